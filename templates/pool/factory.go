@@ -1,0 +1,47 @@
+//go:build go1.22
+
+package pool
+
+import (
+	"context"
+	"time"
+)
+
+// ThingPoolFactory holds a pool's hooks and callbacks. A non-nil hook replaces
+// the one that was bound at generation time. None runs under a lock, so any of
+// them may call its own pool.
+type ThingPoolFactory struct {
+	// Make creates an object. A nil object is an error.
+	Make func(ctx context.Context) (V, error)
+	// Activate readies an object for a borrower.
+	Activate func(ctx context.Context, v V) error
+	// Validate reports an unfit object. The config's Test settings say when it runs.
+	Validate func(ctx context.Context, v V) error
+	// Passivate readies an object for rest. Reset, if it is bound, runs next.
+	Passivate func(ctx context.Context, v V) error
+	// Destroy releases an object, whose slot stays taken until it returns.
+	Destroy func(ctx context.Context, v V) error
+
+	// OnError is told of the hook errors and panics that no caller receives.
+	OnError func(error)
+	// OnLeak is told, once, of each loan that grows older than LeakAfter.
+	OnLeak func(ThingPoolLeak)
+}
+
+// ThingPoolLeak describes a loan that has outlasted LeakAfter.
+type ThingPoolLeak struct {
+	Age   time.Duration
+	Stack string // of the Borrow
+}
+
+// thingPoolHooks is a set of hooks.
+type thingPoolHooks uint8
+
+const (
+	thingPoolHookMake thingPoolHooks = 1 << iota
+	thingPoolHookActivate
+	thingPoolHookValidate
+	thingPoolHookPassivate
+	thingPoolHookReset
+	thingPoolHookDestroy
+)
