@@ -34,7 +34,7 @@ type ThingPoolLeak struct {
 	Stack string // of the Borrow
 }
 
-// thingPoolHooks is a set of hooks.
+// thingPoolHooks is a set of hooks. Every operation runs its hooks in this order.
 type thingPoolHooks uint8
 
 const (
@@ -45,3 +45,26 @@ const (
 	thingPoolHookReset
 	thingPoolHookDestroy
 )
+
+// hooks returns the set of f's non-nil hooks.
+func (f ThingPoolFactory) hooks() (set thingPoolHooks) {
+	for hook, present := range map[thingPoolHooks]bool{
+		thingPoolHookMake:      f.Make != nil,
+		thingPoolHookActivate:  f.Activate != nil,
+		thingPoolHookValidate:  f.Validate != nil,
+		thingPoolHookPassivate: f.Passivate != nil,
+		thingPoolHookDestroy:   f.Destroy != nil,
+	} {
+		if present {
+			set |= hook
+		}
+	}
+	return set
+}
+
+func thingPoolValidateIf(test bool) thingPoolHooks {
+	if test {
+		return thingPoolHookValidate
+	}
+	return 0
+}

@@ -1,0 +1,251 @@
+//go:build go1.22
+
+package pool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Borrow lends an idle object, or else a new one. If MaxActive allows neither,
+// it does as WhenExhausted says; waiters are served in order of arrival. An idle
+// object that fails activate or validate is destroyed, and the next is tried. A
+// borrow makes at most one object.
+//
+// The error is ctx's, make's, or one of the pool's own.
+func (p *ThingPool) Borrow(ctx context.Context) (ThingPoolLease, error) {
+	return p.borrow(ctx, thingPoolAsConfigured)
+}
+
+// TryBorrow is Borrow that never waits for another borrower: where Borrow would,
+// it gives [ErrThingPoolExhausted].
+func (p *ThingPool) TryBorrow(ctx context.Context) (ThingPoolLease, error) {
+	return p.borrow(ctx, thingPoolNeverQueue)
+}
+
+// Get is Borrow for pools of memory: it never waits, but makes an object past
+// MaxActive. It panics with Borrow's error.
+func (p *ThingPool) Get() ThingPoolLease {
+	lease, err := p.borrow(context.Background(), thingPoolAlwaysGrow)
+	if err != nil {
+		panic(err)
+	}
+	return lease
+}
+
+// Do borrows an object, calls use, returns the object and gives use's error. It
+// destroys the object instead if use panics, or its error matches [ErrThingPoolDiscard].
+func (p *ThingPool) Do(ctx context.Context, use func(V) error) error {
+	lease, err := p.Borrow(ctx)
+	if err != nil {
+		return err
+	}
+	keep := false
+	defer func() {
+		if keep {
+			lease.Return()
+		} else {
+			p.report(lease.Invalidate())
+		}
+	}()
+	err = use(lease.entry.value)
+	keep = !errors.Is(err, ErrThingPoolDiscard)
+	return err
+}
+
+// thingPoolManner tells Borrow, TryBorrow and Get apart.
+type thingPoolManner uint8
+
+const (
+	thingPoolAsConfigured thingPoolManner = iota
+	thingPoolNeverQueue
+	thingPoolAlwaysGrow
+)
+
+func (p *ThingPool) borrow(ctx context.Context, manner thingPoolManner) (ThingPoolLease, error) {
+	if err := ctx.Err(); err != nil {
+		return ThingPoolLease{}, err
+	}
+	s := p.settings.Load()
+	f := p.shared.Load()
+	if f == nil {
+		f = p.localFront()
+	}
+	e := f.pop(s.quickBorrow)
+	if e != nil && s.quickBorrow {
+		return ThingPoolLease{e, e.generation.Load()}, nil
+	}
+	return p.borrowSlowly(ctx, manner, s, f.lane, e)
+}
+
+// thingPoolBorrower is the state of a borrow that a front could not serve at once.
+type thingPoolBorrower struct {
+	lane    *thingPoolLane
+	action  ThingPoolAction
+	queues  bool // false for TryBorrow and Get
+	maxWait time.Duration
+	timed   bool // start is set
+	start   time.Duration
+	spent   *thingPoolEntry // a destroyed object whose slot, and so whose turn, it still holds
+	waited  bool
+	ending  thingPoolWaitEnding // of its last wait
+}
+
+// thingPoolGrant is what a borrower is given: an entry, an error, or, with
+// neither, a slot in which to make an object.
+type thingPoolGrant struct {
+	entry *thingPoolEntry
+	fresh bool // entry was made for this borrow
+	err   error
+}
+
+// borrowSlowly tries objects until one is fit to lend. The first is e, unless that is nil.
+func (p *ThingPool) borrowSlowly(ctx context.Context, manner thingPoolManner, s *thingPoolSettings, lane *thingPoolLane, e *thingPoolEntry) (ThingPoolLease, error) {
+	b := thingPoolBorrower{lane: lane, action: s.WhenExhausted, queues: manner == thingPoolAsConfigured, maxWait: s.MaxWait}
+	if manner == thingPoolAlwaysGrow {
+		b.action = ThingPoolGrow
+	} else if !b.queues && b.action == ThingPoolBlock {
+		b.action = ThingPoolFail
+	}
+	if s.BackgroundMakes > 0 {
+		p.startClock(&b) // a wait may follow a slow hook
+	}
+
+	for g := (thingPoolGrant{entry: e}); ; g = (thingPoolGrant{}) {
+		if g.entry == nil {
+			g = p.acquire(ctx, &b)
+		}
+		if g.entry == nil && g.err == nil {
+			g.entry, g.err = p.makeObject(ctx, true)
+			g.fresh = true
+		}
+		if g.err == nil {
+			g.err = p.ready(ctx, &b, g)
+		}
+		if g.err != nil {
+			return ThingPoolLease{}, b.explain(g.err)
+		}
+		if b.spent == nil {
+			return p.lend(g.entry, lane), nil
+		}
+	}
+}
+
+// ready runs the checks that come before a loan, and destroys an object that
+// fails them. That is an error if it is new; an old one is left in b.spent.
+func (p *ThingPool) ready(ctx context.Context, b *thingPoolBorrower, g thingPoolGrant) error {
+	s, e := p.settings.Load(), g.entry
+	hooks := s.onBorrow
+	if g.fresh {
+		hooks |= thingPoolValidateIf(s.TestOnCreate)
+	} else if s.MaxLifetime > 0 || s.TestAfterIdle > 0 {
+		now := p.now()
+		if s.expired(e, now) {
+			return p.spend(ctx, b, p.condemn(e, &p.totals.DestroyedExpired), nil)
+		}
+		hooks |= thingPoolValidateIf(s.TestAfterIdle > 0 && s.age(e.idleSince, now) >= s.TestAfterIdle)
+	}
+	err := p.runHooks(ctx, e, hooks)
+	if err == nil {
+		return nil
+	}
+	if g.fresh {
+		p.report(p.destroy(ctx, e))
+		return fmt.Errorf("%w: %w", ErrThingPoolInvalid, err)
+	}
+	return p.spend(ctx, b, e, err)
+}
+
+// spend destroys a condemned object, but keeps its slot for b, unless ctx has ended.
+func (p *ThingPool) spend(ctx context.Context, b *thingPoolBorrower, e *thingPoolEntry, cause error) error {
+	defer func() {
+		if b.spent == nil {
+			p.free(e)
+		}
+	}()
+	p.startClock(b)
+	err := p.call(ctx, thingPoolHookDestroy, e.value)
+	p.report(cause)
+	p.report(err)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	b.spent = e
+	return nil
+}
+
+// acquire finds an idle object or a slot for b, and waits for one if b may.
+func (p *ThingPool) acquire(ctx context.Context, b *thingPoolBorrower) thingPoolGrant {
+	done := ctx.Done()
+	p.mu.Lock()
+	hasTurn := b.spent != nil
+	if hasTurn {
+		p.forgetLocked(b.spent)
+		b.spent = nil
+	}
+	g, mustWait := p.claimLocked(b, hasTurn)
+	var w *thingPoolWaiter
+	if mustWait {
+		w = p.enqueueLocked(b, done, hasTurn)
+	}
+	p.serveLocked()
+	p.unlock()
+	if mustWait {
+		return p.await(ctx, b, w)
+	}
+	return g
+}
+
+// claimLocked gives b what it can have now, unless it must wait.
+func (p *ThingPool) claimLocked(b *thingPoolBorrower, hasTurn bool) (g thingPoolGrant, mustWait bool) {
+	if p.slots.closed() {
+		return thingPoolGrant{err: ErrThingPoolClosed}, false
+	}
+	if p.waiters.len == 0 {
+		if e := p.takeIdleLocked(b.lane.front.Load()); e != nil {
+			return thingPoolGrant{entry: e}, false
+		}
+	}
+	s := p.settings.Load()
+	owed := p.waiters.len - p.making // slots that waiters have first call on
+	if hasTurn {
+		owed = -p.making
+	}
+	background := b.queues && s.BackgroundMakes > 0
+	switch {
+	case !background && p.admitLocked(b.action, owed):
+		return thingPoolGrant{}, false
+	case b.action == ThingPoolFail && (!background || thingPoolOver(p.slots.taken()+owed+1, s.MaxActive)):
+		return thingPoolGrant{err: s.exhausted}, false
+	case s.MaxWaiters > 0 && p.waiters.len >= s.MaxWaiters && !b.waited:
+		return thingPoolGrant{err: fmt.Errorf("%w, and MaxWaiters %d are waiting", s.exhausted, s.MaxWaiters)}, false
+	}
+	return thingPoolGrant{}, true
+}
+
+// lend begins a loan of e.
+func (p *ThingPool) lend(e *thingPoolEntry, lane *thingPoolLane) ThingPoolLease {
+	e.lane = lane
+	lane.count(1)
+	if p.settings.Load().LeakAfter > 0 && p.factory.OnLeak != nil {
+		p.watch(e)
+	}
+	return ThingPoolLease{e, e.generation.Load()}
+}
+
+// startClock fixes the instant that MaxWait counts from.
+func (p *ThingPool) startClock(b *thingPoolBorrower) {
+	if b.maxWait > 0 && !b.timed {
+		b.timed, b.start = true, p.now()
+	}
+}
+
+// explain adds the circumstances to an error that follows a wait.
+func (b *thingPoolBorrower) explain(err error) error {
+	if !b.waited {
+		return err
+	}
+	return fmt.Errorf("%w (waited %v; %d active, %d waiting)", err, b.ending.waited, b.ending.active, b.ending.waiting)
+}

@@ -1,0 +1,77 @@
+//go:build go1.22
+
+package pool
+
+import "context"
+
+// An object leaves the pool in three steps. It is condemned under the lock,
+// destroyed outside it, and only then is its slot freed.
+
+// condemnLocked takes e out of use. The total at fate will count it.
+func (p *ThingPool) condemnLocked(e *thingPoolEntry, fate *uint64) *thingPoolEntry {
+	p.unseatLocked(e)
+	if e.shelf != nil {
+		p.idle.remove(e)
+	}
+	e.fate = fate
+	p.dying++
+	return e
+}
+
+func (p *ThingPool) condemn(e *thingPoolEntry, fate *uint64) *thingPoolEntry {
+	p.mu.Lock()
+	defer p.unlock()
+	return p.condemnLocked(e, fate)
+}
+
+// destroy runs the hook on a condemned object, and frees its slot whatever the hook does.
+func (p *ThingPool) destroy(ctx context.Context, e *thingPoolEntry) error {
+	defer p.free(e)
+	return p.call(ctx, thingPoolHookDestroy, e.value)
+}
+
+// drop destroys a condemned object, and tells OnError of the cause and of destroy's error.
+func (p *ThingPool) drop(ctx context.Context, e *thingPoolEntry, cause error) {
+	err := p.destroy(ctx, e)
+	p.report(cause)
+	p.report(err)
+}
+
+// lose drops an object whose hook did not return.
+func (p *ThingPool) lose(ctx context.Context, e *thingPoolEntry) {
+	p.drop(ctx, p.condemn(e, &p.totals.DestroyedBad), nil)
+}
+
+// destroyAll drops every one of the condemned, even if a destroy panics.
+func (p *ThingPool) destroyAll(condemned []*thingPoolEntry) {
+	defer func() {
+		if len(condemned) > 0 {
+			p.destroyAll(condemned)
+		}
+	}()
+	for len(condemned) > 0 {
+		e := condemned[0]
+		condemned = condemned[1:]
+		p.drop(context.Background(), e, nil)
+	}
+}
+
+// free passes on the slot of a condemned object.
+func (p *ThingPool) free(e *thingPoolEntry) {
+	p.mu.Lock()
+	defer p.unlock()
+	p.forgetLocked(e)
+	p.serveLocked()
+}
+
+// forgetLocked frees the slot of a condemned object. The caller must then serve the waiters.
+func (p *ThingPool) forgetLocked(e *thingPoolEntry) {
+	*e.fate++
+	p.dying--
+	p.setOutLocked(e, false)
+	if p.cursor == e {
+		p.cursor = nil
+	}
+	p.idle.spare = nil // memory follows the objects
+	p.releaseLocked()
+}
