@@ -1,0 +1,146 @@
+package gen
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+	"github.com/huandu/xstrings"
+)
+
+// id gives the pool's form of a name in the templates.
+func (p *pool) id(name string) *jen.Statement { return jen.Id(p.stem.rename(name)) }
+
+func (h *hook) glueName() string { return "thingPool" + xstrings.FirstRuneToUpper(h.name) }
+func (h *hook) bitName() string  { return "thingPoolHook" + xstrings.FirstRuneToUpper(h.name) }
+
+// hookList is the paragraph of the pool's doc comment that says what was bound.
+func (p *pool) hookList() string {
+	if len(p.bindings) == 0 {
+		return "// No hook was bound at generation time."
+	}
+	var list strings.Builder
+	list.WriteString("// Hooks bound at generation time:")
+	for _, h := range hooks {
+		if b := p.bindings[h]; b != nil {
+			fmt.Fprintf(&list, "\n//   - %s: %s", h.name, b.describe(p.value))
+		}
+	}
+	return list.String()
+}
+
+// addGlue writes what templates/pool/glue.go is the twin of.
+func (p *pool) addGlue(file *jen.File) {
+	file.Comment(p.stem.rename("thingPoolValue names the pooled type inside functions, where a local could hide it."))
+	file.Type().Add(p.id("thingPoolValue")).Op("=").Add(exprCode(p.value.expr)).Line()
+	file.Comment(p.stem.rename("thingPoolBound is the set of hooks that were bound at generation time."))
+	file.Const().Add(p.id("thingPoolBound")).Op("=").Add(p.boundSet(hooks...)).Line()
+	file.Comment("The functions below give each bound hook one signature. The pool calls no unbound one.").Line()
+	for _, h := range hooks {
+		file.Add(p.hookFunc(h)).Line()
+	}
+}
+
+// boundSet spells the set of those hooks that are bound.
+func (p *pool) boundSet(among ...*hook) *jen.Statement {
+	var bits []string
+	for _, h := range among {
+		if p.bindings[h] != nil {
+			bits = append(bits, h.bitName())
+		}
+	}
+	if len(bits) == 0 {
+		return p.id("thingPoolHooks").Call(jen.Lit(0))
+	}
+	return p.id(strings.Join(bits, " | "))
+}
+
+// local gives a name for a variable that does not hide the function it is used with.
+func (p *pool) local(name string, callee reference) *jen.Statement {
+	hidden := callee.name
+	if callee.path != "" {
+		hidden = p.importNames[callee.path].name
+	}
+	return jen.Id(freeName(name, func(name string) bool { return name == hidden }))
+}
+
+func (p *pool) hookFunc(h *hook) *jen.Statement {
+	b := p.bindings[h]
+	// Parameters have names only if the body uses one.
+	ctx, v := jen.Null(), jen.Null()
+	if b != nil && h != makeHook {
+		ctx, v = jen.Id("_"), p.local("v", b.function)
+	}
+	if b != nil && b.takesContext {
+		ctx = p.local("ctx", b.function)
+	}
+
+	var params []jen.Code
+	if h.takesContext {
+		params = append(params, ctx.Clone().Qual("context", "Context"))
+	}
+	if h != makeHook {
+		params = append(params, v.Clone().Add(exprCode(p.value.expr)))
+	}
+	function := jen.Func().Add(p.id(h.glueName())).Params(params...)
+	switch h {
+	case makeHook:
+		function.Params(exprCode(p.value.expr), jen.Error())
+	case resetHook:
+	default:
+		function.Error()
+	}
+
+	var body []jen.Code
+	switch {
+	case b != nil:
+		body = p.hookBody(h, b, p.hookCall(b, ctx, v))
+	case h == makeHook:
+		body = []jen.Code{jen.Return(jen.Nil(), jen.Nil())}
+	case h != resetHook:
+		body = []jen.Code{jen.Return(jen.Nil())}
+	}
+	if len(body) > 1 {
+		return function.Block(body...)
+	}
+	return function.Op("{").Add(body...).Op("}")
+}
+
+func (p *pool) hookCall(b *binding, ctx, v *jen.Statement) *jen.Statement {
+	if !b.takesContext {
+		ctx = jen.Null()
+	}
+	switch {
+	case b.zero:
+		return exprCode(p.value.zero)
+	case b.method != nil:
+		return v.Clone().Dot(b.method.Name()).Call(ctx)
+	}
+	return b.function.code().Call(ctx, v)
+}
+
+func (p *pool) hookBody(h *hook, b *binding, call *jen.Statement) []jen.Code {
+	switch {
+	case b.boxed:
+		// The variables are not in scope in the call that defines them, so they hide nothing.
+		variables, err := jen.Id("made"), jen.Nil()
+		if b.results == returnsValueError {
+			variables, err = jen.List(jen.Id("made"), jen.Err()), jen.Err()
+		}
+		return []jen.Code{
+			variables.Op(":=").Add(call),
+			jen.If(jen.Id("made").Op("==").Nil()).Block(jen.Return(jen.Nil(), err).Comment("inside an interface it would not be nil")),
+			jen.Return(jen.Id("made"), err),
+		}
+	case b.results == returnsValue:
+		return []jen.Code{jen.Return(call, jen.Nil())}
+	case b.results == returnsBool:
+		refusal := jen.Qual("errors", "New").Call(jen.Lit(b.describe(p.value) + " returned false"))
+		return []jen.Code{jen.If(jen.Op("!").Add(call)).Block(jen.Return(refusal)), jen.Return(jen.Nil())}
+	case b.results != returnsNothing:
+		return []jen.Code{jen.Return(call)}
+	case h == resetHook:
+		return []jen.Code{call}
+	}
+	return []jen.Code{call, jen.Return(jen.Nil())}
+}

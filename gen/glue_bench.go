@@ -1,0 +1,51 @@
+package gen
+
+import (
+	"go/types"
+
+	"github.com/dave/jennifer/jen"
+)
+
+// addBenchGlue writes what templates/pool/glue_bench.go is the twin of.
+func (p *pool) addBenchGlue(file *jen.File) {
+	b, factory := jen.Null(), p.id("ThingPoolFactory")
+	var comment string
+	var mayRun *jen.Statement
+	switch made := p.bindings[makeHook]; {
+	case p.benchFactory != "":
+		b = p.local("b", reference{name: p.benchFactory})
+		factory, mayRun = jen.Id(p.benchFactory).Call(b), p.id("thingPoolBound")
+		comment = "the package's own factory, and every bound hook."
+	case made != nil && made.zero:
+		factory, mayRun = factory.Values(), p.boundSet(makeHook, resetHook)
+		comment = "real objects, and only the hooks that do no I/O."
+	default:
+		standIn := jen.Func().Params(jen.Qual("context", "Context")).Params(p.id("thingPoolValue"), jen.Error()).
+			Block(jen.Return(p.standIn(), jen.Nil()))
+		factory, mayRun = factory.Values(jen.Id("Make").Op(":").Add(standIn)), p.boundSet()
+		comment = "stand-in objects and no hooks, as a real one may do I/O."
+	}
+	file.Comment(p.stem.rename("thingPoolBenchSetup gives the benchmarks " + comment))
+	file.Func().Add(p.id("thingPoolBenchSetup")).Params(b.Clone().Op("*").Qual("testing", "B")).
+		Params(p.id("ThingPoolFactory"), p.id("thingPoolHooks")).Block(jen.Return(factory, mayRun))
+}
+
+// standIn gives a V that is not nil and is never used. It spells no part of
+// the type but V itself, as the parts may be private to another package.
+func (p *pool) standIn() *jen.Statement {
+	if p.value.zero != nil {
+		return exprCode(p.value.zero)
+	}
+	v := p.id("thingPoolValue")
+	reflected := jen.Qual("reflect", "TypeFor").Types(v).Call()
+	switch p.value.typ.Underlying().(type) {
+	case *types.Interface:
+		return jen.New(jen.Struct(v))
+	case *types.Chan:
+		return jen.Make(v)
+	case *types.Signature:
+		return jen.Qual("reflect", "MakeFunc").Call(reflected, jen.Nil()).Dot("Interface").Call().Assert(v)
+	}
+	return jen.Qual("reflect", "New").Call(reflected.Clone().Dot("Elem").Call()).
+		Dot("Convert").Call(reflected).Dot("Interface").Call().Assert(v)
+}

@@ -1,0 +1,294 @@
+package gen
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+)
+
+// A hook is one of the six points where a pool calls the user's code.
+type hook struct {
+	name          string // of its flag
+	takesContext  bool
+	results       []results // what a bound function may return
+	defaultMethod string
+}
+
+// results is the shape of what a function returns, spelled for messages.
+type results string
+
+const (
+	returnsNothing    results = "nothing"
+	returnsError      results = "error"
+	returnsBool       results = "bool"
+	returnsValue      results = "V"
+	returnsValueError results = "(V, error)"
+)
+
+var (
+	makeHook      = &hook{name: "make", takesContext: true, results: []results{returnsValue, returnsValueError}}
+	activateHook  = &hook{name: "activate", takesContext: true, results: []results{returnsNothing, returnsError}}
+	validateHook  = &hook{name: "validate", takesContext: true, results: []results{returnsBool, returnsError}}
+	passivateHook = &hook{name: "passivate", takesContext: true, results: []results{returnsNothing, returnsError}}
+	resetHook     = &hook{name: "reset", results: []results{returnsNothing}, defaultMethod: "Reset"}
+	destroyHook   = &hook{name: "destroy", takesContext: true, results: []results{returnsNothing, returnsError}, defaultMethod: "Close"}
+
+	hooks = []*hook{makeHook, activateHook, validateHook, passivateHook, resetHook, destroyHook}
+)
+
+// A binding is the call that the glue makes for a hook. Exactly one of zero,
+// method and function is set.
+type binding struct {
+	zero     bool // the value's new(T) or make(T)
+	method   *types.Func
+	function reference
+
+	takesContext bool
+	results      results
+	// boxed is set if make returns a concrete type for an interface V, so that its nil is not V's nil.
+	boxed bool
+}
+
+// describe names what b calls, for the pool's doc comment and its errors.
+func (b *binding) describe(v value) string {
+	switch {
+	case b.zero:
+		return describe(v.zero)
+	case b.method != nil:
+		return "method " + b.method.Name()
+	}
+	return "func " + b.function.String()
+}
+
+// errMisfit marks a function that exists and compiles, but has the wrong signature.
+var errMisfit = errors.New("does not fit")
+
+func (pkg *loadedPackage) resolveHooks(p *pool) (map[*hook]*binding, error) {
+	bindings := map[*hook]*binding{}
+	for _, h := range hooks {
+		var b *binding
+		var err error
+		switch text := p.hookFlags[h]; text {
+		case "none":
+		case "":
+			if b, err = pkg.bindDefault(h, p.value, bindings[passivateHook]); err != nil {
+				return nil, fmt.Errorf("-type %s: %w", p.typ.flag, err)
+			}
+		default:
+			if b, err = pkg.bindFlag(h, p.value, text); err != nil {
+				return nil, fmt.Errorf("-%s %s: %w", h.name, text, err)
+			}
+		}
+		if b != nil {
+			bindings[h] = b
+		}
+	}
+	return bindings, nil
+}
+
+// bindDefault gives nil if h has no default for v.
+func (pkg *loadedPackage) bindDefault(h *hook, v value, passivate *binding) (*binding, error) {
+	if h == makeHook && v.zeroIsOurs {
+		return &binding{zero: true, results: returnsValue}, nil
+	}
+	method := pkg.method(v, h.defaultMethod)
+	if method == nil || h == resetHook && passivate != nil && passivate.method == method {
+		return nil, nil
+	}
+	b, err := pkg.bindMethod(h, v, method)
+	if errors.Is(err, errMisfit) {
+		return nil, nil
+	}
+	return b, err
+}
+
+// bindFlag binds a method of that name if one fits, and otherwise a function.
+func (pkg *loadedPackage) bindFlag(h *hook, v value, text string) (*binding, error) {
+	if h == makeHook && text == "new" {
+		if v.zero == nil {
+			return nil, fmt.Errorf("neither new nor make can give a usable %s; name a function that returns one", v)
+		}
+		return &binding{zero: true, results: returnsValue}, nil
+	}
+	var methodErr error
+	if method := pkg.method(v, text); method != nil && h != makeHook {
+		b, err := pkg.bindMethod(h, v, method)
+		if !errors.Is(err, errMisfit) {
+			return b, err
+		}
+		methodErr = err
+	}
+	r, err := pkg.qualify(parseReference(text))
+	if err != nil {
+		return nil, err
+	}
+	b, err := pkg.bindFunction(h, v, r)
+	switch {
+	case err == nil:
+		return b, nil
+	case methodErr != nil:
+		return nil, methodErr
+	case errors.Is(err, errNotFound):
+		return nil, pkg.explainNoHook(h, v, r)
+	}
+	return nil, err
+}
+
+func (pkg *loadedPackage) method(v value, name string) *types.Func {
+	object, _, _ := types.LookupFieldOrMethod(v.typ, false, pkg.types, name)
+	method, _ := object.(*types.Func)
+	return method
+}
+
+// methodKey gives the index key of a method that this package declares, or "".
+func (pkg *loadedPackage) methodKey(method *types.Func) string {
+	receiver, ok := pointee(method.Signature().Recv().Type()).(*types.Named)
+	if !ok || method.Pkg() != pkg.types {
+		return ""
+	}
+	return receiver.Obj().Name() + "." + method.Name()
+}
+
+func (pkg *loadedPackage) bindMethod(h *hook, v value, method *types.Func) (*binding, error) {
+	if err := pkg.checkDeclared(pkg.methodKey(method)); err != nil {
+		return nil, err
+	}
+	b := &binding{method: method}
+	callee := &ast.SelectorExpr{X: nilOf(v.expr), Sel: ast.NewIdent(method.Name())}
+	if !pkg.fit(b, h, v, method.Signature(), callee) {
+		return nil, pkg.misfit(h, v, method, "")
+	}
+	return b, nil
+}
+
+func (pkg *loadedPackage) bindFunction(h *hook, v value, r reference) (*binding, error) {
+	object, err := pkg.lookup(r)
+	if err != nil {
+		return nil, err
+	}
+	if object.Pkg() == nil {
+		return nil, errNotFound // predeclared
+	}
+	if r.path == "" {
+		if err := pkg.checkDeclared(r.name); err != nil {
+			return nil, err
+		}
+	}
+	signature, ok := object.Type().Underlying().(*types.Signature)
+	if _, isType := object.(*types.TypeName); isType || !ok {
+		return nil, fmt.Errorf("%s%s is not a function; name a function or a method", pkg.localPosition(object), r)
+	}
+	var args []ast.Expr
+	var param string
+	if h != makeHook {
+		args, param = []ast.Expr{nilOf(v.expr)}, v.String()
+	}
+	b := &binding{function: r}
+	if !pkg.fit(b, h, v, signature, r.expr(), args...) {
+		return nil, pkg.misfit(h, v, object, param)
+	}
+	return b, nil
+}
+
+func nilOf(typ ast.Expr) ast.Expr { return call(&ast.ParenExpr{X: typ}, ast.NewIdent("nil")) }
+
+// fit type-checks the call that the glue would make, and records its shape in b.
+// So interface parameters, variadic options and inferred type arguments follow Go's own rules.
+func (pkg *loadedPackage) fit(b *binding, h *hook, v value, signature *types.Signature, callee ast.Expr, args ...ast.Expr) bool {
+	result, err := pkg.typeOf(call(callee, args...))
+	if err != nil && h.takesContext && signature.Params().Len() > 0 {
+		context := reference{path: "context", name: "Context"}
+		if types.Identical(signature.Params().At(0).Type(), pkg.imports[context.path].Types.Scope().Lookup(context.name).Type()) {
+			b.takesContext = true
+			result, err = pkg.typeOf(call(callee, append([]ast.Expr{nilOf(context.expr())}, args...)...))
+		}
+	}
+	if err != nil {
+		return false
+	}
+	returned := []types.Type{result}
+	if tuple, ok := result.(*types.Tuple); ok {
+		returned = nil
+		for r := range tuple.Variables() {
+			returned = append(returned, r.Type())
+		}
+	}
+	i := slices.IndexFunc(h.results, func(r results) bool { return r.matches(returned, v) })
+	if i < 0 {
+		return false
+	}
+	b.results = h.results[i]
+	b.boxed = h == makeHook && types.IsInterface(v.typ) && !types.IsInterface(returned[0]) && isOwnValue(returned[0])
+	return true
+}
+
+// matches asks for error itself: a nil *MyError would become an error that is not nil.
+func (r results) matches(returned []types.Type, v value) bool {
+	isError := func(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
+	switch r {
+	case returnsError:
+		return len(returned) == 1 && isError(returned[0])
+	case returnsBool:
+		return len(returned) == 1 && types.Identical(returned[0].Underlying(), types.Typ[types.Bool])
+	case returnsValue:
+		return len(returned) == 1 && types.AssignableTo(returned[0], v.typ)
+	case returnsValueError:
+		return len(returned) == 2 && types.AssignableTo(returned[0], v.typ) && isError(returned[1])
+	default:
+		return len(returned) == 0
+	}
+}
+
+func (pkg *loadedPackage) misfit(h *hook, v value, object types.Object, param string) error {
+	have := types.TypeString(object.Type().Underlying(), func(p *types.Package) string {
+		if p == pkg.types {
+			return ""
+		}
+		return p.Name()
+	})
+	takes := "(" + param + ")"
+	if h.takesContext {
+		takes += " or (" + strings.TrimSuffix("context.Context, "+param, ", ") + ")"
+	}
+	var returns []string
+	for _, r := range h.results {
+		returns = append(returns, strings.Replace(string(r), "V", v.String(), 1))
+	}
+	return fmt.Errorf("%s%s%s %w: it must take %s and return %s; wrap it in a function that does",
+		pkg.localPosition(object), object.Name(), strings.TrimPrefix(have, "func"), errMisfit, takes, strings.Join(returns, " or "))
+}
+
+// localPosition gives "file:line: " for an object of this package, and otherwise "".
+func (pkg *loadedPackage) localPosition(object types.Object) string {
+	if object.Pkg() != pkg.types {
+		return ""
+	}
+	return pkg.position(object.Pos()) + ": "
+}
+
+func (pkg *loadedPackage) explainNoHook(h *hook, v value, r reference) error {
+	const advice = "a function of another package is written importpath.Func"
+	candidates := namesOf[*types.Func](pkg, r.path)
+	if r.path != "" || h == makeHook {
+		return fmt.Errorf("package %s declares no function %s; %s", cmp.Or(r.path, pkg.name), r.name, suggest(r.name, candidates, advice))
+	}
+	if named, ok := pointee(v.typ).(*types.Named); ok && named.Obj().Pkg() == pkg.types {
+		if err := pkg.explainAbsent(named.Obj().Name() + "." + r.name); !errors.Is(err, errNotFound) {
+			return err
+		}
+	}
+	for selection := range types.NewMethodSet(v.typ).Methods() {
+		switch method := selection.Obj(); {
+		case method.Pkg() == pkg.types || token.IsExported(method.Name()):
+			candidates = append(candidates, method.Name())
+		case method.Name() == r.name:
+			return fmt.Errorf("method %s is not exported, so only %s can call it; export it, or generate the pool there", r.name, method.Pkg().Path())
+		}
+	}
+	return fmt.Errorf("%s has no method %s, and package %s declares no such function; %s", v, r.name, pkg.name, suggest(r.name, candidates, advice))
+}

@@ -1,0 +1,162 @@
+package gen
+
+import (
+	"fmt"
+	"go/token"
+	"go/types"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+)
+
+// An importName is what a generated file calls a package.
+type importName struct {
+	name    string
+	isAlias bool
+}
+
+// claimNames checks that each pool's names are free and that the builtins it
+// uses are Go's own, and then names its imports. The user's names always win.
+func (pkg *loadedPackage) claimNames(pools []*pool) error {
+	imported := pkg.fileScopeNames()
+	claimed := map[string]*pool{}
+	for _, p := range pools {
+		for _, out := range p.outputs {
+			if !out.wanted {
+				continue
+			}
+			for _, name := range out.part.builtins() {
+				if sites := pkg.index[name]; sites != nil {
+					return fmt.Errorf("%s: %s hides Go's own %[2]s, which the pool needs; rename it, or generate the pool in another package",
+						pkg.position(sites[0].name.Pos()), name)
+				}
+			}
+			for _, name := range out.part.names() {
+				name = p.stem.rename(name)
+				if other := claimed[name]; other != nil {
+					return fmt.Errorf("-type %s and -type %s both want the name %s; give one of them a call of its own, with -name", other.typ.flag, p.typ.flag, name)
+				}
+				claimed[name] = p
+				if err := pkg.checkFree(name, imported); err != nil {
+					return fmt.Errorf("-type %s: %w", p.typ.flag, err)
+				}
+			}
+		}
+	}
+	for _, p := range pools {
+		pkg.nameImports(p, claimed)
+	}
+	return nil
+}
+
+func (pkg *loadedPackage) checkFree(name string, imported map[string]token.Pos) error {
+	if pos, ok := imported[name]; ok {
+		return fmt.Errorf("%s: an import already has the name %s; choose another stem with -name", pkg.position(pos), name)
+	}
+	switch sites := pkg.index[name]; {
+	case sites == nil:
+		return nil
+	case sites[0].source.header != nil:
+		return fmt.Errorf("%s already declares %s; choose another stem with -name, or delete that pool's files if it is not wanted",
+			filepath.Join(pkg.dir, sites[0].source.name), name)
+	default:
+		return fmt.Errorf("%s: the name %s is taken; choose another stem with -name", pkg.position(sites[0].name.Pos()), name)
+	}
+}
+
+// fileScopeNames gives the names that imports declare, which no package-level name may repeat.
+func (pkg *loadedPackage) fileScopeNames() map[string]token.Pos {
+	names := map[string]token.Pos{}
+	for _, s := range pkg.members {
+		for _, spec := range s.syntax.Imports {
+			name := pkg.importedName(spec)
+			names[name] = spec.Pos()
+			if other := pkg.imports[importPath(spec)]; name == "." && other != nil {
+				for _, name := range other.Types.Scope().Names() {
+					if token.IsExported(name) {
+						names[name] = spec.Pos()
+					}
+				}
+			}
+		}
+	}
+	return names
+}
+
+// nameImports gives each package that p may import its own name, or else an
+// alias. The pool's file chooses first, so no other flag changes its bytes.
+func (pkg *loadedPackage) nameImports(p *pool, generated map[string]*pool) {
+	p.importNames = map[string]importName{}
+	used := map[string]bool{"init": true}
+	isTaken := func(name string) bool {
+		return used[name] || generated[name] != nil || pkg.index[name] != nil || types.Universe.Lookup(name) != nil || jen.IsReservedWord(name)
+	}
+	add := func(packageNames map[string]string) {
+		for _, path := range slices.Sorted(maps.Keys(packageNames)) {
+			if _, done := p.importNames[path]; done {
+				continue
+			}
+			chosen := importName{name: packageNames[path]}
+			if isTaken(chosen.name) {
+				chosen = importName{name: freeName(chosen.name+"pkg", isTaken), isAlias: true}
+			}
+			// An alias also says what the name is, where the path does not.
+			chosen.isAlias = chosen.isAlias || chosen.name != assumedName(path)
+			p.importNames[path], used[chosen.name] = chosen, true
+		}
+	}
+
+	add(poolPart.imports())
+	foreign := map[string]string{}
+	for _, r := range p.references() {
+		if r.path != "" {
+			foreign[r.path] = pkg.imports[r.path].Name
+		}
+	}
+	add(foreign)
+	for _, out := range p.outputs {
+		if out.wanted {
+			add(out.part.imports())
+		}
+	}
+}
+
+// references lists the package-level names that the glue spells.
+func (p *pool) references() []reference {
+	var references []reference
+	for e := range lookups(p.value.expr) {
+		references = append(references, referenceAt(e))
+	}
+	if p.value.zero != nil {
+		for e := range lookups(p.value.zero.Args[0]) {
+			references = append(references, referenceAt(e))
+		}
+	}
+	for _, h := range hooks {
+		if b := p.bindings[h]; b != nil && b.function.name != "" {
+			references = append(references, b.function)
+		}
+	}
+	return references
+}
+
+// freeName gives name, or failing that name2, name3 and so on.
+func freeName(name string, isTaken func(string) bool) string {
+	free := name
+	for n := 2; isTaken(free); n++ {
+		free = name + strconv.Itoa(n)
+	}
+	return free
+}
+
+// looksGenerated reports whether some stem gives a pool's type this name.
+func looksGenerated(name string) bool {
+	return slices.ContainsFunc(poolPart.names(), func(generated string) bool {
+		suffix, ok := strings.CutPrefix(generated, "Thing")
+		return ok && len(name) > len(suffix) && strings.HasSuffix(name, suffix)
+	})
+}

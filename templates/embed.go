@@ -1,0 +1,28 @@
+// Package templates holds the text that is the same for every pool. The files
+// are in the folder pool, which is also a package, so that they can be compiled and tested.
+package templates
+
+import "embed"
+
+// The templates of each generated file, in the order they appear in it.
+// A new template goes in one of these lists, and in a go:embed line below.
+var (
+	Pool = []string{
+		"pool.go", "config.go", "settings.go", "factory.go", "errors.go", "lease.go", "borrow.go",
+		"return.go", "make.go", "hooks.go", "destroy.go", "slots.go", "front.go", "lanes.go",
+		"tiers.go", "idle.go", "queue.go", "waiters.go", "evict.go", "alarm.go", "background.go",
+		"leak.go", "stats.go", "close.go",
+	}
+	Benchmarks = []string{"cond.go"}
+	Prometheus = []string{}
+	OTel       = []string{}
+)
+
+// Files holds the templates, and not the tests and stand-ins beside them.
+//
+//go:embed pool/pool.go pool/config.go pool/factory.go pool/errors.go pool/lease.go pool/borrow.go
+//go:embed pool/return.go pool/make.go pool/hooks.go pool/front.go pool/idle.go pool/slots.go
+//go:embed pool/waiters.go pool/evict.go pool/background.go pool/leak.go pool/stats.go pool/close.go
+//go:embed pool/settings.go pool/destroy.go pool/lanes.go pool/tiers.go pool/queue.go pool/alarm.go
+//go:embed pool/cond.go
+var Files embed.FS
