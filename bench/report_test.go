@@ -1,0 +1,114 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/perf/benchfmt"
+
+	"github.com/poolgen/poolgen/bench/workload"
+)
+
+// record adds a round for each time, with the other figures as a benchmark prints them.
+func record(t *testing.T, r *results, c cell, others string, times ...float64) {
+	t.Helper()
+	for _, time := range times {
+		line := fmt.Sprintf("BenchmarkPools/workload=%s/impl=%s 1 %v ns/op %s\n", c.workload, c.pool, time, others)
+		reader := benchfmt.NewReader(strings.NewReader(line), "")
+		require.True(t, reader.Scan())
+		r.add(c, reader.Result().(*benchfmt.Result))
+	}
+}
+
+func markdownReport(t *testing.T, r *results, args ...string) string {
+	t.Helper()
+	o, err := parseFlags(append(args, "-markdown"))
+	require.NoError(t, err)
+	return report(r, o)
+}
+
+func TestReportPairsRoundsAndShowsLossesAsLosses(t *testing.T) {
+	// The machine's speed drifts sixfold, and the ratios within a round do not.
+	r := new(results)
+	record(t, r, cell{"serial", workload.Poolgen}, "0.0001 mallocs/op", 60, 10, 50, 20, 40, 30)
+	record(t, r, cell{"serial", workload.Cond}, "0 mallocs/op", 90, 15, 75, 30, 60, 45)
+	record(t, r, cell{"serial", workload.SyncPool}, "0 mallocs/op", 30, 5, 25, 10, 20, 15)
+	record(t, r, cell{"serial", workload.Unpooled}, "1 mallocs/op", 54, 9, 45, 18, 36, 36)
+	record(t, r, cell{"serial", workload.Puddle}, "0.25 mallocs/op", 240, 40, 200, 80, 160, 120)
+
+	got := markdownReport(t, r, "-workloads=serial", "-rivals=cond,syncpool,new,puddle")
+	for _, row := range []string{
+		"| serial | poolgen | 35.00 ns | 0 |  |  |",
+		"|  | cond | 52.50 ns | 0 | 1.50× (1.50–1.50) | win |",
+		"|  | puddle | 140.0 ns | 0.25 | 4.00× (4.00–4.00) | win |",
+		"|  | syncpool | 17.50 ns | 0 | 0.50× (0.50–0.50) | LOSS |",
+		"|  | new | 36.00 ns | 1 | 0.90× (0.90–1.20) | LOSS? |",
+		"| serial | cond | 1.50× (1.50–1.50) | 1.2× holds | 2× missed |",
+		"| serial | puddle | 4.00× (4.00–4.00) | 5× BROKEN |  |",
+		"| each one run | no allocation | 0 allocs/op | holds |  |",
+	} {
+		assert.Contains(t, got, row)
+	}
+	assert.NotContains(t, got, workload.Commons, "a target that was not measured")
+}
+
+func TestReportJudgesWaitsAndAllocationsAndDoubtsOneRound(t *testing.T) {
+	r := new(results)
+	record(t, r, cell{"saturated", workload.Poolgen}, "0.5 mallocs/op 50000 p99-wait-ns", 500)
+	record(t, r, cell{"saturated", workload.Cond}, "0 mallocs/op 1000000 p99-wait-ns", 450)
+
+	got := markdownReport(t, r, "-workloads=saturated", "-rivals=cond")
+	assert.Contains(t, got, "|  | cond | 450.0 ns | 0 | 1.000 ms | 0.90× | LOSS? |")
+	assert.Contains(t, got, "| saturated | cond, p99 wait | 20.00× | 2× holds? | 10× met? |")
+	assert.Contains(t, got, "| saturated | no allocation | 0.5 allocs/op | BROKEN |  |")
+}
+
+func TestReportGivesGrowthWithinEachSweep(t *testing.T) {
+	r := new(results)
+	for name, time := range map[string]float64{"size-lifo-8": 10, "size-lifo-100": 30, "size-fifo-8": 40, "size-fifo-100": 20} {
+		record(t, r, cell{name, workload.Poolgen}, "0 mallocs/op", time)
+	}
+	got := markdownReport(t, r, "-workloads=size-lifo-8,size-lifo-100,size-fifo-8,size-fifo-100", "-rivals=poolgen")
+	assert.Contains(t, got, "| size-lifo-100 | poolgen | 30.00 ns | 0 | 3.00× |")
+	assert.Contains(t, got, "| size-fifo-100 | poolgen | 20.00 ns | 0 | 0.50× |")
+}
+
+func TestReportGivesTheCostOfAnAdditionAndBytes(t *testing.T) {
+	r := new(results)
+	record(t, r, cell{"cost-borrow", workload.Poolgen}, "0 mallocs/op", 20)
+	record(t, r, cell{"cost-borrow", "LeakAfter"}, "2 mallocs/op", 320)
+	record(t, r, cell{"footprint", workload.Poolgen}, "900.2 B/pool 71.9 B/object", 1)
+
+	got := markdownReport(t, r, "-workloads=cost-borrow,memory", "-rivals=LeakAfter")
+	assert.Contains(t, got, "|  | LeakAfter | 320.0 ns | 2 | +300 ns | 16.00× |")
+	assert.Contains(t, got, "| footprint | poolgen | 8 | 900 | 72 |")
+	assert.NotContains(t, got, "targets")
+}
+
+func TestEveryTargetNamesARivalOfItsWorkload(t *testing.T) {
+	for _, target := range targets {
+		_, err := workload.Select([]string{target.workload}, []string{target.rival})
+		assert.NoError(t, err)
+	}
+}
+
+func TestChartLabelsEachBarWithItsMedian(t *testing.T) {
+	r := new(results)
+	record(t, r, cell{"fifo", workload.Poolgen}, "", 11, 12, 99)
+	record(t, r, cell{"fifo", workload.Cond}, "", 1500, 1, 1600)
+	workloads, err := workload.Select([]string{"fifo"}, []string{workload.Cond})
+	require.NoError(t, err)
+
+	path := filepath.Join(t.TempDir(), "chart.svg")
+	require.NoError(t, writeChart(path, r, workloads))
+	svg, err := os.ReadFile(path)
+	require.NoError(t, err)
+	for _, label := range []string{"fifo", "poolgen", "12.00 ns", "cond", "1.500 µs"} {
+		assert.Contains(t, string(svg), ">"+label+"</text>")
+	}
+}

@@ -1,0 +1,20 @@
+// Package rivals runs a generated pool and its rivals through the workloads.
+// The work is in its test files, because that is where poolgen puts the
+// sync.Cond version: the one measured here is the one that every user gets.
+package rivals
+
+//go:generate go -C ../.. run ./cmd/poolgen -type Message bench/rivals
+
+// Message is the object in every pool. It fills a cache line, so that no pool
+// is slowed by two borrowers writing to the same one.
+type Message struct {
+	ID      int
+	Subject string
+	Body    []byte
+	_       [16]byte
+}
+
+// Reset wipes a borrower's data. Every pool calls it on each return.
+func (m *Message) Reset() {
+	m.ID, m.Subject, m.Body = 0, "", m.Body[:0]
+}

@@ -1,0 +1,61 @@
+package rivals
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/poolgen/poolgen/bench/workload"
+)
+
+const (
+	maxWait        = time.Minute // under Workload.Limited; never reached
+	evictionPeriod = time.Second // under Workload.Maintained
+)
+
+// pool adapts one pool whose loans are of type L.
+type pool[L any] struct {
+	self any // the pool alone, to be weighed
+
+	// A call through a func value would be a good part of the fastest
+	// operations, so each pool spells out these loops with direct calls.
+	cycle func(ctx context.Context, n int)    // borrow, write and return, n times
+	burst func(ctx context.Context, held []L) // borrow and write to fill held, then return all
+
+	// The workloads that switch goroutines call every pool through these.
+	borrow   func(ctx context.Context) (L, *Message, error)
+	giveBack func(L)
+}
+
+// An opener makes a pool for a workload, and has tb's cleanup stop its goroutines.
+type opener[L any] func(tb testing.TB, w workload.Workload) pool[L]
+
+// rival is an opener of any type of loan.
+type rival interface {
+	benchmark(b *testing.B, w workload.Workload)
+	checkFairness(t *testing.T, w workload.Workload)
+}
+
+var rivals = func() map[string]rival {
+	byName := map[string]rival{
+		workload.Poolgen:       openGenerated(func(*MessagePoolConfig) {}),
+		workload.Cond:          openCond(false),
+		workload.CondBroadcast: openCond(true),
+		workload.Channel:       opener[*Message](openChannel),
+		workload.Puddle:        opener[puddleLoan](openPuddle),
+		workload.Commons:       opener[*Message](openCommons),
+		workload.SyncPool:      opener[*Message](openSyncPool),
+		workload.Unpooled:      opener[*Message](openUnpooled),
+	}
+	for name, turnOn := range additions {
+		byName[name] = openGenerated(turnOn)
+	}
+	return byName
+}()
+
+// must is for errors that no workload should meet. It panics, as it runs in any goroutine.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

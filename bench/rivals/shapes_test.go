@@ -1,0 +1,124 @@
+package rivals
+
+import (
+	"context"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/poolgen/poolgen/bench/workload"
+)
+
+// batch is how many of the fast operations run between two looks at anything else.
+const batch = 256
+
+func BenchmarkPools(b *testing.B) {
+	for _, w := range workload.All() {
+		for _, name := range w.Pools {
+			b.Run("workload="+w.Name+"/impl="+name, func(b *testing.B) { rivals[name].benchmark(b, w) })
+		}
+	}
+}
+
+func (open opener[L]) benchmark(b *testing.B, w workload.Workload) {
+	if w.Procs > 0 {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(w.Procs))
+	}
+	ctx := context.Background()
+	p, held := open(b, w), make([]L, w.Objects)
+	p.burst(ctx, held)
+	if w.Contended {
+		c := p.parallel(w.Objects)
+		warmUp(c.watch, w.Objects)
+		c.stop()
+	}
+	switch w.Shape {
+	case workload.Serial:
+		measure(b, 1, repeat(batch, func() { p.cycle(ctx, batch) }))
+	case workload.Burst:
+		bursts := max(1, batch/w.Objects)
+		measure(b, 1, repeat(bursts*w.Objects, func() {
+			for range bursts {
+				p.burst(ctx, held)
+			}
+		}))
+	case workload.Parallel:
+		c := p.parallel(w.Goroutines)
+		defer c.stop()
+		measure(b, w.Goroutines, c.watch)
+	case workload.Handoff:
+		p.handoff(b, w)
+	case workload.Saturated:
+		p.saturate(b, w)
+	case workload.Footprint:
+		open.weigh(b, w)
+	}
+}
+
+func (p pool[L]) parallel(goroutines int) *crowd {
+	return startCrowd(goroutines, func(m *member) {
+		for !m.stopped() {
+			p.cycle(context.Background(), batch)
+			m.ops.Add(batch)
+		}
+	})
+}
+
+// handoff passes loans through a channel that is too short to exhaust the pool.
+func (p pool[L]) handoff(b *testing.B, w workload.Workload) {
+	loans, returned := make(chan L, w.Objects/2), make(chan struct{})
+	go func() {
+		defer close(returned)
+		for loan := range loans {
+			p.giveBack(loan)
+		}
+	}()
+	measure(b, 1, repeat(batch, func() {
+		for i := range batch {
+			loan, message, err := p.borrow(context.Background())
+			must(err)
+			message.ID = i
+			loans <- loan
+		}
+	}))
+	close(loans)
+	<-returned
+}
+
+func (p pool[L]) saturate(b *testing.B, w workload.Workload) {
+	// Reading the clock costs as much as a borrow, so only some waits are timed.
+	const timeEvery = 7
+	waits, epoch := newWaitLog(), time.Now()
+	c := startCrowd(w.Goroutines, func(m *member) {
+		ctx := context.Background()
+		if w.Limited {
+			cancellable, cancel := context.WithCancel(ctx)
+			defer cancel()
+			ctx = cancellable
+		}
+		for i := m.index; !m.stopped(); i++ {
+			var asked time.Duration
+			if i%timeEvery == 0 {
+				asked = time.Since(epoch)
+			}
+			loan, message, err := p.borrow(ctx)
+			must(err)
+			if i%timeEvery == 0 {
+				waits.add(time.Since(epoch) - asked)
+			}
+			message.ID = i
+			runtime.Gosched()
+			p.giveBack(loan)
+			m.ops.Add(1)
+		}
+	})
+	warmUp(c.watch, w.Goroutines)
+	waits.open.Store(true)
+	measureWarm(b, c.watch)
+	for waits.count.Load() == 0 { // the window was too short for one timed wait
+		c.watch()
+	}
+	waits.open.Store(false)
+	c.stop()
+	b.ReportMetric(waits.quantile(0.99), workload.UnitWait)
+}
