@@ -65,4 +65,3 @@ func (p *part) imports() map[string]string {
 	}
 	return imports
 }
-

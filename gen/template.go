@@ -34,11 +34,11 @@ type piece struct {
 type gap int
 
 const (
-	gapNone          gap = iota
-	gapImported          // pkg.Name
-	gapValue             // V in code
-	gapValueMention      // V in a comment
-	gapHookList          // the //poolgen:hooks line
+	gapNone         gap = iota
+	gapImported         // pkg.Name
+	gapValue            // V in code
+	gapValueMention     // V in a comment
+	gapHookList         // the //poolgen:hooks line
 )
 
 var commentGaps = regexp.MustCompile(`\bV\b|^//poolgen:hooks$`)
