@@ -13,9 +13,9 @@ var (
 		"tiers.go", "idle.go", "queue.go", "waiters.go", "evict.go", "alarm.go", "background.go",
 		"leak.go", "stats.go", "close.go",
 	}
-	Benchmarks = []string{"cond.go"}
-	Prometheus = []string{}
-	OTel       = []string{}
+	Benchmarks = []string{"benchmark.go", "benchmark_bounded.go", "benchmark_unbounded.go", "cond.go"}
+	Prometheus = []string{"prometheus.go"}
+	OTel       = []string{"otel.go"}
 )
 
 // Files holds the templates, and not the tests and stand-ins beside them.
@@ -24,5 +24,6 @@ var (
 //go:embed pool/return.go pool/make.go pool/hooks.go pool/front.go pool/idle.go pool/slots.go
 //go:embed pool/waiters.go pool/evict.go pool/background.go pool/leak.go pool/stats.go pool/close.go
 //go:embed pool/settings.go pool/destroy.go pool/lanes.go pool/tiers.go pool/queue.go pool/alarm.go
-//go:embed pool/cond.go
+//go:embed pool/benchmark.go pool/benchmark_bounded.go pool/benchmark_unbounded.go pool/cond.go
+//go:embed pool/prometheus.go pool/otel.go
 var Files embed.FS
