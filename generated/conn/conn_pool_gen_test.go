@@ -6,11 +6,430 @@ import (
 	"context"
 	"errors"
 	"math/bits"
+	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 )
+
+// BenchmarkConnPool compares the pool with a sync.Cond pool, with sync.Pool and
+// with no pool. One operation is a borrow and its return. For a table:
+//
+//	go test -run '^$' -bench ConnPool -count 10 > runs.txt
+//	benchstat -col /impl runs.txt
+func BenchmarkConnPool(b *testing.B) {
+	connPoolBenchRun(b, connPoolBenchSetup)
+}
+
+func connPoolBenchRun(b *testing.B, setup func(*testing.B) (ConnPoolFactory, connPoolHooks)) {
+	// open gives a warm pool, and starts the clock.
+	open := func(b *testing.B, impl connPoolBenchImpl, objects int) connPoolBenchSubject {
+		factory, bound := setup(b)
+		subject := impl.open(b, factory, bound, objects)
+		if err := subject.burst(objects); err != nil {
+			b.Fatal(err)
+		}
+		b.ReportAllocs()
+		b.ResetTimer()
+		return subject
+	}
+	impls := connPoolBenchImpls()
+	for _, impl := range impls {
+		b.Run("workload=serial/impl="+impl.name, func(b *testing.B) {
+			if err := open(b, impl, 1).cycle(b.N); err != nil {
+				b.Fatal(err)
+			}
+		})
+	}
+	for _, impl := range impls {
+		b.Run("workload=parallel/impl="+impl.name, func(b *testing.B) {
+			connPoolBenchParallel(b, open(b, impl, runtime.GOMAXPROCS(0)))
+		})
+	}
+	for _, impl := range impls {
+		b.Run("workload=burst/impl="+impl.name, func(b *testing.B) {
+			if err := open(b, impl, 8).burst(b.N); err != nil {
+				b.Fatal(err)
+			}
+		})
+	}
+	for _, impl := range impls {
+		if impl.bounded {
+			b.Run("workload=saturated/impl="+impl.name, func(b *testing.B) {
+				connPoolBenchSaturate(b, open(b, impl, 4).(connPoolBenchBounded), 64)
+			})
+		}
+	}
+}
+
+// connPoolBenchParallel takes its operations in batches, so that the subject's own loop runs them.
+func connPoolBenchParallel(b *testing.B, subject connPoolBenchSubject) {
+	const batch = 256
+	b.RunParallel(func(pb *testing.PB) {
+		for n := batch; n == batch; {
+			for n = 0; n < batch && pb.Next(); {
+				n++
+			}
+			if err := subject.cycle(n); err != nil {
+				b.Error(err)
+				return
+			}
+		}
+	})
+}
+
+// connPoolBenchSaturate has the goroutines draw batches from one supply, so that
+// all compete until the end. Reading the clock costs as much as a borrow, so
+// only the first wait of each batch is timed.
+func connPoolBenchSaturate(b *testing.B, subject connPoolBenchBounded, goroutines int) {
+	batch := 7 + b.N>>20 // keeps the samples to about a million
+	waits := make([]time.Duration, (b.N+batch-1)/batch)
+	var drawn atomic.Int64
+	work := func() (err error) {
+		for at := int(drawn.Add(1) - 1); at < len(waits) && err == nil; at = int(drawn.Add(1) - 1) {
+			err = subject.hold(&waits[at])
+			for op := at*batch + 1; op < (at+1)*batch && op < b.N && err == nil; op++ {
+				err = subject.hold(nil)
+			}
+		}
+		return err
+	}
+
+	start := make(chan struct{})
+	var finished sync.WaitGroup
+	finished.Add(goroutines)
+	for range goroutines {
+		go func() {
+			defer finished.Done()
+			<-start
+			if err := work(); err != nil {
+				b.Error(err)
+			}
+		}()
+	}
+	b.ResetTimer()
+	close(start)
+	finished.Wait()
+	b.StopTimer()
+
+	slices.Sort(waits)
+	b.ReportMetric(float64(waits[len(waits)*99/100]), "p99-wait-ns")
+}
+
+// connPoolBenchSubject is a pool under measurement. An indirect call would be a
+// good part of the fastest operations, so each subject spells out the same loops.
+type connPoolBenchSubject interface {
+	// cycle borrows and returns n times. Any number of goroutines may call it.
+	cycle(n int) error
+	// burst borrows every object and then returns them, until it has borrowed n.
+	burst(n int) error
+}
+
+type connPoolBenchBounded interface {
+	// hold borrows, yields and returns. It times the borrow unless wait is nil.
+	hold(wait *time.Duration) error
+}
+
+type connPoolBenchImpl struct {
+	name    string
+	bounded bool // whether the subject is also a connPoolBenchBounded
+	// open leaves it to b's cleanup to destroy every object.
+	open func(b *testing.B, f ConnPoolFactory, bound connPoolHooks, objects int) connPoolBenchSubject
+}
+
+func connPoolBenchImpls() []connPoolBenchImpl {
+	return []connPoolBenchImpl{
+		{"poolgen", true, openConnPoolBenchGenerated},
+		{"cond", true, connPoolBenchCond{}.open},
+		{"cond-broadcast", true, connPoolBenchCond{broadcast: true}.open},
+		{"syncpool", false, openConnPoolBenchSync},
+		{"new", false, openConnPoolBenchUnpooled},
+	}
+}
+
+type connPoolBenchGenerated struct {
+	pool *ConnPool
+	held []ConnPoolLease
+}
+
+func openConnPoolBenchGenerated(b *testing.B, f ConnPoolFactory, bound connPoolHooks, objects int) connPoolBenchSubject {
+	p, err := openConnPool(f, bound, func(c *ConnPoolConfig) {
+		c.MaxActive, c.MaxIdle, c.TestOnBorrow = objects, objects, bound&connPoolHookValidate != 0
+	})
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(func() { _ = p.Close() })
+	return &connPoolBenchGenerated{p, make([]ConnPoolLease, objects)}
+}
+
+func (s *connPoolBenchGenerated) cycle(n int) error {
+	ctx := context.Background()
+	for range n {
+		lease, err := s.pool.Borrow(ctx)
+		if err != nil {
+			return err
+		}
+		_ = lease.Value()
+		lease.Return()
+	}
+	return nil
+}
+
+func (s *connPoolBenchGenerated) burst(n int) (err error) {
+	ctx := context.Background()
+	for n > 0 && err == nil {
+		held := 0
+		for ; held < len(s.held) && held < n; held++ {
+			if s.held[held], err = s.pool.Borrow(ctx); err != nil {
+				break
+			}
+			_ = s.held[held].Value()
+		}
+		for _, lease := range s.held[:held] {
+			lease.Return()
+		}
+		n -= held
+	}
+	return err
+}
+
+func (s *connPoolBenchGenerated) hold(wait *time.Duration) error {
+	var asked time.Time
+	if wait != nil {
+		asked = time.Now()
+	}
+	lease, err := s.pool.Borrow(context.Background())
+	if err != nil {
+		return err
+	}
+	if wait != nil {
+		*wait = time.Since(asked)
+	}
+	_ = lease.Value()
+	runtime.Gosched()
+	lease.Return()
+	return nil
+}
+
+type connPoolBenchCond struct {
+	broadcast bool
+	pool      *connPoolCond
+	held      []connPoolCondLease
+}
+
+func (s connPoolBenchCond) open(b *testing.B, f ConnPoolFactory, bound connPoolHooks, objects int) connPoolBenchSubject {
+	s.pool = openConnPoolCond(f, bound, connPoolCondConfig{maxActive: objects, broadcast: s.broadcast})
+	s.held = make([]connPoolCondLease, objects)
+	b.Cleanup(s.pool.Close)
+	return &s
+}
+
+func (s *connPoolBenchCond) cycle(n int) error {
+	ctx := context.Background()
+	for range n {
+		lease, err := s.pool.Borrow(ctx)
+		if err != nil {
+			return err
+		}
+		_ = lease.Value()
+		lease.Return()
+	}
+	return nil
+}
+
+func (s *connPoolBenchCond) burst(n int) (err error) {
+	ctx := context.Background()
+	for n > 0 && err == nil {
+		held := 0
+		for ; held < len(s.held) && held < n; held++ {
+			if s.held[held], err = s.pool.Borrow(ctx); err != nil {
+				break
+			}
+			_ = s.held[held].Value()
+		}
+		for _, lease := range s.held[:held] {
+			lease.Return()
+		}
+		n -= held
+	}
+	return err
+}
+
+func (s *connPoolBenchCond) hold(wait *time.Duration) error {
+	var asked time.Time
+	if wait != nil {
+		asked = time.Now()
+	}
+	lease, err := s.pool.Borrow(context.Background())
+	if err != nil {
+		return err
+	}
+	if wait != nil {
+		*wait = time.Since(asked)
+	}
+	_ = lease.Value()
+	runtime.Gosched()
+	lease.Return()
+	return nil
+}
+
+// connPoolBenchSync is a sync.Pool. It runs the hooks, but has no limit, lease
+// or context check, so it does less than the bounded pools.
+type connPoolBenchSync struct {
+	hooks connPoolCondHooks
+	pool  sync.Pool // of *connPoolBenchBox
+	live  sync.Map  // every box, as a sync.Pool drops some without a word
+	held  []*connPoolBenchBox
+}
+
+// connPoolBenchBox gives an identity to a value that may not be comparable.
+type connPoolBenchBox struct{ value *Conn }
+
+func openConnPoolBenchSync(b *testing.B, f ConnPoolFactory, bound connPoolHooks, objects int) connPoolBenchSubject {
+	s := &connPoolBenchSync{hooks: bindConnPoolCondHooks(f, bound), held: make([]*connPoolBenchBox, objects)}
+	b.Cleanup(func() {
+		s.live.Range(func(box, _ any) bool {
+			s.drop(box.(*connPoolBenchBox))
+			return true
+		})
+	})
+	return s
+}
+
+func (s *connPoolBenchSync) cycle(n int) (err error) {
+	for range n {
+		box, _ := s.pool.Get().(*connPoolBenchBox)
+		if box == nil || s.hooks.activates {
+			if box, err = s.ready(box); err != nil {
+				return err
+			}
+		}
+		if !s.hooks.passivates || s.passivate(box) {
+			if s.hooks.resets {
+				connPoolReset(box.value)
+			}
+			s.pool.Put(box)
+		}
+	}
+	return nil
+}
+
+func (s *connPoolBenchSync) burst(n int) (err error) {
+	for n > 0 {
+		held := 0
+		for ; held < len(s.held) && held < n; held++ {
+			box, _ := s.pool.Get().(*connPoolBenchBox)
+			if box == nil || s.hooks.activates {
+				if box, err = s.ready(box); err != nil {
+					return err
+				}
+			}
+			s.held[held] = box
+		}
+		for _, box := range s.held[:held] {
+			if !s.hooks.passivates || s.passivate(box) {
+				if s.hooks.resets {
+					connPoolReset(box.value)
+				}
+				s.pool.Put(box)
+			}
+		}
+		n -= held
+	}
+	return nil
+}
+
+// ready activates box, or gives a new one if it is nil or bad.
+func (s *connPoolBenchSync) ready(box *connPoolBenchBox) (*connPoolBenchBox, error) {
+	if box != nil {
+		if s.hooks.activate(context.Background(), box.value) == nil {
+			return box, nil
+		}
+		s.drop(box)
+	}
+	v, err := s.hooks.create(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	box = &connPoolBenchBox{v}
+	s.live.Store(box, nil)
+	return box, s.hooks.activate(context.Background(), v)
+}
+
+// passivate drops box if the hook fails.
+func (s *connPoolBenchSync) passivate(box *connPoolBenchBox) (kept bool) {
+	if kept = s.hooks.passivate(box.value) == nil; !kept {
+		s.drop(box)
+	}
+	return kept
+}
+
+func (s *connPoolBenchSync) drop(box *connPoolBenchBox) {
+	s.live.Delete(box)
+	s.hooks.destroy(box.value)
+}
+
+// connPoolBenchUnpooled makes an object for each borrow, and destroys it in place of a return.
+type connPoolBenchUnpooled struct {
+	hooks    connPoolCondHooks
+	destroys bool
+	held     []*Conn
+}
+
+func openConnPoolBenchUnpooled(_ *testing.B, f ConnPoolFactory, bound connPoolHooks, objects int) connPoolBenchSubject {
+	return &connPoolBenchUnpooled{
+		hooks:    bindConnPoolCondHooks(f, bound),
+		destroys: f.Destroy != nil || bound&connPoolHookDestroy != 0,
+		held:     make([]connPoolValue, objects),
+	}
+}
+
+func (s *connPoolBenchUnpooled) cycle(n int) error {
+	for range n {
+		v, err := s.create()
+		if err != nil {
+			return err
+		}
+		if s.destroys {
+			s.hooks.destroy(v)
+		}
+	}
+	return nil
+}
+
+func (s *connPoolBenchUnpooled) burst(n int) (err error) {
+	for n > 0 && err == nil {
+		held := 0
+		for ; held < len(s.held) && held < n; held++ {
+			if s.held[held], err = s.create(); err != nil {
+				break
+			}
+		}
+		if s.destroys {
+			for _, v := range s.held[:held] {
+				s.hooks.destroy(v)
+			}
+		}
+		n -= held
+	}
+	return err
+}
+
+// create is not inlined, or the object could be on the stack, where no pool would help.
+//
+//go:noinline
+func (s *connPoolBenchUnpooled) create() (*Conn, error) {
+	v, err := s.hooks.create(context.Background())
+	if err == nil && s.hooks.activates {
+		if err = s.hooks.activate(context.Background(), v); err != nil {
+			s.hooks.destroy(v)
+		}
+	}
+	return v, err
+}
 
 // The sync.Cond version: the classic design that the benchmarks compare the
 // pool with. It is tuned to win, and does the same work for each borrow.

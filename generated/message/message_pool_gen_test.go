@@ -6,11 +6,430 @@ import (
 	"context"
 	"errors"
 	"math/bits"
+	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 )
+
+// BenchmarkMessagePool compares the pool with a sync.Cond pool, with sync.Pool and
+// with no pool. One operation is a borrow and its return. For a table:
+//
+//	go test -run '^$' -bench MessagePool -count 10 > runs.txt
+//	benchstat -col /impl runs.txt
+func BenchmarkMessagePool(b *testing.B) {
+	messagePoolBenchRun(b, messagePoolBenchSetup)
+}
+
+func messagePoolBenchRun(b *testing.B, setup func(*testing.B) (MessagePoolFactory, messagePoolHooks)) {
+	// open gives a warm pool, and starts the clock.
+	open := func(b *testing.B, impl messagePoolBenchImpl, objects int) messagePoolBenchSubject {
+		factory, bound := setup(b)
+		subject := impl.open(b, factory, bound, objects)
+		if err := subject.burst(objects); err != nil {
+			b.Fatal(err)
+		}
+		b.ReportAllocs()
+		b.ResetTimer()
+		return subject
+	}
+	impls := messagePoolBenchImpls()
+	for _, impl := range impls {
+		b.Run("workload=serial/impl="+impl.name, func(b *testing.B) {
+			if err := open(b, impl, 1).cycle(b.N); err != nil {
+				b.Fatal(err)
+			}
+		})
+	}
+	for _, impl := range impls {
+		b.Run("workload=parallel/impl="+impl.name, func(b *testing.B) {
+			messagePoolBenchParallel(b, open(b, impl, runtime.GOMAXPROCS(0)))
+		})
+	}
+	for _, impl := range impls {
+		b.Run("workload=burst/impl="+impl.name, func(b *testing.B) {
+			if err := open(b, impl, 8).burst(b.N); err != nil {
+				b.Fatal(err)
+			}
+		})
+	}
+	for _, impl := range impls {
+		if impl.bounded {
+			b.Run("workload=saturated/impl="+impl.name, func(b *testing.B) {
+				messagePoolBenchSaturate(b, open(b, impl, 4).(messagePoolBenchBounded), 64)
+			})
+		}
+	}
+}
+
+// messagePoolBenchParallel takes its operations in batches, so that the subject's own loop runs them.
+func messagePoolBenchParallel(b *testing.B, subject messagePoolBenchSubject) {
+	const batch = 256
+	b.RunParallel(func(pb *testing.PB) {
+		for n := batch; n == batch; {
+			for n = 0; n < batch && pb.Next(); {
+				n++
+			}
+			if err := subject.cycle(n); err != nil {
+				b.Error(err)
+				return
+			}
+		}
+	})
+}
+
+// messagePoolBenchSaturate has the goroutines draw batches from one supply, so that
+// all compete until the end. Reading the clock costs as much as a borrow, so
+// only the first wait of each batch is timed.
+func messagePoolBenchSaturate(b *testing.B, subject messagePoolBenchBounded, goroutines int) {
+	batch := 7 + b.N>>20 // keeps the samples to about a million
+	waits := make([]time.Duration, (b.N+batch-1)/batch)
+	var drawn atomic.Int64
+	work := func() (err error) {
+		for at := int(drawn.Add(1) - 1); at < len(waits) && err == nil; at = int(drawn.Add(1) - 1) {
+			err = subject.hold(&waits[at])
+			for op := at*batch + 1; op < (at+1)*batch && op < b.N && err == nil; op++ {
+				err = subject.hold(nil)
+			}
+		}
+		return err
+	}
+
+	start := make(chan struct{})
+	var finished sync.WaitGroup
+	finished.Add(goroutines)
+	for range goroutines {
+		go func() {
+			defer finished.Done()
+			<-start
+			if err := work(); err != nil {
+				b.Error(err)
+			}
+		}()
+	}
+	b.ResetTimer()
+	close(start)
+	finished.Wait()
+	b.StopTimer()
+
+	slices.Sort(waits)
+	b.ReportMetric(float64(waits[len(waits)*99/100]), "p99-wait-ns")
+}
+
+// messagePoolBenchSubject is a pool under measurement. An indirect call would be a
+// good part of the fastest operations, so each subject spells out the same loops.
+type messagePoolBenchSubject interface {
+	// cycle borrows and returns n times. Any number of goroutines may call it.
+	cycle(n int) error
+	// burst borrows every object and then returns them, until it has borrowed n.
+	burst(n int) error
+}
+
+type messagePoolBenchBounded interface {
+	// hold borrows, yields and returns. It times the borrow unless wait is nil.
+	hold(wait *time.Duration) error
+}
+
+type messagePoolBenchImpl struct {
+	name    string
+	bounded bool // whether the subject is also a messagePoolBenchBounded
+	// open leaves it to b's cleanup to destroy every object.
+	open func(b *testing.B, f MessagePoolFactory, bound messagePoolHooks, objects int) messagePoolBenchSubject
+}
+
+func messagePoolBenchImpls() []messagePoolBenchImpl {
+	return []messagePoolBenchImpl{
+		{"poolgen", true, openMessagePoolBenchGenerated},
+		{"cond", true, messagePoolBenchCond{}.open},
+		{"cond-broadcast", true, messagePoolBenchCond{broadcast: true}.open},
+		{"syncpool", false, openMessagePoolBenchSync},
+		{"new", false, openMessagePoolBenchUnpooled},
+	}
+}
+
+type messagePoolBenchGenerated struct {
+	pool *MessagePool
+	held []MessagePoolLease
+}
+
+func openMessagePoolBenchGenerated(b *testing.B, f MessagePoolFactory, bound messagePoolHooks, objects int) messagePoolBenchSubject {
+	p, err := openMessagePool(f, bound, func(c *MessagePoolConfig) {
+		c.MaxActive, c.MaxIdle, c.TestOnBorrow = objects, objects, bound&messagePoolHookValidate != 0
+	})
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(func() { _ = p.Close() })
+	return &messagePoolBenchGenerated{p, make([]MessagePoolLease, objects)}
+}
+
+func (s *messagePoolBenchGenerated) cycle(n int) error {
+	ctx := context.Background()
+	for range n {
+		lease, err := s.pool.Borrow(ctx)
+		if err != nil {
+			return err
+		}
+		_ = lease.Value()
+		lease.Return()
+	}
+	return nil
+}
+
+func (s *messagePoolBenchGenerated) burst(n int) (err error) {
+	ctx := context.Background()
+	for n > 0 && err == nil {
+		held := 0
+		for ; held < len(s.held) && held < n; held++ {
+			if s.held[held], err = s.pool.Borrow(ctx); err != nil {
+				break
+			}
+			_ = s.held[held].Value()
+		}
+		for _, lease := range s.held[:held] {
+			lease.Return()
+		}
+		n -= held
+	}
+	return err
+}
+
+func (s *messagePoolBenchGenerated) hold(wait *time.Duration) error {
+	var asked time.Time
+	if wait != nil {
+		asked = time.Now()
+	}
+	lease, err := s.pool.Borrow(context.Background())
+	if err != nil {
+		return err
+	}
+	if wait != nil {
+		*wait = time.Since(asked)
+	}
+	_ = lease.Value()
+	runtime.Gosched()
+	lease.Return()
+	return nil
+}
+
+type messagePoolBenchCond struct {
+	broadcast bool
+	pool      *messagePoolCond
+	held      []messagePoolCondLease
+}
+
+func (s messagePoolBenchCond) open(b *testing.B, f MessagePoolFactory, bound messagePoolHooks, objects int) messagePoolBenchSubject {
+	s.pool = openMessagePoolCond(f, bound, messagePoolCondConfig{maxActive: objects, broadcast: s.broadcast})
+	s.held = make([]messagePoolCondLease, objects)
+	b.Cleanup(s.pool.Close)
+	return &s
+}
+
+func (s *messagePoolBenchCond) cycle(n int) error {
+	ctx := context.Background()
+	for range n {
+		lease, err := s.pool.Borrow(ctx)
+		if err != nil {
+			return err
+		}
+		_ = lease.Value()
+		lease.Return()
+	}
+	return nil
+}
+
+func (s *messagePoolBenchCond) burst(n int) (err error) {
+	ctx := context.Background()
+	for n > 0 && err == nil {
+		held := 0
+		for ; held < len(s.held) && held < n; held++ {
+			if s.held[held], err = s.pool.Borrow(ctx); err != nil {
+				break
+			}
+			_ = s.held[held].Value()
+		}
+		for _, lease := range s.held[:held] {
+			lease.Return()
+		}
+		n -= held
+	}
+	return err
+}
+
+func (s *messagePoolBenchCond) hold(wait *time.Duration) error {
+	var asked time.Time
+	if wait != nil {
+		asked = time.Now()
+	}
+	lease, err := s.pool.Borrow(context.Background())
+	if err != nil {
+		return err
+	}
+	if wait != nil {
+		*wait = time.Since(asked)
+	}
+	_ = lease.Value()
+	runtime.Gosched()
+	lease.Return()
+	return nil
+}
+
+// messagePoolBenchSync is a sync.Pool. It runs the hooks, but has no limit, lease
+// or context check, so it does less than the bounded pools.
+type messagePoolBenchSync struct {
+	hooks messagePoolCondHooks
+	pool  sync.Pool // of *messagePoolBenchBox
+	live  sync.Map  // every box, as a sync.Pool drops some without a word
+	held  []*messagePoolBenchBox
+}
+
+// messagePoolBenchBox gives an identity to a value that may not be comparable.
+type messagePoolBenchBox struct{ value *Message }
+
+func openMessagePoolBenchSync(b *testing.B, f MessagePoolFactory, bound messagePoolHooks, objects int) messagePoolBenchSubject {
+	s := &messagePoolBenchSync{hooks: bindMessagePoolCondHooks(f, bound), held: make([]*messagePoolBenchBox, objects)}
+	b.Cleanup(func() {
+		s.live.Range(func(box, _ any) bool {
+			s.drop(box.(*messagePoolBenchBox))
+			return true
+		})
+	})
+	return s
+}
+
+func (s *messagePoolBenchSync) cycle(n int) (err error) {
+	for range n {
+		box, _ := s.pool.Get().(*messagePoolBenchBox)
+		if box == nil || s.hooks.activates {
+			if box, err = s.ready(box); err != nil {
+				return err
+			}
+		}
+		if !s.hooks.passivates || s.passivate(box) {
+			if s.hooks.resets {
+				messagePoolReset(box.value)
+			}
+			s.pool.Put(box)
+		}
+	}
+	return nil
+}
+
+func (s *messagePoolBenchSync) burst(n int) (err error) {
+	for n > 0 {
+		held := 0
+		for ; held < len(s.held) && held < n; held++ {
+			box, _ := s.pool.Get().(*messagePoolBenchBox)
+			if box == nil || s.hooks.activates {
+				if box, err = s.ready(box); err != nil {
+					return err
+				}
+			}
+			s.held[held] = box
+		}
+		for _, box := range s.held[:held] {
+			if !s.hooks.passivates || s.passivate(box) {
+				if s.hooks.resets {
+					messagePoolReset(box.value)
+				}
+				s.pool.Put(box)
+			}
+		}
+		n -= held
+	}
+	return nil
+}
+
+// ready activates box, or gives a new one if it is nil or bad.
+func (s *messagePoolBenchSync) ready(box *messagePoolBenchBox) (*messagePoolBenchBox, error) {
+	if box != nil {
+		if s.hooks.activate(context.Background(), box.value) == nil {
+			return box, nil
+		}
+		s.drop(box)
+	}
+	v, err := s.hooks.create(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	box = &messagePoolBenchBox{v}
+	s.live.Store(box, nil)
+	return box, s.hooks.activate(context.Background(), v)
+}
+
+// passivate drops box if the hook fails.
+func (s *messagePoolBenchSync) passivate(box *messagePoolBenchBox) (kept bool) {
+	if kept = s.hooks.passivate(box.value) == nil; !kept {
+		s.drop(box)
+	}
+	return kept
+}
+
+func (s *messagePoolBenchSync) drop(box *messagePoolBenchBox) {
+	s.live.Delete(box)
+	s.hooks.destroy(box.value)
+}
+
+// messagePoolBenchUnpooled makes an object for each borrow, and destroys it in place of a return.
+type messagePoolBenchUnpooled struct {
+	hooks    messagePoolCondHooks
+	destroys bool
+	held     []*Message
+}
+
+func openMessagePoolBenchUnpooled(_ *testing.B, f MessagePoolFactory, bound messagePoolHooks, objects int) messagePoolBenchSubject {
+	return &messagePoolBenchUnpooled{
+		hooks:    bindMessagePoolCondHooks(f, bound),
+		destroys: f.Destroy != nil || bound&messagePoolHookDestroy != 0,
+		held:     make([]messagePoolValue, objects),
+	}
+}
+
+func (s *messagePoolBenchUnpooled) cycle(n int) error {
+	for range n {
+		v, err := s.create()
+		if err != nil {
+			return err
+		}
+		if s.destroys {
+			s.hooks.destroy(v)
+		}
+	}
+	return nil
+}
+
+func (s *messagePoolBenchUnpooled) burst(n int) (err error) {
+	for n > 0 && err == nil {
+		held := 0
+		for ; held < len(s.held) && held < n; held++ {
+			if s.held[held], err = s.create(); err != nil {
+				break
+			}
+		}
+		if s.destroys {
+			for _, v := range s.held[:held] {
+				s.hooks.destroy(v)
+			}
+		}
+		n -= held
+	}
+	return err
+}
+
+// create is not inlined, or the object could be on the stack, where no pool would help.
+//
+//go:noinline
+func (s *messagePoolBenchUnpooled) create() (*Message, error) {
+	v, err := s.hooks.create(context.Background())
+	if err == nil && s.hooks.activates {
+		if err = s.hooks.activate(context.Background(), v); err != nil {
+			s.hooks.destroy(v)
+		}
+	}
+	return v, err
+}
 
 // The sync.Cond version: the classic design that the benchmarks compare the
 // pool with. It is tuned to win, and does the same work for each borrow.
