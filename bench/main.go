@@ -12,11 +12,19 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/poolgen/poolgen/bench/workload"
 )
+
+const usage = `Usage: go -C bench run . [flags]
+
+Generates a pool, runs it against its rivals, and prints the comparison.
+A relative path starts at the folder bench.
+
+`
 
 type options struct {
 	workloads []workload.Workload
@@ -32,6 +40,9 @@ type options struct {
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	if err != nil && ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -72,9 +83,13 @@ func parseFlags(args []string) (o options, err error) {
 	flags.DurationVar(&o.window, "time", 80*time.Millisecond, "how long each of those runs is")
 	flags.StringVar(&o.benchstat, "benchstat", "", "also write every run to this `file`, for benchstat -col /impl")
 	flags.StringVar(&o.svg, "svg", "", "also draw the compare suite in this `file`")
-	flags.StringVar(&o.profile, "profile", "", "keep the binary, and a CPU profile of each pool in each workload, in this `folder`")
+	flags.StringVar(&o.profile, "profile", "", "also write a CPU profile of each pool in each workload to this `folder`, with the binary and its source")
 	flags.BoolVar(&o.markdown, "markdown", false, "print the tables as Markdown")
 	flags.BoolVar(&o.list, "list", false, "list the workloads and their pools, and run nothing")
+	flags.Usage = func() {
+		_, _ = io.WriteString(flags.Output(), usage)
+		flags.PrintDefaults()
+	}
 	if err := flags.Parse(args); err != nil {
 		return o, err
 	}
@@ -83,6 +98,11 @@ func parseFlags(args []string) (o options, err error) {
 	}
 	if o.rounds < 1 || o.window <= 0 {
 		return o, errors.New("-rounds and -time must be positive")
+	}
+	for _, path := range []string{o.benchstat, o.svg} {
+		if _, err := os.Stat(filepath.Dir(path)); err != nil {
+			return o, fmt.Errorf("cannot write %s: %w", path, err)
+		}
 	}
 	o.workloads, err = workload.Select(strings.Split(*workloads, ","), strings.FieldsFunc(*rivals, func(r rune) bool { return r == ',' }))
 	if err == nil && o.svg != "" && len(inSuite(o.workloads, workload.Compare)) == 0 {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -13,10 +14,8 @@ import (
 	"github.com/poolgen/poolgen/bench/workload"
 )
 
-// command runs bench. A stale pool fails the test, where a user's run would replace it.
 func command(t *testing.T, args ...string) (stdout, stderr string) {
 	t.Helper()
-	t.Setenv("POOLGEN_CHECK", "1")
 	var out, progress strings.Builder
 	require.NoError(t, run(t.Context(), args, &out, &progress))
 	return out.String(), progress.String()
@@ -40,10 +39,33 @@ func TestCommandMeasuresEveryPoolInEveryWorkload(t *testing.T) {
 
 func TestCommandKeepsProfilesBesideTheirBinary(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "profiles")
-	command(t, "-workloads=serial", "-rivals=cond", "-rounds=1", "-time=1ms", "-profile", dir)
-	for _, name := range []string{"rivals.test.exe", "serial.poolgen.pprof", "serial.cond.pprof"} {
+	for range 2 { // the second run finds the folder in use
+		command(t, "-workloads=serial", "-rivals=cond", "-rounds=1", "-time=1ms", "-profile", dir)
+	}
+	for _, name := range []string{"rivals.test.exe", "serial.poolgen.pprof", "serial.cond.pprof", "rivals.test.src/rivals/message_pool_gen.go"} {
 		assert.FileExists(t, filepath.Join(dir, name))
 	}
+}
+
+func TestCommandLeavesNothingBehind(t *testing.T) {
+	modified := func() map[string]time.Time {
+		times := map[string]time.Time{}
+		require.NoError(t, filepath.Walk(".", func(path string, info os.FileInfo, err error) error {
+			if err == nil {
+				times[path] = info.ModTime()
+			}
+			return err
+		}))
+		return times
+	}
+	before, scratch := modified(), t.TempDir()
+	t.Setenv("TMPDIR", scratch)
+	t.Setenv("POOLGEN_CHECK", "1") // as CI may; it must not stop the command from generating
+	command(t, "-workloads=serial", "-rivals=cond", "-rounds=1", "-time=1ms")
+	assert.Equal(t, before, modified())
+	left, err := os.ReadDir(scratch)
+	require.NoError(t, err)
+	assert.Empty(t, left)
 }
 
 func TestCommandListsWorkloadsWithoutRunningThem(t *testing.T) {
@@ -59,6 +81,7 @@ func TestCommandRefusesBadFlagsBeforeItRuns(t *testing.T) {
 		"-time=-1s":                   "must be positive",
 		"-workloads=cereal":           `"cereal"`,
 		"-rivals=cond,paddle":         `"paddle"`,
+		"-svg=nowhere/a.svg":          "cannot write nowhere/a.svg",
 		"-workloads=costs -svg=a.svg": "-svg draws the compare suite",
 	} {
 		var progress strings.Builder

@@ -7,7 +7,6 @@ import (
 	"io"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"time"
@@ -17,29 +16,26 @@ import (
 	"github.com/poolgen/poolgen/bench/workload"
 )
 
-const rivalsPackage = "github.com/poolgen/poolgen/bench/rivals"
-
 // A cell is one pool in one workload.
 type cell struct{ workload, pool string }
 
-// measure generates the pool afresh, builds the benchmarks and runs each cell once per round.
+// measure runs each cell once per round, on a pool that it generates afresh.
 func measure(ctx context.Context, o options, stderr io.Writer) (*results, error) {
-	scratch, err := os.MkdirTemp("", "poolgen-bench")
+	var folder string
+	var err error
+	if o.profile == "" {
+		folder, err = os.MkdirTemp("", "poolgen-bench")
+		defer func() { _ = os.RemoveAll(folder) }()
+	} else {
+		folder, err = filepath.Abs(o.profile) // pprof needs the binary and its source
+	}
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	binary := filepath.Join(scratch, "rivals.test.exe")
-	if o.profile != "" {
-		binary = filepath.Join(o.profile, "rivals.test.exe") // pprof disassembles from it
-	}
-
 	progress := log.New(stderr, "", 0)
-	progress.Print("Generating a pool and building the benchmarks")
-	for _, args := range [][]string{{"generate", rivalsPackage}, {"test", "-c", "-o", binary, rivalsPackage}} {
-		if _, err := execute(ctx, "go", args...); err != nil {
-			return nil, err
-		}
+	binary, err := build(ctx, folder, progress)
+	if err != nil {
+		return nil, err
 	}
 
 	r := new(results)
@@ -53,14 +49,29 @@ func measure(ctx context.Context, o options, stderr io.Writer) (*results, error)
 		}
 		progress.Print(status)
 		for _, c := range cells {
-			run, err := runCell(ctx, binary, c, o)
+			run, err := runCell(ctx, binary, c, o.window)
 			if err != nil {
 				return nil, err
 			}
 			r.add(c, run)
 		}
 	}
-	return r, nil
+	if o.profile != "" {
+		err = profile(ctx, binary, o, progress)
+	}
+	return r, err
+}
+
+// profile gives each cell a run of its own, so that profiling disturbs no figure.
+func profile(ctx context.Context, binary string, o options, progress *log.Logger) error {
+	for _, c := range schedule(o.workloads, 0) {
+		path := filepath.Join(filepath.Dir(binary), c.workload+"."+c.pool+".pprof")
+		if _, err := runCell(ctx, binary, c, time.Duration(o.rounds)*o.window, "-test.cpuprofile="+path); err != nil {
+			return err
+		}
+		progress.Print("Profiled: go tool pprof -top ", path)
+	}
+	return nil
 }
 
 // schedule keeps the pools of a workload together, so that they meet the same
@@ -76,16 +87,13 @@ func schedule(workloads []workload.Workload, round int) []cell {
 }
 
 // runCell uses a new process, so that no pool inherits another's heap.
-func runCell(ctx context.Context, binary string, c cell, o options) (*benchfmt.Result, error) {
+func runCell(ctx context.Context, binary string, c cell, window time.Duration, flags ...string) (*benchfmt.Result, error) {
 	args := []string{
 		"-test.run=^$",
 		"-test.bench=^BenchmarkPools$/^workload=" + regexp.QuoteMeta(c.workload) + "$/^impl=" + regexp.QuoteMeta(c.pool) + "$",
-		"-test.benchtime=" + o.window.String(),
+		"-test.benchtime=" + window.String(),
 	}
-	if o.profile != "" {
-		args = append(args, "-test.cpuprofile="+filepath.Join(o.profile, c.workload+"."+c.pool+".pprof"))
-	}
-	out, err := execute(ctx, binary, args...)
+	out, err := execute(ctx, binary, append(args, flags...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -95,13 +103,4 @@ func runCell(ctx context.Context, binary string, c cell, o options) (*benchfmt.R
 		}
 	}
 	return nil, fmt.Errorf("%s gave no result under %s:\n%s", c.pool, c.workload, out)
-}
-
-func execute(ctx context.Context, program string, args ...string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, program, args...)
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w\n%s", cmd, err, out)
-	}
-	return out, nil
 }

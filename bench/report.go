@@ -29,6 +29,7 @@ func report(r *results, o options) string {
 		costTable(r, inSuite(o.workloads, workload.Costs)),
 		memoryTable(r, inSuite(o.workloads, workload.Memory)),
 		targetTable(r, o.workloads),
+		summaryTable(r, inSuite(o.workloads, workload.Compare)), // last, so that it stays on the screen
 	} {
 		out.WriteString(s.render(o.markdown))
 	}
@@ -56,9 +57,38 @@ func speedTable(r *results, workloads []workload.Workload, caption string) secti
 	return s
 }
 
+// summaryTable has a row for each workload and a column for each rival.
+func summaryTable(r *results, workloads []workload.Workload) section {
+	s := section{
+		caption: "In short: how many times as fast as each rival poolgen is. Below 1 is a loss. syncpool and new set no limit.",
+		header:  table.Row{"workload", "poolgen"},
+		numeric: []int{2},
+	}
+	for _, rival := range workload.Rivals {
+		s.header = append(s.header, rival)
+		s.numeric = append(s.numeric, len(s.header))
+	}
+	var rows []table.Row
+	for _, w := range workloads {
+		row := table.Row{w.Name, formatTime(r.median(cell{w.Name, workload.Poolgen}, workload.UnitTime))}
+		for _, rival := range workload.Rivals {
+			var speed string
+			if c := (cell{w.Name, rival}); r.has(c, workload.UnitTime) {
+				speed = fmt.Sprintf("%.2f×", r.ratio(c, workload.UnitTime).Center)
+			}
+			row = append(row, speed)
+		}
+		rows = append(rows, row)
+	}
+	if len(rows) > 0 {
+		s.groups = [][]table.Row{rows}
+	}
+	return s
+}
+
 func costTable(r *results, workloads []workload.Workload) section {
 	return section{
-		caption: "What each addition to the config costs when it is the only one on.",
+		caption: "What each hook or setting costs when it is the only one on. Hooks do nothing, and no limit is reached.",
 		header:  table.Row{"workload", "addition", "time/op", "allocs/op", "p99 wait", "extra time", "time over poolgen's"},
 		numeric: []int{3, 4, 5, 6},
 		groups: rowPerPool(workloads, func(w workload.Workload, c cell) table.Row {

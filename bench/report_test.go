@@ -50,6 +50,8 @@ func TestReportPairsRoundsAndShowsLossesAsLosses(t *testing.T) {
 		"|  | new | 36.00 ns | 1 | 0.90× (0.90–1.20) | LOSS? |",
 		"| serial | cond | 1.50× (1.50–1.50) | 1.2× holds | 2× missed |",
 		"| serial | puddle | 4.00× (4.00–4.00) | 5× BROKEN |  |",
+		"| workload | poolgen | cond | puddle | syncpool | new |",
+		"| serial | 35.00 ns | 1.50× | 4.00× | 0.50× | 0.90× |",
 		"| each one run | no allocation | 0 allocs/op | holds |  |",
 	} {
 		assert.Contains(t, got, row)

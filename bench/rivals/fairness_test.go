@@ -15,7 +15,7 @@ import (
 	"github.com/poolgen/poolgen/bench/workload"
 )
 
-func TestEveryPoolDoesTheWorkOfItsWorkloads(t *testing.T) {
+func TestEveryBoundedPoolResetsReusesAndBounds(t *testing.T) {
 	workloads, err := workload.Select([]string{string(workload.Compare)}, nil)
 	require.NoError(t, err)
 	for _, w := range workloads {
@@ -62,28 +62,47 @@ func (open opener[L]) checkFairness(t *testing.T, w workload.Workload) {
 			assert.Len(t, objects, w.Objects, "objects lent in one rotation")
 		}
 
-		if w.Shape == workload.Saturated {
-			borrowAll()
-			defer returnAll()
-			want := time.Hour
-			ctx, cancel := context.WithTimeout(ctx, want)
-			defer cancel()
-			if w.Limited {
-				want = maxWait
-			}
-			start := time.Now()
-			_, _, err := p.borrow(ctx)
-			require.Error(t, err)
-			assert.Equal(t, want, time.Since(start), "the wait for an exhausted pool")
+		borrowAll()
+		defer returnAll()
+		want := time.Hour
+		ctx, cancel := context.WithTimeout(ctx, want)
+		defer cancel()
+		if w.Limited {
+			want = maxWait
 		}
+		start := time.Now()
+		_, _, err := p.borrow(ctx)
+		require.Error(t, err, "a borrow past the limit")
+		assert.Equal(t, want, time.Since(start), "the wait for an exhausted pool")
 	})
 }
 
-func TestEachAdditionChangesTheConfig(t *testing.T) {
+func TestSyncPoolResetsAndReuses(t *testing.T) {
+	const borrows = 1000
+	p, objects := openSyncPool(t, workload.Workload{}), map[*Message]bool{}
+	for range borrows {
+		p.cycle(t.Context(), 2)
+		p.burst(t.Context(), make([]*Message, 2))
+		loan, message, err := p.borrow(t.Context())
+		require.NoError(t, err)
+		require.Zero(t, message.ID, "the last borrower's data")
+		message.ID, objects[message] = 1, true
+		p.giveBack(loan)
+	}
+	assert.Less(t, len(objects), borrows, "objects made") // under -race, it drops some on purpose
+}
+
+func TestNewAllocatesForEachBorrow(t *testing.T) {
+	ctx, p, held := t.Context(), openUnpooled(t, workload.Workload{}), make([]*Message, 8)
+	assert.EqualValues(t, 8, testing.AllocsPerRun(100, func() { p.cycle(ctx, 8) }))
+	assert.EqualValues(t, 8, testing.AllocsPerRun(100, func() { p.burst(ctx, held) }))
+}
+
+func TestEachAdditionSetsItsField(t *testing.T) {
 	assert.ElementsMatch(t, workload.Additions, slices.Collect(maps.Keys(additions)))
 	for name, turnOn := range additions {
-		var config MessagePoolConfig
-		turnOn(&config)
-		assert.False(t, reflect.ValueOf(config).FieldByName(name).IsZero(), name)
+		var s settings
+		turnOn(&s)
+		assert.False(t, reflect.ValueOf(s).FieldByName(name).IsZero(), name)
 	}
 }

@@ -38,7 +38,7 @@ type rival interface {
 
 var rivals = func() map[string]rival {
 	byName := map[string]rival{
-		workload.Poolgen:       openGenerated(func(*MessagePoolConfig) {}),
+		workload.Poolgen:       openGenerated(func(*settings) {}),
 		workload.Cond:          openCond(false),
 		workload.CondBroadcast: openCond(true),
 		workload.Channel:       opener[*Message](openChannel),

@@ -11,28 +11,38 @@ import (
 	"github.com/poolgen/poolgen/bench/workload"
 )
 
-// additions turns each one on, with a limit that is never reached.
-var additions = map[string]func(*MessagePoolConfig){
-	"TestOnCreate":      func(c *MessagePoolConfig) { c.TestOnCreate = true },
-	"TestAfterIdle":     func(c *MessagePoolConfig) { c.TestAfterIdle = time.Hour },
-	"MaxLifetime":       func(c *MessagePoolConfig) { c.MaxLifetime = time.Hour },
-	"MaxLifetimeJitter": func(c *MessagePoolConfig) { c.MaxLifetime, c.MaxLifetimeJitter = time.Hour, time.Minute },
-	"MaxWaiters":        func(c *MessagePoolConfig) { c.MaxWaiters = math.MaxInt32 },
-	"BackgroundMakes":   func(c *MessagePoolConfig) { c.BackgroundMakes = 1 },
-	"MakeTimeout":       func(c *MessagePoolConfig) { c.MakeTimeout = time.Hour },
-	"HookTimeout":       func(c *MessagePoolConfig) { c.HookTimeout = time.Hour },
-	"LeakAfter":         func(c *MessagePoolConfig) { c.LeakAfter = time.Hour },
+// settings is all that NewMessagePool takes.
+type settings struct {
+	MessagePoolFactory
+	MessagePoolConfig
 }
 
-func openGenerated(edit func(*MessagePoolConfig)) opener[MessagePoolLease] {
+func pass(context.Context, *Message) error { return nil }
+
+// additions turns each one on, with a hook that does nothing or a limit that is never reached.
+var additions = map[string]func(*settings){
+	"Activate":          func(s *settings) { s.Activate = pass },
+	"TestOnBorrow":      func(s *settings) { s.TestOnBorrow, s.Validate = true, pass },
+	"TestOnCreate":      func(s *settings) { s.TestOnCreate, s.Validate = true, pass },
+	"TestAfterIdle":     func(s *settings) { s.TestAfterIdle, s.Validate = time.Hour, pass },
+	"MaxLifetime":       func(s *settings) { s.MaxLifetime = time.Hour },
+	"MaxLifetimeJitter": func(s *settings) { s.MaxLifetime, s.MaxLifetimeJitter = time.Hour, time.Minute },
+	"MaxWaiters":        func(s *settings) { s.MaxWaiters = math.MaxInt32 },
+	"BackgroundMakes":   func(s *settings) { s.BackgroundMakes = 1 },
+	"MakeTimeout":       func(s *settings) { s.MakeTimeout = time.Hour },
+	"HookTimeout":       func(s *settings) { s.HookTimeout = time.Hour },
+	"LeakAfter":         func(s *settings) { s.LeakAfter, s.OnLeak = time.Hour, func(MessagePoolLeak) {} },
+}
+
+func openGenerated(edit func(*settings)) opener[MessagePoolLease] {
 	return func(tb testing.TB, w workload.Workload) pool[MessagePoolLease] {
-		pass := func(context.Context, *Message) error { return nil }
-		// These two run only under an addition that calls for them.
-		factory := MessagePoolFactory{Validate: pass, OnLeak: func(MessagePoolLeak) {}}
+		s := settings{MessagePoolConfig: DefaultMessagePoolConfig()}
+		edit(&s)
 		if w.Hooked {
-			factory.Activate, factory.Passivate = pass, pass
+			s.Activate, s.Passivate = pass, pass
 		}
-		p, err := NewMessagePool(factory, edit, func(c *MessagePoolConfig) {
+		p, err := NewMessagePool(s.MessagePoolFactory, func(c *MessagePoolConfig) {
+			*c = s.MessagePoolConfig
 			c.MaxActive, c.MaxIdle, c.LIFO = w.Objects, w.Objects, !w.FIFO
 			if w.Churning {
 				c.MaxIdle = 0

@@ -64,6 +64,9 @@ func sweeps(maxProcs int) []Workload {
 	})
 	sweep("size-lifo", sizes, func(n int) Workload { return Workload{Shape: Serial, Objects: n, Pools: pair} })
 	sweep("size-fifo", sizes, func(n int) Workload { return Workload{Shape: Serial, Objects: n, FIFO: true, Pools: pair} })
+	sweep("size-parallel", sizes, func(n int) Workload {
+		return Workload{Shape: Parallel, Objects: n, Goroutines: min(n, maxProcs), Pools: pair}
+	})
 	sweep("drain-lifo", sizes, func(n int) Workload { return Workload{Shape: Burst, Objects: n, Pools: pair} })
 	sweep("drain-fifo", sizes, func(n int) Workload { return Workload{Shape: Burst, Objects: n, FIFO: true, Pools: pair} })
 	sweep("waiters", waiters, func(n int) Workload {

@@ -58,9 +58,13 @@ const (
 	Unpooled      = "new"
 )
 
-// Additions names the config fields that are off by default. Each also names a
-// pool: the generated one, with that field on.
+// Rivals names every pool but Poolgen.
+var Rivals = []string{Cond, CondBroadcast, Channel, Puddle, Commons, SyncPool, Unpooled}
+
+// Additions names fields of the factory and the config that are off by default.
+// Each also names a pool: the generated one, with that field on.
 var Additions = []string{
+	"Activate", "TestOnBorrow", // a hook on every borrow
 	"TestOnCreate", "TestAfterIdle", "MaxLifetime", "MaxLifetimeJitter", "MaxWaiters",
 	"BackgroundMakes", "MakeTimeout", "HookTimeout", "LeakAfter",
 }
