@@ -1,0 +1,93 @@
+package metrics
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// busyPool gives a pool whose Stats all differ, so that no sample can pass for
+// another. It must be called in a synctest bubble.
+func busyPool(t *testing.T) *ConnPool {
+	var makeErr error
+	pool := MustNewConnPool(ConnPoolFactory{
+		Make: func(context.Context) (*Conn, error) { return new(Conn), makeErr },
+		Passivate: func(_ context.Context, c *Conn) error {
+			if c.Broken {
+				return errors.New("broken")
+			}
+			return nil
+		},
+	}, func(c *ConnPoolConfig) {
+		c.MaxActive, c.MaxIdle = 11, 4
+		c.MaxLifetime, c.MinEvictableIdleTime, c.NumTestsPerEvictionRun = time.Hour, time.Minute, -1
+	})
+	t.Cleanup(func() { pool.Close() })
+	add := func(n int) {
+		for range n {
+			require.NoError(t, pool.Add(t.Context()))
+		}
+	}
+
+	add(1)
+	pool.Clear()
+	for range 2 {
+		lease := pool.Get()
+		lease.Value().Broken = true
+		lease.Return()
+	}
+	for range 3 {
+		require.NoError(t, pool.Get().Invalidate())
+	}
+	add(4 + 6) // 6 over MaxIdle
+	time.Sleep(2 * time.Minute)
+	require.NoError(t, pool.Evict())
+	for range 5 {
+		lease := pool.Get()
+		time.Sleep(2 * time.Hour)
+		lease.Return()
+	}
+	for range 7 {
+		pool.Get().Detach()
+	}
+	makeErr = errors.New("refused")
+	for range 8 {
+		require.ErrorIs(t, pool.Add(t.Context()), makeErr)
+	}
+	makeErr = nil
+	for range 11 {
+		pool.Get()
+	}
+
+	// A wait on each side of each bound holds the exporters' bounds to the pool's.
+	for bound := time.Microsecond; bound < time.Minute; bound *= 4 {
+		for _, patience := range []time.Duration{bound, bound + 1} {
+			ctx, cancel := context.WithTimeout(t.Context(), patience)
+			_, err := pool.Borrow(ctx)
+			cancel()
+			require.ErrorIs(t, err, context.DeadlineExceeded)
+		}
+	}
+	for range 10 {
+		go func() {
+			_, err := pool.Borrow(context.Background())
+			assert.ErrorIs(t, err, ErrConnPoolClosed)
+		}()
+	}
+	synctest.Wait()
+	return pool
+}
+
+// idlePools gives a pool of each type, with 2 and 3 idle objects.
+func idlePools(t *testing.T) (*ConnPool, *BufferPool) {
+	conns := MustNewConnPool(ConnPoolFactory{}, func(c *ConnPoolConfig) { c.MinIdle = 2 })
+	buffers := MustNewBufferPool(BufferPoolFactory{}, func(c *BufferPoolConfig) { c.MinIdle = 3 })
+	require.NoError(t, conns.Prepare(t.Context()))
+	require.NoError(t, buffers.Prepare(t.Context()))
+	return conns, buffers
+}
