@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/gomodule/redigo/redis"
+)
+
+// Err is not nil once a connection is broken or out of step. As passivate, it
+// keeps such a connection from the next borrower.
+//
+//go:generate go tool poolgen -type github.com/gomodule/redigo/redis.Conn -validate ping -passivate Err -destroy hangUp -bench=false
+
+func ping(ctx context.Context, conn redis.Conn) error {
+	_, err := redis.DoContext(conn, ctx, "PING")
+	return err
+}
+
+// hangUp drops Close's error, which repeats the one that broke the connection.
+func hangUp(conn redis.Conn) { _ = conn.Close() }
+
+// Client sends commands to one Redis server. It is safe for concurrent use.
+type Client struct{ pool *ConnPool }
+
+// NewClient does not wait for the server, which may start later. The options
+// edit the pool's config after the settings here.
+func NewClient(network, address string, log *slog.Logger, options ...func(*ConnPoolConfig)) (*Client, error) {
+	factory := ConnPoolFactory{
+		Make: func(ctx context.Context) (redis.Conn, error) {
+			return redis.DialContext(ctx, network, address)
+		},
+		OnError: func(err error) { log.Warn("redis pool", "error", err) },
+	}
+	pool, err := NewConnPool(factory, append([]func(*ConnPoolConfig){settings}, options...)...)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{pool}, nil
+}
+
+func settings(c *ConnPoolConfig) {
+	c.MaxActive, c.MaxIdle, c.MinIdle = 8, 8, 2
+	c.MaxWait, c.MaxWaiters = 2*time.Second, 1000
+
+	// A ping before every loan would double the round trips.
+	c.TestOnBorrow, c.TestAfterIdle = false, time.Second
+	c.HookTimeout = time.Second
+
+	// A server that has just come back is not met by a crowd of dials.
+	c.BackgroundMakes, c.MakeTimeout = 2, 5*time.Second
+
+	c.MaxLifetime, c.MaxLifetimeJitter = 30*time.Minute, 5*time.Minute
+	c.TimeBetweenEvictionRuns, c.SoftMinEvictableIdleTime = 30*time.Second, 5*time.Minute
+}
+
+// Do sends one command and gives its reply. It never retries, because a command
+// that failed may have run. The command must not change the connection's state,
+// as SELECT, MULTI and SUBSCRIBE do.
+func (c *Client) Do(ctx context.Context, command string, args ...any) (reply any, err error) {
+	err = c.pool.Do(ctx, func(conn redis.Conn) error {
+		reply, err = redis.DoContext(conn, ctx, command, args...)
+		return err
+	})
+	return reply, err
+}
+
+// Stats returns the pool's gauges and totals.
+func (c *Client) Stats() ConnPoolStats { return c.pool.Stats() }
+
+// Shutdown waits for the commands in progress, and closes every connection.
+func (c *Client) Shutdown(ctx context.Context) error { return c.pool.Shutdown(ctx) }

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/gomodule/redigo/redis"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// newClient turns every time limit off. So an error can only come from the
+// failure itself, and a borrower that the pool forgot would hang the test.
+func newClient(t *testing.T, s *server, options ...func(*ConnPoolConfig)) *Client {
+	options = append(options, func(c *ConnPoolConfig) { c.MaxWait, c.MakeTimeout, c.HookTimeout = 0, 0, 0 })
+	client, err := NewClient("unix", s.socket, slog.New(slog.DiscardHandler), options...)
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		if t.Failed() {
+			s.kill() // ends any command that is blocked
+		}
+		require.NoError(t, client.Shutdown(context.Background()))
+		stats := client.Stats()
+		assert.Equal(t, stats.Made, stats.Destroyed)
+	})
+	return client
+}
+
+// await polls for a state of the server, which announces none.
+func await(reached func() bool) {
+	for !reached() {
+		time.Sleep(time.Millisecond)
+	}
+}
+
+// inEachWayOfDialling runs a test with dials in the pool's goroutines, and in the borrowers'.
+func inEachWayOfDialling(t *testing.T, test func(*testing.T, *server, *Client)) {
+	for name, makes := range map[string]int{"background": 2, "borrower": 0} {
+		t.Run(name, func(t *testing.T) {
+			s := startServer(t)
+			test(t, s, newClient(t, s, func(c *ConnPoolConfig) { c.BackgroundMakes = makes }))
+		})
+	}
+}
+
+func TestThePoolRecoversEachTimeTheServerIsKilledUnderLoad(t *testing.T) {
+	inEachWayOfDialling(t, func(t *testing.T, s *server, client *Client) {
+		maxActive := client.pool.Config().MaxActive
+		load := startLoad(t, client)
+		for range 5 {
+			s.kill()
+			require.Equal(t, workers, load.failures(), "while the server is down")
+
+			// Each slot can hold one connection to the old server, or one dial that came too soon.
+			s.start()
+			for failed := 0; ; {
+				n := load.failures()
+				if n == 0 {
+					break
+				}
+				failed += n
+				require.LessOrEqual(t, failed, maxActive, "failures after the restart")
+			}
+			for range 20 {
+				require.Zero(t, load.failures(), "once the pool has recovered")
+			}
+			assert.LessOrEqual(t, s.clientsEver(), maxActive)
+		}
+	})
+}
+
+func TestAKillFailsEveryWaiterAndCostsNoSlot(t *testing.T) {
+	inEachWayOfDialling(t, func(t *testing.T, s *server, client *Client) {
+		maxActive := client.pool.Config().MaxActive
+		outcomes := make(chan error, workers)
+		saturate := func() {
+			for range workers {
+				go func() {
+					_, err := client.Do(context.Background(), "BLPOP", "jobs", 0)
+					outcomes <- err
+				}()
+			}
+			await(func() bool {
+				blocked := s.info("blocked_clients")
+				return blocked >= maxActive && blocked+client.Stats().Waiting == workers
+			})
+			require.Equal(t, maxActive, s.clientsEver())
+		}
+
+		saturate()
+		s.kill()
+		for range workers {
+			require.Error(t, <-outcomes)
+		}
+		_, err := client.Do(t.Context(), "PING")
+		require.ErrorIs(t, err, syscall.ECONNREFUSED, "the borrower is told the cause")
+
+		s.start()
+		saturate()
+		for range workers {
+			_, err := s.control.Do("RPUSH", "jobs", "job")
+			require.NoError(t, err)
+			require.NoError(t, <-outcomes)
+		}
+		assert.Equal(t, maxActive, s.clientsEver())
+	})
+}
+
+func TestARestartWhileIdleCostsNoCommand(t *testing.T) {
+	s := startServer(t)
+	client := newClient(t, s, func(c *ConnPoolConfig) { c.TestAfterIdle = time.Nanosecond })
+	require.NoError(t, client.pool.Prepare(t.Context()))
+	s.kill()
+	s.start()
+
+	reply, err := redis.String(client.Do(t.Context(), "ECHO", "again"))
+	require.NoError(t, err)
+	assert.Equal(t, "again", reply)
+	assert.EqualValues(t, 2, client.Stats().DestroyedBad)
+}
+
+func TestAnAbandonedCommandTakesItsConnectionWithIt(t *testing.T) {
+	s := startServer(t)
+	client := newClient(t, s)
+	ctx, cancel := context.WithCancel(t.Context())
+	outcome := make(chan error, 1)
+	go func() {
+		_, err := client.Do(ctx, "BLPOP", "jobs", 0)
+		outcome <- err
+	}()
+	await(func() bool { return s.info("blocked_clients") == 1 })
+	cancel()
+
+	assert.ErrorIs(t, <-outcome, context.Canceled)
+	assert.EqualValues(t, 1, client.Stats().DestroyedBad)
+}
+
+func TestAnErrorReplyKeepsItsConnection(t *testing.T) {
+	s := startServer(t)
+	client := newClient(t, s)
+	for range 3 {
+		_, err := client.Do(t.Context(), "INCRBY", "n", "one")
+		require.ErrorAs(t, err, new(redis.Error))
+	}
+	assert.Equal(t, 1, s.clientsEver())
+}
