@@ -48,7 +48,7 @@ type GzipPool struct {
 	slots  gzipPoolSlots
 
 	// mu guards the rest, and every change to settings and slots. A borrow or
-	// return that a front can serve never takes it. Release it with unlock.
+	// return that a front can serve never takes it. Use lock and unlock.
 	mu       sync.Mutex
 	waiters  gzipPoolQueue // while anyone waits, nothing is idle
 	idle     gzipPoolIdleSet
@@ -100,7 +100,7 @@ func openGzipPool(f GzipPoolFactory, bound gzipPoolHooks, options ...func(*GzipP
 	p.waitAlarm.ring, p.maintenanceAlarm.ring, p.leakAlarm.ring = p.expireWaiters, p.maintain, p.reportLeak
 	p.settings.Store(&gzipPoolSettings{})
 
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.applyLocked(config, false)
 	p.shared.Store(p.nextLaneLocked().front.Load())
@@ -254,7 +254,7 @@ func (a *GzipPoolAction) UnmarshalText(text []byte) error {
 // gzipPoolSettings is a config and what follows from it. It is never changed, only replaced.
 type gzipPoolSettings struct {
 	quickBorrow bool          // an idle object is lent as it is
-	quickReturn bool          // a returned object needs at most reset
+	quickReturn bool          // a returned object needs at most reset and the time
 	onBorrow    gzipPoolHooks // the hooks that every borrow runs
 	onReturn    gzipPoolHooks
 	keepsAges   bool          // stays true, once it is
@@ -281,7 +281,7 @@ func (p *GzipPool) Reconfigure(edit func(*GzipPoolConfig)) error {
 		if config.LIFO != old.LIFO {
 			return errors.New("GzipPool: LIFO cannot change once the pool exists")
 		}
-		p.mu.Lock()
+		p.lock()
 		if p.Config() != old {
 			p.unlock()
 			continue
@@ -311,7 +311,7 @@ func (p *GzipPool) applyLocked(config GzipPoolConfig, needAges bool) {
 		s.agesFrom = p.now()
 	}
 	s.quickBorrow = s.onBorrow == 0 && !agesOnBorrow && s.LeakAfter == 0
-	s.quickReturn = s.onReturn&^gzipPoolHookReset == 0 && !s.keepsAges
+	s.quickReturn = s.onReturn&^gzipPoolHookReset == 0 && s.MaxLifetime == 0
 	p.settings.Store(s)
 
 	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
@@ -444,20 +444,19 @@ type gzipPoolEntry struct {
 	value      *gzip.Writer  // never changes
 	pool       *GzipPool
 	front      *gzipPoolFront // where it has a seat, which it keeps while on loan
+	lane       *gzipPoolLane  // of its last borrower
+	shelf      *gzipPoolShelf // where it is in the idle set
 	loan       *list.Element  // in pool.loans
-	idleSince  time.Duration
 	seat       uint8
 	examined   bool   // by an eviction run, which holds it although it keeps its place
 	out        bool   // counted in pool.out
 	epoch      uint32 // the pool's, when make began
-	run        uint32 // the eviction run that examined it last
 
-	lane   *gzipPoolLane  // of its last borrower
-	shelf  *gzipPoolShelf // where it is in the idle set
-	born   time.Duration
-	jitter float64  // its part of MaxLifetimeJitter, from 0 to 1
-	fate   *uint64  // the total that will count its destruction
-	_      [16]byte // to the size of two cache lines, so that entries share none
+	idleSince, born time.Duration
+	jitter          float64  // its part of MaxLifetimeJitter, from 0 to 1
+	fate            *uint64  // the total that will count its destruction
+	run             uint32   // the eviction run that examined it last
+	_               [20]byte // to the size of two cache lines, so that entries share none
 }
 
 // Value returns the object. It panics once the lease has ended.
@@ -490,6 +489,9 @@ func (l GzipPoolLease) Return() {
 	}
 	if gzipPoolBound&s.onReturn != 0 {
 		p.reset(e)
+	}
+	if s.keepsAges {
+		e.idleSince = p.now()
 	}
 	if e.front == nil || !e.front.push(e.seat) {
 		p.put(context.Background(), e)
@@ -613,6 +615,7 @@ type gzipPoolBorrower struct {
 type gzipPoolGrant struct {
 	entry *gzipPoolEntry
 	fresh bool // entry was made for this borrow
+	lent  bool // entry needs no check, and its loan has been counted
 	err   error
 }
 
@@ -631,6 +634,10 @@ func (p *GzipPool) borrowSlowly(ctx context.Context, manner gzipPoolManner, s *g
 	for g := (gzipPoolGrant{entry: e}); ; g = (gzipPoolGrant{}) {
 		if g.entry == nil {
 			g = p.acquire(ctx, &b)
+		}
+		if g.lent {
+			g.entry.lane = lane
+			return GzipPoolLease{g.entry, g.entry.generation.Load()}, nil
 		}
 		if g.entry == nil && g.err == nil {
 			g.entry, g.err = p.makeObject(ctx, true)
@@ -681,7 +688,7 @@ func (p *GzipPool) spend(ctx context.Context, b *gzipPoolBorrower, e *gzipPoolEn
 		}
 	}()
 	p.startClock(b)
-	err := p.call(ctx, gzipPoolHookDestroy, e.value)
+	err := p.callDestroy(ctx, e.value)
 	p.report(cause)
 	p.report(err)
 	if err := ctx.Err(); err != nil {
@@ -694,7 +701,7 @@ func (p *GzipPool) spend(ctx context.Context, b *gzipPoolBorrower, e *gzipPoolEn
 // acquire finds an idle object or a slot for b, and waits for one if b may.
 func (p *GzipPool) acquire(ctx context.Context, b *gzipPoolBorrower) gzipPoolGrant {
 	done := ctx.Done()
-	p.mu.Lock()
+	p.lock()
 	hasTurn := b.spent != nil
 	if hasTurn {
 		p.forgetLocked(b.spent)
@@ -720,7 +727,7 @@ func (p *GzipPool) claimLocked(b *gzipPoolBorrower, hasTurn bool) (g gzipPoolGra
 	}
 	if p.waiters.len == 0 {
 		if e := p.takeIdleLocked(b.lane.front.Load()); e != nil {
-			return gzipPoolGrant{entry: e}, false
+			return p.offerLocked(e, false), false
 		}
 	}
 	s := p.settings.Load()
@@ -738,6 +745,15 @@ func (p *GzipPool) claimLocked(b *gzipPoolBorrower, hasTurn bool) (g gzipPoolGra
 		return gzipPoolGrant{err: fmt.Errorf("%w, and MaxWaiters %d are waiting", s.exhausted, s.MaxWaiters)}, false
 	}
 	return gzipPoolGrant{}, true
+}
+
+// offerLocked grants e to a borrower. If no check can refuse it, that begins the loan.
+func (p *GzipPool) offerLocked(e *gzipPoolEntry, fresh bool) gzipPoolGrant {
+	lent := !fresh && p.settings.Load().quickBorrow
+	if lent {
+		p.borrowed++
+	}
+	return gzipPoolGrant{entry: e, fresh: fresh, lent: lent}
 }
 
 // lend begins a loan of e.
@@ -787,7 +803,7 @@ func (p *GzipPool) takeBack(ctx context.Context, e *gzipPoolEntry, hooks gzipPoo
 
 // put finds a place for a passivated object that no front has taken.
 func (p *GzipPool) put(ctx context.Context, e *gzipPoolEntry) {
-	p.mu.Lock()
+	p.lock()
 	p.unseatLocked(e)
 	kept := p.wantedLocked(e) && (p.handOverLocked(e, false) || p.restLocked(e))
 	p.unlock()
@@ -880,7 +896,7 @@ func (p *GzipPool) makeObject(ctx context.Context, toLend bool) (e *gzipPoolEntr
 		return nil, ErrGzipPoolClosed
 	}
 	defer func() {
-		p.mu.Lock()
+		p.lock()
 		defer p.unlock()
 		p.endMakeLocked(e, toLend)
 	}()
@@ -936,36 +952,31 @@ func (p *GzipPool) stock(ctx context.Context, e *gzipPoolEntry) error {
 // After an error e is condemned, and the caller must destroy it. After a panic
 // or Goexit, that is done here.
 func (p *GzipPool) runHooks(ctx context.Context, e *gzipPoolEntry, hooks gzipPoolHooks) (err error) {
-	if hooks &= p.hooks; hooks == 0 {
-		return nil
-	}
-	if hooks != gzipPoolHookReset {
-		err = p.callInOrder(ctx, e, hooks)
-	}
-	if err != nil {
-		p.condemn(e, &p.totals.DestroyedBad)
-	} else if hooks&gzipPoolHookReset != 0 {
-		p.reset(e)
-	}
-	return err
-}
-
-func (p *GzipPool) callInOrder(ctx context.Context, e *gzipPoolEntry, hooks gzipPoolHooks) (err error) {
 	returned := false
 	defer func() {
 		if !returned {
 			p.lose(ctx, e)
 		}
 	}()
-	for hook := gzipPoolHookActivate; hook <= gzipPoolHookPassivate && err == nil; hook <<= 1 {
-		if hooks&hook != 0 {
+	timeout := p.settings.Load().HookTimeout
+	for hooks &= p.hooks; hooks != 0 && err == nil; hooks &= hooks - 1 {
+		switch hook := hooks & -hooks; { // the first that is left
+		case hook == gzipPoolHookReset:
+			gzipPoolReset(e.value)
+		case timeout > 0:
+			err = p.callTimed(ctx, timeout, hook, e.value)
+		default:
 			err = p.call(ctx, hook, e.value)
 		}
 	}
 	returned = true
+	if err != nil {
+		p.condemn(e, &p.totals.DestroyedBad)
+	}
 	return err
 }
 
+// reset is runHooks for reset alone, which is all that most returns need.
 func (p *GzipPool) reset(e *gzipPoolEntry) {
 	returned := false
 	defer func() {
@@ -977,21 +988,8 @@ func (p *GzipPool) reset(e *gzipPoolEntry) {
 	returned = true
 }
 
-// call runs activate, validate, passivate or destroy, if it exists.
+// call runs activate, validate, passivate or destroy. The hook must exist.
 func (p *GzipPool) call(ctx context.Context, hook gzipPoolHooks, v *gzip.Writer) (err error) {
-	if p.hooks&hook == 0 {
-		return nil
-	}
-	timeout := p.settings.Load().HookTimeout
-	if hook == gzipPoolHookDestroy || timeout > 0 && ctx != p.lifetime {
-		ctx = context.WithoutCancel(ctx)
-	}
-	if timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, timeout)
-		defer cancel()
-	}
-
 	var name string
 	switch f := &p.factory; {
 	case hook == gzipPoolHookActivate && f.Activate != nil:
@@ -1017,6 +1015,28 @@ func (p *GzipPool) call(ctx context.Context, hook gzipPoolHooks, v *gzip.Writer)
 	return nil
 }
 
+// callTimed is call under HookTimeout, which takes the place of a caller's cancellation.
+func (p *GzipPool) callTimed(ctx context.Context, timeout time.Duration, hook gzipPoolHooks, v *gzip.Writer) error {
+	if ctx != p.lifetime {
+		ctx = context.WithoutCancel(ctx)
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return p.call(ctx, hook, v)
+}
+
+// callDestroy runs destroy, if it exists, with a context that only HookTimeout ends.
+func (p *GzipPool) callDestroy(ctx context.Context, v *gzip.Writer) error {
+	if p.hooks&gzipPoolHookDestroy == 0 {
+		return nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	if timeout := p.settings.Load().HookTimeout; timeout > 0 {
+		return p.callTimed(ctx, timeout, gzipPoolHookDestroy, v)
+	}
+	return p.call(ctx, gzipPoolHookDestroy, v)
+}
+
 // report tells OnError of an error that no caller will receive.
 func (p *GzipPool) report(err error) {
 	if err != nil && p.factory.OnError != nil && !errors.Is(err, ErrGzipPoolDiscard) {
@@ -1039,7 +1059,7 @@ func (p *GzipPool) condemnLocked(e *gzipPoolEntry, fate *uint64) *gzipPoolEntry 
 }
 
 func (p *GzipPool) condemn(e *gzipPoolEntry, fate *uint64) *gzipPoolEntry {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	return p.condemnLocked(e, fate)
 }
@@ -1047,7 +1067,7 @@ func (p *GzipPool) condemn(e *gzipPoolEntry, fate *uint64) *gzipPoolEntry {
 // destroy runs the hook on a condemned object, and frees its slot whatever the hook does.
 func (p *GzipPool) destroy(ctx context.Context, e *gzipPoolEntry) error {
 	defer p.free(e)
-	return p.call(ctx, gzipPoolHookDestroy, e.value)
+	return p.callDestroy(ctx, e.value)
 }
 
 // drop destroys a condemned object, and tells OnError of the cause and of destroy's error.
@@ -1078,7 +1098,7 @@ func (p *GzipPool) destroyAll(condemned []*gzipPoolEntry) {
 
 // free passes on the slot of a condemned object.
 func (p *GzipPool) free(e *gzipPoolEntry) {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.forgetLocked(e)
 	p.serveLocked()
@@ -1092,7 +1112,7 @@ func (p *GzipPool) forgetLocked(e *gzipPoolEntry) {
 	if p.cursor == e {
 		p.cursor = nil
 	}
-	p.idle.spare = nil // memory follows the objects
+	p.idle.dropSpares()
 	p.releaseLocked()
 }
 
@@ -1122,7 +1142,7 @@ func (p *GzipPool) admit(ctx context.Context, action GzipPoolAction) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	if p.slots.closed() {
 		return ErrGzipPoolClosed
@@ -1148,7 +1168,7 @@ func (p *GzipPool) admitLocked(action GzipPoolAction, owed int) bool {
 
 // release passes on a slot that holds no object.
 func (p *GzipPool) release() {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.releaseLocked()
 	p.serveLocked()
@@ -1186,12 +1206,12 @@ const (
 // gzipPoolFront is a lock-free cache of idle objects, ahead of the idle set.
 //
 // Under LIFO its words are a stack, whose entries are newer than the idle set's.
-// Under FIFO word 0 holds the newest entries and word 1 the oldest, with the idle
-// set between them; word 0 gives only while nothing is older.
+// Under FIFO the order, from the oldest, is word 1, the idle set, the parked words,
+// and word 0, which gives only while nothing is older.
 type gzipPoolFront struct {
 	_     [64]byte
 	lifo  bool
-	top   atomic.Uint32 // a hint: the word to try first
+	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and 1 under FIFO
 	lane  *gzipPoolLane
 	words [gzipPoolWords]atomic.Uint64
 
@@ -1201,11 +1221,15 @@ type gzipPoolFront struct {
 
 	// Guarded by pool.mu.
 	vacant []uint8
-	opened int // the words from this one up are sealed
+	parked []uint64 // the seats of former words 0, oldest first
+	opened int      // the words from this one up are sealed
 }
 
 func makeGzipPoolFront(lane *gzipPoolLane, lifo bool) *gzipPoolFront {
 	f := &gzipPoolFront{lane: lane, lifo: lifo, vacant: make([]uint8, gzipPoolSeatMask)}
+	if !lifo {
+		f.top.Store(1)
+	}
 	for i := range f.vacant {
 		f.vacant[i] = uint8(gzipPoolSeatMask - i)
 	}
@@ -1230,7 +1254,7 @@ func (f *gzipPoolFront) pop(tally bool) *gzipPoolEntry {
 			f.lane.collided()
 			continue
 		}
-		if i != top {
+		if i != top && f.lifo {
 			f.top.Store(i)
 		}
 		if tally && next>>gzipPoolTallyShift == 0 {
@@ -1267,6 +1291,9 @@ func (f *gzipPoolFront) push(seat uint8) bool {
 	return false
 }
 
+// hasRoom reports whether a whole batch can be seated. It needs pool.mu.
+func (f *gzipPoolFront) hasRoom() bool { return len(f.vacant) >= gzipPoolSeatsPerWord }
+
 // withSeat adds a seat to a word that has room, as its newest.
 func (f *gzipPoolFront) withSeat(word uint64, seat uint8) uint64 {
 	if f.lifo {
@@ -1276,7 +1303,7 @@ func (f *gzipPoolFront) withSeat(word uint64, seat uint8) uint64 {
 }
 
 func gzipPoolSeatsIn(word uint64) uint {
-	return uint(bits.Len64(word&gzipPoolSeats)+gzipPoolSeatBits-1) / gzipPoolSeatBits
+	return uint(uint8(bits.Len64(word&gzipPoolSeats)+gzipPoolSeatBits-1) / gzipPoolSeatBits)
 }
 
 // All goroutines share one front, which keeps LIFO exact, until two collide on
@@ -1308,7 +1335,7 @@ func (p *GzipPool) currentFront() *gzipPoolFront {
 func (p *GzipPool) localFront() *gzipPoolFront {
 	lane, ok := p.hints.Get().(*gzipPoolLane)
 	if !ok {
-		p.mu.Lock()
+		p.lock()
 		lane = p.nextLaneLocked()
 		p.unlock()
 	}
@@ -1352,7 +1379,7 @@ func (l *gzipPoolLane) count(n uint64) {
 		p.streak.Store(0)
 	}
 	if p.streak.Add(1) >= gzipPoolCalmAfter {
-		p.mu.Lock()
+		p.lock()
 		defer p.unlock()
 		p.sealAllLocked()
 		p.shared.Store(l.front.Load())
@@ -1385,6 +1412,9 @@ func (p *GzipPool) mayOpenLocked(extra int) bool {
 // takeIdleLocked takes the next idle object for a borrower that uses f. If it
 // gives nil, nothing is idle and every front is sealed.
 func (p *GzipPool) takeIdleLocked(f *gzipPoolFront) *gzipPoolEntry {
+	if e := p.advanceLocked(f); e != nil {
+		return e
+	}
 	p.sealLocked(f)
 	if p.idle.len == 0 {
 		for _, other := range p.open {
@@ -1398,29 +1428,63 @@ func (p *GzipPool) takeIdleLocked(f *gzipPoolFront) *gzipPoolEntry {
 	if p.idle.len == 0 {
 		return nil
 	}
-	if !p.mayOpenLocked(0) || len(f.vacant) < gzipPoolSeatsPerWord {
-		e := p.idle.take(f.lifo)
-		p.setOutLocked(e, true)
+	if p.mayOpenLocked(0) && f.hasRoom() {
+		return p.offerSeatsLocked(f, p.seatBatchLocked(f))
+	}
+	e := p.idle.take(f.lifo)
+	p.setOutLocked(e, true)
+	return e
+}
+
+// advanceLocked takes the oldest object by way of an open FIFO front, without
+// sealing it: word 0 joins the parked words, and word 1 gets the oldest batch.
+// If it gives nil, the caller must seal f.
+func (p *GzipPool) advanceLocked(f *gzipPoolFront) *gzipPoolEntry {
+	if f.lifo || f.opened == 0 {
+		return nil
+	}
+	if e := f.pop(false); e != nil { // word 1 may have been filled since the caller looked
 		return e
 	}
+	p.parkLocked(f)
+	switch {
+	case p.idle.len > 0 && f.hasRoom():
+		return p.offerSeatsLocked(f, p.seatBatchLocked(f))
+	case p.idle.len == 0 && len(f.parked) > 0:
+		seats := f.parked[0]
+		f.parked = slices.Delete(f.parked, 0, 1)
+		return p.offerSeatsLocked(f, seats)
+	}
+	return nil
+}
 
-	// Bring a whole batch forward, so that the next borrows need no lock.
-	batch := p.idle.takeBatch(f.lifo)
-	entries := batch.entries[:batch.len]
-	for _, e := range entries {
+// parkLocked seals word 0 of a FIFO front. Its entries keep their seats.
+func (p *GzipPool) parkLocked(f *gzipPoolFront) {
+	if seats := p.swapWordLocked(f, 0, 0) & gzipPoolSeats; seats != 0 {
+		f.parked = append(f.parked, seats)
+	}
+}
+
+// seatBatchLocked moves the batch that is next to be lent from the idle set to seats in f.
+func (p *GzipPool) seatBatchLocked(f *gzipPoolFront) (seats uint64) {
+	for _, e := range p.idle.takeBatch(f.lifo) {
 		p.seatLocked(f, e)
+		seats = f.withSeat(seats, e.seat)
 	}
-	if f.lifo {
-		p.openWordLocked(f, gzipPoolTakes|gzipPoolGives, entries[:batch.len-1]...)
-		return entries[batch.len-1]
-	}
-	if p.idle.len == 0 {
-		p.openWordLocked(f, gzipPoolTakes|gzipPoolGives, entries[1:]...)
+	return seats
+}
+
+// offerSeatsLocked takes the first of a batch, and opens f with the rest, so that
+// the next borrows need no lock. Word 0 is sealed, and word 1 holds no seat.
+func (p *GzipPool) offerSeatsLocked(f *gzipPoolFront, seats uint64) *gzipPoolEntry {
+	first, rest := f.seats[seats&gzipPoolSeatMask], seats>>gzipPoolSeatBits
+	if f.lifo || p.idle.len+len(f.parked) == 0 {
+		p.openWordLocked(f, 0, gzipPoolTakes|gzipPoolGives|rest)
 	} else {
-		p.openWordLocked(f, gzipPoolTakes)
-		p.openWordLocked(f, gzipPoolGives, entries[1:]...)
+		p.openWordLocked(f, 1, gzipPoolGives|rest)
+		p.openWordLocked(f, 0, gzipPoolTakes)
 	}
-	return entries[0]
+	return first
 }
 
 // restLocked makes e, which has no seat, the newest idle object, or condemns it if
@@ -1444,34 +1508,49 @@ func (p *GzipPool) restLocked(e *gzipPoolEntry) bool {
 		return true
 	}
 	p.seatLocked(f, e)
-	if f.push(e.seat) {
-		return true
-	}
-	if !f.lifo || f.opened == gzipPoolWords {
-		p.sealLocked(f)
-	}
-	if f.lifo || p.idle.len == 0 {
-		p.openWordLocked(f, gzipPoolTakes|gzipPoolGives, e)
-	} else {
-		p.openWordLocked(f, gzipPoolTakes, e)
+	if !f.push(e.seat) {
+		p.openNewestLocked(f, e.seat)
 	}
 	return true
 }
 
-// openWordLocked opens the next word of f with these seated entries, oldest first.
-func (p *GzipPool) openWordLocked(f *gzipPoolFront, flags uint64, entries ...*gzipPoolEntry) {
-	word := flags
-	for _, e := range entries {
-		word = f.withSeat(word, e.seat)
+// openNewestLocked opens a word for a seat that f, being full or sealed, did not take.
+func (p *GzipPool) openNewestLocked(f *gzipPoolFront, seat uint8) {
+	word := gzipPoolTakes | gzipPoolGives | uint64(seat)
+	if f.lifo {
+		if f.opened == gzipPoolWords {
+			p.sealLocked(f)
+		}
+		p.openWordLocked(f, f.opened, word)
+		return
 	}
+	p.parkLocked(f)
+	if p.idle.len+len(f.parked) > 0 || f.words[1].Load()&gzipPoolSeats != 0 {
+		word &^= gzipPoolGives
+	}
+	p.openWordLocked(f, 0, word)
+}
+
+// openWordLocked sets word i of f, which holds no seat and takes none.
+func (p *GzipPool) openWordLocked(f *gzipPoolFront, i int, word uint64) {
 	if f.opened == 0 {
 		p.open = append(p.open, f)
 	}
-	f.words[f.opened].Store(word)
-	if top := uint32(f.opened); f.top.Load() != top {
-		f.top.Store(top)
+	if f.opened <= i {
+		f.opened = i + 1
 	}
-	f.opened++
+	p.swapWordLocked(f, i, word)
+	if f.lifo && f.top.Load() != uint32(i) {
+		f.top.Store(uint32(i))
+	}
+}
+
+// swapWordLocked replaces word i of f, and keeps its tally. A push has either
+// landed in the old word, or will see the new one.
+func (p *GzipPool) swapWordLocked(f *gzipPoolFront, i int, word uint64) (old uint64) {
+	old = f.words[i].Swap(word)
+	p.borrowed += old >> gzipPoolTallyShift
+	return old
 }
 
 // sealLocked shuts f, and moves its entries to the idle set in their order.
@@ -1479,24 +1558,30 @@ func (p *GzipPool) sealLocked(f *gzipPoolFront) {
 	if f.opened == 0 {
 		return
 	}
-	for i := range f.opened {
-		word := f.words[i].Swap(0) // a push has either landed in word, or will fail
-		p.borrowed += word >> gzipPoolTallyShift
-		entries := make([]*gzipPoolEntry, 0, gzipPoolSeatsPerWord)
-		for seats := word & gzipPoolSeats; seats != 0; seats >>= gzipPoolSeatBits {
-			e := f.seats[seats&gzipPoolSeatMask]
-			p.unseatLocked(e)
-			entries = append(entries, e)
-		}
-		if f.lifo {
-			slices.Reverse(entries)
-		}
-		p.shelveLocked(word&gzipPoolTakes != 0, entries...)
+	for _, seats := range f.parked {
+		p.shelveSeatsLocked(f, true, seats)
 	}
-	f.opened = 0
+	for i := range f.opened {
+		p.shelveSeatsLocked(f, f.lifo || i == 0, p.swapWordLocked(f, i, 0)&gzipPoolSeats)
+	}
+	f.opened, f.parked = 0, f.parked[:0]
 	i, last := slices.Index(p.open, f), len(p.open)-1
 	p.open[i] = p.open[last]
 	p.open = p.open[:last]
+}
+
+// shelveSeatsLocked moves the entries in these seats to one end of the idle set.
+func (p *GzipPool) shelveSeatsLocked(f *gzipPoolFront, newest bool, seats uint64) {
+	entries := make([]*gzipPoolEntry, 0, gzipPoolSeatsPerWord)
+	for ; seats != 0; seats >>= gzipPoolSeatBits {
+		e := f.seats[seats&gzipPoolSeatMask]
+		p.unseatLocked(e)
+		entries = append(entries, e)
+	}
+	if f.lifo {
+		slices.Reverse(entries)
+	}
+	p.shelveLocked(newest, entries...)
 }
 
 func (p *GzipPool) sealAllLocked() {
@@ -1540,13 +1625,16 @@ func (p *GzipPool) setOutLocked(e *gzipPoolEntry, out bool) {
 }
 
 // gzipPoolIdleSet holds the idle objects that are in no front, in order of age.
-// It is a row of shelves, each a buffered channel that holds one batch, so a
-// front's whole word moves with one send or receive. It is guarded by pool.mu.
+// It is a row of shelves, each a buffered channel that holds one batch. The batch
+// that was used last stays in hand, so one send or receive serves eight objects.
+// It is guarded by pool.mu.
 type gzipPoolIdleSet struct {
+	len            int // entries that can be lent
+	examined       int // the others
 	oldest, newest *gzipPoolShelf
 	spare          *gzipPoolShelf // empty shelves, linked by newer
-	len            int            // entries that can be lent
-	examined       int            // the others
+	down           *gzipPoolShelf // whose batch is inHand, and not in its channel
+	inHand         gzipPoolBatch
 }
 
 type gzipPoolShelf struct {
@@ -1555,9 +1643,25 @@ type gzipPoolShelf struct {
 	len          int // of the batch; never 0 on a shelf in the row
 }
 
-type gzipPoolBatch struct {
-	entries [gzipPoolSeatsPerWord]*gzipPoolEntry // oldest first
-	len     int
+// gzipPoolBatch is as many entries as a front's word holds, oldest first.
+type gzipPoolBatch [gzipPoolSeatsPerWord]*gzipPoolEntry
+
+// entries takes a shelf's batch in hand. The slice is good until the next call.
+func (s *gzipPoolIdleSet) entries(shelf *gzipPoolShelf) []*gzipPoolEntry {
+	if s.down != shelf {
+		s.takeDown(shelf)
+	}
+	return s.inHand[:shelf.len]
+}
+
+func (s *gzipPoolIdleSet) takeDown(shelf *gzipPoolShelf) {
+	if s.down != nil {
+		s.down.batch <- s.inHand
+	}
+	s.down, s.inHand = shelf, gzipPoolBatch{}
+	if shelf.len > 0 {
+		s.inHand = <-shelf.batch
+	}
 }
 
 // add puts at most one batch of entries, oldest first, at one end.
@@ -1565,48 +1669,44 @@ func (s *gzipPoolIdleSet) add(newest bool, entries []*gzipPoolEntry) {
 	if len(entries) == 0 {
 		return
 	}
-	var batch gzipPoolBatch
 	shelf := s.newest
-	if newest && shelf != nil && shelf.len+len(entries) <= len(batch.entries) {
-		batch = <-shelf.batch
-	} else {
+	if !newest || shelf == nil || shelf.len+len(entries) > len(s.inHand) {
 		shelf = s.addShelf(newest)
 	}
+	s.entries(shelf)
 	for _, e := range entries {
-		batch.entries[batch.len], e.shelf = e, shelf
-		batch.len++
+		s.inHand[shelf.len], e.shelf = e, shelf
+		shelf.len++
 	}
-	shelf.len = batch.len
-	shelf.batch <- batch
 	s.len += len(entries)
 }
 
-// takeBatch removes the batch at one end. No entry may be under examination.
-func (s *gzipPoolIdleSet) takeBatch(newest bool) gzipPoolBatch {
+// takeBatch removes the batch at one end. No entry may be under examination. The
+// slice is good until the next call.
+func (s *gzipPoolIdleSet) takeBatch(newest bool) []*gzipPoolEntry {
 	shelf := s.end(newest)
-	batch := <-shelf.batch
-	for _, e := range batch.entries[:batch.len] {
+	entries := s.entries(shelf)
+	for _, e := range entries {
 		e.shelf = nil
 	}
+	s.len -= len(entries)
 	s.removeShelf(shelf)
-	s.len -= batch.len
-	return batch
+	return entries
 }
 
 // take removes the entry nearest to one end that can be lent. There must be one.
 func (s *gzipPoolIdleSet) take(newest bool) *gzipPoolEntry {
 	for shelf := s.end(newest); ; {
-		batch := <-shelf.batch
-		for i := range batch.len {
+		entries := s.entries(shelf)
+		for i := range entries {
 			if newest {
-				i = batch.len - 1 - i
+				i = len(entries) - 1 - i
 			}
-			if e := batch.entries[i]; !e.examined {
-				s.putBackWithout(shelf, &batch, i)
+			if e := entries[i]; !e.examined {
+				s.removeAt(shelf, i)
 				return e
 			}
 		}
-		shelf.batch <- batch
 		if newest {
 			shelf = shelf.older
 		} else {
@@ -1618,23 +1718,35 @@ func (s *gzipPoolIdleSet) take(newest bool) *gzipPoolEntry {
 // remove takes e out, wherever it is.
 func (s *gzipPoolIdleSet) remove(e *gzipPoolEntry) {
 	s.setExamined(e, false)
-	batch := <-e.shelf.batch
-	s.putBackWithout(e.shelf, &batch, slices.Index(batch.entries[:], e))
+	s.removeAt(e.shelf, slices.Index(s.entries(e.shelf), e))
+}
+
+// removeAt takes out entry i of the shelf that is down.
+func (s *gzipPoolIdleSet) removeAt(shelf *gzipPoolShelf, i int) {
+	s.inHand[i].shelf = nil
+	for shelf.len--; i < shelf.len; i++ {
+		s.inHand[i] = s.inHand[i+1]
+	}
+	s.inHand[i] = nil
+	s.len--
+	if shelf.len == 0 {
+		s.removeShelf(shelf)
+	}
 }
 
 // after returns the entry that is next newer than e, or the oldest if e is the
 // newest or nil. The set must not be empty.
 func (s *gzipPoolIdleSet) after(e *gzipPoolEntry) *gzipPoolEntry {
 	if e != nil {
-		batch := e.shelf.peek()
-		if i := slices.Index(batch.entries[:], e) + 1; i < batch.len {
-			return batch.entries[i]
+		entries := s.entries(e.shelf)
+		if i := slices.Index(entries, e) + 1; i < len(entries) {
+			return entries[i]
 		}
 		if e.shelf.newer != nil {
-			return e.shelf.newer.peek().entries[0]
+			return s.entries(e.shelf.newer)[0]
 		}
 	}
-	return s.oldest.peek().entries[0]
+	return s.entries(s.oldest)[0]
 }
 
 // setExamined hides e from borrowers, or shows it again, without moving it.
@@ -1647,23 +1759,19 @@ func (s *gzipPoolIdleSet) setExamined(e *gzipPoolEntry, examined bool) {
 	e.examined = examined
 }
 
+// dropSpares lets go of what only objects that are gone had a use for.
+func (s *gzipPoolIdleSet) dropSpares() {
+	s.spare = nil
+	if s.down == nil {
+		s.inHand = gzipPoolBatch{}
+	}
+}
+
 func (s *gzipPoolIdleSet) end(newest bool) *gzipPoolShelf {
 	if newest {
 		return s.newest
 	}
 	return s.oldest
-}
-
-// putBackWithout returns a batch to its shelf, less entry i.
-func (s *gzipPoolIdleSet) putBackWithout(shelf *gzipPoolShelf, batch *gzipPoolBatch, i int) {
-	batch.entries[i].shelf = nil
-	batch.len = len(slices.Delete(batch.entries[:batch.len], i, i+1))
-	s.len--
-	if shelf.len = batch.len; shelf.len > 0 {
-		shelf.batch <- *batch
-	} else {
-		s.removeShelf(shelf)
-	}
 }
 
 func (s *gzipPoolIdleSet) addShelf(newest bool) *gzipPoolShelf {
@@ -1682,9 +1790,11 @@ func (s *gzipPoolIdleSet) addShelf(newest bool) *gzipPoolShelf {
 	return shelf
 }
 
+// removeShelf takes the shelf that is down out of the row.
 func (s *gzipPoolIdleSet) removeShelf(shelf *gzipPoolShelf) {
 	s.join(shelf.older, shelf.newer)
-	shelf.older, shelf.newer, s.spare = nil, s.spare, shelf
+	shelf.older, shelf.newer, shelf.len = nil, s.spare, 0
+	s.spare, s.down = shelf, nil
 }
 
 // join makes two shelves neighbours. Nil stands for an end of the row.
@@ -1699,12 +1809,6 @@ func (s *gzipPoolIdleSet) join(older, newer *gzipPoolShelf) {
 	} else {
 		newer.older = older
 	}
-}
-
-func (shelf *gzipPoolShelf) peek() gzipPoolBatch {
-	batch := <-shelf.batch
-	shelf.batch <- batch
-	return batch
 }
 
 // gzipPoolWaiter is a borrower's place in the queue. Whoever takes it out of the
@@ -1771,6 +1875,17 @@ func (q *gzipPoolQueue) join(prev, next *gzipPoolWaiter) {
 	}
 }
 
+// lock takes p.mu. It is held for less time than a sync.Mutex pauses between two
+// attempts, so a few quick ones come first.
+func (p *GzipPool) lock() {
+	for range 200 {
+		if p.mu.TryLock() {
+			return
+		}
+	}
+	p.mu.Lock()
+}
+
 // unlock releases p.mu, and then wakes the waiters that were served under it.
 // Waking can cost a system call, which nobody should have to queue behind.
 func (p *GzipPool) unlock() {
@@ -1815,7 +1930,7 @@ func (p *GzipPool) await(ctx context.Context, b *gzipPoolBorrower, w *gzipPoolWa
 		select {
 		case <-w.woken:
 		case <-w.done:
-			p.mu.Lock()
+			p.lock()
 			if w.queued {
 				p.dismissLocked(w, errGzipPoolGaveUp)
 				p.serveLocked()
@@ -1830,7 +1945,7 @@ func (p *GzipPool) await(ctx context.Context, b *gzipPoolBorrower, w *gzipPoolWa
 	w.grant, w.done = gzipPoolGrant{}, nil
 	p.spares.Put(w)
 
-	if g.err != nil && !errors.Is(g.err, errGzipPoolGaveUp) {
+	if g.lent || g.err != nil && !errors.Is(g.err, errGzipPoolGaveUp) {
 		return g
 	}
 	if err := ctx.Err(); err != nil {
@@ -1847,7 +1962,7 @@ var errGzipPoolGaveUp = errors.New("GzipPool: the context ended")
 
 // passOn gives up a grant that came too late. The object is spared hooks whose context has ended.
 func (p *GzipPool) passOn(g gzipPoolGrant) {
-	p.mu.Lock()
+	p.lock()
 	p.totals.Timeouts++
 	if g.fresh {
 		p.deliverAndUnlock(context.Background(), g.entry)
@@ -1888,7 +2003,7 @@ func (p *GzipPool) handOverLocked(e *gzipPoolEntry, fresh bool) bool {
 		p.idle.remove(e)
 	}
 	p.setOutLocked(e, true)
-	p.grantLocked(w, gzipPoolGrant{entry: e, fresh: fresh})
+	p.grantLocked(w, p.offerLocked(e, fresh))
 	if next := p.waiters.first; next != nil && next.action != GzipPoolBlock {
 		p.serveLocked() // it queued for a make, not for a return
 	}
@@ -1951,7 +2066,7 @@ func gzipPoolWaitBucket(waited time.Duration) int {
 // expireWaiters ends the waits that MaxWait has passed. One alarm serves the whole
 // queue and is left set when a waiter is served, so a wait costs no timer.
 func (p *GzipPool) expireWaiters() {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	q, now, soonest := &p.waiters, p.now(), gzipPoolNever
 	var next *gzipPoolWaiter
@@ -1998,7 +2113,7 @@ func (p *GzipPool) evict(ctx context.Context) error {
 
 // beginRun numbers a run, and fixes how many objects it examines.
 func (p *GzipPool) beginRun() (run uint32, count int, err error) {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	if p.slots.closed() {
 		return 0, 0, ErrGzipPoolClosed
@@ -2021,7 +2136,7 @@ func (p *GzipPool) beginRun() (run uint32, count int, err error) {
 // examineNext judges the next idle object by its age. It gives the object if it is
 // to be tested, or has been condemned, and is not ok if the run has none left.
 func (p *GzipPool) examineNext(run uint32) (e *gzipPoolEntry, test, ok bool) {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.sealAllLocked()
 	if p.idle.len == 0 {
@@ -2064,7 +2179,7 @@ func (p *GzipPool) testIdle(ctx context.Context, e *gzipPoolEntry) {
 
 // endExamination reports whether e stays, and condemns it if not. Every front is still sealed.
 func (p *GzipPool) endExamination(e *gzipPoolEntry) bool {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.idle.setExamined(e, false)
 	if !p.wantedLocked(e) {
@@ -2121,7 +2236,7 @@ func (p *GzipPool) setAlarmLocked(a *gzipPoolAlarm, at time.Duration) {
 
 // takeAlarm reports whether a is due: it may have been moved just as its timer fired.
 func (p *GzipPool) takeAlarm(a *gzipPoolAlarm) bool {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	due := a.set && a.at <= p.now()
 	if due {
@@ -2133,7 +2248,7 @@ func (p *GzipPool) takeAlarm(a *gzipPoolAlarm) bool {
 // work is the body of each of the pool's own goroutines, which p.workers already counts.
 func (p *GzipPool) work(job func()) {
 	defer func() {
-		p.mu.Lock()
+		p.lock()
 		defer p.unlock()
 		p.workers--
 		p.checkDrainedLocked()
@@ -2174,7 +2289,7 @@ func (p *GzipPool) scheduleMaintenanceLocked(from time.Duration) {
 func (p *GzipPool) maintain() {
 	start := p.now()
 	defer func() {
-		p.mu.Lock()
+		p.lock()
 		defer p.unlock()
 		if !p.maintenanceAlarm.set {
 			p.scheduleMaintenanceLocked(start)
@@ -2199,7 +2314,7 @@ func (p *GzipPool) makeInBackground() {
 	}
 	g := gzipPoolGrant{err: errGzipPoolMakeDied}
 	defer func() {
-		p.mu.Lock()
+		p.lock()
 		p.making--
 		if g.err == nil {
 			p.endMakeLocked(g.entry, false)
@@ -2243,7 +2358,7 @@ type gzipPoolLoan struct {
 func (p *GzipPool) watch(e *gzipPoolEntry) {
 	loan := &gzipPoolLoan{}
 	loan.depth = runtime.Callers(5, loan.stack[:]) // from Borrow, TryBorrow or Get up
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	loan.since = p.now()
 	e.loan = p.loans.PushBack(loan)
@@ -2257,7 +2372,7 @@ func (p *GzipPool) unwatch(e *gzipPoolEntry) {
 	if e.loan == nil {
 		return
 	}
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.loans.Remove(e.loan) // does nothing if it has been reported
 	e.loan = nil
@@ -2278,7 +2393,7 @@ func (p *GzipPool) scheduleLeakCheckLocked() {
 
 // reportLeak tells OnLeak of the oldest loan, if it is overdue. The alarm brings the next.
 func (p *GzipPool) reportLeak() {
-	p.mu.Lock()
+	p.lock()
 	var leaked *gzipPoolLoan
 	now := p.now()
 	if after, oldest := p.settings.Load().LeakAfter, p.loans.Front(); after > 0 && oldest != nil {
@@ -2331,7 +2446,7 @@ func (p *GzipPool) NumIdle() int { return p.Stats().Idle }
 
 // Stats returns the pool's gauges and totals. Its cost does not depend on the number of objects.
 func (p *GzipPool) Stats() GzipPoolStats {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 
 	// A word's tally wraps before its lane is told, so with the lanes read first
@@ -2346,6 +2461,9 @@ func (p *GzipPool) Stats() GzipPoolStats {
 			word := f.words[i].Load()
 			borrowed += word >> gzipPoolTallyShift
 			idle += int(gzipPoolSeatsIn(word))
+		}
+		for _, seats := range f.parked {
+			idle += int(gzipPoolSeatsIn(seats))
 		}
 		if seated := gzipPoolSeatMask - len(f.vacant); idle > seated {
 			idle = seated // an entry moved up a word, and was seen in both
@@ -2364,7 +2482,7 @@ func (p *GzipPool) Stats() GzipPoolStats {
 
 // Clear destroys every idle object, in lending order. Loans are untouched.
 func (p *GzipPool) Clear() {
-	p.mu.Lock()
+	p.lock()
 	idle := p.clearLocked()
 	p.unlock()
 	p.destroyAll(idle)
@@ -2373,7 +2491,7 @@ func (p *GzipPool) Clear() {
 // Retire is Clear, and what is now on loan or being made is destroyed when it
 // comes back. Use it when every object has gone stale, as after a failover.
 func (p *GzipPool) Retire() {
-	p.mu.Lock()
+	p.lock()
 	p.epoch.Add(1)
 	idle := p.clearLocked()
 	p.replaceFrontsLocked()
@@ -2385,7 +2503,7 @@ func (p *GzipPool) Retire() {
 // later borrow with [ErrGzipPoolClosed]. It does not wait for loans, which stay
 // usable and are destroyed on return. Its error is always nil; destroy's go to OnError.
 func (p *GzipPool) Close() error {
-	p.mu.Lock()
+	p.lock()
 	p.slots.shut()
 	idle := p.clearLocked()
 	for p.waiters.first != nil {

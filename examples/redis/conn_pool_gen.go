@@ -51,7 +51,7 @@ type ConnPool struct {
 	slots  connPoolSlots
 
 	// mu guards the rest, and every change to settings and slots. A borrow or
-	// return that a front can serve never takes it. Release it with unlock.
+	// return that a front can serve never takes it. Use lock and unlock.
 	mu       sync.Mutex
 	waiters  connPoolQueue // while anyone waits, nothing is idle
 	idle     connPoolIdleSet
@@ -103,7 +103,7 @@ func openConnPool(f ConnPoolFactory, bound connPoolHooks, options ...func(*ConnP
 	p.waitAlarm.ring, p.maintenanceAlarm.ring, p.leakAlarm.ring = p.expireWaiters, p.maintain, p.reportLeak
 	p.settings.Store(&connPoolSettings{})
 
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.applyLocked(config, false)
 	p.shared.Store(p.nextLaneLocked().front.Load())
@@ -257,7 +257,7 @@ func (a *ConnPoolAction) UnmarshalText(text []byte) error {
 // connPoolSettings is a config and what follows from it. It is never changed, only replaced.
 type connPoolSettings struct {
 	quickBorrow bool          // an idle object is lent as it is
-	quickReturn bool          // a returned object needs at most reset
+	quickReturn bool          // a returned object needs at most reset and the time
 	onBorrow    connPoolHooks // the hooks that every borrow runs
 	onReturn    connPoolHooks
 	keepsAges   bool          // stays true, once it is
@@ -284,7 +284,7 @@ func (p *ConnPool) Reconfigure(edit func(*ConnPoolConfig)) error {
 		if config.LIFO != old.LIFO {
 			return errors.New("ConnPool: LIFO cannot change once the pool exists")
 		}
-		p.mu.Lock()
+		p.lock()
 		if p.Config() != old {
 			p.unlock()
 			continue
@@ -314,7 +314,7 @@ func (p *ConnPool) applyLocked(config ConnPoolConfig, needAges bool) {
 		s.agesFrom = p.now()
 	}
 	s.quickBorrow = s.onBorrow == 0 && !agesOnBorrow && s.LeakAfter == 0
-	s.quickReturn = s.onReturn&^connPoolHookReset == 0 && !s.keepsAges
+	s.quickReturn = s.onReturn&^connPoolHookReset == 0 && s.MaxLifetime == 0
 	p.settings.Store(s)
 
 	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
@@ -447,20 +447,19 @@ type connPoolEntry struct {
 	value      redis.Conn    // never changes
 	pool       *ConnPool
 	front      *connPoolFront // where it has a seat, which it keeps while on loan
+	lane       *connPoolLane  // of its last borrower
+	shelf      *connPoolShelf // where it is in the idle set
 	loan       *list.Element  // in pool.loans
-	idleSince  time.Duration
 	seat       uint8
 	examined   bool   // by an eviction run, which holds it although it keeps its place
 	out        bool   // counted in pool.out
 	epoch      uint32 // the pool's, when make began
-	run        uint32 // the eviction run that examined it last
 
-	lane   *connPoolLane  // of its last borrower
-	shelf  *connPoolShelf // where it is in the idle set
-	born   time.Duration
-	jitter float64  // its part of MaxLifetimeJitter, from 0 to 1
-	fate   *uint64  // the total that will count its destruction
-	_      [16]byte // to the size of two cache lines, so that entries share none
+	idleSince, born time.Duration
+	jitter          float64  // its part of MaxLifetimeJitter, from 0 to 1
+	fate            *uint64  // the total that will count its destruction
+	run             uint32   // the eviction run that examined it last
+	_               [20]byte // to the size of two cache lines, so that entries share none
 }
 
 // Value returns the object. It panics once the lease has ended.
@@ -493,6 +492,9 @@ func (l ConnPoolLease) Return() {
 	}
 	if connPoolBound&s.onReturn != 0 {
 		p.reset(e)
+	}
+	if s.keepsAges {
+		e.idleSince = p.now()
 	}
 	if e.front == nil || !e.front.push(e.seat) {
 		p.put(context.Background(), e)
@@ -616,6 +618,7 @@ type connPoolBorrower struct {
 type connPoolGrant struct {
 	entry *connPoolEntry
 	fresh bool // entry was made for this borrow
+	lent  bool // entry needs no check, and its loan has been counted
 	err   error
 }
 
@@ -634,6 +637,10 @@ func (p *ConnPool) borrowSlowly(ctx context.Context, manner connPoolManner, s *c
 	for g := (connPoolGrant{entry: e}); ; g = (connPoolGrant{}) {
 		if g.entry == nil {
 			g = p.acquire(ctx, &b)
+		}
+		if g.lent {
+			g.entry.lane = lane
+			return ConnPoolLease{g.entry, g.entry.generation.Load()}, nil
 		}
 		if g.entry == nil && g.err == nil {
 			g.entry, g.err = p.makeObject(ctx, true)
@@ -684,7 +691,7 @@ func (p *ConnPool) spend(ctx context.Context, b *connPoolBorrower, e *connPoolEn
 		}
 	}()
 	p.startClock(b)
-	err := p.call(ctx, connPoolHookDestroy, e.value)
+	err := p.callDestroy(ctx, e.value)
 	p.report(cause)
 	p.report(err)
 	if err := ctx.Err(); err != nil {
@@ -697,7 +704,7 @@ func (p *ConnPool) spend(ctx context.Context, b *connPoolBorrower, e *connPoolEn
 // acquire finds an idle object or a slot for b, and waits for one if b may.
 func (p *ConnPool) acquire(ctx context.Context, b *connPoolBorrower) connPoolGrant {
 	done := ctx.Done()
-	p.mu.Lock()
+	p.lock()
 	hasTurn := b.spent != nil
 	if hasTurn {
 		p.forgetLocked(b.spent)
@@ -723,7 +730,7 @@ func (p *ConnPool) claimLocked(b *connPoolBorrower, hasTurn bool) (g connPoolGra
 	}
 	if p.waiters.len == 0 {
 		if e := p.takeIdleLocked(b.lane.front.Load()); e != nil {
-			return connPoolGrant{entry: e}, false
+			return p.offerLocked(e, false), false
 		}
 	}
 	s := p.settings.Load()
@@ -741,6 +748,15 @@ func (p *ConnPool) claimLocked(b *connPoolBorrower, hasTurn bool) (g connPoolGra
 		return connPoolGrant{err: fmt.Errorf("%w, and MaxWaiters %d are waiting", s.exhausted, s.MaxWaiters)}, false
 	}
 	return connPoolGrant{}, true
+}
+
+// offerLocked grants e to a borrower. If no check can refuse it, that begins the loan.
+func (p *ConnPool) offerLocked(e *connPoolEntry, fresh bool) connPoolGrant {
+	lent := !fresh && p.settings.Load().quickBorrow
+	if lent {
+		p.borrowed++
+	}
+	return connPoolGrant{entry: e, fresh: fresh, lent: lent}
 }
 
 // lend begins a loan of e.
@@ -790,7 +806,7 @@ func (p *ConnPool) takeBack(ctx context.Context, e *connPoolEntry, hooks connPoo
 
 // put finds a place for a passivated object that no front has taken.
 func (p *ConnPool) put(ctx context.Context, e *connPoolEntry) {
-	p.mu.Lock()
+	p.lock()
 	p.unseatLocked(e)
 	kept := p.wantedLocked(e) && (p.handOverLocked(e, false) || p.restLocked(e))
 	p.unlock()
@@ -883,7 +899,7 @@ func (p *ConnPool) makeObject(ctx context.Context, toLend bool) (e *connPoolEntr
 		return nil, ErrConnPoolClosed
 	}
 	defer func() {
-		p.mu.Lock()
+		p.lock()
 		defer p.unlock()
 		p.endMakeLocked(e, toLend)
 	}()
@@ -939,36 +955,31 @@ func (p *ConnPool) stock(ctx context.Context, e *connPoolEntry) error {
 // After an error e is condemned, and the caller must destroy it. After a panic
 // or Goexit, that is done here.
 func (p *ConnPool) runHooks(ctx context.Context, e *connPoolEntry, hooks connPoolHooks) (err error) {
-	if hooks &= p.hooks; hooks == 0 {
-		return nil
-	}
-	if hooks != connPoolHookReset {
-		err = p.callInOrder(ctx, e, hooks)
-	}
-	if err != nil {
-		p.condemn(e, &p.totals.DestroyedBad)
-	} else if hooks&connPoolHookReset != 0 {
-		p.reset(e)
-	}
-	return err
-}
-
-func (p *ConnPool) callInOrder(ctx context.Context, e *connPoolEntry, hooks connPoolHooks) (err error) {
 	returned := false
 	defer func() {
 		if !returned {
 			p.lose(ctx, e)
 		}
 	}()
-	for hook := connPoolHookActivate; hook <= connPoolHookPassivate && err == nil; hook <<= 1 {
-		if hooks&hook != 0 {
+	timeout := p.settings.Load().HookTimeout
+	for hooks &= p.hooks; hooks != 0 && err == nil; hooks &= hooks - 1 {
+		switch hook := hooks & -hooks; { // the first that is left
+		case hook == connPoolHookReset:
+			connPoolReset(e.value)
+		case timeout > 0:
+			err = p.callTimed(ctx, timeout, hook, e.value)
+		default:
 			err = p.call(ctx, hook, e.value)
 		}
 	}
 	returned = true
+	if err != nil {
+		p.condemn(e, &p.totals.DestroyedBad)
+	}
 	return err
 }
 
+// reset is runHooks for reset alone, which is all that most returns need.
 func (p *ConnPool) reset(e *connPoolEntry) {
 	returned := false
 	defer func() {
@@ -980,21 +991,8 @@ func (p *ConnPool) reset(e *connPoolEntry) {
 	returned = true
 }
 
-// call runs activate, validate, passivate or destroy, if it exists.
+// call runs activate, validate, passivate or destroy. The hook must exist.
 func (p *ConnPool) call(ctx context.Context, hook connPoolHooks, v redis.Conn) (err error) {
-	if p.hooks&hook == 0 {
-		return nil
-	}
-	timeout := p.settings.Load().HookTimeout
-	if hook == connPoolHookDestroy || timeout > 0 && ctx != p.lifetime {
-		ctx = context.WithoutCancel(ctx)
-	}
-	if timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, timeout)
-		defer cancel()
-	}
-
 	var name string
 	switch f := &p.factory; {
 	case hook == connPoolHookActivate && f.Activate != nil:
@@ -1020,6 +1018,28 @@ func (p *ConnPool) call(ctx context.Context, hook connPoolHooks, v redis.Conn) (
 	return nil
 }
 
+// callTimed is call under HookTimeout, which takes the place of a caller's cancellation.
+func (p *ConnPool) callTimed(ctx context.Context, timeout time.Duration, hook connPoolHooks, v redis.Conn) error {
+	if ctx != p.lifetime {
+		ctx = context.WithoutCancel(ctx)
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return p.call(ctx, hook, v)
+}
+
+// callDestroy runs destroy, if it exists, with a context that only HookTimeout ends.
+func (p *ConnPool) callDestroy(ctx context.Context, v redis.Conn) error {
+	if p.hooks&connPoolHookDestroy == 0 {
+		return nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	if timeout := p.settings.Load().HookTimeout; timeout > 0 {
+		return p.callTimed(ctx, timeout, connPoolHookDestroy, v)
+	}
+	return p.call(ctx, connPoolHookDestroy, v)
+}
+
 // report tells OnError of an error that no caller will receive.
 func (p *ConnPool) report(err error) {
 	if err != nil && p.factory.OnError != nil && !errors.Is(err, ErrConnPoolDiscard) {
@@ -1042,7 +1062,7 @@ func (p *ConnPool) condemnLocked(e *connPoolEntry, fate *uint64) *connPoolEntry 
 }
 
 func (p *ConnPool) condemn(e *connPoolEntry, fate *uint64) *connPoolEntry {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	return p.condemnLocked(e, fate)
 }
@@ -1050,7 +1070,7 @@ func (p *ConnPool) condemn(e *connPoolEntry, fate *uint64) *connPoolEntry {
 // destroy runs the hook on a condemned object, and frees its slot whatever the hook does.
 func (p *ConnPool) destroy(ctx context.Context, e *connPoolEntry) error {
 	defer p.free(e)
-	return p.call(ctx, connPoolHookDestroy, e.value)
+	return p.callDestroy(ctx, e.value)
 }
 
 // drop destroys a condemned object, and tells OnError of the cause and of destroy's error.
@@ -1081,7 +1101,7 @@ func (p *ConnPool) destroyAll(condemned []*connPoolEntry) {
 
 // free passes on the slot of a condemned object.
 func (p *ConnPool) free(e *connPoolEntry) {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.forgetLocked(e)
 	p.serveLocked()
@@ -1095,7 +1115,7 @@ func (p *ConnPool) forgetLocked(e *connPoolEntry) {
 	if p.cursor == e {
 		p.cursor = nil
 	}
-	p.idle.spare = nil // memory follows the objects
+	p.idle.dropSpares()
 	p.releaseLocked()
 }
 
@@ -1125,7 +1145,7 @@ func (p *ConnPool) admit(ctx context.Context, action ConnPoolAction) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	if p.slots.closed() {
 		return ErrConnPoolClosed
@@ -1151,7 +1171,7 @@ func (p *ConnPool) admitLocked(action ConnPoolAction, owed int) bool {
 
 // release passes on a slot that holds no object.
 func (p *ConnPool) release() {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.releaseLocked()
 	p.serveLocked()
@@ -1189,12 +1209,12 @@ const (
 // connPoolFront is a lock-free cache of idle objects, ahead of the idle set.
 //
 // Under LIFO its words are a stack, whose entries are newer than the idle set's.
-// Under FIFO word 0 holds the newest entries and word 1 the oldest, with the idle
-// set between them; word 0 gives only while nothing is older.
+// Under FIFO the order, from the oldest, is word 1, the idle set, the parked words,
+// and word 0, which gives only while nothing is older.
 type connPoolFront struct {
 	_     [64]byte
 	lifo  bool
-	top   atomic.Uint32 // a hint: the word to try first
+	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and 1 under FIFO
 	lane  *connPoolLane
 	words [connPoolWords]atomic.Uint64
 
@@ -1204,11 +1224,15 @@ type connPoolFront struct {
 
 	// Guarded by pool.mu.
 	vacant []uint8
-	opened int // the words from this one up are sealed
+	parked []uint64 // the seats of former words 0, oldest first
+	opened int      // the words from this one up are sealed
 }
 
 func makeConnPoolFront(lane *connPoolLane, lifo bool) *connPoolFront {
 	f := &connPoolFront{lane: lane, lifo: lifo, vacant: make([]uint8, connPoolSeatMask)}
+	if !lifo {
+		f.top.Store(1)
+	}
 	for i := range f.vacant {
 		f.vacant[i] = uint8(connPoolSeatMask - i)
 	}
@@ -1233,7 +1257,7 @@ func (f *connPoolFront) pop(tally bool) *connPoolEntry {
 			f.lane.collided()
 			continue
 		}
-		if i != top {
+		if i != top && f.lifo {
 			f.top.Store(i)
 		}
 		if tally && next>>connPoolTallyShift == 0 {
@@ -1270,6 +1294,9 @@ func (f *connPoolFront) push(seat uint8) bool {
 	return false
 }
 
+// hasRoom reports whether a whole batch can be seated. It needs pool.mu.
+func (f *connPoolFront) hasRoom() bool { return len(f.vacant) >= connPoolSeatsPerWord }
+
 // withSeat adds a seat to a word that has room, as its newest.
 func (f *connPoolFront) withSeat(word uint64, seat uint8) uint64 {
 	if f.lifo {
@@ -1279,7 +1306,7 @@ func (f *connPoolFront) withSeat(word uint64, seat uint8) uint64 {
 }
 
 func connPoolSeatsIn(word uint64) uint {
-	return uint(bits.Len64(word&connPoolSeats)+connPoolSeatBits-1) / connPoolSeatBits
+	return uint(uint8(bits.Len64(word&connPoolSeats)+connPoolSeatBits-1) / connPoolSeatBits)
 }
 
 // All goroutines share one front, which keeps LIFO exact, until two collide on
@@ -1311,7 +1338,7 @@ func (p *ConnPool) currentFront() *connPoolFront {
 func (p *ConnPool) localFront() *connPoolFront {
 	lane, ok := p.hints.Get().(*connPoolLane)
 	if !ok {
-		p.mu.Lock()
+		p.lock()
 		lane = p.nextLaneLocked()
 		p.unlock()
 	}
@@ -1355,7 +1382,7 @@ func (l *connPoolLane) count(n uint64) {
 		p.streak.Store(0)
 	}
 	if p.streak.Add(1) >= connPoolCalmAfter {
-		p.mu.Lock()
+		p.lock()
 		defer p.unlock()
 		p.sealAllLocked()
 		p.shared.Store(l.front.Load())
@@ -1388,6 +1415,9 @@ func (p *ConnPool) mayOpenLocked(extra int) bool {
 // takeIdleLocked takes the next idle object for a borrower that uses f. If it
 // gives nil, nothing is idle and every front is sealed.
 func (p *ConnPool) takeIdleLocked(f *connPoolFront) *connPoolEntry {
+	if e := p.advanceLocked(f); e != nil {
+		return e
+	}
 	p.sealLocked(f)
 	if p.idle.len == 0 {
 		for _, other := range p.open {
@@ -1401,29 +1431,63 @@ func (p *ConnPool) takeIdleLocked(f *connPoolFront) *connPoolEntry {
 	if p.idle.len == 0 {
 		return nil
 	}
-	if !p.mayOpenLocked(0) || len(f.vacant) < connPoolSeatsPerWord {
-		e := p.idle.take(f.lifo)
-		p.setOutLocked(e, true)
+	if p.mayOpenLocked(0) && f.hasRoom() {
+		return p.offerSeatsLocked(f, p.seatBatchLocked(f))
+	}
+	e := p.idle.take(f.lifo)
+	p.setOutLocked(e, true)
+	return e
+}
+
+// advanceLocked takes the oldest object by way of an open FIFO front, without
+// sealing it: word 0 joins the parked words, and word 1 gets the oldest batch.
+// If it gives nil, the caller must seal f.
+func (p *ConnPool) advanceLocked(f *connPoolFront) *connPoolEntry {
+	if f.lifo || f.opened == 0 {
+		return nil
+	}
+	if e := f.pop(false); e != nil { // word 1 may have been filled since the caller looked
 		return e
 	}
+	p.parkLocked(f)
+	switch {
+	case p.idle.len > 0 && f.hasRoom():
+		return p.offerSeatsLocked(f, p.seatBatchLocked(f))
+	case p.idle.len == 0 && len(f.parked) > 0:
+		seats := f.parked[0]
+		f.parked = slices.Delete(f.parked, 0, 1)
+		return p.offerSeatsLocked(f, seats)
+	}
+	return nil
+}
 
-	// Bring a whole batch forward, so that the next borrows need no lock.
-	batch := p.idle.takeBatch(f.lifo)
-	entries := batch.entries[:batch.len]
-	for _, e := range entries {
+// parkLocked seals word 0 of a FIFO front. Its entries keep their seats.
+func (p *ConnPool) parkLocked(f *connPoolFront) {
+	if seats := p.swapWordLocked(f, 0, 0) & connPoolSeats; seats != 0 {
+		f.parked = append(f.parked, seats)
+	}
+}
+
+// seatBatchLocked moves the batch that is next to be lent from the idle set to seats in f.
+func (p *ConnPool) seatBatchLocked(f *connPoolFront) (seats uint64) {
+	for _, e := range p.idle.takeBatch(f.lifo) {
 		p.seatLocked(f, e)
+		seats = f.withSeat(seats, e.seat)
 	}
-	if f.lifo {
-		p.openWordLocked(f, connPoolTakes|connPoolGives, entries[:batch.len-1]...)
-		return entries[batch.len-1]
-	}
-	if p.idle.len == 0 {
-		p.openWordLocked(f, connPoolTakes|connPoolGives, entries[1:]...)
+	return seats
+}
+
+// offerSeatsLocked takes the first of a batch, and opens f with the rest, so that
+// the next borrows need no lock. Word 0 is sealed, and word 1 holds no seat.
+func (p *ConnPool) offerSeatsLocked(f *connPoolFront, seats uint64) *connPoolEntry {
+	first, rest := f.seats[seats&connPoolSeatMask], seats>>connPoolSeatBits
+	if f.lifo || p.idle.len+len(f.parked) == 0 {
+		p.openWordLocked(f, 0, connPoolTakes|connPoolGives|rest)
 	} else {
-		p.openWordLocked(f, connPoolTakes)
-		p.openWordLocked(f, connPoolGives, entries[1:]...)
+		p.openWordLocked(f, 1, connPoolGives|rest)
+		p.openWordLocked(f, 0, connPoolTakes)
 	}
-	return entries[0]
+	return first
 }
 
 // restLocked makes e, which has no seat, the newest idle object, or condemns it if
@@ -1447,34 +1511,49 @@ func (p *ConnPool) restLocked(e *connPoolEntry) bool {
 		return true
 	}
 	p.seatLocked(f, e)
-	if f.push(e.seat) {
-		return true
-	}
-	if !f.lifo || f.opened == connPoolWords {
-		p.sealLocked(f)
-	}
-	if f.lifo || p.idle.len == 0 {
-		p.openWordLocked(f, connPoolTakes|connPoolGives, e)
-	} else {
-		p.openWordLocked(f, connPoolTakes, e)
+	if !f.push(e.seat) {
+		p.openNewestLocked(f, e.seat)
 	}
 	return true
 }
 
-// openWordLocked opens the next word of f with these seated entries, oldest first.
-func (p *ConnPool) openWordLocked(f *connPoolFront, flags uint64, entries ...*connPoolEntry) {
-	word := flags
-	for _, e := range entries {
-		word = f.withSeat(word, e.seat)
+// openNewestLocked opens a word for a seat that f, being full or sealed, did not take.
+func (p *ConnPool) openNewestLocked(f *connPoolFront, seat uint8) {
+	word := connPoolTakes | connPoolGives | uint64(seat)
+	if f.lifo {
+		if f.opened == connPoolWords {
+			p.sealLocked(f)
+		}
+		p.openWordLocked(f, f.opened, word)
+		return
 	}
+	p.parkLocked(f)
+	if p.idle.len+len(f.parked) > 0 || f.words[1].Load()&connPoolSeats != 0 {
+		word &^= connPoolGives
+	}
+	p.openWordLocked(f, 0, word)
+}
+
+// openWordLocked sets word i of f, which holds no seat and takes none.
+func (p *ConnPool) openWordLocked(f *connPoolFront, i int, word uint64) {
 	if f.opened == 0 {
 		p.open = append(p.open, f)
 	}
-	f.words[f.opened].Store(word)
-	if top := uint32(f.opened); f.top.Load() != top {
-		f.top.Store(top)
+	if f.opened <= i {
+		f.opened = i + 1
 	}
-	f.opened++
+	p.swapWordLocked(f, i, word)
+	if f.lifo && f.top.Load() != uint32(i) {
+		f.top.Store(uint32(i))
+	}
+}
+
+// swapWordLocked replaces word i of f, and keeps its tally. A push has either
+// landed in the old word, or will see the new one.
+func (p *ConnPool) swapWordLocked(f *connPoolFront, i int, word uint64) (old uint64) {
+	old = f.words[i].Swap(word)
+	p.borrowed += old >> connPoolTallyShift
+	return old
 }
 
 // sealLocked shuts f, and moves its entries to the idle set in their order.
@@ -1482,24 +1561,30 @@ func (p *ConnPool) sealLocked(f *connPoolFront) {
 	if f.opened == 0 {
 		return
 	}
-	for i := range f.opened {
-		word := f.words[i].Swap(0) // a push has either landed in word, or will fail
-		p.borrowed += word >> connPoolTallyShift
-		entries := make([]*connPoolEntry, 0, connPoolSeatsPerWord)
-		for seats := word & connPoolSeats; seats != 0; seats >>= connPoolSeatBits {
-			e := f.seats[seats&connPoolSeatMask]
-			p.unseatLocked(e)
-			entries = append(entries, e)
-		}
-		if f.lifo {
-			slices.Reverse(entries)
-		}
-		p.shelveLocked(word&connPoolTakes != 0, entries...)
+	for _, seats := range f.parked {
+		p.shelveSeatsLocked(f, true, seats)
 	}
-	f.opened = 0
+	for i := range f.opened {
+		p.shelveSeatsLocked(f, f.lifo || i == 0, p.swapWordLocked(f, i, 0)&connPoolSeats)
+	}
+	f.opened, f.parked = 0, f.parked[:0]
 	i, last := slices.Index(p.open, f), len(p.open)-1
 	p.open[i] = p.open[last]
 	p.open = p.open[:last]
+}
+
+// shelveSeatsLocked moves the entries in these seats to one end of the idle set.
+func (p *ConnPool) shelveSeatsLocked(f *connPoolFront, newest bool, seats uint64) {
+	entries := make([]*connPoolEntry, 0, connPoolSeatsPerWord)
+	for ; seats != 0; seats >>= connPoolSeatBits {
+		e := f.seats[seats&connPoolSeatMask]
+		p.unseatLocked(e)
+		entries = append(entries, e)
+	}
+	if f.lifo {
+		slices.Reverse(entries)
+	}
+	p.shelveLocked(newest, entries...)
 }
 
 func (p *ConnPool) sealAllLocked() {
@@ -1543,13 +1628,16 @@ func (p *ConnPool) setOutLocked(e *connPoolEntry, out bool) {
 }
 
 // connPoolIdleSet holds the idle objects that are in no front, in order of age.
-// It is a row of shelves, each a buffered channel that holds one batch, so a
-// front's whole word moves with one send or receive. It is guarded by pool.mu.
+// It is a row of shelves, each a buffered channel that holds one batch. The batch
+// that was used last stays in hand, so one send or receive serves eight objects.
+// It is guarded by pool.mu.
 type connPoolIdleSet struct {
+	len            int // entries that can be lent
+	examined       int // the others
 	oldest, newest *connPoolShelf
 	spare          *connPoolShelf // empty shelves, linked by newer
-	len            int            // entries that can be lent
-	examined       int            // the others
+	down           *connPoolShelf // whose batch is inHand, and not in its channel
+	inHand         connPoolBatch
 }
 
 type connPoolShelf struct {
@@ -1558,9 +1646,25 @@ type connPoolShelf struct {
 	len          int // of the batch; never 0 on a shelf in the row
 }
 
-type connPoolBatch struct {
-	entries [connPoolSeatsPerWord]*connPoolEntry // oldest first
-	len     int
+// connPoolBatch is as many entries as a front's word holds, oldest first.
+type connPoolBatch [connPoolSeatsPerWord]*connPoolEntry
+
+// entries takes a shelf's batch in hand. The slice is good until the next call.
+func (s *connPoolIdleSet) entries(shelf *connPoolShelf) []*connPoolEntry {
+	if s.down != shelf {
+		s.takeDown(shelf)
+	}
+	return s.inHand[:shelf.len]
+}
+
+func (s *connPoolIdleSet) takeDown(shelf *connPoolShelf) {
+	if s.down != nil {
+		s.down.batch <- s.inHand
+	}
+	s.down, s.inHand = shelf, connPoolBatch{}
+	if shelf.len > 0 {
+		s.inHand = <-shelf.batch
+	}
 }
 
 // add puts at most one batch of entries, oldest first, at one end.
@@ -1568,48 +1672,44 @@ func (s *connPoolIdleSet) add(newest bool, entries []*connPoolEntry) {
 	if len(entries) == 0 {
 		return
 	}
-	var batch connPoolBatch
 	shelf := s.newest
-	if newest && shelf != nil && shelf.len+len(entries) <= len(batch.entries) {
-		batch = <-shelf.batch
-	} else {
+	if !newest || shelf == nil || shelf.len+len(entries) > len(s.inHand) {
 		shelf = s.addShelf(newest)
 	}
+	s.entries(shelf)
 	for _, e := range entries {
-		batch.entries[batch.len], e.shelf = e, shelf
-		batch.len++
+		s.inHand[shelf.len], e.shelf = e, shelf
+		shelf.len++
 	}
-	shelf.len = batch.len
-	shelf.batch <- batch
 	s.len += len(entries)
 }
 
-// takeBatch removes the batch at one end. No entry may be under examination.
-func (s *connPoolIdleSet) takeBatch(newest bool) connPoolBatch {
+// takeBatch removes the batch at one end. No entry may be under examination. The
+// slice is good until the next call.
+func (s *connPoolIdleSet) takeBatch(newest bool) []*connPoolEntry {
 	shelf := s.end(newest)
-	batch := <-shelf.batch
-	for _, e := range batch.entries[:batch.len] {
+	entries := s.entries(shelf)
+	for _, e := range entries {
 		e.shelf = nil
 	}
+	s.len -= len(entries)
 	s.removeShelf(shelf)
-	s.len -= batch.len
-	return batch
+	return entries
 }
 
 // take removes the entry nearest to one end that can be lent. There must be one.
 func (s *connPoolIdleSet) take(newest bool) *connPoolEntry {
 	for shelf := s.end(newest); ; {
-		batch := <-shelf.batch
-		for i := range batch.len {
+		entries := s.entries(shelf)
+		for i := range entries {
 			if newest {
-				i = batch.len - 1 - i
+				i = len(entries) - 1 - i
 			}
-			if e := batch.entries[i]; !e.examined {
-				s.putBackWithout(shelf, &batch, i)
+			if e := entries[i]; !e.examined {
+				s.removeAt(shelf, i)
 				return e
 			}
 		}
-		shelf.batch <- batch
 		if newest {
 			shelf = shelf.older
 		} else {
@@ -1621,23 +1721,35 @@ func (s *connPoolIdleSet) take(newest bool) *connPoolEntry {
 // remove takes e out, wherever it is.
 func (s *connPoolIdleSet) remove(e *connPoolEntry) {
 	s.setExamined(e, false)
-	batch := <-e.shelf.batch
-	s.putBackWithout(e.shelf, &batch, slices.Index(batch.entries[:], e))
+	s.removeAt(e.shelf, slices.Index(s.entries(e.shelf), e))
+}
+
+// removeAt takes out entry i of the shelf that is down.
+func (s *connPoolIdleSet) removeAt(shelf *connPoolShelf, i int) {
+	s.inHand[i].shelf = nil
+	for shelf.len--; i < shelf.len; i++ {
+		s.inHand[i] = s.inHand[i+1]
+	}
+	s.inHand[i] = nil
+	s.len--
+	if shelf.len == 0 {
+		s.removeShelf(shelf)
+	}
 }
 
 // after returns the entry that is next newer than e, or the oldest if e is the
 // newest or nil. The set must not be empty.
 func (s *connPoolIdleSet) after(e *connPoolEntry) *connPoolEntry {
 	if e != nil {
-		batch := e.shelf.peek()
-		if i := slices.Index(batch.entries[:], e) + 1; i < batch.len {
-			return batch.entries[i]
+		entries := s.entries(e.shelf)
+		if i := slices.Index(entries, e) + 1; i < len(entries) {
+			return entries[i]
 		}
 		if e.shelf.newer != nil {
-			return e.shelf.newer.peek().entries[0]
+			return s.entries(e.shelf.newer)[0]
 		}
 	}
-	return s.oldest.peek().entries[0]
+	return s.entries(s.oldest)[0]
 }
 
 // setExamined hides e from borrowers, or shows it again, without moving it.
@@ -1650,23 +1762,19 @@ func (s *connPoolIdleSet) setExamined(e *connPoolEntry, examined bool) {
 	e.examined = examined
 }
 
+// dropSpares lets go of what only objects that are gone had a use for.
+func (s *connPoolIdleSet) dropSpares() {
+	s.spare = nil
+	if s.down == nil {
+		s.inHand = connPoolBatch{}
+	}
+}
+
 func (s *connPoolIdleSet) end(newest bool) *connPoolShelf {
 	if newest {
 		return s.newest
 	}
 	return s.oldest
-}
-
-// putBackWithout returns a batch to its shelf, less entry i.
-func (s *connPoolIdleSet) putBackWithout(shelf *connPoolShelf, batch *connPoolBatch, i int) {
-	batch.entries[i].shelf = nil
-	batch.len = len(slices.Delete(batch.entries[:batch.len], i, i+1))
-	s.len--
-	if shelf.len = batch.len; shelf.len > 0 {
-		shelf.batch <- *batch
-	} else {
-		s.removeShelf(shelf)
-	}
 }
 
 func (s *connPoolIdleSet) addShelf(newest bool) *connPoolShelf {
@@ -1685,9 +1793,11 @@ func (s *connPoolIdleSet) addShelf(newest bool) *connPoolShelf {
 	return shelf
 }
 
+// removeShelf takes the shelf that is down out of the row.
 func (s *connPoolIdleSet) removeShelf(shelf *connPoolShelf) {
 	s.join(shelf.older, shelf.newer)
-	shelf.older, shelf.newer, s.spare = nil, s.spare, shelf
+	shelf.older, shelf.newer, shelf.len = nil, s.spare, 0
+	s.spare, s.down = shelf, nil
 }
 
 // join makes two shelves neighbours. Nil stands for an end of the row.
@@ -1702,12 +1812,6 @@ func (s *connPoolIdleSet) join(older, newer *connPoolShelf) {
 	} else {
 		newer.older = older
 	}
-}
-
-func (shelf *connPoolShelf) peek() connPoolBatch {
-	batch := <-shelf.batch
-	shelf.batch <- batch
-	return batch
 }
 
 // connPoolWaiter is a borrower's place in the queue. Whoever takes it out of the
@@ -1774,6 +1878,17 @@ func (q *connPoolQueue) join(prev, next *connPoolWaiter) {
 	}
 }
 
+// lock takes p.mu. It is held for less time than a sync.Mutex pauses between two
+// attempts, so a few quick ones come first.
+func (p *ConnPool) lock() {
+	for range 200 {
+		if p.mu.TryLock() {
+			return
+		}
+	}
+	p.mu.Lock()
+}
+
 // unlock releases p.mu, and then wakes the waiters that were served under it.
 // Waking can cost a system call, which nobody should have to queue behind.
 func (p *ConnPool) unlock() {
@@ -1818,7 +1933,7 @@ func (p *ConnPool) await(ctx context.Context, b *connPoolBorrower, w *connPoolWa
 		select {
 		case <-w.woken:
 		case <-w.done:
-			p.mu.Lock()
+			p.lock()
 			if w.queued {
 				p.dismissLocked(w, errConnPoolGaveUp)
 				p.serveLocked()
@@ -1833,7 +1948,7 @@ func (p *ConnPool) await(ctx context.Context, b *connPoolBorrower, w *connPoolWa
 	w.grant, w.done = connPoolGrant{}, nil
 	p.spares.Put(w)
 
-	if g.err != nil && !errors.Is(g.err, errConnPoolGaveUp) {
+	if g.lent || g.err != nil && !errors.Is(g.err, errConnPoolGaveUp) {
 		return g
 	}
 	if err := ctx.Err(); err != nil {
@@ -1850,7 +1965,7 @@ var errConnPoolGaveUp = errors.New("ConnPool: the context ended")
 
 // passOn gives up a grant that came too late. The object is spared hooks whose context has ended.
 func (p *ConnPool) passOn(g connPoolGrant) {
-	p.mu.Lock()
+	p.lock()
 	p.totals.Timeouts++
 	if g.fresh {
 		p.deliverAndUnlock(context.Background(), g.entry)
@@ -1891,7 +2006,7 @@ func (p *ConnPool) handOverLocked(e *connPoolEntry, fresh bool) bool {
 		p.idle.remove(e)
 	}
 	p.setOutLocked(e, true)
-	p.grantLocked(w, connPoolGrant{entry: e, fresh: fresh})
+	p.grantLocked(w, p.offerLocked(e, fresh))
 	if next := p.waiters.first; next != nil && next.action != ConnPoolBlock {
 		p.serveLocked() // it queued for a make, not for a return
 	}
@@ -1954,7 +2069,7 @@ func connPoolWaitBucket(waited time.Duration) int {
 // expireWaiters ends the waits that MaxWait has passed. One alarm serves the whole
 // queue and is left set when a waiter is served, so a wait costs no timer.
 func (p *ConnPool) expireWaiters() {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	q, now, soonest := &p.waiters, p.now(), connPoolNever
 	var next *connPoolWaiter
@@ -2001,7 +2116,7 @@ func (p *ConnPool) evict(ctx context.Context) error {
 
 // beginRun numbers a run, and fixes how many objects it examines.
 func (p *ConnPool) beginRun() (run uint32, count int, err error) {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	if p.slots.closed() {
 		return 0, 0, ErrConnPoolClosed
@@ -2024,7 +2139,7 @@ func (p *ConnPool) beginRun() (run uint32, count int, err error) {
 // examineNext judges the next idle object by its age. It gives the object if it is
 // to be tested, or has been condemned, and is not ok if the run has none left.
 func (p *ConnPool) examineNext(run uint32) (e *connPoolEntry, test, ok bool) {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.sealAllLocked()
 	if p.idle.len == 0 {
@@ -2067,7 +2182,7 @@ func (p *ConnPool) testIdle(ctx context.Context, e *connPoolEntry) {
 
 // endExamination reports whether e stays, and condemns it if not. Every front is still sealed.
 func (p *ConnPool) endExamination(e *connPoolEntry) bool {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.idle.setExamined(e, false)
 	if !p.wantedLocked(e) {
@@ -2124,7 +2239,7 @@ func (p *ConnPool) setAlarmLocked(a *connPoolAlarm, at time.Duration) {
 
 // takeAlarm reports whether a is due: it may have been moved just as its timer fired.
 func (p *ConnPool) takeAlarm(a *connPoolAlarm) bool {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	due := a.set && a.at <= p.now()
 	if due {
@@ -2136,7 +2251,7 @@ func (p *ConnPool) takeAlarm(a *connPoolAlarm) bool {
 // work is the body of each of the pool's own goroutines, which p.workers already counts.
 func (p *ConnPool) work(job func()) {
 	defer func() {
-		p.mu.Lock()
+		p.lock()
 		defer p.unlock()
 		p.workers--
 		p.checkDrainedLocked()
@@ -2177,7 +2292,7 @@ func (p *ConnPool) scheduleMaintenanceLocked(from time.Duration) {
 func (p *ConnPool) maintain() {
 	start := p.now()
 	defer func() {
-		p.mu.Lock()
+		p.lock()
 		defer p.unlock()
 		if !p.maintenanceAlarm.set {
 			p.scheduleMaintenanceLocked(start)
@@ -2202,7 +2317,7 @@ func (p *ConnPool) makeInBackground() {
 	}
 	g := connPoolGrant{err: errConnPoolMakeDied}
 	defer func() {
-		p.mu.Lock()
+		p.lock()
 		p.making--
 		if g.err == nil {
 			p.endMakeLocked(g.entry, false)
@@ -2246,7 +2361,7 @@ type connPoolLoan struct {
 func (p *ConnPool) watch(e *connPoolEntry) {
 	loan := &connPoolLoan{}
 	loan.depth = runtime.Callers(5, loan.stack[:]) // from Borrow, TryBorrow or Get up
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	loan.since = p.now()
 	e.loan = p.loans.PushBack(loan)
@@ -2260,7 +2375,7 @@ func (p *ConnPool) unwatch(e *connPoolEntry) {
 	if e.loan == nil {
 		return
 	}
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.loans.Remove(e.loan) // does nothing if it has been reported
 	e.loan = nil
@@ -2281,7 +2396,7 @@ func (p *ConnPool) scheduleLeakCheckLocked() {
 
 // reportLeak tells OnLeak of the oldest loan, if it is overdue. The alarm brings the next.
 func (p *ConnPool) reportLeak() {
-	p.mu.Lock()
+	p.lock()
 	var leaked *connPoolLoan
 	now := p.now()
 	if after, oldest := p.settings.Load().LeakAfter, p.loans.Front(); after > 0 && oldest != nil {
@@ -2334,7 +2449,7 @@ func (p *ConnPool) NumIdle() int { return p.Stats().Idle }
 
 // Stats returns the pool's gauges and totals. Its cost does not depend on the number of objects.
 func (p *ConnPool) Stats() ConnPoolStats {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 
 	// A word's tally wraps before its lane is told, so with the lanes read first
@@ -2349,6 +2464,9 @@ func (p *ConnPool) Stats() ConnPoolStats {
 			word := f.words[i].Load()
 			borrowed += word >> connPoolTallyShift
 			idle += int(connPoolSeatsIn(word))
+		}
+		for _, seats := range f.parked {
+			idle += int(connPoolSeatsIn(seats))
 		}
 		if seated := connPoolSeatMask - len(f.vacant); idle > seated {
 			idle = seated // an entry moved up a word, and was seen in both
@@ -2367,7 +2485,7 @@ func (p *ConnPool) Stats() ConnPoolStats {
 
 // Clear destroys every idle object, in lending order. Loans are untouched.
 func (p *ConnPool) Clear() {
-	p.mu.Lock()
+	p.lock()
 	idle := p.clearLocked()
 	p.unlock()
 	p.destroyAll(idle)
@@ -2376,7 +2494,7 @@ func (p *ConnPool) Clear() {
 // Retire is Clear, and what is now on loan or being made is destroyed when it
 // comes back. Use it when every object has gone stale, as after a failover.
 func (p *ConnPool) Retire() {
-	p.mu.Lock()
+	p.lock()
 	p.epoch.Add(1)
 	idle := p.clearLocked()
 	p.replaceFrontsLocked()
@@ -2388,7 +2506,7 @@ func (p *ConnPool) Retire() {
 // later borrow with [ErrConnPoolClosed]. It does not wait for loans, which stay
 // usable and are destroyed on return. Its error is always nil; destroy's go to OnError.
 func (p *ConnPool) Close() error {
-	p.mu.Lock()
+	p.lock()
 	p.slots.shut()
 	idle := p.clearLocked()
 	for p.waiters.first != nil {

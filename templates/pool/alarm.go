@@ -51,7 +51,7 @@ func (p *ThingPool) setAlarmLocked(a *thingPoolAlarm, at time.Duration) {
 
 // takeAlarm reports whether a is due: it may have been moved just as its timer fired.
 func (p *ThingPool) takeAlarm(a *thingPoolAlarm) bool {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	due := a.set && a.at <= p.now()
 	if due {

@@ -13,7 +13,7 @@ import (
 // work is the body of each of the pool's own goroutines, which p.workers already counts.
 func (p *ThingPool) work(job func()) {
 	defer func() {
-		p.mu.Lock()
+		p.lock()
 		defer p.unlock()
 		p.workers--
 		p.checkDrainedLocked()
@@ -54,7 +54,7 @@ func (p *ThingPool) scheduleMaintenanceLocked(from time.Duration) {
 func (p *ThingPool) maintain() {
 	start := p.now()
 	defer func() {
-		p.mu.Lock()
+		p.lock()
 		defer p.unlock()
 		if !p.maintenanceAlarm.set {
 			p.scheduleMaintenanceLocked(start)
@@ -79,7 +79,7 @@ func (p *ThingPool) makeInBackground() {
 	}
 	g := thingPoolGrant{err: errThingPoolMakeDied}
 	defer func() {
-		p.mu.Lock()
+		p.lock()
 		p.making--
 		if g.err == nil {
 			p.endMakeLocked(g.entry, false)

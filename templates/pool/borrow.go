@@ -98,6 +98,7 @@ type thingPoolBorrower struct {
 type thingPoolGrant struct {
 	entry *thingPoolEntry
 	fresh bool // entry was made for this borrow
+	lent  bool // entry needs no check, and its loan has been counted
 	err   error
 }
 
@@ -116,6 +117,10 @@ func (p *ThingPool) borrowSlowly(ctx context.Context, manner thingPoolManner, s 
 	for g := (thingPoolGrant{entry: e}); ; g = (thingPoolGrant{}) {
 		if g.entry == nil {
 			g = p.acquire(ctx, &b)
+		}
+		if g.lent {
+			g.entry.lane = lane
+			return ThingPoolLease{g.entry, g.entry.generation.Load()}, nil
 		}
 		if g.entry == nil && g.err == nil {
 			g.entry, g.err = p.makeObject(ctx, true)
@@ -166,7 +171,7 @@ func (p *ThingPool) spend(ctx context.Context, b *thingPoolBorrower, e *thingPoo
 		}
 	}()
 	p.startClock(b)
-	err := p.call(ctx, thingPoolHookDestroy, e.value)
+	err := p.callDestroy(ctx, e.value)
 	p.report(cause)
 	p.report(err)
 	if err := ctx.Err(); err != nil {
@@ -179,7 +184,7 @@ func (p *ThingPool) spend(ctx context.Context, b *thingPoolBorrower, e *thingPoo
 // acquire finds an idle object or a slot for b, and waits for one if b may.
 func (p *ThingPool) acquire(ctx context.Context, b *thingPoolBorrower) thingPoolGrant {
 	done := ctx.Done()
-	p.mu.Lock()
+	p.lock()
 	hasTurn := b.spent != nil
 	if hasTurn {
 		p.forgetLocked(b.spent)
@@ -205,7 +210,7 @@ func (p *ThingPool) claimLocked(b *thingPoolBorrower, hasTurn bool) (g thingPool
 	}
 	if p.waiters.len == 0 {
 		if e := p.takeIdleLocked(b.lane.front.Load()); e != nil {
-			return thingPoolGrant{entry: e}, false
+			return p.offerLocked(e, false), false
 		}
 	}
 	s := p.settings.Load()
@@ -223,6 +228,15 @@ func (p *ThingPool) claimLocked(b *thingPoolBorrower, hasTurn bool) (g thingPool
 		return thingPoolGrant{err: fmt.Errorf("%w, and MaxWaiters %d are waiting", s.exhausted, s.MaxWaiters)}, false
 	}
 	return thingPoolGrant{}, true
+}
+
+// offerLocked grants e to a borrower. If no check can refuse it, that begins the loan.
+func (p *ThingPool) offerLocked(e *thingPoolEntry, fresh bool) thingPoolGrant {
+	lent := !fresh && p.settings.Load().quickBorrow
+	if lent {
+		p.borrowed++
+	}
+	return thingPoolGrant{entry: e, fresh: fresh, lent: lent}
 }
 
 // lend begins a loan of e.

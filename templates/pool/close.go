@@ -6,7 +6,7 @@ import "context"
 
 // Clear destroys every idle object, in lending order. Loans are untouched.
 func (p *ThingPool) Clear() {
-	p.mu.Lock()
+	p.lock()
 	idle := p.clearLocked()
 	p.unlock()
 	p.destroyAll(idle)
@@ -15,7 +15,7 @@ func (p *ThingPool) Clear() {
 // Retire is Clear, and what is now on loan or being made is destroyed when it
 // comes back. Use it when every object has gone stale, as after a failover.
 func (p *ThingPool) Retire() {
-	p.mu.Lock()
+	p.lock()
 	p.epoch.Add(1)
 	idle := p.clearLocked()
 	p.replaceFrontsLocked()
@@ -27,7 +27,7 @@ func (p *ThingPool) Retire() {
 // later borrow with [ErrThingPoolClosed]. It does not wait for loans, which stay
 // usable and are destroyed on return. Its error is always nil; destroy's go to OnError.
 func (p *ThingPool) Close() error {
-	p.mu.Lock()
+	p.lock()
 	p.slots.shut()
 	idle := p.clearLocked()
 	for p.waiters.first != nil {

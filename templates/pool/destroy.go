@@ -19,7 +19,7 @@ func (p *ThingPool) condemnLocked(e *thingPoolEntry, fate *uint64) *thingPoolEnt
 }
 
 func (p *ThingPool) condemn(e *thingPoolEntry, fate *uint64) *thingPoolEntry {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	return p.condemnLocked(e, fate)
 }
@@ -27,7 +27,7 @@ func (p *ThingPool) condemn(e *thingPoolEntry, fate *uint64) *thingPoolEntry {
 // destroy runs the hook on a condemned object, and frees its slot whatever the hook does.
 func (p *ThingPool) destroy(ctx context.Context, e *thingPoolEntry) error {
 	defer p.free(e)
-	return p.call(ctx, thingPoolHookDestroy, e.value)
+	return p.callDestroy(ctx, e.value)
 }
 
 // drop destroys a condemned object, and tells OnError of the cause and of destroy's error.
@@ -58,7 +58,7 @@ func (p *ThingPool) destroyAll(condemned []*thingPoolEntry) {
 
 // free passes on the slot of a condemned object.
 func (p *ThingPool) free(e *thingPoolEntry) {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.forgetLocked(e)
 	p.serveLocked()
@@ -72,6 +72,6 @@ func (p *ThingPool) forgetLocked(e *thingPoolEntry) {
 	if p.cursor == e {
 		p.cursor = nil
 	}
-	p.idle.spare = nil // memory follows the objects
+	p.idle.dropSpares()
 	p.releaseLocked()
 }

@@ -27,7 +27,7 @@ func (p *ThingPool) evict(ctx context.Context) error {
 
 // beginRun numbers a run, and fixes how many objects it examines.
 func (p *ThingPool) beginRun() (run uint32, count int, err error) {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	if p.slots.closed() {
 		return 0, 0, ErrThingPoolClosed
@@ -50,7 +50,7 @@ func (p *ThingPool) beginRun() (run uint32, count int, err error) {
 // examineNext judges the next idle object by its age. It gives the object if it is
 // to be tested, or has been condemned, and is not ok if the run has none left.
 func (p *ThingPool) examineNext(run uint32) (e *thingPoolEntry, test, ok bool) {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.sealAllLocked()
 	if p.idle.len == 0 {
@@ -93,7 +93,7 @@ func (p *ThingPool) testIdle(ctx context.Context, e *thingPoolEntry) {
 
 // endExamination reports whether e stays, and condemns it if not. Every front is still sealed.
 func (p *ThingPool) endExamination(e *thingPoolEntry) bool {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.idle.setExamined(e, false)
 	if !p.wantedLocked(e) {

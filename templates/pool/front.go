@@ -27,12 +27,12 @@ const (
 // thingPoolFront is a lock-free cache of idle objects, ahead of the idle set.
 //
 // Under LIFO its words are a stack, whose entries are newer than the idle set's.
-// Under FIFO word 0 holds the newest entries and word 1 the oldest, with the idle
-// set between them; word 0 gives only while nothing is older.
+// Under FIFO the order, from the oldest, is word 1, the idle set, the parked words,
+// and word 0, which gives only while nothing is older.
 type thingPoolFront struct {
 	_     [64]byte
 	lifo  bool
-	top   atomic.Uint32 // a hint: the word to try first
+	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and 1 under FIFO
 	lane  *thingPoolLane
 	words [thingPoolWords]atomic.Uint64
 
@@ -42,11 +42,15 @@ type thingPoolFront struct {
 
 	// Guarded by pool.mu.
 	vacant []uint8
-	opened int // the words from this one up are sealed
+	parked []uint64 // the seats of former words 0, oldest first
+	opened int      // the words from this one up are sealed
 }
 
 func makeThingPoolFront(lane *thingPoolLane, lifo bool) *thingPoolFront {
 	f := &thingPoolFront{lane: lane, lifo: lifo, vacant: make([]uint8, thingPoolSeatMask)}
+	if !lifo {
+		f.top.Store(1)
+	}
 	for i := range f.vacant {
 		f.vacant[i] = uint8(thingPoolSeatMask - i)
 	}
@@ -71,7 +75,7 @@ func (f *thingPoolFront) pop(tally bool) *thingPoolEntry {
 			f.lane.collided()
 			continue
 		}
-		if i != top {
+		if i != top && f.lifo {
 			f.top.Store(i)
 		}
 		if tally && next>>thingPoolTallyShift == 0 {
@@ -108,6 +112,9 @@ func (f *thingPoolFront) push(seat uint8) bool {
 	return false
 }
 
+// hasRoom reports whether a whole batch can be seated. It needs pool.mu.
+func (f *thingPoolFront) hasRoom() bool { return len(f.vacant) >= thingPoolSeatsPerWord }
+
 // withSeat adds a seat to a word that has room, as its newest.
 func (f *thingPoolFront) withSeat(word uint64, seat uint8) uint64 {
 	if f.lifo {
@@ -117,5 +124,5 @@ func (f *thingPoolFront) withSeat(word uint64, seat uint8) uint64 {
 }
 
 func thingPoolSeatsIn(word uint64) uint {
-	return uint(bits.Len64(word&thingPoolSeats)+thingPoolSeatBits-1) / thingPoolSeatBits
+	return uint(uint8(bits.Len64(word&thingPoolSeats)+thingPoolSeatBits-1) / thingPoolSeatBits)
 }

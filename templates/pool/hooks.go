@@ -6,42 +6,38 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 )
 
 // runHooks runs those of the hooks that exist on e, up to the first that fails.
 // After an error e is condemned, and the caller must destroy it. After a panic
 // or Goexit, that is done here.
 func (p *ThingPool) runHooks(ctx context.Context, e *thingPoolEntry, hooks thingPoolHooks) (err error) {
-	if hooks &= p.hooks; hooks == 0 {
-		return nil
-	}
-	if hooks != thingPoolHookReset {
-		err = p.callInOrder(ctx, e, hooks)
-	}
-	if err != nil {
-		p.condemn(e, &p.totals.DestroyedBad)
-	} else if hooks&thingPoolHookReset != 0 {
-		p.reset(e)
-	}
-	return err
-}
-
-func (p *ThingPool) callInOrder(ctx context.Context, e *thingPoolEntry, hooks thingPoolHooks) (err error) {
 	returned := false
 	defer func() {
 		if !returned {
 			p.lose(ctx, e)
 		}
 	}()
-	for hook := thingPoolHookActivate; hook <= thingPoolHookPassivate && err == nil; hook <<= 1 {
-		if hooks&hook != 0 {
+	timeout := p.settings.Load().HookTimeout
+	for hooks &= p.hooks; hooks != 0 && err == nil; hooks &= hooks - 1 {
+		switch hook := hooks & -hooks; { // the first that is left
+		case hook == thingPoolHookReset:
+			thingPoolReset(e.value)
+		case timeout > 0:
+			err = p.callTimed(ctx, timeout, hook, e.value)
+		default:
 			err = p.call(ctx, hook, e.value)
 		}
 	}
 	returned = true
+	if err != nil {
+		p.condemn(e, &p.totals.DestroyedBad)
+	}
 	return err
 }
 
+// reset is runHooks for reset alone, which is all that most returns need.
 func (p *ThingPool) reset(e *thingPoolEntry) {
 	returned := false
 	defer func() {
@@ -53,21 +49,8 @@ func (p *ThingPool) reset(e *thingPoolEntry) {
 	returned = true
 }
 
-// call runs activate, validate, passivate or destroy, if it exists.
+// call runs activate, validate, passivate or destroy. The hook must exist.
 func (p *ThingPool) call(ctx context.Context, hook thingPoolHooks, v V) (err error) {
-	if p.hooks&hook == 0 {
-		return nil
-	}
-	timeout := p.settings.Load().HookTimeout
-	if hook == thingPoolHookDestroy || timeout > 0 && ctx != p.lifetime {
-		ctx = context.WithoutCancel(ctx)
-	}
-	if timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, timeout)
-		defer cancel()
-	}
-
 	var name string
 	switch f := &p.factory; {
 	case hook == thingPoolHookActivate && f.Activate != nil:
@@ -91,6 +74,28 @@ func (p *ThingPool) call(ctx context.Context, hook thingPoolHooks, v V) (err err
 		return fmt.Errorf("ThingPool: %s: %w", name, err)
 	}
 	return nil
+}
+
+// callTimed is call under HookTimeout, which takes the place of a caller's cancellation.
+func (p *ThingPool) callTimed(ctx context.Context, timeout time.Duration, hook thingPoolHooks, v V) error {
+	if ctx != p.lifetime {
+		ctx = context.WithoutCancel(ctx)
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return p.call(ctx, hook, v)
+}
+
+// callDestroy runs destroy, if it exists, with a context that only HookTimeout ends.
+func (p *ThingPool) callDestroy(ctx context.Context, v V) error {
+	if p.hooks&thingPoolHookDestroy == 0 {
+		return nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	if timeout := p.settings.Load().HookTimeout; timeout > 0 {
+		return p.callTimed(ctx, timeout, thingPoolHookDestroy, v)
+	}
+	return p.call(ctx, thingPoolHookDestroy, v)
 }
 
 // report tells OnError of an error that no caller will receive.

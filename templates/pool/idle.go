@@ -5,13 +5,16 @@ package pool
 import "slices"
 
 // thingPoolIdleSet holds the idle objects that are in no front, in order of age.
-// It is a row of shelves, each a buffered channel that holds one batch, so a
-// front's whole word moves with one send or receive. It is guarded by pool.mu.
+// It is a row of shelves, each a buffered channel that holds one batch. The batch
+// that was used last stays in hand, so one send or receive serves eight objects.
+// It is guarded by pool.mu.
 type thingPoolIdleSet struct {
+	len            int // entries that can be lent
+	examined       int // the others
 	oldest, newest *thingPoolShelf
 	spare          *thingPoolShelf // empty shelves, linked by newer
-	len            int             // entries that can be lent
-	examined       int             // the others
+	down           *thingPoolShelf // whose batch is inHand, and not in its channel
+	inHand         thingPoolBatch
 }
 
 type thingPoolShelf struct {
@@ -20,9 +23,25 @@ type thingPoolShelf struct {
 	len          int // of the batch; never 0 on a shelf in the row
 }
 
-type thingPoolBatch struct {
-	entries [thingPoolSeatsPerWord]*thingPoolEntry // oldest first
-	len     int
+// thingPoolBatch is as many entries as a front's word holds, oldest first.
+type thingPoolBatch [thingPoolSeatsPerWord]*thingPoolEntry
+
+// entries takes a shelf's batch in hand. The slice is good until the next call.
+func (s *thingPoolIdleSet) entries(shelf *thingPoolShelf) []*thingPoolEntry {
+	if s.down != shelf {
+		s.takeDown(shelf)
+	}
+	return s.inHand[:shelf.len]
+}
+
+func (s *thingPoolIdleSet) takeDown(shelf *thingPoolShelf) {
+	if s.down != nil {
+		s.down.batch <- s.inHand
+	}
+	s.down, s.inHand = shelf, thingPoolBatch{}
+	if shelf.len > 0 {
+		s.inHand = <-shelf.batch
+	}
 }
 
 // add puts at most one batch of entries, oldest first, at one end.
@@ -30,48 +49,44 @@ func (s *thingPoolIdleSet) add(newest bool, entries []*thingPoolEntry) {
 	if len(entries) == 0 {
 		return
 	}
-	var batch thingPoolBatch
 	shelf := s.newest
-	if newest && shelf != nil && shelf.len+len(entries) <= len(batch.entries) {
-		batch = <-shelf.batch
-	} else {
+	if !newest || shelf == nil || shelf.len+len(entries) > len(s.inHand) {
 		shelf = s.addShelf(newest)
 	}
+	s.entries(shelf)
 	for _, e := range entries {
-		batch.entries[batch.len], e.shelf = e, shelf
-		batch.len++
+		s.inHand[shelf.len], e.shelf = e, shelf
+		shelf.len++
 	}
-	shelf.len = batch.len
-	shelf.batch <- batch
 	s.len += len(entries)
 }
 
-// takeBatch removes the batch at one end. No entry may be under examination.
-func (s *thingPoolIdleSet) takeBatch(newest bool) thingPoolBatch {
+// takeBatch removes the batch at one end. No entry may be under examination. The
+// slice is good until the next call.
+func (s *thingPoolIdleSet) takeBatch(newest bool) []*thingPoolEntry {
 	shelf := s.end(newest)
-	batch := <-shelf.batch
-	for _, e := range batch.entries[:batch.len] {
+	entries := s.entries(shelf)
+	for _, e := range entries {
 		e.shelf = nil
 	}
+	s.len -= len(entries)
 	s.removeShelf(shelf)
-	s.len -= batch.len
-	return batch
+	return entries
 }
 
 // take removes the entry nearest to one end that can be lent. There must be one.
 func (s *thingPoolIdleSet) take(newest bool) *thingPoolEntry {
 	for shelf := s.end(newest); ; {
-		batch := <-shelf.batch
-		for i := range batch.len {
+		entries := s.entries(shelf)
+		for i := range entries {
 			if newest {
-				i = batch.len - 1 - i
+				i = len(entries) - 1 - i
 			}
-			if e := batch.entries[i]; !e.examined {
-				s.putBackWithout(shelf, &batch, i)
+			if e := entries[i]; !e.examined {
+				s.removeAt(shelf, i)
 				return e
 			}
 		}
-		shelf.batch <- batch
 		if newest {
 			shelf = shelf.older
 		} else {
@@ -83,23 +98,35 @@ func (s *thingPoolIdleSet) take(newest bool) *thingPoolEntry {
 // remove takes e out, wherever it is.
 func (s *thingPoolIdleSet) remove(e *thingPoolEntry) {
 	s.setExamined(e, false)
-	batch := <-e.shelf.batch
-	s.putBackWithout(e.shelf, &batch, slices.Index(batch.entries[:], e))
+	s.removeAt(e.shelf, slices.Index(s.entries(e.shelf), e))
+}
+
+// removeAt takes out entry i of the shelf that is down.
+func (s *thingPoolIdleSet) removeAt(shelf *thingPoolShelf, i int) {
+	s.inHand[i].shelf = nil
+	for shelf.len--; i < shelf.len; i++ {
+		s.inHand[i] = s.inHand[i+1]
+	}
+	s.inHand[i] = nil
+	s.len--
+	if shelf.len == 0 {
+		s.removeShelf(shelf)
+	}
 }
 
 // after returns the entry that is next newer than e, or the oldest if e is the
 // newest or nil. The set must not be empty.
 func (s *thingPoolIdleSet) after(e *thingPoolEntry) *thingPoolEntry {
 	if e != nil {
-		batch := e.shelf.peek()
-		if i := slices.Index(batch.entries[:], e) + 1; i < batch.len {
-			return batch.entries[i]
+		entries := s.entries(e.shelf)
+		if i := slices.Index(entries, e) + 1; i < len(entries) {
+			return entries[i]
 		}
 		if e.shelf.newer != nil {
-			return e.shelf.newer.peek().entries[0]
+			return s.entries(e.shelf.newer)[0]
 		}
 	}
-	return s.oldest.peek().entries[0]
+	return s.entries(s.oldest)[0]
 }
 
 // setExamined hides e from borrowers, or shows it again, without moving it.
@@ -112,23 +139,19 @@ func (s *thingPoolIdleSet) setExamined(e *thingPoolEntry, examined bool) {
 	e.examined = examined
 }
 
+// dropSpares lets go of what only objects that are gone had a use for.
+func (s *thingPoolIdleSet) dropSpares() {
+	s.spare = nil
+	if s.down == nil {
+		s.inHand = thingPoolBatch{}
+	}
+}
+
 func (s *thingPoolIdleSet) end(newest bool) *thingPoolShelf {
 	if newest {
 		return s.newest
 	}
 	return s.oldest
-}
-
-// putBackWithout returns a batch to its shelf, less entry i.
-func (s *thingPoolIdleSet) putBackWithout(shelf *thingPoolShelf, batch *thingPoolBatch, i int) {
-	batch.entries[i].shelf = nil
-	batch.len = len(slices.Delete(batch.entries[:batch.len], i, i+1))
-	s.len--
-	if shelf.len = batch.len; shelf.len > 0 {
-		shelf.batch <- *batch
-	} else {
-		s.removeShelf(shelf)
-	}
 }
 
 func (s *thingPoolIdleSet) addShelf(newest bool) *thingPoolShelf {
@@ -147,9 +170,11 @@ func (s *thingPoolIdleSet) addShelf(newest bool) *thingPoolShelf {
 	return shelf
 }
 
+// removeShelf takes the shelf that is down out of the row.
 func (s *thingPoolIdleSet) removeShelf(shelf *thingPoolShelf) {
 	s.join(shelf.older, shelf.newer)
-	shelf.older, shelf.newer, s.spare = nil, s.spare, shelf
+	shelf.older, shelf.newer, shelf.len = nil, s.spare, 0
+	s.spare, s.down = shelf, nil
 }
 
 // join makes two shelves neighbours. Nil stands for an end of the row.
@@ -164,10 +189,4 @@ func (s *thingPoolIdleSet) join(older, newer *thingPoolShelf) {
 	} else {
 		newer.older = older
 	}
-}
-
-func (shelf *thingPoolShelf) peek() thingPoolBatch {
-	batch := <-shelf.batch
-	shelf.batch <- batch
-	return batch
 }

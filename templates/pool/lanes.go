@@ -36,7 +36,7 @@ func (p *ThingPool) currentFront() *thingPoolFront {
 func (p *ThingPool) localFront() *thingPoolFront {
 	lane, ok := p.hints.Get().(*thingPoolLane)
 	if !ok {
-		p.mu.Lock()
+		p.lock()
 		lane = p.nextLaneLocked()
 		p.unlock()
 	}
@@ -80,7 +80,7 @@ func (l *thingPoolLane) count(n uint64) {
 		p.streak.Store(0)
 	}
 	if p.streak.Add(1) >= thingPoolCalmAfter {
-		p.mu.Lock()
+		p.lock()
 		defer p.unlock()
 		p.sealAllLocked()
 		p.shared.Store(l.front.Load())

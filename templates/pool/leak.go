@@ -20,7 +20,7 @@ type thingPoolLoan struct {
 func (p *ThingPool) watch(e *thingPoolEntry) {
 	loan := &thingPoolLoan{}
 	loan.depth = runtime.Callers(5, loan.stack[:]) // from Borrow, TryBorrow or Get up
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	loan.since = p.now()
 	e.loan = p.loans.PushBack(loan)
@@ -34,7 +34,7 @@ func (p *ThingPool) unwatch(e *thingPoolEntry) {
 	if e.loan == nil {
 		return
 	}
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.loans.Remove(e.loan) // does nothing if it has been reported
 	e.loan = nil
@@ -55,7 +55,7 @@ func (p *ThingPool) scheduleLeakCheckLocked() {
 
 // reportLeak tells OnLeak of the oldest loan, if it is overdue. The alarm brings the next.
 func (p *ThingPool) reportLeak() {
-	p.mu.Lock()
+	p.lock()
 	var leaked *thingPoolLoan
 	now := p.now()
 	if after, oldest := p.settings.Load().LeakAfter, p.loans.Front(); after > 0 && oldest != nil {

@@ -25,20 +25,19 @@ type thingPoolEntry struct {
 	value      V             // never changes
 	pool       *ThingPool
 	front      *thingPoolFront // where it has a seat, which it keeps while on loan
+	lane       *thingPoolLane  // of its last borrower
+	shelf      *thingPoolShelf // where it is in the idle set
 	loan       *list.Element   // in pool.loans
-	idleSince  time.Duration
 	seat       uint8
 	examined   bool   // by an eviction run, which holds it although it keeps its place
 	out        bool   // counted in pool.out
 	epoch      uint32 // the pool's, when make began
-	run        uint32 // the eviction run that examined it last
 
-	lane   *thingPoolLane  // of its last borrower
-	shelf  *thingPoolShelf // where it is in the idle set
-	born   time.Duration
-	jitter float64  // its part of MaxLifetimeJitter, from 0 to 1
-	fate   *uint64  // the total that will count its destruction
-	_      [16]byte // to the size of two cache lines, so that entries share none
+	idleSince, born time.Duration
+	jitter          float64  // its part of MaxLifetimeJitter, from 0 to 1
+	fate            *uint64  // the total that will count its destruction
+	run             uint32   // the eviction run that examined it last
+	_               [20]byte // to the size of two cache lines, so that entries share none
 }
 
 // Value returns the object. It panics once the lease has ended.
@@ -71,6 +70,9 @@ func (l ThingPoolLease) Return() {
 	}
 	if thingPoolBound&s.onReturn != 0 {
 		p.reset(e)
+	}
+	if s.keepsAges {
+		e.idleSince = p.now()
 	}
 	if e.front == nil || !e.front.push(e.seat) {
 		p.put(context.Background(), e)

@@ -80,7 +80,7 @@ func (p *ThingPool) makeObject(ctx context.Context, toLend bool) (e *thingPoolEn
 		return nil, ErrThingPoolClosed
 	}
 	defer func() {
-		p.mu.Lock()
+		p.lock()
 		defer p.unlock()
 		p.endMakeLocked(e, toLend)
 	}()

@@ -38,7 +38,7 @@ type ThingPool struct {
 	slots  thingPoolSlots
 
 	// mu guards the rest, and every change to settings and slots. A borrow or
-	// return that a front can serve never takes it. Release it with unlock.
+	// return that a front can serve never takes it. Use lock and unlock.
 	mu       sync.Mutex
 	waiters  thingPoolQueue // while anyone waits, nothing is idle
 	idle     thingPoolIdleSet
@@ -90,7 +90,7 @@ func openThingPool(f ThingPoolFactory, bound thingPoolHooks, options ...func(*Th
 	p.waitAlarm.ring, p.maintenanceAlarm.ring, p.leakAlarm.ring = p.expireWaiters, p.maintain, p.reportLeak
 	p.settings.Store(&thingPoolSettings{})
 
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.applyLocked(config, false)
 	p.shared.Store(p.nextLaneLocked().front.Load())

@@ -68,6 +68,17 @@ func (q *thingPoolQueue) join(prev, next *thingPoolWaiter) {
 	}
 }
 
+// lock takes p.mu. It is held for less time than a sync.Mutex pauses between two
+// attempts, so a few quick ones come first.
+func (p *ThingPool) lock() {
+	for range 200 {
+		if p.mu.TryLock() {
+			return
+		}
+	}
+	p.mu.Lock()
+}
+
 // unlock releases p.mu, and then wakes the waiters that were served under it.
 // Waking can cost a system call, which nobody should have to queue behind.
 func (p *ThingPool) unlock() {

@@ -26,7 +26,7 @@ func (p *ThingPool) takeBack(ctx context.Context, e *thingPoolEntry, hooks thing
 
 // put finds a place for a passivated object that no front has taken.
 func (p *ThingPool) put(ctx context.Context, e *thingPoolEntry) {
-	p.mu.Lock()
+	p.lock()
 	p.unseatLocked(e)
 	kept := p.wantedLocked(e) && (p.handOverLocked(e, false) || p.restLocked(e))
 	p.unlock()

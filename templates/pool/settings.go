@@ -11,7 +11,7 @@ import (
 // thingPoolSettings is a config and what follows from it. It is never changed, only replaced.
 type thingPoolSettings struct {
 	quickBorrow bool           // an idle object is lent as it is
-	quickReturn bool           // a returned object needs at most reset
+	quickReturn bool           // a returned object needs at most reset and the time
 	onBorrow    thingPoolHooks // the hooks that every borrow runs
 	onReturn    thingPoolHooks
 	keepsAges   bool          // stays true, once it is
@@ -38,7 +38,7 @@ func (p *ThingPool) Reconfigure(edit func(*ThingPoolConfig)) error {
 		if config.LIFO != old.LIFO {
 			return errors.New("ThingPool: LIFO cannot change once the pool exists")
 		}
-		p.mu.Lock()
+		p.lock()
 		if p.Config() != old {
 			p.unlock()
 			continue
@@ -68,7 +68,7 @@ func (p *ThingPool) applyLocked(config ThingPoolConfig, needAges bool) {
 		s.agesFrom = p.now()
 	}
 	s.quickBorrow = s.onBorrow == 0 && !agesOnBorrow && s.LeakAfter == 0
-	s.quickReturn = s.onReturn&^thingPoolHookReset == 0 && !s.keepsAges
+	s.quickReturn = s.onReturn&^thingPoolHookReset == 0 && s.MaxLifetime == 0
 	p.settings.Store(s)
 
 	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {

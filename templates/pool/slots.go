@@ -33,7 +33,7 @@ func (p *ThingPool) admit(ctx context.Context, action ThingPoolAction) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	if p.slots.closed() {
 		return ErrThingPoolClosed
@@ -59,7 +59,7 @@ func (p *ThingPool) admitLocked(action ThingPoolAction, owed int) bool {
 
 // release passes on a slot that holds no object.
 func (p *ThingPool) release() {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.releaseLocked()
 	p.serveLocked()

@@ -33,7 +33,7 @@ func (p *ThingPool) NumIdle() int { return p.Stats().Idle }
 
 // Stats returns the pool's gauges and totals. Its cost does not depend on the number of objects.
 func (p *ThingPool) Stats() ThingPoolStats {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 
 	// A word's tally wraps before its lane is told, so with the lanes read first
@@ -48,6 +48,9 @@ func (p *ThingPool) Stats() ThingPoolStats {
 			word := f.words[i].Load()
 			borrowed += word >> thingPoolTallyShift
 			idle += int(thingPoolSeatsIn(word))
+		}
+		for _, seats := range f.parked {
+			idle += int(thingPoolSeatsIn(seats))
 		}
 		if seated := thingPoolSeatMask - len(f.vacant); idle > seated {
 			idle = seated // an entry moved up a word, and was seen in both

@@ -19,6 +19,9 @@ func (p *ThingPool) mayOpenLocked(extra int) bool {
 // takeIdleLocked takes the next idle object for a borrower that uses f. If it
 // gives nil, nothing is idle and every front is sealed.
 func (p *ThingPool) takeIdleLocked(f *thingPoolFront) *thingPoolEntry {
+	if e := p.advanceLocked(f); e != nil {
+		return e
+	}
 	p.sealLocked(f)
 	if p.idle.len == 0 {
 		for _, other := range p.open {
@@ -32,29 +35,63 @@ func (p *ThingPool) takeIdleLocked(f *thingPoolFront) *thingPoolEntry {
 	if p.idle.len == 0 {
 		return nil
 	}
-	if !p.mayOpenLocked(0) || len(f.vacant) < thingPoolSeatsPerWord {
-		e := p.idle.take(f.lifo)
-		p.setOutLocked(e, true)
+	if p.mayOpenLocked(0) && f.hasRoom() {
+		return p.offerSeatsLocked(f, p.seatBatchLocked(f))
+	}
+	e := p.idle.take(f.lifo)
+	p.setOutLocked(e, true)
+	return e
+}
+
+// advanceLocked takes the oldest object by way of an open FIFO front, without
+// sealing it: word 0 joins the parked words, and word 1 gets the oldest batch.
+// If it gives nil, the caller must seal f.
+func (p *ThingPool) advanceLocked(f *thingPoolFront) *thingPoolEntry {
+	if f.lifo || f.opened == 0 {
+		return nil
+	}
+	if e := f.pop(false); e != nil { // word 1 may have been filled since the caller looked
 		return e
 	}
+	p.parkLocked(f)
+	switch {
+	case p.idle.len > 0 && f.hasRoom():
+		return p.offerSeatsLocked(f, p.seatBatchLocked(f))
+	case p.idle.len == 0 && len(f.parked) > 0:
+		seats := f.parked[0]
+		f.parked = slices.Delete(f.parked, 0, 1)
+		return p.offerSeatsLocked(f, seats)
+	}
+	return nil
+}
 
-	// Bring a whole batch forward, so that the next borrows need no lock.
-	batch := p.idle.takeBatch(f.lifo)
-	entries := batch.entries[:batch.len]
-	for _, e := range entries {
+// parkLocked seals word 0 of a FIFO front. Its entries keep their seats.
+func (p *ThingPool) parkLocked(f *thingPoolFront) {
+	if seats := p.swapWordLocked(f, 0, 0) & thingPoolSeats; seats != 0 {
+		f.parked = append(f.parked, seats)
+	}
+}
+
+// seatBatchLocked moves the batch that is next to be lent from the idle set to seats in f.
+func (p *ThingPool) seatBatchLocked(f *thingPoolFront) (seats uint64) {
+	for _, e := range p.idle.takeBatch(f.lifo) {
 		p.seatLocked(f, e)
+		seats = f.withSeat(seats, e.seat)
 	}
-	if f.lifo {
-		p.openWordLocked(f, thingPoolTakes|thingPoolGives, entries[:batch.len-1]...)
-		return entries[batch.len-1]
-	}
-	if p.idle.len == 0 {
-		p.openWordLocked(f, thingPoolTakes|thingPoolGives, entries[1:]...)
+	return seats
+}
+
+// offerSeatsLocked takes the first of a batch, and opens f with the rest, so that
+// the next borrows need no lock. Word 0 is sealed, and word 1 holds no seat.
+func (p *ThingPool) offerSeatsLocked(f *thingPoolFront, seats uint64) *thingPoolEntry {
+	first, rest := f.seats[seats&thingPoolSeatMask], seats>>thingPoolSeatBits
+	if f.lifo || p.idle.len+len(f.parked) == 0 {
+		p.openWordLocked(f, 0, thingPoolTakes|thingPoolGives|rest)
 	} else {
-		p.openWordLocked(f, thingPoolTakes)
-		p.openWordLocked(f, thingPoolGives, entries[1:]...)
+		p.openWordLocked(f, 1, thingPoolGives|rest)
+		p.openWordLocked(f, 0, thingPoolTakes)
 	}
-	return entries[0]
+	return first
 }
 
 // restLocked makes e, which has no seat, the newest idle object, or condemns it if
@@ -78,97 +115,25 @@ func (p *ThingPool) restLocked(e *thingPoolEntry) bool {
 		return true
 	}
 	p.seatLocked(f, e)
-	if f.push(e.seat) {
-		return true
-	}
-	if !f.lifo || f.opened == thingPoolWords {
-		p.sealLocked(f)
-	}
-	if f.lifo || p.idle.len == 0 {
-		p.openWordLocked(f, thingPoolTakes|thingPoolGives, e)
-	} else {
-		p.openWordLocked(f, thingPoolTakes, e)
+	if !f.push(e.seat) {
+		p.openNewestLocked(f, e.seat)
 	}
 	return true
 }
 
-// openWordLocked opens the next word of f with these seated entries, oldest first.
-func (p *ThingPool) openWordLocked(f *thingPoolFront, flags uint64, entries ...*thingPoolEntry) {
-	word := flags
-	for _, e := range entries {
-		word = f.withSeat(word, e.seat)
-	}
-	if f.opened == 0 {
-		p.open = append(p.open, f)
-	}
-	f.words[f.opened].Store(word)
-	if top := uint32(f.opened); f.top.Load() != top {
-		f.top.Store(top)
-	}
-	f.opened++
-}
-
-// sealLocked shuts f, and moves its entries to the idle set in their order.
-func (p *ThingPool) sealLocked(f *thingPoolFront) {
-	if f.opened == 0 {
+// openNewestLocked opens a word for a seat that f, being full or sealed, did not take.
+func (p *ThingPool) openNewestLocked(f *thingPoolFront, seat uint8) {
+	word := thingPoolTakes | thingPoolGives | uint64(seat)
+	if f.lifo {
+		if f.opened == thingPoolWords {
+			p.sealLocked(f)
+		}
+		p.openWordLocked(f, f.opened, word)
 		return
 	}
-	for i := range f.opened {
-		word := f.words[i].Swap(0) // a push has either landed in word, or will fail
-		p.borrowed += word >> thingPoolTallyShift
-		entries := make([]*thingPoolEntry, 0, thingPoolSeatsPerWord)
-		for seats := word & thingPoolSeats; seats != 0; seats >>= thingPoolSeatBits {
-			e := f.seats[seats&thingPoolSeatMask]
-			p.unseatLocked(e)
-			entries = append(entries, e)
-		}
-		if f.lifo {
-			slices.Reverse(entries)
-		}
-		p.shelveLocked(word&thingPoolTakes != 0, entries...)
+	p.parkLocked(f)
+	if p.idle.len+len(f.parked) > 0 || f.words[1].Load()&thingPoolSeats != 0 {
+		word &^= thingPoolGives
 	}
-	f.opened = 0
-	i, last := slices.Index(p.open, f), len(p.open)-1
-	p.open[i] = p.open[last]
-	p.open = p.open[:last]
-}
-
-func (p *ThingPool) sealAllLocked() {
-	for len(p.open) > 0 {
-		p.sealLocked(p.open[0])
-	}
-}
-
-// shelveLocked adds entries with no seat, oldest first, at one end of the idle set.
-func (p *ThingPool) shelveLocked(newest bool, entries ...*thingPoolEntry) {
-	for _, e := range entries {
-		p.setOutLocked(e, false)
-	}
-	p.idle.add(newest, entries)
-}
-
-func (p *ThingPool) seatLocked(f *thingPoolFront, e *thingPoolEntry) {
-	last := len(f.vacant) - 1
-	e.front, e.seat, f.vacant = f, f.vacant[last], f.vacant[:last]
-	f.seats[e.seat], e.lane = e, f.lane
-	p.seated++
-	p.setOutLocked(e, true)
-}
-
-// unseatLocked gives up the seat, if any, of an entry that the caller holds.
-func (p *ThingPool) unseatLocked(e *thingPoolEntry) {
-	if f := e.front; f != nil {
-		f.seats[e.seat], e.front = nil, nil
-		f.vacant = append(f.vacant, e.seat)
-		p.seated--
-	}
-}
-
-func (p *ThingPool) setOutLocked(e *thingPoolEntry, out bool) {
-	if out && !e.out {
-		p.out++
-	} else if e.out && !out {
-		p.out--
-	}
-	e.out = out
+	p.openWordLocked(f, 0, word)
 }

@@ -40,7 +40,7 @@ func (p *ThingPool) await(ctx context.Context, b *thingPoolBorrower, w *thingPoo
 		select {
 		case <-w.woken:
 		case <-w.done:
-			p.mu.Lock()
+			p.lock()
 			if w.queued {
 				p.dismissLocked(w, errThingPoolGaveUp)
 				p.serveLocked()
@@ -55,7 +55,7 @@ func (p *ThingPool) await(ctx context.Context, b *thingPoolBorrower, w *thingPoo
 	w.grant, w.done = thingPoolGrant{}, nil
 	p.spares.Put(w)
 
-	if g.err != nil && !errors.Is(g.err, errThingPoolGaveUp) {
+	if g.lent || g.err != nil && !errors.Is(g.err, errThingPoolGaveUp) {
 		return g
 	}
 	if err := ctx.Err(); err != nil {
@@ -72,7 +72,7 @@ var errThingPoolGaveUp = errors.New("ThingPool: the context ended")
 
 // passOn gives up a grant that came too late. The object is spared hooks whose context has ended.
 func (p *ThingPool) passOn(g thingPoolGrant) {
-	p.mu.Lock()
+	p.lock()
 	p.totals.Timeouts++
 	if g.fresh {
 		p.deliverAndUnlock(context.Background(), g.entry)
@@ -113,7 +113,7 @@ func (p *ThingPool) handOverLocked(e *thingPoolEntry, fresh bool) bool {
 		p.idle.remove(e)
 	}
 	p.setOutLocked(e, true)
-	p.grantLocked(w, thingPoolGrant{entry: e, fresh: fresh})
+	p.grantLocked(w, p.offerLocked(e, fresh))
 	if next := p.waiters.first; next != nil && next.action != ThingPoolBlock {
 		p.serveLocked() // it queued for a make, not for a return
 	}
@@ -176,7 +176,7 @@ func thingPoolWaitBucket(waited time.Duration) int {
 // expireWaiters ends the waits that MaxWait has passed. One alarm serves the whole
 // queue and is left set when a waiter is served, so a wait costs no timer.
 func (p *ThingPool) expireWaiters() {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	q, now, soonest := &p.waiters, p.now(), thingPoolNever
 	var next *thingPoolWaiter
