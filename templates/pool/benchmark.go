@@ -22,9 +22,12 @@ func BenchmarkThingPool(b *testing.B) {
 
 func thingPoolBenchRun(b *testing.B, setup func(*testing.B) (ThingPoolFactory, thingPoolHooks)) {
 	// open gives a warm pool, and starts the clock.
-	open := func(b *testing.B, impl thingPoolBenchImpl, objects int) thingPoolBenchSubject {
+	open := func(b *testing.B, impl thingPoolBenchImpl, objects int, spread bool) thingPoolBenchSubject {
 		factory, bound := setup(b)
 		subject := impl.open(b, factory, bound, objects)
+		if spread {
+			thingPoolBenchSpread(b, subject, objects)
+		}
 		if err := subject.burst(objects); err != nil {
 			b.Fatal(err)
 		}
@@ -35,19 +38,19 @@ func thingPoolBenchRun(b *testing.B, setup func(*testing.B) (ThingPoolFactory, t
 	impls := thingPoolBenchImpls()
 	for _, impl := range impls {
 		b.Run("workload=serial/impl="+impl.name, func(b *testing.B) {
-			if err := open(b, impl, 1).cycle(b.N); err != nil {
+			if err := open(b, impl, 1, false).cycle(b.N); err != nil {
 				b.Fatal(err)
 			}
 		})
 	}
 	for _, impl := range impls {
 		b.Run("workload=parallel/impl="+impl.name, func(b *testing.B) {
-			thingPoolBenchParallel(b, open(b, impl, runtime.GOMAXPROCS(0)))
+			thingPoolBenchParallel(b, open(b, impl, runtime.GOMAXPROCS(0), true))
 		})
 	}
 	for _, impl := range impls {
 		b.Run("workload=burst/impl="+impl.name, func(b *testing.B) {
-			if err := open(b, impl, 8).burst(b.N); err != nil {
+			if err := open(b, impl, 8, false).burst(b.N); err != nil {
 				b.Fatal(err)
 			}
 		})
@@ -55,10 +58,22 @@ func thingPoolBenchRun(b *testing.B, setup func(*testing.B) (ThingPoolFactory, t
 	for _, impl := range impls {
 		if impl.bounded {
 			b.Run("workload=saturated/impl="+impl.name, func(b *testing.B) {
-				thingPoolBenchSaturate(b, open(b, impl, 4).(thingPoolBenchBounded), 64)
+				thingPoolBenchSaturate(b, open(b, impl, 4, false).(thingPoolBenchBounded), 64)
 			})
 		}
 	}
+}
+
+// thingPoolBenchSpread has competing goroutines make the objects, as in a real program.
+// Small objects that one goroutine made would lie side by side, and share cache lines.
+func thingPoolBenchSpread(b *testing.B, subject thingPoolBenchSubject, goroutines int) {
+	began := time.Now()
+	thingPoolBenchTogether(b, goroutines, func() (err error) {
+		for err == nil && time.Since(began) < 5*time.Millisecond {
+			err = subject.cycle(1)
+		}
+		return err
+	})
 }
 
 // thingPoolBenchParallel takes its operations in batches, so that the subject's own loop runs them.
@@ -84,7 +99,7 @@ func thingPoolBenchSaturate(b *testing.B, subject thingPoolBenchBounded, gorouti
 	batch := 7 + b.N>>20 // keeps the samples to about a million
 	waits := make([]time.Duration, (b.N+batch-1)/batch)
 	var drawn atomic.Int64
-	work := func() (err error) {
+	thingPoolBenchTogether(b, goroutines, func() (err error) {
 		for at := int(drawn.Add(1) - 1); at < len(waits) && err == nil; at = int(drawn.Add(1) - 1) {
 			err = subject.hold(&waits[at])
 			for op := at*batch + 1; op < (at+1)*batch && op < b.N && err == nil; op++ {
@@ -92,8 +107,17 @@ func thingPoolBenchSaturate(b *testing.B, subject thingPoolBenchBounded, gorouti
 			}
 		}
 		return err
-	}
+	})
+	b.StopTimer()
 
+	slices.Sort(waits)
+	b.ReportMetric(float64(waits[len(waits)*99/100]), "p99-wait-ns")
+	// A pool that lets a few goroutines keep every object starves the rest, and only this shows it.
+	b.ReportMetric(float64(waits[len(waits)-1]), "max-wait-ns")
+}
+
+// thingPoolBenchTogether starts the clock and the goroutines at once, and waits for them.
+func thingPoolBenchTogether(b *testing.B, goroutines int, work func() error) {
 	start := make(chan struct{})
 	var finished sync.WaitGroup
 	finished.Add(goroutines)
@@ -109,8 +133,4 @@ func thingPoolBenchSaturate(b *testing.B, subject thingPoolBenchBounded, gorouti
 	b.ResetTimer()
 	close(start)
 	finished.Wait()
-	b.StopTimer()
-
-	slices.Sort(waits)
-	b.ReportMetric(float64(waits[len(waits)*99/100]), "p99-wait-ns")
 }

@@ -30,6 +30,7 @@ func TestBenchmarksRunEveryImplInEveryWorkload(t *testing.T) {
 		got[workload] = append(got[workload], impl)
 		if workload == "saturated" {
 			assert.Regexp(t, `\d p99-wait-ns`, figures, impl)
+			assert.Regexp(t, `\d max-wait-ns`, figures, impl)
 		}
 		if impl == "new" {
 			assert.Regexp(t, `\s1 allocs/op`, figures, workload)

@@ -194,7 +194,9 @@ func TestCondLosesNoWakeToAWaiterThatGivesUp(t *testing.T) {
 			first, second := f.queue(ctx), f.queue(context.Background())
 			go cancel()
 			lease.Return()
-			<-first
+			if err := <-first; err != nil { // it may have been served in time
+				require.ErrorIs(t, err, context.Canceled)
+			}
 			require.NoError(t, <-second)
 		}
 	})
