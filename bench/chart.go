@@ -18,8 +18,9 @@ import (
 
 const (
 	chartColumns              = 2
-	panelWidth, panelHeight   = 320, 135 // points
-	captionHeight, panelSpace = 26, 14
+	chartRows                 = 7        // the most bars in a panel
+	panelWidth, panelHeight   = 330, 140 // points
+	captionHeight, panelSpace = 38, 14
 )
 
 var (
@@ -34,7 +35,7 @@ var (
 func writeChart(path string, r *results, workloads []workload.Workload) error {
 	tiles := draw.Tiles{
 		Cols: chartColumns, Rows: (len(workloads) + chartColumns - 1) / chartColumns,
-		PadTop: captionHeight, PadBottom: panelSpace, PadLeft: panelSpace, PadX: panelSpace, PadY: panelSpace,
+		PadTop: captionHeight, PadBottom: panelSpace, PadLeft: panelSpace, PadRight: panelSpace, PadX: panelSpace, PadY: panelSpace,
 	}
 	panels := make([]*plot.Plot, tiles.Rows*tiles.Cols)
 	for i, w := range workloads {
@@ -46,11 +47,12 @@ func writeChart(path string, r *results, workloads []workload.Workload) error {
 
 	svg := vgsvg.New(chartColumns*panelWidth, vg.Length(tiles.Rows)*panelHeight+captionHeight)
 	page := draw.New(svg)
-	background := plot.New() // an opaque one, to be legible on a dark page
-	background.Title.Text = "Time for a borrow and its return; shorter is better. Each panel has its own scale. Pale bars are not bounded pools."
-	background.Title.TextStyle.Font = chartFont
-	background.HideAxes()
-	background.Draw(page)
+	page.SetColor(color.White) // opaque, to be legible on a dark page
+	page.Fill(page.Path())
+	caption := plot.New().Title.TextStyle
+	caption.Font = chartFont
+	page.FillText(caption, vg.Point{X: page.Center().X, Y: page.Max.Y - panelSpace/2},
+		"Time for a borrow and its return; shorter is better. Each panel has its own scale. Pale bars are not bounded pools.")
 	canvases := plot.Align(slices.Collect(slices.Chunk(panels, tiles.Cols)), tiles, page)
 	for i := range workloads {
 		panels[i].Draw(canvases[i/tiles.Cols][i%tiles.Cols])
@@ -65,7 +67,8 @@ func writeChart(path string, r *results, workloads []workload.Workload) error {
 
 func panel(r *results, w workload.Workload) (*plot.Plot, error) {
 	p := plot.New()
-	p.Title.Text, p.Title.TextStyle.Font = w.Name, font.From(chartFont, 12)
+	p.Title.Text, p.Title.TextStyle.Font = w.Name+": "+w.About, font.From(chartFont, 11)
+	p.Title.Padding = 4
 	var names []string
 	var times plotter.XYLabels
 	for _, pool := range slices.Backward(w.Pools) { // the axis runs upward
@@ -90,6 +93,7 @@ func panel(r *results, w workload.Workload) (*plot.Plot, error) {
 	p.Add(labels)
 	p.NominalY(names...)
 	p.Y.Tick.Label.Font = chartFont
+	p.Y.Min = p.Y.Max - (chartRows - 1) // the same spacing in every panel
 	p.HideX()
 	p.X.Max *= 1.1 // room for the longest bar's label
 	return p, nil

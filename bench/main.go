@@ -80,7 +80,7 @@ func parseFlags(args []string) (o options, err error) {
 		"a `list` of workloads, sweeps or suites (compare, sweeps, costs, memory), or all")
 	rivals := flags.String("rivals", "", "a `list` of pools to run beside poolgen (default all)")
 	flags.IntVar(&o.rounds, "rounds", 9, "how many times to run each pool in each workload; a spread takes 6")
-	flags.DurationVar(&o.window, "time", 80*time.Millisecond, "how long each of those runs is")
+	flags.DurationVar(&o.window, "time", 60*time.Millisecond, "how long each of those runs is")
 	flags.StringVar(&o.benchstat, "benchstat", "", "also write every run to this `file`, for benchstat -col /impl")
 	flags.StringVar(&o.svg, "svg", "", "also draw the compare suite in this `file`")
 	flags.StringVar(&o.profile, "profile", "", "also write a CPU profile of each pool in each workload to this `folder`, with the binary and its source")

@@ -70,7 +70,7 @@ func TestCommandLeavesNothingBehind(t *testing.T) {
 
 func TestCommandListsWorkloadsWithoutRunningThem(t *testing.T) {
 	stdout, stderr := command(t, "-list", "-markdown")
-	assert.Contains(t, stdout, "| sweeps | size-fifo | size-fifo-100000 | cond |")
+	assert.Contains(t, stdout, "| sweeps | size-fifo | size-fifo-100000 | serial, lending the oldest of n | cond |")
 	assert.Empty(t, stderr)
 }
 

@@ -15,13 +15,15 @@ const preamble = `
 %s, %s/%s, %s, GOMAXPROCS %d. Rounds: %d of %v.
 An operation is a borrow and its return. Figures are medians over the rounds. With 6 rounds or more, a
 ratio has its %.0f%% confidence interval in brackets. A question mark means that noise could explain the verdict.
+Fewer than %v allocs/op count as 0, because the runtime makes a few of its own.
 `
 
 func report(r *results, o options) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, preamble, runtime.Version(), runtime.GOOS, runtime.GOARCH, r.runs[0].GetConfig("cpu"),
-		runtime.GOMAXPROCS(0), o.rounds, o.window, 100*confidence)
+		runtime.GOMAXPROCS(0), o.rounds, o.window, 100*confidence, strayAllocs)
 	for _, s := range []section{
+		legendTable(o.workloads),
 		speedTable(r, inSuite(o.workloads, workload.Compare),
 			"Speed is the rival's time over poolgen's: above 1, poolgen is faster."),
 		speedTable(r, inSuite(o.workloads, workload.Sweeps),
@@ -36,11 +38,27 @@ func report(r *results, o options) string {
 	return out.String()
 }
 
+// legendTable has one row for all the points of a sweep.
+func legendTable(workloads []workload.Workload) section {
+	var rows []table.Row
+	for _, w := range workloads {
+		if w.Series != "" {
+			w.Name = w.Series + "-n"
+		}
+		rows = append(rows, table.Row{w.Name, w.About})
+	}
+	return section{
+		caption: "The workloads. cond is a tuned sync.Cond pool, channel a buffered channel, and new no pool at all.",
+		header:  table.Row{"workload", "what it does"},
+		groups:  [][]table.Row{slices.CompactFunc(rows, slices.Equal)},
+	}
+}
+
 func speedTable(r *results, workloads []workload.Workload, caption string) section {
 	s := section{
 		caption: caption,
-		header:  table.Row{"workload", "pool", "time/op", "allocs/op", "p99 wait", "growth", "poolgen's speed", "verdict"},
-		numeric: []int{3, 4, 5, 6},
+		header:  table.Row{"workload", "pool", "time/op", "allocs/op", "p99 wait", "max wait", "growth", "poolgen's speed", "verdict"},
+		numeric: []int{3, 4, 5, 6, 7},
 	}
 	s.groups = rowPerPool(workloads, func(w workload.Workload, c cell) table.Row {
 		var growth, speed, verdict string
@@ -89,8 +107,8 @@ func summaryTable(r *results, workloads []workload.Workload) section {
 func costTable(r *results, workloads []workload.Workload) section {
 	return section{
 		caption: "What each hook or setting costs when it is the only one on. Hooks do nothing, and no limit is reached.",
-		header:  table.Row{"workload", "addition", "time/op", "allocs/op", "p99 wait", "extra time", "time over poolgen's"},
-		numeric: []int{3, 4, 5, 6},
+		header:  table.Row{"workload", "addition", "time/op", "allocs/op", "p99 wait", "max wait", "extra time", "time over poolgen's"},
+		numeric: []int{3, 4, 5, 6, 7},
 		groups: rowPerPool(workloads, func(w workload.Workload, c cell) table.Row {
 			if c.pool == workload.Poolgen {
 				return append(timings(r, c), "", "")
@@ -119,11 +137,11 @@ func memoryTable(r *results, workloads []workload.Workload) section {
 func catalogTable(workloads []workload.Workload) section {
 	var rows []table.Row
 	for _, w := range workloads {
-		rows = append(rows, table.Row{w.Suite, w.Series, w.Name, strings.Join(w.Pools[1:], ",")})
+		rows = append(rows, table.Row{w.Suite, w.Series, w.Name, w.About, strings.Join(w.Pools[1:], ",")})
 	}
 	return section{
 		caption: "-workloads takes names from the first three columns, and -rivals from the last.",
-		header:  table.Row{"suite", "sweep", "workload", "rivals"},
+		header:  table.Row{"suite", "sweep", "workload", "what it does", "rivals"},
 		groups:  [][]table.Row{rows},
 	}
 }
@@ -142,11 +160,11 @@ func rowPerPool(workloads []workload.Workload, figures func(workload.Workload, c
 }
 
 func timings(r *results, c cell) table.Row {
-	var wait string
+	var wait, longest string
 	if r.has(c, workload.UnitWait) {
-		wait = formatTime(r.median(c, workload.UnitWait))
+		wait, longest = formatTime(r.median(c, workload.UnitWait)), formatTime(r.median(c, workload.UnitLongestWait))
 	}
-	return table.Row{formatTime(r.median(c, workload.UnitTime)), formatAllocs(r.median(c, workload.UnitAllocs)), wait}
+	return table.Row{formatTime(r.median(c, workload.UnitTime)), formatAllocs(r.median(c, workload.UnitAllocs)), wait, longest}
 }
 
 func inSuite(workloads []workload.Workload, suite workload.Suite) []workload.Workload {

@@ -61,11 +61,11 @@ func TestReportPairsRoundsAndShowsLossesAsLosses(t *testing.T) {
 
 func TestReportJudgesWaitsAndAllocationsAndDoubtsOneRound(t *testing.T) {
 	r := new(results)
-	record(t, r, cell{"saturated", workload.Poolgen}, "0.5 mallocs/op 50000 p99-wait-ns", 500)
-	record(t, r, cell{"saturated", workload.Cond}, "0 mallocs/op 1000000 p99-wait-ns", 450)
+	record(t, r, cell{"saturated", workload.Poolgen}, "0.5 mallocs/op 50000 p99-wait-ns 90000 max-wait-ns", 500)
+	record(t, r, cell{"saturated", workload.Cond}, "0 mallocs/op 1000000 p99-wait-ns 7000000 max-wait-ns", 450)
 
 	got := markdownReport(t, r, "-workloads=saturated", "-rivals=cond")
-	assert.Contains(t, got, "|  | cond | 450.0 ns | 0 | 1.000 ms | 0.90× | LOSS? |")
+	assert.Contains(t, got, "|  | cond | 450.0 ns | 0 | 1.000 ms | 7.000 ms | 0.90× | LOSS? |")
 	assert.Contains(t, got, "| saturated | cond, p99 wait | 20.00× | 2× holds? | 10× met? |")
 	assert.Contains(t, got, "| saturated | no allocation | 0.5 allocs/op | BROKEN |  |")
 }
@@ -76,6 +76,7 @@ func TestReportGivesGrowthWithinEachSweep(t *testing.T) {
 		record(t, r, cell{name, workload.Poolgen}, "0 mallocs/op", time)
 	}
 	got := markdownReport(t, r, "-workloads=size-lifo-8,size-lifo-100,size-fifo-8,size-fifo-100", "-rivals=poolgen")
+	assert.Equal(t, 1, strings.Count(got, "| size-lifo-n | serial, with n idle objects |"))
 	assert.Contains(t, got, "| size-lifo-100 | poolgen | 30.00 ns | 0 | 3.00× |")
 	assert.Contains(t, got, "| size-fifo-100 | poolgen | 20.00 ns | 0 | 0.50× |")
 }
@@ -110,7 +111,7 @@ func TestChartLabelsEachBarWithItsMedian(t *testing.T) {
 	require.NoError(t, writeChart(path, r, workloads))
 	svg, err := os.ReadFile(path)
 	require.NoError(t, err)
-	for _, label := range []string{"fifo", "poolgen", "12.00 ns", "cond", "1.500 µs"} {
+	for _, label := range []string{"fifo: serial, lending the oldest of 8", "poolgen", "12.00 ns", "cond", "1.500 µs"} {
 		assert.Contains(t, string(svg), ">"+label+"</text>")
 	}
 }

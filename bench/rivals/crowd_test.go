@@ -56,25 +56,27 @@ func (c *crowd) stop() {
 	c.finished.Wait()
 }
 
-// A waitLog keeps the waits that end while it is open, until it is full.
+// A waitLog keeps the waits that end once it is open. That includes those of
+// starved goroutines, which end only when the others stop.
 type waitLog struct {
 	open  atomic.Bool
 	count atomic.Int64
-	waits []float64
+	waits []atomic.Int64 // a ring of the latest
 }
 
-func newWaitLog() *waitLog { return &waitLog{waits: make([]float64, 1<<20)} }
+func newWaitLog() *waitLog { return &waitLog{waits: make([]atomic.Int64, 1<<20)} }
 
 func (l *waitLog) add(wait time.Duration) {
-	if !l.open.Load() {
-		return
-	}
-	if n := l.count.Add(1); n <= int64(len(l.waits)) {
-		l.waits[n-1] = float64(wait)
+	if l.open.Load() {
+		l.waits[(l.count.Add(1)-1)%int64(len(l.waits))].Store(int64(wait))
 	}
 }
 
-// quantile is for use once the crowd has stopped.
-func (l *waitLog) quantile(q float64) float64 {
-	return stats.Sample{Xs: l.waits[:min(int(l.count.Load()), len(l.waits))]}.Quantile(q)
+// sample is for use once the crowd has stopped.
+func (l *waitLog) sample() *stats.Sample {
+	waits := make([]float64, min(l.count.Load(), int64(len(l.waits))))
+	for i := range waits {
+		waits[i] = float64(l.waits[i].Load())
+	}
+	return (&stats.Sample{Xs: waits}).Sort()
 }

@@ -118,7 +118,8 @@ func (p pool[L]) saturate(b *testing.B, w workload.Workload) {
 	for waits.count.Load() == 0 { // the window was too short for one timed wait
 		c.watch()
 	}
-	waits.open.Store(false)
 	c.stop()
-	b.ReportMetric(waits.quantile(0.99), workload.UnitWait)
+	sample := waits.sample()
+	b.ReportMetric(sample.Quantile(0.99), workload.UnitWait)
+	b.ReportMetric(sample.Quantile(1), workload.UnitLongestWait)
 }

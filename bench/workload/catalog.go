@@ -14,7 +14,10 @@ func All() []Workload {
 		inSuite(Sweeps, sweeps(procs)),
 		inSuite(Costs, costs()),
 		inSuite(Memory, []Workload{
-			{Name: "footprint", Shape: Footprint, Objects: 8, Pools: []string{Poolgen, Cond, Channel, Puddle, Commons}},
+			{
+				Name: "footprint", About: "a full pool is weighed",
+				Shape: Footprint, Objects: 8, Pools: []string{Poolgen, Cond, Channel, Puddle, Commons},
+			},
 		}),
 	)
 }
@@ -24,16 +27,46 @@ func comparisons(procs int) []Workload {
 	pooled := []string{Poolgen, Cond, Channel, Puddle, Commons, SyncPool}
 	waiting := []string{Poolgen, Cond, CondBroadcast, Channel, Puddle, Commons}
 	return []Workload{
-		{Name: "serial", Shape: Serial, Objects: 1, Pools: all},
-		{Name: "parallel", Shape: Parallel, Objects: procs, Goroutines: procs, Pools: all},
-		{Name: "burst", Shape: Burst, Objects: 8, Pools: all},
-		{Name: "burst64", Shape: Burst, Objects: 64, Pools: pooled},
-		{Name: "fifo", Shape: Serial, Objects: 8, FIFO: true, Pools: []string{Poolgen, Cond, Channel, Commons}},
-		{Name: "maintenance", Shape: Serial, Objects: 1, Maintained: true, Pools: []string{Poolgen, Cond, Puddle, Commons}},
-		{Name: "after-contention", Shape: Serial, Objects: max(procs, 2), Contended: true, Pools: pooled},
-		{Name: "handoff", Shape: Handoff, Objects: 64, Pools: pooled},
-		{Name: "saturated", Shape: Saturated, Objects: 4, Goroutines: 64, Pools: waiting},
-		{Name: "saturated-maxwait", Shape: Saturated, Objects: 4, Goroutines: 64, Limited: true, Pools: waiting},
+		{
+			Name: "serial", About: "one goroutine, one object at a time",
+			Shape: Serial, Objects: 1, Pools: all,
+		},
+		{
+			Name: "parallel", About: "a goroutine and an object per processor",
+			Shape: Parallel, Objects: procs, Goroutines: procs, Pools: all,
+		},
+		{
+			Name: "burst", About: "borrow 8, then return 8",
+			Shape: Burst, Objects: 8, Pools: all,
+		},
+		{
+			Name: "burst64", About: "borrow 64, then return 64",
+			Shape: Burst, Objects: 64, Pools: pooled,
+		},
+		{
+			Name: "fifo", About: "serial, lending the oldest of 8",
+			Shape: Serial, Objects: 8, FIFO: true, Pools: []string{Poolgen, Cond, Channel, Commons},
+		},
+		{
+			Name: "maintenance", About: "serial, keeping ages for eviction",
+			Shape: Serial, Objects: 1, Maintained: true, Pools: []string{Poolgen, Cond, Puddle, Commons},
+		},
+		{
+			Name: "after-contention", About: "serial, after parallel use",
+			Shape: Serial, Objects: max(procs, 2), Contended: true, Pools: pooled,
+		},
+		{
+			Name: "handoff", About: "one goroutine borrows, another returns",
+			Shape: Handoff, Objects: 64, Pools: pooled,
+		},
+		{
+			Name: "saturated", About: "64 goroutines share 4 objects",
+			Shape: Saturated, Objects: 4, Goroutines: 64, Pools: waiting,
+		},
+		{
+			Name: "saturated-maxwait", About: "saturated, with a time limit and a context",
+			Shape: Saturated, Objects: 4, Goroutines: 64, Limited: true, Pools: waiting,
+		},
 	}
 }
 
@@ -49,30 +82,38 @@ func sweeps(maxProcs int) []Workload {
 	waiting := []string{Poolgen, Cond, Channel}
 
 	var points []Workload
-	sweep := func(series string, over []int, at func(n int) Workload) {
+	sweep := func(series, about string, over []int, at func(n int) Workload) {
 		for _, n := range over {
 			w := at(n)
-			w.Name, w.Series = fmt.Sprintf("%s-%d", series, n), series
+			w.Name, w.Series, w.About = fmt.Sprintf("%s-%d", series, n), series, about
 			points = append(points, w)
 		}
 	}
-	sweep("procs-parallel", procs, func(n int) Workload {
+	sweep("procs-parallel", "parallel, with GOMAXPROCS n", procs, func(n int) Workload {
 		return Workload{Shape: Parallel, Procs: n, Objects: n, Goroutines: n, Pools: []string{Poolgen, Cond, Puddle, SyncPool}}
 	})
-	sweep("procs-saturated", procs, func(n int) Workload {
+	sweep("procs-saturated", "saturated, with GOMAXPROCS n", procs, func(n int) Workload {
 		return Workload{Shape: Saturated, Procs: n, Objects: 4, Goroutines: 64, Pools: waiting}
 	})
-	sweep("size-lifo", sizes, func(n int) Workload { return Workload{Shape: Serial, Objects: n, Pools: pair} })
-	sweep("size-fifo", sizes, func(n int) Workload { return Workload{Shape: Serial, Objects: n, FIFO: true, Pools: pair} })
-	sweep("size-parallel", sizes, func(n int) Workload {
+	sweep("size-lifo", "serial, with n idle objects", sizes, func(n int) Workload {
+		return Workload{Shape: Serial, Objects: n, Pools: pair}
+	})
+	sweep("size-fifo", "serial, lending the oldest of n", sizes, func(n int) Workload {
+		return Workload{Shape: Serial, Objects: n, FIFO: true, Pools: pair}
+	})
+	sweep("size-parallel", "parallel, with n objects", sizes, func(n int) Workload {
 		return Workload{Shape: Parallel, Objects: n, Goroutines: min(n, maxProcs), Pools: pair}
 	})
-	sweep("drain-lifo", sizes, func(n int) Workload { return Workload{Shape: Burst, Objects: n, Pools: pair} })
-	sweep("drain-fifo", sizes, func(n int) Workload { return Workload{Shape: Burst, Objects: n, FIFO: true, Pools: pair} })
-	sweep("waiters", waiters, func(n int) Workload {
+	sweep("drain-lifo", "borrow n, then return n", sizes, func(n int) Workload {
+		return Workload{Shape: Burst, Objects: n, Pools: pair}
+	})
+	sweep("drain-fifo", "borrow n, oldest first, then return n", sizes, func(n int) Workload {
+		return Workload{Shape: Burst, Objects: n, FIFO: true, Pools: pair}
+	})
+	sweep("waiters", "n goroutines share 4 objects", waiters, func(n int) Workload {
 		return Workload{Shape: Saturated, Objects: 4, Goroutines: n, Pools: waiting}
 	})
-	sweep("waiters-maxwait", waiters, func(n int) Workload {
+	sweep("waiters-maxwait", "waiters, with a time limit and a context", waiters, func(n int) Workload {
 		return Workload{Shape: Saturated, Objects: 4, Goroutines: n, Limited: true, Pools: waiting}
 	})
 	return points
@@ -82,10 +123,22 @@ func sweeps(maxProcs int) []Workload {
 func costs() []Workload {
 	pools := append([]string{Poolgen}, Additions...)
 	return []Workload{
-		{Name: "cost-borrow", Shape: Serial, Objects: 1, Pools: pools},
-		{Name: "cost-hooks", Shape: Serial, Objects: 1, Hooked: true, Pools: pools},
-		{Name: "cost-make", Shape: Serial, Objects: 1, Churning: true, Pools: pools},
-		{Name: "cost-wait", Shape: Saturated, Objects: 4, Goroutines: 64, Pools: pools},
+		{
+			Name: "cost-borrow", About: "serial",
+			Shape: Serial, Objects: 1, Pools: pools,
+		},
+		{
+			Name: "cost-hooks", About: "serial, with activate and passivate hooks",
+			Shape: Serial, Objects: 1, Hooked: true, Pools: pools,
+		},
+		{
+			Name: "cost-make", About: "each borrow makes, each return destroys",
+			Shape: Serial, Objects: 1, Churning: true, Pools: pools,
+		},
+		{
+			Name: "cost-wait", About: "saturated",
+			Shape: Saturated, Objects: 4, Goroutines: 64, Pools: pools,
+		},
 	}
 }
 

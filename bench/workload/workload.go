@@ -5,6 +5,7 @@ package workload
 // A Workload is one way of using a pool. One operation is a borrow and its return.
 type Workload struct {
 	Name   string
+	About  string
 	Suite  Suite
 	Series string   // shared by the points of one sweep
 	Pools  []string // those that can do this work, Poolgen first
@@ -74,6 +75,7 @@ const (
 	UnitTime        = "ns/op"
 	UnitAllocs      = "mallocs/op" // package testing would round allocs/op down to a whole number
 	UnitWait        = "p99-wait-ns"
+	UnitLongestWait = "max-wait-ns"
 	UnitPoolBytes   = "B/pool"
 	UnitObjectBytes = "B/object"
 )
