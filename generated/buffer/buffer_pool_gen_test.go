@@ -26,9 +26,12 @@ func BenchmarkBufferPool(b *testing.B) {
 
 func bufferPoolBenchRun(b *testing.B, setup func(*testing.B) (BufferPoolFactory, bufferPoolHooks)) {
 	// open gives a warm pool, and starts the clock.
-	open := func(b *testing.B, impl bufferPoolBenchImpl, objects int) bufferPoolBenchSubject {
+	open := func(b *testing.B, impl bufferPoolBenchImpl, objects int, spread bool) bufferPoolBenchSubject {
 		factory, bound := setup(b)
 		subject := impl.open(b, factory, bound, objects)
+		if spread {
+			bufferPoolBenchSpread(b, subject, objects)
+		}
 		if err := subject.burst(objects); err != nil {
 			b.Fatal(err)
 		}
@@ -39,19 +42,19 @@ func bufferPoolBenchRun(b *testing.B, setup func(*testing.B) (BufferPoolFactory,
 	impls := bufferPoolBenchImpls()
 	for _, impl := range impls {
 		b.Run("workload=serial/impl="+impl.name, func(b *testing.B) {
-			if err := open(b, impl, 1).cycle(b.N); err != nil {
+			if err := open(b, impl, 1, false).cycle(b.N); err != nil {
 				b.Fatal(err)
 			}
 		})
 	}
 	for _, impl := range impls {
 		b.Run("workload=parallel/impl="+impl.name, func(b *testing.B) {
-			bufferPoolBenchParallel(b, open(b, impl, runtime.GOMAXPROCS(0)))
+			bufferPoolBenchParallel(b, open(b, impl, runtime.GOMAXPROCS(0), true))
 		})
 	}
 	for _, impl := range impls {
 		b.Run("workload=burst/impl="+impl.name, func(b *testing.B) {
-			if err := open(b, impl, 8).burst(b.N); err != nil {
+			if err := open(b, impl, 8, false).burst(b.N); err != nil {
 				b.Fatal(err)
 			}
 		})
@@ -59,10 +62,22 @@ func bufferPoolBenchRun(b *testing.B, setup func(*testing.B) (BufferPoolFactory,
 	for _, impl := range impls {
 		if impl.bounded {
 			b.Run("workload=saturated/impl="+impl.name, func(b *testing.B) {
-				bufferPoolBenchSaturate(b, open(b, impl, 4).(bufferPoolBenchBounded), 64)
+				bufferPoolBenchSaturate(b, open(b, impl, 4, false).(bufferPoolBenchBounded), 64)
 			})
 		}
 	}
+}
+
+// bufferPoolBenchSpread has competing goroutines make the objects, as in a real program.
+// Small objects that one goroutine made would lie side by side, and share cache lines.
+func bufferPoolBenchSpread(b *testing.B, subject bufferPoolBenchSubject, goroutines int) {
+	began := time.Now()
+	bufferPoolBenchTogether(b, goroutines, func() (err error) {
+		for err == nil && time.Since(began) < 5*time.Millisecond {
+			err = subject.cycle(1)
+		}
+		return err
+	})
 }
 
 // bufferPoolBenchParallel takes its operations in batches, so that the subject's own loop runs them.
@@ -88,7 +103,7 @@ func bufferPoolBenchSaturate(b *testing.B, subject bufferPoolBenchBounded, gorou
 	batch := 7 + b.N>>20 // keeps the samples to about a million
 	waits := make([]time.Duration, (b.N+batch-1)/batch)
 	var drawn atomic.Int64
-	work := func() (err error) {
+	bufferPoolBenchTogether(b, goroutines, func() (err error) {
 		for at := int(drawn.Add(1) - 1); at < len(waits) && err == nil; at = int(drawn.Add(1) - 1) {
 			err = subject.hold(&waits[at])
 			for op := at*batch + 1; op < (at+1)*batch && op < b.N && err == nil; op++ {
@@ -96,8 +111,17 @@ func bufferPoolBenchSaturate(b *testing.B, subject bufferPoolBenchBounded, gorou
 			}
 		}
 		return err
-	}
+	})
+	b.StopTimer()
 
+	slices.Sort(waits)
+	b.ReportMetric(float64(waits[len(waits)*99/100]), "p99-wait-ns")
+	// A pool that lets a few goroutines keep every object starves the rest, and only this shows it.
+	b.ReportMetric(float64(waits[len(waits)-1]), "max-wait-ns")
+}
+
+// bufferPoolBenchTogether starts the clock and the goroutines at once, and waits for them.
+func bufferPoolBenchTogether(b *testing.B, goroutines int, work func() error) {
 	start := make(chan struct{})
 	var finished sync.WaitGroup
 	finished.Add(goroutines)
@@ -113,10 +137,6 @@ func bufferPoolBenchSaturate(b *testing.B, subject bufferPoolBenchBounded, gorou
 	b.ResetTimer()
 	close(start)
 	finished.Wait()
-	b.StopTimer()
-
-	slices.Sort(waits)
-	b.ReportMetric(float64(waits[len(waits)*99/100]), "p99-wait-ns")
 }
 
 // bufferPoolBenchSubject is a pool under measurement. An indirect call would be a

@@ -25,9 +25,12 @@ func BenchmarkConnPool(b *testing.B) {
 
 func connPoolBenchRun(b *testing.B, setup func(*testing.B) (ConnPoolFactory, connPoolHooks)) {
 	// open gives a warm pool, and starts the clock.
-	open := func(b *testing.B, impl connPoolBenchImpl, objects int) connPoolBenchSubject {
+	open := func(b *testing.B, impl connPoolBenchImpl, objects int, spread bool) connPoolBenchSubject {
 		factory, bound := setup(b)
 		subject := impl.open(b, factory, bound, objects)
+		if spread {
+			connPoolBenchSpread(b, subject, objects)
+		}
 		if err := subject.burst(objects); err != nil {
 			b.Fatal(err)
 		}
@@ -38,19 +41,19 @@ func connPoolBenchRun(b *testing.B, setup func(*testing.B) (ConnPoolFactory, con
 	impls := connPoolBenchImpls()
 	for _, impl := range impls {
 		b.Run("workload=serial/impl="+impl.name, func(b *testing.B) {
-			if err := open(b, impl, 1).cycle(b.N); err != nil {
+			if err := open(b, impl, 1, false).cycle(b.N); err != nil {
 				b.Fatal(err)
 			}
 		})
 	}
 	for _, impl := range impls {
 		b.Run("workload=parallel/impl="+impl.name, func(b *testing.B) {
-			connPoolBenchParallel(b, open(b, impl, runtime.GOMAXPROCS(0)))
+			connPoolBenchParallel(b, open(b, impl, runtime.GOMAXPROCS(0), true))
 		})
 	}
 	for _, impl := range impls {
 		b.Run("workload=burst/impl="+impl.name, func(b *testing.B) {
-			if err := open(b, impl, 8).burst(b.N); err != nil {
+			if err := open(b, impl, 8, false).burst(b.N); err != nil {
 				b.Fatal(err)
 			}
 		})
@@ -58,10 +61,22 @@ func connPoolBenchRun(b *testing.B, setup func(*testing.B) (ConnPoolFactory, con
 	for _, impl := range impls {
 		if impl.bounded {
 			b.Run("workload=saturated/impl="+impl.name, func(b *testing.B) {
-				connPoolBenchSaturate(b, open(b, impl, 4).(connPoolBenchBounded), 64)
+				connPoolBenchSaturate(b, open(b, impl, 4, false).(connPoolBenchBounded), 64)
 			})
 		}
 	}
+}
+
+// connPoolBenchSpread has competing goroutines make the objects, as in a real program.
+// Small objects that one goroutine made would lie side by side, and share cache lines.
+func connPoolBenchSpread(b *testing.B, subject connPoolBenchSubject, goroutines int) {
+	began := time.Now()
+	connPoolBenchTogether(b, goroutines, func() (err error) {
+		for err == nil && time.Since(began) < 5*time.Millisecond {
+			err = subject.cycle(1)
+		}
+		return err
+	})
 }
 
 // connPoolBenchParallel takes its operations in batches, so that the subject's own loop runs them.
@@ -87,7 +102,7 @@ func connPoolBenchSaturate(b *testing.B, subject connPoolBenchBounded, goroutine
 	batch := 7 + b.N>>20 // keeps the samples to about a million
 	waits := make([]time.Duration, (b.N+batch-1)/batch)
 	var drawn atomic.Int64
-	work := func() (err error) {
+	connPoolBenchTogether(b, goroutines, func() (err error) {
 		for at := int(drawn.Add(1) - 1); at < len(waits) && err == nil; at = int(drawn.Add(1) - 1) {
 			err = subject.hold(&waits[at])
 			for op := at*batch + 1; op < (at+1)*batch && op < b.N && err == nil; op++ {
@@ -95,8 +110,17 @@ func connPoolBenchSaturate(b *testing.B, subject connPoolBenchBounded, goroutine
 			}
 		}
 		return err
-	}
+	})
+	b.StopTimer()
 
+	slices.Sort(waits)
+	b.ReportMetric(float64(waits[len(waits)*99/100]), "p99-wait-ns")
+	// A pool that lets a few goroutines keep every object starves the rest, and only this shows it.
+	b.ReportMetric(float64(waits[len(waits)-1]), "max-wait-ns")
+}
+
+// connPoolBenchTogether starts the clock and the goroutines at once, and waits for them.
+func connPoolBenchTogether(b *testing.B, goroutines int, work func() error) {
 	start := make(chan struct{})
 	var finished sync.WaitGroup
 	finished.Add(goroutines)
@@ -112,10 +136,6 @@ func connPoolBenchSaturate(b *testing.B, subject connPoolBenchBounded, goroutine
 	b.ResetTimer()
 	close(start)
 	finished.Wait()
-	b.StopTimer()
-
-	slices.Sort(waits)
-	b.ReportMetric(float64(waits[len(waits)*99/100]), "p99-wait-ns")
 }
 
 // connPoolBenchSubject is a pool under measurement. An indirect call would be a
