@@ -20,8 +20,12 @@ import (
 )
 
 // ConnPool lends objects to one borrower at a time, and limits how many exist.
-// It is configured, and behaves, like GenericObjectPool in Apache commons-pool.
+// It is configured, and behaves, like GenericObjectPool in Apache commons-pool 1.6.
 // Create one with [NewConnPool]. All of its methods are safe for concurrent use.
+//
+// An object holds one of MaxActive slots, from the start of make to the end of
+// destroy. Maintenance, which is off by default, is an eviction run over the idle
+// objects and then a top-up to MinIdle.
 //
 // For plain memory that needs no limit and no destroy, [sync.Pool] is faster.
 //
@@ -73,8 +77,8 @@ type ConnPool struct {
 }
 
 // NewConnPool returns an empty pool. Each option edits a config that starts as
-// [DefaultConnPoolConfig], so a zero is always meant. It fails on a value that
-// has no meaning, or when there is no way to make an object.
+// [DefaultConnPoolConfig]; a field that it sets to zero stays zero. It fails on
+// a value that has no meaning, or when there is no way to make an object.
 func NewConnPool(f ConnPoolFactory, options ...func(*ConnPoolConfig)) (*ConnPool, error) {
 	return openConnPool(f, connPoolBound, options...)
 }
@@ -114,9 +118,11 @@ func (p *ConnPool) now() time.Duration { return time.Since(p.began) }
 
 // ConnPoolConfig holds a pool's settings. The first thirteen are those of
 // commons-pool, with its defaults. The others are off at zero, their default,
-// and may not be negative.
+// and may not be negative. Unmarshal a file onto [DefaultConnPoolConfig]; in
+// JSON, a duration is in nanoseconds.
 type ConnPoolConfig struct {
-	// MaxActive caps all objects, idle ones included. Default 8; negative: no cap.
+	// MaxActive caps all objects, idle ones included; only ConnPoolGrow and Get
+	// pass it. Default 8; zero: no object at all; negative: no cap.
 	MaxActive int `json:"maxActive" yaml:"maxActive"`
 	// MaxIdle caps idle objects: one more is destroyed on return. Default 8,
 	// even when MaxActive is raised; negative: no cap.
@@ -127,7 +133,8 @@ type ConnPoolConfig struct {
 	WhenExhausted ConnPoolAction `json:"whenExhausted" yaml:"whenExhausted"`
 	// MaxWait limits a borrow's wait. Zero or negative, the default: no limit.
 	MaxWait time.Duration `json:"maxWait" yaml:"maxWait"`
-	// LIFO lends the newest idle object, and false the oldest. Default true.
+	// LIFO lends the object that was returned last, under contention on the same
+	// processor; false lends the one idle longest. Default true. It cannot change.
 	LIFO bool `json:"lifo" yaml:"lifo"`
 	// TestOnBorrow validates before each loan. Default: whether validate is bound.
 	TestOnBorrow bool `json:"testOnBorrow" yaml:"testOnBorrow"`
@@ -136,7 +143,8 @@ type ConnPoolConfig struct {
 	// TestWhileIdle activates, validates and passivates what an eviction run would keep.
 	TestWhileIdle bool `json:"testWhileIdle" yaml:"testWhileIdle"`
 	// TimeBetweenEvictionRuns is the period of maintenance: an eviction run, then
-	// top-up. Zero or negative, the default: none.
+	// top-up. Zero or negative, the default: none, so that MinIdle, TestWhileIdle
+	// and the three fields below act only through Evict and Prepare.
 	TimeBetweenEvictionRuns time.Duration `json:"timeBetweenEvictionRuns" yaml:"timeBetweenEvictionRuns"`
 	// NumTestsPerEvictionRun is how many idle objects a run examines; -n is one
 	// in n, rounded up. Default 3.
@@ -154,7 +162,8 @@ type ConnPoolConfig struct {
 	// MaxLifetime is the age past which an object is neither lent nor kept. It
 	// never cuts a loan short.
 	MaxLifetime time.Duration `json:"maxLifetime" yaml:"maxLifetime"`
-	// MaxLifetimeJitter shortens each object's lifetime by a random part of itself.
+	// MaxLifetimeJitter shortens each object's lifetime by a random duration up
+	// to this, which may not be above MaxLifetime.
 	MaxLifetimeJitter time.Duration `json:"maxLifetimeJitter" yaml:"maxLifetimeJitter"`
 	// MaxWaiters makes Borrow fail as exhausted while this many are waiting.
 	MaxWaiters int `json:"maxWaiters" yaml:"maxWaiters"`
@@ -162,12 +171,13 @@ type ConnPoolConfig struct {
 	// own, this many at a time. The borrower waits, and takes whichever object
 	// comes first; a make outlives a borrower that gives up.
 	BackgroundMakes int `json:"backgroundMakes" yaml:"backgroundMakes"`
-	// MakeTimeout is a deadline on the context of make.
+	// MakeTimeout is a deadline on the context of make, which must heed it.
 	MakeTimeout time.Duration `json:"makeTimeout" yaml:"makeTimeout"`
-	// HookTimeout is a deadline on the context of each other hook. It replaces the
-	// caller's cancellation, so an impatient borrower cannot spoil an object.
+	// HookTimeout is the same for activate, validate, passivate and destroy. It
+	// replaces the caller's cancellation, so an impatient borrower spoils no object.
 	HookTimeout time.Duration `json:"hookTimeout" yaml:"hookTimeout"`
-	// LeakAfter tells OnLeak of a loan that is older. The loan goes on.
+	// LeakAfter tells OnLeak of a loan that is older, if it began while this was
+	// set. The loan goes on.
 	LeakAfter time.Duration `json:"leakAfter" yaml:"leakAfter"`
 }
 
@@ -352,7 +362,11 @@ func connPoolOver(n, limit int) bool { return limit >= 0 && n > limit }
 
 // ConnPoolFactory holds a pool's hooks and callbacks. A non-nil hook replaces
 // the one that was bound at generation time. None runs under a lock, so any of
-// them may call its own pool.
+// them may call its own pool, and several may run at once.
+//
+// A borrow runs make if it must, activate and validate, with the caller's context.
+// A return runs validate, passivate and any bound reset. An object whose hook fails
+// or panics is destroyed; the panic goes on to the pool's caller.
 type ConnPoolFactory struct {
 	// Make creates an object. A nil object is an error.
 	Make func(ctx context.Context) (*Conn, error)
@@ -360,7 +374,7 @@ type ConnPoolFactory struct {
 	Activate func(ctx context.Context, v *Conn) error
 	// Validate reports an unfit object. The config's Test settings say when it runs.
 	Validate func(ctx context.Context, v *Conn) error
-	// Passivate readies an object for rest. Reset, if it is bound, runs next.
+	// Passivate readies an object for rest.
 	Passivate func(ctx context.Context, v *Conn) error
 	// Destroy releases an object, whose slot stays taken until it returns.
 	Destroy func(ctx context.Context, v *Conn) error
@@ -373,8 +387,8 @@ type ConnPoolFactory struct {
 
 // ConnPoolLeak describes a loan that has outlasted LeakAfter.
 type ConnPoolLeak struct {
-	Age   time.Duration
-	Stack string // of the Borrow
+	Age   time.Duration // of the loan
+	Stack string        // of the Borrow
 }
 
 // connPoolHooks is a set of hooks. Every operation runs its hooks in this order.
@@ -414,8 +428,8 @@ func connPoolValidateIf(test bool) connPoolHooks {
 
 // Match these with [errors.Is]: the pool wraps them to add detail.
 var (
-	// ErrConnPoolExhausted means that nothing is idle and no object may be made,
-	// and that the caller may not wait.
+	// ErrConnPoolExhausted means that MaxActive allows no new object, and the call
+	// cannot wait for one: ConnPoolFail, TryBorrow, MaxWaiters, or Add.
 	ErrConnPoolExhausted = errors.New("ConnPool: exhausted under MaxActive")
 	// ErrConnPoolTimeout means that MaxWait passed. It also matches ErrConnPoolExhausted.
 	ErrConnPoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrConnPoolExhausted)
@@ -432,7 +446,7 @@ var (
 
 // ConnPoolLease is the right to use one object. It is a small value, safe to
 // copy: the first Return, Invalidate or Detach on any copy ends the loan. The
-// zero lease has ended.
+// zero lease has ended. After Return or Invalidate, the object must not be used.
 type ConnPoolLease struct {
 	entry      *connPoolEntry
 	generation uint64
@@ -533,19 +547,20 @@ func (l ConnPoolLease) end() bool {
 // object that fails activate or validate is destroyed, and the next is tried. A
 // borrow makes at most one object.
 //
-// The error is ctx's, make's, or one of the pool's own.
+// The caller must end the lease, or its slot stays taken for good. The error is
+// ctx's, make's, or one of the pool's own.
 func (p *ConnPool) Borrow(ctx context.Context) (ConnPoolLease, error) {
 	return p.borrow(ctx, connPoolAsConfigured)
 }
 
 // TryBorrow is Borrow that never waits for another borrower: where Borrow would,
-// it gives [ErrConnPoolExhausted].
+// it gives [ErrConnPoolExhausted]. It may still make an object.
 func (p *ConnPool) TryBorrow(ctx context.Context) (ConnPoolLease, error) {
 	return p.borrow(ctx, connPoolNeverQueue)
 }
 
-// Get is Borrow for pools of memory: it never waits, but makes an object past
-// MaxActive. It panics with Borrow's error.
+// Get is Borrow for pools of memory: if nothing is idle it makes an object, even
+// past MaxActive. It panics with Borrow's error. The caller must end the lease.
 func (p *ConnPool) Get() ConnPoolLease {
 	lease, err := p.borrow(context.Background(), connPoolAlwaysGrow)
 	if err != nil {
@@ -829,7 +844,8 @@ func (p *ConnPool) wantedLocked(e *connPoolEntry) bool {
 
 // Add makes an object and takes it in as Return would, so a new object that
 // fails a hook, or is over MaxIdle, is destroyed with no error. At MaxActive it
-// gives [ErrConnPoolExhausted], except under ConnPoolGrow.
+// gives [ErrConnPoolExhausted], except under ConnPoolGrow. Its other errors are
+// ctx's, make's and [ErrConnPoolClosed].
 func (p *ConnPool) Add(ctx context.Context) error {
 	if err := p.admit(ctx, p.settings.Load().WhenExhausted); err != nil {
 		return err
@@ -2093,8 +2109,9 @@ func (p *ConnPool) expireWaiters() {
 }
 
 // Evict makes one eviction run now: it examines NumTestsPerEvictionRun idle
-// objects, older to newer, from where the last run stopped. Unless a setting needs
-// ages the pool keeps none, and they count from the first call.
+// objects, older to newer, from where the last run stopped, and does not top up.
+// If no setting has had the pool keep ages, every age counts from the first Evict.
+// Its only error is [ErrConnPoolClosed].
 func (p *ConnPool) Evict() error { return p.evict(context.Background()) }
 
 func (p *ConnPool) evict(ctx context.Context) error {
@@ -2419,20 +2436,22 @@ func (p *ConnPool) reportLeak() {
 	p.factory.OnLeak(ConnPoolLeak{Age: now - leaked.since, Stack: stack.String()})
 }
 
-// ConnPoolStats is a snapshot of a pool. It is exact whenever no call is in
-// progress, and close at other times; the totals never go down. It has only basic
-// types, so the Stats of different pools convert to one another.
+// ConnPoolStats is a snapshot of a pool. It is exact while no call is running,
+// and close at other times; the totals never go down. The Stats of different
+// pools convert to one another.
 type ConnPoolStats struct {
-	Active, Idle, Waiting int
+	Active, Idle, Waiting int // objects on loan, objects at rest, and borrowers in the queue
 
 	// Totals since the pool was created.
 	Borrowed, Made, MakeFailed, Destroyed, Detached uint64
-	Waits, Timeouts                                 uint64 // borrows that queued; those that MaxWait or their context ended
-	WaitTime                                        time.Duration
-	WaitBuckets                                     [14]uint64 // ended waits: bucket i, up to 4^i µs; the last, all longer
+
+	Waits       uint64        // borrows that queued, for a return or a background make
+	Timeouts    uint64        // waits that MaxWait or their context ended
+	WaitTime    time.Duration // the sum of the ended waits
+	WaitBuckets [14]uint64    // ended waits: bucket i, up to 4^i µs; the last, all longer
 
 	// These add up to Destroyed.
-	DestroyedBad         uint64 // a hook failed or panicked
+	DestroyedBad         uint64 // a hook failed, panicked or gave ErrConnPoolDiscard
 	DestroyedInvalidated uint64 // Invalidate, Do
 	DestroyedEvicted     uint64 // idle too long
 	DestroyedExpired     uint64 // MaxLifetime
@@ -2504,6 +2523,7 @@ func (p *ConnPool) Retire() {
 // Close destroys the idle objects, stops maintenance, and fails every waiting and
 // later borrow with [ErrConnPoolClosed]. It does not wait for loans, which stay
 // usable and are destroyed on return. Its error is always nil; destroy's go to OnError.
+// A second call is harmless. A pool with maintenance on is not collected until it is closed.
 func (p *ConnPool) Close() error {
 	p.lock()
 	p.slots.shut()

@@ -14,19 +14,20 @@ import (
 // object that fails activate or validate is destroyed, and the next is tried. A
 // borrow makes at most one object.
 //
-// The error is ctx's, make's, or one of the pool's own.
+// The caller must end the lease, or its slot stays taken for good. The error is
+// ctx's, make's, or one of the pool's own.
 func (p *ThingPool) Borrow(ctx context.Context) (ThingPoolLease, error) {
 	return p.borrow(ctx, thingPoolAsConfigured)
 }
 
 // TryBorrow is Borrow that never waits for another borrower: where Borrow would,
-// it gives [ErrThingPoolExhausted].
+// it gives [ErrThingPoolExhausted]. It may still make an object.
 func (p *ThingPool) TryBorrow(ctx context.Context) (ThingPoolLease, error) {
 	return p.borrow(ctx, thingPoolNeverQueue)
 }
 
-// Get is Borrow for pools of memory: it never waits, but makes an object past
-// MaxActive. It panics with Borrow's error.
+// Get is Borrow for pools of memory: if nothing is idle it makes an object, even
+// past MaxActive. It panics with Borrow's error. The caller must end the lease.
 func (p *ThingPool) Get() ThingPoolLease {
 	lease, err := p.borrow(context.Background(), thingPoolAlwaysGrow)
 	if err != nil {

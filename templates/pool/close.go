@@ -26,6 +26,7 @@ func (p *ThingPool) Retire() {
 // Close destroys the idle objects, stops maintenance, and fails every waiting and
 // later borrow with [ErrThingPoolClosed]. It does not wait for loans, which stay
 // usable and are destroyed on return. Its error is always nil; destroy's go to OnError.
+// A second call is harmless. A pool with maintenance on is not collected until it is closed.
 func (p *ThingPool) Close() error {
 	p.lock()
 	p.slots.shut()

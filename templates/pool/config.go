@@ -11,9 +11,11 @@ import (
 
 // ThingPoolConfig holds a pool's settings. The first thirteen are those of
 // commons-pool, with its defaults. The others are off at zero, their default,
-// and may not be negative.
+// and may not be negative. Unmarshal a file onto [DefaultThingPoolConfig]; in
+// JSON, a duration is in nanoseconds.
 type ThingPoolConfig struct {
-	// MaxActive caps all objects, idle ones included. Default 8; negative: no cap.
+	// MaxActive caps all objects, idle ones included; only ThingPoolGrow and Get
+	// pass it. Default 8; zero: no object at all; negative: no cap.
 	MaxActive int `json:"maxActive" yaml:"maxActive"`
 	// MaxIdle caps idle objects: one more is destroyed on return. Default 8,
 	// even when MaxActive is raised; negative: no cap.
@@ -24,7 +26,8 @@ type ThingPoolConfig struct {
 	WhenExhausted ThingPoolAction `json:"whenExhausted" yaml:"whenExhausted"`
 	// MaxWait limits a borrow's wait. Zero or negative, the default: no limit.
 	MaxWait time.Duration `json:"maxWait" yaml:"maxWait"`
-	// LIFO lends the newest idle object, and false the oldest. Default true.
+	// LIFO lends the object that was returned last, under contention on the same
+	// processor; false lends the one idle longest. Default true. It cannot change.
 	LIFO bool `json:"lifo" yaml:"lifo"`
 	// TestOnBorrow validates before each loan. Default: whether validate is bound.
 	TestOnBorrow bool `json:"testOnBorrow" yaml:"testOnBorrow"`
@@ -33,7 +36,8 @@ type ThingPoolConfig struct {
 	// TestWhileIdle activates, validates and passivates what an eviction run would keep.
 	TestWhileIdle bool `json:"testWhileIdle" yaml:"testWhileIdle"`
 	// TimeBetweenEvictionRuns is the period of maintenance: an eviction run, then
-	// top-up. Zero or negative, the default: none.
+	// top-up. Zero or negative, the default: none, so that MinIdle, TestWhileIdle
+	// and the three fields below act only through Evict and Prepare.
 	TimeBetweenEvictionRuns time.Duration `json:"timeBetweenEvictionRuns" yaml:"timeBetweenEvictionRuns"`
 	// NumTestsPerEvictionRun is how many idle objects a run examines; -n is one
 	// in n, rounded up. Default 3.
@@ -51,7 +55,8 @@ type ThingPoolConfig struct {
 	// MaxLifetime is the age past which an object is neither lent nor kept. It
 	// never cuts a loan short.
 	MaxLifetime time.Duration `json:"maxLifetime" yaml:"maxLifetime"`
-	// MaxLifetimeJitter shortens each object's lifetime by a random part of itself.
+	// MaxLifetimeJitter shortens each object's lifetime by a random duration up
+	// to this, which may not be above MaxLifetime.
 	MaxLifetimeJitter time.Duration `json:"maxLifetimeJitter" yaml:"maxLifetimeJitter"`
 	// MaxWaiters makes Borrow fail as exhausted while this many are waiting.
 	MaxWaiters int `json:"maxWaiters" yaml:"maxWaiters"`
@@ -59,12 +64,13 @@ type ThingPoolConfig struct {
 	// own, this many at a time. The borrower waits, and takes whichever object
 	// comes first; a make outlives a borrower that gives up.
 	BackgroundMakes int `json:"backgroundMakes" yaml:"backgroundMakes"`
-	// MakeTimeout is a deadline on the context of make.
+	// MakeTimeout is a deadline on the context of make, which must heed it.
 	MakeTimeout time.Duration `json:"makeTimeout" yaml:"makeTimeout"`
-	// HookTimeout is a deadline on the context of each other hook. It replaces the
-	// caller's cancellation, so an impatient borrower cannot spoil an object.
+	// HookTimeout is the same for activate, validate, passivate and destroy. It
+	// replaces the caller's cancellation, so an impatient borrower spoils no object.
 	HookTimeout time.Duration `json:"hookTimeout" yaml:"hookTimeout"`
-	// LeakAfter tells OnLeak of a loan that is older. The loan goes on.
+	// LeakAfter tells OnLeak of a loan that is older, if it began while this was
+	// set. The loan goes on.
 	LeakAfter time.Duration `json:"leakAfter" yaml:"leakAfter"`
 }
 

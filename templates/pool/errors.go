@@ -9,8 +9,8 @@ import (
 
 // Match these with [errors.Is]: the pool wraps them to add detail.
 var (
-	// ErrThingPoolExhausted means that nothing is idle and no object may be made,
-	// and that the caller may not wait.
+	// ErrThingPoolExhausted means that MaxActive allows no new object, and the call
+	// cannot wait for one: ThingPoolFail, TryBorrow, MaxWaiters, or Add.
 	ErrThingPoolExhausted = errors.New("ThingPool: exhausted under MaxActive")
 	// ErrThingPoolTimeout means that MaxWait passed. It also matches ErrThingPoolExhausted.
 	ErrThingPoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrThingPoolExhausted)

@@ -5,8 +5,9 @@ package pool
 import "context"
 
 // Evict makes one eviction run now: it examines NumTestsPerEvictionRun idle
-// objects, older to newer, from where the last run stopped. Unless a setting needs
-// ages the pool keeps none, and they count from the first call.
+// objects, older to newer, from where the last run stopped, and does not top up.
+// If no setting has had the pool keep ages, every age counts from the first Evict.
+// Its only error is [ErrThingPoolClosed].
 func (p *ThingPool) Evict() error { return p.evict(context.Background()) }
 
 func (p *ThingPool) evict(ctx context.Context) error {

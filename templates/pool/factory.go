@@ -9,7 +9,11 @@ import (
 
 // ThingPoolFactory holds a pool's hooks and callbacks. A non-nil hook replaces
 // the one that was bound at generation time. None runs under a lock, so any of
-// them may call its own pool.
+// them may call its own pool, and several may run at once.
+//
+// A borrow runs make if it must, activate and validate, with the caller's context.
+// A return runs validate, passivate and any bound reset. An object whose hook fails
+// or panics is destroyed; the panic goes on to the pool's caller.
 type ThingPoolFactory struct {
 	// Make creates an object. A nil object is an error.
 	Make func(ctx context.Context) (V, error)
@@ -17,7 +21,7 @@ type ThingPoolFactory struct {
 	Activate func(ctx context.Context, v V) error
 	// Validate reports an unfit object. The config's Test settings say when it runs.
 	Validate func(ctx context.Context, v V) error
-	// Passivate readies an object for rest. Reset, if it is bound, runs next.
+	// Passivate readies an object for rest.
 	Passivate func(ctx context.Context, v V) error
 	// Destroy releases an object, whose slot stays taken until it returns.
 	Destroy func(ctx context.Context, v V) error
@@ -30,8 +34,8 @@ type ThingPoolFactory struct {
 
 // ThingPoolLeak describes a loan that has outlasted LeakAfter.
 type ThingPoolLeak struct {
-	Age   time.Duration
-	Stack string // of the Borrow
+	Age   time.Duration // of the loan
+	Stack string        // of the Borrow
 }
 
 // thingPoolHooks is a set of hooks. Every operation runs its hooks in this order.

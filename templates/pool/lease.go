@@ -11,7 +11,7 @@ import (
 
 // ThingPoolLease is the right to use one object. It is a small value, safe to
 // copy: the first Return, Invalidate or Detach on any copy ends the loan. The
-// zero lease has ended.
+// zero lease has ended. After Return or Invalidate, the object must not be used.
 type ThingPoolLease struct {
 	entry      *thingPoolEntry
 	generation uint64

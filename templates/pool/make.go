@@ -11,7 +11,8 @@ import (
 
 // Add makes an object and takes it in as Return would, so a new object that
 // fails a hook, or is over MaxIdle, is destroyed with no error. At MaxActive it
-// gives [ErrThingPoolExhausted], except under ThingPoolGrow.
+// gives [ErrThingPoolExhausted], except under ThingPoolGrow. Its other errors are
+// ctx's, make's and [ErrThingPoolClosed].
 func (p *ThingPool) Add(ctx context.Context) error {
 	if err := p.admit(ctx, p.settings.Load().WhenExhausted); err != nil {
 		return err

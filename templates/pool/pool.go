@@ -12,8 +12,12 @@ import (
 )
 
 // ThingPool lends objects to one borrower at a time, and limits how many exist.
-// It is configured, and behaves, like GenericObjectPool in Apache commons-pool.
+// It is configured, and behaves, like GenericObjectPool in Apache commons-pool 1.6.
 // Create one with [NewThingPool]. All of its methods are safe for concurrent use.
+//
+// An object holds one of MaxActive slots, from the start of make to the end of
+// destroy. Maintenance, which is off by default, is an eviction run over the idle
+// objects and then a top-up to MinIdle.
 //
 // For plain memory that needs no limit and no destroy, [sync.Pool] is faster.
 //
@@ -61,8 +65,8 @@ type ThingPool struct {
 }
 
 // NewThingPool returns an empty pool. Each option edits a config that starts as
-// [DefaultThingPoolConfig], so a zero is always meant. It fails on a value that
-// has no meaning, or when there is no way to make an object.
+// [DefaultThingPoolConfig]; a field that it sets to zero stays zero. It fails on
+// a value that has no meaning, or when there is no way to make an object.
 func NewThingPool(f ThingPoolFactory, options ...func(*ThingPoolConfig)) (*ThingPool, error) {
 	return openThingPool(f, thingPoolBound, options...)
 }

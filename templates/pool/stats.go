@@ -4,20 +4,22 @@ package pool
 
 import "time"
 
-// ThingPoolStats is a snapshot of a pool. It is exact whenever no call is in
-// progress, and close at other times; the totals never go down. It has only basic
-// types, so the Stats of different pools convert to one another.
+// ThingPoolStats is a snapshot of a pool. It is exact while no call is running,
+// and close at other times; the totals never go down. The Stats of different
+// pools convert to one another.
 type ThingPoolStats struct {
-	Active, Idle, Waiting int
+	Active, Idle, Waiting int // objects on loan, objects at rest, and borrowers in the queue
 
 	// Totals since the pool was created.
 	Borrowed, Made, MakeFailed, Destroyed, Detached uint64
-	Waits, Timeouts                                 uint64 // borrows that queued; those that MaxWait or their context ended
-	WaitTime                                        time.Duration
-	WaitBuckets                                     [14]uint64 // ended waits: bucket i, up to 4^i µs; the last, all longer
+
+	Waits       uint64        // borrows that queued, for a return or a background make
+	Timeouts    uint64        // waits that MaxWait or their context ended
+	WaitTime    time.Duration // the sum of the ended waits
+	WaitBuckets [14]uint64    // ended waits: bucket i, up to 4^i µs; the last, all longer
 
 	// These add up to Destroyed.
-	DestroyedBad         uint64 // a hook failed or panicked
+	DestroyedBad         uint64 // a hook failed, panicked or gave ErrThingPoolDiscard
 	DestroyedInvalidated uint64 // Invalidate, Do
 	DestroyedEvicted     uint64 // idle too long
 	DestroyedExpired     uint64 // MaxLifetime
