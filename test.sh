@@ -1,0 +1,8 @@
+#!/bin/sh
+# Runs the tests of every module. The arguments go to go test, as in ./test.sh -race.
+set -eu
+cd "$(dirname "$0")"
+
+for module in . bench examples generated/metrics; do
+	go -C "$module" test -timeout 30m "$@" ./...
+done
