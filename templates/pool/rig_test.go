@@ -75,8 +75,7 @@ func newRig(t *testing.T, edit func(*ThingPoolConfig), without ...string) *rig {
 		}
 		return func(ctx context.Context, v *Thing) error { return r.runHook(ctx, name, v) }
 	}
-	var err error
-	r.ThingPool, err = NewThingPool(ThingPoolFactory{
+	pool, err := NewThingPool(ThingPoolFactory{
 		Make:     r.runMake,
 		Activate: hook("activate"), Validate: hook("validate"), Passivate: hook("passivate"), Destroy: hook("destroy"),
 		OnError: func(err error) {
@@ -89,6 +88,7 @@ func newRig(t *testing.T, edit func(*ThingPoolConfig), without ...string) *rig {
 		},
 	}, edit)
 	require.NoError(t, err)
+	r.locked(func() { r.ThingPool = pool }) // maintenance may be the next to read it
 	t.Cleanup(r.audit)
 	return r
 }
@@ -100,8 +100,8 @@ func (r *rig) locked(f func()) {
 }
 
 func (r *rig) runMake(ctx context.Context) (v *Thing, err error) {
-	config := r.Config()
 	r.locked(func() {
+		config := r.Config()
 		r.live++
 		if config.MaxActive >= 0 && config.WhenExhausted != ThingPoolGrow && !r.grows && r.live > config.MaxActive {
 			r.t.Errorf("a make brings %d objects under MaxActive %d", r.live, config.MaxActive)
