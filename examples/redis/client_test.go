@@ -54,18 +54,15 @@ func TestThePoolRecoversEachTimeTheServerIsKilledUnderLoad(t *testing.T) {
 			s.kill()
 			require.Equal(t, workers, load.failures(), "while the server is down")
 
-			// Each slot can hold one connection to the old server, or one dial that came too soon.
+			// Each slot can hold one connection to the old server, or one dial that
+			// came too soon. Either may turn up late, after commands that succeeded.
 			s.start()
-			for failed := 0; ; {
-				n := load.failures()
-				if n == 0 {
-					break
+			failed := load.countFailures()
+			for clean := 0; clean < 10; clean++ {
+				if load.failures() > 0 {
+					clean = 0
 				}
-				failed += n
-				require.LessOrEqual(t, failed, maxActive, "failures after the restart")
-			}
-			for range 20 {
-				require.Zero(t, load.failures(), "once the pool has recovered")
+				require.LessOrEqual(t, int(failed.Load()), maxActive, "failures since the restart")
 			}
 			assert.LessOrEqual(t, s.clientsEver(), maxActive)
 		}
