@@ -19,13 +19,7 @@ import (
 // whereBuilt gives the condition under which everything that p's file names is declared.
 func (pkg *loadedPackage) whereBuilt(p *pool) (condition, error) {
 	needs := p.references()
-	for _, h := range hooks {
-		if b := p.bindings[h]; b != nil && b.method != nil {
-			needs = append(needs, reference{name: pkg.methodKey(b.method)})
-		}
-	}
-
-	where := nameCondition(p.outputs[0].name)
+	var where condition
 	for i, r := range needs {
 		if slices.Contains(needs[:i], r) {
 			continue
@@ -38,10 +32,49 @@ func (pkg *loadedPackage) whereBuilt(p *pool) (condition, error) {
 			where = where.and(whereAnyBuilt(sites))
 		}
 	}
-	if where.not().isTautology() {
-		return condition{}, fmt.Errorf("-output %s: its name keeps it off every platform that has the type; choose another", p.outputs[0].name)
+	for _, h := range hooks {
+		if b := p.bindings[h]; b != nil && b.method != nil {
+			where = where.and(pkg.whereCallable(p.value, b.method))
+		}
 	}
-	return where, nil
+	name := p.outputs[0].name
+	if !where.always() && !nameFits(build.Default, name) {
+		return condition{}, fmt.Errorf("-output %s: its name is for another platform, and the pool builds only where %s; choose another name, or set GOOS or GOARCH to match", name, where)
+	}
+	return nameCondition(name).and(where), nil
+}
+
+// whereCallable gives where v has a method of this name. Only this platform is
+// type-checked, so another's version of the type is trusted to have it if it can inherit one.
+func (pkg *loadedPackage) whereCallable(v value, method *types.Func) condition {
+	if pkg.index[pkg.methodKey(method)] == nil {
+		return condition{} // an interface's, or another package's
+	}
+	var sites []site
+	for _, owner := range []string{pkg.localName(method.Signature().Recv().Type()), pkg.localName(v.typ)} {
+		sites = append(sites, pkg.index[owner+"."+method.Name()]...)
+		for _, s := range pkg.index[owner] {
+			if !s.source.builtHere && canInherit(s.node) {
+				sites = append(sites, s)
+			}
+		}
+	}
+	return whereAnyBuilt(withoutTests(sites))
+}
+
+// canInherit reports whether a type can have methods that are not declared on it.
+func canInherit(decl ast.Node) bool {
+	spec, ok := decl.(*ast.TypeSpec)
+	if !ok {
+		return false
+	}
+	switch definition := spec.Type.(type) {
+	case *ast.StructType:
+		return slices.ContainsFunc(definition.Fields.List, func(f *ast.Field) bool { return f.Names == nil })
+	case *ast.InterfaceType:
+		return true
+	}
+	return spec.Assign.IsValid()
 }
 
 // sitesOf lists the declarations of r that the pool's file can be built with.
@@ -149,11 +182,17 @@ func nameCondition(name string) condition {
 		context := build.Context{
 			GOOS: "-", GOARCH: "-", Compiler: "-",
 			BuildTags: slices.DeleteFunc(slices.Clone(words), func(tag string) bool { return tag == word }),
-			OpenFile:  func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package p")), nil },
 		}
-		if built, _ := context.MatchFile("", name); !built {
+		if !nameFits(context, name) {
 			c = c.and(tagged(word))
 		}
 	}
 	return c
+}
+
+// nameFits reports whether a file's name alone lets it be built in context.
+func nameFits(context build.Context, name string) bool {
+	context.OpenFile = func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package p")), nil }
+	fits, _ := context.MatchFile("", name) // only OpenFile could fail
+	return fits
 }

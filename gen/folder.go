@@ -20,6 +20,7 @@ type source struct {
 	header    *header   // nil unless poolgen wrote the file
 	syntax    *ast.File // nil for old output that is left out; partial after a syntax error
 	syntaxErr error
+	builtHere bool // hand-written, and in the package under this run's platform and tags
 }
 
 func (s *source) isTest() bool { return strings.HasSuffix(s.name, "_test.go") }

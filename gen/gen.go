@@ -32,7 +32,9 @@ type pool struct {
 	bindings     map[*hook]*binding
 	builtOn      condition // where the type and its hooks exist
 	benchBuiltOn condition // where the -bench-factory exists too
-	importNames  map[string]importName
+
+	importNames    map[string]importName
+	emptyInterface string // any, unless the package has its own
 }
 
 // Generate gives the files of the pools that o asks for. It includes those that

@@ -16,18 +16,35 @@ func (p *pool) addBenchGlue(file *jen.File) {
 		b = p.local("b", reference{name: p.benchFactory})
 		factory, mayRun = jen.Id(p.benchFactory).Call(b), p.id("thingPoolBound")
 		comment = "the package's own factory, and every bound hook."
-	case made != nil && made.zero:
+	case made != nil && made.zero && !p.resetNeedsAFilledField():
 		factory, mayRun = factory.Values(), p.boundSet(makeHook, resetHook)
 		comment = "real objects, and only the hooks that do no I/O."
 	default:
 		standIn := jen.Func().Params(jen.Qual("context", "Context")).Params(p.id("thingPoolValue"), jen.Error()).
 			Block(jen.Return(p.standIn(), jen.Nil()))
 		factory, mayRun = factory.Values(jen.Id("Make").Op(":").Add(standIn)), p.boundSet()
-		comment = "stand-in objects and no hooks, as a real one may do I/O."
+		comment = "stand-in objects and no hooks, which need real ones."
 	}
 	file.Comment(p.stem.rename("thingPoolBenchSetup gives the benchmarks " + comment))
 	file.Func().Add(p.id("thingPoolBenchSetup")).Params(b.Clone().Op("*").Qual("testing", "B")).
 		Params(p.id("ThingPoolFactory"), p.id("thingPoolHooks")).Block(jen.Return(factory, mayRun))
+}
+
+// resetNeedsAFilledField reports whether reset is promoted from an embedded
+// pointer or interface, which is nil in a zero object.
+func (p *pool) resetNeedsAFilledField() bool {
+	reset := p.bindings[resetHook]
+	if reset == nil || reset.method == nil {
+		return false
+	}
+	_, path, _ := types.LookupFieldOrMethod(p.value.typ, false, reset.method.Pkg(), reset.method.Name())
+	holder := pointee(p.value.typ)
+	for _, field := range path[:len(path)-1] {
+		if holder = holder.Underlying().(*types.Struct).Field(field).Type(); isOwnValue(holder) {
+			return true
+		}
+	}
+	return false
 }
 
 // standIn gives a V that is not nil and is never used. It spells no part of

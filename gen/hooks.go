@@ -97,7 +97,10 @@ func (pkg *loadedPackage) bindDefault(h *hook, v value, passivate *binding) (*bi
 		return &binding{zero: true, results: returnsValue}, nil
 	}
 	method := pkg.method(v, h.defaultMethod)
-	if method == nil || h == resetHook && passivate != nil && passivate.method == method {
+	if method == nil {
+		return nil, pkg.checkNoDefaultElsewhere(h, v)
+	}
+	if h == resetHook && passivate != nil && passivate.method == method {
 		return nil, nil
 	}
 	b, err := pkg.bindMethod(h, v, method)
@@ -105,6 +108,17 @@ func (pkg *loadedPackage) bindDefault(h *hook, v value, passivate *binding) (*bi
 		return nil, nil
 	}
 	return b, err
+}
+
+// checkNoDefaultElsewhere refuses a Reset or Close that only other builds have, where the pool would skip it in silence.
+func (pkg *loadedPackage) checkNoDefaultElsewhere(h *hook, v value) error {
+	key := pkg.localName(v.typ) + "." + h.defaultMethod
+	for _, s := range withoutTests(pkg.index[key]) {
+		if !s.source.builtHere && s.node.(*ast.FuncDecl).Type.Params.NumFields() == 0 {
+			return fmt.Errorf("%w, or do without it by -%s none", pkg.explainAbsent(key), h.name)
+		}
+	}
+	return nil
 }
 
 // bindFlag binds a method of that name if one fits, and otherwise a function.
@@ -147,11 +161,10 @@ func (pkg *loadedPackage) method(v value, name string) *types.Func {
 
 // methodKey gives the index key of a method that this package declares, or "".
 func (pkg *loadedPackage) methodKey(method *types.Func) string {
-	receiver, ok := pointee(method.Signature().Recv().Type()).(*types.Named)
-	if !ok || method.Pkg() != pkg.types {
-		return ""
+	if owner := pkg.localName(method.Signature().Recv().Type()); owner != "" {
+		return owner + "." + method.Name()
 	}
-	return receiver.Obj().Name() + "." + method.Name()
+	return ""
 }
 
 func (pkg *loadedPackage) bindMethod(h *hook, v value, method *types.Func) (*binding, error) {
@@ -274,13 +287,14 @@ func (pkg *loadedPackage) localPosition(object types.Object) string {
 func (pkg *loadedPackage) explainNoHook(h *hook, v value, r reference) error {
 	const advice = "a function of another package is written importpath.Func"
 	candidates := namesOf[*types.Func](pkg, r.path)
+	if h == makeHook && r.path == "" && pkg.method(v, r.name) != nil {
+		return fmt.Errorf("%s is a method, and make has no object to call it on; name a function that returns %s", r.name, v)
+	}
 	if r.path != "" || h == makeHook {
 		return fmt.Errorf("package %s declares no function %s; %s", cmp.Or(r.path, pkg.name), r.name, suggest(r.name, candidates, advice))
 	}
-	if named, ok := pointee(v.typ).(*types.Named); ok && named.Obj().Pkg() == pkg.types {
-		if err := pkg.explainAbsent(named.Obj().Name() + "." + r.name); !errors.Is(err, errNotFound) {
-			return err
-		}
+	if err := pkg.explainAbsent(pkg.localName(v.typ) + "." + r.name); !errors.Is(err, errNotFound) {
+		return err
 	}
 	for selection := range types.NewMethodSet(v.typ).Methods() {
 		switch method := selection.Obj(); {

@@ -152,7 +152,7 @@ func (pkg *loadedPackage) selectBuilt(listed *packages.Package) error {
 		if s.syntaxErr != nil {
 			return syntaxError(s)
 		}
-		first = cmp.Or(first, s)
+		s.builtHere, first = true, cmp.Or(first, s)
 		if pkg.name = first.syntax.Name.Name; s.syntax.Name.Name != pkg.name {
 			return fmt.Errorf("%s says package %s, but %s says package %s; a folder holds one package",
 				pkg.position(s.syntax.Package), s.syntax.Name.Name, pkg.position(first.syntax.Package), pkg.name)
@@ -255,7 +255,8 @@ func (pkg *loadedPackage) checkDeclarations() {
 		Importer:         pkg,
 		IgnoreFuncBodies: true,
 		Error: func(err error) {
-			if typeErr, ok := errors.AsType[types.Error](err); ok {
+			// A message that starts with a tab continues the one before.
+			if typeErr, ok := errors.AsType[types.Error](err); ok && !strings.HasPrefix(typeErr.Msg, "\t") {
 				pkg.typeErrors = append(pkg.typeErrors, typeErr)
 			}
 		},

@@ -45,10 +45,16 @@ func (pkg *loadedPackage) claimNames(pools []*pool) error {
 					return fmt.Errorf("-type %s: %w", p.typ.flag, err)
 				}
 			}
+			if err := pkg.checkMethodsFree(p, out.part); err != nil {
+				return fmt.Errorf("-type %s: %w", p.typ.flag, err)
+			}
 		}
 	}
 	for _, p := range pools {
 		pkg.nameImports(p, claimed)
+		if p.emptyInterface = "any"; pkg.index["any"] != nil {
+			p.emptyInterface = "interface{}"
+		}
 	}
 	return nil
 }
@@ -66,6 +72,19 @@ func (pkg *loadedPackage) checkFree(name string, imported map[string]token.Pos) 
 	default:
 		return fmt.Errorf("%s: the name %s is taken; choose another stem with -name", pkg.position(sites[0].name.Pos()), name)
 	}
+}
+
+// checkMethodsFree checks the methods that the package adds to p's types.
+func (pkg *loadedPackage) checkMethodsFree(p *pool, in *part) error {
+	for _, t := range in.templates() {
+		for _, method := range t.methods {
+			method = p.stem.rename(method)
+			if sites := pkg.index[method]; sites != nil {
+				return fmt.Errorf("%s: poolgen writes the method %s too; rename or remove this one", pkg.position(sites[0].name.Pos()), method)
+			}
+		}
+	}
+	return nil
 }
 
 // fileScopeNames gives the names that imports declare, which no package-level name may repeat.

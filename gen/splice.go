@@ -65,6 +65,8 @@ func (p *pool) splice(t *template) *jen.Statement {
 			text.WriteString(p.value.String())
 		case gapHookList:
 			text.WriteString(p.hookList())
+		case gapAny:
+			text.WriteString(p.emptyInterface)
 		case gapValue:
 			add(exprCode(p.value.expr))
 		case gapImported:

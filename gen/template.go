@@ -20,6 +20,7 @@ import (
 type template struct {
 	pieces   []piece
 	names    []string
+	methods  []string // as Type.Method
 	builtins []string
 	imports  map[string]string // package names, by path
 }
@@ -39,6 +40,7 @@ const (
 	gapValue            // V in code
 	gapValueMention     // V in a comment
 	gapHookList         // the //poolgen:hooks line
+	gapAny              // any, which packages older than generics declare for themselves
 )
 
 var commentGaps = regexp.MustCompile(`\bV\b|^//poolgen:hooks$`)
@@ -72,6 +74,8 @@ func parseTemplate(name string) (*template, error) {
 	for key, d := range declarations(file) {
 		if key == d.name.Name {
 			t.names = append(t.names, key)
+		} else {
+			t.methods = append(t.methods, key)
 		}
 	}
 	paths := map[string]string{}
@@ -91,6 +95,8 @@ func parseTemplate(name string) (*template, error) {
 			cuts = append(cuts, cut{e.Pos(), e.End(), piece{gap: gapImported, imported: reference{paths[r.path], r.name}}})
 		case r == reference{name: "V"}:
 			cuts = append(cuts, cut{e.Pos(), e.End(), piece{gap: gapValue}})
+		case r == reference{name: "any"}:
+			cuts = append(cuts, cut{e.Pos(), e.End(), piece{gap: gapAny}})
 		case types.Universe.Lookup(cmp.Or(r.path, r.name)) != nil:
 			t.builtins = append(t.builtins, cmp.Or(r.path, r.name))
 		}

@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"go/types"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -23,10 +24,10 @@ const (
 const (
 	identPattern      = `[\pL_][\pL\p{Nd}_]*`
 	importPathPattern = `[\pL\p{Nd}_][\pL\p{Nd}_~+-]*(?:[./][\pL\p{Nd}_~+-]+)*`
-	stringPattern     = `"(?:[^"\\]|\\.)*"|` + "`[^`]*`"
+	stringPattern     = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`"
 )
 
-// Each pattern matches strings too, so that nothing in a struct tag is taken for syntax.
+// Each pattern matches strings and runes too, so that nothing in a struct tag is taken for syntax.
 var (
 	listSyntax    = regexp.MustCompile(stringPattern + `|[][(){},]`)
 	commentSyntax = regexp.MustCompile(stringPattern + `|(//|/\*|\*/)`)
@@ -105,6 +106,9 @@ func parseTypeList(list string) ([]typeExpr, error) {
 		text = strings.Trim(text, " ")
 		if len(text) > maxTypeBytes {
 			return nil, fmt.Errorf("-type: a type of %d bytes is over the limit of %d; declare it in the package and give its name", len(text), maxTypeBytes)
+		}
+		if slices.ContainsFunc(parsed, func(t typeExpr) bool { return t.flag == text }) {
+			return nil, fmt.Errorf("-type lists %s twice; remove one", text)
 		}
 		expr, err := parseType(text)
 		if err != nil {

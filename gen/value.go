@@ -88,16 +88,21 @@ func (pkg *loadedPackage) qualifyType(expr ast.Expr) (ast.Expr, error) {
 
 // checkDefinition checks the definition that t stands for, behind any alias or pointer.
 func (pkg *loadedPackage) checkDefinition(t types.Type) error {
-	t = pointee(t)
-	if named, ok := t.(*types.Named); ok && named.Obj().Pkg() == pkg.types {
-		if err := pkg.checkDeclared(named.Obj().Name()); err != nil {
-			return err
-		}
+	if err := pkg.checkDeclared(pkg.localName(t)); err != nil {
+		return err
 	}
-	if t.Underlying() == types.Typ[types.Invalid] {
+	if pointee(t).Underlying() == types.Typ[types.Invalid] {
 		return errors.New("it is defined by a type that does not compile; go build shows why")
 	}
 	return nil
+}
+
+// localName gives the name of this package's type behind any alias or pointer, or "".
+func (pkg *loadedPackage) localName(t types.Type) string {
+	if named, ok := pointee(t).(*types.Named); ok && named.Obj().Pkg() == pkg.types {
+		return named.Obj().Name()
+	}
+	return ""
 }
 
 // pointee gives T for *T and for T, without aliases.

@@ -17,7 +17,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"runtime/debug"
+	"syscall"
 
 	"github.com/poolgen/poolgen/gen"
 )
@@ -63,6 +65,7 @@ func execute(args []string) (output string, code int, err error) {
 		return "", exitRefused, err
 	}
 	if !call.check {
+		signal.Ignore(os.Interrupt, syscall.SIGTERM) // a few renames are left, and must not stop halfway
 		return "", exitOK, writeAll(files)
 	}
 	if changes := diff(files); changes != "" {

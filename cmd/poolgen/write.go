@@ -12,8 +12,8 @@ import (
 	"github.com/poolgen/poolgen/gen"
 )
 
-// A move is one rename within the package's folder.
-type move struct{ from, to string }
+// A move is one rename, into or out of the staging folder, on behalf of a file.
+type move struct{ file, from, to string }
 
 // writeAll brings every file to its wanted state, or leaves them all as they were.
 // It writes the new contents to a staging folder first, so that all that is
@@ -35,7 +35,7 @@ func writeAll(files []gen.File) error {
 			if undoErr := undo(moves[:i]); undoErr != nil {
 				return fmt.Errorf("%w; the old files could not be put back, and are in %s: %w", err, staging, undoErr)
 			}
-			err = fmt.Errorf("%w; no file was changed", err)
+			err = cannotWrite(moves[i].file, err)
 		}
 	}
 	return errors.Join(err, os.RemoveAll(staging))
@@ -47,14 +47,14 @@ func stage(files []gen.File, staging string) ([]move, error) {
 	for i, file := range files {
 		staged := filepath.Join(staging, fmt.Sprint(i))
 		if file.Current != nil {
-			moves = append(moves, move{file.Path, staged + ".old"})
+			moves = append(moves, move{file.Path, file.Path, staged + ".old"})
 		}
 		if file.Wanted != nil {
 			// Chmod, because the umask must not decide the mode.
 			if err := cmp.Or(os.WriteFile(staged, file.Wanted, 0o600), os.Chmod(staged, 0o644)); err != nil {
 				return nil, cannotWrite(file.Path, err)
 			}
-			moves = append(moves, move{staged, file.Path})
+			moves = append(moves, move{file.Path, staged, file.Path})
 		}
 	}
 	return moves, nil
