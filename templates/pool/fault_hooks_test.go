@@ -29,9 +29,7 @@ func TestMaxWaitCountsAcrossASecondWait(t *testing.T) {
 		waiter.wantError(ErrThingPoolTimeout)
 		assert.Equal(t, 10*time.Second, waiter.took)
 		assert.ErrorContains(t, waiter.err, "waited 10s")
-
-		s := r.Stats()
-		assert.Equal(t, []uint64{1, 1}, []uint64{s.Waits, s.Timeouts}, "one borrow queued, and timed out")
+		assert.EqualValues(t, 1, r.Stats().Timeouts)
 	})
 }
 

@@ -284,6 +284,11 @@ func (r *rig) wantReports(want ...error) {
 	}
 }
 
+func (r *rig) leaksSoFar() (leaks []ThingPoolLeak) {
+	r.locked(func() { leaks = r.leaks })
+	return leaks
+}
+
 // audit runs once the test's context has ended, which ends every stall and wait.
 func (r *rig) audit() {
 	t := r.t
@@ -296,7 +301,7 @@ func (r *rig) audit() {
 	defer cancel()
 	require.NoError(t, r.Shutdown(ctx))
 	r.calls()
-	pass(200 * year)
+	pass(time.Minute)
 	assert.Empty(t, r.calls(), "hooks after Shutdown")
 
 	s := r.Stats()

@@ -1,0 +1,186 @@
+package pool
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
+)
+
+func TestDefaultsAreThoseOfCommonsPool(t *testing.T) {
+	want := ThingPoolConfig{
+		MaxActive: 8, MaxIdle: 8, WhenExhausted: ThingPoolBlock, MaxWait: -1, LIFO: true,
+		TimeBetweenEvictionRuns: -1, NumTestsPerEvictionRun: 3,
+		MinEvictableIdleTime: 30 * time.Minute, SoftMinEvictableIdleTime: -1,
+	}
+	assert.Equal(t, want, DefaultThingPoolConfig())
+	assert.Equal(t, want, MustNewThingPool(ThingPoolFactory{}).Config())
+}
+
+func TestOptionsEditTheDefaultsInOrder(t *testing.T) {
+	p := MustNewThingPool(ThingPoolFactory{},
+		func(c *ThingPoolConfig) { c.MaxActive, c.MaxWaiters = c.MaxActive+2, -1 },
+		func(c *ThingPoolConfig) { c.MaxActive, c.MaxWaiters, c.MaxIdle = c.MaxActive*2, 0, 0 })
+	want := DefaultThingPoolConfig()
+	want.MaxActive, want.MaxIdle = 20, 0
+	assert.Equal(t, want, p.Config())
+}
+
+func TestNewMakesNoObject(t *testing.T) {
+	withRig(t, func(c *ThingPoolConfig) { c.MinIdle, c.TimeBetweenEvictionRuns = 4, time.Second }, func(_ *testing.T, r *rig) {
+		r.wantCalls("")
+		r.wantCounts(0, 0, 0)
+	})
+}
+
+func TestZeroConfigFailsAtItsFirstBorrow(t *testing.T) {
+	withRig(t, func(c *ThingPoolConfig) { *c = ThingPoolConfig{} }, func(_ *testing.T, r *rig) {
+		r.ask().wantError(ErrThingPoolExhausted)
+	})
+}
+
+func TestValueWithNoMeaningGetsAnErrorThatNamesItsField(t *testing.T) {
+	for _, tc := range []struct {
+		field string
+		edit  func(*ThingPoolConfig)
+	}{
+		{"WhenExhausted", func(c *ThingPoolConfig) { c.WhenExhausted = -1 }},
+		{"WhenExhausted", func(c *ThingPoolConfig) { c.WhenExhausted = 3 }},
+		{"TestAfterIdle", func(c *ThingPoolConfig) { c.TestAfterIdle = -1 }},
+		{"MaxLifetime", func(c *ThingPoolConfig) { c.MaxLifetime = -1 }},
+		{"MaxLifetimeJitter", func(c *ThingPoolConfig) { c.MaxLifetimeJitter = -1 }},
+		{"MaxLifetimeJitter", func(c *ThingPoolConfig) { c.MaxLifetime, c.MaxLifetimeJitter = time.Hour, time.Hour+1 }},
+		{"MaxWaiters", func(c *ThingPoolConfig) { c.MaxWaiters = -1 }},
+		{"BackgroundMakes", func(c *ThingPoolConfig) { c.BackgroundMakes = -1 }},
+		{"MakeTimeout", func(c *ThingPoolConfig) { c.MakeTimeout = -1 }},
+		{"HookTimeout", func(c *ThingPoolConfig) { c.HookTimeout = -1 }},
+		{"LeakAfter", func(c *ThingPoolConfig) { c.LeakAfter = -1 }},
+	} {
+		t.Run(tc.field, func(t *testing.T) {
+			p, err := NewThingPool(ThingPoolFactory{}, tc.edit)
+			assert.Nil(t, p)
+			require.ErrorContains(t, err, tc.field+" ")
+			assert.PanicsWithError(t, err.Error(), func() { MustNewThingPool(ThingPoolFactory{}, tc.edit) })
+			assert.EqualError(t, MustNewThingPool(ThingPoolFactory{}).Reconfigure(tc.edit), err.Error())
+		})
+	}
+}
+
+func TestErrorNamesEveryBadField(t *testing.T) {
+	_, err := NewThingPool(ThingPoolFactory{}, func(c *ThingPoolConfig) { c.WhenExhausted, c.LeakAfter = 7, -1 })
+	assert.ErrorContains(t, err, "WhenExhausted")
+	assert.ErrorContains(t, err, "LeakAfter")
+}
+
+func TestNilOptionIsAnError(t *testing.T) {
+	_, err := NewThingPool(ThingPoolFactory{}, nil)
+	assert.ErrorContains(t, err, "nil")
+}
+
+func TestEveryValueOfTheThirteenSettingsIsAccepted(t *testing.T) {
+	for _, n := range []int{math.MinInt, -1, 0, 1, math.MaxInt} {
+		for _, d := range []time.Duration{math.MinInt64, -1, 0, time.Hour, math.MaxInt64} {
+			withRig(t, func(c *ThingPoolConfig) {
+				c.MaxActive, c.MaxIdle, c.NumTestsPerEvictionRun = n, n, n
+				c.MaxWait, c.TimeBetweenEvictionRuns, c.MinEvictableIdleTime, c.SoftMinEvictableIdleTime = d, d, d, d
+			}, func(t *testing.T, r *rig) {
+				pass(time.Minute)
+				r.get().Return()
+				pass(time.Minute)
+				require.NoError(t, r.Evict())
+				assert.Equal(t, n != 0, r.NumIdle() == 1, "limits %d, times %v", n, d)
+			})
+		}
+	}
+}
+
+func TestLongestTimesOfTheAdditionsNeverPass(t *testing.T) {
+	withRig(t, defaults, func(t *testing.T, r *rig) {
+		pass(time.Minute)
+		r.set(func(c *ThingPoolConfig) {
+			const longest = math.MaxInt64
+			c.MaxActive, c.MaxWait, c.MaxLifetime, c.TestAfterIdle, c.LeakAfter = 1, longest, longest, longest, longest
+		})
+		lease := r.borrow()
+		waiter := r.ask()
+		pass(year)
+		lease.Return()
+		waiter.wantObject(1)
+		assert.Empty(t, r.callsOf("validate"))
+		assert.Empty(t, r.leaksSoFar())
+	})
+}
+
+func TestActionHasCommonsPoolsNumbersAndReadsAsText(t *testing.T) {
+	for number, name := range []string{"fail", "block", "grow"} {
+		action := []ThingPoolAction{ThingPoolFail, ThingPoolBlock, ThingPoolGrow}[number]
+		assert.EqualValues(t, number, action)
+		assert.Equal(t, name, action.String())
+		text, err := action.MarshalText()
+		require.NoError(t, err)
+		assert.Equal(t, name, string(text))
+
+		for _, spelling := range []string{name, strings.ToUpper(name), strings.ToUpper(name[:1]) + name[1:]} {
+			read := ThingPoolAction(9)
+			require.NoError(t, read.UnmarshalText([]byte(spelling)))
+			assert.Equal(t, action, read)
+		}
+	}
+}
+
+func TestUnknownActionIsNeitherReadNorWritten(t *testing.T) {
+	for _, text := range []string{"", "wait", "1", "block "} {
+		action := ThingPoolGrow
+		assert.ErrorContains(t, action.UnmarshalText([]byte(text)), fmt.Sprintf("%q", text))
+		assert.Equal(t, ThingPoolGrow, action)
+	}
+	_, err := ThingPoolAction(3).MarshalText()
+	assert.ErrorContains(t, err, "3")
+	assert.Equal(t, "ThingPoolAction(-1)", ThingPoolAction(-1).String())
+}
+
+func TestConfigTagsAreTheFieldNamesInCamelCase(t *testing.T) {
+	fields := reflect.VisibleFields(reflect.TypeFor[ThingPoolConfig]())
+	require.Len(t, fields, 22)
+	for _, field := range fields {
+		want := strings.ToLower(field.Name[:1]) + field.Name[1:]
+		if field.Name == "LIFO" {
+			want = "lifo"
+		}
+		assert.Equal(t, want, field.Tag.Get("json"))
+		assert.Equal(t, want, field.Tag.Get("yaml"))
+	}
+}
+
+func TestConfigIsReadOverTheDefaultsAndWrittenBack(t *testing.T) {
+	want := DefaultThingPoolConfig()
+	want.MaxActive, want.MaxIdle, want.WhenExhausted, want.MaxWait, want.LIFO = 50, 0, ThingPoolGrow, 2*time.Second, false
+	for name, format := range map[string]struct {
+		text      string
+		unmarshal func([]byte, any) error
+		marshal   func(any) ([]byte, error)
+	}{
+		"json": {`{"maxActive":50, "maxIdle":0, "whenExhausted":"GROW", "maxWait":2000000000, "lifo":false}`, json.Unmarshal, json.Marshal},
+		"yaml": {`{maxActive: 50, maxIdle: 0, whenExhausted: Grow, maxWait: 2s, lifo: false}`, yaml.Unmarshal, yaml.Marshal},
+	} {
+		t.Run(name, func(t *testing.T) {
+			config := DefaultThingPoolConfig()
+			require.NoError(t, format.unmarshal([]byte(format.text), &config))
+			assert.Equal(t, want, MustNewThingPool(ThingPoolFactory{}, func(c *ThingPoolConfig) { *c = config }).Config())
+
+			written, err := format.marshal(config)
+			require.NoError(t, err)
+			assert.Contains(t, string(written), "grow")
+			var again ThingPoolConfig
+			require.NoError(t, format.unmarshal(written, &again))
+			assert.Equal(t, want, again)
+		})
+	}
+}

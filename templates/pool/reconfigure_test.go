@@ -1,0 +1,106 @@
+package pool
+
+import (
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestReconfigureAppliesToIdleObjectsAndCallsNoHook(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, defaults, "activate", "passivate")
+		r.fill(1)
+		r.borrow().Return()
+		r.set(func(c *ThingPoolConfig) { c.TestOnBorrow = true })
+		r.wantCalls("")
+		lease := r.borrow()
+		r.wantCalls("validate 1")
+
+		r.set(func(c *ThingPoolConfig) { c.TestOnBorrow, c.TestOnReturn = false, true })
+		lease.Return()
+		r.wantCalls("validate 1")
+		r.borrow()
+		r.wantCalls("")
+	})
+}
+
+func TestNewAgeLimitAppliesToTimeAlreadySpentIdle(t *testing.T) {
+	withRig(t, aging(defaults), func(_ *testing.T, r *rig) {
+		r.fill(1)
+		pass(2 * time.Minute)
+		r.set(func(c *ThingPoolConfig) { c.MinEvictableIdleTime = time.Minute })
+		r.wantCalls("")
+		r.evict()
+		r.wantCalls("destroy 1")
+	})
+}
+
+func TestBorrowKeepsTheActionAndMaxWaitThatItStartedWith(t *testing.T) {
+	withRig(t, sized(0), func(t *testing.T, r *rig) {
+		waiters := map[time.Duration]*pending{}
+		for _, maxWait := range []time.Duration{0, time.Hour, time.Second, time.Minute, 2 * time.Second} {
+			r.set(func(c *ThingPoolConfig) { c.MaxWait = maxWait })
+			waiters[maxWait] = r.ask()
+		}
+		for _, action := range []ThingPoolAction{ThingPoolGrow, ThingPoolFail} {
+			r.set(func(c *ThingPoolConfig) { c.WhenExhausted = action })
+			r.wantCounts(0, 0, 5)
+		}
+		r.ask().wantError(ErrThingPoolExhausted)
+		pass(year)
+		waiters[0].wantBlocked()
+		delete(waiters, 0)
+		for maxWait, w := range waiters {
+			w.wantError(ErrThingPoolTimeout)
+			assert.Equal(t, maxWait, w.took)
+		}
+	})
+}
+
+func TestSurplusEndsOnceThePoolIsBackUnderItsLimit(t *testing.T) {
+	withRig(t, func(c *ThingPoolConfig) { c.WhenExhausted = ThingPoolGrow }, func(_ *testing.T, r *rig) {
+		leases := r.borrowMany(4)
+		r.set(func(c *ThingPoolConfig) { c.MaxActive = 2 })
+		returnAll(leases)
+		r.wantCounts(0, 2, 0)
+
+		returnAll(r.borrowMany(5))
+		r.set(func(c *ThingPoolConfig) { c.MinIdle = 1 })
+		r.set(func(c *ThingPoolConfig) { c.MaxActive = 3 })
+		r.wantCounts(0, 5, 0) // grown, and no limit has been lowered since
+	})
+}
+
+func TestFirstCapCountsAsALoweredOne(t *testing.T) {
+	withRig(t, sized(-1), func(_ *testing.T, r *rig) {
+		r.fill(20)
+		r.set(func(c *ThingPoolConfig) { c.MaxActive = 10 })
+		r.wantCounts(0, 10, 0)
+		r.set(func(c *ThingPoolConfig) { c.MaxIdle = 3 })
+		r.wantCounts(0, 3, 0)
+	})
+}
+
+func TestConfigIsACopy(t *testing.T) {
+	p := MustNewThingPool(ThingPoolFactory{})
+	var kept *ThingPoolConfig
+	require.NoError(t, p.Reconfigure(func(c *ThingPoolConfig) { kept, c.MaxActive = c, 5 }))
+	kept.MaxActive = 6
+	assert.Equal(t, 5, p.Config().MaxActive)
+}
+
+func TestOverlappingReconfiguresLoseNoEdit(t *testing.T) {
+	p := MustNewThingPool(ThingPoolFactory{})
+	overlap := sync.OnceFunc(func() {
+		assert.NoError(t, p.Reconfigure(func(c *ThingPoolConfig) { c.MaxActive += 10 }))
+	})
+	require.NoError(t, p.Reconfigure(func(c *ThingPoolConfig) {
+		c.MaxActive++
+		overlap()
+	}))
+	assert.Equal(t, 8+10+1, p.Config().MaxActive)
+}

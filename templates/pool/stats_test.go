@@ -1,0 +1,181 @@
+package pool
+
+import (
+	"reflect"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestStatsCountEachEventOnce(t *testing.T) {
+	withRig(t, aging(defaults), func(t *testing.T, r *rig) {
+		var want ThingPoolStats
+		check := func(event string) {
+			t.Helper()
+			require.Equal(t, want, r.Stats(), event)
+		}
+		destroyed := func(cause *uint64, event string) {
+			t.Helper()
+			*cause++
+			want.Destroyed++
+			check(event)
+		}
+		check("New")
+
+		leases := r.borrowMany(8)
+		want.Active, want.Borrowed, want.Made = 8, 8, 8
+		check("Borrow")
+
+		r.detach(leases[0])
+		want.Active, want.Detached = 7, 1
+		check("Detach")
+
+		r.once("make", fails)
+		require.Error(t, r.borrowError())
+		want.MakeFailed++
+		check("a failed make")
+
+		r.once("activate", fails)
+		require.Error(t, r.borrowError())
+		want.Made++
+		destroyed(&want.DestroyedBad, "a failed activate")
+
+		r.once("destroy", fails)
+		require.Error(t, leases[1].Invalidate())
+		want.Active--
+		destroyed(&want.DestroyedInvalidated, "Invalidate")
+
+		leases[2].Return()
+		want.Active, want.Idle = 5, 1
+		check("Return")
+
+		pass(time.Hour)
+		r.evict()
+		want.Idle--
+		destroyed(&want.DestroyedEvicted, "Evict")
+
+		leases[3].Return()
+		r.Clear()
+		want.Active--
+		destroyed(&want.DestroyedCleared, "Clear")
+
+		r.set(func(c *ThingPoolConfig) { c.MaxActive = 3 })
+		leases[4].Return()
+		want.Active--
+		destroyed(&want.DestroyedSurplus, "a lowered MaxActive")
+
+		r.set(func(c *ThingPoolConfig) { c.MaxLifetime = time.Minute })
+		leases[5].Return()
+		want.Active--
+		destroyed(&want.DestroyedExpired, "MaxLifetime")
+
+		r.set(func(c *ThingPoolConfig) { c.MaxLifetime = 0 })
+		r.once("passivate", panics)
+		require.Panics(t, leases[6].Return)
+		want.Active--
+		destroyed(&want.DestroyedBad, "a panic")
+
+		require.NoError(t, r.Close())
+		leases[7].Return()
+		want.Active--
+		destroyed(&want.DestroyedCleared, "Close")
+	})
+}
+
+func TestStatsTellWaitsThatWereServedFromThoseThatGaveUp(t *testing.T) {
+	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, 4*time.Second }, func(t *testing.T, r *rig) {
+		lease := r.borrow()
+		waiters := r.queue(3)
+		assert.Equal(t, ThingPoolStats{Active: 1, Waiting: 3, Borrowed: 1, Made: 1, Waits: 3}, r.Stats())
+
+		pass(time.Second)
+		lease.Return()
+		pass(time.Second)
+		waiters[1].cancel()
+		pass(time.Minute)
+		r.ask()
+		require.NoError(t, r.Close())
+		r.wantCounts(1, 0, 0)
+		assert.Equal(t, ThingPoolStats{
+			Active: 1, Borrowed: 2, Made: 1, Waits: 4, Timeouts: 2,
+			WaitTime: (1 + 2 + 4) * time.Second, WaitBuckets: [14]uint64{0: 1, 10: 1, 11: 2},
+		}, r.Stats())
+	})
+}
+
+func TestEachWaitBucketEndsAtAPowerOfFourMicroseconds(t *testing.T) {
+	withRig(t, sized(1), func(t *testing.T, r *rig) {
+		var want [14]uint64
+		lease := r.borrow()
+		wait := func(d time.Duration, bucket int) {
+			waiter := r.ask()
+			pass(d)
+			lease.Return()
+			lease = waiter.wantObject(1)
+			want[bucket]++
+			require.Equal(t, want, r.Stats().WaitBuckets, "after a wait of %v", d)
+		}
+		wait(0, 0)
+		for bucket := range 13 {
+			bound := time.Microsecond << (2 * bucket)
+			wait(bound, bucket)
+			wait(bound+1, bucket+1)
+		}
+		wait(year, 13)
+	})
+}
+
+func TestSecondWaitOfABorrowReachesTheBuckets(t *testing.T) {
+	withRig(t, makingInBackground(1, 1), func(t *testing.T, r *rig) {
+		r.fill(1)
+		lease := r.borrow()
+		waiter := r.ask()
+		r.once("activate", fails)
+		r.once("make", r.takes(time.Second))
+		lease.Return()
+		pass(time.Second)
+		waiter.wantObject(2)
+
+		s := r.Stats()
+		assert.Equal(t, time.Second, s.WaitTime)
+		assert.Equal(t, [14]uint64{0: s.Waits - 1, 10: 1}, s.WaitBuckets)
+	})
+}
+
+func TestBorrowedIsExactOverManyLoans(t *testing.T) {
+	for _, lifo := range []bool{true, false} {
+		p := MustNewThingPool(ThingPoolFactory{}, func(c *ThingPoolConfig) { c.LIFO = lifo })
+		for i := range uint64(300) {
+			p.Get().Return()
+			require.Equal(t, i+1, p.Stats().Borrowed)
+		}
+
+		var clients sync.WaitGroup
+		for range 4 {
+			clients.Go(func() {
+				for range 2500 {
+					p.Get().Return()
+				}
+			})
+		}
+		var last ThingPoolStats
+		for range 500 {
+			s := p.Stats()
+			require.True(t, s.Active >= 0 && s.Idle >= 0 && s.Borrowed >= last.Borrowed, "%+v after %+v", s, last)
+			last = s
+		}
+		clients.Wait()
+		s := p.Stats()
+		assert.Equal(t, ThingPoolStats{Idle: int(s.Made), Made: s.Made, Borrowed: 10300}, s)
+	}
+}
+
+func TestStatsHasOnlyBasicTypesSoThatItConverts(t *testing.T) {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[ThingPoolStats]()) {
+		assert.True(t, field.IsExported(), field.Name)
+		assert.Contains(t, []string{"int", "uint64", "[14]uint64", "time.Duration"}, field.Type.String(), field.Name)
+	}
+}
