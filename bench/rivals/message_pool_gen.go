@@ -20,8 +20,12 @@ import (
 )
 
 // MessagePool lends objects to one borrower at a time, and limits how many exist.
-// It is configured, and behaves, like GenericObjectPool in Apache commons-pool.
+// It is configured, and behaves, like GenericObjectPool in Apache commons-pool 1.6.
 // Create one with [NewMessagePool]. All of its methods are safe for concurrent use.
+//
+// An object holds one of MaxActive slots, from the start of make to the end of
+// destroy. Maintenance, which is off by default, is an eviction run over the idle
+// objects and then a top-up to MinIdle.
 //
 // For plain memory that needs no limit and no destroy, [sync.Pool] is faster.
 //
@@ -48,7 +52,7 @@ type MessagePool struct {
 	slots  messagePoolSlots
 
 	// mu guards the rest, and every change to settings and slots. A borrow or
-	// return that a front can serve never takes it. Release it with unlock.
+	// return that a front can serve never takes it. Use lock and unlock.
 	mu       sync.Mutex
 	waiters  messagePoolQueue // while anyone waits, nothing is idle
 	idle     messagePoolIdleSet
@@ -71,8 +75,8 @@ type MessagePool struct {
 }
 
 // NewMessagePool returns an empty pool. Each option edits a config that starts as
-// [DefaultMessagePoolConfig], so a zero is always meant. It fails on a value that
-// has no meaning, or when there is no way to make an object.
+// [DefaultMessagePoolConfig]; a field that it sets to zero stays zero. It fails on
+// a value that has no meaning, or when there is no way to make an object.
 func NewMessagePool(f MessagePoolFactory, options ...func(*MessagePoolConfig)) (*MessagePool, error) {
 	return openMessagePool(f, messagePoolBound, options...)
 }
@@ -100,7 +104,7 @@ func openMessagePool(f MessagePoolFactory, bound messagePoolHooks, options ...fu
 	p.waitAlarm.ring, p.maintenanceAlarm.ring, p.leakAlarm.ring = p.expireWaiters, p.maintain, p.reportLeak
 	p.settings.Store(&messagePoolSettings{})
 
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.applyLocked(config, false)
 	p.shared.Store(p.nextLaneLocked().front.Load())
@@ -112,9 +116,11 @@ func (p *MessagePool) now() time.Duration { return time.Since(p.began) }
 
 // MessagePoolConfig holds a pool's settings. The first thirteen are those of
 // commons-pool, with its defaults. The others are off at zero, their default,
-// and may not be negative.
+// and may not be negative. Unmarshal a file onto [DefaultMessagePoolConfig]; in
+// JSON, a duration is in nanoseconds.
 type MessagePoolConfig struct {
-	// MaxActive caps all objects, idle ones included. Default 8; negative: no cap.
+	// MaxActive caps all objects, idle ones included; only MessagePoolGrow and Get
+	// pass it. Default 8; zero: no object at all; negative: no cap.
 	MaxActive int `json:"maxActive" yaml:"maxActive"`
 	// MaxIdle caps idle objects: one more is destroyed on return. Default 8,
 	// even when MaxActive is raised; negative: no cap.
@@ -125,7 +131,8 @@ type MessagePoolConfig struct {
 	WhenExhausted MessagePoolAction `json:"whenExhausted" yaml:"whenExhausted"`
 	// MaxWait limits a borrow's wait. Zero or negative, the default: no limit.
 	MaxWait time.Duration `json:"maxWait" yaml:"maxWait"`
-	// LIFO lends the newest idle object, and false the oldest. Default true.
+	// LIFO lends the object that was returned last, under contention on the same
+	// processor; false lends the one idle longest. Default true. It cannot change.
 	LIFO bool `json:"lifo" yaml:"lifo"`
 	// TestOnBorrow validates before each loan. Default: whether validate is bound.
 	TestOnBorrow bool `json:"testOnBorrow" yaml:"testOnBorrow"`
@@ -134,7 +141,8 @@ type MessagePoolConfig struct {
 	// TestWhileIdle activates, validates and passivates what an eviction run would keep.
 	TestWhileIdle bool `json:"testWhileIdle" yaml:"testWhileIdle"`
 	// TimeBetweenEvictionRuns is the period of maintenance: an eviction run, then
-	// top-up. Zero or negative, the default: none.
+	// top-up. Zero or negative, the default: none, so that MinIdle, TestWhileIdle
+	// and the three fields below act only through Evict and Prepare.
 	TimeBetweenEvictionRuns time.Duration `json:"timeBetweenEvictionRuns" yaml:"timeBetweenEvictionRuns"`
 	// NumTestsPerEvictionRun is how many idle objects a run examines; -n is one
 	// in n, rounded up. Default 3.
@@ -152,7 +160,8 @@ type MessagePoolConfig struct {
 	// MaxLifetime is the age past which an object is neither lent nor kept. It
 	// never cuts a loan short.
 	MaxLifetime time.Duration `json:"maxLifetime" yaml:"maxLifetime"`
-	// MaxLifetimeJitter shortens each object's lifetime by a random part of itself.
+	// MaxLifetimeJitter shortens each object's lifetime by a random duration up
+	// to this, which may not be above MaxLifetime.
 	MaxLifetimeJitter time.Duration `json:"maxLifetimeJitter" yaml:"maxLifetimeJitter"`
 	// MaxWaiters makes Borrow fail as exhausted while this many are waiting.
 	MaxWaiters int `json:"maxWaiters" yaml:"maxWaiters"`
@@ -160,12 +169,13 @@ type MessagePoolConfig struct {
 	// own, this many at a time. The borrower waits, and takes whichever object
 	// comes first; a make outlives a borrower that gives up.
 	BackgroundMakes int `json:"backgroundMakes" yaml:"backgroundMakes"`
-	// MakeTimeout is a deadline on the context of make.
+	// MakeTimeout is a deadline on the context of make, which must heed it.
 	MakeTimeout time.Duration `json:"makeTimeout" yaml:"makeTimeout"`
-	// HookTimeout is a deadline on the context of each other hook. It replaces the
-	// caller's cancellation, so an impatient borrower cannot spoil an object.
+	// HookTimeout is the same for activate, validate, passivate and destroy. It
+	// replaces the caller's cancellation, so an impatient borrower spoils no object.
 	HookTimeout time.Duration `json:"hookTimeout" yaml:"hookTimeout"`
-	// LeakAfter tells OnLeak of a loan that is older. The loan goes on.
+	// LeakAfter tells OnLeak of a loan that is older, if it began while this was
+	// set. The loan goes on.
 	LeakAfter time.Duration `json:"leakAfter" yaml:"leakAfter"`
 }
 
@@ -254,7 +264,7 @@ func (a *MessagePoolAction) UnmarshalText(text []byte) error {
 // messagePoolSettings is a config and what follows from it. It is never changed, only replaced.
 type messagePoolSettings struct {
 	quickBorrow bool             // an idle object is lent as it is
-	quickReturn bool             // a returned object needs at most reset
+	quickReturn bool             // a returned object needs at most reset and the time
 	onBorrow    messagePoolHooks // the hooks that every borrow runs
 	onReturn    messagePoolHooks
 	keepsAges   bool          // stays true, once it is
@@ -281,7 +291,7 @@ func (p *MessagePool) Reconfigure(edit func(*MessagePoolConfig)) error {
 		if config.LIFO != old.LIFO {
 			return errors.New("MessagePool: LIFO cannot change once the pool exists")
 		}
-		p.mu.Lock()
+		p.lock()
 		if p.Config() != old {
 			p.unlock()
 			continue
@@ -311,7 +321,7 @@ func (p *MessagePool) applyLocked(config MessagePoolConfig, needAges bool) {
 		s.agesFrom = p.now()
 	}
 	s.quickBorrow = s.onBorrow == 0 && !agesOnBorrow && s.LeakAfter == 0
-	s.quickReturn = s.onReturn&^messagePoolHookReset == 0 && !s.keepsAges
+	s.quickReturn = s.onReturn&^messagePoolHookReset == 0 && s.MaxLifetime == 0
 	p.settings.Store(s)
 
 	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
@@ -350,7 +360,11 @@ func messagePoolOver(n, limit int) bool { return limit >= 0 && n > limit }
 
 // MessagePoolFactory holds a pool's hooks and callbacks. A non-nil hook replaces
 // the one that was bound at generation time. None runs under a lock, so any of
-// them may call its own pool.
+// them may call its own pool, and several may run at once.
+//
+// A borrow runs make if it must, activate and validate, with the caller's context.
+// A return runs validate, passivate and any bound reset. An object whose hook fails
+// or panics is destroyed; the panic goes on to the pool's caller.
 type MessagePoolFactory struct {
 	// Make creates an object. A nil object is an error.
 	Make func(ctx context.Context) (*Message, error)
@@ -358,7 +372,7 @@ type MessagePoolFactory struct {
 	Activate func(ctx context.Context, v *Message) error
 	// Validate reports an unfit object. The config's Test settings say when it runs.
 	Validate func(ctx context.Context, v *Message) error
-	// Passivate readies an object for rest. Reset, if it is bound, runs next.
+	// Passivate readies an object for rest.
 	Passivate func(ctx context.Context, v *Message) error
 	// Destroy releases an object, whose slot stays taken until it returns.
 	Destroy func(ctx context.Context, v *Message) error
@@ -371,8 +385,8 @@ type MessagePoolFactory struct {
 
 // MessagePoolLeak describes a loan that has outlasted LeakAfter.
 type MessagePoolLeak struct {
-	Age   time.Duration
-	Stack string // of the Borrow
+	Age   time.Duration // of the loan
+	Stack string        // of the Borrow
 }
 
 // messagePoolHooks is a set of hooks. Every operation runs its hooks in this order.
@@ -412,8 +426,8 @@ func messagePoolValidateIf(test bool) messagePoolHooks {
 
 // Match these with [errors.Is]: the pool wraps them to add detail.
 var (
-	// ErrMessagePoolExhausted means that nothing is idle and no object may be made,
-	// and that the caller may not wait.
+	// ErrMessagePoolExhausted means that MaxActive allows no new object, and the call
+	// cannot wait for one: MessagePoolFail, TryBorrow, MaxWaiters, or Add.
 	ErrMessagePoolExhausted = errors.New("MessagePool: exhausted under MaxActive")
 	// ErrMessagePoolTimeout means that MaxWait passed. It also matches ErrMessagePoolExhausted.
 	ErrMessagePoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrMessagePoolExhausted)
@@ -430,7 +444,7 @@ var (
 
 // MessagePoolLease is the right to use one object. It is a small value, safe to
 // copy: the first Return, Invalidate or Detach on any copy ends the loan. The
-// zero lease has ended.
+// zero lease has ended. After Return or Invalidate, the object must not be used.
 type MessagePoolLease struct {
 	entry      *messagePoolEntry
 	generation uint64
@@ -444,20 +458,19 @@ type messagePoolEntry struct {
 	value      *Message      // never changes
 	pool       *MessagePool
 	front      *messagePoolFront // where it has a seat, which it keeps while on loan
+	lane       *messagePoolLane  // of its last borrower
+	shelf      *messagePoolShelf // where it is in the idle set
 	loan       *list.Element     // in pool.loans
-	idleSince  time.Duration
 	seat       uint8
 	examined   bool   // by an eviction run, which holds it although it keeps its place
 	out        bool   // counted in pool.out
 	epoch      uint32 // the pool's, when make began
-	run        uint32 // the eviction run that examined it last
 
-	lane   *messagePoolLane  // of its last borrower
-	shelf  *messagePoolShelf // where it is in the idle set
-	born   time.Duration
-	jitter float64  // its part of MaxLifetimeJitter, from 0 to 1
-	fate   *uint64  // the total that will count its destruction
-	_      [16]byte // to the size of two cache lines, so that entries share none
+	idleSince, born time.Duration
+	jitter          float64  // its part of MaxLifetimeJitter, from 0 to 1
+	fate            *uint64  // the total that will count its destruction
+	run             uint32   // the eviction run that examined it last
+	_               [20]byte // to the size of two cache lines, so that entries share none
 }
 
 // Value returns the object. It panics once the lease has ended.
@@ -490,6 +503,9 @@ func (l MessagePoolLease) Return() {
 	}
 	if messagePoolBound&s.onReturn != 0 {
 		p.reset(e)
+	}
+	if s.keepsAges {
+		e.idleSince = p.now()
 	}
 	if e.front == nil || !e.front.push(e.seat) {
 		p.put(context.Background(), e)
@@ -529,19 +545,20 @@ func (l MessagePoolLease) end() bool {
 // object that fails activate or validate is destroyed, and the next is tried. A
 // borrow makes at most one object.
 //
-// The error is ctx's, make's, or one of the pool's own.
+// The caller must end the lease, or its slot stays taken for good. The error is
+// ctx's, make's, or one of the pool's own.
 func (p *MessagePool) Borrow(ctx context.Context) (MessagePoolLease, error) {
 	return p.borrow(ctx, messagePoolAsConfigured)
 }
 
 // TryBorrow is Borrow that never waits for another borrower: where Borrow would,
-// it gives [ErrMessagePoolExhausted].
+// it gives [ErrMessagePoolExhausted]. It may still make an object.
 func (p *MessagePool) TryBorrow(ctx context.Context) (MessagePoolLease, error) {
 	return p.borrow(ctx, messagePoolNeverQueue)
 }
 
-// Get is Borrow for pools of memory: it never waits, but makes an object past
-// MaxActive. It panics with Borrow's error.
+// Get is Borrow for pools of memory: if nothing is idle it makes an object, even
+// past MaxActive. It panics with Borrow's error. The caller must end the lease.
 func (p *MessagePool) Get() MessagePoolLease {
 	lease, err := p.borrow(context.Background(), messagePoolAlwaysGrow)
 	if err != nil {
@@ -613,6 +630,7 @@ type messagePoolBorrower struct {
 type messagePoolGrant struct {
 	entry *messagePoolEntry
 	fresh bool // entry was made for this borrow
+	lent  bool // entry needs no check, and its loan has been counted
 	err   error
 }
 
@@ -631,6 +649,10 @@ func (p *MessagePool) borrowSlowly(ctx context.Context, manner messagePoolManner
 	for g := (messagePoolGrant{entry: e}); ; g = (messagePoolGrant{}) {
 		if g.entry == nil {
 			g = p.acquire(ctx, &b)
+		}
+		if g.lent {
+			g.entry.lane = lane
+			return MessagePoolLease{g.entry, g.entry.generation.Load()}, nil
 		}
 		if g.entry == nil && g.err == nil {
 			g.entry, g.err = p.makeObject(ctx, true)
@@ -681,9 +703,11 @@ func (p *MessagePool) spend(ctx context.Context, b *messagePoolBorrower, e *mess
 		}
 	}()
 	p.startClock(b)
-	err := p.call(ctx, messagePoolHookDestroy, e.value)
-	p.report(cause)
-	p.report(err)
+	func() {
+		var err error
+		defer func() { p.report(cause, err) }() // even if destroy panics
+		err = p.callDestroy(ctx, e.value)
+	}()
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -694,7 +718,7 @@ func (p *MessagePool) spend(ctx context.Context, b *messagePoolBorrower, e *mess
 // acquire finds an idle object or a slot for b, and waits for one if b may.
 func (p *MessagePool) acquire(ctx context.Context, b *messagePoolBorrower) messagePoolGrant {
 	done := ctx.Done()
-	p.mu.Lock()
+	p.lock()
 	hasTurn := b.spent != nil
 	if hasTurn {
 		p.forgetLocked(b.spent)
@@ -720,7 +744,7 @@ func (p *MessagePool) claimLocked(b *messagePoolBorrower, hasTurn bool) (g messa
 	}
 	if p.waiters.len == 0 {
 		if e := p.takeIdleLocked(b.lane.front.Load()); e != nil {
-			return messagePoolGrant{entry: e}, false
+			return p.offerLocked(e, false), false
 		}
 	}
 	s := p.settings.Load()
@@ -738,6 +762,15 @@ func (p *MessagePool) claimLocked(b *messagePoolBorrower, hasTurn bool) (g messa
 		return messagePoolGrant{err: fmt.Errorf("%w, and MaxWaiters %d are waiting", s.exhausted, s.MaxWaiters)}, false
 	}
 	return messagePoolGrant{}, true
+}
+
+// offerLocked grants e to a borrower. If no check can refuse it, that begins the loan.
+func (p *MessagePool) offerLocked(e *messagePoolEntry, fresh bool) messagePoolGrant {
+	lent := !fresh && p.settings.Load().quickBorrow
+	if lent {
+		p.borrowed++
+	}
+	return messagePoolGrant{entry: e, fresh: fresh, lent: lent}
 }
 
 // lend begins a loan of e.
@@ -787,9 +820,9 @@ func (p *MessagePool) takeBack(ctx context.Context, e *messagePoolEntry, hooks m
 
 // put finds a place for a passivated object that no front has taken.
 func (p *MessagePool) put(ctx context.Context, e *messagePoolEntry) {
-	p.mu.Lock()
+	p.lock()
 	p.unseatLocked(e)
-	kept := p.wantedLocked(e) && (p.handOverLocked(e, false) || p.restLocked(e))
+	kept := p.wantedLocked(e, false) && (p.handOverLocked(e, false) || p.restLocked(e))
 	p.unlock()
 	if !kept {
 		p.drop(ctx, e, nil)
@@ -797,11 +830,12 @@ func (p *MessagePool) put(ctx context.Context, e *messagePoolEntry) {
 }
 
 // wantedLocked reports whether e may stay in the pool, and condemns it if not.
-func (p *MessagePool) wantedLocked(e *messagePoolEntry) bool {
+// An object that has just been made to grow the pool is not surplus.
+func (p *MessagePool) wantedLocked(e *messagePoolEntry, grows bool) bool {
 	switch {
 	case p.slots.closed() || e.epoch != p.epoch.Load():
 		p.condemnLocked(e, &p.totals.DestroyedCleared)
-	case p.hasSurplusLocked():
+	case !grows && p.hasSurplusLocked():
 		p.condemnLocked(e, &p.totals.DestroyedSurplus)
 	default:
 		return true
@@ -811,7 +845,8 @@ func (p *MessagePool) wantedLocked(e *messagePoolEntry) bool {
 
 // Add makes an object and takes it in as Return would, so a new object that
 // fails a hook, or is over MaxIdle, is destroyed with no error. At MaxActive it
-// gives [ErrMessagePoolExhausted], except under MessagePoolGrow.
+// gives [ErrMessagePoolExhausted], except under MessagePoolGrow. Its other errors are
+// ctx's, make's and [ErrMessagePoolClosed].
 func (p *MessagePool) Add(ctx context.Context) error {
 	if err := p.admit(ctx, p.settings.Load().WhenExhausted); err != nil {
 		return err
@@ -880,7 +915,7 @@ func (p *MessagePool) makeObject(ctx context.Context, toLend bool) (e *messagePo
 		return nil, ErrMessagePoolClosed
 	}
 	defer func() {
-		p.mu.Lock()
+		p.lock()
 		defer p.unlock()
 		p.endMakeLocked(e, toLend)
 	}()
@@ -936,36 +971,31 @@ func (p *MessagePool) stock(ctx context.Context, e *messagePoolEntry) error {
 // After an error e is condemned, and the caller must destroy it. After a panic
 // or Goexit, that is done here.
 func (p *MessagePool) runHooks(ctx context.Context, e *messagePoolEntry, hooks messagePoolHooks) (err error) {
-	if hooks &= p.hooks; hooks == 0 {
-		return nil
-	}
-	if hooks != messagePoolHookReset {
-		err = p.callInOrder(ctx, e, hooks)
-	}
-	if err != nil {
-		p.condemn(e, &p.totals.DestroyedBad)
-	} else if hooks&messagePoolHookReset != 0 {
-		p.reset(e)
-	}
-	return err
-}
-
-func (p *MessagePool) callInOrder(ctx context.Context, e *messagePoolEntry, hooks messagePoolHooks) (err error) {
 	returned := false
 	defer func() {
 		if !returned {
 			p.lose(ctx, e)
 		}
 	}()
-	for hook := messagePoolHookActivate; hook <= messagePoolHookPassivate && err == nil; hook <<= 1 {
-		if hooks&hook != 0 {
+	timeout := p.settings.Load().HookTimeout
+	for hooks &= p.hooks; hooks != 0 && err == nil; hooks &= hooks - 1 {
+		switch hook := hooks & -hooks; { // the first that is left
+		case hook == messagePoolHookReset:
+			messagePoolReset(e.value)
+		case timeout > 0:
+			err = p.callTimed(ctx, timeout, hook, e.value)
+		default:
 			err = p.call(ctx, hook, e.value)
 		}
 	}
 	returned = true
+	if err != nil {
+		p.condemn(e, &p.totals.DestroyedBad)
+	}
 	return err
 }
 
+// reset is runHooks for reset alone, which is all that most returns need.
 func (p *MessagePool) reset(e *messagePoolEntry) {
 	returned := false
 	defer func() {
@@ -977,21 +1007,8 @@ func (p *MessagePool) reset(e *messagePoolEntry) {
 	returned = true
 }
 
-// call runs activate, validate, passivate or destroy, if it exists.
+// call runs activate, validate, passivate or destroy. The hook must exist.
 func (p *MessagePool) call(ctx context.Context, hook messagePoolHooks, v *Message) (err error) {
-	if p.hooks&hook == 0 {
-		return nil
-	}
-	timeout := p.settings.Load().HookTimeout
-	if hook == messagePoolHookDestroy || timeout > 0 && ctx != p.lifetime {
-		ctx = context.WithoutCancel(ctx)
-	}
-	if timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, timeout)
-		defer cancel()
-	}
-
 	var name string
 	switch f := &p.factory; {
 	case hook == messagePoolHookActivate && f.Activate != nil:
@@ -1017,10 +1034,34 @@ func (p *MessagePool) call(ctx context.Context, hook messagePoolHooks, v *Messag
 	return nil
 }
 
-// report tells OnError of an error that no caller will receive.
-func (p *MessagePool) report(err error) {
-	if err != nil && p.factory.OnError != nil && !errors.Is(err, ErrMessagePoolDiscard) {
-		p.factory.OnError(err)
+// callTimed is call under HookTimeout, which takes the place of a caller's cancellation.
+func (p *MessagePool) callTimed(ctx context.Context, timeout time.Duration, hook messagePoolHooks, v *Message) error {
+	if ctx != p.lifetime {
+		ctx = context.WithoutCancel(ctx)
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return p.call(ctx, hook, v)
+}
+
+// callDestroy runs destroy, if it exists, with a context that only HookTimeout ends.
+func (p *MessagePool) callDestroy(ctx context.Context, v *Message) error {
+	if p.hooks&messagePoolHookDestroy == 0 {
+		return nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	if timeout := p.settings.Load().HookTimeout; timeout > 0 {
+		return p.callTimed(ctx, timeout, messagePoolHookDestroy, v)
+	}
+	return p.call(ctx, messagePoolHookDestroy, v)
+}
+
+// report tells OnError of each error, which no caller will receive.
+func (p *MessagePool) report(errs ...error) {
+	for _, err := range errs {
+		if err != nil && p.factory.OnError != nil && !errors.Is(err, ErrMessagePoolDiscard) {
+			p.factory.OnError(err)
+		}
 	}
 }
 
@@ -1039,7 +1080,7 @@ func (p *MessagePool) condemnLocked(e *messagePoolEntry, fate *uint64) *messageP
 }
 
 func (p *MessagePool) condemn(e *messagePoolEntry, fate *uint64) *messagePoolEntry {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	return p.condemnLocked(e, fate)
 }
@@ -1047,14 +1088,14 @@ func (p *MessagePool) condemn(e *messagePoolEntry, fate *uint64) *messagePoolEnt
 // destroy runs the hook on a condemned object, and frees its slot whatever the hook does.
 func (p *MessagePool) destroy(ctx context.Context, e *messagePoolEntry) error {
 	defer p.free(e)
-	return p.call(ctx, messagePoolHookDestroy, e.value)
+	return p.callDestroy(ctx, e.value)
 }
 
 // drop destroys a condemned object, and tells OnError of the cause and of destroy's error.
 func (p *MessagePool) drop(ctx context.Context, e *messagePoolEntry, cause error) {
-	err := p.destroy(ctx, e)
-	p.report(cause)
-	p.report(err)
+	var err error
+	defer func() { p.report(cause, err) }() // even if destroy panics
+	err = p.destroy(ctx, e)
 }
 
 // lose drops an object whose hook did not return.
@@ -1078,7 +1119,7 @@ func (p *MessagePool) destroyAll(condemned []*messagePoolEntry) {
 
 // free passes on the slot of a condemned object.
 func (p *MessagePool) free(e *messagePoolEntry) {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.forgetLocked(e)
 	p.serveLocked()
@@ -1092,7 +1133,7 @@ func (p *MessagePool) forgetLocked(e *messagePoolEntry) {
 	if p.cursor == e {
 		p.cursor = nil
 	}
-	p.idle.spare = nil // memory follows the objects
+	p.idle.dropSpares()
 	p.releaseLocked()
 }
 
@@ -1122,7 +1163,7 @@ func (p *MessagePool) admit(ctx context.Context, action MessagePoolAction) error
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	if p.slots.closed() {
 		return ErrMessagePoolClosed
@@ -1148,7 +1189,7 @@ func (p *MessagePool) admitLocked(action MessagePoolAction, owed int) bool {
 
 // release passes on a slot that holds no object.
 func (p *MessagePool) release() {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.releaseLocked()
 	p.serveLocked()
@@ -1186,12 +1227,12 @@ const (
 // messagePoolFront is a lock-free cache of idle objects, ahead of the idle set.
 //
 // Under LIFO its words are a stack, whose entries are newer than the idle set's.
-// Under FIFO word 0 holds the newest entries and word 1 the oldest, with the idle
-// set between them; word 0 gives only while nothing is older.
+// Under FIFO the order, from the oldest, is word 1, the idle set, the parked words,
+// and word 0, which gives only while nothing is older.
 type messagePoolFront struct {
 	_     [64]byte
 	lifo  bool
-	top   atomic.Uint32 // a hint: the word to try first
+	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and 1 under FIFO
 	lane  *messagePoolLane
 	words [messagePoolWords]atomic.Uint64
 
@@ -1201,11 +1242,15 @@ type messagePoolFront struct {
 
 	// Guarded by pool.mu.
 	vacant []uint8
-	opened int // the words from this one up are sealed
+	parked []uint64 // the seats of former words 0, oldest first
+	opened int      // the words from this one up are sealed
 }
 
 func makeMessagePoolFront(lane *messagePoolLane, lifo bool) *messagePoolFront {
 	f := &messagePoolFront{lane: lane, lifo: lifo, vacant: make([]uint8, messagePoolSeatMask)}
+	if !lifo {
+		f.top.Store(1)
+	}
 	for i := range f.vacant {
 		f.vacant[i] = uint8(messagePoolSeatMask - i)
 	}
@@ -1230,7 +1275,7 @@ func (f *messagePoolFront) pop(tally bool) *messagePoolEntry {
 			f.lane.collided()
 			continue
 		}
-		if i != top {
+		if i != top && f.lifo {
 			f.top.Store(i)
 		}
 		if tally && next>>messagePoolTallyShift == 0 {
@@ -1267,6 +1312,9 @@ func (f *messagePoolFront) push(seat uint8) bool {
 	return false
 }
 
+// hasRoom reports whether a whole batch can be seated. It needs pool.mu.
+func (f *messagePoolFront) hasRoom() bool { return len(f.vacant) >= messagePoolSeatsPerWord }
+
 // withSeat adds a seat to a word that has room, as its newest.
 func (f *messagePoolFront) withSeat(word uint64, seat uint8) uint64 {
 	if f.lifo {
@@ -1276,7 +1324,7 @@ func (f *messagePoolFront) withSeat(word uint64, seat uint8) uint64 {
 }
 
 func messagePoolSeatsIn(word uint64) uint {
-	return uint(bits.Len64(word&messagePoolSeats)+messagePoolSeatBits-1) / messagePoolSeatBits
+	return uint(uint8(bits.Len64(word&messagePoolSeats)+messagePoolSeatBits-1) / messagePoolSeatBits)
 }
 
 // All goroutines share one front, which keeps LIFO exact, until two collide on
@@ -1308,7 +1356,7 @@ func (p *MessagePool) currentFront() *messagePoolFront {
 func (p *MessagePool) localFront() *messagePoolFront {
 	lane, ok := p.hints.Get().(*messagePoolLane)
 	if !ok {
-		p.mu.Lock()
+		p.lock()
 		lane = p.nextLaneLocked()
 		p.unlock()
 	}
@@ -1352,7 +1400,7 @@ func (l *messagePoolLane) count(n uint64) {
 		p.streak.Store(0)
 	}
 	if p.streak.Add(1) >= messagePoolCalmAfter {
-		p.mu.Lock()
+		p.lock()
 		defer p.unlock()
 		p.sealAllLocked()
 		p.shared.Store(l.front.Load())
@@ -1385,6 +1433,9 @@ func (p *MessagePool) mayOpenLocked(extra int) bool {
 // takeIdleLocked takes the next idle object for a borrower that uses f. If it
 // gives nil, nothing is idle and every front is sealed.
 func (p *MessagePool) takeIdleLocked(f *messagePoolFront) *messagePoolEntry {
+	if e := p.advanceLocked(f); e != nil {
+		return e
+	}
 	p.sealLocked(f)
 	if p.idle.len == 0 {
 		for _, other := range p.open {
@@ -1398,29 +1449,63 @@ func (p *MessagePool) takeIdleLocked(f *messagePoolFront) *messagePoolEntry {
 	if p.idle.len == 0 {
 		return nil
 	}
-	if !p.mayOpenLocked(0) || len(f.vacant) < messagePoolSeatsPerWord {
-		e := p.idle.take(f.lifo)
-		p.setOutLocked(e, true)
+	if p.mayOpenLocked(0) && f.hasRoom() {
+		return p.offerSeatsLocked(f, p.seatBatchLocked(f))
+	}
+	e := p.idle.take(f.lifo)
+	p.setOutLocked(e, true)
+	return e
+}
+
+// advanceLocked takes the oldest object by way of an open FIFO front, without
+// sealing it: word 0 joins the parked words, and word 1 gets the oldest batch.
+// If it gives nil, the caller must seal f.
+func (p *MessagePool) advanceLocked(f *messagePoolFront) *messagePoolEntry {
+	if f.lifo || f.opened == 0 {
+		return nil
+	}
+	if e := f.pop(false); e != nil { // word 1 may have been filled since the caller looked
 		return e
 	}
+	p.parkLocked(f)
+	switch {
+	case p.idle.len > 0 && f.hasRoom():
+		return p.offerSeatsLocked(f, p.seatBatchLocked(f))
+	case p.idle.len == 0 && len(f.parked) > 0:
+		seats := f.parked[0]
+		f.parked = slices.Delete(f.parked, 0, 1)
+		return p.offerSeatsLocked(f, seats)
+	}
+	return nil
+}
 
-	// Bring a whole batch forward, so that the next borrows need no lock.
-	batch := p.idle.takeBatch(f.lifo)
-	entries := batch.entries[:batch.len]
-	for _, e := range entries {
+// parkLocked seals word 0 of a FIFO front. Its entries keep their seats.
+func (p *MessagePool) parkLocked(f *messagePoolFront) {
+	if seats := p.swapWordLocked(f, 0, 0) & messagePoolSeats; seats != 0 {
+		f.parked = append(f.parked, seats)
+	}
+}
+
+// seatBatchLocked moves the batch that is next to be lent from the idle set to seats in f.
+func (p *MessagePool) seatBatchLocked(f *messagePoolFront) (seats uint64) {
+	for _, e := range p.idle.takeBatch(f.lifo) {
 		p.seatLocked(f, e)
+		seats = f.withSeat(seats, e.seat)
 	}
-	if f.lifo {
-		p.openWordLocked(f, messagePoolTakes|messagePoolGives, entries[:batch.len-1]...)
-		return entries[batch.len-1]
-	}
-	if p.idle.len == 0 {
-		p.openWordLocked(f, messagePoolTakes|messagePoolGives, entries[1:]...)
+	return seats
+}
+
+// offerSeatsLocked takes the first of a batch, and opens f with the rest, so that
+// the next borrows need no lock. Word 0 is sealed, and word 1 holds no seat.
+func (p *MessagePool) offerSeatsLocked(f *messagePoolFront, seats uint64) *messagePoolEntry {
+	first, rest := f.seats[seats&messagePoolSeatMask], seats>>messagePoolSeatBits
+	if f.lifo || p.idle.len+len(f.parked) == 0 {
+		p.openWordLocked(f, 0, messagePoolTakes|messagePoolGives|rest)
 	} else {
-		p.openWordLocked(f, messagePoolTakes)
-		p.openWordLocked(f, messagePoolGives, entries[1:]...)
+		p.openWordLocked(f, 1, messagePoolGives|rest)
+		p.openWordLocked(f, 0, messagePoolTakes)
 	}
-	return entries[0]
+	return first
 }
 
 // restLocked makes e, which has no seat, the newest idle object, or condemns it if
@@ -1444,34 +1529,49 @@ func (p *MessagePool) restLocked(e *messagePoolEntry) bool {
 		return true
 	}
 	p.seatLocked(f, e)
-	if f.push(e.seat) {
-		return true
-	}
-	if !f.lifo || f.opened == messagePoolWords {
-		p.sealLocked(f)
-	}
-	if f.lifo || p.idle.len == 0 {
-		p.openWordLocked(f, messagePoolTakes|messagePoolGives, e)
-	} else {
-		p.openWordLocked(f, messagePoolTakes, e)
+	if !f.push(e.seat) {
+		p.openNewestLocked(f, e.seat)
 	}
 	return true
 }
 
-// openWordLocked opens the next word of f with these seated entries, oldest first.
-func (p *MessagePool) openWordLocked(f *messagePoolFront, flags uint64, entries ...*messagePoolEntry) {
-	word := flags
-	for _, e := range entries {
-		word = f.withSeat(word, e.seat)
+// openNewestLocked opens a word for a seat that f, being full or sealed, did not take.
+func (p *MessagePool) openNewestLocked(f *messagePoolFront, seat uint8) {
+	word := messagePoolTakes | messagePoolGives | uint64(seat)
+	if f.lifo {
+		if f.opened == messagePoolWords {
+			p.sealLocked(f)
+		}
+		p.openWordLocked(f, f.opened, word)
+		return
 	}
+	p.parkLocked(f)
+	if p.idle.len+len(f.parked) > 0 || f.words[1].Load()&messagePoolSeats != 0 {
+		word &^= messagePoolGives
+	}
+	p.openWordLocked(f, 0, word)
+}
+
+// openWordLocked sets word i of f, which holds no seat and takes none.
+func (p *MessagePool) openWordLocked(f *messagePoolFront, i int, word uint64) {
 	if f.opened == 0 {
 		p.open = append(p.open, f)
 	}
-	f.words[f.opened].Store(word)
-	if top := uint32(f.opened); f.top.Load() != top {
-		f.top.Store(top)
+	if f.opened <= i {
+		f.opened = i + 1
 	}
-	f.opened++
+	p.swapWordLocked(f, i, word)
+	if f.lifo && f.top.Load() != uint32(i) {
+		f.top.Store(uint32(i))
+	}
+}
+
+// swapWordLocked replaces word i of f, and keeps its tally. A push has either
+// landed in the old word, or will see the new one.
+func (p *MessagePool) swapWordLocked(f *messagePoolFront, i int, word uint64) (old uint64) {
+	old = f.words[i].Swap(word)
+	p.borrowed += old >> messagePoolTallyShift
+	return old
 }
 
 // sealLocked shuts f, and moves its entries to the idle set in their order.
@@ -1479,24 +1579,30 @@ func (p *MessagePool) sealLocked(f *messagePoolFront) {
 	if f.opened == 0 {
 		return
 	}
-	for i := range f.opened {
-		word := f.words[i].Swap(0) // a push has either landed in word, or will fail
-		p.borrowed += word >> messagePoolTallyShift
-		entries := make([]*messagePoolEntry, 0, messagePoolSeatsPerWord)
-		for seats := word & messagePoolSeats; seats != 0; seats >>= messagePoolSeatBits {
-			e := f.seats[seats&messagePoolSeatMask]
-			p.unseatLocked(e)
-			entries = append(entries, e)
-		}
-		if f.lifo {
-			slices.Reverse(entries)
-		}
-		p.shelveLocked(word&messagePoolTakes != 0, entries...)
+	for _, seats := range f.parked {
+		p.shelveSeatsLocked(f, true, seats)
 	}
-	f.opened = 0
+	for i := range f.opened {
+		p.shelveSeatsLocked(f, f.lifo || i == 0, p.swapWordLocked(f, i, 0)&messagePoolSeats)
+	}
+	f.opened, f.parked = 0, f.parked[:0]
 	i, last := slices.Index(p.open, f), len(p.open)-1
 	p.open[i] = p.open[last]
 	p.open = p.open[:last]
+}
+
+// shelveSeatsLocked moves the entries in these seats to one end of the idle set.
+func (p *MessagePool) shelveSeatsLocked(f *messagePoolFront, newest bool, seats uint64) {
+	entries := make([]*messagePoolEntry, 0, messagePoolSeatsPerWord)
+	for ; seats != 0; seats >>= messagePoolSeatBits {
+		e := f.seats[seats&messagePoolSeatMask]
+		p.unseatLocked(e)
+		entries = append(entries, e)
+	}
+	if f.lifo {
+		slices.Reverse(entries)
+	}
+	p.shelveLocked(newest, entries...)
 }
 
 func (p *MessagePool) sealAllLocked() {
@@ -1540,13 +1646,16 @@ func (p *MessagePool) setOutLocked(e *messagePoolEntry, out bool) {
 }
 
 // messagePoolIdleSet holds the idle objects that are in no front, in order of age.
-// It is a row of shelves, each a buffered channel that holds one batch, so a
-// front's whole word moves with one send or receive. It is guarded by pool.mu.
+// It is a row of shelves, each a buffered channel that holds one batch. The batch
+// that was used last stays in hand, so one send or receive serves eight objects.
+// It is guarded by pool.mu.
 type messagePoolIdleSet struct {
+	len            int // entries that can be lent
+	examined       int // the others
 	oldest, newest *messagePoolShelf
 	spare          *messagePoolShelf // empty shelves, linked by newer
-	len            int               // entries that can be lent
-	examined       int               // the others
+	down           *messagePoolShelf // whose batch is inHand, and not in its channel
+	inHand         messagePoolBatch
 }
 
 type messagePoolShelf struct {
@@ -1555,9 +1664,25 @@ type messagePoolShelf struct {
 	len          int // of the batch; never 0 on a shelf in the row
 }
 
-type messagePoolBatch struct {
-	entries [messagePoolSeatsPerWord]*messagePoolEntry // oldest first
-	len     int
+// messagePoolBatch is as many entries as a front's word holds, oldest first.
+type messagePoolBatch [messagePoolSeatsPerWord]*messagePoolEntry
+
+// entries takes a shelf's batch in hand. The slice is good until the next call.
+func (s *messagePoolIdleSet) entries(shelf *messagePoolShelf) []*messagePoolEntry {
+	if s.down != shelf {
+		s.takeDown(shelf)
+	}
+	return s.inHand[:shelf.len]
+}
+
+func (s *messagePoolIdleSet) takeDown(shelf *messagePoolShelf) {
+	if s.down != nil {
+		s.down.batch <- s.inHand
+	}
+	s.down, s.inHand = shelf, messagePoolBatch{}
+	if shelf.len > 0 {
+		s.inHand = <-shelf.batch
+	}
 }
 
 // add puts at most one batch of entries, oldest first, at one end.
@@ -1565,48 +1690,44 @@ func (s *messagePoolIdleSet) add(newest bool, entries []*messagePoolEntry) {
 	if len(entries) == 0 {
 		return
 	}
-	var batch messagePoolBatch
 	shelf := s.newest
-	if newest && shelf != nil && shelf.len+len(entries) <= len(batch.entries) {
-		batch = <-shelf.batch
-	} else {
+	if !newest || shelf == nil || shelf.len+len(entries) > len(s.inHand) {
 		shelf = s.addShelf(newest)
 	}
+	s.entries(shelf)
 	for _, e := range entries {
-		batch.entries[batch.len], e.shelf = e, shelf
-		batch.len++
+		s.inHand[shelf.len], e.shelf = e, shelf
+		shelf.len++
 	}
-	shelf.len = batch.len
-	shelf.batch <- batch
 	s.len += len(entries)
 }
 
-// takeBatch removes the batch at one end. No entry may be under examination.
-func (s *messagePoolIdleSet) takeBatch(newest bool) messagePoolBatch {
+// takeBatch removes the batch at one end. No entry may be under examination. The
+// slice is good until the next call.
+func (s *messagePoolIdleSet) takeBatch(newest bool) []*messagePoolEntry {
 	shelf := s.end(newest)
-	batch := <-shelf.batch
-	for _, e := range batch.entries[:batch.len] {
+	entries := s.entries(shelf)
+	for _, e := range entries {
 		e.shelf = nil
 	}
+	s.len -= len(entries)
 	s.removeShelf(shelf)
-	s.len -= batch.len
-	return batch
+	return entries
 }
 
 // take removes the entry nearest to one end that can be lent. There must be one.
 func (s *messagePoolIdleSet) take(newest bool) *messagePoolEntry {
 	for shelf := s.end(newest); ; {
-		batch := <-shelf.batch
-		for i := range batch.len {
+		entries := s.entries(shelf)
+		for i := range entries {
 			if newest {
-				i = batch.len - 1 - i
+				i = len(entries) - 1 - i
 			}
-			if e := batch.entries[i]; !e.examined {
-				s.putBackWithout(shelf, &batch, i)
+			if e := entries[i]; !e.examined {
+				s.removeAt(shelf, i)
 				return e
 			}
 		}
-		shelf.batch <- batch
 		if newest {
 			shelf = shelf.older
 		} else {
@@ -1618,23 +1739,35 @@ func (s *messagePoolIdleSet) take(newest bool) *messagePoolEntry {
 // remove takes e out, wherever it is.
 func (s *messagePoolIdleSet) remove(e *messagePoolEntry) {
 	s.setExamined(e, false)
-	batch := <-e.shelf.batch
-	s.putBackWithout(e.shelf, &batch, slices.Index(batch.entries[:], e))
+	s.removeAt(e.shelf, slices.Index(s.entries(e.shelf), e))
+}
+
+// removeAt takes out entry i of the shelf that is down.
+func (s *messagePoolIdleSet) removeAt(shelf *messagePoolShelf, i int) {
+	s.inHand[i].shelf = nil
+	for shelf.len--; i < shelf.len; i++ {
+		s.inHand[i] = s.inHand[i+1]
+	}
+	s.inHand[i] = nil
+	s.len--
+	if shelf.len == 0 {
+		s.removeShelf(shelf)
+	}
 }
 
 // after returns the entry that is next newer than e, or the oldest if e is the
 // newest or nil. The set must not be empty.
 func (s *messagePoolIdleSet) after(e *messagePoolEntry) *messagePoolEntry {
 	if e != nil {
-		batch := e.shelf.peek()
-		if i := slices.Index(batch.entries[:], e) + 1; i < batch.len {
-			return batch.entries[i]
+		entries := s.entries(e.shelf)
+		if i := slices.Index(entries, e) + 1; i < len(entries) {
+			return entries[i]
 		}
 		if e.shelf.newer != nil {
-			return e.shelf.newer.peek().entries[0]
+			return s.entries(e.shelf.newer)[0]
 		}
 	}
-	return s.oldest.peek().entries[0]
+	return s.entries(s.oldest)[0]
 }
 
 // setExamined hides e from borrowers, or shows it again, without moving it.
@@ -1647,23 +1780,19 @@ func (s *messagePoolIdleSet) setExamined(e *messagePoolEntry, examined bool) {
 	e.examined = examined
 }
 
+// dropSpares lets go of what only objects that are gone had a use for.
+func (s *messagePoolIdleSet) dropSpares() {
+	s.spare = nil
+	if s.down == nil {
+		s.inHand = messagePoolBatch{}
+	}
+}
+
 func (s *messagePoolIdleSet) end(newest bool) *messagePoolShelf {
 	if newest {
 		return s.newest
 	}
 	return s.oldest
-}
-
-// putBackWithout returns a batch to its shelf, less entry i.
-func (s *messagePoolIdleSet) putBackWithout(shelf *messagePoolShelf, batch *messagePoolBatch, i int) {
-	batch.entries[i].shelf = nil
-	batch.len = len(slices.Delete(batch.entries[:batch.len], i, i+1))
-	s.len--
-	if shelf.len = batch.len; shelf.len > 0 {
-		shelf.batch <- *batch
-	} else {
-		s.removeShelf(shelf)
-	}
 }
 
 func (s *messagePoolIdleSet) addShelf(newest bool) *messagePoolShelf {
@@ -1682,9 +1811,11 @@ func (s *messagePoolIdleSet) addShelf(newest bool) *messagePoolShelf {
 	return shelf
 }
 
+// removeShelf takes the shelf that is down out of the row.
 func (s *messagePoolIdleSet) removeShelf(shelf *messagePoolShelf) {
 	s.join(shelf.older, shelf.newer)
-	shelf.older, shelf.newer, s.spare = nil, s.spare, shelf
+	shelf.older, shelf.newer, shelf.len = nil, s.spare, 0
+	s.spare, s.down = shelf, nil
 }
 
 // join makes two shelves neighbours. Nil stands for an end of the row.
@@ -1699,12 +1830,6 @@ func (s *messagePoolIdleSet) join(older, newer *messagePoolShelf) {
 	} else {
 		newer.older = older
 	}
-}
-
-func (shelf *messagePoolShelf) peek() messagePoolBatch {
-	batch := <-shelf.batch
-	shelf.batch <- batch
-	return batch
 }
 
 // messagePoolWaiter is a borrower's place in the queue. Whoever takes it out of the
@@ -1771,6 +1896,17 @@ func (q *messagePoolQueue) join(prev, next *messagePoolWaiter) {
 	}
 }
 
+// lock takes p.mu. It is held for less time than a sync.Mutex pauses between two
+// attempts, so a few quick ones come first.
+func (p *MessagePool) lock() {
+	for range 200 {
+		if p.mu.TryLock() {
+			return
+		}
+	}
+	p.mu.Lock()
+}
+
 // unlock releases p.mu, and then wakes the waiters that were served under it.
 // Waking can cost a system call, which nobody should have to queue behind.
 func (p *MessagePool) unlock() {
@@ -1815,7 +1951,7 @@ func (p *MessagePool) await(ctx context.Context, b *messagePoolBorrower, w *mess
 		select {
 		case <-w.woken:
 		case <-w.done:
-			p.mu.Lock()
+			p.lock()
 			if w.queued {
 				p.dismissLocked(w, errMessagePoolGaveUp)
 				p.serveLocked()
@@ -1830,7 +1966,7 @@ func (p *MessagePool) await(ctx context.Context, b *messagePoolBorrower, w *mess
 	w.grant, w.done = messagePoolGrant{}, nil
 	p.spares.Put(w)
 
-	if g.err != nil && !errors.Is(g.err, errMessagePoolGaveUp) {
+	if g.lent || g.err != nil && !errors.Is(g.err, errMessagePoolGaveUp) {
 		return g
 	}
 	if err := ctx.Err(); err != nil {
@@ -1847,7 +1983,7 @@ var errMessagePoolGaveUp = errors.New("MessagePool: the context ended")
 
 // passOn gives up a grant that came too late. The object is spared hooks whose context has ended.
 func (p *MessagePool) passOn(g messagePoolGrant) {
-	p.mu.Lock()
+	p.lock()
 	p.totals.Timeouts++
 	if g.fresh {
 		p.deliverAndUnlock(context.Background(), g.entry)
@@ -1888,7 +2024,7 @@ func (p *MessagePool) handOverLocked(e *messagePoolEntry, fresh bool) bool {
 		p.idle.remove(e)
 	}
 	p.setOutLocked(e, true)
-	p.grantLocked(w, messagePoolGrant{entry: e, fresh: fresh})
+	p.grantLocked(w, p.offerLocked(e, fresh))
 	if next := p.waiters.first; next != nil && next.action != MessagePoolBlock {
 		p.serveLocked() // it queued for a make, not for a return
 	}
@@ -1951,7 +2087,7 @@ func messagePoolWaitBucket(waited time.Duration) int {
 // expireWaiters ends the waits that MaxWait has passed. One alarm serves the whole
 // queue and is left set when a waiter is served, so a wait costs no timer.
 func (p *MessagePool) expireWaiters() {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	q, now, soonest := &p.waiters, p.now(), messagePoolNever
 	var next *messagePoolWaiter
@@ -1976,8 +2112,9 @@ func (p *MessagePool) expireWaiters() {
 }
 
 // Evict makes one eviction run now: it examines NumTestsPerEvictionRun idle
-// objects, older to newer, from where the last run stopped. Unless a setting needs
-// ages the pool keeps none, and they count from the first call.
+// objects, older to newer, from where the last run stopped, and does not top up.
+// If no setting has had the pool keep ages, every age counts from the first Evict.
+// Its only error is [ErrMessagePoolClosed].
 func (p *MessagePool) Evict() error { return p.evict(context.Background()) }
 
 func (p *MessagePool) evict(ctx context.Context) error {
@@ -1998,7 +2135,7 @@ func (p *MessagePool) evict(ctx context.Context) error {
 
 // beginRun numbers a run, and fixes how many objects it examines.
 func (p *MessagePool) beginRun() (run uint32, count int, err error) {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	if p.slots.closed() {
 		return 0, 0, ErrMessagePoolClosed
@@ -2021,7 +2158,7 @@ func (p *MessagePool) beginRun() (run uint32, count int, err error) {
 // examineNext judges the next idle object by its age. It gives the object if it is
 // to be tested, or has been condemned, and is not ok if the run has none left.
 func (p *MessagePool) examineNext(run uint32) (e *messagePoolEntry, test, ok bool) {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.sealAllLocked()
 	if p.idle.len == 0 {
@@ -2064,10 +2201,10 @@ func (p *MessagePool) testIdle(ctx context.Context, e *messagePoolEntry) {
 
 // endExamination reports whether e stays, and condemns it if not. Every front is still sealed.
 func (p *MessagePool) endExamination(e *messagePoolEntry) bool {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.idle.setExamined(e, false)
-	if !p.wantedLocked(e) {
+	if !p.wantedLocked(e, false) {
 		return false
 	}
 	if !p.handOverLocked(e, false) && messagePoolOver(p.idle.len, p.settings.Load().MaxIdle) {
@@ -2121,7 +2258,7 @@ func (p *MessagePool) setAlarmLocked(a *messagePoolAlarm, at time.Duration) {
 
 // takeAlarm reports whether a is due: it may have been moved just as its timer fired.
 func (p *MessagePool) takeAlarm(a *messagePoolAlarm) bool {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	due := a.set && a.at <= p.now()
 	if due {
@@ -2133,24 +2270,27 @@ func (p *MessagePool) takeAlarm(a *messagePoolAlarm) bool {
 // work is the body of each of the pool's own goroutines, which p.workers already counts.
 func (p *MessagePool) work(job func()) {
 	defer func() {
-		p.mu.Lock()
+		p.lock()
 		defer p.unlock()
 		p.workers--
 		p.checkDrainedLocked()
 	}()
+	returned := false
+	defer p.shield(func() {
+		if !returned {
+			p.report(errors.New("MessagePool: a hook called runtime.Goexit"))
+		}
+	})
 	p.shield(job)
+	returned = true
 }
 
 // shield runs job where there is no caller for a panic to reach, and tells OnError instead.
 func (p *MessagePool) shield(job func()) {
 	defer func() { _ = recover() }() // a panic of OnError itself has nowhere to go
-	returned := false
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
-			if !returned {
-				p.report(errors.New("MessagePool: a hook called runtime.Goexit"))
-			}
 		case error:
 			p.report(fmt.Errorf("MessagePool: panic: %w\n%s", cause, debug.Stack()))
 		default:
@@ -2158,7 +2298,6 @@ func (p *MessagePool) shield(job func()) {
 		}
 	}()
 	job()
-	returned = true
 }
 
 // scheduleMaintenanceLocked sets the next run for one period after an instant.
@@ -2174,7 +2313,7 @@ func (p *MessagePool) scheduleMaintenanceLocked(from time.Duration) {
 func (p *MessagePool) maintain() {
 	start := p.now()
 	defer func() {
-		p.mu.Lock()
+		p.lock()
 		defer p.unlock()
 		if !p.maintenanceAlarm.set {
 			p.scheduleMaintenanceLocked(start)
@@ -2199,7 +2338,7 @@ func (p *MessagePool) makeInBackground() {
 	}
 	g := messagePoolGrant{err: errMessagePoolMakeDied}
 	defer func() {
-		p.mu.Lock()
+		p.lock()
 		p.making--
 		if g.err == nil {
 			p.endMakeLocked(g.entry, false)
@@ -2221,7 +2360,8 @@ func (p *MessagePool) makeInBackground() {
 
 // deliverAndUnlock gives a new object to the first waiter, or else takes it in as Add would.
 func (p *MessagePool) deliverAndUnlock(ctx context.Context, e *messagePoolEntry) {
-	wanted := p.wantedLocked(e)
+	w := p.firstWaiterLocked()
+	wanted := p.wantedLocked(e, w != nil && w.action == MessagePoolGrow)
 	served := wanted && p.handOverLocked(e, true)
 	p.serveLocked()
 	p.unlock()
@@ -2243,7 +2383,7 @@ type messagePoolLoan struct {
 func (p *MessagePool) watch(e *messagePoolEntry) {
 	loan := &messagePoolLoan{}
 	loan.depth = runtime.Callers(5, loan.stack[:]) // from Borrow, TryBorrow or Get up
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	loan.since = p.now()
 	e.loan = p.loans.PushBack(loan)
@@ -2257,7 +2397,7 @@ func (p *MessagePool) unwatch(e *messagePoolEntry) {
 	if e.loan == nil {
 		return
 	}
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 	p.loans.Remove(e.loan) // does nothing if it has been reported
 	e.loan = nil
@@ -2278,7 +2418,7 @@ func (p *MessagePool) scheduleLeakCheckLocked() {
 
 // reportLeak tells OnLeak of the oldest loan, if it is overdue. The alarm brings the next.
 func (p *MessagePool) reportLeak() {
-	p.mu.Lock()
+	p.lock()
 	var leaked *messagePoolLoan
 	now := p.now()
 	if after, oldest := p.settings.Load().LeakAfter, p.loans.Front(); after > 0 && oldest != nil {
@@ -2302,20 +2442,22 @@ func (p *MessagePool) reportLeak() {
 	p.factory.OnLeak(MessagePoolLeak{Age: now - leaked.since, Stack: stack.String()})
 }
 
-// MessagePoolStats is a snapshot of a pool. It is exact whenever no call is in
-// progress, and close at other times; the totals never go down. It has only basic
-// types, so the Stats of different pools convert to one another.
+// MessagePoolStats is a snapshot of a pool. It is exact while no call is running,
+// and close at other times; the totals never go down. The Stats of different
+// pools convert to one another.
 type MessagePoolStats struct {
-	Active, Idle, Waiting int
+	Active, Idle, Waiting int // objects on loan, objects at rest, and borrowers in the queue
 
 	// Totals since the pool was created.
 	Borrowed, Made, MakeFailed, Destroyed, Detached uint64
-	Waits, Timeouts                                 uint64 // borrows that queued; those that MaxWait or their context ended
-	WaitTime                                        time.Duration
-	WaitBuckets                                     [14]uint64 // ended waits: bucket i, up to 4^i µs; the last, all longer
+
+	Waits       uint64        // borrows that queued, for a return or a background make
+	Timeouts    uint64        // waits that MaxWait or their context ended
+	WaitTime    time.Duration // the sum of the ended waits
+	WaitBuckets [14]uint64    // ended waits: bucket i, up to 4^i µs; the last, all longer
 
 	// These add up to Destroyed.
-	DestroyedBad         uint64 // a hook failed or panicked
+	DestroyedBad         uint64 // a hook failed, panicked or gave ErrMessagePoolDiscard
 	DestroyedInvalidated uint64 // Invalidate, Do
 	DestroyedEvicted     uint64 // idle too long
 	DestroyedExpired     uint64 // MaxLifetime
@@ -2331,7 +2473,7 @@ func (p *MessagePool) NumIdle() int { return p.Stats().Idle }
 
 // Stats returns the pool's gauges and totals. Its cost does not depend on the number of objects.
 func (p *MessagePool) Stats() MessagePoolStats {
-	p.mu.Lock()
+	p.lock()
 	defer p.unlock()
 
 	// A word's tally wraps before its lane is told, so with the lanes read first
@@ -2346,6 +2488,9 @@ func (p *MessagePool) Stats() MessagePoolStats {
 			word := f.words[i].Load()
 			borrowed += word >> messagePoolTallyShift
 			idle += int(messagePoolSeatsIn(word))
+		}
+		for _, seats := range f.parked {
+			idle += int(messagePoolSeatsIn(seats))
 		}
 		if seated := messagePoolSeatMask - len(f.vacant); idle > seated {
 			idle = seated // an entry moved up a word, and was seen in both
@@ -2364,7 +2509,7 @@ func (p *MessagePool) Stats() MessagePoolStats {
 
 // Clear destroys every idle object, in lending order. Loans are untouched.
 func (p *MessagePool) Clear() {
-	p.mu.Lock()
+	p.lock()
 	idle := p.clearLocked()
 	p.unlock()
 	p.destroyAll(idle)
@@ -2373,7 +2518,7 @@ func (p *MessagePool) Clear() {
 // Retire is Clear, and what is now on loan or being made is destroyed when it
 // comes back. Use it when every object has gone stale, as after a failover.
 func (p *MessagePool) Retire() {
-	p.mu.Lock()
+	p.lock()
 	p.epoch.Add(1)
 	idle := p.clearLocked()
 	p.replaceFrontsLocked()
@@ -2384,8 +2529,9 @@ func (p *MessagePool) Retire() {
 // Close destroys the idle objects, stops maintenance, and fails every waiting and
 // later borrow with [ErrMessagePoolClosed]. It does not wait for loans, which stay
 // usable and are destroyed on return. Its error is always nil; destroy's go to OnError.
+// A second call is harmless. A pool with maintenance on is not collected until it is closed.
 func (p *MessagePool) Close() error {
-	p.mu.Lock()
+	p.lock()
 	p.slots.shut()
 	idle := p.clearLocked()
 	for p.waiters.first != nil {

@@ -703,9 +703,11 @@ func (p *GzipPool) spend(ctx context.Context, b *gzipPoolBorrower, e *gzipPoolEn
 		}
 	}()
 	p.startClock(b)
-	err := p.callDestroy(ctx, e.value)
-	p.report(cause)
-	p.report(err)
+	func() {
+		var err error
+		defer func() { p.report(cause, err) }() // even if destroy panics
+		err = p.callDestroy(ctx, e.value)
+	}()
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -820,7 +822,7 @@ func (p *GzipPool) takeBack(ctx context.Context, e *gzipPoolEntry, hooks gzipPoo
 func (p *GzipPool) put(ctx context.Context, e *gzipPoolEntry) {
 	p.lock()
 	p.unseatLocked(e)
-	kept := p.wantedLocked(e) && (p.handOverLocked(e, false) || p.restLocked(e))
+	kept := p.wantedLocked(e, false) && (p.handOverLocked(e, false) || p.restLocked(e))
 	p.unlock()
 	if !kept {
 		p.drop(ctx, e, nil)
@@ -828,11 +830,12 @@ func (p *GzipPool) put(ctx context.Context, e *gzipPoolEntry) {
 }
 
 // wantedLocked reports whether e may stay in the pool, and condemns it if not.
-func (p *GzipPool) wantedLocked(e *gzipPoolEntry) bool {
+// An object that has just been made to grow the pool is not surplus.
+func (p *GzipPool) wantedLocked(e *gzipPoolEntry, grows bool) bool {
 	switch {
 	case p.slots.closed() || e.epoch != p.epoch.Load():
 		p.condemnLocked(e, &p.totals.DestroyedCleared)
-	case p.hasSurplusLocked():
+	case !grows && p.hasSurplusLocked():
 		p.condemnLocked(e, &p.totals.DestroyedSurplus)
 	default:
 		return true
@@ -1053,10 +1056,12 @@ func (p *GzipPool) callDestroy(ctx context.Context, v *gzip.Writer) error {
 	return p.call(ctx, gzipPoolHookDestroy, v)
 }
 
-// report tells OnError of an error that no caller will receive.
-func (p *GzipPool) report(err error) {
-	if err != nil && p.factory.OnError != nil && !errors.Is(err, ErrGzipPoolDiscard) {
-		p.factory.OnError(err)
+// report tells OnError of each error, which no caller will receive.
+func (p *GzipPool) report(errs ...error) {
+	for _, err := range errs {
+		if err != nil && p.factory.OnError != nil && !errors.Is(err, ErrGzipPoolDiscard) {
+			p.factory.OnError(err)
+		}
 	}
 }
 
@@ -1088,9 +1093,9 @@ func (p *GzipPool) destroy(ctx context.Context, e *gzipPoolEntry) error {
 
 // drop destroys a condemned object, and tells OnError of the cause and of destroy's error.
 func (p *GzipPool) drop(ctx context.Context, e *gzipPoolEntry, cause error) {
-	err := p.destroy(ctx, e)
-	p.report(cause)
-	p.report(err)
+	var err error
+	defer func() { p.report(cause, err) }() // even if destroy panics
+	err = p.destroy(ctx, e)
 }
 
 // lose drops an object whose hook did not return.
@@ -2199,7 +2204,7 @@ func (p *GzipPool) endExamination(e *gzipPoolEntry) bool {
 	p.lock()
 	defer p.unlock()
 	p.idle.setExamined(e, false)
-	if !p.wantedLocked(e) {
+	if !p.wantedLocked(e, false) {
 		return false
 	}
 	if !p.handOverLocked(e, false) && gzipPoolOver(p.idle.len, p.settings.Load().MaxIdle) {
@@ -2270,19 +2275,22 @@ func (p *GzipPool) work(job func()) {
 		p.workers--
 		p.checkDrainedLocked()
 	}()
+	returned := false
+	defer p.shield(func() {
+		if !returned {
+			p.report(errors.New("GzipPool: a hook called runtime.Goexit"))
+		}
+	})
 	p.shield(job)
+	returned = true
 }
 
 // shield runs job where there is no caller for a panic to reach, and tells OnError instead.
 func (p *GzipPool) shield(job func()) {
 	defer func() { _ = recover() }() // a panic of OnError itself has nowhere to go
-	returned := false
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
-			if !returned {
-				p.report(errors.New("GzipPool: a hook called runtime.Goexit"))
-			}
 		case error:
 			p.report(fmt.Errorf("GzipPool: panic: %w\n%s", cause, debug.Stack()))
 		default:
@@ -2290,7 +2298,6 @@ func (p *GzipPool) shield(job func()) {
 		}
 	}()
 	job()
-	returned = true
 }
 
 // scheduleMaintenanceLocked sets the next run for one period after an instant.
@@ -2353,7 +2360,8 @@ func (p *GzipPool) makeInBackground() {
 
 // deliverAndUnlock gives a new object to the first waiter, or else takes it in as Add would.
 func (p *GzipPool) deliverAndUnlock(ctx context.Context, e *gzipPoolEntry) {
-	wanted := p.wantedLocked(e)
+	w := p.firstWaiterLocked()
+	wanted := p.wantedLocked(e, w != nil && w.action == GzipPoolGrow)
 	served := wanted && p.handOverLocked(e, true)
 	p.serveLocked()
 	p.unlock()

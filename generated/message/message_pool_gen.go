@@ -703,9 +703,11 @@ func (p *MessagePool) spend(ctx context.Context, b *messagePoolBorrower, e *mess
 		}
 	}()
 	p.startClock(b)
-	err := p.callDestroy(ctx, e.value)
-	p.report(cause)
-	p.report(err)
+	func() {
+		var err error
+		defer func() { p.report(cause, err) }() // even if destroy panics
+		err = p.callDestroy(ctx, e.value)
+	}()
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -820,7 +822,7 @@ func (p *MessagePool) takeBack(ctx context.Context, e *messagePoolEntry, hooks m
 func (p *MessagePool) put(ctx context.Context, e *messagePoolEntry) {
 	p.lock()
 	p.unseatLocked(e)
-	kept := p.wantedLocked(e) && (p.handOverLocked(e, false) || p.restLocked(e))
+	kept := p.wantedLocked(e, false) && (p.handOverLocked(e, false) || p.restLocked(e))
 	p.unlock()
 	if !kept {
 		p.drop(ctx, e, nil)
@@ -828,11 +830,12 @@ func (p *MessagePool) put(ctx context.Context, e *messagePoolEntry) {
 }
 
 // wantedLocked reports whether e may stay in the pool, and condemns it if not.
-func (p *MessagePool) wantedLocked(e *messagePoolEntry) bool {
+// An object that has just been made to grow the pool is not surplus.
+func (p *MessagePool) wantedLocked(e *messagePoolEntry, grows bool) bool {
 	switch {
 	case p.slots.closed() || e.epoch != p.epoch.Load():
 		p.condemnLocked(e, &p.totals.DestroyedCleared)
-	case p.hasSurplusLocked():
+	case !grows && p.hasSurplusLocked():
 		p.condemnLocked(e, &p.totals.DestroyedSurplus)
 	default:
 		return true
@@ -1053,10 +1056,12 @@ func (p *MessagePool) callDestroy(ctx context.Context, v *Message) error {
 	return p.call(ctx, messagePoolHookDestroy, v)
 }
 
-// report tells OnError of an error that no caller will receive.
-func (p *MessagePool) report(err error) {
-	if err != nil && p.factory.OnError != nil && !errors.Is(err, ErrMessagePoolDiscard) {
-		p.factory.OnError(err)
+// report tells OnError of each error, which no caller will receive.
+func (p *MessagePool) report(errs ...error) {
+	for _, err := range errs {
+		if err != nil && p.factory.OnError != nil && !errors.Is(err, ErrMessagePoolDiscard) {
+			p.factory.OnError(err)
+		}
 	}
 }
 
@@ -1088,9 +1093,9 @@ func (p *MessagePool) destroy(ctx context.Context, e *messagePoolEntry) error {
 
 // drop destroys a condemned object, and tells OnError of the cause and of destroy's error.
 func (p *MessagePool) drop(ctx context.Context, e *messagePoolEntry, cause error) {
-	err := p.destroy(ctx, e)
-	p.report(cause)
-	p.report(err)
+	var err error
+	defer func() { p.report(cause, err) }() // even if destroy panics
+	err = p.destroy(ctx, e)
 }
 
 // lose drops an object whose hook did not return.
@@ -2199,7 +2204,7 @@ func (p *MessagePool) endExamination(e *messagePoolEntry) bool {
 	p.lock()
 	defer p.unlock()
 	p.idle.setExamined(e, false)
-	if !p.wantedLocked(e) {
+	if !p.wantedLocked(e, false) {
 		return false
 	}
 	if !p.handOverLocked(e, false) && messagePoolOver(p.idle.len, p.settings.Load().MaxIdle) {
@@ -2270,19 +2275,22 @@ func (p *MessagePool) work(job func()) {
 		p.workers--
 		p.checkDrainedLocked()
 	}()
+	returned := false
+	defer p.shield(func() {
+		if !returned {
+			p.report(errors.New("MessagePool: a hook called runtime.Goexit"))
+		}
+	})
 	p.shield(job)
+	returned = true
 }
 
 // shield runs job where there is no caller for a panic to reach, and tells OnError instead.
 func (p *MessagePool) shield(job func()) {
 	defer func() { _ = recover() }() // a panic of OnError itself has nowhere to go
-	returned := false
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
-			if !returned {
-				p.report(errors.New("MessagePool: a hook called runtime.Goexit"))
-			}
 		case error:
 			p.report(fmt.Errorf("MessagePool: panic: %w\n%s", cause, debug.Stack()))
 		default:
@@ -2290,7 +2298,6 @@ func (p *MessagePool) shield(job func()) {
 		}
 	}()
 	job()
-	returned = true
 }
 
 // scheduleMaintenanceLocked sets the next run for one period after an instant.
@@ -2353,7 +2360,8 @@ func (p *MessagePool) makeInBackground() {
 
 // deliverAndUnlock gives a new object to the first waiter, or else takes it in as Add would.
 func (p *MessagePool) deliverAndUnlock(ctx context.Context, e *messagePoolEntry) {
-	wanted := p.wantedLocked(e)
+	w := p.firstWaiterLocked()
+	wanted := p.wantedLocked(e, w != nil && w.action == MessagePoolGrow)
 	served := wanted && p.handOverLocked(e, true)
 	p.serveLocked()
 	p.unlock()

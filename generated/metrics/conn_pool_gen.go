@@ -702,9 +702,11 @@ func (p *ConnPool) spend(ctx context.Context, b *connPoolBorrower, e *connPoolEn
 		}
 	}()
 	p.startClock(b)
-	err := p.callDestroy(ctx, e.value)
-	p.report(cause)
-	p.report(err)
+	func() {
+		var err error
+		defer func() { p.report(cause, err) }() // even if destroy panics
+		err = p.callDestroy(ctx, e.value)
+	}()
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -819,7 +821,7 @@ func (p *ConnPool) takeBack(ctx context.Context, e *connPoolEntry, hooks connPoo
 func (p *ConnPool) put(ctx context.Context, e *connPoolEntry) {
 	p.lock()
 	p.unseatLocked(e)
-	kept := p.wantedLocked(e) && (p.handOverLocked(e, false) || p.restLocked(e))
+	kept := p.wantedLocked(e, false) && (p.handOverLocked(e, false) || p.restLocked(e))
 	p.unlock()
 	if !kept {
 		p.drop(ctx, e, nil)
@@ -827,11 +829,12 @@ func (p *ConnPool) put(ctx context.Context, e *connPoolEntry) {
 }
 
 // wantedLocked reports whether e may stay in the pool, and condemns it if not.
-func (p *ConnPool) wantedLocked(e *connPoolEntry) bool {
+// An object that has just been made to grow the pool is not surplus.
+func (p *ConnPool) wantedLocked(e *connPoolEntry, grows bool) bool {
 	switch {
 	case p.slots.closed() || e.epoch != p.epoch.Load():
 		p.condemnLocked(e, &p.totals.DestroyedCleared)
-	case p.hasSurplusLocked():
+	case !grows && p.hasSurplusLocked():
 		p.condemnLocked(e, &p.totals.DestroyedSurplus)
 	default:
 		return true
@@ -1052,10 +1055,12 @@ func (p *ConnPool) callDestroy(ctx context.Context, v *Conn) error {
 	return p.call(ctx, connPoolHookDestroy, v)
 }
 
-// report tells OnError of an error that no caller will receive.
-func (p *ConnPool) report(err error) {
-	if err != nil && p.factory.OnError != nil && !errors.Is(err, ErrConnPoolDiscard) {
-		p.factory.OnError(err)
+// report tells OnError of each error, which no caller will receive.
+func (p *ConnPool) report(errs ...error) {
+	for _, err := range errs {
+		if err != nil && p.factory.OnError != nil && !errors.Is(err, ErrConnPoolDiscard) {
+			p.factory.OnError(err)
+		}
 	}
 }
 
@@ -1087,9 +1092,9 @@ func (p *ConnPool) destroy(ctx context.Context, e *connPoolEntry) error {
 
 // drop destroys a condemned object, and tells OnError of the cause and of destroy's error.
 func (p *ConnPool) drop(ctx context.Context, e *connPoolEntry, cause error) {
-	err := p.destroy(ctx, e)
-	p.report(cause)
-	p.report(err)
+	var err error
+	defer func() { p.report(cause, err) }() // even if destroy panics
+	err = p.destroy(ctx, e)
 }
 
 // lose drops an object whose hook did not return.
@@ -2198,7 +2203,7 @@ func (p *ConnPool) endExamination(e *connPoolEntry) bool {
 	p.lock()
 	defer p.unlock()
 	p.idle.setExamined(e, false)
-	if !p.wantedLocked(e) {
+	if !p.wantedLocked(e, false) {
 		return false
 	}
 	if !p.handOverLocked(e, false) && connPoolOver(p.idle.len, p.settings.Load().MaxIdle) {
@@ -2269,19 +2274,22 @@ func (p *ConnPool) work(job func()) {
 		p.workers--
 		p.checkDrainedLocked()
 	}()
+	returned := false
+	defer p.shield(func() {
+		if !returned {
+			p.report(errors.New("ConnPool: a hook called runtime.Goexit"))
+		}
+	})
 	p.shield(job)
+	returned = true
 }
 
 // shield runs job where there is no caller for a panic to reach, and tells OnError instead.
 func (p *ConnPool) shield(job func()) {
 	defer func() { _ = recover() }() // a panic of OnError itself has nowhere to go
-	returned := false
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
-			if !returned {
-				p.report(errors.New("ConnPool: a hook called runtime.Goexit"))
-			}
 		case error:
 			p.report(fmt.Errorf("ConnPool: panic: %w\n%s", cause, debug.Stack()))
 		default:
@@ -2289,7 +2297,6 @@ func (p *ConnPool) shield(job func()) {
 		}
 	}()
 	job()
-	returned = true
 }
 
 // scheduleMaintenanceLocked sets the next run for one period after an instant.
@@ -2352,7 +2359,8 @@ func (p *ConnPool) makeInBackground() {
 
 // deliverAndUnlock gives a new object to the first waiter, or else takes it in as Add would.
 func (p *ConnPool) deliverAndUnlock(ctx context.Context, e *connPoolEntry) {
-	wanted := p.wantedLocked(e)
+	w := p.firstWaiterLocked()
+	wanted := p.wantedLocked(e, w != nil && w.action == ConnPoolGrow)
 	served := wanted && p.handOverLocked(e, true)
 	p.serveLocked()
 	p.unlock()

@@ -18,19 +18,22 @@ func (p *ThingPool) work(job func()) {
 		p.workers--
 		p.checkDrainedLocked()
 	}()
+	returned := false
+	defer p.shield(func() {
+		if !returned {
+			p.report(errors.New("ThingPool: a hook called runtime.Goexit"))
+		}
+	})
 	p.shield(job)
+	returned = true
 }
 
 // shield runs job where there is no caller for a panic to reach, and tells OnError instead.
 func (p *ThingPool) shield(job func()) {
 	defer func() { _ = recover() }() // a panic of OnError itself has nowhere to go
-	returned := false
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
-			if !returned {
-				p.report(errors.New("ThingPool: a hook called runtime.Goexit"))
-			}
 		case error:
 			p.report(fmt.Errorf("ThingPool: panic: %w\n%s", cause, debug.Stack()))
 		default:
@@ -38,7 +41,6 @@ func (p *ThingPool) shield(job func()) {
 		}
 	}()
 	job()
-	returned = true
 }
 
 // scheduleMaintenanceLocked sets the next run for one period after an instant.
@@ -101,7 +103,8 @@ func (p *ThingPool) makeInBackground() {
 
 // deliverAndUnlock gives a new object to the first waiter, or else takes it in as Add would.
 func (p *ThingPool) deliverAndUnlock(ctx context.Context, e *thingPoolEntry) {
-	wanted := p.wantedLocked(e)
+	w := p.firstWaiterLocked()
+	wanted := p.wantedLocked(e, w != nil && w.action == ThingPoolGrow)
 	served := wanted && p.handOverLocked(e, true)
 	p.serveLocked()
 	p.unlock()

@@ -172,9 +172,11 @@ func (p *ThingPool) spend(ctx context.Context, b *thingPoolBorrower, e *thingPoo
 		}
 	}()
 	p.startClock(b)
-	err := p.callDestroy(ctx, e.value)
-	p.report(cause)
-	p.report(err)
+	func() {
+		var err error
+		defer func() { p.report(cause, err) }() // even if destroy panics
+		err = p.callDestroy(ctx, e.value)
+	}()
 	if err := ctx.Err(); err != nil {
 		return err
 	}

@@ -32,9 +32,9 @@ func (p *ThingPool) destroy(ctx context.Context, e *thingPoolEntry) error {
 
 // drop destroys a condemned object, and tells OnError of the cause and of destroy's error.
 func (p *ThingPool) drop(ctx context.Context, e *thingPoolEntry, cause error) {
-	err := p.destroy(ctx, e)
-	p.report(cause)
-	p.report(err)
+	var err error
+	defer func() { p.report(cause, err) }() // even if destroy panics
+	err = p.destroy(ctx, e)
 }
 
 // lose drops an object whose hook did not return.

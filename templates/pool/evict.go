@@ -97,7 +97,7 @@ func (p *ThingPool) endExamination(e *thingPoolEntry) bool {
 	p.lock()
 	defer p.unlock()
 	p.idle.setExamined(e, false)
-	if !p.wantedLocked(e) {
+	if !p.wantedLocked(e, false) {
 		return false
 	}
 	if !p.handOverLocked(e, false) && thingPoolOver(p.idle.len, p.settings.Load().MaxIdle) {

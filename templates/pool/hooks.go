@@ -98,9 +98,11 @@ func (p *ThingPool) callDestroy(ctx context.Context, v V) error {
 	return p.call(ctx, thingPoolHookDestroy, v)
 }
 
-// report tells OnError of an error that no caller will receive.
-func (p *ThingPool) report(err error) {
-	if err != nil && p.factory.OnError != nil && !errors.Is(err, ErrThingPoolDiscard) {
-		p.factory.OnError(err)
+// report tells OnError of each error, which no caller will receive.
+func (p *ThingPool) report(errs ...error) {
+	for _, err := range errs {
+		if err != nil && p.factory.OnError != nil && !errors.Is(err, ErrThingPoolDiscard) {
+			p.factory.OnError(err)
+		}
 	}
 }

@@ -28,7 +28,7 @@ func (p *ThingPool) takeBack(ctx context.Context, e *thingPoolEntry, hooks thing
 func (p *ThingPool) put(ctx context.Context, e *thingPoolEntry) {
 	p.lock()
 	p.unseatLocked(e)
-	kept := p.wantedLocked(e) && (p.handOverLocked(e, false) || p.restLocked(e))
+	kept := p.wantedLocked(e, false) && (p.handOverLocked(e, false) || p.restLocked(e))
 	p.unlock()
 	if !kept {
 		p.drop(ctx, e, nil)
@@ -36,11 +36,12 @@ func (p *ThingPool) put(ctx context.Context, e *thingPoolEntry) {
 }
 
 // wantedLocked reports whether e may stay in the pool, and condemns it if not.
-func (p *ThingPool) wantedLocked(e *thingPoolEntry) bool {
+// An object that has just been made to grow the pool is not surplus.
+func (p *ThingPool) wantedLocked(e *thingPoolEntry, grows bool) bool {
 	switch {
 	case p.slots.closed() || e.epoch != p.epoch.Load():
 		p.condemnLocked(e, &p.totals.DestroyedCleared)
-	case p.hasSurplusLocked():
+	case !grows && p.hasSurplusLocked():
 		p.condemnLocked(e, &p.totals.DestroyedSurplus)
 	default:
 		return true
