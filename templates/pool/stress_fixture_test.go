@@ -1,0 +1,152 @@
+package pool
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// What Thing.Data holds in the stress tests. It is a plain field, and a loan touches
+// no atomic of the test's, so only the pool orders one user's writes before the next's.
+const (
+	stressIdle = iota // as Reset leaves it
+	stressLent
+	stressGone
+)
+
+// stressPool has no hook but make and destroy, so its loans take the lock-free path.
+type stressPool struct {
+	*ThingPool
+	t                         *testing.T
+	made, destroyed, detached atomic.Uint64
+	borrowed                  atomic.Uint64 // each goroutine adds its loans when it is done
+}
+
+// stressEachSeed runs test on a new pool for each seed, in a bubble, where a lost
+// wake-up is a deadlock and so a failure. Goroutines in a bubble do run in parallel.
+func stressEachSeed(t *testing.T, quick uint64, test func(p *stressPool, d stormDice)) {
+	t.Helper()
+	stormEachSeed(t, quick, func(seed uint64) {
+		synctest.Test(t, func(t *testing.T) {
+			p := &stressPool{t: t}
+			p.ThingPool = MustNewThingPool(ThingPoolFactory{Make: p.make, Destroy: p.destroy}, func(c *ThingPoolConfig) {
+				c.LIFO, c.MaxIdle, c.MinEvictableIdleTime = seed%3 != 0, -1, 0
+			})
+			test(p, stormSeeded(seed, 0))
+			p.checkAtRest()
+			require.NoError(t, p.Shutdown(context.Background()))
+			assert.Equal(t, p.made.Load(), p.destroyed.Load()+p.detached.Load(), "made, against destroyed and detached")
+		})
+	})
+}
+
+func (p *stressPool) make(context.Context) (*Thing, error) {
+	return &Thing{ID: int(p.made.Add(1))}, nil
+}
+
+func (p *stressPool) destroy(_ context.Context, v *Thing) error {
+	if v.Data != stressIdle {
+		p.t.Errorf("object %d is destroyed while on loan, or twice", v.ID)
+	}
+	v.Data = stressGone
+	p.destroyed.Add(1)
+	return nil
+}
+
+func (p *stressPool) set(edit func(*ThingPoolConfig)) { assert.NoError(p.t, p.Reconfigure(edit)) }
+
+func (p *stressPool) limit(maxActive, maxIdle int, action ThingPoolAction) {
+	p.set(func(c *ThingPoolConfig) { c.MaxActive, c.MaxIdle, c.WhenExhausted = maxActive, maxIdle, action })
+}
+
+// take borrows an object that must be available. The caller counts the loan.
+func (p *stressPool) take() ThingPoolLease {
+	lease, err := p.Borrow(context.Background())
+	if err != nil {
+		p.t.Errorf("Borrow: %v; %+v", err, p.Stats())
+		runtime.Goexit()
+	}
+	p.claim(lease.Value())
+	return lease
+}
+
+func (p *stressPool) claim(v *Thing) {
+	if v.Data != stressIdle {
+		p.t.Errorf("object %d is lent while on loan, or after its destroy", v.ID)
+	}
+	v.Data = stressLent
+}
+
+// hold borrows n objects, and counts the loans.
+func (p *stressPool) hold(n int) []ThingPoolLease {
+	leases := make([]ThingPoolLease, n)
+	for i := range leases {
+		leases[i] = p.take()
+	}
+	p.borrowed.Add(uint64(n))
+	return leases
+}
+
+func stressReturn(leases []ThingPoolLease) {
+	for _, lease := range leases {
+		lease.Return()
+	}
+}
+
+// cycle makes about this many loans, burst at a time.
+func (p *stressPool) cycle(loans, burst int) {
+	leases, rounds := make([]ThingPoolLease, burst), 1+loans/burst
+	for range rounds {
+		for i := range leases {
+			leases[i] = p.take()
+		}
+		stressReturn(leases)
+	}
+	p.borrowed.Add(uint64(rounds * burst))
+}
+
+// contend has goroutines collide on the pool, which is what gives each processor a lane.
+func (p *stressPool) contend(d stormDice) {
+	p.limit(4, -1, ThingPoolFail)
+	work := func() { p.cycle(300, 1) }
+	stressRace(d, work, work, work, work)
+}
+
+// checkAtRest checks the counts, while nothing is on loan and no call is in progress.
+func (p *stressPool) checkAtRest() {
+	got := p.Stats()
+	want := got
+	want.Borrowed, want.Made, want.Destroyed, want.Detached = p.borrowed.Load(), p.made.Load(), p.destroyed.Load(), p.detached.Load()
+	want.Active, want.Waiting, want.Idle = 0, 0, int(want.Made-want.Destroyed-want.Detached)
+	if c := p.Config(); got != want || got.Idle > stormLimit(c.MaxIdle) {
+		p.t.Fatalf("at rest under MaxIdle %d:\n got %+v\nwant %+v", c.MaxIdle, got, want)
+	}
+}
+
+// stressRace runs the calls together, each after a tiny random delay, and waits for them.
+func stressRace(d stormDice, calls ...func()) {
+	var racers sync.WaitGroup
+	var ready atomic.Int32
+	for _, call := range calls {
+		delay := d(1 << d(8))
+		racers.Go(func() {
+			ready.Add(1)
+			for spins := 0; int(ready.Load()) < len(calls); spins++ {
+				if spins > 200 {
+					runtime.Gosched()
+				}
+			}
+			for range delay {
+				ready.Load()
+			}
+			call()
+		})
+	}
+	racers.Wait()
+}
