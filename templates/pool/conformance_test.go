@@ -30,14 +30,14 @@ type traceConfig struct {
 	MaxActive, MaxIdle, MinIdle, NumTestsPerEvictionRun   *int
 	WhenExhausted                                         *ThingPoolAction
 	LIFO, TestOnBorrow, TestOnReturn, TestWhileIdle       *bool
-	MaxWaitMs, MinEvictableIdleMs, SoftMinEvictableIdleMs *time.Duration
+	MaxWaitMs, MinEvictableIdleMs, SoftMinEvictableIdleMs *int64
 }
 
 type traceStep struct {
 	Op, Hook   string
 	ID, Waiter int
 	Times      *int
-	Ms         time.Duration
+	Ms         int64
 	traceConfig
 	traceOutcome
 }
@@ -108,13 +108,13 @@ func (c traceConfig) apply(config *ThingPoolConfig) {
 	assignIfSet(&config.TestOnBorrow, c.TestOnBorrow)
 	assignIfSet(&config.TestOnReturn, c.TestOnReturn)
 	assignIfSet(&config.TestWhileIdle, c.TestWhileIdle)
-	for field, ms := range map[*time.Duration]*time.Duration{
+	for field, ms := range map[*time.Duration]*int64{
 		&config.MaxWait:                  c.MaxWaitMs,
 		&config.MinEvictableIdleTime:     c.MinEvictableIdleMs,
 		&config.SoftMinEvictableIdleTime: c.SoftMinEvictableIdleMs,
 	} {
 		if ms != nil {
-			*field = *ms * time.Millisecond
+			*field = time.Duration(*ms) * time.Millisecond
 		}
 	}
 }
@@ -222,7 +222,7 @@ func (p *replayer) perform(step traceStep) (result string, got int) {
 	case "maintain":
 		_, _ = p.Evict(), p.Prepare(ctx)
 	case "advance":
-		time.Sleep(step.Ms * time.Millisecond)
+		time.Sleep(time.Duration(step.Ms) * time.Millisecond)
 	case "set":
 		return traceResult(p.Reconfigure(step.apply), ""), 0
 	case "fail":
