@@ -1,0 +1,206 @@
+package pool
+
+import (
+	"slices"
+	"time"
+)
+
+// modelBorrower is a call of Borrow, TryBorrow, Get or Do.
+type modelBorrower struct {
+	caller   int
+	method   string
+	use      modelFault // what the function given to Do does
+	action   ThingPoolAction
+	deadline time.Duration
+
+	waits     int
+	since     time.Duration
+	cancelled bool
+	object    modelObject // that it has been granted; the zero object is a slot
+	fresh     bool
+}
+
+func (m *modelPool) borrow(b modelBorrower) {
+	m.cursors = nil
+	b.action, b.deadline = m.WhenExhausted, m.after(m.MaxWait)
+	switch {
+	case b.method == "Get":
+		b.action = ThingPoolGrow
+	case b.method == "TryBorrow" && b.action == ThingPoolBlock:
+		b.action = ThingPoolFail
+	}
+	m.becomeBorrower(b)
+	m.seek(b, false)
+}
+
+func (m *modelPool) becomeBorrower(b modelBorrower) {
+	if m.become(0); b.method != "Get" {
+		m.context, m.cancellable, m.cancelled = b.caller, true, b.cancelled
+	}
+}
+
+// seek is the steps of Borrow. A borrower that has met a bad object has its turn.
+func (m *modelPool) seek(b modelBorrower, hasTurn bool) {
+	owed, place := m.owed(), len(m.waiters)
+	if hasTurn {
+		owed, place = -len(m.makes), 0
+	}
+	background := m.BackgroundMakes > 0 && (b.method == "Borrow" || b.method == "Do")
+	switch {
+	case m.cancelled:
+		m.finish(b.caller, modelResult{Error: "cancelled"})
+	case m.closed:
+		m.finish(b.caller, modelResult{Error: "closed"})
+	case len(m.idle) > 0:
+		m.tryOld(b, m.takeIdle(m.LIFO))
+	case !background && (b.action == ThingPoolGrow || m.hasRoom(max(owed, 0))):
+		m.total++
+		m.makeFor(b)
+	case b.action == ThingPoolFail && (!background || !m.hasRoom(owed)),
+		m.MaxWaiters > 0 && len(m.waiters) >= m.MaxWaiters && b.waits == 0:
+		m.finish(b.caller, modelResult{Error: "exhausted"})
+	default:
+		if b.waits++; b.waits == 1 {
+			m.stats.Waits++
+		}
+		b.since = m.now
+		m.waiters = slices.Insert(m.waiters, place, b)
+	}
+}
+
+func (m *modelPool) tryOld(b modelBorrower, o modelObject) {
+	validate := m.TestOnBorrow || m.TestAfterIdle > 0 && m.now-o.idleSince >= m.TestAfterIdle
+	if m.expired(o) {
+		m.drop(o, &m.stats.DestroyedExpired)
+	} else if m.passes(o, "activate", modelValidateIf(validate)) {
+		m.lend(b, o)
+		return
+	}
+	if m.died {
+		m.finish(b.caller, modelResult{})
+	} else {
+		m.seek(b, true)
+	}
+}
+
+func (m *modelPool) makeFor(b modelBorrower) {
+	if o, fault := m.make(m.beginMake()); fault.failed() {
+		m.finish(b.caller, fault.as("failed"))
+	} else {
+		m.tryNew(b, o)
+	}
+}
+
+func (m *modelPool) tryNew(b modelBorrower, o modelObject) {
+	if fault := m.run(o, "activate", modelValidateIf(m.TestOnBorrow || m.TestOnCreate)); fault.failed() {
+		m.drop(o, &m.stats.DestroyedBad)
+		m.finish(b.caller, fault.as("invalid"))
+	} else {
+		m.lend(b, o)
+	}
+}
+
+func (m *modelPool) lend(b modelBorrower, o modelObject) {
+	m.stats.Borrowed++
+	if b.method != "Do" {
+		m.loans = append(m.loans, modelLoan{b.caller, o, m.now, m.LeakAfter > 0})
+		m.finish(b.caller, modelResult{Object: o.id})
+		return
+	}
+	m.become(0)
+	if m.died = b.use.dies(); m.died || b.use.Kind == "discard" {
+		m.drop(o, &m.stats.DestroyedInvalidated)
+	} else {
+		m.takeIn(o, m.TestOnReturn)
+	}
+	result := b.use.as("failed")
+	result.Object = o.id
+	m.finish(b.caller, result)
+}
+
+// serve spends free slots on the waiters, in order.
+func (m *modelPool) serve() {
+	for len(m.waiters) > 0 && (m.BackgroundMakes == 0 || len(m.makes) < min(m.BackgroundMakes, len(m.waiters))) {
+		switch action := m.waiters[0].action; {
+		case action == ThingPoolGrow || m.hasRoom(0):
+			if m.total++; m.BackgroundMakes > 0 {
+				m.makes = append(m.makes, m.beginMake())
+			} else {
+				m.grant(modelObject{}, true)
+			}
+		case action == ThingPoolFail && len(m.makes) == 0:
+			m.dismiss(0, modelResult{Error: "exhausted"})
+		default:
+			return
+		}
+	}
+}
+
+// grant serves the first waiter, which resumes once the running call has ended.
+func (m *modelPool) grant(o modelObject, fresh bool) {
+	b := m.endWait(0)
+	b.object, b.fresh = o, fresh
+	m.served = append(m.served, b)
+}
+
+func (m *modelPool) resume(b modelBorrower) {
+	m.becomeBorrower(b)
+	switch {
+	case b.object.id == 0:
+		m.makeFor(b)
+	case b.fresh:
+		m.tryNew(b, b.object)
+	default:
+		m.tryOld(b, b.object)
+	}
+}
+
+func (m *modelPool) dismiss(i int, r modelResult) {
+	r.Caller = m.endWait(i).caller
+	m.trace.Results = append(m.trace.Results, r)
+}
+
+// giveUp ends the wait of each borrower that is overdue.
+func (m *modelPool) giveUp(class string, overdue func(modelBorrower) bool) {
+	for i := slices.IndexFunc(m.waiters, overdue); i >= 0; i = slices.IndexFunc(m.waiters, overdue) {
+		m.stats.Timeouts++
+		m.dismiss(i, modelResult{Error: class})
+	}
+}
+
+func (m *modelPool) endWait(i int) modelBorrower {
+	b := m.waiters[i]
+	m.waiters = slices.Delete(m.waiters, i, i+1)
+	waited, bucket := m.now-b.since, 0
+	for bucket < len(m.stats.WaitBuckets)-1 && waited > time.Microsecond<<(2*bucket) {
+		bucket++
+	}
+	if m.stats.WaitTime += waited; b.waits == 1 {
+		m.stats.WaitBuckets[bucket]++
+	}
+	return b
+}
+
+// finishMake ends the oldest background make.
+func (m *modelPool) finishMake() {
+	begun := m.makes[0]
+	m.makes, m.cursors = m.makes[1:], nil
+	defer m.reportDeath()
+	switch o, fault := m.make(begun); {
+	case fault.failed() && len(m.waiters) > 0:
+		m.dismiss(0, fault.as("failed"))
+	case fault.failed():
+		if !m.closed {
+			m.report(fault)
+		}
+	case m.closed || o.retires != m.retires:
+		m.serve() // the next make does not wait for this destroy
+		m.drop(o, &m.stats.DestroyedCleared)
+	case len(m.waiters) > 0 && (!m.surplus || m.waiters[0].action == ThingPoolGrow):
+		m.grant(o, true)
+	case m.surplus:
+		m.drop(o, &m.stats.DestroyedSurplus)
+	default:
+		m.takeIn(o, m.TestOnReturn || m.TestOnCreate)
+	}
+}
