@@ -62,8 +62,8 @@ func TestBackgroundMakeOutlivesABorrowerThatGivesUp(t *testing.T) {
 	})
 }
 
-func TestLaterBorrowerTakesOverAnAbandonedMake(t *testing.T) {
-	for _, action := range []ThingPoolAction{ThingPoolBlock, ThingPoolFail, ThingPoolGrow} {
+func TestLaterBorrowerTakesOverAnAbandonedMakeInTheLastSlot(t *testing.T) {
+	for _, action := range []ThingPoolAction{ThingPoolBlock, ThingPoolFail} {
 		withRig(t, func(c *ThingPoolConfig) { c.BackgroundMakes, c.MaxActive, c.WhenExhausted = 2, 1, action }, func(_ *testing.T, r *rig) {
 			resume := r.stall("make")
 			first := r.ask()
@@ -242,4 +242,14 @@ func TestChangingBackgroundMakesServesThoseWhoWait(t *testing.T) {
 			waiters[2].wantError(nil)
 		})
 	}
+}
+
+func TestGrowUnderALoweredMaxActiveMakesOnceAndLends(t *testing.T) {
+	withRig(t, func(c *ThingPoolConfig) { c.BackgroundMakes, c.WhenExhausted = 1, ThingPoolGrow }, func(_ *testing.T, r *rig) {
+		r.borrowMany(3)
+		r.set(func(c *ThingPoolConfig) { c.MaxActive = 1 })
+		r.once("make", succeeds)
+		r.always("make", fails) // ends what would be an endless loop
+		r.ask().wantObject(4)
+	})
 }

@@ -182,3 +182,14 @@ func TestPoolWithNoBackgroundWorkHasNoGoroutine(t *testing.T) {
 		assert.Empty(t, goroutinesInThePool())
 	})
 }
+
+func TestClearMissesAnObjectThatARunIsTesting(t *testing.T) {
+	withRig(t, defaults, func(_ *testing.T, r *rig) {
+		r.fill(2)
+		_, resume := examining(r)
+		r.Clear()
+		resume(nil)
+		r.wantCalls("destroy 2, passivate 1")
+		r.wantCounts(0, 1, 0)
+	})
+}

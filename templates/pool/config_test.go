@@ -184,3 +184,9 @@ func TestConfigIsReadOverTheDefaultsAndWrittenBack(t *testing.T) {
 		})
 	}
 }
+
+func TestJSONDurationIsNanosecondsAndYAMLDurationIsText(t *testing.T) {
+	var config ThingPoolConfig
+	assert.ErrorContains(t, json.Unmarshal([]byte(`{"maxWait":"2s"}`), &config), "maxWait")
+	assert.Error(t, yaml.Unmarshal([]byte(`maxWait: 2000`), &config))
+}

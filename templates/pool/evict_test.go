@@ -325,3 +325,26 @@ func TestEachPoolHasItsOwnMaintenance(t *testing.T) {
 		other.wantCounts(0, 1, 0)
 	})
 }
+
+func TestBorrowsKeepTheirOrderAroundAnObjectUnderExamination(t *testing.T) {
+	const n = 17
+	for _, examined := range []int{1, 8, 9, n} {
+		inBothOrders(t, aging(func(c *ThingPoolConfig) { c.MaxActive, c.MaxIdle, c.TestWhileIdle = n, n, true }), func(t *testing.T, r *rig) {
+			r.fill(n)
+			r.times(examined-1, "validate", succeeds)
+			_, resume := examining(r)
+			var want []int
+			for id := 1; id <= n; id++ {
+				if id != examined {
+					want = append(want, id)
+				}
+			}
+			if r.Config().LIFO {
+				slices.Reverse(want)
+			}
+			assert.Equal(t, want, idsOf(r.borrowMany(n-1)))
+			resume(nil)
+			assert.Equal(t, examined, r.borrow().Value().ID)
+		})
+	}
+}

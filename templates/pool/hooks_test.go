@@ -262,3 +262,30 @@ func TestErrorsNeedNoOnError(t *testing.T) {
 		assert.EqualValues(t, 3, p.Stats().DestroyedBad)
 	})
 }
+
+func TestHookErrorIsReportedEvenIfDestroyThenPanics(t *testing.T) {
+	withRig(t, defaults, func(t *testing.T, r *rig) {
+		lease := r.borrow()
+		r.fill(1)
+		r.always("destroy", panics)
+		r.once("activate", fails)
+		assert.Panics(t, func() { _ = r.borrowError() })
+		r.wantReports(errScripted)
+		r.once("passivate", fails)
+		assert.Panics(t, lease.Return)
+		r.wantReports(errScripted)
+	})
+}
+
+func TestHookThatWaitsOnItsOwnPoolWaitsForItsOwnSlot(t *testing.T) {
+	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, time.Second }, func(t *testing.T, r *rig) {
+		r.once("destroy", func(ctx context.Context, _ int) error {
+			ctx, cancel := context.WithTimeout(ctx, time.Minute)
+			defer cancel()
+			return errors.Join(r.borrowError(), r.Shutdown(ctx))
+		})
+		err := r.borrow().Invalidate()
+		assert.ErrorIs(t, err, ErrThingPoolTimeout)
+		assert.ErrorIs(t, err, context.DeadlineExceeded)
+	})
+}

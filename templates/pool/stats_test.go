@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -178,4 +179,26 @@ func TestStatsHasOnlyBasicTypesSoThatItConverts(t *testing.T) {
 		assert.True(t, field.IsExported(), field.Name)
 		assert.Contains(t, []string{"int", "uint64", "[14]uint64", "time.Duration"}, field.Type.String(), field.Name)
 	}
+}
+
+func TestWaiterThatGivesUpAsItIsServedCountsAsALoanOrATimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, sized(1), "activate", "passivate")
+		var loans, timeouts uint64
+		for range 50 {
+			lease := r.borrow()
+			waiter := r.ask()
+			lease.Return()
+			waiter.cancel()
+			require.True(t, waiter.ended())
+			waiter.lease.Return()
+			if loans++; waiter.err == nil {
+				loans++
+			} else {
+				timeouts++
+			}
+		}
+		s := r.Stats()
+		assert.Equal(t, []uint64{loans, timeouts, 50}, []uint64{s.Borrowed, s.Timeouts, s.Waits})
+	})
 }
