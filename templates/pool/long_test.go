@@ -3,6 +3,8 @@ package pool
 import (
 	"math/rand/v2"
 	"os"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -48,6 +50,14 @@ func stormEachSeed(t *testing.T, quick uint64, test func(seed uint64)) {
 	}
 	passed = true
 	t.Logf("%d runs passed", runs)
+}
+
+// stormByRace chooses an amount of work: less under the race detector, which slows it down.
+func stormByRace[T any](with, without T) T {
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return with
+	}
+	return without
 }
 
 // stormDice gives a number from 0 to n-1.

@@ -12,8 +12,7 @@ type modelTrace struct {
 	Reported []int // to OnError: the numbers of the hook calls that failed, or 0 for an error with none
 	Leaks    []time.Duration
 	Stats    ThingPoolStats
-
-	destroyDied bool // its panic may hide why the object was dropped, so Reported is not compared
+	deaths   int // hook calls that did not return
 }
 
 // modelCall is a call of a hook, and what its context showed.
@@ -37,8 +36,8 @@ func (t modelTrace) sorted() modelTrace {
 	slices.SortFunc(t.Results, func(a, b modelResult) int { return a.Caller - b.Caller })
 	slices.Sort(t.Reported)
 	slices.Sort(t.Leaks)
-	if t.destroyDied {
-		t.Reported = nil
+	if t.deaths > 1 { // one panic may hide another
+		t.Reported = slices.Compact(t.Reported)
 	}
 	return t
 }
@@ -101,8 +100,10 @@ func (h *modelHooks) call(c modelCall) modelFault {
 		h.cancelled = h.cancelled || fault.Cancels && h.cancellable
 	}
 	h.trace.Calls = append(h.trace.Calls, c)
-	h.died = h.died || fault.dies()
-	h.trace.destroyDied = h.trace.destroyDied || fault.dies() && c.Hook == "destroy"
+	if fault.dies() {
+		h.died = true
+		h.trace.deaths++
+	}
 	return fault
 }
 

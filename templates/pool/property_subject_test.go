@@ -89,7 +89,9 @@ func (s *modelSubject) hook(ctx context.Context, name string, object int) (fault
 	s.locked(func() {
 		fault = s.script.next(name)
 		s.trace.Calls = append(s.trace.Calls, call)
-		s.trace.destroyDied = s.trace.destroyDied || fault.dies() && name == "destroy"
+		if fault.dies() {
+			s.trace.deaths++
+		}
 		if cancel := s.cancels[caller]; fault.Cancels && cancel != nil {
 			cancel()
 		}

@@ -19,7 +19,7 @@ func TestPropertyPoolMatchesModel(t *testing.T) {
 	modelSetFlag(t, "rapid.checks", 25)
 	modelSetFlag(t, "rapid.steps", 80)
 	modelSetFlag(t, "rapid.seed", 0)
-	stormEachSeed(t, 4, func(seed uint64) {
+	stormEachSeed(t, stormByRace[uint64](5, 25), func(seed uint64) {
 		require.NoError(t, flag.Set("rapid.seed", fmt.Sprint(seed<<16))) // rapid counts up from it
 		rapid.Check(t, func(t *rapid.T) { rapid.SyncTest(t, func(t *rapid.T) { modelCheck(t, seed) }) })
 	})

@@ -50,6 +50,13 @@ func stormConfig(d stormDice, tick time.Duration) ThingPoolConfig {
 			edit(&c)
 		}
 	}
+	switch d(5) { // corners that independent draws seldom reach
+	case 0: // a long queue
+		c.MaxActive, c.WhenExhausted, c.MaxWaiters, c.BackgroundMakes = 1+d(3), ThingPoolBlock, 0, d(3)
+	case 1: // a busy evictor
+		c.MaxActive, c.MaxIdle, c.MinIdle = 12, 8, 4
+		c.TestWhileIdle, c.TimeBetweenEvictionRuns, c.NumTestsPerEvictionRun = true, tick, -1
+	}
 	return c
 }
 

@@ -23,7 +23,7 @@ const (
 // slow, fail, panic and call the pool. A seed fixes the settings and each goroutine's
 // and object's dice, but not the schedule.
 func TestStorm(t *testing.T) {
-	stormEachSeed(t, 80, func(seed uint64) {
+	stormEachSeed(t, stormByRace[uint64](80, 300), func(seed uint64) {
 		synctest.Test(t, func(t *testing.T) { stormRun(t, seed) })
 	})
 }

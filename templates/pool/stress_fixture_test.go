@@ -20,6 +20,10 @@ const (
 	stressGone
 )
 
+// stressScale multiplies the work when there is no race detector to slow it down. A
+// goroutine must stay busy for longer than another processor takes to wake.
+var stressScale = stormByRace(1, 25)
+
 // stressPool has no hook but make and destroy, so its loans take the lock-free path.
 type stressPool struct {
 	*ThingPool
@@ -114,7 +118,7 @@ func (p *stressPool) cycle(loans, burst int) {
 // contend has goroutines collide on the pool, which is what gives each processor a lane.
 func (p *stressPool) contend(d stormDice) {
 	p.limit(4, -1, ThingPoolFail)
-	work := func() { p.cycle(300, 1) }
+	work := func() { p.cycle(300*stressScale, 1) }
 	stressRace(d, work, work, work, work)
 }
 
@@ -136,11 +140,10 @@ func stressRace(d stormDice, calls ...func()) {
 	for _, call := range calls {
 		delay := d(1 << d(8))
 		racers.Go(func() {
+			// Spin for a partner on another processor, but not for ever: there may be none.
 			ready.Add(1)
-			for spins := 0; int(ready.Load()) < len(calls); spins++ {
-				if spins > 200 {
-					runtime.Gosched()
-				}
+			for spins := 0; int(ready.Load()) < min(len(calls), 2) && spins < 3000*stressScale; {
+				spins++
 			}
 			for range delay {
 				ready.Load()

@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -10,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const stressLoans = 4000 // for each seed
+var stressLoans = 4000 * stressScale // for each seed
 
 // stressSize draws a number of objects, often near to a multiple of what the pool moves or caches at once.
 func stressSize(d stormDice) int {
@@ -24,7 +25,7 @@ func (p *stressPool) under(d stormDice, workers []func(), disturbances ...func()
 	own := stormSeeded(uint64(d(1<<30)), 0)
 	watcher.Go(func() {
 		var last ThingPoolStats
-		for i := 0; i < stressLoans/10 && !done.Load(); i++ {
+		for i := 0; i < 400 && !done.Load(); i++ {
 			now := p.Stats()
 			if now.Active < 0 || now.Idle < 0 || now.Waiting < 0 || now.Borrowed < last.Borrowed {
 				p.t.Errorf("Stats went from %+v to %+v", last, now)
@@ -32,7 +33,7 @@ func (p *stressPool) under(d stormDice, workers []func(), disturbances ...func()
 			}
 			last = now
 			stormOneOf(own, disturbances...)()
-			stressRace(own, func() {}) // lets the fronts fill again
+			runtime.Gosched() // lets the workers undo it
 		}
 	})
 	stressRace(d, workers...)

@@ -90,11 +90,28 @@ func TestStressOneCopyOfALeaseEndsIt(t *testing.T) {
 	})
 }
 
+// The goroutine that is behind has less to do, so it catches up, and the two meet on lease after lease.
+func TestStressCopiesOfManyLeasesEndEachOnce(t *testing.T) {
+	stressEachSeed(t, 4, func(p *stressPool, d stormDice) {
+		for range stressScale {
+			leases := p.lendAll(stormOneOf(d, 100, 1000))
+			sweep := func() { stressReturn(leases) }
+			stressRace(d, sweep, sweep)
+			p.checkAtRest()
+		}
+	})
+}
+
 func TestStressRetireMissesNoReturn(t *testing.T) {
 	stressRounds(t, func(p *stressPool, d stormDice) {
-		leases := p.lendAll(stormOneOf(d, 1, 2, 9))
-		stressRace(d, func() { stressReturn(leases) }, p.Retire)
-		assert.Equal(p.t, p.made.Load(), p.destroyed.Load(), "made, against destroyed")
+		leases := p.lendAll(stormOneOf(d, 2, 3, 10))
+		old := p.made.Load()
+		stressRace(d, func() { stressReturn(leases[1:]) }, func() {
+			p.Retire()
+			stressReturn(p.hold(1)) // so that the lock-free path is open when the last old object comes back
+		})
+		leases[0].Return()
+		assert.Equal(p.t, old, p.destroyed.Load(), "objects from before Retire, against those destroyed")
 	})
 }
 
