@@ -50,18 +50,19 @@ func TestEveryTypeInsideRealPackages(t *testing.T) {
 	skipUnlessLong(t)
 	for _, module := range []struct {
 		query    string
+		goLine   string // its own, or the least that poolgen takes
 		packages []string
 	}{
-		{"github.com/gomodule/redigo@v1.9.2", []string{"redis"}},
-		{"github.com/jackc/pgx/v5@v5.7.5", []string{".", "pgxpool"}},
-		{"golang.org/x/tools@v0.53.0", []string{"go/packages", "go/ast/inspector"}},
+		{"github.com/gomodule/redigo@v1.9.2", "1.22", []string{"redis"}},
+		{"github.com/jackc/pgx/v5@v5.7.5", "1.23.0", []string{".", "pgxpool"}},
+		{"golang.org/x/tools@v0.53.0", "1.26.0", []string{"go/packages", "go/ast/inspector"}},
 	} {
 		t.Run(module.query, func(t *testing.T) {
 			root := t.TempDir()
 			var downloaded struct{ Dir string }
 			require.NoError(t, json.Unmarshal(runGo(t, root, "mod", "download", "-json", module.query), &downloaded))
 			require.NoError(t, os.CopyFS(root, os.DirFS(downloaded.Dir)))
-			runGo(t, root, "get", "go@1.26.0")
+			runGo(t, root, "mod", "edit", "-go="+module.goLine)
 			runGo(t, root, "mod", "tidy")
 			for _, folder := range module.packages {
 				t.Run(folder, func(t *testing.T) {
