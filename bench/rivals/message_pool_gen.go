@@ -27,6 +27,8 @@ import (
 // destroy. Maintenance, which is off by default, is an eviction run over the idle
 // objects and then a top-up to MinIdle.
 //
+// A pool that is used in a testing/synctest bubble must be created in it.
+//
 // For plain memory that needs no limit and no destroy, [sync.Pool] is faster.
 //
 // Hooks bound at generation time:
@@ -46,10 +48,11 @@ type MessagePool struct {
 	spares   sync.Pool          // of *messagePoolWaiter
 	_        [64]byte
 
-	epoch  atomic.Uint32 // counts the calls of Retire
-	leader atomic.Pointer[messagePoolLane]
-	streak atomic.Uint32 // laps that leader has finished while no other lane has
-	slots  messagePoolSlots
+	epoch       atomic.Uint32 // counts the calls of Retire
+	leader      atomic.Pointer[messagePoolLane]
+	streak      atomic.Uint32 // laps that leader has finished while no other lane has
+	slots       messagePoolSlots
+	maintaining atomic.Bool
 
 	// mu guards the rest, and every change to settings and slots. A borrow or
 	// return that a front can serve never takes it. Use lock and unlock.
@@ -59,10 +62,11 @@ type MessagePool struct {
 	open     []*messagePoolFront // the fronts that are not sealed
 	lanes    []*messagePoolLane
 	nextLane int
-	seated   int               // entries that have a seat in a front
-	out      int               // entries that are on loan or in a front
-	dying    int               // entries that are being destroyed
-	making   int               // background makes in progress
+	seated   int // entries that have a seat in a current front
+	unseated int // returns in a row that found no seat
+	out      int // entries that are on loan or in a front
+	dying    int // entries that are being destroyed
+	makes    messagePoolMakes
 	workers  int               // goroutines of the pool, and alarms that will start one
 	surplus  bool              // MaxActive was lowered, and the pool is not yet under it
 	cursor   *messagePoolEntry // where eviction goes on
@@ -360,7 +364,8 @@ func messagePoolOver(n, limit int) bool { return limit >= 0 && n > limit }
 
 // MessagePoolFactory holds a pool's hooks and callbacks. A non-nil hook replaces
 // the one that was bound at generation time. None runs under a lock, so any of
-// them may call its own pool, and several may run at once.
+// them may call its own pool, though the slot of the object at hand may still be
+// taken. Several may run at once.
 //
 // A borrow runs make if it must, activate and validate, with the caller's context.
 // A return runs validate, passivate and any bound reset. An object whose hook fails
@@ -452,7 +457,8 @@ type MessagePoolLease struct {
 
 // messagePoolEntry wraps one object for all of its life. It is always in exactly
 // one place: in a front, in the idle set, on loan, or held by the one goroutine
-// that is moving it. Whoever has it there owns the plain fields.
+// that is moving it. Whoever has it there owns the plain fields, but shelf,
+// examined, out and run are guarded by pool.mu.
 type messagePoolEntry struct {
 	generation atomic.Uint64 // counts ended loans
 	value      *Message      // never changes
@@ -601,10 +607,7 @@ func (p *MessagePool) borrow(ctx context.Context, manner messagePoolManner) (Mes
 		return MessagePoolLease{}, err
 	}
 	s := p.settings.Load()
-	f := p.shared.Load()
-	if f == nil {
-		f = p.localFront()
-	}
+	f := p.currentFront()
 	e := f.pop(s.quickBorrow)
 	if e != nil && s.quickBorrow {
 		return MessagePoolLease{e, e.generation.Load()}, nil
@@ -621,6 +624,7 @@ type messagePoolBorrower struct {
 	timed   bool // start is set
 	start   time.Duration
 	spent   *messagePoolEntry // a destroyed object whose slot, and so whose turn, it still holds
+	arrival uint64            // its number in the queue; 0 if it found an object without queueing
 	waited  bool
 	ending  messagePoolWaitEnding // of its last wait
 }
@@ -748,17 +752,20 @@ func (p *MessagePool) claimLocked(b *messagePoolBorrower, hasTurn bool) (g messa
 		}
 	}
 	s := p.settings.Load()
-	owed := p.waiters.len - p.making // slots that waiters have first call on
+	ahead := p.waiters.len
 	if hasTurn {
-		owed = -p.making
+		ahead = 0
 	}
 	background := b.queues && s.BackgroundMakes > 0
+	if last := p.waiters.last; b.action == MessagePoolGrow && last != nil && last.action != MessagePoolGrow {
+		background = false // it must not queue behind a borrower that waits for a slot
+	}
 	switch {
-	case !background && p.admitLocked(b.action, owed):
+	case !background && p.admitLocked(b.action, ahead):
 		return messagePoolGrant{}, false
-	case b.action == MessagePoolFail && (!background || messagePoolOver(p.slots.taken()+owed+1, s.MaxActive)):
+	case b.action == MessagePoolFail && (!background || messagePoolOver(p.slots.taken()-p.makes.slots+ahead+1, s.MaxActive)):
 		return messagePoolGrant{err: s.exhausted}, false
-	case s.MaxWaiters > 0 && p.waiters.len >= s.MaxWaiters && !b.waited:
+	case s.MaxWaiters > 0 && ahead >= s.MaxWaiters:
 		return messagePoolGrant{err: fmt.Errorf("%w, and MaxWaiters %d are waiting", s.exhausted, s.MaxWaiters)}, false
 	}
 	return messagePoolGrant{}, true
@@ -1168,17 +1175,18 @@ func (p *MessagePool) admit(ctx context.Context, action MessagePoolAction) error
 	if p.slots.closed() {
 		return ErrMessagePoolClosed
 	}
-	if !p.admitLocked(action, p.waiters.len-p.making) {
+	if !p.admitLocked(action, p.waiters.len) {
 		return p.settings.Load().exhausted
 	}
 	return nil
 }
 
-// admitLocked takes a slot of an open pool, if one is free besides those owed to waiters.
-func (p *MessagePool) admitLocked(action MessagePoolAction, owed int) bool {
+// admitLocked takes a slot of an open pool, if one is free once the waiters that
+// are ahead of the caller have theirs.
+func (p *MessagePool) admitLocked(action MessagePoolAction, ahead int) bool {
 	needed := p.slots.taken() + 1
-	if owed > 0 {
-		needed += owed
+	if ahead > p.makes.running {
+		needed += ahead - p.makes.running
 	}
 	if action != MessagePoolGrow && messagePoolOver(needed, p.settings.Load().MaxActive) {
 		return false
@@ -1338,7 +1346,7 @@ const (
 
 type messagePoolLane struct {
 	pool     *MessagePool
-	front    atomic.Pointer[messagePoolFront] // Retire replaces it
+	front    atomic.Pointer[messagePoolFront] // changes under pool.mu
 	borrowed atomic.Uint64                    // loans that are in no word's tally
 	_        [104]byte                        // lanes share no cache line
 }
@@ -1407,9 +1415,11 @@ func (l *messagePoolLane) count(n uint64) {
 	}
 }
 
-// replaceFrontsLocked leaves the sealed fronts sealed for good, so that every
-// entry that is now on loan comes back by way of the lock.
+// replaceFrontsLocked seals the fronts for good, so that every entry that is now
+// on loan comes back by way of the lock, and its seat no longer counts.
 func (p *MessagePool) replaceFrontsLocked() {
+	p.sealAllLocked()
+	p.seated, p.unseated = 0, 0
 	for _, lane := range p.lanes {
 		lane.front.Store(makeMessagePoolFront(lane, p.settings.Load().LIFO))
 	}
@@ -1518,21 +1528,31 @@ func (p *MessagePool) restLocked(e *messagePoolEntry) bool {
 			p.condemnLocked(e, &p.totals.DestroyedSurplus)
 			return false
 		}
-		p.shelveLocked(true, e)
+		p.restUnseatedLocked(e)
 		return true
 	}
 	if len(f.vacant) == 0 {
 		p.sealLocked(f)
 	}
-	if len(f.vacant) == 0 { // every seat is on loan
-		p.shelveLocked(true, e)
+	if len(f.vacant) == 0 {
+		p.restUnseatedLocked(e)
 		return true
 	}
+	p.unseated = 0
 	p.seatLocked(f, e)
 	if !f.push(e.seat) {
 		p.openNewestLocked(f, e.seat)
 	}
 	return true
+}
+
+// restUnseatedLocked shelves e, as loans have the seats that it could use. If they
+// outlast any burst, the pool gives those seats up, so as not to stay on the lock.
+func (p *MessagePool) restUnseatedLocked(e *messagePoolEntry) {
+	p.shelveLocked(true, e)
+	if p.unseated++; p.unseated > messagePoolLap+p.slots.taken() && p.seated > 0 {
+		p.replaceFrontsLocked()
+	}
 }
 
 // openNewestLocked opens a word for a seat that f, being full or sealed, did not take.
@@ -1632,7 +1652,9 @@ func (p *MessagePool) unseatLocked(e *messagePoolEntry) {
 	if f := e.front; f != nil {
 		f.seats[e.seat], e.front = nil, nil
 		f.vacant = append(f.vacant, e.seat)
-		p.seated--
+		if f == f.lane.front.Load() {
+			p.seated--
+		}
 	}
 }
 
@@ -1645,7 +1667,8 @@ func (p *MessagePool) setOutLocked(e *messagePoolEntry, out bool) {
 	e.out = out
 }
 
-// messagePoolIdleSet holds the idle objects that are in no front, in order of age.
+// messagePoolIdleSet holds the idle objects that are in no front, in the order that
+// they came: that of their ages, but for objects from different lanes.
 // It is a row of shelves, each a buffered channel that holds one batch. The batch
 // that was used last stays in hand, so one send or receive serves eight objects.
 // It is guarded by pool.mu.
@@ -1841,6 +1864,7 @@ type messagePoolWaiter struct {
 	action     MessagePoolAction
 	queued     bool
 	again      bool // its borrow has waited before
+	arrival    uint64
 	since      time.Duration
 	deadline   time.Duration
 	grant      messagePoolGrant
@@ -1861,14 +1885,16 @@ type messagePoolQueue struct {
 	served      *messagePoolWaiter // out of the queue but not yet woken, linked by next
 }
 
-func (q *messagePoolQueue) add(w *messagePoolWaiter, first bool) {
-	if first {
-		q.join(w, q.first)
-		q.join(nil, w)
-	} else {
-		q.join(q.last, w)
-		q.join(w, nil)
+func (q *messagePoolQueue) add(w *messagePoolWaiter) {
+	prev, next := q.last, (*messagePoolWaiter)(nil)
+	if prev != nil && prev.arrival > w.arrival {
+		for next = q.first; next.arrival <= w.arrival; {
+			next = next.next
+		}
+		prev = next.prev
 	}
+	q.join(prev, w)
+	q.join(w, next)
 	w.queued = true
 	q.len++
 }
@@ -1920,7 +1946,8 @@ func (p *MessagePool) unlock() {
 	}
 }
 
-// enqueueLocked gives b a place in the queue: the first, if it has its turn. Every front is sealed.
+// enqueueLocked gives b a place in the queue: ahead of later borrowers, if it has its turn.
+// Every front is sealed.
 func (p *MessagePool) enqueueLocked(b *messagePoolBorrower, done <-chan struct{}, hasTurn bool) *messagePoolWaiter {
 	w, ok := p.spares.Get().(*messagePoolWaiter)
 	if !ok {
@@ -1939,7 +1966,11 @@ func (p *MessagePool) enqueueLocked(b *messagePoolBorrower, done <-chan struct{}
 	if !w.again {
 		p.totals.Waits++
 	}
-	p.waiters.add(w, hasTurn)
+	if !hasTurn {
+		b.arrival = p.totals.Waits
+	}
+	w.arrival = b.arrival
+	p.waiters.add(w)
 	return w
 }
 
@@ -1986,7 +2017,7 @@ func (p *MessagePool) passOn(g messagePoolGrant) {
 	p.lock()
 	p.totals.Timeouts++
 	if g.fresh {
-		p.deliverAndUnlock(context.Background(), g.entry)
+		p.deliverAndUnlock(context.Background(), g.entry, false)
 		return
 	}
 	p.unlock()
@@ -2033,20 +2064,16 @@ func (p *MessagePool) handOverLocked(e *messagePoolEntry, fresh bool) bool {
 
 // serveLocked spends free slots on the waiters, in order.
 func (p *MessagePool) serveLocked() {
-	background := p.settings.Load().BackgroundMakes
 	for w := p.firstWaiterLocked(); w != nil; w = p.firstWaiterLocked() {
-		if background > 0 && (p.making >= background || p.making >= p.waiters.len) {
-			return
+		s := p.settings.Load()
+		if s.BackgroundMakes > 0 {
+			p.startMakesLocked(s.BackgroundMakes)
 		}
-		switch admitted := p.admitLocked(w.action, 0); {
-		case admitted && background > 0:
-			p.making++
-			p.workers++
-			go p.work(p.makeInBackground)
-		case admitted:
+		switch {
+		case s.BackgroundMakes == 0 && p.admitLocked(w.action, 0):
 			p.grantLocked(w, messagePoolGrant{})
-		case w.action == MessagePoolFail && p.making == 0: // the slot that it queued for is gone
-			p.grantLocked(w, messagePoolGrant{err: p.settings.Load().exhausted})
+		case w.action == MessagePoolFail && p.makes.slots == 0: // the slot that it queued for is gone
+			p.grantLocked(w, messagePoolGrant{err: s.exhausted})
 		default:
 			return
 		}
@@ -2065,8 +2092,11 @@ func (p *MessagePool) grantLocked(w *messagePoolWaiter, g messagePoolGrant) {
 	w.grant, w.ending = g, messagePoolWaitEnding{waited, p.out, p.waiters.len}
 	p.waiters.remove(w)
 	w.next, p.waiters.served = p.waiters.served, w
+	if p.makes.awaited > p.waiters.len {
+		p.makes.awaited = p.waiters.len
+	}
 
-	p.totals.WaitTime += waited
+	p.totals.WaitTime = messagePoolLater(p.totals.WaitTime, waited) // stops at the largest Duration
 	if !w.again {
 		p.totals.WaitBuckets[messagePoolWaitBucket(waited)]++
 	}
@@ -2218,7 +2248,7 @@ const messagePoolNever = time.Duration(math.MaxInt64)
 
 // messagePoolLater adds a positive duration to an instant, without overflow.
 func messagePoolLater(instant, d time.Duration) time.Duration {
-	if d > messagePoolNever-instant {
+	if instant > 0 && d > messagePoolNever-instant {
 		return messagePoolNever
 	}
 	return instant + d
@@ -2311,10 +2341,14 @@ func (p *MessagePool) scheduleMaintenanceLocked(from time.Duration) {
 
 // maintain makes an eviction run and tops up, and then sets the next run, so that runs do not pile up.
 func (p *MessagePool) maintain() {
+	if p.maintaining.Swap(true) { // a new period set the alarm during a run
+		return
+	}
 	start := p.now()
 	defer func() {
 		p.lock()
 		defer p.unlock()
+		p.maintaining.Store(false)
 		if !p.maintenanceAlarm.set {
 			p.scheduleMaintenanceLocked(start)
 		}
@@ -2327,28 +2361,56 @@ func (p *MessagePool) maintain() {
 	p.shield(func() { _ = p.evict(p.lifetime) }) // fails only once closed
 }
 
+// messagePoolMakes counts the background makes. It is guarded by pool.mu.
+type messagePoolMakes struct {
+	running int // in the make hook
+	awaited int // the first so many waiters count on one. A make that is left over may have hung
+	slots   int // running, or with an object that has not yet been lent, kept or destroyed
+}
+
 // errMessagePoolMakeDied fails a waiter when a background make does not return. OnError is told the cause.
 var errMessagePoolMakeDied = errors.New("MessagePool: make panicked or called runtime.Goexit")
 
-// makeInBackground fills a slot that serveLocked took, for whoever is first in the queue by then.
-func (p *MessagePool) makeInBackground() {
-	if p.slots.closed() { // so nobody waits, and p.making no longer matters
+// startMakesLocked starts a make for each waiter that counts on none, as far as the limits allow.
+func (p *MessagePool) startMakesLocked(limit int) {
+	w := p.waiters.first
+	for range p.makes.awaited {
+		w = w.next
+	}
+	for ; w != nil && p.makes.running < limit && p.admitLocked(w.action, 0); w = w.next {
+		p.makes.running++
+		p.makes.awaited++
+		p.makes.slots++
+		p.workers++
+		grows := w.action == MessagePoolGrow
+		go p.work(func() { p.makeInBackground(grows) })
+	}
+}
+
+// makeInBackground fills a slot that has been taken, for whoever is first in the queue by then.
+func (p *MessagePool) makeInBackground(grows bool) {
+	if p.slots.closed() { // so nobody waits, and p.makes no longer matters
 		p.release()
 		return
 	}
 	g := messagePoolGrant{err: errMessagePoolMakeDied}
 	defer func() {
 		p.lock()
-		p.making--
+		p.makes.running--
+		if p.makes.awaited > 0 {
+			p.makes.awaited--
+		}
 		if g.err == nil {
 			p.endMakeLocked(g.entry, false)
-			p.deliverAndUnlock(p.lifetime, g.entry)
+			defer p.settleMake()
+			p.deliverAndUnlock(p.lifetime, g.entry, grows)
 			return
 		}
 		w := p.firstWaiterLocked()
 		if w != nil {
 			p.grantLocked(w, g)
 		}
+		p.makes.slots--
 		p.endMakeLocked(nil, false)
 		p.unlock()
 		if w == nil && !p.slots.closed() && !errors.Is(g.err, errMessagePoolMakeDied) {
@@ -2358,10 +2420,17 @@ func (p *MessagePool) makeInBackground() {
 	g.entry, g.err = p.callMake(p.lifetime)
 }
 
+// settleMake ends the hopes of waiters that may not block, now that a new object has its place.
+func (p *MessagePool) settleMake() {
+	p.lock()
+	defer p.unlock()
+	p.makes.slots--
+	p.serveLocked()
+}
+
 // deliverAndUnlock gives a new object to the first waiter, or else takes it in as Add would.
-func (p *MessagePool) deliverAndUnlock(ctx context.Context, e *messagePoolEntry) {
-	w := p.firstWaiterLocked()
-	wanted := p.wantedLocked(e, w != nil && w.action == MessagePoolGrow)
+func (p *MessagePool) deliverAndUnlock(ctx context.Context, e *messagePoolEntry, grows bool) {
+	wanted := p.wantedLocked(e, grows)
 	served := wanted && p.handOverLocked(e, true)
 	p.serveLocked()
 	p.unlock()
@@ -2454,7 +2523,7 @@ type MessagePoolStats struct {
 	Waits       uint64        // borrows that queued, for a return or a background make
 	Timeouts    uint64        // waits that MaxWait or their context ended
 	WaitTime    time.Duration // the sum of the ended waits
-	WaitBuckets [14]uint64    // ended waits: bucket i, up to 4^i µs; the last, all longer
+	WaitBuckets [14]uint64    // ended waits: bucket i, up to 4^i µs; the last, all longer. Only a borrow's first counts
 
 	// These add up to Destroyed.
 	DestroyedBad         uint64 // a hook failed, panicked or gave ErrMessagePoolDiscard
@@ -2549,6 +2618,7 @@ func (p *MessagePool) Close() error {
 
 // Shutdown calls Close, and then waits until every loan has ended, every object is
 // destroyed and the pool has no goroutine left. It gives ctx's error if that ends first.
+// Only HookTimeout limits Close's own calls of destroy.
 func (p *MessagePool) Shutdown(ctx context.Context) error {
 	_ = p.Close()
 	select {

@@ -27,6 +27,8 @@ import (
 // destroy. Maintenance, which is off by default, is an eviction run over the idle
 // objects and then a top-up to MinIdle.
 //
+// A pool that is used in a testing/synctest bubble must be created in it.
+//
 // For plain memory that needs no limit and no destroy, [sync.Pool] is faster.
 //
 // Hooks bound at generation time:
@@ -48,10 +50,11 @@ type ConnPool struct {
 	spares   sync.Pool          // of *connPoolWaiter
 	_        [64]byte
 
-	epoch  atomic.Uint32 // counts the calls of Retire
-	leader atomic.Pointer[connPoolLane]
-	streak atomic.Uint32 // laps that leader has finished while no other lane has
-	slots  connPoolSlots
+	epoch       atomic.Uint32 // counts the calls of Retire
+	leader      atomic.Pointer[connPoolLane]
+	streak      atomic.Uint32 // laps that leader has finished while no other lane has
+	slots       connPoolSlots
+	maintaining atomic.Bool
 
 	// mu guards the rest, and every change to settings and slots. A borrow or
 	// return that a front can serve never takes it. Use lock and unlock.
@@ -61,10 +64,11 @@ type ConnPool struct {
 	open     []*connPoolFront // the fronts that are not sealed
 	lanes    []*connPoolLane
 	nextLane int
-	seated   int            // entries that have a seat in a front
-	out      int            // entries that are on loan or in a front
-	dying    int            // entries that are being destroyed
-	making   int            // background makes in progress
+	seated   int // entries that have a seat in a current front
+	unseated int // returns in a row that found no seat
+	out      int // entries that are on loan or in a front
+	dying    int // entries that are being destroyed
+	makes    connPoolMakes
 	workers  int            // goroutines of the pool, and alarms that will start one
 	surplus  bool           // MaxActive was lowered, and the pool is not yet under it
 	cursor   *connPoolEntry // where eviction goes on
@@ -362,7 +366,8 @@ func connPoolOver(n, limit int) bool { return limit >= 0 && n > limit }
 
 // ConnPoolFactory holds a pool's hooks and callbacks. A non-nil hook replaces
 // the one that was bound at generation time. None runs under a lock, so any of
-// them may call its own pool, and several may run at once.
+// them may call its own pool, though the slot of the object at hand may still be
+// taken. Several may run at once.
 //
 // A borrow runs make if it must, activate and validate, with the caller's context.
 // A return runs validate, passivate and any bound reset. An object whose hook fails
@@ -454,7 +459,8 @@ type ConnPoolLease struct {
 
 // connPoolEntry wraps one object for all of its life. It is always in exactly
 // one place: in a front, in the idle set, on loan, or held by the one goroutine
-// that is moving it. Whoever has it there owns the plain fields.
+// that is moving it. Whoever has it there owns the plain fields, but shelf,
+// examined, out and run are guarded by pool.mu.
 type connPoolEntry struct {
 	generation atomic.Uint64 // counts ended loans
 	value      *Conn         // never changes
@@ -603,10 +609,7 @@ func (p *ConnPool) borrow(ctx context.Context, manner connPoolManner) (ConnPoolL
 		return ConnPoolLease{}, err
 	}
 	s := p.settings.Load()
-	f := p.shared.Load()
-	if f == nil {
-		f = p.localFront()
-	}
+	f := p.currentFront()
 	e := f.pop(s.quickBorrow)
 	if e != nil && s.quickBorrow {
 		return ConnPoolLease{e, e.generation.Load()}, nil
@@ -623,6 +626,7 @@ type connPoolBorrower struct {
 	timed   bool // start is set
 	start   time.Duration
 	spent   *connPoolEntry // a destroyed object whose slot, and so whose turn, it still holds
+	arrival uint64         // its number in the queue; 0 if it found an object without queueing
 	waited  bool
 	ending  connPoolWaitEnding // of its last wait
 }
@@ -750,17 +754,20 @@ func (p *ConnPool) claimLocked(b *connPoolBorrower, hasTurn bool) (g connPoolGra
 		}
 	}
 	s := p.settings.Load()
-	owed := p.waiters.len - p.making // slots that waiters have first call on
+	ahead := p.waiters.len
 	if hasTurn {
-		owed = -p.making
+		ahead = 0
 	}
 	background := b.queues && s.BackgroundMakes > 0
+	if last := p.waiters.last; b.action == ConnPoolGrow && last != nil && last.action != ConnPoolGrow {
+		background = false // it must not queue behind a borrower that waits for a slot
+	}
 	switch {
-	case !background && p.admitLocked(b.action, owed):
+	case !background && p.admitLocked(b.action, ahead):
 		return connPoolGrant{}, false
-	case b.action == ConnPoolFail && (!background || connPoolOver(p.slots.taken()+owed+1, s.MaxActive)):
+	case b.action == ConnPoolFail && (!background || connPoolOver(p.slots.taken()-p.makes.slots+ahead+1, s.MaxActive)):
 		return connPoolGrant{err: s.exhausted}, false
-	case s.MaxWaiters > 0 && p.waiters.len >= s.MaxWaiters && !b.waited:
+	case s.MaxWaiters > 0 && ahead >= s.MaxWaiters:
 		return connPoolGrant{err: fmt.Errorf("%w, and MaxWaiters %d are waiting", s.exhausted, s.MaxWaiters)}, false
 	}
 	return connPoolGrant{}, true
@@ -1170,17 +1177,18 @@ func (p *ConnPool) admit(ctx context.Context, action ConnPoolAction) error {
 	if p.slots.closed() {
 		return ErrConnPoolClosed
 	}
-	if !p.admitLocked(action, p.waiters.len-p.making) {
+	if !p.admitLocked(action, p.waiters.len) {
 		return p.settings.Load().exhausted
 	}
 	return nil
 }
 
-// admitLocked takes a slot of an open pool, if one is free besides those owed to waiters.
-func (p *ConnPool) admitLocked(action ConnPoolAction, owed int) bool {
+// admitLocked takes a slot of an open pool, if one is free once the waiters that
+// are ahead of the caller have theirs.
+func (p *ConnPool) admitLocked(action ConnPoolAction, ahead int) bool {
 	needed := p.slots.taken() + 1
-	if owed > 0 {
-		needed += owed
+	if ahead > p.makes.running {
+		needed += ahead - p.makes.running
 	}
 	if action != ConnPoolGrow && connPoolOver(needed, p.settings.Load().MaxActive) {
 		return false
@@ -1340,7 +1348,7 @@ const (
 
 type connPoolLane struct {
 	pool     *ConnPool
-	front    atomic.Pointer[connPoolFront] // Retire replaces it
+	front    atomic.Pointer[connPoolFront] // changes under pool.mu
 	borrowed atomic.Uint64                 // loans that are in no word's tally
 	_        [104]byte                     // lanes share no cache line
 }
@@ -1409,9 +1417,11 @@ func (l *connPoolLane) count(n uint64) {
 	}
 }
 
-// replaceFrontsLocked leaves the sealed fronts sealed for good, so that every
-// entry that is now on loan comes back by way of the lock.
+// replaceFrontsLocked seals the fronts for good, so that every entry that is now
+// on loan comes back by way of the lock, and its seat no longer counts.
 func (p *ConnPool) replaceFrontsLocked() {
+	p.sealAllLocked()
+	p.seated, p.unseated = 0, 0
 	for _, lane := range p.lanes {
 		lane.front.Store(makeConnPoolFront(lane, p.settings.Load().LIFO))
 	}
@@ -1520,21 +1530,31 @@ func (p *ConnPool) restLocked(e *connPoolEntry) bool {
 			p.condemnLocked(e, &p.totals.DestroyedSurplus)
 			return false
 		}
-		p.shelveLocked(true, e)
+		p.restUnseatedLocked(e)
 		return true
 	}
 	if len(f.vacant) == 0 {
 		p.sealLocked(f)
 	}
-	if len(f.vacant) == 0 { // every seat is on loan
-		p.shelveLocked(true, e)
+	if len(f.vacant) == 0 {
+		p.restUnseatedLocked(e)
 		return true
 	}
+	p.unseated = 0
 	p.seatLocked(f, e)
 	if !f.push(e.seat) {
 		p.openNewestLocked(f, e.seat)
 	}
 	return true
+}
+
+// restUnseatedLocked shelves e, as loans have the seats that it could use. If they
+// outlast any burst, the pool gives those seats up, so as not to stay on the lock.
+func (p *ConnPool) restUnseatedLocked(e *connPoolEntry) {
+	p.shelveLocked(true, e)
+	if p.unseated++; p.unseated > connPoolLap+p.slots.taken() && p.seated > 0 {
+		p.replaceFrontsLocked()
+	}
 }
 
 // openNewestLocked opens a word for a seat that f, being full or sealed, did not take.
@@ -1634,7 +1654,9 @@ func (p *ConnPool) unseatLocked(e *connPoolEntry) {
 	if f := e.front; f != nil {
 		f.seats[e.seat], e.front = nil, nil
 		f.vacant = append(f.vacant, e.seat)
-		p.seated--
+		if f == f.lane.front.Load() {
+			p.seated--
+		}
 	}
 }
 
@@ -1647,7 +1669,8 @@ func (p *ConnPool) setOutLocked(e *connPoolEntry, out bool) {
 	e.out = out
 }
 
-// connPoolIdleSet holds the idle objects that are in no front, in order of age.
+// connPoolIdleSet holds the idle objects that are in no front, in the order that
+// they came: that of their ages, but for objects from different lanes.
 // It is a row of shelves, each a buffered channel that holds one batch. The batch
 // that was used last stays in hand, so one send or receive serves eight objects.
 // It is guarded by pool.mu.
@@ -1843,6 +1866,7 @@ type connPoolWaiter struct {
 	action     ConnPoolAction
 	queued     bool
 	again      bool // its borrow has waited before
+	arrival    uint64
 	since      time.Duration
 	deadline   time.Duration
 	grant      connPoolGrant
@@ -1863,14 +1887,16 @@ type connPoolQueue struct {
 	served      *connPoolWaiter // out of the queue but not yet woken, linked by next
 }
 
-func (q *connPoolQueue) add(w *connPoolWaiter, first bool) {
-	if first {
-		q.join(w, q.first)
-		q.join(nil, w)
-	} else {
-		q.join(q.last, w)
-		q.join(w, nil)
+func (q *connPoolQueue) add(w *connPoolWaiter) {
+	prev, next := q.last, (*connPoolWaiter)(nil)
+	if prev != nil && prev.arrival > w.arrival {
+		for next = q.first; next.arrival <= w.arrival; {
+			next = next.next
+		}
+		prev = next.prev
 	}
+	q.join(prev, w)
+	q.join(w, next)
 	w.queued = true
 	q.len++
 }
@@ -1922,7 +1948,8 @@ func (p *ConnPool) unlock() {
 	}
 }
 
-// enqueueLocked gives b a place in the queue: the first, if it has its turn. Every front is sealed.
+// enqueueLocked gives b a place in the queue: ahead of later borrowers, if it has its turn.
+// Every front is sealed.
 func (p *ConnPool) enqueueLocked(b *connPoolBorrower, done <-chan struct{}, hasTurn bool) *connPoolWaiter {
 	w, ok := p.spares.Get().(*connPoolWaiter)
 	if !ok {
@@ -1941,7 +1968,11 @@ func (p *ConnPool) enqueueLocked(b *connPoolBorrower, done <-chan struct{}, hasT
 	if !w.again {
 		p.totals.Waits++
 	}
-	p.waiters.add(w, hasTurn)
+	if !hasTurn {
+		b.arrival = p.totals.Waits
+	}
+	w.arrival = b.arrival
+	p.waiters.add(w)
 	return w
 }
 
@@ -1988,7 +2019,7 @@ func (p *ConnPool) passOn(g connPoolGrant) {
 	p.lock()
 	p.totals.Timeouts++
 	if g.fresh {
-		p.deliverAndUnlock(context.Background(), g.entry)
+		p.deliverAndUnlock(context.Background(), g.entry, false)
 		return
 	}
 	p.unlock()
@@ -2035,20 +2066,16 @@ func (p *ConnPool) handOverLocked(e *connPoolEntry, fresh bool) bool {
 
 // serveLocked spends free slots on the waiters, in order.
 func (p *ConnPool) serveLocked() {
-	background := p.settings.Load().BackgroundMakes
 	for w := p.firstWaiterLocked(); w != nil; w = p.firstWaiterLocked() {
-		if background > 0 && (p.making >= background || p.making >= p.waiters.len) {
-			return
+		s := p.settings.Load()
+		if s.BackgroundMakes > 0 {
+			p.startMakesLocked(s.BackgroundMakes)
 		}
-		switch admitted := p.admitLocked(w.action, 0); {
-		case admitted && background > 0:
-			p.making++
-			p.workers++
-			go p.work(p.makeInBackground)
-		case admitted:
+		switch {
+		case s.BackgroundMakes == 0 && p.admitLocked(w.action, 0):
 			p.grantLocked(w, connPoolGrant{})
-		case w.action == ConnPoolFail && p.making == 0: // the slot that it queued for is gone
-			p.grantLocked(w, connPoolGrant{err: p.settings.Load().exhausted})
+		case w.action == ConnPoolFail && p.makes.slots == 0: // the slot that it queued for is gone
+			p.grantLocked(w, connPoolGrant{err: s.exhausted})
 		default:
 			return
 		}
@@ -2067,8 +2094,11 @@ func (p *ConnPool) grantLocked(w *connPoolWaiter, g connPoolGrant) {
 	w.grant, w.ending = g, connPoolWaitEnding{waited, p.out, p.waiters.len}
 	p.waiters.remove(w)
 	w.next, p.waiters.served = p.waiters.served, w
+	if p.makes.awaited > p.waiters.len {
+		p.makes.awaited = p.waiters.len
+	}
 
-	p.totals.WaitTime += waited
+	p.totals.WaitTime = connPoolLater(p.totals.WaitTime, waited) // stops at the largest Duration
 	if !w.again {
 		p.totals.WaitBuckets[connPoolWaitBucket(waited)]++
 	}
@@ -2220,7 +2250,7 @@ const connPoolNever = time.Duration(math.MaxInt64)
 
 // connPoolLater adds a positive duration to an instant, without overflow.
 func connPoolLater(instant, d time.Duration) time.Duration {
-	if d > connPoolNever-instant {
+	if instant > 0 && d > connPoolNever-instant {
 		return connPoolNever
 	}
 	return instant + d
@@ -2313,10 +2343,14 @@ func (p *ConnPool) scheduleMaintenanceLocked(from time.Duration) {
 
 // maintain makes an eviction run and tops up, and then sets the next run, so that runs do not pile up.
 func (p *ConnPool) maintain() {
+	if p.maintaining.Swap(true) { // a new period set the alarm during a run
+		return
+	}
 	start := p.now()
 	defer func() {
 		p.lock()
 		defer p.unlock()
+		p.maintaining.Store(false)
 		if !p.maintenanceAlarm.set {
 			p.scheduleMaintenanceLocked(start)
 		}
@@ -2329,28 +2363,56 @@ func (p *ConnPool) maintain() {
 	p.shield(func() { _ = p.evict(p.lifetime) }) // fails only once closed
 }
 
+// connPoolMakes counts the background makes. It is guarded by pool.mu.
+type connPoolMakes struct {
+	running int // in the make hook
+	awaited int // the first so many waiters count on one. A make that is left over may have hung
+	slots   int // running, or with an object that has not yet been lent, kept or destroyed
+}
+
 // errConnPoolMakeDied fails a waiter when a background make does not return. OnError is told the cause.
 var errConnPoolMakeDied = errors.New("ConnPool: make panicked or called runtime.Goexit")
 
-// makeInBackground fills a slot that serveLocked took, for whoever is first in the queue by then.
-func (p *ConnPool) makeInBackground() {
-	if p.slots.closed() { // so nobody waits, and p.making no longer matters
+// startMakesLocked starts a make for each waiter that counts on none, as far as the limits allow.
+func (p *ConnPool) startMakesLocked(limit int) {
+	w := p.waiters.first
+	for range p.makes.awaited {
+		w = w.next
+	}
+	for ; w != nil && p.makes.running < limit && p.admitLocked(w.action, 0); w = w.next {
+		p.makes.running++
+		p.makes.awaited++
+		p.makes.slots++
+		p.workers++
+		grows := w.action == ConnPoolGrow
+		go p.work(func() { p.makeInBackground(grows) })
+	}
+}
+
+// makeInBackground fills a slot that has been taken, for whoever is first in the queue by then.
+func (p *ConnPool) makeInBackground(grows bool) {
+	if p.slots.closed() { // so nobody waits, and p.makes no longer matters
 		p.release()
 		return
 	}
 	g := connPoolGrant{err: errConnPoolMakeDied}
 	defer func() {
 		p.lock()
-		p.making--
+		p.makes.running--
+		if p.makes.awaited > 0 {
+			p.makes.awaited--
+		}
 		if g.err == nil {
 			p.endMakeLocked(g.entry, false)
-			p.deliverAndUnlock(p.lifetime, g.entry)
+			defer p.settleMake()
+			p.deliverAndUnlock(p.lifetime, g.entry, grows)
 			return
 		}
 		w := p.firstWaiterLocked()
 		if w != nil {
 			p.grantLocked(w, g)
 		}
+		p.makes.slots--
 		p.endMakeLocked(nil, false)
 		p.unlock()
 		if w == nil && !p.slots.closed() && !errors.Is(g.err, errConnPoolMakeDied) {
@@ -2360,10 +2422,17 @@ func (p *ConnPool) makeInBackground() {
 	g.entry, g.err = p.callMake(p.lifetime)
 }
 
+// settleMake ends the hopes of waiters that may not block, now that a new object has its place.
+func (p *ConnPool) settleMake() {
+	p.lock()
+	defer p.unlock()
+	p.makes.slots--
+	p.serveLocked()
+}
+
 // deliverAndUnlock gives a new object to the first waiter, or else takes it in as Add would.
-func (p *ConnPool) deliverAndUnlock(ctx context.Context, e *connPoolEntry) {
-	w := p.firstWaiterLocked()
-	wanted := p.wantedLocked(e, w != nil && w.action == ConnPoolGrow)
+func (p *ConnPool) deliverAndUnlock(ctx context.Context, e *connPoolEntry, grows bool) {
+	wanted := p.wantedLocked(e, grows)
 	served := wanted && p.handOverLocked(e, true)
 	p.serveLocked()
 	p.unlock()
@@ -2456,7 +2525,7 @@ type ConnPoolStats struct {
 	Waits       uint64        // borrows that queued, for a return or a background make
 	Timeouts    uint64        // waits that MaxWait or their context ended
 	WaitTime    time.Duration // the sum of the ended waits
-	WaitBuckets [14]uint64    // ended waits: bucket i, up to 4^i µs; the last, all longer
+	WaitBuckets [14]uint64    // ended waits: bucket i, up to 4^i µs; the last, all longer. Only a borrow's first counts
 
 	// These add up to Destroyed.
 	DestroyedBad         uint64 // a hook failed, panicked or gave ErrConnPoolDiscard
@@ -2551,6 +2620,7 @@ func (p *ConnPool) Close() error {
 
 // Shutdown calls Close, and then waits until every loan has ended, every object is
 // destroyed and the pool has no goroutine left. It gives ctx's error if that ends first.
+// Only HookTimeout limits Close's own calls of destroy.
 func (p *ConnPool) Shutdown(ctx context.Context) error {
 	_ = p.Close()
 	select {

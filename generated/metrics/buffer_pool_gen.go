@@ -27,6 +27,8 @@ import (
 // destroy. Maintenance, which is off by default, is an eviction run over the idle
 // objects and then a top-up to MinIdle.
 //
+// A pool that is used in a testing/synctest bubble must be created in it.
+//
 // For plain memory that needs no limit and no destroy, [sync.Pool] is faster.
 //
 // Hooks bound at generation time:
@@ -45,10 +47,11 @@ type BufferPool struct {
 	spares   sync.Pool          // of *bufferPoolWaiter
 	_        [64]byte
 
-	epoch  atomic.Uint32 // counts the calls of Retire
-	leader atomic.Pointer[bufferPoolLane]
-	streak atomic.Uint32 // laps that leader has finished while no other lane has
-	slots  bufferPoolSlots
+	epoch       atomic.Uint32 // counts the calls of Retire
+	leader      atomic.Pointer[bufferPoolLane]
+	streak      atomic.Uint32 // laps that leader has finished while no other lane has
+	slots       bufferPoolSlots
+	maintaining atomic.Bool
 
 	// mu guards the rest, and every change to settings and slots. A borrow or
 	// return that a front can serve never takes it. Use lock and unlock.
@@ -58,10 +61,11 @@ type BufferPool struct {
 	open     []*bufferPoolFront // the fronts that are not sealed
 	lanes    []*bufferPoolLane
 	nextLane int
-	seated   int              // entries that have a seat in a front
-	out      int              // entries that are on loan or in a front
-	dying    int              // entries that are being destroyed
-	making   int              // background makes in progress
+	seated   int // entries that have a seat in a current front
+	unseated int // returns in a row that found no seat
+	out      int // entries that are on loan or in a front
+	dying    int // entries that are being destroyed
+	makes    bufferPoolMakes
 	workers  int              // goroutines of the pool, and alarms that will start one
 	surplus  bool             // MaxActive was lowered, and the pool is not yet under it
 	cursor   *bufferPoolEntry // where eviction goes on
@@ -359,7 +363,8 @@ func bufferPoolOver(n, limit int) bool { return limit >= 0 && n > limit }
 
 // BufferPoolFactory holds a pool's hooks and callbacks. A non-nil hook replaces
 // the one that was bound at generation time. None runs under a lock, so any of
-// them may call its own pool, and several may run at once.
+// them may call its own pool, though the slot of the object at hand may still be
+// taken. Several may run at once.
 //
 // A borrow runs make if it must, activate and validate, with the caller's context.
 // A return runs validate, passivate and any bound reset. An object whose hook fails
@@ -451,7 +456,8 @@ type BufferPoolLease struct {
 
 // bufferPoolEntry wraps one object for all of its life. It is always in exactly
 // one place: in a front, in the idle set, on loan, or held by the one goroutine
-// that is moving it. Whoever has it there owns the plain fields.
+// that is moving it. Whoever has it there owns the plain fields, but shelf,
+// examined, out and run are guarded by pool.mu.
 type bufferPoolEntry struct {
 	generation atomic.Uint64 // counts ended loans
 	value      *Buffer       // never changes
@@ -600,10 +606,7 @@ func (p *BufferPool) borrow(ctx context.Context, manner bufferPoolManner) (Buffe
 		return BufferPoolLease{}, err
 	}
 	s := p.settings.Load()
-	f := p.shared.Load()
-	if f == nil {
-		f = p.localFront()
-	}
+	f := p.currentFront()
 	e := f.pop(s.quickBorrow)
 	if e != nil && s.quickBorrow {
 		return BufferPoolLease{e, e.generation.Load()}, nil
@@ -620,6 +623,7 @@ type bufferPoolBorrower struct {
 	timed   bool // start is set
 	start   time.Duration
 	spent   *bufferPoolEntry // a destroyed object whose slot, and so whose turn, it still holds
+	arrival uint64           // its number in the queue; 0 if it found an object without queueing
 	waited  bool
 	ending  bufferPoolWaitEnding // of its last wait
 }
@@ -747,17 +751,20 @@ func (p *BufferPool) claimLocked(b *bufferPoolBorrower, hasTurn bool) (g bufferP
 		}
 	}
 	s := p.settings.Load()
-	owed := p.waiters.len - p.making // slots that waiters have first call on
+	ahead := p.waiters.len
 	if hasTurn {
-		owed = -p.making
+		ahead = 0
 	}
 	background := b.queues && s.BackgroundMakes > 0
+	if last := p.waiters.last; b.action == BufferPoolGrow && last != nil && last.action != BufferPoolGrow {
+		background = false // it must not queue behind a borrower that waits for a slot
+	}
 	switch {
-	case !background && p.admitLocked(b.action, owed):
+	case !background && p.admitLocked(b.action, ahead):
 		return bufferPoolGrant{}, false
-	case b.action == BufferPoolFail && (!background || bufferPoolOver(p.slots.taken()+owed+1, s.MaxActive)):
+	case b.action == BufferPoolFail && (!background || bufferPoolOver(p.slots.taken()-p.makes.slots+ahead+1, s.MaxActive)):
 		return bufferPoolGrant{err: s.exhausted}, false
-	case s.MaxWaiters > 0 && p.waiters.len >= s.MaxWaiters && !b.waited:
+	case s.MaxWaiters > 0 && ahead >= s.MaxWaiters:
 		return bufferPoolGrant{err: fmt.Errorf("%w, and MaxWaiters %d are waiting", s.exhausted, s.MaxWaiters)}, false
 	}
 	return bufferPoolGrant{}, true
@@ -1167,17 +1174,18 @@ func (p *BufferPool) admit(ctx context.Context, action BufferPoolAction) error {
 	if p.slots.closed() {
 		return ErrBufferPoolClosed
 	}
-	if !p.admitLocked(action, p.waiters.len-p.making) {
+	if !p.admitLocked(action, p.waiters.len) {
 		return p.settings.Load().exhausted
 	}
 	return nil
 }
 
-// admitLocked takes a slot of an open pool, if one is free besides those owed to waiters.
-func (p *BufferPool) admitLocked(action BufferPoolAction, owed int) bool {
+// admitLocked takes a slot of an open pool, if one is free once the waiters that
+// are ahead of the caller have theirs.
+func (p *BufferPool) admitLocked(action BufferPoolAction, ahead int) bool {
 	needed := p.slots.taken() + 1
-	if owed > 0 {
-		needed += owed
+	if ahead > p.makes.running {
+		needed += ahead - p.makes.running
 	}
 	if action != BufferPoolGrow && bufferPoolOver(needed, p.settings.Load().MaxActive) {
 		return false
@@ -1337,7 +1345,7 @@ const (
 
 type bufferPoolLane struct {
 	pool     *BufferPool
-	front    atomic.Pointer[bufferPoolFront] // Retire replaces it
+	front    atomic.Pointer[bufferPoolFront] // changes under pool.mu
 	borrowed atomic.Uint64                   // loans that are in no word's tally
 	_        [104]byte                       // lanes share no cache line
 }
@@ -1406,9 +1414,11 @@ func (l *bufferPoolLane) count(n uint64) {
 	}
 }
 
-// replaceFrontsLocked leaves the sealed fronts sealed for good, so that every
-// entry that is now on loan comes back by way of the lock.
+// replaceFrontsLocked seals the fronts for good, so that every entry that is now
+// on loan comes back by way of the lock, and its seat no longer counts.
 func (p *BufferPool) replaceFrontsLocked() {
+	p.sealAllLocked()
+	p.seated, p.unseated = 0, 0
 	for _, lane := range p.lanes {
 		lane.front.Store(makeBufferPoolFront(lane, p.settings.Load().LIFO))
 	}
@@ -1517,21 +1527,31 @@ func (p *BufferPool) restLocked(e *bufferPoolEntry) bool {
 			p.condemnLocked(e, &p.totals.DestroyedSurplus)
 			return false
 		}
-		p.shelveLocked(true, e)
+		p.restUnseatedLocked(e)
 		return true
 	}
 	if len(f.vacant) == 0 {
 		p.sealLocked(f)
 	}
-	if len(f.vacant) == 0 { // every seat is on loan
-		p.shelveLocked(true, e)
+	if len(f.vacant) == 0 {
+		p.restUnseatedLocked(e)
 		return true
 	}
+	p.unseated = 0
 	p.seatLocked(f, e)
 	if !f.push(e.seat) {
 		p.openNewestLocked(f, e.seat)
 	}
 	return true
+}
+
+// restUnseatedLocked shelves e, as loans have the seats that it could use. If they
+// outlast any burst, the pool gives those seats up, so as not to stay on the lock.
+func (p *BufferPool) restUnseatedLocked(e *bufferPoolEntry) {
+	p.shelveLocked(true, e)
+	if p.unseated++; p.unseated > bufferPoolLap+p.slots.taken() && p.seated > 0 {
+		p.replaceFrontsLocked()
+	}
 }
 
 // openNewestLocked opens a word for a seat that f, being full or sealed, did not take.
@@ -1631,7 +1651,9 @@ func (p *BufferPool) unseatLocked(e *bufferPoolEntry) {
 	if f := e.front; f != nil {
 		f.seats[e.seat], e.front = nil, nil
 		f.vacant = append(f.vacant, e.seat)
-		p.seated--
+		if f == f.lane.front.Load() {
+			p.seated--
+		}
 	}
 }
 
@@ -1644,7 +1666,8 @@ func (p *BufferPool) setOutLocked(e *bufferPoolEntry, out bool) {
 	e.out = out
 }
 
-// bufferPoolIdleSet holds the idle objects that are in no front, in order of age.
+// bufferPoolIdleSet holds the idle objects that are in no front, in the order that
+// they came: that of their ages, but for objects from different lanes.
 // It is a row of shelves, each a buffered channel that holds one batch. The batch
 // that was used last stays in hand, so one send or receive serves eight objects.
 // It is guarded by pool.mu.
@@ -1840,6 +1863,7 @@ type bufferPoolWaiter struct {
 	action     BufferPoolAction
 	queued     bool
 	again      bool // its borrow has waited before
+	arrival    uint64
 	since      time.Duration
 	deadline   time.Duration
 	grant      bufferPoolGrant
@@ -1860,14 +1884,16 @@ type bufferPoolQueue struct {
 	served      *bufferPoolWaiter // out of the queue but not yet woken, linked by next
 }
 
-func (q *bufferPoolQueue) add(w *bufferPoolWaiter, first bool) {
-	if first {
-		q.join(w, q.first)
-		q.join(nil, w)
-	} else {
-		q.join(q.last, w)
-		q.join(w, nil)
+func (q *bufferPoolQueue) add(w *bufferPoolWaiter) {
+	prev, next := q.last, (*bufferPoolWaiter)(nil)
+	if prev != nil && prev.arrival > w.arrival {
+		for next = q.first; next.arrival <= w.arrival; {
+			next = next.next
+		}
+		prev = next.prev
 	}
+	q.join(prev, w)
+	q.join(w, next)
 	w.queued = true
 	q.len++
 }
@@ -1919,7 +1945,8 @@ func (p *BufferPool) unlock() {
 	}
 }
 
-// enqueueLocked gives b a place in the queue: the first, if it has its turn. Every front is sealed.
+// enqueueLocked gives b a place in the queue: ahead of later borrowers, if it has its turn.
+// Every front is sealed.
 func (p *BufferPool) enqueueLocked(b *bufferPoolBorrower, done <-chan struct{}, hasTurn bool) *bufferPoolWaiter {
 	w, ok := p.spares.Get().(*bufferPoolWaiter)
 	if !ok {
@@ -1938,7 +1965,11 @@ func (p *BufferPool) enqueueLocked(b *bufferPoolBorrower, done <-chan struct{}, 
 	if !w.again {
 		p.totals.Waits++
 	}
-	p.waiters.add(w, hasTurn)
+	if !hasTurn {
+		b.arrival = p.totals.Waits
+	}
+	w.arrival = b.arrival
+	p.waiters.add(w)
 	return w
 }
 
@@ -1985,7 +2016,7 @@ func (p *BufferPool) passOn(g bufferPoolGrant) {
 	p.lock()
 	p.totals.Timeouts++
 	if g.fresh {
-		p.deliverAndUnlock(context.Background(), g.entry)
+		p.deliverAndUnlock(context.Background(), g.entry, false)
 		return
 	}
 	p.unlock()
@@ -2032,20 +2063,16 @@ func (p *BufferPool) handOverLocked(e *bufferPoolEntry, fresh bool) bool {
 
 // serveLocked spends free slots on the waiters, in order.
 func (p *BufferPool) serveLocked() {
-	background := p.settings.Load().BackgroundMakes
 	for w := p.firstWaiterLocked(); w != nil; w = p.firstWaiterLocked() {
-		if background > 0 && (p.making >= background || p.making >= p.waiters.len) {
-			return
+		s := p.settings.Load()
+		if s.BackgroundMakes > 0 {
+			p.startMakesLocked(s.BackgroundMakes)
 		}
-		switch admitted := p.admitLocked(w.action, 0); {
-		case admitted && background > 0:
-			p.making++
-			p.workers++
-			go p.work(p.makeInBackground)
-		case admitted:
+		switch {
+		case s.BackgroundMakes == 0 && p.admitLocked(w.action, 0):
 			p.grantLocked(w, bufferPoolGrant{})
-		case w.action == BufferPoolFail && p.making == 0: // the slot that it queued for is gone
-			p.grantLocked(w, bufferPoolGrant{err: p.settings.Load().exhausted})
+		case w.action == BufferPoolFail && p.makes.slots == 0: // the slot that it queued for is gone
+			p.grantLocked(w, bufferPoolGrant{err: s.exhausted})
 		default:
 			return
 		}
@@ -2064,8 +2091,11 @@ func (p *BufferPool) grantLocked(w *bufferPoolWaiter, g bufferPoolGrant) {
 	w.grant, w.ending = g, bufferPoolWaitEnding{waited, p.out, p.waiters.len}
 	p.waiters.remove(w)
 	w.next, p.waiters.served = p.waiters.served, w
+	if p.makes.awaited > p.waiters.len {
+		p.makes.awaited = p.waiters.len
+	}
 
-	p.totals.WaitTime += waited
+	p.totals.WaitTime = bufferPoolLater(p.totals.WaitTime, waited) // stops at the largest Duration
 	if !w.again {
 		p.totals.WaitBuckets[bufferPoolWaitBucket(waited)]++
 	}
@@ -2217,7 +2247,7 @@ const bufferPoolNever = time.Duration(math.MaxInt64)
 
 // bufferPoolLater adds a positive duration to an instant, without overflow.
 func bufferPoolLater(instant, d time.Duration) time.Duration {
-	if d > bufferPoolNever-instant {
+	if instant > 0 && d > bufferPoolNever-instant {
 		return bufferPoolNever
 	}
 	return instant + d
@@ -2310,10 +2340,14 @@ func (p *BufferPool) scheduleMaintenanceLocked(from time.Duration) {
 
 // maintain makes an eviction run and tops up, and then sets the next run, so that runs do not pile up.
 func (p *BufferPool) maintain() {
+	if p.maintaining.Swap(true) { // a new period set the alarm during a run
+		return
+	}
 	start := p.now()
 	defer func() {
 		p.lock()
 		defer p.unlock()
+		p.maintaining.Store(false)
 		if !p.maintenanceAlarm.set {
 			p.scheduleMaintenanceLocked(start)
 		}
@@ -2326,28 +2360,56 @@ func (p *BufferPool) maintain() {
 	p.shield(func() { _ = p.evict(p.lifetime) }) // fails only once closed
 }
 
+// bufferPoolMakes counts the background makes. It is guarded by pool.mu.
+type bufferPoolMakes struct {
+	running int // in the make hook
+	awaited int // the first so many waiters count on one. A make that is left over may have hung
+	slots   int // running, or with an object that has not yet been lent, kept or destroyed
+}
+
 // errBufferPoolMakeDied fails a waiter when a background make does not return. OnError is told the cause.
 var errBufferPoolMakeDied = errors.New("BufferPool: make panicked or called runtime.Goexit")
 
-// makeInBackground fills a slot that serveLocked took, for whoever is first in the queue by then.
-func (p *BufferPool) makeInBackground() {
-	if p.slots.closed() { // so nobody waits, and p.making no longer matters
+// startMakesLocked starts a make for each waiter that counts on none, as far as the limits allow.
+func (p *BufferPool) startMakesLocked(limit int) {
+	w := p.waiters.first
+	for range p.makes.awaited {
+		w = w.next
+	}
+	for ; w != nil && p.makes.running < limit && p.admitLocked(w.action, 0); w = w.next {
+		p.makes.running++
+		p.makes.awaited++
+		p.makes.slots++
+		p.workers++
+		grows := w.action == BufferPoolGrow
+		go p.work(func() { p.makeInBackground(grows) })
+	}
+}
+
+// makeInBackground fills a slot that has been taken, for whoever is first in the queue by then.
+func (p *BufferPool) makeInBackground(grows bool) {
+	if p.slots.closed() { // so nobody waits, and p.makes no longer matters
 		p.release()
 		return
 	}
 	g := bufferPoolGrant{err: errBufferPoolMakeDied}
 	defer func() {
 		p.lock()
-		p.making--
+		p.makes.running--
+		if p.makes.awaited > 0 {
+			p.makes.awaited--
+		}
 		if g.err == nil {
 			p.endMakeLocked(g.entry, false)
-			p.deliverAndUnlock(p.lifetime, g.entry)
+			defer p.settleMake()
+			p.deliverAndUnlock(p.lifetime, g.entry, grows)
 			return
 		}
 		w := p.firstWaiterLocked()
 		if w != nil {
 			p.grantLocked(w, g)
 		}
+		p.makes.slots--
 		p.endMakeLocked(nil, false)
 		p.unlock()
 		if w == nil && !p.slots.closed() && !errors.Is(g.err, errBufferPoolMakeDied) {
@@ -2357,10 +2419,17 @@ func (p *BufferPool) makeInBackground() {
 	g.entry, g.err = p.callMake(p.lifetime)
 }
 
+// settleMake ends the hopes of waiters that may not block, now that a new object has its place.
+func (p *BufferPool) settleMake() {
+	p.lock()
+	defer p.unlock()
+	p.makes.slots--
+	p.serveLocked()
+}
+
 // deliverAndUnlock gives a new object to the first waiter, or else takes it in as Add would.
-func (p *BufferPool) deliverAndUnlock(ctx context.Context, e *bufferPoolEntry) {
-	w := p.firstWaiterLocked()
-	wanted := p.wantedLocked(e, w != nil && w.action == BufferPoolGrow)
+func (p *BufferPool) deliverAndUnlock(ctx context.Context, e *bufferPoolEntry, grows bool) {
+	wanted := p.wantedLocked(e, grows)
 	served := wanted && p.handOverLocked(e, true)
 	p.serveLocked()
 	p.unlock()
@@ -2453,7 +2522,7 @@ type BufferPoolStats struct {
 	Waits       uint64        // borrows that queued, for a return or a background make
 	Timeouts    uint64        // waits that MaxWait or their context ended
 	WaitTime    time.Duration // the sum of the ended waits
-	WaitBuckets [14]uint64    // ended waits: bucket i, up to 4^i µs; the last, all longer
+	WaitBuckets [14]uint64    // ended waits: bucket i, up to 4^i µs; the last, all longer. Only a borrow's first counts
 
 	// These add up to Destroyed.
 	DestroyedBad         uint64 // a hook failed, panicked or gave ErrBufferPoolDiscard
@@ -2548,6 +2617,7 @@ func (p *BufferPool) Close() error {
 
 // Shutdown calls Close, and then waits until every loan has ended, every object is
 // destroyed and the pool has no goroutine left. It gives ctx's error if that ends first.
+// Only HookTimeout limits Close's own calls of destroy.
 func (p *BufferPool) Shutdown(ctx context.Context) error {
 	_ = p.Close()
 	select {

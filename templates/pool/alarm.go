@@ -11,7 +11,7 @@ const thingPoolNever = time.Duration(math.MaxInt64)
 
 // thingPoolLater adds a positive duration to an instant, without overflow.
 func thingPoolLater(instant, d time.Duration) time.Duration {
-	if d > thingPoolNever-instant {
+	if instant > 0 && d > thingPoolNever-instant {
 		return thingPoolNever
 	}
 	return instant + d

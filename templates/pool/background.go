@@ -5,93 +5,58 @@ package pool
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
-	"time"
 )
 
-// work is the body of each of the pool's own goroutines, which p.workers already counts.
-func (p *ThingPool) work(job func()) {
-	defer func() {
-		p.lock()
-		defer p.unlock()
-		p.workers--
-		p.checkDrainedLocked()
-	}()
-	returned := false
-	defer p.shield(func() {
-		if !returned {
-			p.report(errors.New("ThingPool: a hook called runtime.Goexit"))
-		}
-	})
-	p.shield(job)
-	returned = true
-}
-
-// shield runs job where there is no caller for a panic to reach, and tells OnError instead.
-func (p *ThingPool) shield(job func()) {
-	defer func() { _ = recover() }() // a panic of OnError itself has nowhere to go
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case error:
-			p.report(fmt.Errorf("ThingPool: panic: %w\n%s", cause, debug.Stack()))
-		default:
-			p.report(fmt.Errorf("ThingPool: panic: %v\n%s", cause, debug.Stack()))
-		}
-	}()
-	job()
-}
-
-// scheduleMaintenanceLocked sets the next run for one period after an instant.
-func (p *ThingPool) scheduleMaintenanceLocked(from time.Duration) {
-	at := thingPoolNever
-	if period := p.settings.Load().TimeBetweenEvictionRuns; period > 0 && !p.slots.closed() {
-		at = thingPoolLater(from, period)
-	}
-	p.setAlarmLocked(&p.maintenanceAlarm, at)
-}
-
-// maintain makes an eviction run and tops up, and then sets the next run, so that runs do not pile up.
-func (p *ThingPool) maintain() {
-	start := p.now()
-	defer func() {
-		p.lock()
-		defer p.unlock()
-		if !p.maintenanceAlarm.set {
-			p.scheduleMaintenanceLocked(start)
-		}
-	}()
-	defer p.shield(func() { // deferred, to run even after a Goexit
-		if _, err := p.topUp(p.lifetime); !p.slots.closed() {
-			p.report(err)
-		}
-	})
-	p.shield(func() { _ = p.evict(p.lifetime) }) // fails only once closed
+// thingPoolMakes counts the background makes. It is guarded by pool.mu.
+type thingPoolMakes struct {
+	running int // in the make hook
+	awaited int // the first so many waiters count on one. A make that is left over may have hung
+	slots   int // running, or with an object that has not yet been lent, kept or destroyed
 }
 
 // errThingPoolMakeDied fails a waiter when a background make does not return. OnError is told the cause.
 var errThingPoolMakeDied = errors.New("ThingPool: make panicked or called runtime.Goexit")
 
-// makeInBackground fills a slot that serveLocked took, for whoever is first in the queue by then.
-func (p *ThingPool) makeInBackground() {
-	if p.slots.closed() { // so nobody waits, and p.making no longer matters
+// startMakesLocked starts a make for each waiter that counts on none, as far as the limits allow.
+func (p *ThingPool) startMakesLocked(limit int) {
+	w := p.waiters.first
+	for range p.makes.awaited {
+		w = w.next
+	}
+	for ; w != nil && p.makes.running < limit && p.admitLocked(w.action, 0); w = w.next {
+		p.makes.running++
+		p.makes.awaited++
+		p.makes.slots++
+		p.workers++
+		grows := w.action == ThingPoolGrow
+		go p.work(func() { p.makeInBackground(grows) })
+	}
+}
+
+// makeInBackground fills a slot that has been taken, for whoever is first in the queue by then.
+func (p *ThingPool) makeInBackground(grows bool) {
+	if p.slots.closed() { // so nobody waits, and p.makes no longer matters
 		p.release()
 		return
 	}
 	g := thingPoolGrant{err: errThingPoolMakeDied}
 	defer func() {
 		p.lock()
-		p.making--
+		p.makes.running--
+		if p.makes.awaited > 0 {
+			p.makes.awaited--
+		}
 		if g.err == nil {
 			p.endMakeLocked(g.entry, false)
-			p.deliverAndUnlock(p.lifetime, g.entry)
+			defer p.settleMake()
+			p.deliverAndUnlock(p.lifetime, g.entry, grows)
 			return
 		}
 		w := p.firstWaiterLocked()
 		if w != nil {
 			p.grantLocked(w, g)
 		}
+		p.makes.slots--
 		p.endMakeLocked(nil, false)
 		p.unlock()
 		if w == nil && !p.slots.closed() && !errors.Is(g.err, errThingPoolMakeDied) {
@@ -101,10 +66,17 @@ func (p *ThingPool) makeInBackground() {
 	g.entry, g.err = p.callMake(p.lifetime)
 }
 
+// settleMake ends the hopes of waiters that may not block, now that a new object has its place.
+func (p *ThingPool) settleMake() {
+	p.lock()
+	defer p.unlock()
+	p.makes.slots--
+	p.serveLocked()
+}
+
 // deliverAndUnlock gives a new object to the first waiter, or else takes it in as Add would.
-func (p *ThingPool) deliverAndUnlock(ctx context.Context, e *thingPoolEntry) {
-	w := p.firstWaiterLocked()
-	wanted := p.wantedLocked(e, w != nil && w.action == ThingPoolGrow)
+func (p *ThingPool) deliverAndUnlock(ctx context.Context, e *thingPoolEntry, grows bool) {
+	wanted := p.wantedLocked(e, grows)
 	served := wanted && p.handOverLocked(e, true)
 	p.serveLocked()
 	p.unlock()

@@ -70,10 +70,7 @@ func (p *ThingPool) borrow(ctx context.Context, manner thingPoolManner) (ThingPo
 		return ThingPoolLease{}, err
 	}
 	s := p.settings.Load()
-	f := p.shared.Load()
-	if f == nil {
-		f = p.localFront()
-	}
+	f := p.currentFront()
 	e := f.pop(s.quickBorrow)
 	if e != nil && s.quickBorrow {
 		return ThingPoolLease{e, e.generation.Load()}, nil
@@ -90,6 +87,7 @@ type thingPoolBorrower struct {
 	timed   bool // start is set
 	start   time.Duration
 	spent   *thingPoolEntry // a destroyed object whose slot, and so whose turn, it still holds
+	arrival uint64          // its number in the queue; 0 if it found an object without queueing
 	waited  bool
 	ending  thingPoolWaitEnding // of its last wait
 }
@@ -217,17 +215,20 @@ func (p *ThingPool) claimLocked(b *thingPoolBorrower, hasTurn bool) (g thingPool
 		}
 	}
 	s := p.settings.Load()
-	owed := p.waiters.len - p.making // slots that waiters have first call on
+	ahead := p.waiters.len
 	if hasTurn {
-		owed = -p.making
+		ahead = 0
 	}
 	background := b.queues && s.BackgroundMakes > 0
+	if last := p.waiters.last; b.action == ThingPoolGrow && last != nil && last.action != ThingPoolGrow {
+		background = false // it must not queue behind a borrower that waits for a slot
+	}
 	switch {
-	case !background && p.admitLocked(b.action, owed):
+	case !background && p.admitLocked(b.action, ahead):
 		return thingPoolGrant{}, false
-	case b.action == ThingPoolFail && (!background || thingPoolOver(p.slots.taken()+owed+1, s.MaxActive)):
+	case b.action == ThingPoolFail && (!background || thingPoolOver(p.slots.taken()-p.makes.slots+ahead+1, s.MaxActive)):
 		return thingPoolGrant{err: s.exhausted}, false
-	case s.MaxWaiters > 0 && p.waiters.len >= s.MaxWaiters && !b.waited:
+	case s.MaxWaiters > 0 && ahead >= s.MaxWaiters:
 		return thingPoolGrant{err: fmt.Errorf("%w, and MaxWaiters %d are waiting", s.exhausted, s.MaxWaiters)}, false
 	}
 	return thingPoolGrant{}, true

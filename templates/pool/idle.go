@@ -4,7 +4,8 @@ package pool
 
 import "slices"
 
-// thingPoolIdleSet holds the idle objects that are in no front, in order of age.
+// thingPoolIdleSet holds the idle objects that are in no front, in the order that
+// they came: that of their ages, but for objects from different lanes.
 // It is a row of shelves, each a buffered channel that holds one batch. The batch
 // that was used last stays in hand, so one send or receive serves eight objects.
 // It is guarded by pool.mu.

@@ -18,7 +18,7 @@ const (
 
 type thingPoolLane struct {
 	pool     *ThingPool
-	front    atomic.Pointer[thingPoolFront] // Retire replaces it
+	front    atomic.Pointer[thingPoolFront] // changes under pool.mu
 	borrowed atomic.Uint64                  // loans that are in no word's tally
 	_        [104]byte                      // lanes share no cache line
 }
@@ -87,9 +87,11 @@ func (l *thingPoolLane) count(n uint64) {
 	}
 }
 
-// replaceFrontsLocked leaves the sealed fronts sealed for good, so that every
-// entry that is now on loan comes back by way of the lock.
+// replaceFrontsLocked seals the fronts for good, so that every entry that is now
+// on loan comes back by way of the lock, and its seat no longer counts.
 func (p *ThingPool) replaceFrontsLocked() {
+	p.sealAllLocked()
+	p.seated, p.unseated = 0, 0
 	for _, lane := range p.lanes {
 		lane.front.Store(makeThingPoolFront(lane, p.settings.Load().LIFO))
 	}

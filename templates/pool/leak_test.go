@@ -82,7 +82,7 @@ func leakThroughDo(p *ThingPool) func() {
 	return func() {}
 }
 
-func TestLeakStackBeginsAtTheBorrower(t *testing.T) {
+func TestLeakStackBeginsAtTheBorrow(t *testing.T) {
 	for name, leak := range map[string]func(*ThingPool) func(){
 		"Borrow": leakThroughBorrow, "TryBorrow": leakThroughTryBorrow, "Get": leakThroughGet, "Do": leakThroughDo,
 	} {
@@ -95,8 +95,8 @@ func TestLeakStackBeginsAtTheBorrower(t *testing.T) {
 				}
 				require.Len(t, r.leaksSoFar(), 2)
 				for _, leak := range r.leaksSoFar() {
-					assert.Regexp(t, `^\S+\.leakThrough`+name+`\n\t.*leak_test\.go:\d+\n`, leak.Stack)
-					assert.Contains(t, leak.Stack, "TestLeakStackBeginsAtTheBorrower")
+					assert.Regexp(t, `^(\S+\(\*ThingPool\)\.[A-Z]\w+\n.*\n)+\S+\.leakThrough`+name+`\n\t.*leak_test\.go:\d+\n`, leak.Stack)
+					assert.Contains(t, leak.Stack, "TestLeakStackBeginsAtTheBorrow")
 				}
 			})
 		})

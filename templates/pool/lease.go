@@ -19,7 +19,8 @@ type ThingPoolLease struct {
 
 // thingPoolEntry wraps one object for all of its life. It is always in exactly
 // one place: in a front, in the idle set, on loan, or held by the one goroutine
-// that is moving it. Whoever has it there owns the plain fields.
+// that is moving it. Whoever has it there owns the plain fields, but shelf,
+// examined, out and run are guarded by pool.mu.
 type thingPoolEntry struct {
 	generation atomic.Uint64 // counts ended loans
 	value      V             // never changes

@@ -19,6 +19,8 @@ import (
 // destroy. Maintenance, which is off by default, is an eviction run over the idle
 // objects and then a top-up to MinIdle.
 //
+// A pool that is used in a testing/synctest bubble must be created in it.
+//
 // For plain memory that needs no limit and no destroy, [sync.Pool] is faster.
 //
 //poolgen:hooks
@@ -36,10 +38,11 @@ type ThingPool struct {
 	spares   sync.Pool          // of *thingPoolWaiter
 	_        [64]byte
 
-	epoch  atomic.Uint32 // counts the calls of Retire
-	leader atomic.Pointer[thingPoolLane]
-	streak atomic.Uint32 // laps that leader has finished while no other lane has
-	slots  thingPoolSlots
+	epoch       atomic.Uint32 // counts the calls of Retire
+	leader      atomic.Pointer[thingPoolLane]
+	streak      atomic.Uint32 // laps that leader has finished while no other lane has
+	slots       thingPoolSlots
+	maintaining atomic.Bool
 
 	// mu guards the rest, and every change to settings and slots. A borrow or
 	// return that a front can serve never takes it. Use lock and unlock.
@@ -49,10 +52,11 @@ type ThingPool struct {
 	open     []*thingPoolFront // the fronts that are not sealed
 	lanes    []*thingPoolLane
 	nextLane int
-	seated   int             // entries that have a seat in a front
-	out      int             // entries that are on loan or in a front
-	dying    int             // entries that are being destroyed
-	making   int             // background makes in progress
+	seated   int // entries that have a seat in a current front
+	unseated int // returns in a row that found no seat
+	out      int // entries that are on loan or in a front
+	dying    int // entries that are being destroyed
+	makes    thingPoolMakes
 	workers  int             // goroutines of the pool, and alarms that will start one
 	surplus  bool            // MaxActive was lowered, and the pool is not yet under it
 	cursor   *thingPoolEntry // where eviction goes on

@@ -13,6 +13,7 @@ type thingPoolWaiter struct {
 	action     ThingPoolAction
 	queued     bool
 	again      bool // its borrow has waited before
+	arrival    uint64
 	since      time.Duration
 	deadline   time.Duration
 	grant      thingPoolGrant
@@ -33,14 +34,16 @@ type thingPoolQueue struct {
 	served      *thingPoolWaiter // out of the queue but not yet woken, linked by next
 }
 
-func (q *thingPoolQueue) add(w *thingPoolWaiter, first bool) {
-	if first {
-		q.join(w, q.first)
-		q.join(nil, w)
-	} else {
-		q.join(q.last, w)
-		q.join(w, nil)
+func (q *thingPoolQueue) add(w *thingPoolWaiter) {
+	prev, next := q.last, (*thingPoolWaiter)(nil)
+	if prev != nil && prev.arrival > w.arrival {
+		for next = q.first; next.arrival <= w.arrival; {
+			next = next.next
+		}
+		prev = next.prev
 	}
+	q.join(prev, w)
+	q.join(w, next)
 	w.queued = true
 	q.len++
 }

@@ -84,7 +84,9 @@ func (p *ThingPool) unseatLocked(e *thingPoolEntry) {
 	if f := e.front; f != nil {
 		f.seats[e.seat], e.front = nil, nil
 		f.vacant = append(f.vacant, e.seat)
-		p.seated--
+		if f == f.lane.front.Load() {
+			p.seated--
+		}
 	}
 }
 

@@ -38,17 +38,18 @@ func (p *ThingPool) admit(ctx context.Context, action ThingPoolAction) error {
 	if p.slots.closed() {
 		return ErrThingPoolClosed
 	}
-	if !p.admitLocked(action, p.waiters.len-p.making) {
+	if !p.admitLocked(action, p.waiters.len) {
 		return p.settings.Load().exhausted
 	}
 	return nil
 }
 
-// admitLocked takes a slot of an open pool, if one is free besides those owed to waiters.
-func (p *ThingPool) admitLocked(action ThingPoolAction, owed int) bool {
+// admitLocked takes a slot of an open pool, if one is free once the waiters that
+// are ahead of the caller have theirs.
+func (p *ThingPool) admitLocked(action ThingPoolAction, ahead int) bool {
 	needed := p.slots.taken() + 1
-	if owed > 0 {
-		needed += owed
+	if ahead > p.makes.running {
+		needed += ahead - p.makes.running
 	}
 	if action != ThingPoolGrow && thingPoolOver(needed, p.settings.Load().MaxActive) {
 		return false

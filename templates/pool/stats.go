@@ -16,7 +16,7 @@ type ThingPoolStats struct {
 	Waits       uint64        // borrows that queued, for a return or a background make
 	Timeouts    uint64        // waits that MaxWait or their context ended
 	WaitTime    time.Duration // the sum of the ended waits
-	WaitBuckets [14]uint64    // ended waits: bucket i, up to 4^i µs; the last, all longer
+	WaitBuckets [14]uint64    // ended waits: bucket i, up to 4^i µs; the last, all longer. Only a borrow's first counts
 
 	// These add up to Destroyed.
 	DestroyedBad         uint64 // a hook failed, panicked or gave ErrThingPoolDiscard

@@ -129,7 +129,7 @@ func TestEachWaitBucketEndsAtAPowerOfFourMicroseconds(t *testing.T) {
 	})
 }
 
-func TestSecondWaitOfABorrowReachesTheBuckets(t *testing.T) {
+func TestBorrowThatQueuesTwiceCountsOnceButForItsTime(t *testing.T) {
 	withRig(t, makingInBackground(1, 1), func(t *testing.T, r *rig) {
 		r.fill(1)
 		lease := r.borrow()
@@ -142,7 +142,8 @@ func TestSecondWaitOfABorrowReachesTheBuckets(t *testing.T) {
 
 		s := r.Stats()
 		assert.Equal(t, time.Second, s.WaitTime)
-		assert.Equal(t, [14]uint64{0: s.Waits - 1, 10: 1}, s.WaitBuckets)
+		assert.EqualValues(t, 1, s.Waits)
+		assert.Equal(t, [14]uint64{0: 1}, s.WaitBuckets)
 	})
 }
 

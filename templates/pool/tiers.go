@@ -104,21 +104,31 @@ func (p *ThingPool) restLocked(e *thingPoolEntry) bool {
 			p.condemnLocked(e, &p.totals.DestroyedSurplus)
 			return false
 		}
-		p.shelveLocked(true, e)
+		p.restUnseatedLocked(e)
 		return true
 	}
 	if len(f.vacant) == 0 {
 		p.sealLocked(f)
 	}
-	if len(f.vacant) == 0 { // every seat is on loan
-		p.shelveLocked(true, e)
+	if len(f.vacant) == 0 {
+		p.restUnseatedLocked(e)
 		return true
 	}
+	p.unseated = 0
 	p.seatLocked(f, e)
 	if !f.push(e.seat) {
 		p.openNewestLocked(f, e.seat)
 	}
 	return true
+}
+
+// restUnseatedLocked shelves e, as loans have the seats that it could use. If they
+// outlast any burst, the pool gives those seats up, so as not to stay on the lock.
+func (p *ThingPool) restUnseatedLocked(e *thingPoolEntry) {
+	p.shelveLocked(true, e)
+	if p.unseated++; p.unseated > thingPoolLap+p.slots.taken() && p.seated > 0 {
+		p.replaceFrontsLocked()
+	}
 }
 
 // openNewestLocked opens a word for a seat that f, being full or sealed, did not take.

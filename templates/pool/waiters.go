@@ -9,7 +9,8 @@ import (
 	"time"
 )
 
-// enqueueLocked gives b a place in the queue: the first, if it has its turn. Every front is sealed.
+// enqueueLocked gives b a place in the queue: ahead of later borrowers, if it has its turn.
+// Every front is sealed.
 func (p *ThingPool) enqueueLocked(b *thingPoolBorrower, done <-chan struct{}, hasTurn bool) *thingPoolWaiter {
 	w, ok := p.spares.Get().(*thingPoolWaiter)
 	if !ok {
@@ -28,7 +29,11 @@ func (p *ThingPool) enqueueLocked(b *thingPoolBorrower, done <-chan struct{}, ha
 	if !w.again {
 		p.totals.Waits++
 	}
-	p.waiters.add(w, hasTurn)
+	if !hasTurn {
+		b.arrival = p.totals.Waits
+	}
+	w.arrival = b.arrival
+	p.waiters.add(w)
 	return w
 }
 
@@ -75,7 +80,7 @@ func (p *ThingPool) passOn(g thingPoolGrant) {
 	p.lock()
 	p.totals.Timeouts++
 	if g.fresh {
-		p.deliverAndUnlock(context.Background(), g.entry)
+		p.deliverAndUnlock(context.Background(), g.entry, false)
 		return
 	}
 	p.unlock()
@@ -122,20 +127,16 @@ func (p *ThingPool) handOverLocked(e *thingPoolEntry, fresh bool) bool {
 
 // serveLocked spends free slots on the waiters, in order.
 func (p *ThingPool) serveLocked() {
-	background := p.settings.Load().BackgroundMakes
 	for w := p.firstWaiterLocked(); w != nil; w = p.firstWaiterLocked() {
-		if background > 0 && (p.making >= background || p.making >= p.waiters.len) {
-			return
+		s := p.settings.Load()
+		if s.BackgroundMakes > 0 {
+			p.startMakesLocked(s.BackgroundMakes)
 		}
-		switch admitted := p.admitLocked(w.action, 0); {
-		case admitted && background > 0:
-			p.making++
-			p.workers++
-			go p.work(p.makeInBackground)
-		case admitted:
+		switch {
+		case s.BackgroundMakes == 0 && p.admitLocked(w.action, 0):
 			p.grantLocked(w, thingPoolGrant{})
-		case w.action == ThingPoolFail && p.making == 0: // the slot that it queued for is gone
-			p.grantLocked(w, thingPoolGrant{err: p.settings.Load().exhausted})
+		case w.action == ThingPoolFail && p.makes.slots == 0: // the slot that it queued for is gone
+			p.grantLocked(w, thingPoolGrant{err: s.exhausted})
 		default:
 			return
 		}
@@ -154,8 +155,11 @@ func (p *ThingPool) grantLocked(w *thingPoolWaiter, g thingPoolGrant) {
 	w.grant, w.ending = g, thingPoolWaitEnding{waited, p.out, p.waiters.len}
 	p.waiters.remove(w)
 	w.next, p.waiters.served = p.waiters.served, w
+	if p.makes.awaited > p.waiters.len {
+		p.makes.awaited = p.waiters.len
+	}
 
-	p.totals.WaitTime += waited
+	p.totals.WaitTime = thingPoolLater(p.totals.WaitTime, waited) // stops at the largest Duration
 	if !w.again {
 		p.totals.WaitBuckets[thingPoolWaitBucket(waited)]++
 	}
