@@ -2,6 +2,7 @@ package pool
 
 import (
 	"context"
+	"maps"
 	"math"
 	"runtime"
 	"runtime/debug"
@@ -47,10 +48,7 @@ func TestWarmLoansAllocateNothing(t *testing.T) {
 					returnAll(leases[:n])
 				}
 			}
-			for range 3 {
-				burst(300)()
-			}
-			for name, loan := range map[string]func(){
+			loans := map[string]func(){
 				"Borrow":       func() { lease, _ := p.Borrow(ctx); lease.Return() },
 				"TryBorrow":    func() { lease, _ := p.TryBorrow(ctx); lease.Return() },
 				"Do":           func() { _ = p.Do(ctx, func(v *Thing) error { v.Data++; return nil }) },
@@ -59,8 +57,13 @@ func TestWarmLoansAllocateNothing(t *testing.T) {
 				"burst of 8":   burst(8),
 				"burst of 64":  burst(64),
 				"burst of 300": burst(300),
-			} {
-				assert.Zero(t, testing.AllocsPerRun(5, loan), name)
+			}
+			burst(300)()
+			for _, name := range slices.Sorted(maps.Keys(loans)) {
+				for range 10 { // a new pattern of use may need more room at first
+					loans[name]()
+				}
+				assert.Zero(t, testing.AllocsPerRun(5, loans[name]), name)
 			}
 		})
 	}
