@@ -14,6 +14,7 @@ type modelBorrower struct {
 	deadline time.Duration
 
 	waits     int
+	arrival   int // its place in the queue; 0 if it first met a bad idle object
 	since     time.Duration
 	cancelled bool
 	object    modelObject // that it has been granted; the zero object is a slot
@@ -41,11 +42,12 @@ func (m *modelPool) becomeBorrower(b modelBorrower) {
 
 // seek is the steps of Borrow. A borrower that has met a bad object has its turn.
 func (m *modelPool) seek(b modelBorrower, hasTurn bool) {
-	owed, place := m.owed(), len(m.waiters)
+	ahead := len(m.waiters)
 	if hasTurn {
-		owed, place = -len(m.makes), 0
+		ahead = 0
 	}
-	background := m.BackgroundMakes > 0 && (b.method == "Borrow" || b.method == "Do")
+	overtakes := b.action == ThingPoolGrow && len(m.waiters) > 0 && m.waiters[len(m.waiters)-1].action != ThingPoolGrow
+	background := m.BackgroundMakes > 0 && (b.method == "Borrow" || b.method == "Do") && !overtakes
 	switch {
 	case m.cancelled:
 		m.finish(b.caller, modelResult{Error: "cancelled"})
@@ -53,18 +55,21 @@ func (m *modelPool) seek(b modelBorrower, hasTurn bool) {
 		m.finish(b.caller, modelResult{Error: "closed"})
 	case len(m.idle) > 0:
 		m.tryOld(b, m.takeIdle(m.LIFO))
-	case !background && (b.action == ThingPoolGrow || m.hasRoom(max(owed, 0))):
+	case !background && m.admits(b.action, ahead):
 		m.total++
 		m.makeFor(b)
-	case b.action == ThingPoolFail && (!background || !m.hasRoom(owed)),
-		m.MaxWaiters > 0 && len(m.waiters) >= m.MaxWaiters && b.waits == 0:
+	case b.action == ThingPoolFail && (!background || m.total-len(m.makes)+ahead >= stormLimit(m.MaxActive)),
+		m.MaxWaiters > 0 && ahead >= m.MaxWaiters:
 		m.finish(b.caller, modelResult{Error: "exhausted"})
 	default:
 		if b.waits++; b.waits == 1 {
 			m.stats.Waits++
 		}
-		b.since = m.now
-		m.waiters = slices.Insert(m.waiters, place, b)
+		if b.since = m.now; !hasTurn {
+			b.arrival = b.caller
+		}
+		m.waiters = append(m.waiters, b)
+		slices.SortStableFunc(m.waiters, func(a, b modelBorrower) int { return a.arrival - b.arrival })
 	}
 }
 
@@ -120,15 +125,12 @@ func (m *modelPool) lend(b modelBorrower, o modelObject) {
 
 // serve spends free slots on the waiters, in order.
 func (m *modelPool) serve() {
-	for len(m.waiters) > 0 && (m.BackgroundMakes == 0 || len(m.makes) < min(m.BackgroundMakes, len(m.waiters))) {
-		switch action := m.waiters[0].action; {
-		case action == ThingPoolGrow || m.hasRoom(0):
-			if m.total++; m.BackgroundMakes > 0 {
-				m.makes = append(m.makes, m.beginMake())
-			} else {
-				m.grant(modelObject{}, true)
-			}
-		case action == ThingPoolFail && len(m.makes) == 0:
+	for m.startMakes(); len(m.waiters) > 0; m.startMakes() {
+		switch b := m.waiters[0]; {
+		case m.BackgroundMakes == 0 && m.admits(b.action, 0):
+			m.total++
+			m.grant(modelObject{}, true)
+		case b.action == ThingPoolFail && len(m.makes) == 0:
 			m.dismiss(0, modelResult{Error: "exhausted"})
 		default:
 			return
@@ -171,6 +173,7 @@ func (m *modelPool) giveUp(class string, overdue func(modelBorrower) bool) {
 func (m *modelPool) endWait(i int) modelBorrower {
 	b := m.waiters[i]
 	m.waiters = slices.Delete(m.waiters, i, i+1)
+	m.awaited = min(m.awaited, len(m.waiters))
 	waited, bucket := m.now-b.since, 0
 	for bucket < len(m.stats.WaitBuckets)-1 && waited > time.Microsecond<<(2*bucket) {
 		bucket++
@@ -179,28 +182,4 @@ func (m *modelPool) endWait(i int) modelBorrower {
 		m.stats.WaitBuckets[bucket]++
 	}
 	return b
-}
-
-// finishMake ends the oldest background make.
-func (m *modelPool) finishMake() {
-	begun := m.makes[0]
-	m.makes, m.cursors = m.makes[1:], nil
-	defer m.reportDeath()
-	switch o, fault := m.make(begun); {
-	case fault.failed() && len(m.waiters) > 0:
-		m.dismiss(0, fault.as("failed"))
-	case fault.failed():
-		if !m.closed {
-			m.report(fault)
-		}
-	case m.closed || o.retires != m.retires:
-		m.serve() // the next make does not wait for this destroy
-		m.drop(o, &m.stats.DestroyedCleared)
-	case len(m.waiters) > 0 && (!m.surplus || m.waiters[0].action == ThingPoolGrow):
-		m.grant(o, true)
-	case m.surplus:
-		m.drop(o, &m.stats.DestroyedSurplus)
-	default:
-		m.takeIn(o, m.TestOnReturn || m.TestOnCreate)
-	}
 }

@@ -6,7 +6,7 @@ func (m *modelPool) add() modelResult {
 	switch {
 	case m.closed:
 		return modelResult{Error: "closed"}
-	case m.WhenExhausted != ThingPoolGrow && !m.hasRoom(max(m.owed(), 0)):
+	case !m.admits(m.WhenExhausted, len(m.waiters)):
 		return modelResult{Error: "exhausted"}
 	}
 	fault, _ := m.addOne()
@@ -23,7 +23,7 @@ func (m *modelPool) addOne() (fault modelFault, refused bool) {
 
 func (m *modelPool) topUp() (fault modelFault, anyRefused bool) {
 	for range min(m.MinIdle-len(m.idle), stormLimit(m.MaxActive)-m.total) {
-		if fault.failed() || m.died || len(m.idle) >= stormLimit(m.MaxIdle) || !m.hasRoom(max(m.owed(), 0)) {
+		if fault.failed() || m.died || len(m.idle) >= stormLimit(m.MaxIdle) || !m.admits(ThingPoolFail, len(m.waiters)) {
 			break
 		}
 		var refused bool
@@ -43,20 +43,19 @@ func (m *modelPool) prepare() modelResult {
 	return modelResult{}
 }
 
-// starts lists the objects at which the next eviction run may start.
-func (m *modelPool) starts() (ids []int) {
-	switch {
-	case len(m.idle) == 0:
-		return []int{0}
-	case !m.hasExamined:
-		return []int{m.idle[0].id}
-	case m.cursors != nil:
-		return m.cursors
+// eachStart returns a copy of m for each object at which the next eviction run may start.
+func (m *modelPool) eachStart() (copies []*modelPool) {
+	for i, o := range m.idle {
+		if m.hasExamined && (m.cursors == nil || slices.Contains(m.cursors, o.id)) || !m.hasExamined && i == 0 {
+			c := m.clone()
+			c.cursors = []int{o.id}
+			copies = append(copies, c)
+		}
 	}
-	for _, o := range m.idle {
-		ids = append(ids, o.id)
+	if len(m.idle) == 0 {
+		return []*modelPool{m.clone()}
 	}
-	return ids
+	return copies
 }
 
 // evict makes a run, which starts at the first of the cursors.

@@ -7,10 +7,12 @@ import (
 
 // modelPool is the pool's contract as plain sequential code. A call runs to its
 // end, and then the waiters that it served run, one at a time, in order of arrival.
+// Where the contract is silent, as on much of BackgroundMakes, it records the engine's choice.
 type modelPool struct {
 	ThingPoolConfig
 	modelHooks
 	now   time.Duration
+	steps int
 	stats ThingPoolStats // the totals
 
 	total   int           // slots taken
@@ -19,6 +21,7 @@ type modelPool struct {
 	waiters []modelBorrower
 	served  []modelBorrower
 	makes   []modelMake // in the background, oldest first
+	awaited int         // the first so many waiters count on one of makes
 
 	closed, surplus, keepsAges bool
 	retires                    int
@@ -39,11 +42,6 @@ type modelLoan struct {
 	watched bool
 }
 
-type modelMake struct {
-	retires  int
-	deadline time.Duration
-}
-
 func (m *modelPool) clone() *modelPool {
 	c := *m
 	c.idle, c.loans, c.waiters, c.makes = slices.Clone(m.idle), slices.Clone(m.loans), slices.Clone(m.waiters), slices.Clone(m.makes)
@@ -52,6 +50,7 @@ func (m *modelPool) clone() *modelPool {
 
 // predict returns what a step must be seen to do.
 func (m *modelPool) predict(caller int, step func(*modelPool)) modelTrace {
+	m.steps++
 	m.trace = modelTrace{}
 	m.become(caller)
 	step(m)
@@ -71,11 +70,10 @@ func (m *modelPool) predict(caller int, step func(*modelPool)) modelTrace {
 	return m.trace.sorted()
 }
 
-// hasRoom reports whether a slot is free, besides those that are owed to others.
-func (m *modelPool) hasRoom(owed int) bool { return m.total+owed < stormLimit(m.MaxActive) }
-
-// owed is the number of slots that waiters need, and that no background make has taken for them.
-func (m *modelPool) owed() int { return len(m.waiters) - len(m.makes) }
+// admits reports whether a caller may take a slot, once the waiters that are ahead of it have theirs.
+func (m *modelPool) admits(action ThingPoolAction, ahead int) bool {
+	return action == ThingPoolGrow || m.total+max(ahead-len(m.makes), 0) < stormLimit(m.MaxActive)
+}
 
 func (m *modelPool) freeSlot() {
 	m.total--
@@ -97,8 +95,6 @@ func (m *modelPool) make(begun modelMake) (modelObject, modelFault) {
 	m.stats.Made++
 	return modelObject{id: int(m.stats.Made), retires: begun.retires, born: m.now, idleSince: m.now}, fault
 }
-
-func (m *modelPool) beginMake() modelMake { return modelMake{m.retires, m.after(m.MakeTimeout)} }
 
 // after returns the instant that is d from now, or 0 if d is off.
 func (m *modelPool) after(d time.Duration) time.Duration {

@@ -102,7 +102,7 @@ func (r *modelRun) prepare() {
 }
 
 func (r *modelRun) evict() {
-	r.call(modelStep{evicts: true}, func(context.Context) modelResult { return modelResultOf(r.pool.Evict()) }, (*modelPool).evict)
+	r.call(modelStep{choices: (*modelPool).eachStart}, func(context.Context) modelResult { return modelResultOf(r.pool.Evict()) }, (*modelPool).evict)
 }
 
 func (r *modelRun) close() {
@@ -140,7 +140,7 @@ func (r *modelRun) cancel() {
 
 func (r *modelRun) finishMake() {
 	if len(r.model.makes) > 0 {
-		r.take(modelStep{}, r.pool.finishMake, (*modelPool).finishMake)
+		r.take(modelStep{choices: (*modelPool).eachMake}, r.pool.finishMake, (*modelPool).finishMake)
 	}
 }
 
@@ -153,7 +153,7 @@ func (r *modelRun) passTick() {
 	})
 	r.model.now += r.tick / 2
 	if r.model.now == r.model.nextRun {
-		r.take(modelStep{evicts: true, makeAtOnce: true}, sleep, (*modelPool).maintain)
+		r.take(modelStep{choices: (*modelPool).eachStart, makeAtOnce: true}, sleep, (*modelPool).maintain)
 	} else {
 		r.take(modelStep{}, sleep, func(*modelPool) {})
 	}

@@ -100,27 +100,25 @@ type modelStep struct {
 	caller     int
 	hasContext bool // its hooks get the caller's
 	makeAtOnce bool
-	evicts     bool
+	choices    func(*modelPool) []*modelPool // the states it may start from, if the contract leaves a choice
 }
 
-// take takes a step on both sides, and compares them. Where the contract lets an
-// eviction run start anywhere, the model keeps each start that explains what was seen.
+// take takes a step on both sides, and compares them. Of the choices, the model
+// keeps those that explain what was seen; they differ only in their cursors.
 func (r *modelRun) take(step modelStep, actual func(), predicted func(*modelPool)) {
 	got := r.pool.observe(step.caller, step.makeAtOnce, actual)
 	context := 0
 	if step.hasContext {
 		context = step.caller
 	}
-	if !step.evicts {
+	if step.choices == nil {
 		r.compare(r.model.predict(context, predicted), got)
 		return
 	}
 	before := r.model
 	var want modelTrace
 	var cursors []int
-	for _, start := range before.starts() {
-		m := before.clone()
-		m.cursors = []int{start}
+	for _, m := range step.choices(before) {
 		if want = m.predict(context, predicted); want.equal(got) {
 			r.model, cursors = m, append(cursors, m.cursors...)
 		}

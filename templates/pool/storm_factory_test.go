@@ -134,7 +134,7 @@ func (s *stormRig) misbehave(ctx context.Context, d stormDice) error {
 			done = ctx.Done()
 		}
 		select {
-		case <-time.After(time.Duration(d(5)) * stormTick):
+		case <-time.After(stormDelay(d)):
 		case <-done:
 			return ctx.Err()
 		}

@@ -63,10 +63,16 @@ func (s *stormRig) operate(d stormDice, holding bool) {
 	})
 }
 
+// stormDelay is never 0. In a bubble, timers that are due when they are set can
+// crash the race detector: https://go.dev/issue/78156.
+func stormDelay(d stormDice) time.Duration { return time.Duration(1+d(4)) * stormTick }
+
 // stormContext returns a context that has ended, will end, or, unless it must, never does.
 func stormContext(d stormDice, mustEnd bool) (context.Context, context.CancelFunc) {
-	after := time.Duration(d(6)) * stormTick
+	after := stormDelay(d)
 	switch n := d(4); {
+	case d.oneIn(16):
+		return context.WithTimeout(context.Background(), 0)
 	case n == 0:
 		ctx, cancel := context.WithCancel(context.Background())
 		time.AfterFunc(after, cancel)
@@ -166,7 +172,7 @@ func (s *stormRig) use(d stormDice, v *Thing, past stormPast) *stormObject {
 	v.Data = 1
 	switch d(8) {
 	case 0, 1, 2:
-		time.Sleep(time.Duration(1+d(5)) * stormTick)
+		time.Sleep(stormDelay(d))
 	case 3, 4:
 		runtime.Gosched()
 	case 5:
