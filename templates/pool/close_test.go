@@ -193,3 +193,15 @@ func TestClearMissesAnObjectThatARunIsTesting(t *testing.T) {
 		r.wantCounts(0, 1, 0)
 	})
 }
+
+func TestClearedObjectsKeepTheirSlotsBehindASlowDestroy(t *testing.T) {
+	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.HookTimeout = 3, time.Second }, func(t *testing.T, r *rig) {
+		r.fill(3)
+		r.once("destroy", awaitsContext)
+		r.spawn(r.Clear)
+		waiter := r.queue(1)[0]
+		pass(time.Minute)
+		waiter.wantObject(4)
+		assert.Equal(t, time.Second, waiter.took)
+	})
+}
