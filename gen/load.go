@@ -280,10 +280,11 @@ func (pkg *loadedPackage) typeOf(e ast.Expr) (types.Type, error) {
 	return info.TypeOf(e), nil
 }
 
-// position gives file:line, with the package's own files spelled as the user would.
+// position gives file:line of a place in the package, spelled as the user would.
+// Cached cgo output may name the folder of another copy of the package.
 func (pkg *loadedPackage) position(pos token.Pos) string {
 	at := pkg.fset.Position(pos)
-	if filepath.Dir(at.Filename) == pkg.config.Dir {
+	if filepath.Dir(at.Filename) == pkg.config.Dir || pkg.sources[filepath.Base(at.Filename)] != nil {
 		at.Filename = filepath.Join(pkg.dir, filepath.Base(at.Filename))
 	}
 	return fmt.Sprintf("%s:%d", at.Filename, at.Line)
