@@ -44,5 +44,5 @@ func TestTheOutputPassesTheTemplatesBehaviourTests(t *testing.T) {
 
 	built := runGo(t, home, "list", "-overlay", overlayPath, "-f", "{{.GoFiles}}")
 	require.Equal(t, "[thing.go thing_pool_gen.go]\n", string(built))
-	assert.Regexp(t, `^ok\s+\S+\s+\S+\n$`, string(runGo(t, home, "test", "-short", "-overlay", overlayPath)))
+	assert.Regexp(t, `^ok\s+\S+\s+\S+\n$`, string(runGo(t, home, "test", "-short", "-count=1", "-overlay", overlayPath, ".")))
 }

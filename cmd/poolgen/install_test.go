@@ -1,9 +1,7 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -16,17 +14,12 @@ func TestInstalling(t *testing.T) {
 	t.Parallel()
 	root, err := filepath.Abs(filepath.Join("..", ".."))
 	require.NoError(t, err)
-	manual, err := os.ReadFile(filepath.Join(root, "docs", "command.md"))
-	require.NoError(t, err)
+	manual := readPage(t, "docs/command.md")
 
 	params := scripts(t, "install", []string{"ROOT=" + root, "GOPROXY=file://" + goEnv(t, "GOMODCACHE") + "/cache/download"})
 	// manual HEADING runs the first shell block under that heading.
 	params.Cmds["manual"] = func(ts *testscript.TestScript, _ bool, args []string) {
-		_, section, _ := strings.Cut(strings.ReplaceAll(string(manual), "\r\n", "\n"), "# "+args[0]+"\n")
-		_, block, _ := strings.Cut(section, "```sh\n")
-		block, _, found := strings.Cut(block, "```")
-		require.True(failer{ts}, found, "the manual has no commands under %q", args[0])
-		ts.Check(ts.Exec("sh", "-ec", block))
+		ts.Check(ts.Exec("sh", "-ec", codeBlock(ts, manual, args[0], "sh")))
 	}
 	testscript.Run(t, params)
 }

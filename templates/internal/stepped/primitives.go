@@ -41,7 +41,7 @@ func (p *Pool) Put(v any) {
 	p.private[th] = v
 }
 
-// The stand-ins for the types of sync/atomic. Each of their methods is a step.
+// Uint32 and the rest stand in for the types of sync/atomic. Each of their methods is a step.
 type (
 	Uint32         = number[uint32]
 	Uint64         = number[uint64]
