@@ -7,6 +7,7 @@ import (
 	"github.com/poolgen/poolgen/bench/workload"
 )
 
+//go:noinline
 func openCond(broadcast bool) opener[messagePoolCondLease] {
 	return func(tb testing.TB, w workload.Workload) pool[messagePoolCondLease] {
 		config := messagePoolCondConfig{maxActive: w.Objects, broadcast: broadcast, fifo: w.FIFO, keepAges: w.Maintained}

@@ -28,6 +28,8 @@ type pool[L any] struct {
 }
 
 // An opener makes a pool for a workload, and has tb's cleanup stop its goroutines.
+// A function that returns one must be go:noinline: in the copies of closures that
+// inlining makes, the compiler inlines no call, which would slow that pool alone.
 type opener[L any] func(tb testing.TB, w workload.Workload) pool[L]
 
 // rival is an opener of any type of loan.

@@ -34,6 +34,7 @@ var additions = map[string]func(*settings){
 	"LeakAfter":         func(s *settings) { s.LeakAfter, s.OnLeak = time.Hour, func(MessagePoolLeak) {} },
 }
 
+//go:noinline
 func openGenerated(edit func(*settings)) opener[MessagePoolLease] {
 	return func(tb testing.TB, w workload.Workload) pool[MessagePoolLease] {
 		s := settings{MessagePoolConfig: DefaultMessagePoolConfig()}

@@ -41,7 +41,9 @@ func (p *Pool) Put(v any) {
 	p.private[th] = v
 }
 
-// Uint32 and the rest stand in for the types of sync/atomic. Each of their methods is a step.
+// These stand in for the types of sync/atomic. Each of their methods is a step.
+//
+//nolint:revive // one comment serves them all
 type (
 	Uint32         = number[uint32]
 	Uint64         = number[uint64]
