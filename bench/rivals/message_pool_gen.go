@@ -508,10 +508,20 @@ func (l MessagePoolLease) Return() {
 		return
 	}
 	if messagePoolBound&s.onReturn != 0 {
-		p.reset(e)
+		resetting := e // as runHooks does, without the cost of a call
+		defer func() {
+			if resetting != nil {
+				resetting.pool.lose(context.Background(), resetting)
+			}
+		}()
+		messagePoolReset(e.value)
+		resetting = nil
 	}
 	if s.keepsAges {
 		e.idleSince = p.now()
+	}
+	if f := e.front; f != nil && f.lifo && f.pushTop(e.seat) {
+		return
 	}
 	if e.front == nil || !e.front.push(e.seat) {
 		p.put(context.Background(), e)
@@ -606,8 +616,13 @@ func (p *MessagePool) borrow(ctx context.Context, manner messagePoolManner) (Mes
 	if err := ctx.Err(); err != nil {
 		return MessagePoolLease{}, err
 	}
-	s := p.settings.Load()
 	f := p.currentFront()
+	s := p.settings.Load()
+	if s.quickBorrow {
+		if e := f.popTop(); e != nil {
+			return MessagePoolLease{e, e.generation.Load()}, nil
+		}
+	}
 	e := f.pop(s.quickBorrow)
 	if e != nil && s.quickBorrow {
 		return MessagePoolLease{e, e.generation.Load()}, nil
@@ -1002,18 +1017,6 @@ func (p *MessagePool) runHooks(ctx context.Context, e *messagePoolEntry, hooks m
 	return err
 }
 
-// reset is runHooks for reset alone, which is all that most returns need.
-func (p *MessagePool) reset(e *messagePoolEntry) {
-	returned := false
-	defer func() {
-		if !returned {
-			p.lose(context.Background(), e)
-		}
-	}()
-	messagePoolReset(e.value)
-	returned = true
-}
-
 // call runs activate, validate, passivate or destroy. The hook must exist.
 func (p *MessagePool) call(ctx context.Context, hook messagePoolHooks, v *Message) (err error) {
 	var name string
@@ -1230,6 +1233,8 @@ const (
 	messagePoolSeats      = messagePoolTakes - 1
 	messagePoolLastSeat   = messagePoolSeats &^ (messagePoolSeats >> messagePoolSeatBits)
 	messagePoolTallyShift = messagePoolSeatsPerWord*messagePoolSeatBits + 2
+	messagePoolOneLoan    = uint64(1) << messagePoolTallyShift
+	messagePoolFullTally  = ^(messagePoolOneLoan - 1)
 )
 
 // messagePoolFront is a lock-free cache of idle objects, ahead of the idle set.
@@ -1240,7 +1245,7 @@ const (
 type messagePoolFront struct {
 	_     [64]byte
 	lifo  bool
-	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and 1 under FIFO
+	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and exact under FIFO
 	lane  *messagePoolLane
 	words [messagePoolWords]atomic.Uint64
 
@@ -1256,13 +1261,28 @@ type messagePoolFront struct {
 
 func makeMessagePoolFront(lane *messagePoolLane, lifo bool) *messagePoolFront {
 	f := &messagePoolFront{lane: lane, lifo: lifo, vacant: make([]uint8, messagePoolSeatMask)}
-	if !lifo {
-		f.top.Store(1)
-	}
 	for i := range f.vacant {
 		f.vacant[i] = uint8(messagePoolSeatMask - i)
 	}
 	return f
+}
+
+// popTop is the usual case of pop(true), small enough to be inlined.
+func (f *messagePoolFront) popTop() *messagePoolEntry {
+	top := &f.words[f.top.Load()%messagePoolWords]
+	word := top.Load()
+	if word&messagePoolGives != 0 && word&messagePoolSeatMask != 0 && word < messagePoolFullTally &&
+		top.CompareAndSwap(word, messagePoolPopped(word)+messagePoolOneLoan) {
+		return f.seats[word&messagePoolSeatMask]
+	}
+	return nil
+}
+
+// pushTop is the usual case of push under LIFO, small enough to be inlined.
+func (f *messagePoolFront) pushTop(seat uint8) bool {
+	top := &f.words[f.top.Load()%messagePoolWords]
+	word := top.Load()
+	return word&(messagePoolTakes|messagePoolLastSeat) == messagePoolTakes && top.CompareAndSwap(word, messagePoolStacked(word, seat))
 }
 
 // pop takes the entry that is next in lending order, and with tally counts a
@@ -1275,9 +1295,9 @@ func (f *messagePoolFront) pop(tally bool) *messagePoolEntry {
 			i-- // past 0 it wraps, which ends the loop
 			continue
 		}
-		next := word&^messagePoolSeats | word&messagePoolSeats>>messagePoolSeatBits
+		next := messagePoolPopped(word)
 		if tally {
-			next += 1 << messagePoolTallyShift
+			next += messagePoolOneLoan
 		}
 		if !f.words[i].CompareAndSwap(word, next) { // pairs with push, or with openWordLocked
 			f.lane.collided()
@@ -1326,9 +1346,17 @@ func (f *messagePoolFront) hasRoom() bool { return len(f.vacant) >= messagePoolS
 // withSeat adds a seat to a word that has room, as its newest.
 func (f *messagePoolFront) withSeat(word uint64, seat uint8) uint64 {
 	if f.lifo {
-		return word&^messagePoolSeats | word&messagePoolSeats<<messagePoolSeatBits | uint64(seat)
+		return messagePoolStacked(word, seat)
 	}
 	return word | uint64(seat)<<(messagePoolSeatsIn(word)*messagePoolSeatBits)
+}
+
+func messagePoolStacked(word uint64, seat uint8) uint64 {
+	return word&^messagePoolSeats | word&messagePoolSeats<<messagePoolSeatBits | uint64(seat)
+}
+
+func messagePoolPopped(word uint64) uint64 {
+	return word&^messagePoolSeats | word&messagePoolSeats>>messagePoolSeatBits
 }
 
 func messagePoolSeatsIn(word uint64) uint {
@@ -1581,7 +1609,7 @@ func (p *MessagePool) openWordLocked(f *messagePoolFront, i int, word uint64) {
 		f.opened = i + 1
 	}
 	p.swapWordLocked(f, i, word)
-	if f.lifo && f.top.Load() != uint32(i) {
+	if word&messagePoolGives != 0 && f.top.Load() != uint32(i) {
 		f.top.Store(uint32(i))
 	}
 }

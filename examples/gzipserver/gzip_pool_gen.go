@@ -508,10 +508,20 @@ func (l GzipPoolLease) Return() {
 		return
 	}
 	if gzipPoolBound&s.onReturn != 0 {
-		p.reset(e)
+		resetting := e // as runHooks does, without the cost of a call
+		defer func() {
+			if resetting != nil {
+				resetting.pool.lose(context.Background(), resetting)
+			}
+		}()
+		gzipPoolReset(e.value)
+		resetting = nil
 	}
 	if s.keepsAges {
 		e.idleSince = p.now()
+	}
+	if f := e.front; f != nil && f.lifo && f.pushTop(e.seat) {
+		return
 	}
 	if e.front == nil || !e.front.push(e.seat) {
 		p.put(context.Background(), e)
@@ -606,8 +616,13 @@ func (p *GzipPool) borrow(ctx context.Context, manner gzipPoolManner) (GzipPoolL
 	if err := ctx.Err(); err != nil {
 		return GzipPoolLease{}, err
 	}
-	s := p.settings.Load()
 	f := p.currentFront()
+	s := p.settings.Load()
+	if s.quickBorrow {
+		if e := f.popTop(); e != nil {
+			return GzipPoolLease{e, e.generation.Load()}, nil
+		}
+	}
 	e := f.pop(s.quickBorrow)
 	if e != nil && s.quickBorrow {
 		return GzipPoolLease{e, e.generation.Load()}, nil
@@ -1002,18 +1017,6 @@ func (p *GzipPool) runHooks(ctx context.Context, e *gzipPoolEntry, hooks gzipPoo
 	return err
 }
 
-// reset is runHooks for reset alone, which is all that most returns need.
-func (p *GzipPool) reset(e *gzipPoolEntry) {
-	returned := false
-	defer func() {
-		if !returned {
-			p.lose(context.Background(), e)
-		}
-	}()
-	gzipPoolReset(e.value)
-	returned = true
-}
-
 // call runs activate, validate, passivate or destroy. The hook must exist.
 func (p *GzipPool) call(ctx context.Context, hook gzipPoolHooks, v *gzip.Writer) (err error) {
 	var name string
@@ -1230,6 +1233,8 @@ const (
 	gzipPoolSeats      = gzipPoolTakes - 1
 	gzipPoolLastSeat   = gzipPoolSeats &^ (gzipPoolSeats >> gzipPoolSeatBits)
 	gzipPoolTallyShift = gzipPoolSeatsPerWord*gzipPoolSeatBits + 2
+	gzipPoolOneLoan    = uint64(1) << gzipPoolTallyShift
+	gzipPoolFullTally  = ^(gzipPoolOneLoan - 1)
 )
 
 // gzipPoolFront is a lock-free cache of idle objects, ahead of the idle set.
@@ -1240,7 +1245,7 @@ const (
 type gzipPoolFront struct {
 	_     [64]byte
 	lifo  bool
-	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and 1 under FIFO
+	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and exact under FIFO
 	lane  *gzipPoolLane
 	words [gzipPoolWords]atomic.Uint64
 
@@ -1256,13 +1261,28 @@ type gzipPoolFront struct {
 
 func makeGzipPoolFront(lane *gzipPoolLane, lifo bool) *gzipPoolFront {
 	f := &gzipPoolFront{lane: lane, lifo: lifo, vacant: make([]uint8, gzipPoolSeatMask)}
-	if !lifo {
-		f.top.Store(1)
-	}
 	for i := range f.vacant {
 		f.vacant[i] = uint8(gzipPoolSeatMask - i)
 	}
 	return f
+}
+
+// popTop is the usual case of pop(true), small enough to be inlined.
+func (f *gzipPoolFront) popTop() *gzipPoolEntry {
+	top := &f.words[f.top.Load()%gzipPoolWords]
+	word := top.Load()
+	if word&gzipPoolGives != 0 && word&gzipPoolSeatMask != 0 && word < gzipPoolFullTally &&
+		top.CompareAndSwap(word, gzipPoolPopped(word)+gzipPoolOneLoan) {
+		return f.seats[word&gzipPoolSeatMask]
+	}
+	return nil
+}
+
+// pushTop is the usual case of push under LIFO, small enough to be inlined.
+func (f *gzipPoolFront) pushTop(seat uint8) bool {
+	top := &f.words[f.top.Load()%gzipPoolWords]
+	word := top.Load()
+	return word&(gzipPoolTakes|gzipPoolLastSeat) == gzipPoolTakes && top.CompareAndSwap(word, gzipPoolStacked(word, seat))
 }
 
 // pop takes the entry that is next in lending order, and with tally counts a
@@ -1275,9 +1295,9 @@ func (f *gzipPoolFront) pop(tally bool) *gzipPoolEntry {
 			i-- // past 0 it wraps, which ends the loop
 			continue
 		}
-		next := word&^gzipPoolSeats | word&gzipPoolSeats>>gzipPoolSeatBits
+		next := gzipPoolPopped(word)
 		if tally {
-			next += 1 << gzipPoolTallyShift
+			next += gzipPoolOneLoan
 		}
 		if !f.words[i].CompareAndSwap(word, next) { // pairs with push, or with openWordLocked
 			f.lane.collided()
@@ -1326,9 +1346,17 @@ func (f *gzipPoolFront) hasRoom() bool { return len(f.vacant) >= gzipPoolSeatsPe
 // withSeat adds a seat to a word that has room, as its newest.
 func (f *gzipPoolFront) withSeat(word uint64, seat uint8) uint64 {
 	if f.lifo {
-		return word&^gzipPoolSeats | word&gzipPoolSeats<<gzipPoolSeatBits | uint64(seat)
+		return gzipPoolStacked(word, seat)
 	}
 	return word | uint64(seat)<<(gzipPoolSeatsIn(word)*gzipPoolSeatBits)
+}
+
+func gzipPoolStacked(word uint64, seat uint8) uint64 {
+	return word&^gzipPoolSeats | word&gzipPoolSeats<<gzipPoolSeatBits | uint64(seat)
+}
+
+func gzipPoolPopped(word uint64) uint64 {
+	return word&^gzipPoolSeats | word&gzipPoolSeats>>gzipPoolSeatBits
 }
 
 func gzipPoolSeatsIn(word uint64) uint {
@@ -1581,7 +1609,7 @@ func (p *GzipPool) openWordLocked(f *gzipPoolFront, i int, word uint64) {
 		f.opened = i + 1
 	}
 	p.swapWordLocked(f, i, word)
-	if f.lifo && f.top.Load() != uint32(i) {
+	if word&gzipPoolGives != 0 && f.top.Load() != uint32(i) {
 		f.top.Store(uint32(i))
 	}
 }

@@ -510,10 +510,20 @@ func (l BufferPoolLease) Return() {
 		return
 	}
 	if bufferPoolBound&s.onReturn != 0 {
-		p.reset(e)
+		resetting := e // as runHooks does, without the cost of a call
+		defer func() {
+			if resetting != nil {
+				resetting.pool.lose(context.Background(), resetting)
+			}
+		}()
+		bufferPoolReset(e.value)
+		resetting = nil
 	}
 	if s.keepsAges {
 		e.idleSince = p.now()
+	}
+	if f := e.front; f != nil && f.lifo && f.pushTop(e.seat) {
+		return
 	}
 	if e.front == nil || !e.front.push(e.seat) {
 		p.put(context.Background(), e)
@@ -608,8 +618,13 @@ func (p *BufferPool) borrow(ctx context.Context, manner bufferPoolManner) (Buffe
 	if err := ctx.Err(); err != nil {
 		return BufferPoolLease{}, err
 	}
-	s := p.settings.Load()
 	f := p.currentFront()
+	s := p.settings.Load()
+	if s.quickBorrow {
+		if e := f.popTop(); e != nil {
+			return BufferPoolLease{e, e.generation.Load()}, nil
+		}
+	}
 	e := f.pop(s.quickBorrow)
 	if e != nil && s.quickBorrow {
 		return BufferPoolLease{e, e.generation.Load()}, nil
@@ -1004,18 +1019,6 @@ func (p *BufferPool) runHooks(ctx context.Context, e *bufferPoolEntry, hooks buf
 	return err
 }
 
-// reset is runHooks for reset alone, which is all that most returns need.
-func (p *BufferPool) reset(e *bufferPoolEntry) {
-	returned := false
-	defer func() {
-		if !returned {
-			p.lose(context.Background(), e)
-		}
-	}()
-	bufferPoolReset(e.value)
-	returned = true
-}
-
 // call runs activate, validate, passivate or destroy. The hook must exist.
 func (p *BufferPool) call(ctx context.Context, hook bufferPoolHooks, v *bytes.Buffer) (err error) {
 	var name string
@@ -1232,6 +1235,8 @@ const (
 	bufferPoolSeats      = bufferPoolTakes - 1
 	bufferPoolLastSeat   = bufferPoolSeats &^ (bufferPoolSeats >> bufferPoolSeatBits)
 	bufferPoolTallyShift = bufferPoolSeatsPerWord*bufferPoolSeatBits + 2
+	bufferPoolOneLoan    = uint64(1) << bufferPoolTallyShift
+	bufferPoolFullTally  = ^(bufferPoolOneLoan - 1)
 )
 
 // bufferPoolFront is a lock-free cache of idle objects, ahead of the idle set.
@@ -1242,7 +1247,7 @@ const (
 type bufferPoolFront struct {
 	_     [64]byte
 	lifo  bool
-	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and 1 under FIFO
+	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and exact under FIFO
 	lane  *bufferPoolLane
 	words [bufferPoolWords]atomic.Uint64
 
@@ -1258,13 +1263,28 @@ type bufferPoolFront struct {
 
 func makeBufferPoolFront(lane *bufferPoolLane, lifo bool) *bufferPoolFront {
 	f := &bufferPoolFront{lane: lane, lifo: lifo, vacant: make([]uint8, bufferPoolSeatMask)}
-	if !lifo {
-		f.top.Store(1)
-	}
 	for i := range f.vacant {
 		f.vacant[i] = uint8(bufferPoolSeatMask - i)
 	}
 	return f
+}
+
+// popTop is the usual case of pop(true), small enough to be inlined.
+func (f *bufferPoolFront) popTop() *bufferPoolEntry {
+	top := &f.words[f.top.Load()%bufferPoolWords]
+	word := top.Load()
+	if word&bufferPoolGives != 0 && word&bufferPoolSeatMask != 0 && word < bufferPoolFullTally &&
+		top.CompareAndSwap(word, bufferPoolPopped(word)+bufferPoolOneLoan) {
+		return f.seats[word&bufferPoolSeatMask]
+	}
+	return nil
+}
+
+// pushTop is the usual case of push under LIFO, small enough to be inlined.
+func (f *bufferPoolFront) pushTop(seat uint8) bool {
+	top := &f.words[f.top.Load()%bufferPoolWords]
+	word := top.Load()
+	return word&(bufferPoolTakes|bufferPoolLastSeat) == bufferPoolTakes && top.CompareAndSwap(word, bufferPoolStacked(word, seat))
 }
 
 // pop takes the entry that is next in lending order, and with tally counts a
@@ -1277,9 +1297,9 @@ func (f *bufferPoolFront) pop(tally bool) *bufferPoolEntry {
 			i-- // past 0 it wraps, which ends the loop
 			continue
 		}
-		next := word&^bufferPoolSeats | word&bufferPoolSeats>>bufferPoolSeatBits
+		next := bufferPoolPopped(word)
 		if tally {
-			next += 1 << bufferPoolTallyShift
+			next += bufferPoolOneLoan
 		}
 		if !f.words[i].CompareAndSwap(word, next) { // pairs with push, or with openWordLocked
 			f.lane.collided()
@@ -1328,9 +1348,17 @@ func (f *bufferPoolFront) hasRoom() bool { return len(f.vacant) >= bufferPoolSea
 // withSeat adds a seat to a word that has room, as its newest.
 func (f *bufferPoolFront) withSeat(word uint64, seat uint8) uint64 {
 	if f.lifo {
-		return word&^bufferPoolSeats | word&bufferPoolSeats<<bufferPoolSeatBits | uint64(seat)
+		return bufferPoolStacked(word, seat)
 	}
 	return word | uint64(seat)<<(bufferPoolSeatsIn(word)*bufferPoolSeatBits)
+}
+
+func bufferPoolStacked(word uint64, seat uint8) uint64 {
+	return word&^bufferPoolSeats | word&bufferPoolSeats<<bufferPoolSeatBits | uint64(seat)
+}
+
+func bufferPoolPopped(word uint64) uint64 {
+	return word&^bufferPoolSeats | word&bufferPoolSeats>>bufferPoolSeatBits
 }
 
 func bufferPoolSeatsIn(word uint64) uint {
@@ -1583,7 +1611,7 @@ func (p *BufferPool) openWordLocked(f *bufferPoolFront, i int, word uint64) {
 		f.opened = i + 1
 	}
 	p.swapWordLocked(f, i, word)
-	if f.lifo && f.top.Load() != uint32(i) {
+	if word&bufferPoolGives != 0 && f.top.Load() != uint32(i) {
 		f.top.Store(uint32(i))
 	}
 }

@@ -507,10 +507,20 @@ func (l ConnPoolLease) Return() {
 		return
 	}
 	if connPoolBound&s.onReturn != 0 {
-		p.reset(e)
+		resetting := e // as runHooks does, without the cost of a call
+		defer func() {
+			if resetting != nil {
+				resetting.pool.lose(context.Background(), resetting)
+			}
+		}()
+		connPoolReset(e.value)
+		resetting = nil
 	}
 	if s.keepsAges {
 		e.idleSince = p.now()
+	}
+	if f := e.front; f != nil && f.lifo && f.pushTop(e.seat) {
+		return
 	}
 	if e.front == nil || !e.front.push(e.seat) {
 		p.put(context.Background(), e)
@@ -605,8 +615,13 @@ func (p *ConnPool) borrow(ctx context.Context, manner connPoolManner) (ConnPoolL
 	if err := ctx.Err(); err != nil {
 		return ConnPoolLease{}, err
 	}
-	s := p.settings.Load()
 	f := p.currentFront()
+	s := p.settings.Load()
+	if s.quickBorrow {
+		if e := f.popTop(); e != nil {
+			return ConnPoolLease{e, e.generation.Load()}, nil
+		}
+	}
 	e := f.pop(s.quickBorrow)
 	if e != nil && s.quickBorrow {
 		return ConnPoolLease{e, e.generation.Load()}, nil
@@ -1001,18 +1016,6 @@ func (p *ConnPool) runHooks(ctx context.Context, e *connPoolEntry, hooks connPoo
 	return err
 }
 
-// reset is runHooks for reset alone, which is all that most returns need.
-func (p *ConnPool) reset(e *connPoolEntry) {
-	returned := false
-	defer func() {
-		if !returned {
-			p.lose(context.Background(), e)
-		}
-	}()
-	connPoolReset(e.value)
-	returned = true
-}
-
 // call runs activate, validate, passivate or destroy. The hook must exist.
 func (p *ConnPool) call(ctx context.Context, hook connPoolHooks, v *Conn) (err error) {
 	var name string
@@ -1229,6 +1232,8 @@ const (
 	connPoolSeats      = connPoolTakes - 1
 	connPoolLastSeat   = connPoolSeats &^ (connPoolSeats >> connPoolSeatBits)
 	connPoolTallyShift = connPoolSeatsPerWord*connPoolSeatBits + 2
+	connPoolOneLoan    = uint64(1) << connPoolTallyShift
+	connPoolFullTally  = ^(connPoolOneLoan - 1)
 )
 
 // connPoolFront is a lock-free cache of idle objects, ahead of the idle set.
@@ -1239,7 +1244,7 @@ const (
 type connPoolFront struct {
 	_     [64]byte
 	lifo  bool
-	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and 1 under FIFO
+	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and exact under FIFO
 	lane  *connPoolLane
 	words [connPoolWords]atomic.Uint64
 
@@ -1255,13 +1260,28 @@ type connPoolFront struct {
 
 func makeConnPoolFront(lane *connPoolLane, lifo bool) *connPoolFront {
 	f := &connPoolFront{lane: lane, lifo: lifo, vacant: make([]uint8, connPoolSeatMask)}
-	if !lifo {
-		f.top.Store(1)
-	}
 	for i := range f.vacant {
 		f.vacant[i] = uint8(connPoolSeatMask - i)
 	}
 	return f
+}
+
+// popTop is the usual case of pop(true), small enough to be inlined.
+func (f *connPoolFront) popTop() *connPoolEntry {
+	top := &f.words[f.top.Load()%connPoolWords]
+	word := top.Load()
+	if word&connPoolGives != 0 && word&connPoolSeatMask != 0 && word < connPoolFullTally &&
+		top.CompareAndSwap(word, connPoolPopped(word)+connPoolOneLoan) {
+		return f.seats[word&connPoolSeatMask]
+	}
+	return nil
+}
+
+// pushTop is the usual case of push under LIFO, small enough to be inlined.
+func (f *connPoolFront) pushTop(seat uint8) bool {
+	top := &f.words[f.top.Load()%connPoolWords]
+	word := top.Load()
+	return word&(connPoolTakes|connPoolLastSeat) == connPoolTakes && top.CompareAndSwap(word, connPoolStacked(word, seat))
 }
 
 // pop takes the entry that is next in lending order, and with tally counts a
@@ -1274,9 +1294,9 @@ func (f *connPoolFront) pop(tally bool) *connPoolEntry {
 			i-- // past 0 it wraps, which ends the loop
 			continue
 		}
-		next := word&^connPoolSeats | word&connPoolSeats>>connPoolSeatBits
+		next := connPoolPopped(word)
 		if tally {
-			next += 1 << connPoolTallyShift
+			next += connPoolOneLoan
 		}
 		if !f.words[i].CompareAndSwap(word, next) { // pairs with push, or with openWordLocked
 			f.lane.collided()
@@ -1325,9 +1345,17 @@ func (f *connPoolFront) hasRoom() bool { return len(f.vacant) >= connPoolSeatsPe
 // withSeat adds a seat to a word that has room, as its newest.
 func (f *connPoolFront) withSeat(word uint64, seat uint8) uint64 {
 	if f.lifo {
-		return word&^connPoolSeats | word&connPoolSeats<<connPoolSeatBits | uint64(seat)
+		return connPoolStacked(word, seat)
 	}
 	return word | uint64(seat)<<(connPoolSeatsIn(word)*connPoolSeatBits)
+}
+
+func connPoolStacked(word uint64, seat uint8) uint64 {
+	return word&^connPoolSeats | word&connPoolSeats<<connPoolSeatBits | uint64(seat)
+}
+
+func connPoolPopped(word uint64) uint64 {
+	return word&^connPoolSeats | word&connPoolSeats>>connPoolSeatBits
 }
 
 func connPoolSeatsIn(word uint64) uint {
@@ -1580,7 +1608,7 @@ func (p *ConnPool) openWordLocked(f *connPoolFront, i int, word uint64) {
 		f.opened = i + 1
 	}
 	p.swapWordLocked(f, i, word)
-	if f.lifo && f.top.Load() != uint32(i) {
+	if word&connPoolGives != 0 && f.top.Load() != uint32(i) {
 		f.top.Store(uint32(i))
 	}
 }

@@ -69,8 +69,13 @@ func (p *ThingPool) borrow(ctx context.Context, manner thingPoolManner) (ThingPo
 	if err := ctx.Err(); err != nil {
 		return ThingPoolLease{}, err
 	}
-	s := p.settings.Load()
 	f := p.currentFront()
+	s := p.settings.Load()
+	if s.quickBorrow {
+		if e := f.popTop(); e != nil {
+			return ThingPoolLease{e, e.generation.Load()}, nil
+		}
+	}
 	e := f.pop(s.quickBorrow)
 	if e != nil && s.quickBorrow {
 		return ThingPoolLease{e, e.generation.Load()}, nil

@@ -22,6 +22,8 @@ const (
 	thingPoolSeats      = thingPoolTakes - 1
 	thingPoolLastSeat   = thingPoolSeats &^ (thingPoolSeats >> thingPoolSeatBits)
 	thingPoolTallyShift = thingPoolSeatsPerWord*thingPoolSeatBits + 2
+	thingPoolOneLoan    = uint64(1) << thingPoolTallyShift
+	thingPoolFullTally  = ^(thingPoolOneLoan - 1)
 )
 
 // thingPoolFront is a lock-free cache of idle objects, ahead of the idle set.
@@ -32,7 +34,7 @@ const (
 type thingPoolFront struct {
 	_     [64]byte
 	lifo  bool
-	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and 1 under FIFO
+	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and exact under FIFO
 	lane  *thingPoolLane
 	words [thingPoolWords]atomic.Uint64
 
@@ -48,13 +50,28 @@ type thingPoolFront struct {
 
 func makeThingPoolFront(lane *thingPoolLane, lifo bool) *thingPoolFront {
 	f := &thingPoolFront{lane: lane, lifo: lifo, vacant: make([]uint8, thingPoolSeatMask)}
-	if !lifo {
-		f.top.Store(1)
-	}
 	for i := range f.vacant {
 		f.vacant[i] = uint8(thingPoolSeatMask - i)
 	}
 	return f
+}
+
+// popTop is the usual case of pop(true), small enough to be inlined.
+func (f *thingPoolFront) popTop() *thingPoolEntry {
+	top := &f.words[f.top.Load()%thingPoolWords]
+	word := top.Load()
+	if word&thingPoolGives != 0 && word&thingPoolSeatMask != 0 && word < thingPoolFullTally &&
+		top.CompareAndSwap(word, thingPoolPopped(word)+thingPoolOneLoan) {
+		return f.seats[word&thingPoolSeatMask]
+	}
+	return nil
+}
+
+// pushTop is the usual case of push under LIFO, small enough to be inlined.
+func (f *thingPoolFront) pushTop(seat uint8) bool {
+	top := &f.words[f.top.Load()%thingPoolWords]
+	word := top.Load()
+	return word&(thingPoolTakes|thingPoolLastSeat) == thingPoolTakes && top.CompareAndSwap(word, thingPoolStacked(word, seat))
 }
 
 // pop takes the entry that is next in lending order, and with tally counts a
@@ -67,9 +84,9 @@ func (f *thingPoolFront) pop(tally bool) *thingPoolEntry {
 			i-- // past 0 it wraps, which ends the loop
 			continue
 		}
-		next := word&^thingPoolSeats | word&thingPoolSeats>>thingPoolSeatBits
+		next := thingPoolPopped(word)
 		if tally {
-			next += 1 << thingPoolTallyShift
+			next += thingPoolOneLoan
 		}
 		if !f.words[i].CompareAndSwap(word, next) { // pairs with push, or with openWordLocked
 			f.lane.collided()
@@ -118,9 +135,17 @@ func (f *thingPoolFront) hasRoom() bool { return len(f.vacant) >= thingPoolSeats
 // withSeat adds a seat to a word that has room, as its newest.
 func (f *thingPoolFront) withSeat(word uint64, seat uint8) uint64 {
 	if f.lifo {
-		return word&^thingPoolSeats | word&thingPoolSeats<<thingPoolSeatBits | uint64(seat)
+		return thingPoolStacked(word, seat)
 	}
 	return word | uint64(seat)<<(thingPoolSeatsIn(word)*thingPoolSeatBits)
+}
+
+func thingPoolStacked(word uint64, seat uint8) uint64 {
+	return word&^thingPoolSeats | word&thingPoolSeats<<thingPoolSeatBits | uint64(seat)
+}
+
+func thingPoolPopped(word uint64) uint64 {
+	return word&^thingPoolSeats | word&thingPoolSeats>>thingPoolSeatBits
 }
 
 func thingPoolSeatsIn(word uint64) uint {

@@ -37,18 +37,6 @@ func (p *ThingPool) runHooks(ctx context.Context, e *thingPoolEntry, hooks thing
 	return err
 }
 
-// reset is runHooks for reset alone, which is all that most returns need.
-func (p *ThingPool) reset(e *thingPoolEntry) {
-	returned := false
-	defer func() {
-		if !returned {
-			p.lose(context.Background(), e)
-		}
-	}()
-	thingPoolReset(e.value)
-	returned = true
-}
-
 // call runs activate, validate, passivate or destroy. The hook must exist.
 func (p *ThingPool) call(ctx context.Context, hook thingPoolHooks, v V) (err error) {
 	var name string

@@ -70,10 +70,20 @@ func (l ThingPoolLease) Return() {
 		return
 	}
 	if thingPoolBound&s.onReturn != 0 {
-		p.reset(e)
+		resetting := e // as runHooks does, without the cost of a call
+		defer func() {
+			if resetting != nil {
+				resetting.pool.lose(context.Background(), resetting)
+			}
+		}()
+		thingPoolReset(e.value)
+		resetting = nil
 	}
 	if s.keepsAges {
 		e.idleSince = p.now()
+	}
+	if f := e.front; f != nil && f.lifo && f.pushTop(e.seat) {
+		return
 	}
 	if e.front == nil || !e.front.push(e.seat) {
 		p.put(context.Background(), e)

@@ -13,7 +13,7 @@ func (p *ThingPool) openWordLocked(f *thingPoolFront, i int, word uint64) {
 		f.opened = i + 1
 	}
 	p.swapWordLocked(f, i, word)
-	if f.lifo && f.top.Load() != uint32(i) {
+	if word&thingPoolGives != 0 && f.top.Load() != uint32(i) {
 		f.top.Store(uint32(i))
 	}
 }

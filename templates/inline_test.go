@@ -1,0 +1,25 @@
+//go:build amd64 || arm64
+
+package templates
+
+import (
+	"os"
+	"os/exec"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// A call costs a tenth of a borrow, and some of these are close to the compiler's limit.
+func TestTheFastPathIsInlined(t *testing.T) {
+	_, err := os.ReadDir("pool") // makes go test's cache depend on the folder
+	require.NoError(t, err)
+	out, err := exec.Command("go", "build", "-race=false", "-gcflags=-m", "./pool").CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	for _, name := range []string{
+		"(*ThingPool).Borrow", "(*ThingPool).currentFront", "(*thingPoolFront).popTop", "(*thingPoolFront).pushTop", "ThingPoolLease.Value",
+	} {
+		assert.Contains(t, string(out), "can inline "+name+"\n")
+	}
+}
