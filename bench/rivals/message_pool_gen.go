@@ -53,10 +53,13 @@ type MessagePool struct {
 	streak      atomic.Uint32 // laps that leader has finished while no other lane has
 	slots       messagePoolSlots
 	maintaining atomic.Bool
+	_           [64]byte
 
 	// mu guards the rest, and every change to settings and slots. A borrow or
 	// return that a front can serve never takes it. Use lock and unlock.
+	// The first three are most of what a wait writes, and so lie together.
 	mu       sync.Mutex
+	borrowed uint64           // loans begun under mu, and the tallies of sealed words
 	waiters  messagePoolQueue // while anyone waits, nothing is idle
 	idle     messagePoolIdleSet
 	open     []*messagePoolFront // the fronts that are not sealed
@@ -73,7 +76,6 @@ type MessagePool struct {
 	runs     uint32            // eviction runs so far
 	loans    list.List         // of *messagePoolLoan, oldest first, under LeakAfter
 	totals   MessagePoolStats
-	borrowed uint64 // the tallies of sealed words
 
 	waitAlarm, maintenanceAlarm, leakAlarm messagePoolAlarm
 }
@@ -1909,8 +1911,10 @@ type messagePoolWaitEnding struct {
 type messagePoolQueue struct {
 	first, last *messagePoolWaiter
 	len         int
-	shuffled    bool               // the deadlines may be out of order
 	served      *messagePoolWaiter // out of the queue but not yet woken, linked by next
+	arrivals    uint64             // borrows that have ever queued
+	waitTime    time.Duration      // the sum of the ended waits
+	shuffled    bool               // the deadlines may be out of order
 }
 
 func (q *messagePoolQueue) add(w *messagePoolWaiter) {
@@ -1992,10 +1996,10 @@ func (p *MessagePool) enqueueLocked(b *messagePoolBorrower, done <-chan struct{}
 		}
 	}
 	if !w.again {
-		p.totals.Waits++
+		p.waiters.arrivals++
 	}
 	if !hasTurn {
-		b.arrival = p.totals.Waits
+		b.arrival = p.waiters.arrivals
 	}
 	w.arrival = b.arrival
 	p.waiters.add(w)
@@ -2124,7 +2128,7 @@ func (p *MessagePool) grantLocked(w *messagePoolWaiter, g messagePoolGrant) {
 		p.makes.awaited = p.waiters.len
 	}
 
-	p.totals.WaitTime = messagePoolLater(p.totals.WaitTime, waited) // stops at the largest Duration
+	p.waiters.waitTime = messagePoolLater(p.waiters.waitTime, waited) // stops at the largest Duration
 	if !w.again {
 		p.totals.WaitBuckets[messagePoolWaitBucket(waited)]++
 	}
@@ -2600,6 +2604,7 @@ func (p *MessagePool) Stats() MessagePoolStats {
 
 	s := p.totals
 	s.Active, s.Idle, s.Waiting = p.out-inFronts, p.idle.len+inFronts, p.waiters.len
+	s.Waits, s.WaitTime = p.waiters.arrivals, p.waiters.waitTime
 	s.Destroyed = s.DestroyedBad + s.DestroyedInvalidated + s.DestroyedEvicted + s.DestroyedExpired + s.DestroyedSurplus + s.DestroyedCleared
 	return s
 }

@@ -56,10 +56,13 @@ type BufferPool struct {
 	streak      atomic.Uint32 // laps that leader has finished while no other lane has
 	slots       bufferPoolSlots
 	maintaining atomic.Bool
+	_           [64]byte
 
 	// mu guards the rest, and every change to settings and slots. A borrow or
 	// return that a front can serve never takes it. Use lock and unlock.
+	// The first three are most of what a wait writes, and so lie together.
 	mu       sync.Mutex
+	borrowed uint64          // loans begun under mu, and the tallies of sealed words
 	waiters  bufferPoolQueue // while anyone waits, nothing is idle
 	idle     bufferPoolIdleSet
 	open     []*bufferPoolFront // the fronts that are not sealed
@@ -76,7 +79,6 @@ type BufferPool struct {
 	runs     uint32           // eviction runs so far
 	loans    list.List        // of *bufferPoolLoan, oldest first, under LeakAfter
 	totals   BufferPoolStats
-	borrowed uint64 // the tallies of sealed words
 
 	waitAlarm, maintenanceAlarm, leakAlarm bufferPoolAlarm
 }
@@ -1912,8 +1914,10 @@ type bufferPoolWaitEnding struct {
 type bufferPoolQueue struct {
 	first, last *bufferPoolWaiter
 	len         int
-	shuffled    bool              // the deadlines may be out of order
 	served      *bufferPoolWaiter // out of the queue but not yet woken, linked by next
+	arrivals    uint64            // borrows that have ever queued
+	waitTime    time.Duration     // the sum of the ended waits
+	shuffled    bool              // the deadlines may be out of order
 }
 
 func (q *bufferPoolQueue) add(w *bufferPoolWaiter) {
@@ -1995,10 +1999,10 @@ func (p *BufferPool) enqueueLocked(b *bufferPoolBorrower, done <-chan struct{}, 
 		}
 	}
 	if !w.again {
-		p.totals.Waits++
+		p.waiters.arrivals++
 	}
 	if !hasTurn {
-		b.arrival = p.totals.Waits
+		b.arrival = p.waiters.arrivals
 	}
 	w.arrival = b.arrival
 	p.waiters.add(w)
@@ -2127,7 +2131,7 @@ func (p *BufferPool) grantLocked(w *bufferPoolWaiter, g bufferPoolGrant) {
 		p.makes.awaited = p.waiters.len
 	}
 
-	p.totals.WaitTime = bufferPoolLater(p.totals.WaitTime, waited) // stops at the largest Duration
+	p.waiters.waitTime = bufferPoolLater(p.waiters.waitTime, waited) // stops at the largest Duration
 	if !w.again {
 		p.totals.WaitBuckets[bufferPoolWaitBucket(waited)]++
 	}
@@ -2603,6 +2607,7 @@ func (p *BufferPool) Stats() BufferPoolStats {
 
 	s := p.totals
 	s.Active, s.Idle, s.Waiting = p.out-inFronts, p.idle.len+inFronts, p.waiters.len
+	s.Waits, s.WaitTime = p.waiters.arrivals, p.waiters.waitTime
 	s.Destroyed = s.DestroyedBad + s.DestroyedInvalidated + s.DestroyedEvicted + s.DestroyedExpired + s.DestroyedSurplus + s.DestroyedCleared
 	return s
 }

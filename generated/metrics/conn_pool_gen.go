@@ -52,10 +52,13 @@ type ConnPool struct {
 	streak      atomic.Uint32 // laps that leader has finished while no other lane has
 	slots       connPoolSlots
 	maintaining atomic.Bool
+	_           [64]byte
 
 	// mu guards the rest, and every change to settings and slots. A borrow or
 	// return that a front can serve never takes it. Use lock and unlock.
+	// The first three are most of what a wait writes, and so lie together.
 	mu       sync.Mutex
+	borrowed uint64        // loans begun under mu, and the tallies of sealed words
 	waiters  connPoolQueue // while anyone waits, nothing is idle
 	idle     connPoolIdleSet
 	open     []*connPoolFront // the fronts that are not sealed
@@ -72,7 +75,6 @@ type ConnPool struct {
 	runs     uint32         // eviction runs so far
 	loans    list.List      // of *connPoolLoan, oldest first, under LeakAfter
 	totals   ConnPoolStats
-	borrowed uint64 // the tallies of sealed words
 
 	waitAlarm, maintenanceAlarm, leakAlarm connPoolAlarm
 }
@@ -1908,8 +1910,10 @@ type connPoolWaitEnding struct {
 type connPoolQueue struct {
 	first, last *connPoolWaiter
 	len         int
-	shuffled    bool            // the deadlines may be out of order
 	served      *connPoolWaiter // out of the queue but not yet woken, linked by next
+	arrivals    uint64          // borrows that have ever queued
+	waitTime    time.Duration   // the sum of the ended waits
+	shuffled    bool            // the deadlines may be out of order
 }
 
 func (q *connPoolQueue) add(w *connPoolWaiter) {
@@ -1991,10 +1995,10 @@ func (p *ConnPool) enqueueLocked(b *connPoolBorrower, done <-chan struct{}, hasT
 		}
 	}
 	if !w.again {
-		p.totals.Waits++
+		p.waiters.arrivals++
 	}
 	if !hasTurn {
-		b.arrival = p.totals.Waits
+		b.arrival = p.waiters.arrivals
 	}
 	w.arrival = b.arrival
 	p.waiters.add(w)
@@ -2123,7 +2127,7 @@ func (p *ConnPool) grantLocked(w *connPoolWaiter, g connPoolGrant) {
 		p.makes.awaited = p.waiters.len
 	}
 
-	p.totals.WaitTime = connPoolLater(p.totals.WaitTime, waited) // stops at the largest Duration
+	p.waiters.waitTime = connPoolLater(p.waiters.waitTime, waited) // stops at the largest Duration
 	if !w.again {
 		p.totals.WaitBuckets[connPoolWaitBucket(waited)]++
 	}
@@ -2599,6 +2603,7 @@ func (p *ConnPool) Stats() ConnPoolStats {
 
 	s := p.totals
 	s.Active, s.Idle, s.Waiting = p.out-inFronts, p.idle.len+inFronts, p.waiters.len
+	s.Waits, s.WaitTime = p.waiters.arrivals, p.waiters.waitTime
 	s.Destroyed = s.DestroyedBad + s.DestroyedInvalidated + s.DestroyedEvicted + s.DestroyedExpired + s.DestroyedSurplus + s.DestroyedCleared
 	return s
 }

@@ -43,10 +43,13 @@ type ThingPool struct {
 	streak      atomic.Uint32 // laps that leader has finished while no other lane has
 	slots       thingPoolSlots
 	maintaining atomic.Bool
+	_           [64]byte
 
 	// mu guards the rest, and every change to settings and slots. A borrow or
 	// return that a front can serve never takes it. Use lock and unlock.
+	// The first three are most of what a wait writes, and so lie together.
 	mu       sync.Mutex
+	borrowed uint64         // loans begun under mu, and the tallies of sealed words
 	waiters  thingPoolQueue // while anyone waits, nothing is idle
 	idle     thingPoolIdleSet
 	open     []*thingPoolFront // the fronts that are not sealed
@@ -63,7 +66,6 @@ type ThingPool struct {
 	runs     uint32          // eviction runs so far
 	loans    list.List       // of *thingPoolLoan, oldest first, under LeakAfter
 	totals   ThingPoolStats
-	borrowed uint64 // the tallies of sealed words
 
 	waitAlarm, maintenanceAlarm, leakAlarm thingPoolAlarm
 }

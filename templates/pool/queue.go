@@ -30,8 +30,10 @@ type thingPoolWaitEnding struct {
 type thingPoolQueue struct {
 	first, last *thingPoolWaiter
 	len         int
-	shuffled    bool             // the deadlines may be out of order
 	served      *thingPoolWaiter // out of the queue but not yet woken, linked by next
+	arrivals    uint64           // borrows that have ever queued
+	waitTime    time.Duration    // the sum of the ended waits
+	shuffled    bool             // the deadlines may be out of order
 }
 
 func (q *thingPoolQueue) add(w *thingPoolWaiter) {

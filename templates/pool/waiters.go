@@ -27,10 +27,10 @@ func (p *ThingPool) enqueueLocked(b *thingPoolBorrower, done <-chan struct{}, ha
 		}
 	}
 	if !w.again {
-		p.totals.Waits++
+		p.waiters.arrivals++
 	}
 	if !hasTurn {
-		b.arrival = p.totals.Waits
+		b.arrival = p.waiters.arrivals
 	}
 	w.arrival = b.arrival
 	p.waiters.add(w)
@@ -159,7 +159,7 @@ func (p *ThingPool) grantLocked(w *thingPoolWaiter, g thingPoolGrant) {
 		p.makes.awaited = p.waiters.len
 	}
 
-	p.totals.WaitTime = thingPoolLater(p.totals.WaitTime, waited) // stops at the largest Duration
+	p.waiters.waitTime = thingPoolLater(p.waiters.waitTime, waited) // stops at the largest Duration
 	if !w.again {
 		p.totals.WaitBuckets[thingPoolWaitBucket(waited)]++
 	}
