@@ -1372,6 +1372,7 @@ func messagePoolSeatsIn(word uint64) uint {
 const (
 	messagePoolLap       = 4096 // loans
 	messagePoolCalmAfter = 4    // laps in a row by one lane
+	messagePoolPause     = 4096 // turns of an empty loop: a microsecond or two
 )
 
 type messagePoolLane struct {
@@ -1416,10 +1417,14 @@ func (p *MessagePool) nextLaneLocked() *messagePoolLane {
 }
 
 // collided moves the caller away from a goroutine that it met on l's front.
-// FIFO needs one order, and so has one front.
+// FIFO needs one order and so has one front: the caller pauses instead, as it
+// would at a sync.Mutex, and the other keeps the cache line for a run of loans.
 func (l *messagePoolLane) collided() {
 	switch p := l.pool; {
 	case !p.settings.Load().LIFO:
+		for range messagePoolPause {
+			continue
+		}
 	case p.shared.Load() != nil:
 		p.streak.Store(0)
 		p.shared.Store(nil)

@@ -48,6 +48,10 @@ func comparisons(procs int) []Workload {
 			Shape: Serial, Objects: 8, FIFO: true, Pools: []string{Poolgen, Cond, Channel, Commons},
 		},
 		{
+			Name: "fifo-parallel", About: "parallel, lending the oldest",
+			Shape: Parallel, Objects: max(procs, 8), Goroutines: procs, FIFO: true, Pools: []string{Poolgen, Cond, Channel, Commons},
+		},
+		{
 			Name: "maintenance", About: "serial, keeping ages for eviction",
 			Shape: Serial, Objects: 1, Maintained: true, Pools: []string{Poolgen, Cond, Puddle, Commons},
 		},

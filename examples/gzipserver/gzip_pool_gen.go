@@ -1372,6 +1372,7 @@ func gzipPoolSeatsIn(word uint64) uint {
 const (
 	gzipPoolLap       = 4096 // loans
 	gzipPoolCalmAfter = 4    // laps in a row by one lane
+	gzipPoolPause     = 4096 // turns of an empty loop: a microsecond or two
 )
 
 type gzipPoolLane struct {
@@ -1416,10 +1417,14 @@ func (p *GzipPool) nextLaneLocked() *gzipPoolLane {
 }
 
 // collided moves the caller away from a goroutine that it met on l's front.
-// FIFO needs one order, and so has one front.
+// FIFO needs one order and so has one front: the caller pauses instead, as it
+// would at a sync.Mutex, and the other keeps the cache line for a run of loans.
 func (l *gzipPoolLane) collided() {
 	switch p := l.pool; {
 	case !p.settings.Load().LIFO:
+		for range gzipPoolPause {
+			continue
+		}
 	case p.shared.Load() != nil:
 		p.streak.Store(0)
 		p.shared.Store(nil)

@@ -1375,6 +1375,7 @@ func connPoolSeatsIn(word uint64) uint {
 const (
 	connPoolLap       = 4096 // loans
 	connPoolCalmAfter = 4    // laps in a row by one lane
+	connPoolPause     = 4096 // turns of an empty loop: a microsecond or two
 )
 
 type connPoolLane struct {
@@ -1419,10 +1420,14 @@ func (p *ConnPool) nextLaneLocked() *connPoolLane {
 }
 
 // collided moves the caller away from a goroutine that it met on l's front.
-// FIFO needs one order, and so has one front.
+// FIFO needs one order and so has one front: the caller pauses instead, as it
+// would at a sync.Mutex, and the other keeps the cache line for a run of loans.
 func (l *connPoolLane) collided() {
 	switch p := l.pool; {
 	case !p.settings.Load().LIFO:
+		for range connPoolPause {
+			continue
+		}
 	case p.shared.Load() != nil:
 		p.streak.Store(0)
 		p.shared.Store(nil)

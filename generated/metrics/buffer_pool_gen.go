@@ -1371,6 +1371,7 @@ func bufferPoolSeatsIn(word uint64) uint {
 const (
 	bufferPoolLap       = 4096 // loans
 	bufferPoolCalmAfter = 4    // laps in a row by one lane
+	bufferPoolPause     = 4096 // turns of an empty loop: a microsecond or two
 )
 
 type bufferPoolLane struct {
@@ -1415,10 +1416,14 @@ func (p *BufferPool) nextLaneLocked() *bufferPoolLane {
 }
 
 // collided moves the caller away from a goroutine that it met on l's front.
-// FIFO needs one order, and so has one front.
+// FIFO needs one order and so has one front: the caller pauses instead, as it
+// would at a sync.Mutex, and the other keeps the cache line for a run of loans.
 func (l *bufferPoolLane) collided() {
 	switch p := l.pool; {
 	case !p.settings.Load().LIFO:
+		for range bufferPoolPause {
+			continue
+		}
 	case p.shared.Load() != nil:
 		p.streak.Store(0)
 		p.shared.Store(nil)

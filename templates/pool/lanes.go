@@ -14,6 +14,7 @@ import (
 const (
 	thingPoolLap       = 4096 // loans
 	thingPoolCalmAfter = 4    // laps in a row by one lane
+	thingPoolPause     = 4096 // turns of an empty loop: a microsecond or two
 )
 
 type thingPoolLane struct {
@@ -58,10 +59,14 @@ func (p *ThingPool) nextLaneLocked() *thingPoolLane {
 }
 
 // collided moves the caller away from a goroutine that it met on l's front.
-// FIFO needs one order, and so has one front.
+// FIFO needs one order and so has one front: the caller pauses instead, as it
+// would at a sync.Mutex, and the other keeps the cache line for a run of loans.
 func (l *thingPoolLane) collided() {
 	switch p := l.pool; {
 	case !p.settings.Load().LIFO:
+		for range thingPoolPause {
+			continue
+		}
 	case p.shared.Load() != nil:
 		p.streak.Store(0)
 		p.shared.Store(nil)
