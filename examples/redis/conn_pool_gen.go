@@ -505,31 +505,32 @@ func (l ConnPoolLease) Return() {
 		return
 	}
 	e := l.entry
-	p := e.pool
-	s := p.settings.Load()
+	s := e.pool.settings.Load()
 	if !s.quickReturn || e.loan != nil {
-		p.unwatch(e)
-		_ = p.takeBack(context.Background(), e, s.onReturn) // OnError has been told
+		e.pool.unwatch(e)
+		_ = e.pool.takeBack(context.Background(), e, s.onReturn) // OnError has been told
 		return
 	}
-	if connPoolBound&s.onReturn != 0 {
+	if connPoolBound&connPoolHookReset != 0 {
 		resetting := e // as runHooks does, without the cost of a call
 		defer func() {
 			if resetting != nil {
 				resetting.pool.lose(context.Background(), resetting)
 			}
 		}()
-		connPoolReset(e.value)
+		if s.onReturn&connPoolHookReset != 0 {
+			connPoolReset(e.value)
+		}
 		resetting = nil
 	}
 	if s.keepsAges {
-		e.idleSince = p.now()
+		e.idleSince = e.pool.now()
 	}
 	if f := e.front; f != nil && f.lifo && f.pushTop(e.seat) {
 		return
 	}
 	if e.front == nil || !e.front.push(e.seat) {
-		p.put(context.Background(), e)
+		e.pool.put(context.Background(), e)
 	}
 }
 
@@ -1248,11 +1249,10 @@ const (
 // Under FIFO the order, from the oldest, is word 1, the idle set, the parked words,
 // and word 0, which gives only while nothing is older.
 type connPoolFront struct {
-	_     [64]byte
+	words [connPoolWords]atomic.Uint64
 	lifo  bool
 	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and exact under FIFO
 	lane  *connPoolLane
-	words [connPoolWords]atomic.Uint64
 
 	// A seat is assigned under pool.mu, and only while its number is in no word
 	// and no entry has it. So whoever pops a number may read its element.
@@ -1262,6 +1262,8 @@ type connPoolFront struct {
 	vacant []uint8
 	parked []uint64 // the seats of former words 0, oldest first
 	opened int      // the words from this one up are sealed
+
+	_ [64]byte // fronts share no cache line
 }
 
 func makeConnPoolFront(lane *connPoolLane, lifo bool) *connPoolFront {

@@ -502,31 +502,32 @@ func (l MessagePoolLease) Return() {
 		return
 	}
 	e := l.entry
-	p := e.pool
-	s := p.settings.Load()
+	s := e.pool.settings.Load()
 	if !s.quickReturn || e.loan != nil {
-		p.unwatch(e)
-		_ = p.takeBack(context.Background(), e, s.onReturn) // OnError has been told
+		e.pool.unwatch(e)
+		_ = e.pool.takeBack(context.Background(), e, s.onReturn) // OnError has been told
 		return
 	}
-	if messagePoolBound&s.onReturn != 0 {
+	if messagePoolBound&messagePoolHookReset != 0 {
 		resetting := e // as runHooks does, without the cost of a call
 		defer func() {
 			if resetting != nil {
 				resetting.pool.lose(context.Background(), resetting)
 			}
 		}()
-		messagePoolReset(e.value)
+		if s.onReturn&messagePoolHookReset != 0 {
+			messagePoolReset(e.value)
+		}
 		resetting = nil
 	}
 	if s.keepsAges {
-		e.idleSince = p.now()
+		e.idleSince = e.pool.now()
 	}
 	if f := e.front; f != nil && f.lifo && f.pushTop(e.seat) {
 		return
 	}
 	if e.front == nil || !e.front.push(e.seat) {
-		p.put(context.Background(), e)
+		e.pool.put(context.Background(), e)
 	}
 }
 
@@ -1245,11 +1246,10 @@ const (
 // Under FIFO the order, from the oldest, is word 1, the idle set, the parked words,
 // and word 0, which gives only while nothing is older.
 type messagePoolFront struct {
-	_     [64]byte
+	words [messagePoolWords]atomic.Uint64
 	lifo  bool
 	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and exact under FIFO
 	lane  *messagePoolLane
-	words [messagePoolWords]atomic.Uint64
 
 	// A seat is assigned under pool.mu, and only while its number is in no word
 	// and no entry has it. So whoever pops a number may read its element.
@@ -1259,6 +1259,8 @@ type messagePoolFront struct {
 	vacant []uint8
 	parked []uint64 // the seats of former words 0, oldest first
 	opened int      // the words from this one up are sealed
+
+	_ [64]byte // fronts share no cache line
 }
 
 func makeMessagePoolFront(lane *messagePoolLane, lifo bool) *messagePoolFront {

@@ -32,11 +32,10 @@ const (
 // Under FIFO the order, from the oldest, is word 1, the idle set, the parked words,
 // and word 0, which gives only while nothing is older.
 type thingPoolFront struct {
-	_     [64]byte
+	words [thingPoolWords]atomic.Uint64
 	lifo  bool
 	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and exact under FIFO
 	lane  *thingPoolLane
-	words [thingPoolWords]atomic.Uint64
 
 	// A seat is assigned under pool.mu, and only while its number is in no word
 	// and no entry has it. So whoever pops a number may read its element.
@@ -46,6 +45,8 @@ type thingPoolFront struct {
 	vacant []uint8
 	parked []uint64 // the seats of former words 0, oldest first
 	opened int      // the words from this one up are sealed
+
+	_ [64]byte // fronts share no cache line
 }
 
 func makeThingPoolFront(lane *thingPoolLane, lifo bool) *thingPoolFront {

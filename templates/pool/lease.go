@@ -62,31 +62,32 @@ func (l ThingPoolLease) Return() {
 		return
 	}
 	e := l.entry
-	p := e.pool
-	s := p.settings.Load()
+	s := e.pool.settings.Load()
 	if !s.quickReturn || e.loan != nil {
-		p.unwatch(e)
-		_ = p.takeBack(context.Background(), e, s.onReturn) // OnError has been told
+		e.pool.unwatch(e)
+		_ = e.pool.takeBack(context.Background(), e, s.onReturn) // OnError has been told
 		return
 	}
-	if thingPoolBound&s.onReturn != 0 {
+	if thingPoolBound&thingPoolHookReset != 0 {
 		resetting := e // as runHooks does, without the cost of a call
 		defer func() {
 			if resetting != nil {
 				resetting.pool.lose(context.Background(), resetting)
 			}
 		}()
-		thingPoolReset(e.value)
+		if s.onReturn&thingPoolHookReset != 0 {
+			thingPoolReset(e.value)
+		}
 		resetting = nil
 	}
 	if s.keepsAges {
-		e.idleSince = p.now()
+		e.idleSince = e.pool.now()
 	}
 	if f := e.front; f != nil && f.lifo && f.pushTop(e.seat) {
 		return
 	}
 	if e.front == nil || !e.front.push(e.seat) {
-		p.put(context.Background(), e)
+		e.pool.put(context.Background(), e)
 	}
 }
 
