@@ -56,7 +56,7 @@ type BufferPool struct {
 
 	// mu guards the rest, and every change to settings and slots. A borrow or
 	// return that a front can serve never takes it. Use lock and unlock.
-	// The first three are most of what a wait writes, and so lie together.
+	// The first three are all that a wait writes here, and so lie together.
 	mu       sync.Mutex
 	borrowed uint64          // loans begun under mu, and the tallies of sealed words
 	waiters  bufferPoolQueue // while anyone waits, nothing is idle
@@ -750,7 +750,9 @@ func (p *BufferPool) acquire(ctx context.Context, b *bufferPoolBorrower) bufferP
 	if mustWait {
 		w = p.enqueueLocked(b, done, hasTurn)
 	}
-	p.serveLocked()
+	if hasTurn || p.settings.Load().BackgroundMakes > 0 { // a slot is free, or w needs a make
+		p.serveLocked()
+	}
 	p.unlock()
 	if mustWait {
 		return p.await(ctx, b, w)
@@ -1914,33 +1916,63 @@ type bufferPoolWaitEnding struct {
 }
 
 // bufferPoolQueue holds the waiters in order of arrival. It is guarded by pool.mu.
+// A waiter's memory is often in another processor's cache, so the usual add and
+// remove read no other waiter, and the prev of the first is left stale.
 type bufferPoolQueue struct {
 	first, last *bufferPoolWaiter
-	len         int
 	served      *bufferPoolWaiter // out of the queue but not yet woken, linked by next
-	arrivals    uint64            // borrows that have ever queued
-	waitTime    time.Duration     // the sum of the ended waits
-	shuffled    bool              // the deadlines may be out of order
+	len         int
+	hasty       int           // waiters that queued for a make, and may not wait for a return
+	latest      time.Duration // no deadline is later
+	shuffled    bool          // the deadlines may be out of order
+
+	// The totals of Stats.
+	arrivals uint64
+	waitTime time.Duration
+	buckets  [len(BufferPoolStats{}.WaitBuckets)]uint64
 }
 
 func (q *bufferPoolQueue) add(w *bufferPoolWaiter) {
 	prev, next := q.last, (*bufferPoolWaiter)(nil)
-	if prev != nil && prev.arrival > w.arrival {
-		for next = q.first; next.arrival <= w.arrival; {
-			next = next.next
+	if w.arrival < q.arrivals { // it has kept its turn
+		for prev, next = nil, q.first; next != nil && next.arrival <= w.arrival; {
+			prev, next = next, next.next
 		}
-		prev = next.prev
 	}
 	q.join(prev, w)
 	q.join(w, next)
 	w.queued = true
 	q.len++
+	if w.action != BufferPoolBlock {
+		q.hasty++
+	}
+	q.noteDeadline(w.deadline)
+	q.shuffled = q.shuffled || next != nil
+}
+
+// noteDeadline takes the deadlines in the queue's order, and sees if they are in their own.
+func (q *bufferPoolQueue) noteDeadline(deadline time.Duration) {
+	if deadline < q.latest {
+		q.shuffled = true
+	} else {
+		q.latest = deadline
+	}
 }
 
 func (q *bufferPoolQueue) remove(w *bufferPoolWaiter) {
-	q.join(w.prev, w.next)
+	switch {
+	case w != q.first:
+		q.join(w.prev, w.next)
+	case w.next != nil:
+		q.first = w.next
+	default:
+		q.first, q.last = nil, nil
+	}
 	w.prev, w.next, w.queued = nil, nil, false
 	q.len--
+	if w.action != BufferPoolBlock {
+		q.hasty--
+	}
 }
 
 // join makes two waiters neighbours. Nil stands for an end of the queue.
@@ -1954,9 +1986,6 @@ func (q *bufferPoolQueue) join(prev, next *bufferPoolWaiter) {
 		q.last = prev
 	} else {
 		next.prev = prev
-	}
-	if prev != nil && next != nil && prev.deadline > next.deadline {
-		q.shuffled = true
 	}
 }
 
@@ -2094,8 +2123,8 @@ func (p *BufferPool) handOverLocked(e *bufferPoolEntry, fresh bool) bool {
 	}
 	p.setOutLocked(e, true)
 	p.grantLocked(w, p.offerLocked(e, fresh))
-	if next := p.waiters.first; next != nil && next.action != BufferPoolBlock {
-		p.serveLocked() // it queued for a make, not for a return
+	if p.waiters.hasty > 0 {
+		p.serveLocked()
 	}
 	return true
 }
@@ -2136,7 +2165,7 @@ func (p *BufferPool) grantLocked(w *bufferPoolWaiter, g bufferPoolGrant) {
 
 	p.waiters.waitTime = bufferPoolLater(p.waiters.waitTime, waited) // stops at the largest Duration
 	if !w.again {
-		p.totals.WaitBuckets[bufferPoolWaitBucket(waited)]++
+		p.waiters.buckets[bufferPoolWaitBucket(waited)]++
 	}
 }
 
@@ -2158,8 +2187,11 @@ func (p *BufferPool) expireWaiters() {
 	p.lock()
 	defer p.unlock()
 	q, now, soonest := &p.waiters, p.now(), bufferPoolNever
+	wasShuffled := q.shuffled
+	if wasShuffled {
+		q.shuffled, q.latest = false, now
+	}
 	var next *bufferPoolWaiter
-	wasShuffled, shuffled, latest := q.shuffled, false, now
 	for w := q.first; w != nil; w = next {
 		next = w.next
 		if w.deadline <= now {
@@ -2172,9 +2204,8 @@ func (p *BufferPool) expireWaiters() {
 		if !wasShuffled {
 			break
 		}
-		shuffled, latest = shuffled || w.deadline < latest, w.deadline
+		q.noteDeadline(w.deadline)
 	}
-	q.shuffled = shuffled
 	p.setAlarmLocked(&p.waitAlarm, soonest)
 	p.serveLocked()
 }
@@ -2610,7 +2641,7 @@ func (p *BufferPool) Stats() BufferPoolStats {
 
 	s := p.totals
 	s.Active, s.Idle, s.Waiting = p.out-inFronts, p.idle.len+inFronts, p.waiters.len
-	s.Waits, s.WaitTime = p.waiters.arrivals, p.waiters.waitTime
+	s.Waits, s.WaitTime, s.WaitBuckets = p.waiters.arrivals, p.waiters.waitTime, p.waiters.buckets
 	s.Destroyed = s.DestroyedBad + s.DestroyedInvalidated + s.DestroyedEvicted + s.DestroyedExpired + s.DestroyedSurplus + s.DestroyedCleared
 	return s
 }

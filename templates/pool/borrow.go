@@ -201,7 +201,9 @@ func (p *ThingPool) acquire(ctx context.Context, b *thingPoolBorrower) thingPool
 	if mustWait {
 		w = p.enqueueLocked(b, done, hasTurn)
 	}
-	p.serveLocked()
+	if hasTurn || p.settings.Load().BackgroundMakes > 0 { // a slot is free, or w needs a make
+		p.serveLocked()
+	}
 	p.unlock()
 	if mustWait {
 		return p.await(ctx, b, w)

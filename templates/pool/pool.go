@@ -47,7 +47,7 @@ type ThingPool struct {
 
 	// mu guards the rest, and every change to settings and slots. A borrow or
 	// return that a front can serve never takes it. Use lock and unlock.
-	// The first three are most of what a wait writes, and so lie together.
+	// The first three are all that a wait writes here, and so lie together.
 	mu       sync.Mutex
 	borrowed uint64         // loans begun under mu, and the tallies of sealed words
 	waiters  thingPoolQueue // while anyone waits, nothing is idle

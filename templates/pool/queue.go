@@ -27,33 +27,63 @@ type thingPoolWaitEnding struct {
 }
 
 // thingPoolQueue holds the waiters in order of arrival. It is guarded by pool.mu.
+// A waiter's memory is often in another processor's cache, so the usual add and
+// remove read no other waiter, and the prev of the first is left stale.
 type thingPoolQueue struct {
 	first, last *thingPoolWaiter
-	len         int
 	served      *thingPoolWaiter // out of the queue but not yet woken, linked by next
-	arrivals    uint64           // borrows that have ever queued
-	waitTime    time.Duration    // the sum of the ended waits
-	shuffled    bool             // the deadlines may be out of order
+	len         int
+	hasty       int           // waiters that queued for a make, and may not wait for a return
+	latest      time.Duration // no deadline is later
+	shuffled    bool          // the deadlines may be out of order
+
+	// The totals of Stats.
+	arrivals uint64
+	waitTime time.Duration
+	buckets  [len(ThingPoolStats{}.WaitBuckets)]uint64
 }
 
 func (q *thingPoolQueue) add(w *thingPoolWaiter) {
 	prev, next := q.last, (*thingPoolWaiter)(nil)
-	if prev != nil && prev.arrival > w.arrival {
-		for next = q.first; next.arrival <= w.arrival; {
-			next = next.next
+	if w.arrival < q.arrivals { // it has kept its turn
+		for prev, next = nil, q.first; next != nil && next.arrival <= w.arrival; {
+			prev, next = next, next.next
 		}
-		prev = next.prev
 	}
 	q.join(prev, w)
 	q.join(w, next)
 	w.queued = true
 	q.len++
+	if w.action != ThingPoolBlock {
+		q.hasty++
+	}
+	q.noteDeadline(w.deadline)
+	q.shuffled = q.shuffled || next != nil
+}
+
+// noteDeadline takes the deadlines in the queue's order, and sees if they are in their own.
+func (q *thingPoolQueue) noteDeadline(deadline time.Duration) {
+	if deadline < q.latest {
+		q.shuffled = true
+	} else {
+		q.latest = deadline
+	}
 }
 
 func (q *thingPoolQueue) remove(w *thingPoolWaiter) {
-	q.join(w.prev, w.next)
+	switch {
+	case w != q.first:
+		q.join(w.prev, w.next)
+	case w.next != nil:
+		q.first = w.next
+	default:
+		q.first, q.last = nil, nil
+	}
 	w.prev, w.next, w.queued = nil, nil, false
 	q.len--
+	if w.action != ThingPoolBlock {
+		q.hasty--
+	}
 }
 
 // join makes two waiters neighbours. Nil stands for an end of the queue.
@@ -67,9 +97,6 @@ func (q *thingPoolQueue) join(prev, next *thingPoolWaiter) {
 		q.last = prev
 	} else {
 		next.prev = prev
-	}
-	if prev != nil && next != nil && prev.deadline > next.deadline {
-		q.shuffled = true
 	}
 }
 

@@ -65,7 +65,7 @@ func (p *ThingPool) Stats() ThingPoolStats {
 
 	s := p.totals
 	s.Active, s.Idle, s.Waiting = p.out-inFronts, p.idle.len+inFronts, p.waiters.len
-	s.Waits, s.WaitTime = p.waiters.arrivals, p.waiters.waitTime
+	s.Waits, s.WaitTime, s.WaitBuckets = p.waiters.arrivals, p.waiters.waitTime, p.waiters.buckets
 	s.Destroyed = s.DestroyedBad + s.DestroyedInvalidated + s.DestroyedEvicted + s.DestroyedExpired + s.DestroyedSurplus + s.DestroyedCleared
 	return s
 }

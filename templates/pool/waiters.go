@@ -119,8 +119,8 @@ func (p *ThingPool) handOverLocked(e *thingPoolEntry, fresh bool) bool {
 	}
 	p.setOutLocked(e, true)
 	p.grantLocked(w, p.offerLocked(e, fresh))
-	if next := p.waiters.first; next != nil && next.action != ThingPoolBlock {
-		p.serveLocked() // it queued for a make, not for a return
+	if p.waiters.hasty > 0 {
+		p.serveLocked()
 	}
 	return true
 }
@@ -161,7 +161,7 @@ func (p *ThingPool) grantLocked(w *thingPoolWaiter, g thingPoolGrant) {
 
 	p.waiters.waitTime = thingPoolLater(p.waiters.waitTime, waited) // stops at the largest Duration
 	if !w.again {
-		p.totals.WaitBuckets[thingPoolWaitBucket(waited)]++
+		p.waiters.buckets[thingPoolWaitBucket(waited)]++
 	}
 }
 
@@ -183,8 +183,11 @@ func (p *ThingPool) expireWaiters() {
 	p.lock()
 	defer p.unlock()
 	q, now, soonest := &p.waiters, p.now(), thingPoolNever
+	wasShuffled := q.shuffled
+	if wasShuffled {
+		q.shuffled, q.latest = false, now
+	}
 	var next *thingPoolWaiter
-	wasShuffled, shuffled, latest := q.shuffled, false, now
 	for w := q.first; w != nil; w = next {
 		next = w.next
 		if w.deadline <= now {
@@ -197,9 +200,8 @@ func (p *ThingPool) expireWaiters() {
 		if !wasShuffled {
 			break
 		}
-		shuffled, latest = shuffled || w.deadline < latest, w.deadline
+		q.noteDeadline(w.deadline)
 	}
-	q.shuffled = shuffled
 	p.setAlarmLocked(&p.waitAlarm, soonest)
 	p.serveLocked()
 }
