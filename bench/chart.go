@@ -62,7 +62,9 @@ func writeChart(path string, r *results, workloads []workload.Workload) error {
 	if _, err := svg.WriteTo(&text); err != nil {
 		return err
 	}
-	return os.WriteFile(path, text.Bytes(), 0o644)
+	// Few readers have the font that the labels were measured in. These are as wide.
+	portable := bytes.ReplaceAll(text.Bytes(), []byte("Liberation Sans"), []byte("Liberation Sans,Arial,Helvetica,sans-serif"))
+	return os.WriteFile(path, portable, 0o644)
 }
 
 func panel(r *results, w workload.Workload) (*plot.Plot, error) {
