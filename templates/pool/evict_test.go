@@ -348,3 +348,14 @@ func TestBorrowsKeepTheirOrderAroundAnObjectUnderExamination(t *testing.T) {
 		})
 	}
 }
+
+func TestRunSeesAnObjectThatIsReturnedBetweenTwoExaminations(t *testing.T) {
+	inBothOrders(t, aging(defaults), func(t *testing.T, r *rig) {
+		r.fill(3)
+		pass(time.Hour)
+		r.once("destroy", does(func() { r.borrow().Return() })) // takes the others into a front
+		r.evict()
+		assert.Len(t, r.callsOf("destroy"), 2)
+		r.wantCounts(0, 1, 0)
+	})
+}

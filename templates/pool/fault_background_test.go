@@ -138,3 +138,20 @@ func TestMaxWaitEndsAWaitWhenTheClockIsBehindThePoolsStart(t *testing.T) {
 		assert.ErrorIs(t, err, ErrThingPoolTimeout)
 	})
 }
+
+func TestFailingBorrowerBehindABlockedOneFailsWhenItsTurnComes(t *testing.T) {
+	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.BackgroundMakes = 3, 1 }, func(_ *testing.T, r *rig) {
+		lease := r.borrow()
+		resume := r.stall("make")
+		blocking := r.ask()
+		r.set(func(c *ThingPoolConfig) { c.WhenExhausted = ThingPoolFail })
+		failing := r.ask()
+		r.set(func(c *ThingPoolConfig) { c.MaxActive = 1 })
+		resume(nil) // the new object is surplus
+		r.wantCounts(1, 0, 2)
+
+		lease.Return()
+		blocking.wantObject(1)
+		failing.wantError(ErrThingPoolExhausted)
+	})
+}

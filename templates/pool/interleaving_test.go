@@ -122,12 +122,19 @@ func TestInterleavedRetireCatchesALoan(t *testing.T) {
 }
 
 func TestInterleavedSeatThatChangesHandsLendsItsNewEntry(t *testing.T) {
-	interleave(t, steppedLayouts, 1, func(p *steppedPool) stepped.Trial {
-		return steppedThreads(p.patientCycle, func() {
-			p.Clear()
-			_ = p.Add(context.Background()) // puts the same number in the same word
+	for name, test := range map[string]bool{"popTop": false, "pop": true} {
+		t.Run(name, func(t *testing.T) {
+			interleave(t, steppedLayouts, 1, func(p *steppedPool) stepped.Trial {
+				p.set(func(c *ThingPoolConfig) { c.TestOnBorrow = test })
+				p.Clear()
+				assert.NoError(p.t, p.Add(context.Background())) // into an open word, with no tally
+				return steppedThreads(p.patientCycle, func() {
+					p.Clear()
+					_ = p.Add(context.Background()) // puts the same number in the same word
+				})
+			})
 		})
-	})
+	}
 }
 
 func TestInterleavedLoweredLimitsCatchAReturn(t *testing.T) {
@@ -229,8 +236,9 @@ func TestInterleavedStatsCountAMovingEntryOnce(t *testing.T) {
 		ninth := p.take()
 		return steppedThreads(func() {
 			eighth := p.take()
+			p.currentFront().top.Store(1) // as a push that was held up might
 			p.giveBack(ninth)
-			p.giveBack(eighth) // into the word above
+			p.giveBack(eighth)
 		}, func() { assert.GreaterOrEqual(p.t, p.Stats().Active, 0) })
 	})
 }

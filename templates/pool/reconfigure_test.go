@@ -104,3 +104,37 @@ func TestOverlappingReconfiguresLoseNoEdit(t *testing.T) {
 	}))
 	assert.Equal(t, 8+10+1, p.Config().MaxActive)
 }
+
+func TestReturnIsJudgedUntilThePoolIsUnderALoweredMaxActive(t *testing.T) {
+	withRig(t, sized(2), func(t *testing.T, r *rig) {
+		first, second := r.borrow(), r.borrow()
+		r.set(func(c *ThingPoolConfig) { c.MaxActive = 1 })
+		r.stall("destroy")
+		r.spawn(first.Return).wantBlocked()
+		second.Return() // kept, as the first is on its way out
+		assert.Equal(t, 1, r.NumIdle())
+
+		again := r.borrow()
+		r.get()
+		again.Return()
+		assert.Equal(t, []string{"destroy 1", "destroy 2"}, r.callsOf("destroy"))
+	})
+}
+
+func TestBorrowerThatKeepsItsTurnDelaysNoTimeoutBehindIt(t *testing.T) {
+	withRig(t, sized(1), func(t *testing.T, r *rig) {
+		r.fill(1)
+		r.once("activate", fails)
+		resume := r.stall("destroy")
+		patient := r.ask()
+		r.set(func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 0, time.Second })
+		limited := r.ask()
+		resume(nil)
+		r.wantCounts(0, 0, 2)
+
+		pass(time.Minute)
+		patient.wantBlocked()
+		limited.wantError(ErrThingPoolTimeout)
+		assert.Equal(t, time.Second, limited.took)
+	})
+}
