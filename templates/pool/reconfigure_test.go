@@ -108,14 +108,15 @@ func TestOverlappingReconfiguresLoseNoEdit(t *testing.T) {
 func TestReturnIsJudgedUntilThePoolIsUnderALoweredMaxActive(t *testing.T) {
 	withRig(t, sized(2), func(t *testing.T, r *rig) {
 		first, second := r.borrow(), r.borrow()
-		r.set(func(c *ThingPoolConfig) { c.MaxActive = 1 })
+		r.set(func(c *ThingPoolConfig) { c.MaxActive, c.WhenExhausted = 1, ThingPoolGrow })
 		r.stall("destroy")
 		r.spawn(first.Return).wantBlocked()
 		second.Return() // kept, as the first is on its way out
 		assert.Equal(t, 1, r.NumIdle())
 
 		again := r.borrow()
-		r.get()
+		r.stall("make")
+		r.start(r.Add).wantBlocked() // takes a slot, and seals no front
 		again.Return()
 		assert.Equal(t, []string{"destroy 1", "destroy 2"}, r.callsOf("destroy"))
 	})
