@@ -73,7 +73,7 @@ type BufferPool struct {
 	out      int // entries that are on loan or in a front
 	dying    int // entries that are being destroyed
 	makes    bufferPoolMakes
-	workers  int              // goroutines of the pool, and alarms that will start one
+	workers  int              // goroutines of the pool, alarms that will start one, and reports to come
 	surplus  bool             // MaxActive was lowered, and the pool is not yet under it
 	cursor   *bufferPoolEntry // where eviction goes on
 	runs     uint32           // eviction runs so far
@@ -541,8 +541,13 @@ func (l BufferPoolLease) Invalidate() error {
 		return ErrBufferPoolReturned
 	}
 	p := l.entry.pool
-	p.unwatch(l.entry)
-	return p.destroy(context.Background(), p.condemn(l.entry, &p.totals.DestroyedInvalidated))
+	return p.destroy(context.Background(), p.invalidate(l.entry))
+}
+
+// invalidate condemns an object whose loan has just ended.
+func (p *BufferPool) invalidate(e *bufferPoolEntry) *bufferPoolEntry {
+	p.unwatch(e)
+	return p.condemn(e, &p.totals.DestroyedInvalidated)
 }
 
 // Detach ends the loan and frees the slot, and the caller keeps the object. No
@@ -600,8 +605,8 @@ func (p *BufferPool) Do(ctx context.Context, use func(*bytes.Buffer) error) erro
 	defer func() {
 		if keep {
 			lease.Return()
-		} else {
-			p.report(lease.Invalidate())
+		} else if lease.end() {
+			p.drop(context.Background(), p.invalidate(lease.entry), nil)
 		}
 	}()
 	err = use(lease.entry.value)
@@ -714,7 +719,7 @@ func (p *BufferPool) ready(ctx context.Context, b *bufferPoolBorrower, g bufferP
 		return nil
 	}
 	if g.fresh {
-		p.report(p.destroy(ctx, e))
+		p.drop(ctx, e, nil)
 		return fmt.Errorf("%w: %w", ErrBufferPoolInvalid, err)
 	}
 	return p.spend(ctx, b, e, err)
@@ -1111,6 +1116,10 @@ func (p *BufferPool) destroy(ctx context.Context, e *bufferPoolEntry) error {
 
 // drop destroys a condemned object, and tells OnError of the cause and of destroy's error.
 func (p *BufferPool) drop(ctx context.Context, e *bufferPoolEntry, cause error) {
+	if p.factory.OnError != nil { // it is told once the slot is free, but before Shutdown ends
+		p.addWorkers(1)
+		defer p.addWorkers(-1)
+	}
 	var err error
 	defer func() { p.report(cause, err) }() // even if destroy panics
 	err = p.destroy(ctx, e)
@@ -2339,7 +2348,7 @@ type bufferPoolAlarm struct {
 // setAlarmLocked sets or moves an alarm; bufferPoolNever stops it. A pending timer
 // counts as a worker.
 func (p *BufferPool) setAlarmLocked(a *bufferPoolAlarm, at time.Duration) {
-	if a.set && a.timer.Stop() {
+	if a.timer != nil && a.timer.Stop() {
 		p.workers--
 	}
 	a.set, a.at = at != bufferPoolNever, at
@@ -2347,16 +2356,22 @@ func (p *BufferPool) setAlarmLocked(a *bufferPoolAlarm, at time.Duration) {
 		return
 	}
 	p.workers++
-	if a.timer != nil {
-		a.timer.Reset(at - p.now())
-		return
+	switch left := at - p.now(); {
+	case left <= 0: // in a synctest bubble, a timer that is due when set can crash the race detector
+		go p.ringAlarm(a)
+	case a.timer == nil:
+		a.timer = time.AfterFunc(left, func() { p.ringAlarm(a) })
+	default:
+		a.timer.Reset(left)
 	}
-	ring := func() {
+}
+
+func (p *BufferPool) ringAlarm(a *bufferPoolAlarm) {
+	p.work(func() {
 		if p.takeAlarm(a) {
 			a.ring()
 		}
-	}
-	a.timer = time.AfterFunc(at-p.now(), func() { p.work(ring) })
+	})
 }
 
 // takeAlarm reports whether a is due: it may have been moved just as its timer fired.
@@ -2372,12 +2387,7 @@ func (p *BufferPool) takeAlarm(a *bufferPoolAlarm) bool {
 
 // work is the body of each of the pool's own goroutines, which p.workers already counts.
 func (p *BufferPool) work(job func()) {
-	defer func() {
-		p.lock()
-		defer p.unlock()
-		p.workers--
-		p.checkDrainedLocked()
-	}()
+	defer p.addWorkers(-1)
 	returned := false
 	defer p.shield(func() {
 		if !returned {
@@ -2386,6 +2396,14 @@ func (p *BufferPool) work(job func()) {
 	})
 	p.shield(job)
 	returned = true
+}
+
+// addWorkers changes the count of those that Shutdown waits for.
+func (p *BufferPool) addWorkers(n int) {
+	p.lock()
+	defer p.unlock()
+	p.workers += n
+	p.checkDrainedLocked()
 }
 
 // shield runs job where there is no caller for a panic to reach, and tells OnError instead.
@@ -2691,8 +2709,8 @@ func (p *BufferPool) Close() error {
 }
 
 // Shutdown calls Close, and then waits until every loan has ended, every object is
-// destroyed and the pool has no goroutine left. It gives ctx's error if that ends first.
-// Only HookTimeout limits Close's own calls of destroy.
+// destroyed, OnError has been told, and the pool has no goroutine left. It gives ctx's
+// error if that ends first. Only HookTimeout limits Close's own calls of destroy.
 func (p *BufferPool) Shutdown(ctx context.Context) error {
 	_ = p.Close()
 	select {

@@ -72,7 +72,7 @@ type ConnPool struct {
 	out      int // entries that are on loan or in a front
 	dying    int // entries that are being destroyed
 	makes    connPoolMakes
-	workers  int            // goroutines of the pool, and alarms that will start one
+	workers  int            // goroutines of the pool, alarms that will start one, and reports to come
 	surplus  bool           // MaxActive was lowered, and the pool is not yet under it
 	cursor   *connPoolEntry // where eviction goes on
 	runs     uint32         // eviction runs so far
@@ -540,8 +540,13 @@ func (l ConnPoolLease) Invalidate() error {
 		return ErrConnPoolReturned
 	}
 	p := l.entry.pool
-	p.unwatch(l.entry)
-	return p.destroy(context.Background(), p.condemn(l.entry, &p.totals.DestroyedInvalidated))
+	return p.destroy(context.Background(), p.invalidate(l.entry))
+}
+
+// invalidate condemns an object whose loan has just ended.
+func (p *ConnPool) invalidate(e *connPoolEntry) *connPoolEntry {
+	p.unwatch(e)
+	return p.condemn(e, &p.totals.DestroyedInvalidated)
 }
 
 // Detach ends the loan and frees the slot, and the caller keeps the object. No
@@ -599,8 +604,8 @@ func (p *ConnPool) Do(ctx context.Context, use func(*Conn) error) error {
 	defer func() {
 		if keep {
 			lease.Return()
-		} else {
-			p.report(lease.Invalidate())
+		} else if lease.end() {
+			p.drop(context.Background(), p.invalidate(lease.entry), nil)
 		}
 	}()
 	err = use(lease.entry.value)
@@ -713,7 +718,7 @@ func (p *ConnPool) ready(ctx context.Context, b *connPoolBorrower, g connPoolGra
 		return nil
 	}
 	if g.fresh {
-		p.report(p.destroy(ctx, e))
+		p.drop(ctx, e, nil)
 		return fmt.Errorf("%w: %w", ErrConnPoolInvalid, err)
 	}
 	return p.spend(ctx, b, e, err)
@@ -1110,6 +1115,10 @@ func (p *ConnPool) destroy(ctx context.Context, e *connPoolEntry) error {
 
 // drop destroys a condemned object, and tells OnError of the cause and of destroy's error.
 func (p *ConnPool) drop(ctx context.Context, e *connPoolEntry, cause error) {
+	if p.factory.OnError != nil { // it is told once the slot is free, but before Shutdown ends
+		p.addWorkers(1)
+		defer p.addWorkers(-1)
+	}
 	var err error
 	defer func() { p.report(cause, err) }() // even if destroy panics
 	err = p.destroy(ctx, e)
@@ -2338,7 +2347,7 @@ type connPoolAlarm struct {
 // setAlarmLocked sets or moves an alarm; connPoolNever stops it. A pending timer
 // counts as a worker.
 func (p *ConnPool) setAlarmLocked(a *connPoolAlarm, at time.Duration) {
-	if a.set && a.timer.Stop() {
+	if a.timer != nil && a.timer.Stop() {
 		p.workers--
 	}
 	a.set, a.at = at != connPoolNever, at
@@ -2346,16 +2355,22 @@ func (p *ConnPool) setAlarmLocked(a *connPoolAlarm, at time.Duration) {
 		return
 	}
 	p.workers++
-	if a.timer != nil {
-		a.timer.Reset(at - p.now())
-		return
+	switch left := at - p.now(); {
+	case left <= 0: // in a synctest bubble, a timer that is due when set can crash the race detector
+		go p.ringAlarm(a)
+	case a.timer == nil:
+		a.timer = time.AfterFunc(left, func() { p.ringAlarm(a) })
+	default:
+		a.timer.Reset(left)
 	}
-	ring := func() {
+}
+
+func (p *ConnPool) ringAlarm(a *connPoolAlarm) {
+	p.work(func() {
 		if p.takeAlarm(a) {
 			a.ring()
 		}
-	}
-	a.timer = time.AfterFunc(at-p.now(), func() { p.work(ring) })
+	})
 }
 
 // takeAlarm reports whether a is due: it may have been moved just as its timer fired.
@@ -2371,12 +2386,7 @@ func (p *ConnPool) takeAlarm(a *connPoolAlarm) bool {
 
 // work is the body of each of the pool's own goroutines, which p.workers already counts.
 func (p *ConnPool) work(job func()) {
-	defer func() {
-		p.lock()
-		defer p.unlock()
-		p.workers--
-		p.checkDrainedLocked()
-	}()
+	defer p.addWorkers(-1)
 	returned := false
 	defer p.shield(func() {
 		if !returned {
@@ -2385,6 +2395,14 @@ func (p *ConnPool) work(job func()) {
 	})
 	p.shield(job)
 	returned = true
+}
+
+// addWorkers changes the count of those that Shutdown waits for.
+func (p *ConnPool) addWorkers(n int) {
+	p.lock()
+	defer p.unlock()
+	p.workers += n
+	p.checkDrainedLocked()
 }
 
 // shield runs job where there is no caller for a panic to reach, and tells OnError instead.
@@ -2690,8 +2708,8 @@ func (p *ConnPool) Close() error {
 }
 
 // Shutdown calls Close, and then waits until every loan has ended, every object is
-// destroyed and the pool has no goroutine left. It gives ctx's error if that ends first.
-// Only HookTimeout limits Close's own calls of destroy.
+// destroyed, OnError has been told, and the pool has no goroutine left. It gives ctx's
+// error if that ends first. Only HookTimeout limits Close's own calls of destroy.
 func (p *ConnPool) Shutdown(ctx context.Context) error {
 	_ = p.Close()
 	select {

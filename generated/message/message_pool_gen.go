@@ -70,7 +70,7 @@ type MessagePool struct {
 	out      int // entries that are on loan or in a front
 	dying    int // entries that are being destroyed
 	makes    messagePoolMakes
-	workers  int               // goroutines of the pool, and alarms that will start one
+	workers  int               // goroutines of the pool, alarms that will start one, and reports to come
 	surplus  bool              // MaxActive was lowered, and the pool is not yet under it
 	cursor   *messagePoolEntry // where eviction goes on
 	runs     uint32            // eviction runs so far
@@ -538,8 +538,13 @@ func (l MessagePoolLease) Invalidate() error {
 		return ErrMessagePoolReturned
 	}
 	p := l.entry.pool
-	p.unwatch(l.entry)
-	return p.destroy(context.Background(), p.condemn(l.entry, &p.totals.DestroyedInvalidated))
+	return p.destroy(context.Background(), p.invalidate(l.entry))
+}
+
+// invalidate condemns an object whose loan has just ended.
+func (p *MessagePool) invalidate(e *messagePoolEntry) *messagePoolEntry {
+	p.unwatch(e)
+	return p.condemn(e, &p.totals.DestroyedInvalidated)
 }
 
 // Detach ends the loan and frees the slot, and the caller keeps the object. No
@@ -597,8 +602,8 @@ func (p *MessagePool) Do(ctx context.Context, use func(*Message) error) error {
 	defer func() {
 		if keep {
 			lease.Return()
-		} else {
-			p.report(lease.Invalidate())
+		} else if lease.end() {
+			p.drop(context.Background(), p.invalidate(lease.entry), nil)
 		}
 	}()
 	err = use(lease.entry.value)
@@ -711,7 +716,7 @@ func (p *MessagePool) ready(ctx context.Context, b *messagePoolBorrower, g messa
 		return nil
 	}
 	if g.fresh {
-		p.report(p.destroy(ctx, e))
+		p.drop(ctx, e, nil)
 		return fmt.Errorf("%w: %w", ErrMessagePoolInvalid, err)
 	}
 	return p.spend(ctx, b, e, err)
@@ -1108,6 +1113,10 @@ func (p *MessagePool) destroy(ctx context.Context, e *messagePoolEntry) error {
 
 // drop destroys a condemned object, and tells OnError of the cause and of destroy's error.
 func (p *MessagePool) drop(ctx context.Context, e *messagePoolEntry, cause error) {
+	if p.factory.OnError != nil { // it is told once the slot is free, but before Shutdown ends
+		p.addWorkers(1)
+		defer p.addWorkers(-1)
+	}
 	var err error
 	defer func() { p.report(cause, err) }() // even if destroy panics
 	err = p.destroy(ctx, e)
@@ -2336,7 +2345,7 @@ type messagePoolAlarm struct {
 // setAlarmLocked sets or moves an alarm; messagePoolNever stops it. A pending timer
 // counts as a worker.
 func (p *MessagePool) setAlarmLocked(a *messagePoolAlarm, at time.Duration) {
-	if a.set && a.timer.Stop() {
+	if a.timer != nil && a.timer.Stop() {
 		p.workers--
 	}
 	a.set, a.at = at != messagePoolNever, at
@@ -2344,16 +2353,22 @@ func (p *MessagePool) setAlarmLocked(a *messagePoolAlarm, at time.Duration) {
 		return
 	}
 	p.workers++
-	if a.timer != nil {
-		a.timer.Reset(at - p.now())
-		return
+	switch left := at - p.now(); {
+	case left <= 0: // in a synctest bubble, a timer that is due when set can crash the race detector
+		go p.ringAlarm(a)
+	case a.timer == nil:
+		a.timer = time.AfterFunc(left, func() { p.ringAlarm(a) })
+	default:
+		a.timer.Reset(left)
 	}
-	ring := func() {
+}
+
+func (p *MessagePool) ringAlarm(a *messagePoolAlarm) {
+	p.work(func() {
 		if p.takeAlarm(a) {
 			a.ring()
 		}
-	}
-	a.timer = time.AfterFunc(at-p.now(), func() { p.work(ring) })
+	})
 }
 
 // takeAlarm reports whether a is due: it may have been moved just as its timer fired.
@@ -2369,12 +2384,7 @@ func (p *MessagePool) takeAlarm(a *messagePoolAlarm) bool {
 
 // work is the body of each of the pool's own goroutines, which p.workers already counts.
 func (p *MessagePool) work(job func()) {
-	defer func() {
-		p.lock()
-		defer p.unlock()
-		p.workers--
-		p.checkDrainedLocked()
-	}()
+	defer p.addWorkers(-1)
 	returned := false
 	defer p.shield(func() {
 		if !returned {
@@ -2383,6 +2393,14 @@ func (p *MessagePool) work(job func()) {
 	})
 	p.shield(job)
 	returned = true
+}
+
+// addWorkers changes the count of those that Shutdown waits for.
+func (p *MessagePool) addWorkers(n int) {
+	p.lock()
+	defer p.unlock()
+	p.workers += n
+	p.checkDrainedLocked()
 }
 
 // shield runs job where there is no caller for a panic to reach, and tells OnError instead.
@@ -2688,8 +2706,8 @@ func (p *MessagePool) Close() error {
 }
 
 // Shutdown calls Close, and then waits until every loan has ended, every object is
-// destroyed and the pool has no goroutine left. It gives ctx's error if that ends first.
-// Only HookTimeout limits Close's own calls of destroy.
+// destroyed, OnError has been told, and the pool has no goroutine left. It gives ctx's
+// error if that ends first. Only HookTimeout limits Close's own calls of destroy.
 func (p *MessagePool) Shutdown(ctx context.Context) error {
 	_ = p.Close()
 	select {

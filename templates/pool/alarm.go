@@ -29,7 +29,7 @@ type thingPoolAlarm struct {
 // setAlarmLocked sets or moves an alarm; thingPoolNever stops it. A pending timer
 // counts as a worker.
 func (p *ThingPool) setAlarmLocked(a *thingPoolAlarm, at time.Duration) {
-	if a.set && a.timer.Stop() {
+	if a.timer != nil && a.timer.Stop() {
 		p.workers--
 	}
 	a.set, a.at = at != thingPoolNever, at
@@ -37,16 +37,22 @@ func (p *ThingPool) setAlarmLocked(a *thingPoolAlarm, at time.Duration) {
 		return
 	}
 	p.workers++
-	if a.timer != nil {
-		a.timer.Reset(at - p.now())
-		return
+	switch left := at - p.now(); {
+	case left <= 0: // in a synctest bubble, a timer that is due when set can crash the race detector
+		go p.ringAlarm(a)
+	case a.timer == nil:
+		a.timer = time.AfterFunc(left, func() { p.ringAlarm(a) })
+	default:
+		a.timer.Reset(left)
 	}
-	ring := func() {
+}
+
+func (p *ThingPool) ringAlarm(a *thingPoolAlarm) {
+	p.work(func() {
 		if p.takeAlarm(a) {
 			a.ring()
 		}
-	}
-	a.timer = time.AfterFunc(at-p.now(), func() { p.work(ring) })
+	})
 }
 
 // takeAlarm reports whether a is due: it may have been moved just as its timer fired.

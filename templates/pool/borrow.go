@@ -47,8 +47,8 @@ func (p *ThingPool) Do(ctx context.Context, use func(V) error) error {
 	defer func() {
 		if keep {
 			lease.Return()
-		} else {
-			p.report(lease.Invalidate())
+		} else if lease.end() {
+			p.drop(context.Background(), p.invalidate(lease.entry), nil)
 		}
 	}()
 	err = use(lease.entry.value)
@@ -161,7 +161,7 @@ func (p *ThingPool) ready(ctx context.Context, b *thingPoolBorrower, g thingPool
 		return nil
 	}
 	if g.fresh {
-		p.report(p.destroy(ctx, e))
+		p.drop(ctx, e, nil)
 		return fmt.Errorf("%w: %w", ErrThingPoolInvalid, err)
 	}
 	return p.spend(ctx, b, e, err)

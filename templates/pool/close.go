@@ -45,8 +45,8 @@ func (p *ThingPool) Close() error {
 }
 
 // Shutdown calls Close, and then waits until every loan has ended, every object is
-// destroyed and the pool has no goroutine left. It gives ctx's error if that ends first.
-// Only HookTimeout limits Close's own calls of destroy.
+// destroyed, OnError has been told, and the pool has no goroutine left. It gives ctx's
+// error if that ends first. Only HookTimeout limits Close's own calls of destroy.
 func (p *ThingPool) Shutdown(ctx context.Context) error {
 	_ = p.Close()
 	select {

@@ -205,3 +205,30 @@ func TestClearedObjectsKeepTheirSlotsBehindASlowDestroy(t *testing.T) {
 		assert.Equal(t, time.Second, waiter.took)
 	})
 }
+
+func TestShutdownWaitsUntilOnErrorHasHeardOfTheLastDestroy(t *testing.T) {
+	for name, end := range map[string]func(*ThingPool, func()){
+		"Return": func(p *ThingPool, onLoan func()) {
+			defer p.Get().Return()
+			onLoan()
+		},
+		"Do": func(p *ThingPool, onLoan func()) {
+			_ = p.Do(context.Background(), func(*Thing) error { onLoan(); return ErrThingPoolDiscard })
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				heard := make(chan error, 1)
+				p := MustNewThingPool(ThingPoolFactory{
+					Destroy: func(context.Context, *Thing) error { return errScripted },
+					OnError: func(err error) { time.Sleep(time.Second); heard <- err },
+				})
+				go end(p, func() { time.Sleep(time.Second) })
+				synctest.Wait()
+				require.NoError(t, p.Shutdown(context.Background()))
+				assert.Len(t, heard, 1)
+				assert.ErrorIs(t, <-heard, errScripted)
+			})
+		})
+	}
+}

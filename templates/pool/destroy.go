@@ -32,6 +32,10 @@ func (p *ThingPool) destroy(ctx context.Context, e *thingPoolEntry) error {
 
 // drop destroys a condemned object, and tells OnError of the cause and of destroy's error.
 func (p *ThingPool) drop(ctx context.Context, e *thingPoolEntry, cause error) {
+	if p.factory.OnError != nil { // it is told once the slot is free, but before Shutdown ends
+		p.addWorkers(1)
+		defer p.addWorkers(-1)
+	}
 	var err error
 	defer func() { p.report(cause, err) }() // even if destroy panics
 	err = p.destroy(ctx, e)

@@ -98,8 +98,13 @@ func (l ThingPoolLease) Invalidate() error {
 		return ErrThingPoolReturned
 	}
 	p := l.entry.pool
-	p.unwatch(l.entry)
-	return p.destroy(context.Background(), p.condemn(l.entry, &p.totals.DestroyedInvalidated))
+	return p.destroy(context.Background(), p.invalidate(l.entry))
+}
+
+// invalidate condemns an object whose loan has just ended.
+func (p *ThingPool) invalidate(e *thingPoolEntry) *thingPoolEntry {
+	p.unwatch(e)
+	return p.condemn(e, &p.totals.DestroyedInvalidated)
 }
 
 // Detach ends the loan and frees the slot, and the caller keeps the object. No

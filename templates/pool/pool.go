@@ -60,7 +60,7 @@ type ThingPool struct {
 	out      int // entries that are on loan or in a front
 	dying    int // entries that are being destroyed
 	makes    thingPoolMakes
-	workers  int             // goroutines of the pool, and alarms that will start one
+	workers  int             // goroutines of the pool, alarms that will start one, and reports to come
 	surplus  bool            // MaxActive was lowered, and the pool is not yet under it
 	cursor   *thingPoolEntry // where eviction goes on
 	runs     uint32          // eviction runs so far

@@ -10,12 +10,7 @@ import (
 
 // work is the body of each of the pool's own goroutines, which p.workers already counts.
 func (p *ThingPool) work(job func()) {
-	defer func() {
-		p.lock()
-		defer p.unlock()
-		p.workers--
-		p.checkDrainedLocked()
-	}()
+	defer p.addWorkers(-1)
 	returned := false
 	defer p.shield(func() {
 		if !returned {
@@ -24,6 +19,14 @@ func (p *ThingPool) work(job func()) {
 	})
 	p.shield(job)
 	returned = true
+}
+
+// addWorkers changes the count of those that Shutdown waits for.
+func (p *ThingPool) addWorkers(n int) {
+	p.lock()
+	defer p.unlock()
+	p.workers += n
+	p.checkDrainedLocked()
 }
 
 // shield runs job where there is no caller for a panic to reach, and tells OnError instead.
