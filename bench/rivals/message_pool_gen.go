@@ -367,7 +367,7 @@ func messagePoolOver(n, limit int) bool { return limit >= 0 && n > limit }
 // MessagePoolFactory holds a pool's hooks and callbacks. A non-nil hook replaces
 // the one that was bound at generation time. None runs under a lock, so any of
 // them may call its own pool, though the slot of the object at hand may still be
-// taken. Several may run at once.
+// taken, and Shutdown would wait for its caller. Several may run at once.
 //
 // A borrow runs make if it must, activate and validate, with the caller's context.
 // A return runs validate, passivate and any bound reset. An object whose hook fails
