@@ -17,6 +17,11 @@ linters:
     generated: disable # users' linters may read poolgen's output, so ours does
     presets:
       - std-error-handling
+    rules:
+      # The templates end up in one package, the user's, where these two findings do not arise.
+      - path: ^templates/pool/internal/
+        linters: [revive]
+        text: that stutters|^unexported-return
 
 formatters:
   enable:

@@ -3,7 +3,9 @@ package main
 import (
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,16 +26,18 @@ func command(t *testing.T, args ...string) (stdout, stderr string) {
 func TestCommandMeasuresEveryPoolInEveryWorkload(t *testing.T) {
 	dir := t.TempDir()
 	runs, chart := filepath.Join(dir, "runs.txt"), filepath.Join(dir, "chart.svg")
-	stdout, stderr := command(t, "-workloads=all", "-rounds=1", "-time=1ms", "-benchstat", runs, "-svg", chart)
+	stdout, stderr := command(t, "-workloads=all", "-long", "-targets", "-rounds=1", "-time=1ms", "-benchstat", runs, "-svg", chart)
 
 	assert.Contains(t, stderr, "Round 1 of 1")
 	assert.NotRegexp(t, `NaN|Inf`, stdout)
 	assert.FileExists(t, chart)
 	text, err := os.ReadFile(runs)
 	require.NoError(t, err)
-	for _, c := range schedule(workload.All(), 0) {
-		assert.Contains(t, stdout, " "+c.workload+" ")
-		assert.Regexp(t, `(?m)^BenchmarkPools/workload=`+c.workload+`/impl=`+c.pool+`(-\d+)? \d+ .* (ns/op|B/pool)`, string(text))
+	for _, c := range slices.Concat(cells(workload.All())...) {
+		if !strings.HasPrefix(c.Workload, "cost-") { // those are columns
+			assert.Contains(t, stdout, "\n"+c.Workload+" ")
+		}
+		assert.Regexp(t, `(?m)^BenchmarkPools/workload=`+c.Workload+`/impl=`+c.Impl+`(-\d+)? \d+ .* (ns/op|cpu-ns/op|B/pool|B/key)`, string(text))
 	}
 }
 
@@ -45,6 +49,25 @@ func TestCommandKeepsProfilesBesideTheirBinary(t *testing.T) {
 	for _, name := range []string{"rivals.test.exe", "serial.poolgen.pprof", "serial.cond.pprof", "rivals.test.src/rivals/message_pool_gen.go"} {
 		assert.FileExists(t, filepath.Join(dir, name))
 	}
+}
+
+func TestCommandMeasuresThePoolOfAnotherRevision(t *testing.T) {
+	if _, err := exec.Command("git", "cat-file", "-e", released).Output(); err != nil {
+		t.Skip("this copy lacks the git history of the release")
+	}
+	dir := t.TempDir()
+	runs := filepath.Join(dir, "runs.txt")
+	stdout, _ := command(t, "-workloads=hook", "-rivals=release", "-rounds=1", "-time=1ms", "-benchstat", runs, "-profile", dir)
+	assert.Contains(t, stdout, "- release is")
+	text, err := os.ReadFile(runs)
+	require.NoError(t, err)
+	assert.Contains(t, string(text), "BenchmarkPools/workload=hook/impl=release")
+
+	want, err := exec.Command("git", "show", released+":bench/rivals/message_pool_gen.go").Output()
+	require.NoError(t, err)
+	got, err := os.ReadFile(filepath.Join(dir, "release.test.src/rivals/message_pool_gen.go"))
+	require.NoError(t, err)
+	assert.Equal(t, string(want), string(got))
 }
 
 func TestCommandLeavesNothingBehind(t *testing.T) {
@@ -88,10 +111,4 @@ func TestCommandRefusesBadFlagsBeforeItRuns(t *testing.T) {
 		require.ErrorContains(t, run(t.Context(), strings.Fields(args), io.Discard, &progress), want)
 		assert.Empty(t, progress.String())
 	}
-}
-
-func TestScheduleLetsEachPoolGoFirstInTurn(t *testing.T) {
-	workloads := []workload.Workload{{Name: "x", Pools: []string{"a", "b", "c"}}, {Name: "y", Pools: []string{"a", "b"}}}
-	assert.Equal(t, []cell{{"x", "a"}, {"x", "b"}, {"x", "c"}, {"y", "a"}, {"y", "b"}}, schedule(workloads, 0))
-	assert.Equal(t, []cell{{"x", "b"}, {"x", "c"}, {"x", "a"}, {"y", "b"}, {"y", "a"}}, schedule(workloads, 1))
 }

@@ -3,104 +3,73 @@ package main
 import (
 	"bytes"
 	"context"
-	"fmt"
+	"errors"
 	"io"
 	"log"
-	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"time"
 
 	"golang.org/x/perf/benchfmt"
 
 	"github.com/poolgen/poolgen/bench/workload"
+	"github.com/poolgen/poolgen/internal/measure"
 )
 
-// A cell is one pool in one workload.
-type cell struct{ workload, pool string }
-
-// measure runs each cell once per round, on a pool that it generates afresh.
-func measure(ctx context.Context, o options, stderr io.Writer) (*results, error) {
-	var folder string
-	var err error
-	if o.profile == "" {
-		folder, err = os.MkdirTemp("", "poolgen-bench")
-		defer func() { _ = os.RemoveAll(folder) }()
-	} else {
-		folder, err = filepath.Abs(o.profile) // pprof needs the binary and its source
-	}
+// measureAll runs each cell once per round, on a pool that it generates afresh.
+func measureAll(ctx context.Context, o options, stderr io.Writer) (r *measure.Results, err error) {
+	workspace, err := measure.NewWorkspace()
 	if err != nil {
 		return nil, err
+	}
+	defer func() { err = errors.Join(err, workspace.Close()) }()
+	b := benchmarks{workspace, workspace.Dir}
+	if o.profile != "" { // pprof needs the binary and its source
+		if b.folder, err = filepath.Abs(o.profile); err != nil {
+			return nil, err
+		}
 	}
 	progress := log.New(stderr, "", 0)
-	binary, err := build(ctx, folder, progress)
-	if err != nil {
+	if err := b.build(ctx, o.against, progress); err != nil {
 		return nil, err
 	}
-
-	r := new(results)
-	start := time.Now()
-	for round := range o.rounds {
-		cells := schedule(o.workloads, round)
-		status := fmt.Sprintf("Round %d of %d: %d runs", round+1, o.rounds, len(cells))
-		if round > 0 {
-			left := time.Since(start) / time.Duration(round) * time.Duration(o.rounds-round)
-			status += fmt.Sprintf(", about %v to go", left.Round(time.Second))
-		}
-		progress.Print(status)
-		for _, c := range cells {
-			run, err := runCell(ctx, binary, c, o.window)
-			if err != nil {
-				return nil, err
-			}
-			r.add(c, run)
-		}
+	r, err = measure.Interleave(cells(o.workloads), o.rounds, progress, func(c measure.Cell) (*benchfmt.Result, error) {
+		return b.run(ctx, c, o.window)
+	})
+	if err != nil || o.profile == "" {
+		return r, err
 	}
-	if o.profile != "" {
-		err = profile(ctx, binary, o, progress)
-	}
-	return r, err
-}
 
-// profile gives each cell a run of its own, so that profiling disturbs no figure.
-func profile(ctx context.Context, binary string, o options, progress *log.Logger) error {
-	for _, c := range schedule(o.workloads, 0) {
-		path := filepath.Join(filepath.Dir(binary), c.workload+"."+c.pool+".pprof")
-		if _, err := runCell(ctx, binary, c, time.Duration(o.rounds)*o.window, "-test.cpuprofile="+path); err != nil {
-			return err
+	// Each profile has a run of its own, so that it disturbs no figure.
+	for _, c := range slices.Concat(cells(o.workloads)...) {
+		path := filepath.Join(b.folder, c.Workload+"."+c.Impl+".pprof")
+		if _, err := b.run(ctx, c, time.Duration(o.rounds)*o.window, "-test.cpuprofile="+path); err != nil {
+			return nil, err
 		}
 		progress.Print("Profiled: go tool pprof -top ", path)
 	}
-	return nil
+	return r, nil
 }
 
-// schedule keeps the pools of a workload together, so that they meet the same
-// noise, and lets a different one go first in each round.
-func schedule(workloads []workload.Workload, round int) []cell {
-	var cells []cell
-	for _, w := range workloads {
-		for i := range w.Pools {
-			cells = append(cells, cell{w.Name, w.Pools[(i+round)%len(w.Pools)]})
+func cells(workloads []workload.Workload) [][]measure.Cell {
+	groups := make([][]measure.Cell, len(workloads))
+	for i, w := range workloads {
+		for _, pool := range w.Pools {
+			groups[i] = append(groups[i], cell(w.Name, pool))
 		}
 	}
-	return cells
+	return groups
 }
 
-// runCell uses a new process, so that no pool inherits another's heap.
-func runCell(ctx context.Context, binary string, c cell, window time.Duration, flags ...string) (*benchfmt.Result, error) {
-	args := []string{
-		"-test.run=^$",
-		"-test.bench=^BenchmarkPools$/^workload=" + regexp.QuoteMeta(c.workload) + "$/^impl=" + regexp.QuoteMeta(c.pool) + "$",
-		"-test.benchtime=" + window.String(),
+func (b benchmarks) run(ctx context.Context, c measure.Cell, window time.Duration, flags ...string) (*benchfmt.Result, error) {
+	binary, impl := present, c.Impl
+	if c.Impl == workload.Release {
+		binary, impl = earlier, workload.Poolgen
 	}
-	out, err := execute(ctx, binary, append(args, flags...)...)
-	if err != nil {
-		return nil, err
+	command := measure.Command{Args: append([]string{filepath.Join(b.folder, binary)}, flags...)}
+	result, err := b.workspace.Benchmark(ctx, command, "BenchmarkPools/workload="+c.Workload+"/impl="+impl, window)
+	if err == nil {
+		result.Name = bytes.Replace(result.Name, []byte("/impl="+impl), []byte("/impl="+c.Impl), 1)
 	}
-	for reader := benchfmt.NewReader(bytes.NewReader(out), ""); reader.Scan(); {
-		if run, ok := reader.Result().(*benchfmt.Result); ok {
-			return run, nil
-		}
-	}
-	return nil, fmt.Errorf("%s gave no result under %s:\n%s", c.pool, c.workload, out)
+	return result, err
 }

@@ -6,165 +6,227 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jedib0t/go-pretty/v6/table"
-
 	"github.com/poolgen/poolgen/bench/workload"
+	"github.com/poolgen/poolgen/internal/measure"
+	"github.com/poolgen/poolgen/internal/report"
 )
 
-const preamble = `
-%s, %s/%s, %s, GOMAXPROCS %d. Rounds: %d of %v.
-An operation is a borrow and its return. Figures are medians over the rounds. With 6 rounds or more, a
-ratio has its %.0f%% confidence interval in brackets. A question mark means that noise could explain the verdict.
+const (
+	machine = "\n%s, %s. Medians of %d rounds of %v.\n"
+	method  = `An operation is a borrow and its return. A ratio has its %.0f%% confidence interval in brackets,
+or with fewer than 6 rounds its range. A question mark means that noise could explain the verdict.
 Fewer than %v allocs/op count as 0, because the runtime makes a few of its own.
 `
+)
 
-func report(r *results, o options) string {
-	var out strings.Builder
-	fmt.Fprintf(&out, preamble, runtime.Version(), runtime.GOOS, runtime.GOARCH, r.runs[0].GetConfig("cpu"),
-		runtime.GOMAXPROCS(0), o.rounds, o.window, 100*confidence, strayAllocs)
-	for _, s := range []section{
-		legendTable(o.workloads),
-		speedTable(r, inSuite(o.workloads, workload.Compare),
-			"Speed is the rival's time over poolgen's: above 1, poolgen is faster."),
-		speedTable(r, inSuite(o.workloads, workload.Sweeps),
-			"Sweeps. Growth is a pool's time over its own at the sweep's first point."),
-		costTable(r, inSuite(o.workloads, workload.Costs)),
-		memoryTable(r, inSuite(o.workloads, workload.Memory)),
-		targetTable(r, o.workloads),
-		summaryTable(r, inSuite(o.workloads, workload.Compare)), // last, so that it stays on the screen
-	} {
-		out.WriteString(s.render(o.markdown))
+// describe has one table for each suite that was run, and more if o asks for them.
+func describe(r *measure.Results, o options) string {
+	compared := inSuite(o.workloads, workload.Compare)
+	var sections []report.Table
+	if o.long {
+		sections = append(sections,
+			legendTable(o.workloads),
+			speedTable(r, compared, "Speed is the rival's time over poolgen's: above 1, poolgen is faster."),
+			speedTable(r, inSuite(o.workloads, workload.Sweeps), "Sweeps. Growth is a pool's time over its own at the sweep's first point."))
 	}
-	return out.String()
+	sections = append(sections, sweepTables(r, inSuite(o.workloads, workload.Sweeps))...)
+	sections = append(sections,
+		speedTable(r, inSuite(o.workloads, workload.Keyed),
+			"Keyed pools. map is a map of plain pools under a sync.RWMutex, with no total cap, and map-puddle the same of puddle's."),
+		crowdTable(r, inSuite(o.workloads, workload.Crowds)),
+		costTable(r, inSuite(o.workloads, workload.Costs)),
+		memoryTable(r, inSuite(o.workloads, workload.Memory)))
+	if o.targets {
+		sections = append(sections, targetTable(r, o.workloads))
+	}
+	var details string
+	for _, s := range sections {
+		details += s.Render(o.markdown)
+	}
+	if details != "" {
+		details = fmt.Sprintf(method, 100*measure.Confidence, strayAllocs) + details
+	}
+	return fmt.Sprintf(machine, runtime.Version(), r.Machine(), o.rounds, o.window) +
+		details + summary(r, compared, o) // last, so that it stays on the screen
 }
 
 // legendTable has one row for all the points of a sweep.
-func legendTable(workloads []workload.Workload) section {
-	var rows []table.Row
+func legendTable(workloads []workload.Workload) report.Table {
+	var rows [][]string
 	for _, w := range workloads {
 		if w.Series != "" {
 			w.Name = w.Series + "-n"
 		}
-		rows = append(rows, table.Row{w.Name, w.About})
+		rows = append(rows, []string{w.Name, w.About})
 	}
-	return section{
-		caption: "The workloads. cond is a tuned sync.Cond pool, channel a buffered channel, and new no pool at all.",
-		header:  table.Row{"workload", "what it does"},
-		groups:  [][]table.Row{slices.CompactFunc(rows, slices.Equal)},
+	return report.Table{
+		Caption: "The workloads. cond is a tuned sync.Cond pool, channel a buffered channel, and new no pool at all.",
+		Header:  []string{"workload", "what it does"},
+		Groups:  [][][]string{slices.CompactFunc(rows, slices.Equal)},
 	}
 }
 
-func speedTable(r *results, workloads []workload.Workload, caption string) section {
-	s := section{
-		caption: caption,
-		header:  table.Row{"workload", "pool", "time/op", "allocs/op", "p99 wait", "max wait", "growth", "poolgen's speed", "verdict"},
-		numeric: []int{3, 4, 5, 6, 7},
+func speedTable(r *measure.Results, workloads []workload.Workload, caption string) report.Table {
+	s := report.Table{
+		Caption: caption,
+		Header:  []string{"workload", "pool", "time/op", "allocs/op", "p99 wait", "max wait", "growth", "poolgen's speed", "verdict"},
+		Numeric: []int{3, 4, 5, 6, 7},
 	}
-	s.groups = rowPerPool(workloads, func(w workload.Workload, c cell) table.Row {
+	s.Groups = rowPerPool(workloads, func(w workload.Workload, c measure.Cell) []string {
 		var growth, speed, verdict string
 		if w.Series != "" {
-			first := workloads[slices.IndexFunc(workloads, func(o workload.Workload) bool { return o.Series == w.Series })]
-			growth = fmt.Sprintf("%.2f×", r.median(c, workload.UnitTime)/r.median(cell{first.Name, c.pool}, workload.UnitTime))
+			growth = fmt.Sprintf("%.2f×", r.Ratio(c, cell(firstOfSeries(workloads, w).Name, c.Impl), workload.UnitTime).Center)
 		}
-		if c.pool != workload.Poolgen {
-			ratio := r.ratio(c, workload.UnitTime)
-			speed, verdict = formatRatio(ratio), judge(ratio, 1, "win", "LOSS")
+		if c.Impl != workload.Poolgen {
+			ratio := overPoolgen(r, c)
+			speed, verdict = ratio.String(), judge(ratio, 1, "win", "LOSS")
 		}
 		return append(timings(r, c), growth, speed, verdict)
 	})
 	return s
 }
 
-// summaryTable has a row for each workload and a column for each rival.
-func summaryTable(r *results, workloads []workload.Workload) section {
-	s := section{
-		caption: "In short: how many times as fast as each rival poolgen is. Below 1 is a loss. syncpool and new set no limit.",
-		header:  table.Row{"workload", "poolgen"},
-		numeric: []int{2},
-	}
-	for _, rival := range workload.Rivals {
-		s.header = append(s.header, rival)
-		s.numeric = append(s.numeric, len(s.header))
-	}
-	var rows []table.Row
-	for _, w := range workloads {
-		row := table.Row{w.Name, formatTime(r.median(cell{w.Name, workload.Poolgen}, workload.UnitTime))}
-		for _, rival := range workload.Rivals {
-			var speed string
-			if c := (cell{w.Name, rival}); r.has(c, workload.UnitTime) {
-				speed = fmt.Sprintf("%.2f×", r.ratio(c, workload.UnitTime).Center)
+func firstOfSeries(workloads []workload.Workload, w workload.Workload) workload.Workload {
+	return workloads[slices.IndexFunc(workloads, func(other workload.Workload) bool { return other.Series == w.Series })]
+}
+
+func crowdTable(r *measure.Results, workloads []workload.Workload) report.Table {
+	return report.Table{
+		Caption: "CPU time for one event that a whole crowd meets at once. Ten times the crowd should take about ten times as much.",
+		Header:  []string{"workload", "pool", "CPU time", "growth"},
+		Numeric: []int{3, 4},
+		Groups: rowPerPool(workloads, func(w workload.Workload, c measure.Cell) []string {
+			var growth string
+			if first := firstOfSeries(workloads, w); first.Name != w.Name {
+				growth = r.Ratio(c, cell(first.Name, c.Impl), workload.UnitCPU).String()
 			}
-			row = append(row, speed)
+			return []string{report.Time(r.Median(c, workload.UnitCPU)), growth}
+		}),
+	}
+}
+
+// costTable has a row for each addition, and a column for each workload.
+func costTable(r *measure.Results, workloads []workload.Workload) report.Table {
+	t := report.Table{
+		Caption: "What each hook or setting adds when it is the only one on. Hooks do nothing, and no limit is reached. A dash is no more than noise.",
+		Header:  []string{"addition"},
+	}
+	if len(workloads) == 0 {
+		return t
+	}
+	rows := make([][]string, len(workloads[0].Pools))
+	for i, pool := range workloads[0].Pools {
+		rows[i] = []string{pool}
+		for _, w := range workloads {
+			rows[i] = append(rows[i], cost(r, cell(w.Name, pool)))
 		}
-		rows = append(rows, row)
 	}
-	if len(rows) > 0 {
-		s.groups = [][]table.Row{rows}
-	}
-	return s
-}
-
-func costTable(r *results, workloads []workload.Workload) section {
-	return section{
-		caption: "What each hook or setting costs when it is the only one on. Hooks do nothing, and no limit is reached.",
-		header:  table.Row{"workload", "addition", "time/op", "allocs/op", "p99 wait", "max wait", "extra time", "time over poolgen's"},
-		numeric: []int{3, 4, 5, 6, 7},
-		groups: rowPerPool(workloads, func(w workload.Workload, c cell) table.Row {
-			if c.pool == workload.Poolgen {
-				return append(timings(r, c), "", "")
-			}
-			extra := r.median(c, workload.UnitTime) - r.median(cell{w.Name, workload.Poolgen}, workload.UnitTime)
-			return append(timings(r, c), fmt.Sprintf("%+.0f ns", extra), formatRatio(r.ratio(c, workload.UnitTime)))
-		}),
-	}
-}
-
-func memoryTable(r *results, workloads []workload.Workload) section {
-	return section{
-		caption: "Heap that a pool takes, without the objects themselves.",
-		header:  table.Row{"workload", "pool", "objects", "bytes for the pool", "bytes for each further object"},
-		numeric: []int{3, 4, 5},
-		groups: rowPerPool(workloads, func(w workload.Workload, c cell) table.Row {
-			return table.Row{
-				w.Objects,
-				fmt.Sprintf("%.0f", r.median(c, workload.UnitPoolBytes)),
-				fmt.Sprintf("%.0f", r.median(c, workload.UnitObjectBytes)),
-			}
-		}),
-	}
-}
-
-func catalogTable(workloads []workload.Workload) section {
-	var rows []table.Row
+	rows[0][0] = "none"
 	for _, w := range workloads {
-		rows = append(rows, table.Row{w.Suite, w.Series, w.Name, w.About, strings.Join(w.Pools[1:], ",")})
+		t.Header = append(t.Header, w.About)
+		t.Numeric = append(t.Numeric, len(t.Header))
 	}
-	return section{
-		caption: "-workloads takes names from the first three columns, and -rivals from the last.",
-		header:  table.Row{"suite", "sweep", "workload", "what it does", "rivals"},
-		groups:  [][]table.Row{rows},
+	t.Groups = [][][]string{rows}
+	return t
+}
+
+func cost(r *measure.Results, c measure.Cell) string {
+	base := cell(c.Workload, workload.Poolgen)
+	time, ratio := r.Median(base, workload.UnitTime), overPoolgen(r, c)
+	var text string
+	switch {
+	case c == base:
+		return report.Time(time)
+	case ratio.Level():
+		text = "–"
+	case ratio.Center > 1:
+		text = "+" + report.Time(time*(ratio.Center-1))
+	default:
+		text = "−" + report.Time(time*(1-ratio.Center))
+	}
+	if allocs := r.Median(c, workload.UnitAllocs) - r.Median(base, workload.UnitAllocs); allocs >= 0.5 {
+		text += fmt.Sprintf(", %.0f allocs", allocs)
+	}
+	return text
+}
+
+// sweepTables have a row for each sweep. Sweeps over the same points share a table.
+func sweepTables(r *measure.Results, workloads []workload.Workload) (tables []report.Table) {
+	for _, first := range workloads {
+		if firstOfSeries(workloads, first).Name != first.Name {
+			continue
+		}
+		t := report.Table{Caption: "poolgen's time, and in brackets how many times as fast as cond that is.", Header: []string{"sweep", "what it does"}}
+		row := []string{first.Series, first.About}
+		for _, w := range workloads {
+			if w.Series != first.Series {
+				continue
+			}
+			text := report.Time(r.Median(cell(w.Name, workload.Poolgen), workload.UnitTime))
+			if c := cell(w.Name, workload.Cond); r.Has(c, workload.UnitTime) {
+				text += fmt.Sprintf(" (%.2f×)", overPoolgen(r, c).Center)
+			}
+			row, t.Header = append(row, text), append(t.Header, "n = "+strings.TrimPrefix(w.Name, w.Series+"-"))
+			t.Numeric = append(t.Numeric, len(row))
+		}
+		if len(tables) == 0 || !slices.Equal(tables[len(tables)-1].Header, t.Header) {
+			t.Groups = make([][][]string, 1)
+			tables = append(tables, t)
+		}
+		rows := &tables[len(tables)-1].Groups[0]
+		*rows = append(*rows, row)
+	}
+	return tables
+}
+
+func memoryTable(r *measure.Results, workloads []workload.Workload) report.Table {
+	return report.Table{
+		Caption: "Heap that a pool takes, without the objects themselves.",
+		Header:  []string{"workload", "pool", "objects", "bytes for the pool", "bytes for each further object", "bytes for each key"},
+		Numeric: []int{3, 4, 5, 6},
+		Groups: rowPerPool(workloads, func(w workload.Workload, c measure.Cell) []string {
+			row := []string{fmt.Sprint(w.Objects), "", "", ""}
+			for i, unit := range []string{workload.UnitPoolBytes, workload.UnitObjectBytes, workload.UnitKeyBytes} {
+				if r.Has(c, unit) {
+					row[1+i] = fmt.Sprintf("%.0f", r.Median(c, unit))
+				}
+			}
+			return row
+		}),
+	}
+}
+
+func catalogTable(workloads []workload.Workload) report.Table {
+	var rows [][]string
+	for _, w := range workloads {
+		rows = append(rows, []string{string(w.Suite), w.Series, w.Name, w.About, strings.Join(w.Pools[1:], ",")})
+	}
+	return report.Table{
+		Caption: "-workloads takes names from the first three columns, and -rivals from the last.",
+		Header:  []string{"suite", "sweep", "workload", "what it does", "rivals"},
+		Groups:  [][][]string{rows},
 	}
 }
 
 // rowPerPool gives a group for each workload, whose rows begin with the two names.
-func rowPerPool(workloads []workload.Workload, figures func(workload.Workload, cell) table.Row) [][]table.Row {
-	groups := make([][]table.Row, len(workloads))
+func rowPerPool(workloads []workload.Workload, figures func(workload.Workload, measure.Cell) []string) [][][]string {
+	groups := make([][][]string, len(workloads))
 	for i, w := range workloads {
 		label := w.Name
 		for _, pool := range w.Pools {
-			groups[i] = append(groups[i], append(table.Row{label, pool}, figures(w, cell{w.Name, pool})...))
+			groups[i] = append(groups[i], append([]string{label, pool}, figures(w, cell(w.Name, pool))...))
 			label = ""
 		}
 	}
 	return groups
 }
 
-func timings(r *results, c cell) table.Row {
+func timings(r *measure.Results, c measure.Cell) []string {
 	var wait, longest string
-	if r.has(c, workload.UnitWait) {
-		wait, longest = formatTime(r.median(c, workload.UnitWait)), formatTime(r.median(c, workload.UnitLongestWait))
+	if r.Has(c, workload.UnitWait) {
+		wait, longest = report.Time(r.Median(c, workload.UnitWait)), report.Time(r.Median(c, workload.UnitLongestWait))
 	}
-	return table.Row{formatTime(r.median(c, workload.UnitTime)), formatAllocs(r.median(c, workload.UnitAllocs)), wait, longest}
+	return []string{report.Time(r.Median(c, workload.UnitTime)), formatAllocs(r.Median(c, workload.UnitAllocs)), wait, longest}
 }
 
 func inSuite(workloads []workload.Workload, suite workload.Suite) []workload.Workload {

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/jedib0t/go-pretty/v6/table"
-
 	"github.com/poolgen/poolgen/bench/workload"
+	"github.com/poolgen/poolgen/internal/measure"
+	"github.com/poolgen/poolgen/internal/report"
 )
 
 // A target is how many times better than a rival the project wants poolgen to
-// be. A floor must hold, a goal is worked toward, and zero is neither.
+// be. A floor must hold, a goal is worked toward, and zero is neither. The rival
+// is another pool in the same workload, or poolgen itself in another workload.
 type target struct {
 	workload, rival, unit string
 	floor, goal           float64
@@ -21,33 +22,66 @@ var targets = []target{
 	{"serial", workload.Puddle, workload.UnitTime, 5, 0},
 	{"serial", workload.Commons, workload.UnitTime, 15, 0},
 	{"serial", workload.SyncPool, workload.UnitTime, 0, 1},
-	{"parallel", workload.Cond, workload.UnitTime, 1.4, 3},
+	{"serial", workload.Release, workload.UnitTime, 0, 1},
+	{"parallel", workload.Cond, workload.UnitTime, 1.5, 3},
 	{"parallel", workload.Puddle, workload.UnitTime, 7, 0},
 	{"parallel", workload.SyncPool, workload.UnitTime, 0, 1 / 1.5},
-	{"burst", workload.Cond, workload.UnitTime, 1, 1.5},
+	{"parallel", workload.Release, workload.UnitTime, 0, 1},
+	{"burst", workload.Cond, workload.UnitTime, 1.1, 1.5},
 	{"burst", workload.Puddle, workload.UnitTime, 5, 0},
 	{"burst", workload.SyncPool, workload.UnitTime, 0, 1},
-	{"burst64", workload.Cond, workload.UnitTime, 0.35, 1},
-	{"fifo", workload.Cond, workload.UnitTime, 0.35, 1},
+	{"burst", workload.Release, workload.UnitTime, 0, 1},
+	{"burst64", workload.Cond, workload.UnitTime, 1, 1.5},
+	{"burst64", workload.Release, workload.UnitTime, 0, 1},
+	{"burst4096", workload.Cond, workload.UnitTime, 0.9, 1.25},
+	{"hook", workload.Cond, workload.UnitTime, 1, 1.3},
+	{"fifo", workload.ChannelLease, workload.UnitTime, 0.6, 1},
+	{"fifo", workload.Cond, workload.UnitTime, 0, 1},
+	{"fifo4096", workload.ChannelLease, workload.UnitTime, 0.6, 1},
+	{"fifo4096", workload.Cond, workload.UnitTime, 0, 1},
 	{"maintenance", workload.Cond, workload.UnitTime, 1, 1.5},
-	{"after-contention", workload.Cond, workload.UnitTime, 0.7, 1.5},
-	{"saturated", workload.Cond, workload.UnitTime, 0.8, 1.25},
+	{"maintenance", workload.Release, workload.UnitTime, 0, 1},
+	{"after-contention", workload.Cond, workload.UnitTime, 1.1, 1.5},
+	{"after-contention", workload.Release, workload.UnitTime, 0, 1},
+	{"convoy", workload.Cond, workload.UnitTime, 1, 0},
+	{"convoy", "parallel", workload.UnitTime, 0, 1},
+	{"saturated", workload.Cond, workload.UnitTime, 0.8, 1.1},
 	{"saturated", workload.CondBroadcast, workload.UnitTime, 2.5, 0},
 	{"saturated", workload.Puddle, workload.UnitTime, 1.75, 0},
-	{"saturated", workload.Cond, workload.UnitWait, 2, 10},
-	{"saturated-maxwait", workload.Cond, workload.UnitTime, 0.5, 1},
+	{"saturated", workload.Cond, workload.UnitWait, 4, 10},
+	{"saturated-maxwait", workload.Cond, workload.UnitTime, 0.8, 1.1},
 	{"saturated-maxwait", workload.Puddle, workload.UnitTime, 1.25, 0},
+	{"saturated-maxwait", workload.Cond, workload.UnitWait, 4, 0},
+
+	{"keyed-serial", workload.Map, workload.UnitTime, 0.7, 1},
+	{"keyed-serial", workload.MapPuddle, workload.UnitTime, 3, 5},
+	{"keyed-parallel", workload.Map, workload.UnitTime, 1, 2},
+	{"keyed-parallel", workload.MapPuddle, workload.UnitTime, 3, 5},
+
+	// The work for a loan must not grow. Where loans go round every key, misses of the processor's cache do.
+	{"keys-100000", "keys-100", workload.UnitTime, 0.5, 0.8},
+	{"keys-blocked-10000", "keys-blocked-100", workload.UnitTime, 0.5, 0.8},
+	{"keys-short-100000", "keys-short-100", workload.UnitTime, 0.25, 0.8},
+	{"keys-waiters-10000", "keys-waiters-100", workload.UnitTime, 0.25, 0.8},
+}
+
+// against gives the figure that poolgen's is compared with.
+func (t target) against() measure.Cell {
+	if slices.Contains(workload.Rivals, t.rival) {
+		return cell(t.workload, t.rival)
+	}
+	return cell(t.rival, workload.Poolgen)
 }
 
 // targetTable judges the targets that this run has measured.
-func targetTable(r *results, workloads []workload.Workload) section {
-	var rows []table.Row
+func targetTable(r *measure.Results, workloads []workload.Workload) report.Table {
+	var rows [][]string
 	for _, t := range targets {
-		c := cell{t.workload, t.rival}
-		if !r.has(c, t.unit) {
+		ours, theirs := cell(t.workload, workload.Poolgen), t.against()
+		if !r.Has(ours, t.unit) || !r.Has(theirs, t.unit) {
 			continue
 		}
-		ratio := r.ratio(c, t.unit)
+		ratio := r.Ratio(theirs, ours, t.unit)
 		verdict := func(bar float64, reached, missed string) string {
 			if bar == 0 {
 				return ""
@@ -55,35 +89,71 @@ func targetTable(r *results, workloads []workload.Workload) section {
 			return fmt.Sprintf("%.3g× %s", bar, judge(ratio, bar, reached, missed))
 		}
 		against := t.rival
+		if theirs.Impl == workload.Poolgen {
+			against = "itself in " + t.rival
+		}
 		if t.unit == workload.UnitWait {
 			against += ", p99 wait"
 		}
-		rows = append(rows, table.Row{
-			t.workload, against, formatRatio(ratio), verdict(t.floor, "holds", "BROKEN"), verdict(t.goal, "met", "missed"),
+		rows = append(rows, []string{
+			t.workload, against, ratio.String(), verdict(t.floor, "holds", "BROKEN"), verdict(t.goal, "met", "missed"),
 		})
 	}
-	s := section{
-		caption: "The project's targets, as times better than the rival. A floor must hold; a goal is worked toward.",
-		header:  table.Row{"workload", "against", "measured", "floor", "goal"},
+	s := report.Table{
+		Caption: "The project's targets, as times better than the rival. A floor must hold; a goal is worked toward.",
+		Header:  []string{"workload", "against", "measured", "floor", "goal"},
 	}
-	if rows = append(rows, allocationRows(r, workloads)...); len(rows) > 0 {
-		s.groups = [][]table.Row{rows}
+	if rows = slices.Concat(rows, limitRows(r), allocationRows(r, workloads)); len(rows) > 0 {
+		s.Groups = [][][]string{rows}
 	}
 	return s
 }
 
+// A limit is the most that a figure may be. A floor must hold, and zero is no goal.
+type limit struct {
+	workload, unit string
+	floor, goal    float64
+}
+
+var limits = []limit{
+	{"footprint-1", workload.UnitPoolBytes, 2000, 0},
+	{"footprint-keyed", workload.UnitKeyBytes, 2500, 1000},
+}
+
+func limitRows(r *measure.Results) (rows [][]string) {
+	for _, l := range limits {
+		c := cell(l.workload, workload.Poolgen)
+		if !r.Has(c, l.unit) {
+			continue
+		}
+		bytes := r.Median(c, l.unit)
+		verdict := func(most float64, reached, missed string) string {
+			switch {
+			case most == 0:
+				return ""
+			case bytes > most:
+				return report.Bytes(most) + " " + missed
+			}
+			return report.Bytes(most) + " " + reached
+		}
+		rows = append(rows, []string{l.workload, "a limit on " + l.unit, report.Bytes(bytes), verdict(l.floor, "holds", "BROKEN"), verdict(l.goal, "met", "missed")})
+	}
+	return rows
+}
+
 // allocationRows judges the floor that a warm pool allocates nothing: a row for
 // each workload that breaks it, or one for all if none does.
-func allocationRows(r *results, workloads []workload.Workload) []table.Row {
-	judged := slices.Concat(inSuite(workloads, workload.Compare), inSuite(workloads, workload.Sweeps))
-	var rows []table.Row
+func allocationRows(r *measure.Results, workloads []workload.Workload) [][]string {
+	judged := slices.Concat(inSuite(workloads, workload.Compare), inSuite(workloads, workload.Sweeps), inSuite(workloads, workload.Keyed))
+	judged = slices.DeleteFunc(judged, func(w workload.Workload) bool { return w.Churning })
+	var rows [][]string
 	for _, w := range judged {
-		if allocs := r.median(cell{w.Name, workload.Poolgen}, workload.UnitAllocs); allocs >= strayAllocs {
-			rows = append(rows, table.Row{w.Name, "no allocation", formatAllocs(allocs) + " allocs/op", "BROKEN", ""})
+		if allocs := r.Median(cell(w.Name, workload.Poolgen), workload.UnitAllocs); allocs >= strayAllocs {
+			rows = append(rows, []string{w.Name, "no allocation", formatAllocs(allocs) + " allocs/op", "BROKEN", ""})
 		}
 	}
 	if len(rows) == 0 && len(judged) > 0 {
-		rows = append(rows, table.Row{"each one run", "no allocation", "0 allocs/op", "holds", ""})
+		rows = append(rows, []string{"each one run", "no allocation", "0 allocs/op", "holds", ""})
 	}
 	return rows
 }

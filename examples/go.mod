@@ -6,7 +6,7 @@ tool github.com/poolgen/poolgen/cmd/poolgen
 
 require (
 	github.com/prometheus/client_golang v1.25.0
-	github.com/poolgen/poolgen v0.0.0 // indirect
+	github.com/poolgen/poolgen v0.0.0
 	github.com/stretchr/testify v1.12.1
 )
 
@@ -22,12 +22,23 @@ require (
 	github.com/prometheus/client_model v0.6.3 // indirect
 	github.com/prometheus/common v0.72.0 // indirect
 	github.com/prometheus/procfs v0.22.0 // indirect
-	go.yaml.in/yaml/v3 v3.0.5 // indirect
+	go.yaml.in/yaml/v3 v3.0.6
 	golang.org/x/mod v0.43.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.50.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
+)
+
+require (
+	github.com/BurntSushi/toml v1.6.0
+	github.com/magiconair/properties v1.19.0
+	golang.org/x/text v0.45.0
+)
+
+require (
+	github.com/aclements/go-moremath v0.0.0-20210112150236-f10218a38794 // indirect
+	golang.org/x/perf v0.0.0-20260929162123-406019bb8b68 // indirect
 )
 
 replace github.com/poolgen/poolgen => ../

@@ -1,18 +1,67 @@
 package gen
 
 import (
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/types"
 	"slices"
 )
 
-// resolveBenchmarks checks that the benchmarks have a source of objects, and
-// gives where they can be built.
+// useHook has the shape of a -bench-use function. The pool never calls it.
+var useHook = &hook{name: "bench-use", results: []results{returnsNothing}}
+
+// resolveBenchmarks checks what the benchmarks call, and gives where they can be built.
 func (pkg *loadedPackage) resolveBenchmarks(p *pool) (condition, error) {
+	if p.benchUse == "" {
+		return pkg.resolveBenchObjects(p)
+	}
+	if err := pkg.checkBenchUse(p); err != nil {
+		return nil, fmt.Errorf("-bench-use %s: %w", p.benchUse, err)
+	}
+	where, err := pkg.resolveBenchObjects(p)
+	return where.and(whereAnyBuilt(pkg.index[p.benchUse])), err
+}
+
+func (pkg *loadedPackage) checkBenchUse(p *pool) (err error) {
+	if sites := pkg.index[p.benchUse]; len(sites) > 0 && len(withoutTests(sites)) == 0 {
+		if pkg, err = pkg.withTests(p.request, sites[1:]); err != nil {
+			return err
+		}
+	}
+	switch _, err := pkg.bindFunction(useHook, p, reference{name: p.benchUse}); {
+	case errors.Is(err, errNotFound):
+		return fmt.Errorf("no file with the clause \"package %s\" declares it; add func %s(%s) to one, or to a test file", pkg.name, p.benchUse, p.value)
+	case err != nil:
+		return err
+	case p.bindings[makeHook] == nil && p.benchFactory == "":
+		return fmt.Errorf("the benchmarks have no way to make a real %s; add -make or -bench-factory", p.value)
+	}
+	return nil
+}
+
+// withTests type-checks a copy of the package with its hand-written test files,
+// except those of other platforms that declare a name again.
+func (pkg *loadedPackage) withTests(r request, repeats []site) (*loadedPackage, error) {
+	tested := *pkg
+	tested.built, tested.typeErrors = slices.Clone(pkg.built), nil
+	for _, s := range pkg.members {
+		if s.isTest() && s.header == nil && !slices.ContainsFunc(repeats, func(repeat site) bool { return repeat.source == s }) {
+			tested.built = append(tested.built, s.syntax)
+		}
+	}
+	if err := tested.loadImports([]request{r}); err != nil {
+		return nil, err
+	}
+	tested.checkDeclarations()
+	return &tested, nil
+}
+
+// resolveBenchObjects checks that the benchmarks have a source of objects, and gives where it can be built.
+func (pkg *loadedPackage) resolveBenchObjects(p *pool) (condition, error) {
 	if p.benchFactory == "" {
-		if pointer, ok := p.value.typ.Underlying().(*types.Pointer); ok && p.wants(benchPart) && isIncomplete(pointer.Elem()) {
-			return condition{}, fmt.Errorf("-type %s: only C can allocate one, so the benchmarks have no stand-in; add -bench-factory or -bench=false", p.typ.flag)
+		if pointer, ok := p.value.typ.Underlying().(*types.Pointer); ok && p.benchUse == "" && p.wants(benchPart) && isIncomplete(pointer.Elem()) {
+			return nil, fmt.Errorf("-type %s: only C can allocate one, so the benchmarks have no stand-in; add -bench-factory or -bench=false", p.typ.flag)
 		}
 		return p.builtOn, nil
 	}
@@ -21,11 +70,11 @@ func (pkg *loadedPackage) resolveBenchmarks(p *pool) (condition, error) {
 	want := fmt.Sprintf("func %s(*testing.B) %s", p.benchFactory, factory)
 	sites := slices.DeleteFunc(slices.Clone(pkg.index[p.benchFactory]), func(s site) bool { return !s.source.isTest() })
 	if len(sites) == 0 {
-		return condition{}, fmt.Errorf("-bench-factory %s: no test file with the clause \"package %s\" declares it; add %s to one", p.benchFactory, pkg.name, want)
+		return nil, fmt.Errorf("-bench-factory %s: no test file with the clause \"package %s\" declares it; add %s to one", p.benchFactory, pkg.name, want)
 	}
 	for _, s := range sites {
 		if !isBenchFactory(s, factory) {
-			return condition{}, fmt.Errorf("-bench-factory %s: %s: it must be declared as %s", p.benchFactory, pkg.position(s.name.Pos()), want)
+			return nil, fmt.Errorf("-bench-factory %s: %s: it must be declared as %s", p.benchFactory, pkg.position(s.name.Pos()), want)
 		}
 	}
 	return p.builtOn.and(whereAnyBuilt(sites)), nil

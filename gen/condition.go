@@ -2,124 +2,81 @@ package gen
 
 import (
 	"go/build/constraint"
+	"go/version"
 	"slices"
 )
 
-// A condition is a build constraint, or one of two constants. The zero condition always holds.
-type condition struct {
-	expr  constraint.Expr // nil for a constant
-	never bool
-}
+// A condition is the build constraints that must all hold. The zero condition always does.
+type condition []constraint.Expr
 
-func (c condition) always() bool { return c.expr == nil && !c.never }
+func tagged(tag string) condition { return condition{&constraint.TagExpr{Tag: tag}} }
 
 func (c condition) String() string {
-	switch {
-	case c.never:
-		return "ignore"
-	case c.expr == nil:
+	if c.always() {
 		return "true"
 	}
-	return c.expr.String()
+	return c.expr().String()
 }
 
-func tagged(tag string) condition { return condition{expr: &constraint.TagExpr{Tag: tag}} }
-
-func (c condition) not() condition {
-	switch e := c.expr.(type) {
-	case nil:
-		return condition{never: !c.never}
-	case *constraint.NotExpr:
-		return condition{expr: e.X}
+// expr needs at least one constraint.
+func (c condition) expr() constraint.Expr {
+	joined := c[0]
+	for _, e := range c[1:] {
+		joined = &constraint.AndExpr{X: joined, Y: e}
 	}
-	return condition{expr: &constraint.NotExpr{X: c.expr}}
+	return joined
 }
 
-// and leaves out a side that the other makes redundant.
+// and leaves out what is repeated or always holds.
 func (c condition) and(d condition) condition {
-	switch {
-	case c.implies(d):
-		return c
-	case d.implies(c):
-		return d
-	}
-	return both(c, d)
-}
-
-func (c condition) implies(d condition) bool { return either(c.not(), d).isTautology() }
-
-func both(c, d condition) condition {
-	switch {
-	case c.never || d.always():
-		return c
-	case d.never || c.always():
-		return d
-	}
-	return condition{expr: &constraint.AndExpr{X: c.expr, Y: d.expr}}
-}
-
-func either(c, d condition) condition {
-	switch {
-	case c.always() || d.never:
-		return c
-	case d.always() || c.never:
-		return d
-	}
-	return condition{expr: &constraint.OrExpr{X: c.expr, Y: d.expr}}
-}
-
-// anyOf joins conditions without repeats, and gives the constant if they cover every case.
-func anyOf(conditions []condition) condition {
-	result := condition{never: true}
-	var seen []string
-	for _, c := range conditions {
-		if !slices.Contains(seen, c.String()) {
-			seen = append(seen, c.String())
-			result = either(result, c)
+	for _, e := range d {
+		if both, ok := e.(*constraint.AndExpr); ok {
+			c = c.and(condition{both.X, both.Y})
+		} else if !slices.ContainsFunc(c, func(have constraint.Expr) bool { return have.String() == e.String() }) && !isConstant(e, true) {
+			c = append(slices.Clip(c), e)
 		}
-	}
-	if result.isTautology() {
-		return condition{}
-	}
-	return result
-}
-
-// substitute replaces each tag, and folds the constants that result.
-func (c condition) substitute(replace func(tag string) condition) condition {
-	sub := func(e constraint.Expr) condition { return condition{expr: e}.substitute(replace) }
-	switch e := c.expr.(type) {
-	case *constraint.TagExpr:
-		return replace(e.Tag)
-	case *constraint.NotExpr:
-		return sub(e.X).not()
-	case *constraint.AndExpr:
-		return both(sub(e.X), sub(e.Y))
-	case *constraint.OrExpr:
-		return either(sub(e.X), sub(e.Y))
 	}
 	return c
 }
 
-// isTautology reports whether c holds under every set of tags. The search is
-// exponential, so past a budget it says no, which only costs a longer constraint.
-func (c condition) isTautology() bool {
-	budget := 2000
-	var holds func(condition) bool
-	holds = func(c condition) bool {
-		if budget--; c.expr == nil || budget < 0 {
-			return c.always()
-		}
-		var pivot string
-		c.expr.Eval(func(tag string) bool { pivot = tag; return false })
-		assume := func(value bool) condition {
-			return c.substitute(func(tag string) condition {
-				if tag == pivot {
-					return condition{never: !value}
-				}
-				return tagged(tag)
-			})
-		}
-		return holds(assume(false)) && holds(assume(true))
+func anyOf(conditions []condition) condition {
+	if len(conditions) == 0 || slices.ContainsFunc(conditions, condition.always) {
+		return nil
 	}
-	return holds(c)
+	joined := conditions[0].expr()
+	for i, c := range conditions[1:] {
+		if !slices.ContainsFunc(conditions[:i+1], func(have condition) bool { return have.String() == c.String() }) {
+			joined = &constraint.OrExpr{X: joined, Y: c.expr()}
+		}
+	}
+	return condition{}.and(condition{joined})
+}
+
+func (c condition) always() bool { return len(c) == 0 }
+func (c condition) never() bool  { return !c.always() && isConstant(c.expr(), false) }
+
+// isConstant reports whether e has this value under every set of tags that a pool can be built with.
+// Past 16 tags it says no, which only costs a //go:build line that was not needed.
+func isConstant(e constraint.Expr, value bool) bool {
+	var tags []string
+	for set := 0; set < 1<<len(tags); set++ {
+		holds := e.Eval(func(tag string) bool { // Eval visits every tag, so the first round finds them all
+			if tag == "ignore" || isOldRelease(tag) {
+				return tag != "ignore"
+			}
+			if !slices.Contains(tags, tag) {
+				tags = append(tags, tag)
+			}
+			return set>>slices.Index(tags, tag)&1 == 1
+		})
+		if holds != value || len(tags) > 16 {
+			return false
+		}
+	}
+	return true
+}
+
+// isOldRelease reports whether tag names a release of Go that every pool needs.
+func isOldRelease(tag string) bool {
+	return version.IsValid(tag) && version.Compare(tag, "go"+minGoVersion) <= 0
 }

@@ -8,17 +8,16 @@ import (
 	"go/build/constraint"
 	"go/token"
 	"go/types"
-	"go/version"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/packages"
 )
 
-// whereBuilt gives the condition under which everything that p's file names is declared.
-func (pkg *loadedPackage) whereBuilt(p *pool) (condition, error) {
-	needs := p.references()
+// whereDeclared gives the condition under which all of needs are declared.
+func (pkg *loadedPackage) whereDeclared(needs []reference) (condition, error) {
 	var where condition
 	for i, r := range needs {
 		if slices.Contains(needs[:i], r) {
@@ -26,11 +25,20 @@ func (pkg *loadedPackage) whereBuilt(p *pool) (condition, error) {
 		}
 		sites, err := pkg.sitesOf(r)
 		if err != nil {
-			return condition{}, err
+			return nil, err
 		}
 		if len(sites) > 0 {
 			where = where.and(whereAnyBuilt(sites))
 		}
+	}
+	return where, nil
+}
+
+// whereBuilt gives the condition under which everything that p's file names is declared.
+func (pkg *loadedPackage) whereBuilt(p *pool) (condition, error) {
+	where, err := pkg.whereDeclared(p.references())
+	if err != nil {
+		return nil, err
 	}
 	for _, h := range hooks {
 		if b := p.bindings[h]; b != nil && b.method != nil {
@@ -39,7 +47,7 @@ func (pkg *loadedPackage) whereBuilt(p *pool) (condition, error) {
 	}
 	name := p.outputs[0].name
 	if !where.always() && !nameFits(build.Default, name) {
-		return condition{}, fmt.Errorf("-output %s: its name is for another platform, and the pool builds only where %s; choose another name, or set GOOS or GOARCH to match", name, where)
+		return nil, fmt.Errorf("-output %s: its name is for another platform, and the pool builds only where %s; choose another name, or set GOOS or GOARCH to match", name, where)
 	}
 	return nameCondition(name).and(where), nil
 }
@@ -48,7 +56,7 @@ func (pkg *loadedPackage) whereBuilt(p *pool) (condition, error) {
 // type-checked, so another's version of the type is trusted to have it if it can inherit one.
 func (pkg *loadedPackage) whereCallable(v value, method *types.Func) condition {
 	if pkg.index[pkg.methodKey(method)] == nil {
-		return condition{} // an interface's, or another package's
+		return nil // an interface's, or another package's
 	}
 	var sites []site
 	for _, owner := range []string{pkg.localName(method.Signature().Recv().Type()), pkg.localName(v.typ)} {
@@ -117,7 +125,7 @@ func foreignSites(other *packages.Package, name string) ([]site, error) {
 		if s.isTest() || !bytes.Contains(s.text, []byte(name)) {
 			continue
 		}
-		if s.parse(fset, other.Dir); s.syntax.Name.Name == other.Name && !s.condition().never {
+		if s.parse(fset, other.Dir); s.syntax.Name.Name == other.Name && !s.condition().never() {
 			found.add(s)
 		}
 	}
@@ -141,34 +149,31 @@ func (s *source) condition() condition {
 	return c
 }
 
+var releaseTag = regexp.MustCompile(`\bgo1\.\d+\b`)
+
 func lineCondition(file *ast.File) condition {
 	var c condition
-search:
 	for _, group := range file.Comments {
 		for _, comment := range group.List {
 			if comment.Pos() > file.Package {
-				break search
+				return c
 			}
-			switch expr, err := constraint.Parse(comment.Text); {
+			line := releaseTag.ReplaceAllStringFunc(comment.Text, func(tag string) string {
+				if isOldRelease(tag) {
+					return "go" + minGoVersion // copied as it is, it would lower the output's language version
+				}
+				return tag
+			})
+			switch expr, err := constraint.Parse(line); {
 			case err != nil:
-			case constraint.IsGoBuild(comment.Text):
-				c = condition{expr: expr} // overrides the old +build form
-				break search
+			case constraint.IsGoBuild(line):
+				return condition{expr} // overrides the old +build form
 			case group != file.Doc:
-				c = both(c, condition{expr: expr})
+				c = append(c, expr)
 			}
 		}
 	}
-	return c.substitute(func(tag string) condition {
-		switch {
-		case tag == "ignore":
-			return condition{never: true}
-		case version.IsValid(tag) && version.Compare(tag, "go"+minGoVersion) <= 0:
-			// It holds wherever a pool builds. Copied, it would lower the file's language version.
-			return condition{}
-		}
-		return tagged(tag)
-	})
+	return c
 }
 
 // nameCondition gives what a suffix such as _linux_arm64.go means. Only go/build

@@ -38,10 +38,13 @@ func readSources(dir string) ([]*source, error) {
 			continue
 		}
 		path := filepath.Join(dir, name)
-		if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
-			continue // a dangling link or a folder
+		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+			continue
 		}
 		text, err := os.ReadFile(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue // a dangling link, or just removed by a call for another type
+		}
 		if err != nil {
 			return nil, err
 		}

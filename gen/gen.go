@@ -5,7 +5,8 @@
 //
 //	options.go, typeexpr.go  check the flags' text, before anything is read
 //	folder.go, load.go       parse the folder; type-check the package's declarations
-//	value.go, hooks.go       resolve the pooled value and the hooks
+//	value.go, key.go         resolve the pooled value, and the key of a keyed pool
+//	hooks.go                 bind the hooks
 //	constraint.go            work out where all of those are built
 //	outputs.go, names.go     claim the file names and the Go names
 //	splice.go, glue.go       rename the templates, and add what depends on the type
@@ -29,10 +30,13 @@ type File struct {
 type pool struct {
 	request
 	value        value
+	key          *key // nil without -key
 	bindings     map[*hook]*binding
 	builtOn      condition // where the type and its hooks exist
+	keyedBuiltOn condition // where the key and its make exist too
 	benchBuiltOn condition // where the -bench-factory exists too
 
+	yielded        map[string]string // what the templates' private names become, if the package has them
 	importNames    map[string]importName
 	emptyInterface string // any, unless the package has its own
 }
@@ -75,7 +79,7 @@ func Generate(o Options) ([]File, error) {
 				if file.Wanted, err = p.render(pkg.name, out); err != nil {
 					return nil, fmt.Errorf("%s: poolgen wrote invalid Go, which is a bug in poolgen: %w", file.Path, err)
 				}
-			case old == nil || !pkg.mayReplace(old, p):
+			case old == nil || !pkg.mayReplace(old, p, out):
 				continue
 			}
 			files = append(files, file)
@@ -91,12 +95,22 @@ func (pkg *loadedPackage) resolve(r request) (*pool, error) {
 	if p.value, err = pkg.resolveValue(r.typ); err != nil {
 		return nil, fmt.Errorf("-type %s: %w", r.typ.flag, err)
 	}
+	if r.keyType.expr != nil {
+		if p.key, err = pkg.resolveKey(r.keyType); err != nil {
+			return nil, fmt.Errorf("-key %s: %w", r.keyType.flag, err)
+		}
+	}
 	if p.bindings, err = pkg.resolveHooks(p); err != nil {
 		return nil, err
 	}
 	if p.builtOn, err = pkg.whereBuilt(p); err != nil {
 		return nil, err
 	}
+	keyDeclared, err := pkg.whereDeclared(p.keyedReferences())
+	if err != nil {
+		return nil, err
+	}
+	p.keyedBuiltOn = p.builtOn.and(keyDeclared)
 	if p.benchBuiltOn, err = pkg.resolveBenchmarks(p); err != nil {
 		return nil, err
 	}

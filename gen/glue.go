@@ -9,36 +9,48 @@ import (
 )
 
 // id gives the pool's form of a name in the templates.
-func (p *pool) id(name string) *jen.Statement { return jen.Id(p.stem.rename(name)) }
+func (p *pool) id(name string) *jen.Statement { return jen.Id(p.rename(name)) }
 
 func (h *hook) glueName() string { return "thingPool" + xstrings.FirstRuneToUpper(h.name) }
 func (h *hook) bitName() string  { return "thingPoolHook" + xstrings.FirstRuneToUpper(h.name) }
 
 // hookList is the paragraph of the pool's doc comment that says what was bound.
-func (p *pool) hookList() string {
-	if len(p.bindings) == 0 {
-		return "// No hook was bound at generation time."
-	}
+func (p *pool) hookList(in *part) string {
 	var list strings.Builder
-	list.WriteString("// Hooks bound at generation time:")
+	if b := p.bindings[keyedMakeHook]; b != nil && in.keyed {
+		fmt.Fprintf(&list, "\n//   - make: %s, with the key", b.describe(p.value))
+	}
 	for _, h := range hooks {
 		if b := p.bindings[h]; b != nil {
 			fmt.Fprintf(&list, "\n//   - %s: %s", h.name, b.describe(p.value))
 		}
 	}
-	return list.String()
+	if list.Len() == 0 {
+		return "// No hook was bound at generation time."
+	}
+	return "// Hooks bound at generation time:" + list.String()
 }
 
-// addGlue writes what templates/pool/glue.go is the twin of.
+// addGlue writes what templates/pool/internal/bound/glue.go is the twin of.
 func (p *pool) addGlue(file *jen.File) {
-	file.Comment(p.stem.rename("thingPoolValue names the pooled type inside functions, where a local could hide it."))
+	file.Comment(p.rename("thingPoolValue names the pooled type inside functions, where a local could hide it."))
 	file.Type().Add(p.id("thingPoolValue")).Op("=").Add(exprCode(p.value.expr)).Line()
-	file.Comment(p.stem.rename("thingPoolBound is the set of hooks that were bound at generation time."))
+	file.Comment(p.rename("thingPoolBound is the set of hooks that were bound at generation time."))
 	file.Const().Add(p.id("thingPoolBound")).Op("=").Add(p.boundSet(hooks...)).Line()
 	file.Comment("The functions below give each bound hook one signature. The pool calls no unbound one.").Line()
 	for _, h := range hooks {
 		file.Add(p.hookFunc(h)).Line()
 	}
+}
+
+// addKeyedGlue writes what templates/pool/internal/bound/glue_keyed.go is the twin of.
+func (p *pool) addKeyedGlue(file *jen.File) {
+	file.Comment(p.rename("thingPoolKey names the key's type inside functions, where a local could hide it."))
+	file.Type().Add(p.id("thingPoolKey")).Op("=").Add(exprCode(p.key.expr)).Line()
+	file.Comment(p.rename("thingPoolKeyedMakeBound is whether a make that takes the key was bound at generation time."))
+	file.Const().Add(p.id("thingPoolKeyedMakeBound")).Op("=").Lit(p.bindings[keyedMakeHook] != nil).Line()
+	file.Comment(p.rename("thingPoolKeyedMake calls that make. The pool does not call it if there is none."))
+	file.Add(p.hookFunc(keyedMakeHook))
 }
 
 // boundSet spells the set of those hooks that are bound.
@@ -68,8 +80,9 @@ func (p *pool) hookFunc(h *hook) *jen.Statement {
 	b := p.bindings[h]
 	// Parameters have names only if the body uses one.
 	ctx, v := jen.Null(), jen.Null()
-	if b != nil && h != makeHook {
-		ctx, v = jen.Id("_"), p.local("v", b.function)
+	name, typ := p.parameter(h)
+	if b != nil && typ != nil {
+		ctx, v = jen.Id("_"), p.local(name, b.function)
 	}
 	if b != nil && b.takesContext {
 		ctx = p.local("ctx", b.function)
@@ -79,12 +92,12 @@ func (p *pool) hookFunc(h *hook) *jen.Statement {
 	if h.takesContext {
 		params = append(params, ctx.Clone().Qual("context", "Context"))
 	}
-	if h != makeHook {
-		params = append(params, v.Clone().Add(exprCode(p.value.expr)))
+	if typ != nil {
+		params = append(params, v.Clone().Add(exprCode(typ)))
 	}
 	function := jen.Func().Add(p.id(h.glueName())).Params(params...)
 	switch h {
-	case makeHook:
+	case makeHook, keyedMakeHook:
 		function.Params(exprCode(p.value.expr), jen.Error())
 	case resetHook:
 	default:
@@ -95,7 +108,7 @@ func (p *pool) hookFunc(h *hook) *jen.Statement {
 	switch {
 	case b != nil:
 		body = p.hookBody(h, b, p.hookCall(b, ctx, v))
-	case h == makeHook:
+	case h == makeHook || h == keyedMakeHook:
 		body = []jen.Code{jen.Return(jen.Nil(), jen.Nil())}
 	case h != resetHook:
 		body = []jen.Code{jen.Return(jen.Nil())}

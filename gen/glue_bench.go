@@ -6,16 +6,20 @@ import (
 	"github.com/dave/jennifer/jen"
 )
 
-// addBenchGlue writes what templates/pool/glue_bench.go is the twin of.
+// addBenchGlue writes what templates/pool/internal/benchmark/glue_bench.go is the twin of.
 func (p *pool) addBenchGlue(file *jen.File) {
 	b, factory := jen.Null(), p.id("ThingPoolFactory")
 	var comment string
+	caveat := "The objects were never used, so a pool may save far more than this shows. Name a func(" + p.value.String() + ") with -bench-use."
 	var mayRun *jen.Statement
 	switch made := p.bindings[makeHook]; {
 	case p.benchFactory != "":
 		b = p.local("b", reference{name: p.benchFactory})
 		factory, mayRun = jen.Id(p.benchFactory).Call(b), p.id("thingPoolBound")
 		comment = "the package's own factory, and every bound hook."
+	case p.benchUse != "":
+		factory, mayRun = factory.Values(), p.id("thingPoolBound")
+		comment = "real objects, and every bound hook."
 	case made != nil && made.zero && !p.resetNeedsAFilledField():
 		factory, mayRun = factory.Values(), p.boundSet(makeHook, resetHook)
 		comment = "real objects, and only the hooks that do no I/O."
@@ -24,10 +28,21 @@ func (p *pool) addBenchGlue(file *jen.File) {
 			Block(jen.Return(p.standIn(), jen.Nil()))
 		factory, mayRun = factory.Values(jen.Id("Make").Op(":").Add(standIn)), p.boundSet()
 		comment = "stand-in objects and no hooks, which need real ones."
+		caveat = "The objects were stand-ins and were never used, so this shows only what the pools cost. Name a func(" + p.value.String() + ") with -bench-use."
 	}
-	file.Comment(p.stem.rename("thingPoolBenchSetup gives the benchmarks " + comment))
+	file.Comment(p.rename("thingPoolBenchSetup gives the benchmarks " + comment))
 	file.Func().Add(p.id("thingPoolBenchSetup")).Params(b.Clone().Op("*").Qual("testing", "B")).
-		Params(p.id("ThingPoolFactory"), p.id("thingPoolHooks")).Block(jen.Return(factory, mayRun))
+		Params(p.id("ThingPoolFactory"), p.id("thingPoolHooks")).Block(jen.Return(factory, mayRun)).Line()
+
+	v, use := jen.Null(), jen.Null()
+	if p.benchUse != "" {
+		v = p.local("v", reference{name: p.benchUse})
+		use, caveat = jen.Id(p.benchUse).Call(v), ""
+	}
+	file.Comment(p.rename("thingPoolBenchCaveat says what the benchmarks leave out, if anything. poolgen bench reads it."))
+	file.Const().Add(p.id("thingPoolBenchCaveat")).Op("=").Lit(caveat).Line()
+	file.Comment(p.rename("thingPoolBenchUse is what each operation does with its object."))
+	file.Func().Add(p.id("thingPoolBenchUse")).Params(v.Clone().Add(p.id("thingPoolValue"))).Op("{").Add(use).Op("}")
 }
 
 // resetNeedsAFilledField reports whether reset is promoted from an embedded

@@ -39,7 +39,21 @@ var (
 	destroyHook   = &hook{name: "destroy", takesContext: true, results: []results{returnsNothing, returnsError}, defaultMethod: "Close"}
 
 	hooks = []*hook{makeHook, activateHook, validateHook, passivateHook, resetHook, destroyHook}
+
+	// keyedMakeHook has no flag: -make binds it, in the place of makeHook, to a function that takes the key.
+	keyedMakeHook = &hook{name: "keyedMake", takesContext: true, results: makeHook.results}
 )
+
+// parameter gives what h takes after any context. The type is nil if it takes nothing.
+func (p *pool) parameter(h *hook) (name string, typ ast.Expr) {
+	switch h {
+	case makeHook:
+		return "", nil
+	case keyedMakeHook:
+		return "key", p.key.expr
+	}
+	return "v", p.value.expr
+}
 
 // A binding is the call that the glue makes for a hook. Exactly one of zero,
 // method and function is set.
@@ -49,6 +63,7 @@ type binding struct {
 	function reference
 
 	takesContext bool
+	takesKey     bool
 	results      results
 	// boxed is set if make returns a concrete type for an interface V, so that its nil is not V's nil.
 	boxed bool
@@ -80,11 +95,13 @@ func (pkg *loadedPackage) resolveHooks(p *pool) (map[*hook]*binding, error) {
 				return nil, fmt.Errorf("-type %s: %w", p.typ.flag, err)
 			}
 		default:
-			if b, err = pkg.bindFlag(h, p.value, text); err != nil {
+			if b, err = pkg.bindFlag(h, p, text); err != nil {
 				return nil, fmt.Errorf("-%s %s: %w", h.name, text, err)
 			}
 		}
-		if b != nil {
+		if b != nil && b.takesKey {
+			bindings[keyedMakeHook] = b
+		} else if b != nil {
 			bindings[h] = b
 		}
 	}
@@ -122,7 +139,8 @@ func (pkg *loadedPackage) checkNoDefaultElsewhere(h *hook, v value) error {
 }
 
 // bindFlag binds a method of that name if one fits, and otherwise a function.
-func (pkg *loadedPackage) bindFlag(h *hook, v value, text string) (*binding, error) {
+func (pkg *loadedPackage) bindFlag(h *hook, p *pool, text string) (*binding, error) {
+	v := p.value
 	if h == makeHook && text == "new" {
 		if v.zero == nil {
 			return nil, fmt.Errorf("neither new nor make can give a usable %s; name a function that returns one", v)
@@ -141,7 +159,7 @@ func (pkg *loadedPackage) bindFlag(h *hook, v value, text string) (*binding, err
 	if err != nil {
 		return nil, err
 	}
-	b, err := pkg.bindFunction(h, v, r)
+	b, err := pkg.bindFunction(h, p, r)
 	switch {
 	case err == nil:
 		return b, nil
@@ -172,14 +190,14 @@ func (pkg *loadedPackage) bindMethod(h *hook, v value, method *types.Func) (*bin
 		return nil, err
 	}
 	b := &binding{method: method}
-	callee := &ast.SelectorExpr{X: nilOf(v.expr), Sel: ast.NewIdent(method.Name())}
+	callee := &ast.SelectorExpr{X: valueOf(v.expr), Sel: ast.NewIdent(method.Name())}
 	if !pkg.fit(b, h, v, method.Signature(), callee) {
 		return nil, pkg.misfit(h, v, method, "")
 	}
 	return b, nil
 }
 
-func (pkg *loadedPackage) bindFunction(h *hook, v value, r reference) (*binding, error) {
+func (pkg *loadedPackage) bindFunction(h *hook, p *pool, r reference) (*binding, error) {
 	object, err := pkg.lookup(r)
 	if err != nil {
 		return nil, err
@@ -196,19 +214,32 @@ func (pkg *loadedPackage) bindFunction(h *hook, v value, r reference) (*binding,
 	if _, isType := object.(*types.TypeName); isType || !ok {
 		return nil, fmt.Errorf("%s%s is not a function; name a function or a method", pkg.localPosition(object), r)
 	}
-	var args []ast.Expr
-	var param string
-	if h != makeHook {
-		args, param = []ast.Expr{nilOf(v.expr)}, v.String()
+	forms := []*hook{h}
+	if h == makeHook && p.key != nil {
+		if forms = append(forms, keyedMakeHook); p.key.isGatheredBy(signature) {
+			slices.Reverse(forms)
+		}
 	}
-	b := &binding{function: r}
-	if !pkg.fit(b, h, v, signature, r.expr(), args...) {
-		return nil, pkg.misfit(h, v, object, param)
+	var params []string
+	for _, form := range forms {
+		var args []ast.Expr
+		var param string
+		if _, typ := p.parameter(form); typ != nil {
+			args, param = []ast.Expr{valueOf(typ)}, describe(typ)
+		}
+		if b := (&binding{function: r, takesKey: form == keyedMakeHook}); pkg.fit(b, h, p.value, signature, r.expr(), args...) {
+			return b, nil
+		}
+		params = append(params, param)
 	}
-	return b, nil
+	return nil, pkg.misfit(h, p.value, object, params...)
 }
 
-func nilOf(typ ast.Expr) ast.Expr { return call(&ast.ParenExpr{X: typ}, ast.NewIdent("nil")) }
+// valueOf gives an expression of type typ that needs no name but nil.
+func valueOf(typ ast.Expr) ast.Expr {
+	pointer := call(&ast.ParenExpr{X: &ast.StarExpr{X: typ}}, ast.NewIdent("nil"))
+	return &ast.ParenExpr{X: &ast.StarExpr{X: pointer}}
+}
 
 // fit type-checks the call that the glue would make, and records its shape in b.
 // So interface parameters, variadic options and inferred type arguments follow Go's own rules.
@@ -218,7 +249,7 @@ func (pkg *loadedPackage) fit(b *binding, h *hook, v value, signature *types.Sig
 		context := reference{path: "context", name: "Context"}
 		if types.Identical(signature.Params().At(0).Type(), pkg.imports[context.path].Types.Scope().Lookup(context.name).Type()) {
 			b.takesContext = true
-			result, err = pkg.typeOf(call(callee, append([]ast.Expr{nilOf(context.expr())}, args...)...))
+			result, err = pkg.typeOf(call(callee, append([]ast.Expr{valueOf(context.expr())}, args...)...))
 		}
 	}
 	if err != nil {
@@ -257,23 +288,24 @@ func (r results) matches(returned []types.Type, v value) bool {
 	}
 }
 
-func (pkg *loadedPackage) misfit(h *hook, v value, object types.Object, param string) error {
+func (pkg *loadedPackage) misfit(h *hook, v value, object types.Object, params ...string) error {
 	have := types.TypeString(object.Type().Underlying(), func(p *types.Package) string {
 		if p == pkg.types {
 			return ""
 		}
 		return p.Name()
 	})
-	takes := "(" + param + ")"
-	if h.takesContext {
-		takes += " or (" + strings.TrimSuffix("context.Context, "+param, ", ") + ")"
+	var takes, returns []string
+	for _, param := range params {
+		if takes = append(takes, "("+param+")"); h.takesContext {
+			takes = append(takes, "("+strings.TrimSuffix("context.Context, "+param, ", ")+")")
+		}
 	}
-	var returns []string
 	for _, r := range h.results {
 		returns = append(returns, strings.Replace(string(r), "V", v.String(), 1))
 	}
 	return fmt.Errorf("%s%s%s %w: it must take %s and return %s; wrap it in a function that does",
-		pkg.localPosition(object), object.Name(), strings.TrimPrefix(have, "func"), errMisfit, takes, strings.Join(returns, " or "))
+		pkg.localPosition(object), object.Name(), strings.TrimPrefix(have, "func"), errMisfit, strings.Join(takes, " or "), strings.Join(returns, " or "))
 }
 
 // localPosition gives "file:line: " for an object of this package, and otherwise "".

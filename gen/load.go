@@ -10,6 +10,7 @@ import (
 	"go/types"
 	"go/version"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,12 +50,13 @@ func load(o Options, requests []request) (*loadedPackage, error) {
 	if pkg.config.Dir, err = filepath.Abs(o.Dir); err != nil {
 		return nil, err
 	}
+	pkg.config.Env = append(os.Environ(), "GOPACKAGESDRIVER=off") // an editor's driver knows nothing of modules
 	if o.Tags != "" {
 		pkg.config.BuildFlags = []string{"-tags=" + strings.Join(splitList(o.Tags), ",")}
 	}
 	for _, s := range sources {
 		pkg.sources[s.name] = s
-		if s.header == nil || !slices.ContainsFunc(requests, func(r request) bool { return r.hasOutput(s.name) }) {
+		if s.header == nil || !slices.ContainsFunc(requests, func(r request) bool { return r.hasOutput(s) }) {
 			s.parse(pkg.fset, o.Dir)
 		}
 	}
@@ -113,7 +115,7 @@ func (pkg *loadedPackage) explainNoPackage(listed *packages.Package) error {
 			continue
 		}
 		if s.syntaxErr != nil {
-			return syntaxError(s)
+			return pkg.syntaxError(s)
 		}
 		builtNowhere = false
 	}
@@ -132,8 +134,8 @@ func goMessage(err error) string {
 	return strings.TrimSpace(parts[len(parts)-1])
 }
 
-func syntaxError(s *source) error {
-	return fmt.Errorf("%w; fix the syntax first", s.syntaxErr)
+func (pkg *loadedPackage) syntaxError(s *source) error {
+	return pkg.blame(s.syntaxErr.Error(), "fix the syntax first")
 }
 
 func usesCgo(file *ast.File) bool {
@@ -147,10 +149,10 @@ func (pkg *loadedPackage) selectBuilt(listed *packages.Package) error {
 	for _, path := range listed.GoFiles {
 		s := pkg.sources[filepath.Base(path)]
 		if s == nil {
-			return fmt.Errorf("%s appeared while poolgen was running; run it again", path)
+			continue // written since the folder was read, as by a call for another type
 		}
 		if s.syntaxErr != nil {
-			return syntaxError(s)
+			return pkg.syntaxError(s)
 		}
 		s.builtHere, first = true, cmp.Or(first, s)
 		if pkg.name = first.syntax.Name.Name; s.syntax.Name.Name != pkg.name {
@@ -165,12 +167,14 @@ func (pkg *loadedPackage) selectBuilt(listed *packages.Package) error {
 	}
 	for _, path := range compiled {
 		if slices.Contains(listed.GoFiles, path) {
-			pkg.built = append(pkg.built, pkg.sources[filepath.Base(path)].syntax)
+			if s := pkg.sources[filepath.Base(path)]; s != nil {
+				pkg.built = append(pkg.built, s.syntax)
+			}
 			continue
 		}
 		file, err := parser.ParseFile(pkg.fset, path, nil, parser.SkipObjectResolution)
 		if err != nil {
-			return fmt.Errorf("cannot read what cgo wrote: %w", err)
+			return pkg.blame("cannot read what cgo wrote: "+err.Error(), adviceBuild)
 		}
 		pkg.built = append(pkg.built, file)
 	}
@@ -182,11 +186,11 @@ func (pkg *loadedPackage) selectBuilt(listed *packages.Package) error {
 // it, and it must not stop this one.
 func (pkg *loadedPackage) selectMembers(sources []*source) error {
 	for _, s := range sources {
-		if s.syntax == nil || s.header != nil && s.syntaxErr != nil || s.syntax.Name.Name != pkg.name || s.condition().never {
+		if s.syntax == nil || s.header != nil && s.syntaxErr != nil || s.syntax.Name.Name != pkg.name || s.condition().never() {
 			continue
 		}
 		if s.isTest() && s.syntaxErr != nil {
-			return syntaxError(s)
+			return pkg.syntaxError(s)
 		}
 		if s.header != nil && !s.isTest() {
 			pkg.built = append(pkg.built, s.syntax)
@@ -209,8 +213,8 @@ func (pkg *loadedPackage) loadImports(requests []request) error {
 		}
 	}
 	for _, r := range requests {
-		for e := range lookups(r.typ.expr) {
-			paths[referenceAt(e).path] = true
+		for _, named := range referencesIn(r.typ.expr, r.keyType.expr) {
+			paths[named.path] = true
 		}
 		for _, text := range r.hookFlags {
 			paths[parseReference(text).path] = true
@@ -234,16 +238,28 @@ func (pkg *loadedPackage) loadImports(requests []request) error {
 	return nil
 }
 
-// Import implements [types.Importer].
-func (pkg *loadedPackage) Import(path string) (*types.Package, error) {
+// find gives a package that was loaded, or says why it was not.
+func (pkg *loadedPackage) find(path string) (*packages.Package, error) {
 	p := pkg.imports[path]
 	switch {
 	case p == nil && path == "C":
-		return nil, errors.New("cgo failed; go build shows why")
+		return nil, errors.New("cgo failed; " + adviceBuild)
 	case p == nil:
 		return nil, errors.New("not a package that can be imported")
 	case p.Name == "" && len(p.Errors) > 0:
 		return nil, errors.New(strings.Join(strings.Fields(p.Errors[0].Msg), " "))
+	}
+	return p, nil
+}
+
+// Import implements [types.Importer].
+func (pkg *loadedPackage) Import(path string) (*types.Package, error) {
+	p, err := pkg.find(path)
+	if err != nil {
+		return nil, err
+	}
+	if isUnreadable(p) {
+		return p.Types, errors.New("its types cannot be decoded") // the checker still learns its name
 	}
 	return p.Types, nil
 }
@@ -275,7 +291,7 @@ func (pkg *loadedPackage) typeOf(e ast.Expr) (types.Type, error) {
 		return nil, errors.New(unquotePaths(typeErr.Msg))
 	}
 	if info.TypeOf(e) == nil {
-		return nil, errors.New("its declaration does not compile; go build shows why")
+		return nil, pkg.blame("its declaration does not compile", adviceBuild)
 	}
 	return info.TypeOf(e), nil
 }

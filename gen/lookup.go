@@ -14,7 +14,10 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-const adviceBuildTags = "pass the tag with -tags, or set GOOS, GOARCH or CGO_ENABLED to match"
+const (
+	adviceBuild     = "go build shows why"
+	adviceBuildTags = "pass the tag with -tags, or set GOOS, GOARCH or CGO_ENABLED to match"
+)
 
 // qualify settles which package r means, and checks that this one may import
 // it. A qualifier is an import path or, failing that, the name under which the
@@ -26,7 +29,7 @@ func (pkg *loadedPackage) qualify(r reference) (reference, error) {
 	if r.path == "C" {
 		return r, fmt.Errorf("cgo's names belong to the file that imports C; declare a Go name for %s and give that", r)
 	}
-	if _, err := pkg.Import(r.path); err != nil {
+	if _, err := pkg.find(r.path); err != nil {
 		switch paths := pkg.importedAs(r.path); {
 		case len(paths) == 1:
 			r.path = paths[0]
@@ -49,7 +52,7 @@ func (pkg *loadedPackage) importedAs(name string) []string {
 	for _, s := range pkg.members {
 		for _, spec := range s.syntax.Imports {
 			path := importPath(spec)
-			if _, err := pkg.Import(path); err == nil && s.header == nil && !s.isTest() && pkg.importedName(spec) == name {
+			if _, err := pkg.find(path); err == nil && s.header == nil && !s.isTest() && pkg.importedName(spec) == name {
 				paths[path] = true
 			}
 		}
@@ -71,6 +74,9 @@ func (pkg *loadedPackage) importedName(spec *ast.ImportSpec) string {
 func (pkg *loadedPackage) checkImportable(other *packages.Package) error {
 	if other.Name == "main" {
 		return fmt.Errorf("%s is a program, which nothing can import; generate the pool there", other.PkgPath)
+	}
+	if isUnreadable(other) {
+		return pkg.blame("the types of package "+other.PkgPath+" cannot be decoded", "rebuild poolgen with this go command")
 	}
 	if at := strings.LastIndex("/"+other.PkgPath+"/", "/internal/"); at >= 0 {
 		if parent := other.PkgPath[:at]; parent == "" || !strings.HasPrefix(pkg.path+"/", parent) {
@@ -112,7 +118,7 @@ func (pkg *loadedPackage) lookupForeign(r reference) (types.Object, error) {
 	case err != nil:
 		return nil, err
 	case len(sites) > 0 && len(other.Errors) > 0:
-		return nil, fmt.Errorf("package %s does not compile; go build shows why", r.path)
+		return nil, pkg.blame("package "+r.path+" does not compile", adviceBuild)
 	case len(sites) > 0:
 		return nil, fmt.Errorf("%s is built only where %s; %s", r, whereAnyBuilt(sites), adviceBuildTags)
 	}
@@ -167,7 +173,7 @@ func (pkg *loadedPackage) checkDeclared(key string) error {
 				continue
 			}
 			if typeErr := pkg.firstErrorIn(file, d.node); typeErr != nil {
-				return fmt.Errorf("%s: %s; fix the declaration of %s first", pkg.position(typeErr.Pos), typeErr.Msg, key)
+				return pkg.blame(pkg.position(typeErr.Pos)+": "+typeErr.Msg, "fix the declaration of "+key+" first")
 			}
 		}
 	}
@@ -177,10 +183,12 @@ func (pkg *loadedPackage) checkDeclared(key string) error {
 func (pkg *loadedPackage) firstErrorIn(file *ast.File, node ast.Node) *types.Error {
 	// A failed import is reported once, at the import, and not where it is used.
 	suspects := []ast.Node{node}
+	_, isType := node.(*ast.TypeSpec)
 	for e := range lookups(node) {
 		if selector, ok := e.(*ast.SelectorExpr); ok {
 			qualifier, _ := selector.X.(*ast.Ident)
-			if name, ok := pkg.info.Uses[qualifier].(*types.PkgName); ok {
+			// A field's type need not be readable. checkDefinition looks at those that must be.
+			if name, ok := pkg.info.Uses[qualifier].(*types.PkgName); ok && (!isType || !isUnreadable(pkg.imports[name.Imported().Path()])) {
 				for _, spec := range file.Imports {
 					if importPath(spec) == name.Imported().Path() {
 						suspects = append(suspects, spec)
@@ -190,8 +198,8 @@ func (pkg *loadedPackage) firstErrorIn(file *ast.File, node ast.Node) *types.Err
 		}
 	}
 	for _, typeErr := range pkg.typeErrors {
-		// A type may hold a lease or a pool that has yet to be generated.
-		if name, ok := strings.CutPrefix(typeErr.Msg, "undefined: "); ok && looksGenerated(name) {
+		// A declaration may use a name of a pool that has yet to be generated.
+		if name, ok := strings.CutPrefix(typeErr.Msg, "undefined: "); ok && strings.Contains(name, "Pool") {
 			continue
 		}
 		if slices.ContainsFunc(suspects, func(n ast.Node) bool { return n.Pos() <= typeErr.Pos && typeErr.Pos < n.End() }) {

@@ -1,14 +1,15 @@
 package gen
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"go/types"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/dave/jennifer/jen"
 )
@@ -25,6 +26,7 @@ func (pkg *loadedPackage) claimNames(pools []*pool) error {
 	imported := pkg.fileScopeNames()
 	claimed := map[string]*pool{}
 	for _, p := range pools {
+		p.yielded = map[string]string{}
 		for _, out := range p.outputs {
 			if !out.wanted {
 				continue
@@ -36,7 +38,8 @@ func (pkg *loadedPackage) claimNames(pools []*pool) error {
 				}
 			}
 			for _, name := range out.part.names() {
-				name = p.stem.rename(name)
+				pkg.yieldName(p, name, imported)
+				name = p.rename(name)
 				if other := claimed[name]; other != nil {
 					return fmt.Errorf("-type %s and -type %s both want the name %s; give one of them a call of its own, with -name", other.typ.flag, p.typ.flag, name)
 				}
@@ -59,6 +62,29 @@ func (pkg *loadedPackage) claimNames(pools []*pool) error {
 	return nil
 }
 
+// privateName matches the names of the templates that are no part of the API.
+var privateName = regexp.MustCompile(`\bthingPool\w+`)
+
+// yieldName gives a private name another spelling if hand-written code has it.
+// So a new version of poolgen takes no name from a package, but those of its API.
+func (pkg *loadedPackage) yieldName(p *pool, name string, imported map[string]token.Pos) {
+	isTaken := func(name string) bool {
+		name = p.stem.rename(name)
+		return imported[name].IsValid() || slices.ContainsFunc(pkg.index[name], func(s site) bool { return s.source.header == nil })
+	}
+	if isTaken(name) && privateName.MatchString(name) {
+		p.yielded[name] = freeName(name, isTaken)
+	}
+}
+
+// rename gives the pool's form of some text of the templates.
+func (p *pool) rename(text string) string {
+	if len(p.yielded) > 0 {
+		text = privateName.ReplaceAllStringFunc(text, func(name string) string { return cmp.Or(p.yielded[name], name) })
+	}
+	return p.stem.rename(text)
+}
+
 func (pkg *loadedPackage) checkFree(name string, imported map[string]token.Pos) error {
 	if pos, ok := imported[name]; ok {
 		return fmt.Errorf("%s: an import already has the name %s; choose another stem with -name", pkg.position(pos), name)
@@ -77,10 +103,10 @@ func (pkg *loadedPackage) checkFree(name string, imported map[string]token.Pos) 
 // checkMethodsFree checks the methods that the package adds to p's types.
 func (pkg *loadedPackage) checkMethodsFree(p *pool, in *part) error {
 	for _, t := range in.templates() {
-		for _, method := range t.methods {
-			method = p.stem.rename(method)
-			if sites := pkg.index[method]; sites != nil {
-				return fmt.Errorf("%s: poolgen writes the method %s too; rename or remove this one", pkg.position(sites[0].name.Pos()), method)
+		for _, member := range t.members {
+			member = p.rename(member)
+			if sites := pkg.index[member]; sites != nil {
+				return fmt.Errorf("%s: poolgen writes a method or field %s too; rename or remove this method", pkg.position(sites[0].name.Pos()), member)
 			}
 		}
 	}
@@ -130,37 +156,52 @@ func (pkg *loadedPackage) nameImports(p *pool, generated map[string]*pool) {
 	}
 
 	add(poolPart.imports())
-	foreign := map[string]string{}
-	for _, r := range p.references() {
-		if r.path != "" {
-			foreign[r.path] = pkg.imports[r.path].Name
-		}
-	}
-	add(foreign)
+	add(pkg.packageNames(p.references()))
 	for _, out := range p.outputs {
 		if out.wanted {
 			add(out.part.imports())
 		}
 	}
+	add(pkg.packageNames(p.keyedReferences()))
 }
 
-// references lists the package-level names that the glue spells.
+// packageNames gives the name of each other package among references, by path.
+func (pkg *loadedPackage) packageNames(references []reference) map[string]string {
+	names := map[string]string{}
+	for _, r := range references {
+		if r.path != "" {
+			names[r.path] = pkg.imports[r.path].Name
+		}
+	}
+	return names
+}
+
+// references lists the package-level names that the glue in the pool's file spells.
 func (p *pool) references() []reference {
-	var references []reference
-	for e := range lookups(p.value.expr) {
-		references = append(references, referenceAt(e))
-	}
+	references := referencesIn(p.value.expr)
 	if p.value.zero != nil {
-		for e := range lookups(p.value.zero.Args[0]) {
-			references = append(references, referenceAt(e))
-		}
+		references = append(references, referencesIn(p.value.zero.Args[0])...)
 	}
-	for _, h := range hooks {
+	return append(references, p.functions(hooks...)...)
+}
+
+// keyedReferences lists those that the keyed pool's file adds.
+func (p *pool) keyedReferences() []reference {
+	if p.key == nil {
+		return nil
+	}
+	return append(referencesIn(p.key.expr), p.functions(keyedMakeHook)...)
+}
+
+// functions lists the functions that are bound to those hooks.
+func (p *pool) functions(among ...*hook) []reference {
+	var functions []reference
+	for _, h := range among {
 		if b := p.bindings[h]; b != nil && b.function.name != "" {
-			references = append(references, b.function)
+			functions = append(functions, b.function)
 		}
 	}
-	return references
+	return functions
 }
 
 // freeName gives name, or failing that name2, name3 and so on.
@@ -170,12 +211,4 @@ func freeName(name string, isTaken func(string) bool) string {
 		free = name + strconv.Itoa(n)
 	}
 	return free
-}
-
-// looksGenerated reports whether some stem gives a pool's type this name.
-func looksGenerated(name string) bool {
-	return slices.ContainsFunc(poolPart.names(), func(generated string) bool {
-		suffix, ok := strings.CutPrefix(generated, "Thing")
-		return ok && len(name) > len(suffix) && strings.HasSuffix(name, suffix)
-	})
 }

@@ -17,11 +17,13 @@ type Options struct {
 	Type   string
 	Name   string
 	Output string
+	Key    string
 
 	Make, Activate, Validate, Passivate, Reset, Destroy string
 
 	NoBench      bool
 	BenchFactory string
+	BenchUse     string
 	Metrics      string
 	Tags         string
 }
@@ -29,9 +31,11 @@ type Options struct {
 // A request is one pool as the flags describe it, before the package is read.
 type request struct {
 	typ          typeExpr
+	keyType      typeExpr // zero without -key
 	stem         stem
 	hookFlags    map[*hook]string
 	benchFactory string
+	benchUse     string
 	outputs      []output // the pool's own file comes first
 }
 
@@ -49,12 +53,16 @@ func (o Options) requests() ([]request, error) {
 	if err != nil {
 		return nil, err
 	}
+	keyType, err := o.keyType()
+	if err != nil {
+		return nil, err
+	}
 	if err := errors.Join(o.checkSingleTypeFlags(len(list)), o.checkNames(), o.checkLists()); err != nil {
 		return nil, err
 	}
 	requests := make([]request, len(list))
 	for i, typ := range list {
-		r := request{typ: typ, stem: stem(o.Name), hookFlags: o.hookFlags(), benchFactory: o.BenchFactory}
+		r := request{typ: typ, keyType: keyType, stem: stem(o.Name), hookFlags: o.hookFlags(), benchFactory: o.BenchFactory, benchUse: o.BenchUse}
 		if r.stem == "" {
 			if r.stem = stem(typ.ownName()); r.stem == "" {
 				return nil, fmt.Errorf("-type %s: a literal or an instantiation has no name to give its pool; add -name, in a call for this type alone", typ.flag)
@@ -68,6 +76,16 @@ func (o Options) requests() ([]request, error) {
 	return requests, nil
 }
 
+func (o Options) keyType() (typeExpr, error) {
+	switch {
+	case o.Key == "":
+		return typeExpr{}, nil
+	case len(splitTypeList(o.Key)) > 1:
+		return typeExpr{}, fmt.Errorf("-key %q: a pool has one key; for several parts, give a struct that holds them", o.Key)
+	}
+	return parseTypeFlag("-key", o.Key)
+}
+
 func (o Options) hookFlags() map[*hook]string {
 	return map[*hook]string{
 		makeHook: o.Make, activateHook: o.Activate, validateHook: o.Validate,
@@ -76,7 +94,7 @@ func (o Options) hookFlags() map[*hook]string {
 }
 
 func (o Options) checkSingleTypeFlags(types int) error {
-	for _, flag := range [][2]string{{"name", o.Name}, {"output", o.Output}, {"bench-factory", o.BenchFactory}} {
+	for _, flag := range [][2]string{{"name", o.Name}, {"output", o.Output}, {"bench-factory", o.BenchFactory}, {"bench-use", o.BenchUse}} {
 		if types > 1 && flag[1] != "" {
 			return fmt.Errorf("-%s fits only one type, and -type lists %d; give that type a call of its own", flag[0], types)
 		}
@@ -95,19 +113,24 @@ func (o Options) checkNames() error {
 			return fmt.Errorf("-%s %q: not a name; give a method, a function or importpath.Func, with no arguments", h.name, text)
 		}
 	}
-	switch {
-	case o.BenchFactory == "":
-	case !token.IsIdentifier(o.BenchFactory):
-		return fmt.Errorf("-bench-factory %q: not a name; give a function that a test file of the package declares", o.BenchFactory)
-	case o.NoBench:
-		return errors.New("-bench-factory has no use with -bench=false; drop one of them")
+	for _, flag := range [][3]string{
+		{"bench-factory", o.BenchFactory, "a test file of the package"},
+		{"bench-use", o.BenchUse, "the package or one of its test files"},
+	} {
+		switch name, text, home := flag[0], flag[1], flag[2]; {
+		case text == "":
+		case !token.IsIdentifier(text):
+			return fmt.Errorf("-%s %q: not a name; give a function that %s declares", name, text, home)
+		case o.NoBench:
+			return fmt.Errorf("-%s has no use with -bench=false; drop one of them", name)
+		}
 	}
 	return nil
 }
 
 func (o Options) checkLists() error {
 	for _, system := range splitList(o.Metrics) {
-		if !slices.ContainsFunc(exporterParts, func(p *part) bool { return p.system == system }) {
+		if !slices.Contains(metricsSystems, system) {
 			return fmt.Errorf("-metrics %q: unknown system; give prometheus, otel or both", system)
 		}
 	}

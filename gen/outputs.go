@@ -31,9 +31,10 @@ func (o Options) outputs(s stem) ([]output, error) {
 		}
 	}
 	base := strings.TrimSuffix(strings.TrimSuffix(name, ".go"), "_gen")
-	outputs := []output{{name, poolPart, true}, {base + "_gen_test.go", benchPart, !o.NoBench}}
-	for _, p := range exporterParts {
-		outputs = append(outputs, output{base + "_" + p.system + "_gen.go", p, slices.Contains(splitList(o.Metrics), p.system)})
+	keyed := o.Key != ""
+	outputs := []output{{name, poolPart, true}, {base + "_gen_test.go", benchPart, !o.NoBench}, {base + "_keyed_gen.go", keyedPart, keyed}}
+	for _, system := range metricsSystems {
+		outputs = append(outputs, output{base + "_" + system + "_gen.go", exporterPart(system, keyed), slices.Contains(splitList(o.Metrics), system)})
 	}
 	return outputs, nil
 }
@@ -58,8 +59,9 @@ func (o Options) outputName() (string, error) {
 	}
 }
 
-func (r request) hasOutput(name string) bool {
-	return slices.ContainsFunc(r.outputs, func(out output) bool { return out.name == name })
+// hasOutput reports whether r would replace or remove old, which poolgen wrote.
+func (r request) hasOutput(old *source) bool {
+	return slices.ContainsFunc(r.outputs, func(out output) bool { return out.name == old.name && old.header.couldHead(out) })
 }
 
 func (r request) wants(p *part) bool {
@@ -83,7 +85,7 @@ func (pkg *loadedPackage) claimOutputs(pools []*pool) error {
 			if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 				return fmt.Errorf("%s is not a regular file; move it, or choose another file with -output", path)
 			}
-			if err := pkg.checkReplaceable(out.name, p); err != nil {
+			if err := pkg.checkReplaceable(out, p); err != nil {
 				return err
 			}
 		}
@@ -91,7 +93,8 @@ func (pkg *loadedPackage) claimOutputs(pools []*pool) error {
 	return nil
 }
 
-func (pkg *loadedPackage) checkReplaceable(name string, p *pool) error {
+func (pkg *loadedPackage) checkReplaceable(out output, p *pool) error {
+	name := out.name
 	for _, old := range pkg.sources {
 		if !strings.EqualFold(old.name, name) {
 			continue
@@ -101,21 +104,20 @@ func (pkg *loadedPackage) checkReplaceable(name string, p *pool) error {
 			return fmt.Errorf("%s differs from %s only in case, which Go forbids; rename it, or choose another file with -output", path, name)
 		case old.header == nil:
 			return fmt.Errorf("%s was not written by poolgen; move it, or choose another file with -output", path)
-		case !pkg.mayReplace(old, p):
-			return fmt.Errorf("%s holds %sPool, a pool of %s; choose another -name or -output, or delete that pool's files if it is not wanted",
-				path, old.header.stem, old.header.typ)
+		case !pkg.mayReplace(old, p, out):
+			return fmt.Errorf("%s holds %s; choose another -name or -output, or delete that pool's files if it is not wanted", path, old.header.owner())
 		}
 	}
 	return nil
 }
 
-// mayReplace reports whether old is an earlier state of p: it has the same
+// mayReplace reports whether old is an earlier state of p's file out: it has the same
 // name or the same type, or its type is gone, as after a rename.
-func (pkg *loadedPackage) mayReplace(old *source, p *pool) bool {
-	if old.header == nil {
+func (pkg *loadedPackage) mayReplace(old *source, p *pool, out output) bool {
+	if old.header == nil || !old.header.couldHead(out) {
 		return false
 	}
-	was, is := *old.header, p.header()
+	was, is := *old.header, p.header(out)
 	typeIsGone := token.IsIdentifier(was.typ) && pkg.index[was.typ] == nil && types.Universe.Lookup(was.typ) == nil
 	return was.stem == "" || was.stem == is.stem || was.typ == is.typ || typeIsGone
 }

@@ -15,10 +15,12 @@ import (
 func (p *pool) render(packageName string, out output) ([]byte, error) {
 	file := jen.NewFile(packageName)
 	file.NoFormat = true // imports.Process formats, and groups the imports too
-	file.HeaderComment(p.header().String())
+	file.HeaderComment(p.header(out).String())
 	builtOn := p.builtOn
 	if out.part == benchPart {
 		builtOn = p.benchBuiltOn
+	} else if out.part.keyed {
+		builtOn = p.keyedBuiltOn
 	}
 	if !builtOn.always() {
 		file.HeaderComment("//go:build " + builtOn.String())
@@ -32,11 +34,13 @@ func (p *pool) render(packageName string, out output) ([]byte, error) {
 	}
 
 	for _, t := range out.part.templates() {
-		file.Add(p.splice(t))
+		file.Add(p.splice(t, out.part))
 	}
 	switch out.part {
 	case poolPart:
 		p.addGlue(file)
+	case keyedPart:
+		p.addKeyedGlue(file)
 	case benchPart:
 		p.addBenchGlue(file)
 	}
@@ -48,34 +52,41 @@ func (p *pool) render(packageName string, out output) ([]byte, error) {
 	return imports.Process(out.name, text.Bytes(), &imports.Options{FormatOnly: true, Comments: true, TabIndent: true, TabWidth: 8})
 }
 
-// splice renames a template and fills its gaps. The user's text only ever goes
-// into a gap, so it is never renamed.
-func (p *pool) splice(t *template) *jen.Statement {
+// splice renames a template and fills the gaps between its pieces. The user's
+// text only ever goes into a gap, so it is never renamed.
+func (p *pool) splice(t *template, in *part) *jen.Statement {
 	code := jen.Null()
 	// jennifer puts a space between items, so a comment must stay in one item.
 	var text strings.Builder
-	add := func(item jen.Code) {
-		code.Id(text.String()).Add(item)
-		text.Reset()
-	}
 	for _, piece := range t.pieces {
-		text.WriteString(p.stem.rename(piece.text))
-		switch piece.gap {
-		case gapValueMention:
+		text.WriteString(p.rename(piece.text))
+		switch piece.mention {
+		case "V":
 			text.WriteString(p.value.String())
-		case gapHookList:
-			text.WriteString(p.hookList())
-		case gapAny:
-			text.WriteString(p.emptyInterface)
-		case gapValue:
-			add(exprCode(p.value.expr))
-		case gapImported:
-			add(piece.imported.code())
-		case gapNone:
-			add(jen.Null())
+		case "K":
+			text.WriteString(p.key.String())
+		case hookListLine:
+			text.WriteString(p.hookList(in))
+		}
+		if piece.name.name != "" {
+			code.Id(text.String()).Add(p.spell(piece.name))
+			text.Reset()
 		}
 	}
-	return code
+	return code.Id(text.String())
+}
+
+// spell gives the code for a name in a template.
+func (p *pool) spell(name reference) *jen.Statement {
+	switch name {
+	case reference{name: "V"}:
+		return exprCode(p.value.expr)
+	case reference{name: "K"}:
+		return exprCode(p.key.expr)
+	case reference{name: "any"}:
+		return jen.Id(p.emptyInterface)
+	}
+	return name.code()
 }
 
 func (r reference) code() *jen.Statement {

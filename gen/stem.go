@@ -2,6 +2,7 @@ package gen
 
 import (
 	"go/token"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -11,61 +12,25 @@ import (
 // A stem is the Conn of ConnPool. It takes the place of Thing and thing in the templates' markers.
 type stem string
 
-const (
-	upperMarker = "ThingPool"
-	lowerMarker = "thingPool"
-)
+// markedWord matches a word up to the end of its marker, or an escape such as \n, whose letter starts no word.
+var markedWord = regexp.MustCompile(`\\.|\w*[Tt]hingPool`)
 
-// rename puts the stem in every word of text that holds a marker, be it in
-// code, a comment or a string.
+// rename puts the stem in every word of text that holds a marker, be it in code, a comment or a
+// string. No name is exported under an unexported stem, except the one that go test must find.
 func (s stem) rename(text string) string {
-	var renamed strings.Builder
-	for {
-		prefix, rest, found := cutMarker(text)
-		if !found {
-			return renamed.String() + text
-		}
-		start := len(strings.TrimRightFunc(prefix, isWordRune))
-		if start > 0 && prefix[start-1] == '\\' && start < len(prefix) {
-			start++ // the letter of an escape such as \n
-		}
-		renamed.WriteString(prefix[:start])
-		renamed.WriteString(s.renameWord(prefix[start:], text[len(prefix)] == 'T'))
-		text = rest
-	}
-}
-
-// cutMarker splits text around its first marker.
-func cutMarker(text string) (before, after string, found bool) {
-	const shared = "hingPool"
-	for from := 0; ; {
-		i := strings.Index(text[from:], shared)
-		if i < 0 {
-			return text, "", false
-		}
-		at, end := from+i-1, from+i+len(shared)
-		if at >= 0 && (text[at:end] == upperMarker || text[at:end] == lowerMarker) {
-			return text[:at], text[end:], true
-		}
-		from = end
-	}
-}
-
-func isWordRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-
-// renameWord gives the start of a name, up to the end of its marker. No name is
-// exported under an unexported stem, except the one that go test must find.
-func (s stem) renameWord(prefix string, upper bool) string {
 	name := string(s) + "Pool"
-	switch {
-	case !upper:
-		return prefix + unexported(string(s)) + "Pool"
-	case token.IsExported(name) || prefix == "":
-		return prefix + name
-	case prefix == "Benchmark":
-		return prefix + "_" + name
-	}
-	return unexported(prefix) + xstrings.FirstRuneToUpper(name)
+	return markedWord.ReplaceAllStringFunc(text, func(word string) string {
+		switch prefix, upper := strings.CutSuffix(word, "ThingPool"); {
+		case !upper:
+			return strings.Replace(word, "thingPool", unexported(string(s))+"Pool", 1)
+		case token.IsExported(name) || prefix == "":
+			return prefix + name
+		case prefix == "Benchmark":
+			return prefix + "_" + name
+		default:
+			return unexported(prefix) + xstrings.FirstRuneToUpper(name)
+		}
+	})
 }
 
 // unexported lowers the first word of name: httpConn for HTTPConn.

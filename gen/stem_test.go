@@ -24,6 +24,10 @@ func TestStemsAreSpelledAlike(t *testing.T) {
 	}
 }
 
+func TestAnUnexportedStemExportsNoKeyedName(t *testing.T) {
+	assert.Equal(t, `keyedConnPool newKeyedConnPool "a\nconnPool"`, stem("conn").rename(`KeyedThingPool NewKeyedThingPool "a\nThingPool"`))
+}
+
 func TestFileNamesKeepDigitsWithTheirWord(t *testing.T) {
 	for s, want := range map[stem]string{
 		"Int64": "int64", "SHA256": "sha256", "S3Client": "s3_client", "HTTP2Conn": "http2_conn", "Base64Encoder": "base64_encoder",

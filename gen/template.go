@@ -1,49 +1,45 @@
 package gen
 
 import (
-	"bytes"
 	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
-	"io/fs"
 	"path"
 	"regexp"
 	"slices"
 	"sync"
 
+	"github.com/poolgen/poolgen/internal/flatten"
 	"github.com/poolgen/poolgen/templates"
 )
 
-// A template is a file of templates/pool, without its package clause and imports.
+// A template is a flattened file of templates/pool/internal, without its package clause and imports.
 type template struct {
 	pieces   []piece
 	names    []string
-	methods  []string // as Type.Method
+	members  []string // methods and fields, as Type.Member
 	builtins []string
 	imports  map[string]string // package names, by path
 }
 
-// A piece is some text of a template, and the gap that follows it.
+// A piece is some text of a template, and what follows it that depends on the user's package.
 type piece struct {
-	text     string
-	gap      gap
-	imported reference // for gapImported
+	text    string
+	mention string    // in a comment: V, K or the hook list's line
+	name    reference // in code: V, K, any or an imported name
 }
 
-type gap int
+const hookListLine = "//poolgen:hooks"
 
-const (
-	gapNone         gap = iota
-	gapImported         // pkg.Name
-	gapValue            // V in code
-	gapValueMention     // V in a comment
-	gapHookList         // the //poolgen:hooks line
-	gapAny              // any, which packages older than generics declare for themselves
+var (
+	mentionPattern = regexp.MustCompile(`\b[VK]\b|^` + hookListLine + `$`)
+	// Packages older than generics declare any for themselves.
+	replacedNames = []string{"V", "K", "any"}
 )
 
-var commentGaps = regexp.MustCompile(`\bV\b|^//poolgen:hooks$`)
+var flatTemplates = sync.OnceValues(func() (map[string][]byte, error) { return flatten.All(templates.Parts) })
 
 // parseOnce panics on a template that is missing or does not parse, which no build that passes its tests has.
 func parseOnce(names []string) func() []*template {
@@ -60,12 +56,11 @@ func parseOnce(names []string) func() []*template {
 }
 
 func parseTemplate(name string) (*template, error) {
-	text, err := fs.ReadFile(templates.Files, path.Join("pool", name))
+	flat, err := flatTemplates()
 	if err != nil {
 		return nil, err
 	}
-	// A checkout with CRLF must give the same output.
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	text := flat[name]
 	file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ParseComments|parser.SkipObjectResolution)
 	if err != nil {
 		return nil, err
@@ -75,7 +70,12 @@ func parseTemplate(name string) (*template, error) {
 		if key == d.name.Name {
 			t.names = append(t.names, key)
 		} else {
-			t.methods = append(t.methods, key)
+			t.members = append(t.members, key)
+		}
+		for _, field := range fieldsOf(d.node) {
+			for _, name := range field.Names {
+				t.members = append(t.members, key+"."+name.Name)
+			}
 		}
 	}
 	paths := map[string]string{}
@@ -92,29 +92,28 @@ func parseTemplate(name string) (*template, error) {
 	for e := range lookups(file) {
 		switch r := referenceAt(e); {
 		case paths[r.path] != "":
-			cuts = append(cuts, cut{e.Pos(), e.End(), piece{gap: gapImported, imported: reference{paths[r.path], r.name}}})
-		case r == reference{name: "V"}:
-			cuts = append(cuts, cut{e.Pos(), e.End(), piece{gap: gapValue}})
-		case r == reference{name: "any"}:
-			cuts = append(cuts, cut{e.Pos(), e.End(), piece{gap: gapAny}})
+			cuts = append(cuts, cut{e.Pos(), e.End(), piece{name: reference{paths[r.path], r.name}}})
+		case r.path == "" && slices.Contains(replacedNames, r.name):
+			cuts = append(cuts, cut{e.Pos(), e.End(), piece{name: r}})
 		case types.Universe.Lookup(cmp.Or(r.path, r.name)) != nil:
 			t.builtins = append(t.builtins, cmp.Or(r.path, r.name))
 		}
 	}
 	for _, group := range file.Comments {
 		for _, comment := range group.List {
-			for _, at := range commentGaps.FindAllStringIndex(comment.Text, -1) {
-				c := cut{comment.Pos() + token.Pos(at[0]), comment.Pos() + token.Pos(at[1]), piece{gap: gapValueMention}}
-				if at[0] == 0 {
-					c.gap = gapHookList
-				}
-				cuts = append(cuts, c)
+			for _, at := range mentionPattern.FindAllStringIndex(comment.Text, -1) {
+				cuts = append(cuts, cut{comment.Pos() + token.Pos(at[0]), comment.Pos() + token.Pos(at[1]), piece{mention: comment.Text[at[0]:at[1]]}})
 			}
 		}
 	}
-	slices.SortFunc(cuts, func(a, b cut) int { return cmp.Compare(a.pos, b.pos) })
-
 	from := endOfImports(file)
+	if file.Doc != nil {
+		// A part's package comment becomes its heading.
+		part := path.Base(path.Dir(name))
+		t.pieces = []piece{{text: "\n// ======== " + part + " ========\n//\n// This part"}}
+		cuts, from = append(cuts, cut{pos: file.Doc.End(), end: from}), file.Doc.Pos()+token.Pos(len("// Package "+part))
+	}
+	slices.SortFunc(cuts, func(a, b cut) int { return cmp.Compare(a.pos, b.pos) })
 	for _, c := range cuts {
 		if c.pos >= from {
 			c.text = string(text[from-file.FileStart : c.pos-file.FileStart])
@@ -122,6 +121,15 @@ func parseTemplate(name string) (*template, error) {
 		}
 	}
 	return t, nil
+}
+
+func fieldsOf(decl ast.Node) []*ast.Field {
+	if spec, ok := decl.(*ast.TypeSpec); ok {
+		if definition, ok := spec.Type.(*ast.StructType); ok {
+			return definition.Fields.List
+		}
+	}
+	return nil
 }
 
 func endOfImports(file *ast.File) token.Pos {

@@ -35,7 +35,7 @@ var (
 	exprQualified = regexp.MustCompile(`(` + stringPattern + `)(?:\.(` + identPattern + `))?`)
 )
 
-// A typeExpr is one type of the -type flag.
+// A typeExpr is one type of the -type or -key flag.
 //
 // In expr, and in every expression that this package builds, a package
 // qualifier is an identifier spelled as the quoted import path. No name in the
@@ -84,8 +84,21 @@ func unquotePaths(text string) string {
 	})
 }
 
-// parseTypeList splits list at the commas outside all brackets, and parses each type.
-func parseTypeList(list string) ([]typeExpr, error) {
+// referencesIn lists the names that the expressions spell. A nil one spells none.
+func referencesIn(exprs ...ast.Expr) []reference {
+	var references []reference
+	for _, expr := range exprs {
+		if expr != nil {
+			for e := range lookups(expr) {
+				references = append(references, referenceAt(e))
+			}
+		}
+	}
+	return references
+}
+
+// splitTypeList splits list at the commas outside all brackets.
+func splitTypeList(list string) []string {
 	var texts []string
 	start, depth := 0, 0
 	for _, at := range listSyntax.FindAllStringIndex(list, -1) {
@@ -101,30 +114,43 @@ func parseTypeList(list string) ([]typeExpr, error) {
 			}
 		}
 	}
+	return append(texts, list[start:])
+}
+
+func parseTypeList(list string) ([]typeExpr, error) {
 	var parsed []typeExpr
-	for _, text := range append(texts, list[start:]) {
-		text = strings.Trim(text, " ")
-		if len(text) > maxTypeBytes {
-			return nil, fmt.Errorf("-type: a type of %d bytes is over the limit of %d; declare it in the package and give its name", len(text), maxTypeBytes)
+	for _, text := range splitTypeList(list) {
+		if strings.Trim(text, " ") == "" {
+			return nil, errors.New(`-type "": the list has an empty entry; remove the extra comma`)
 		}
-		if slices.ContainsFunc(parsed, func(t typeExpr) bool { return t.flag == text }) {
-			return nil, fmt.Errorf("-type lists %s twice; remove one", text)
-		}
-		expr, err := parseType(text)
+		typ, err := parseTypeFlag("-type", text)
 		if err != nil {
-			return nil, fmt.Errorf("-type %q: %w", text, err)
+			return nil, err
 		}
-		parsed = append(parsed, typeExpr{flag: text, expr: expr})
+		if slices.ContainsFunc(parsed, func(t typeExpr) bool { return t.flag == typ.flag }) {
+			return nil, fmt.Errorf("-type lists %s twice; remove one", typ.flag)
+		}
+		parsed = append(parsed, typ)
 	}
 	return parsed, nil
+}
+
+func parseTypeFlag(flag, text string) (typeExpr, error) {
+	text = strings.Trim(text, " ")
+	if len(text) > maxTypeBytes {
+		return typeExpr{}, fmt.Errorf("%s: a type of %d bytes is over the limit of %d; declare it in the package and give its name", flag, len(text), maxTypeBytes)
+	}
+	expr, err := parseType(text)
+	if err != nil {
+		return typeExpr{}, fmt.Errorf("%s %q: %w", flag, text, err)
+	}
+	return typeExpr{flag: text, expr: expr}, nil
 }
 
 var errNotAType = errors.New("not a Go type; give one such as Conn, net/textproto.Conn, Batch[string,int] or []byte")
 
 func parseType(text string) (ast.Expr, error) {
 	switch {
-	case text == "":
-		return nil, errors.New("the list has an empty entry; remove the extra comma")
 	case !isOneLine(text):
 		return nil, errors.New("a type must be printable text on one line")
 	case strings.HasPrefix(text, "'"):

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"maps"
 	"slices"
 
 	"golang.org/x/tools/go/ast/astutil"
@@ -24,20 +25,27 @@ type value struct {
 
 func (v value) String() string { return describe(v.expr) }
 
-func (pkg *loadedPackage) resolveValue(t typeExpr) (value, error) {
+// resolveType gives t with its real import paths, and the type that it names.
+func (pkg *loadedPackage) resolveType(t typeExpr) (ast.Expr, types.Type, error) {
 	expr, err := pkg.qualifyType(t.expr)
 	if err != nil {
-		return value{}, err
+		return nil, nil, err
 	}
 	// As an element, the expression must be a type that a variable can have.
 	slice, err := pkg.typeOf(&ast.ArrayType{Elt: expr})
 	if err != nil {
-		return value{}, fmt.Errorf("%w; give a type that a variable can have, with type arguments if it is generic", err)
+		return nil, nil, fmt.Errorf("%w; give a type that a variable can have, with type arguments if it is generic", err)
 	}
-	v := value{expr: expr, typ: slice.Underlying().(*types.Slice).Elem()}
-	if err := pkg.checkDefinition(v.typ); err != nil {
+	typ := slice.Underlying().(*types.Slice).Elem()
+	return expr, typ, pkg.checkDefinition(typ)
+}
+
+func (pkg *loadedPackage) resolveValue(t typeExpr) (value, error) {
+	expr, typ, err := pkg.resolveType(t)
+	if err != nil {
 		return value{}, err
 	}
+	v := value{expr: expr, typ: typ}
 	if !isOwnValue(v.typ) {
 		v.expr, v.typ = &ast.StarExpr{X: expr}, types.NewPointer(v.typ)
 	}
@@ -91,10 +99,36 @@ func (pkg *loadedPackage) checkDefinition(t types.Type) error {
 	if err := pkg.checkDeclared(pkg.localName(t)); err != nil {
 		return err
 	}
+	// Unless refused, a type that takes its methods from an unreadable one would lose its Close or Reset in silence.
+	for _, path := range slices.Sorted(maps.Keys(pkg.imports)) {
+		if isUnreadable(pkg.imports[path]) && embedsInvalid(t, map[types.Type]bool{}) {
+			return pkg.checkImportable(pkg.imports[path])
+		}
+	}
 	if pointee(t).Underlying() == types.Typ[types.Invalid] {
-		return errors.New("it is defined by a type that does not compile; go build shows why")
+		return pkg.blame("it is defined by a type that does not compile", adviceBuild)
 	}
 	return nil
+}
+
+// embedsInvalid reports whether t is invalid, or embeds a type that is, at any depth.
+func embedsInvalid(t types.Type, seen map[types.Type]bool) bool {
+	if t = pointee(t).Underlying(); seen[t] {
+		return false
+	}
+	seen[t] = true
+	var embedded []types.Type
+	switch t := t.(type) {
+	case *types.Interface:
+		embedded = slices.Collect(t.EmbeddedTypes())
+	case *types.Struct:
+		for field := range t.Fields() {
+			if field.Embedded() {
+				embedded = append(embedded, field.Type())
+			}
+		}
+	}
+	return t == types.Typ[types.Invalid] || slices.ContainsFunc(embedded, func(t types.Type) bool { return embedsInvalid(t, seen) })
 }
 
 // localName gives the name of this package's type behind any alias or pointer, or "".
@@ -134,37 +168,24 @@ func (pkg *loadedPackage) spellElem(expr ast.Expr, pointer *types.Pointer) ast.E
 	if _, ok := expr.(*ast.StarExpr); ok {
 		return withoutStar(expr)
 	}
-	named, ok := pointer.Elem().(interface {
-		Obj() *types.TypeName
-		TypeArgs() *types.TypeList
-	})
-	if !ok || named.TypeArgs().Len() > 0 || named.Obj().Pkg() == nil {
-		return nil
+	elem, err := parseType(types.TypeString(pointer.Elem(), (*types.Package).Path))
+	if err == nil {
+		elem, err = pkg.qualifyType(elem)
 	}
-	r, err := pkg.qualify(reference{path: named.Obj().Pkg().Path(), name: named.Obj().Name()})
 	if err != nil {
 		return nil
 	}
-	if object, _ := pkg.lookup(r); object != named.Obj() {
+	if spelled, err := pkg.typeOf(&ast.StarExpr{X: elem}); err != nil || !types.Identical(spelled, pointer) {
 		return nil
 	}
-	return r.expr()
+	return elem
 }
 
 // isIncomplete reports whether t holds a C type of unknown size, which only C can allocate.
+// cgo defines each as its own Incomplete, whose field is the mark.
 func isIncomplete(t types.Type) bool {
-	seen := map[types.Type]bool{}
-	var holds func(types.Type) bool
-	holds = func(t types.Type) bool {
-		if seen[t] {
-			return false
-		}
-		seen[t] = true
-		if named, ok := types.Unalias(t).(*types.Named); ok && named.Obj().Name() == "NotInHeap" {
-			return named.Obj().Pkg().Path() == "internal/runtime/sys"
-		}
-		fields, ok := t.Underlying().(*types.Struct)
-		return ok && slices.ContainsFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return holds(f.Type()) })
-	}
-	return holds(t)
+	fields, ok := t.Underlying().(*types.Struct)
+	return ok && slices.ContainsFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool {
+		return f.Pkg().Path() == "runtime/cgo" || isIncomplete(f.Type())
+	})
 }

@@ -1,30 +1,44 @@
-// Package templates holds the text that is the same for every pool. The files
-// are in the folder pool, which is also a package, so that they can be compiled and tested.
+// Package templates holds the text that is the same for every pool. It is in
+// parts: packages under pool/internal, which the compiler, the linter and the tests
+// see as plain Go, and which the generator flattens into one. A part's package
+// comment becomes its heading there. Files named glue*.go and thing.go are twins:
+// they stand in for what the generator writes for each type, and for the user's code.
 package templates
 
-import "embed"
+import (
+	"embed"
+	"io/fs"
+	"slices"
 
-// The templates of each generated file, in the order they appear in it.
-// A new template goes in one of these lists, and in a go:embed line below.
-var (
-	Pool = []string{
-		"pool.go", "config.go", "settings.go", "factory.go", "errors.go", "lease.go", "borrow.go",
-		"return.go", "make.go", "hooks.go", "destroy.go", "slots.go", "front.go", "lanes.go",
-		"tiers.go", "seal.go", "idle.go", "queue.go", "waiters.go", "evict.go", "alarm.go",
-		"workers.go", "maintain.go", "background.go", "leak.go", "stats.go", "close.go",
-	}
-	Benchmarks = []string{"benchmark.go", "benchmark_bounded.go", "benchmark_unbounded.go", "cond.go"}
-	Prometheus = []string{"prometheus.go"}
-	OTel       = []string{"otel.go"}
+	"github.com/poolgen/poolgen/internal/flatten"
 )
 
-// Files holds the templates, and not the tests and stand-ins beside them.
+// Files holds the parts' source files, as pool/internal/<part>/<name>.go.
 //
-//go:embed pool/pool.go pool/config.go pool/factory.go pool/errors.go pool/lease.go pool/borrow.go
-//go:embed pool/return.go pool/make.go pool/hooks.go pool/front.go pool/idle.go pool/slots.go
-//go:embed pool/waiters.go pool/evict.go pool/background.go pool/leak.go pool/stats.go pool/close.go
-//go:embed pool/settings.go pool/destroy.go pool/lanes.go pool/tiers.go pool/seal.go pool/queue.go pool/alarm.go
-//go:embed pool/workers.go pool/maintain.go
-//go:embed pool/benchmark.go pool/benchmark_bounded.go pool/benchmark_unbounded.go pool/cond.go
-//go:embed pool/prometheus.go pool/otel.go
+//go:embed pool/internal/*/*.go
 var Files embed.FS
+
+// Parts is the folder pool of Files.
+var Parts, _ = fs.Sub(Files, "pool") // only a malformed name fails
+
+// The templates of each generated file, as paths in Parts, in the order they appear in it.
+var (
+	Pool       = slices.DeleteFunc(flatten.Templates(Parts, "pool", "api", "hooks", "admission", "store", "waiters", "tasks", "bound"), isSeam)
+	Benchmarks = flatten.Templates(Parts, "benchmark")
+	Keyed      = append(flatten.Templates(Parts, "keyed"), seam)
+	Prometheus = Exporter("prometheus", false)
+	OTel       = Exporter("otel", false)
+)
+
+// seam is the one file of the plain pool's part that only a keyed pool needs.
+const seam = "internal/pool/usage_keyed.go"
+
+func isSeam(name string) bool { return name == seam }
+
+// Exporter gives the templates of the file for a metrics system, with or without those for a keyed pool.
+func Exporter(system string, keyed bool) []string {
+	base := "internal/metrics/" + system
+	return slices.DeleteFunc(flatten.Templates(Parts, "metrics"), func(name string) bool {
+		return name != base+".go" && (!keyed || name != base+"_keyed.go")
+	})
+}

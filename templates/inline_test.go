@@ -12,10 +12,10 @@ import (
 
 // A call costs a tenth of a borrow, and some of these are close to the compiler's limit.
 func TestTheFastPathIsInlined(t *testing.T) {
-	out, err := exec.Command("go", "build", "-race=false", "-gcflags=-m", "./pool").CombinedOutput()
+	out, err := exec.Command("go", "build", "-race=false", "-gcflags=-m", "./pool/internal/pool", "./pool/internal/store").CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	for _, name := range []string{
-		"(*ThingPool).Borrow", "(*ThingPool).currentFront", "(*thingPoolFront).popTop", "(*thingPoolFront).pushTop", "ThingPoolLease.Value",
+		"(*ThingPool).Borrow", "(*Store).Home", "(*Store).TryPop", "(*Store).TryPush", "(*Entry).End", "ThingPoolLease.Value",
 	} {
 		assert.Contains(t, string(out), "can inline "+name+"\n")
 	}

@@ -1,14 +1,14 @@
 package templates_test
 
 import (
+	"errors"
 	"go/ast"
+	"go/importer"
 	"go/parser"
 	"go/token"
 	"go/types"
-	"io/fs"
-	"os"
+	"maps"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,32 +19,35 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/poolgen/poolgen/internal/flatten"
 	"github.com/poolgen/poolgen/templates"
 )
 
-// The generator renames by spelling alone. These tests hold the templates to
-// the rules that make that safe, in any package and under any stem.
+// The generator renames by spelling alone. These tests hold the flattened templates
+// to the rules that make that safe, in any package and under any stem.
 
 var (
-	exporters = slices.Concat(templates.Prometheus, templates.OTel)
-	listed    = slices.Concat(templates.Pool, templates.Benchmarks, exporters)
-	twins     = []string{"glue.go", "glue_bench.go", "thing.go"}
-	marker    = regexp.MustCompile(`[Tt]hingPool`)
+	exporters = slices.Concat(templates.Exporter("prometheus", true), templates.Exporter("otel", true))
+	listed    = slices.Concat(templates.Pool, templates.Benchmarks, templates.Keyed, exporters)
 )
 
-// checked is the templates and their twins, with every name resolved.
+// checked is the templates and their twins as one package, with every name resolved.
 type checked struct {
-	fset  *token.FileSet
-	files map[string]*ast.File
-	pkg   *types.Package
-	info  *types.Info
+	fset   *token.FileSet
+	files  map[string]*ast.File
+	pkg    *types.Package
+	info   *types.Info
+	errors []types.Error
 }
 
-// emptyImporter gives packages with no members: the rules are about the
-// templates' own names, and the root module does not require the exporters' imports.
-type emptyImporter struct{}
+// standardImporter gives other packages than the standard library's no members,
+// as the root module does not require the exporters' imports.
+type standardImporter struct{ types.Importer }
 
-func (emptyImporter) Import(importPath string) (*types.Package, error) {
+func (i standardImporter) Import(importPath string) (*types.Package, error) {
+	if !strings.Contains(importPath, ".") {
+		return i.Importer.Import(importPath)
+	}
 	pkg := types.NewPackage(importPath, path.Base(strings.TrimSuffix(importPath, "/v2")))
 	pkg.MarkComplete()
 	return pkg, nil
@@ -56,15 +59,25 @@ var checkOnce = sync.OnceValues(func() (checked, error) {
 		files: map[string]*ast.File{},
 		info:  &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}},
 	}
+	flat, err := flatten.All(templates.Parts)
+	if err != nil {
+		return c, err
+	}
 	var files []*ast.File
-	for _, name := range slices.Concat(listed, twins) {
-		file, err := parser.ParseFile(c.fset, filepath.Join("pool", name), nil, parser.ParseComments)
+	for _, name := range slices.Sorted(maps.Keys(flat)) {
+		if !slices.Contains(listed, name) && !flatten.IsTwin(name) {
+			continue
+		}
+		file, err := parser.ParseFile(c.fset, name, flat[name], parser.ParseComments)
 		if err != nil {
 			return c, err
 		}
 		c.files[name], files = file, append(files, file)
 	}
-	config := types.Config{Importer: emptyImporter{}, Error: func(error) {}}
+	config := types.Config{Importer: standardImporter{importer.Default()}, Error: func(err error) {
+		typeErr, _ := errors.AsType[types.Error](err)
+		c.errors = append(c.errors, typeErr)
+	}}
 	c.pkg, _ = config.Check("pool", c.fset, files, c.info)
 	return c, nil
 })
@@ -102,24 +115,75 @@ func (c checked) used(n ast.Node) types.Object {
 	return c.info.Uses[id]
 }
 
-func TestEveryTemplateIsListedAndEmbedded(t *testing.T) {
-	entries, err := os.ReadDir("pool")
-	require.NoError(t, err)
-	var onDisk []string
-	for _, entry := range entries {
-		if name := entry.Name(); strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") && !slices.Contains(twins, name) {
-			onDisk = append(onDisk, name)
+func TestEveryPartIsInSomeOutput(t *testing.T) {
+	assert.ElementsMatch(t, flatten.Templates(templates.Parts, "*"), listed, "the lists in embed.go")
+}
+
+func TestListedNamesOpenInTheFolderPool(t *testing.T) {
+	for _, names := range [][]string{templates.Pool, templates.Benchmarks, templates.Prometheus, templates.OTel} {
+		require.NotEmpty(t, names)
+		for _, name := range names {
+			_, err := templates.Files.ReadFile("pool/" + name)
+			assert.NoError(t, err)
 		}
 	}
-	assert.ElementsMatch(t, onDisk, listed, "the lists in embed.go")
+}
 
-	entries, err = fs.ReadDir(templates.Files, "pool")
-	require.NoError(t, err)
-	var embedded []string
-	for _, entry := range entries {
-		embedded = append(embedded, entry.Name())
+func TestEveryPartOpensWithItsHeading(t *testing.T) {
+	c := check(t)
+	var previous string
+	for _, name := range slices.Concat(templates.Pool, templates.Keyed, templates.Benchmarks) {
+		part := path.Base(path.Dir(name))
+		if doc := c.files[name].Doc.Text(); part != previous && !strings.HasSuffix(name, "_keyed.go") {
+			assert.Regexp(t, "^Package "+part+" ", doc, "%s needs a package comment", part)
+		} else {
+			assert.Empty(t, doc, "%s is not the first file of %s", name, part)
+		}
+		previous = part
 	}
-	assert.ElementsMatch(t, listed, embedded, "the go:embed lines in embed.go")
+}
+
+func TestTheFlattenedPartsCompile(t *testing.T) {
+	c := check(t)
+	for _, err := range c.errors {
+		if !slices.Contains(exporters, c.fset.Position(err.Pos).Filename) || strings.Contains(err.Msg, "redeclared") {
+			t.Errorf("%v\n\tOnce flattened, no two parts may declare one name, and a field or a key is not renamed:"+
+				" give an embedded field a name, and spell out the type of a map or array literal.", err)
+		}
+	}
+}
+
+func TestPartsImportOnlyDownward(t *testing.T) {
+	levels := map[string]int{
+		"bound": 1, "api": 2, "admission": 3, "store": 3, "tasks": 3,
+		"hooks": 4, "waiters": 4, "pool": 5, "keyed": 6, "benchmark": 6, "metrics": 6,
+	}
+	for name := range check(t).files {
+		file, err := parser.ParseFile(token.NewFileSet(), path.Join("pool", name), nil, parser.ImportsOnly)
+		require.NoError(t, err)
+		part := path.Base(path.Dir(name))
+		for _, spec := range file.Imports {
+			if other, ok := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), flatten.PartsPath); ok {
+				assert.True(t, 0 < levels[other] && levels[other] < levels[part], "%s imports %s, which is not below %s", name, other, part)
+				assert.Nil(t, spec.Name, "%s renames %s", name, other)
+			}
+		}
+	}
+}
+
+func TestTheOutputExportsOnlyTheAPI(t *testing.T) {
+	api := strings.Fields(`
+		ThingPool ThingPoolLease ThingPoolConfig ThingPoolAction ThingPoolFactory ThingPoolLeak ThingPoolHookError ThingPoolStats
+		ThingPoolFail ThingPoolBlock ThingPoolGrow NewThingPool MustNewThingPool DefaultThingPoolConfig BenchmarkThingPool
+		ErrThingPoolExhausted ErrThingPoolTimeout ErrThingPoolClosed ErrThingPoolInvalid ErrThingPoolReturned ErrThingPoolDiscard
+		KeyedThingPool KeyedThingPoolConfig KeyedThingPoolFactory NewKeyedThingPool MustNewKeyedThingPool DefaultKeyedThingPoolConfig`)
+	c := check(t)
+	c.inspect(t, listed, func(n ast.Node, _ []ast.Node) string {
+		if object := c.scoped(n); object != nil && object.Parent() == c.pkg.Scope() && object.Exported() && !slices.Contains(api, object.Name()) {
+			return object.Name() + " would be exported from users' packages: drop its marker, or add it to this test's list"
+		}
+		return ""
+	})
 }
 
 func TestTemplatesAreHeldToTheOldestLanguageVersion(t *testing.T) {
@@ -144,7 +208,7 @@ func TestImportsArePlainAndStandard(t *testing.T) {
 			if !slices.Contains(exporters, name) {
 				assert.NotContains(t, importPath, ".", "%s imports from outside the standard library", name)
 			}
-			if slices.Contains(templates.Pool, name) {
+			if slices.Contains(templates.Pool, name) || slices.Contains(templates.Keyed, name) {
 				assert.NotContains(t, []string{"reflect", "testing", "unsafe"}, importPath, name)
 			}
 		}
@@ -160,7 +224,7 @@ func TestPackageLevelNamesStayDistinctUnderAnyStem(t *testing.T) {
 			return ""
 		}
 		name := object.Name()
-		if len(marker.FindAllString(name, -1)) != 1 {
+		if len(flatten.Marker.FindAllString(name, -1)) != 1 {
 			return name + " must hold the marker once, or two pools could not share a package"
 		}
 		if other, ok := seen[strings.ToLower(name)]; ok {
@@ -183,8 +247,8 @@ func TestLocalsHideNothing(t *testing.T) {
 		c.inspect(t, []string{name}, func(n ast.Node, _ []ast.Node) string {
 			switch object := c.scoped(n); {
 			case object == nil || object.Parent() == c.pkg.Scope():
-			case object.Name() == "V" || types.Universe.Lookup(object.Name()) != nil || fileScope.Lookup(object.Name()) != nil:
-				return object.Name() + " has the name of V, a builtin or an import"
+			case object.Name() == "V" || object.Name() == "K" || types.Universe.Lookup(object.Name()) != nil || fileScope.Lookup(object.Name()) != nil:
+				return object.Name() + " has the name of V, K, a builtin or an import"
 			case strings.Contains(object.Name()[1:], "Pool"):
 				return object.Name() + " could hide a generated name under some stem"
 			case strings.HasSuffix(object.Name(), "pkg"):
@@ -199,8 +263,8 @@ func TestTheUsersTypeIsSpelledOnlyWhereNothingCanHideIt(t *testing.T) {
 	c := check(t)
 	c.inspect(t, listed, func(n ast.Node, stack []ast.Node) string {
 		inBody := slices.ContainsFunc(stack, func(outer ast.Node) bool { _, ok := outer.(*ast.BlockStmt); return ok })
-		if c.used(n) == c.pkg.Scope().Lookup("V") && inBody {
-			return "a function body must say thingPoolValue, not V"
+		if object := c.used(n); inBody && (object == c.pkg.Scope().Lookup("V") || object == c.pkg.Scope().Lookup("K")) {
+			return "a function body must say bound.Value and bound.Key, not bound.V and bound.K"
 		}
 		return ""
 	})
@@ -208,23 +272,27 @@ func TestTheUsersTypeIsSpelledOnlyWhereNothingCanHideIt(t *testing.T) {
 
 func TestNoStandInReachesTheOutput(t *testing.T) {
 	c := check(t)
-	thing, v := regexp.MustCompile(`\bThings?\b`), regexp.MustCompile(`\bV\b`)
+	thing, v := regexp.MustCompile(`\bThings?\b`), regexp.MustCompile(`\b[VK]\b`)
 	c.inspect(t, listed, func(n ast.Node, _ []ast.Node) string {
 		if c.used(n) == c.pkg.Scope().Lookup("Thing") {
 			return "Thing does not exist in a user's package"
 		}
 		if literal, ok := n.(*ast.BasicLit); ok && (thing.MatchString(literal.Value) || v.MatchString(literal.Value)) {
-			return "neither Thing nor V is replaced in a string"
+			return "Thing, V and K are not replaced in a string"
 		}
 		return ""
 	})
 	hookLists := 0
 	for _, name := range listed {
+		hasKey := slices.Contains(templates.Keyed, name) || strings.HasSuffix(name, "_keyed.go")
 		for _, group := range c.files[name].Comments {
 			for _, comment := range group.List {
 				assert.NotRegexp(t, thing, comment.Text, "%s", c.fset.Position(comment.Pos()))
 				assert.NotContains(t, comment.Text, "go:generate", "%s", c.fset.Position(comment.Pos()))
-				if comment.Text == "//poolgen:hooks" {
+				if !hasKey {
+					assert.NotRegexp(t, `\bK\b`, comment.Text, "%s", c.fset.Position(comment.Pos()))
+				}
+				if comment.Text == "//poolgen:hooks" && !hasKey {
 					hookLists++
 				}
 			}
@@ -244,18 +312,22 @@ func TestBuiltinsThatPackagesOftenRedeclareAreNotUsed(t *testing.T) {
 	})
 }
 
-// With -bench=false or no -metrics, the pool's file stands alone.
+// With -bench=false, no -key or no -metrics, the pool's file stands alone.
 func TestEachFileNeedsOnlyItselfAndThePool(t *testing.T) {
 	c := check(t)
-	pool := slices.Concat(templates.Pool, []string{"glue.go"})
-	for _, names := range [][]string{pool, slices.Concat(templates.Benchmarks, []string{"glue_bench.go"}), templates.Prometheus, templates.OTel} {
+	pool := slices.Concat(templates.Pool, []string{"internal/bound/glue.go", "internal/bound/thing.go"})
+	benchmarks := slices.Concat(templates.Benchmarks, []string{"internal/benchmark/glue_bench.go"})
+	keyed := slices.Concat(templates.Keyed, []string{"internal/bound/glue_keyed.go"})
+	for _, names := range [][]string{
+		pool, benchmarks, keyed, templates.Exporter("prometheus", false), templates.Exporter("otel", false),
+		slices.Concat(keyed, templates.Exporter("prometheus", true)), slices.Concat(keyed, templates.Exporter("otel", true)),
+	} {
 		c.inspect(t, names, func(n ast.Node, _ []ast.Node) string {
 			object := c.used(n)
 			if object == nil || object.Pkg() != c.pkg || !object.Pos().IsValid() {
 				return ""
 			}
-			home := filepath.Base(c.fset.Position(object.Pos()).Filename)
-			if home != "thing.go" && !slices.Contains(pool, home) && !slices.Contains(names, home) {
+			if home := c.fset.Position(object.Pos()).Filename; !slices.Contains(pool, home) && !slices.Contains(names, home) {
 				return object.Name() + " is declared in " + home + ", which may not be generated"
 			}
 			return ""

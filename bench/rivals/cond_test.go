@@ -1,3 +1,5 @@
+//go:build !earlier
+
 package rivals
 
 import (
@@ -7,6 +9,10 @@ import (
 	"github.com/poolgen/poolgen/bench/workload"
 )
 
+func init() {
+	rivals[workload.Cond], rivals[workload.CondBroadcast] = openCond(false), openCond(true)
+}
+
 //go:noinline
 func openCond(broadcast bool) opener[messagePoolCondLease] {
 	return func(tb testing.TB, w workload.Workload) pool[messagePoolCondLease] {
@@ -14,7 +20,11 @@ func openCond(broadcast bool) opener[messagePoolCondLease] {
 		if w.Limited {
 			config.maxWait = maxWait
 		}
-		p := openMessagePoolCond(MessagePoolFactory{}, messagePoolBound, config)
+		factory, bound := MessagePoolFactory{}, messagePoolBound
+		if w.Validated {
+			factory.Validate, bound = validate, bound|messagePoolHookValidate
+		}
+		p := openMessagePoolCond(factory, bound, config)
 		tb.Cleanup(p.Close)
 		return pool[messagePoolCondLease]{
 			self: p,

@@ -3,7 +3,6 @@ package rivals
 import (
 	"context"
 	"maps"
-	"reflect"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -98,11 +97,56 @@ func TestNewAllocatesForEachBorrow(t *testing.T) {
 	assert.EqualValues(t, 8, testing.AllocsPerRun(100, func() { p.burst(ctx, held) }))
 }
 
-func TestEachAdditionSetsItsField(t *testing.T) {
-	assert.ElementsMatch(t, workload.Additions, slices.Collect(maps.Keys(additions)))
-	for name, turnOn := range additions {
-		var s settings
-		turnOn(&s)
-		assert.False(t, reflect.ValueOf(s).FieldByName(name).IsZero(), name)
+func TestEveryPoolOfTheHookWorkloadValidatesOncePerBorrow(t *testing.T) {
+	workloads, err := workload.Select([]string{"hook"}, nil)
+	require.NoError(t, err)
+	for _, name := range workloads[0].Pools {
+		t.Run(name, func(t *testing.T) { rivals[name].checkValidation(t, workloads[0]) })
 	}
+}
+
+func (open opener[L]) checkValidation(t *testing.T, w workload.Workload) {
+	calls := 0
+	validate = func(context.Context, *Message) error { calls++; return nil }
+	defer func() { validate = pass }()
+	open(t, w).cycle(t.Context(), 10)
+	assert.Equal(t, 10, calls)
+}
+
+func TestChannelLeaseEndsOnce(t *testing.T) {
+	p := openChannelLease(t, workload.Workload{Objects: 2})
+	lease, _, err := p.borrow(t.Context())
+	require.NoError(t, err)
+	_, _, err = p.borrow(t.Context())
+	require.NoError(t, err)
+	lease.Return()
+	lease.Return()
+	assert.Len(t, p.self.(*leasingChannel).idle, 1)
+	assert.Panics(t, func() { lease.Value() })
+}
+
+func TestEveryKeyedPoolResetsAndKeepsAnObjectForEachKey(t *testing.T) {
+	workloads, err := workload.Select([]string{"keyed-serial", "keys-100", "keys-blocked-100"}, nil)
+	require.NoError(t, err)
+	for _, w := range workloads {
+		for _, name := range w.Pools {
+			t.Run(w.Name+"/"+name, func(t *testing.T) { keyedRivals[name].checkKeys(t, w) })
+		}
+	}
+}
+
+func (open opener[L]) checkKeys(t *testing.T, w workload.Workload) {
+	p, loans := open(t, w), map[*Message]int{}
+	for range 3 {
+		p.cycle(t.Context(), 100)
+		for range 64 {
+			loan, message, err := p.borrow(t.Context())
+			require.NoError(t, err)
+			assert.Zero(t, message.ID, "the last borrower's data")
+			message.ID = 1
+			loans[message]++
+			p.giveBack(loan)
+		}
+	}
+	assert.Equal(t, slices.Repeat([]int{3}, 64), slices.Collect(maps.Values(loans)))
 }

@@ -23,6 +23,19 @@ func (open opener[L]) weigh(b *testing.B, w workload.Workload) {
 	b.ReportMetric(0, workload.UnitTime) // leaves it out
 }
 
+// weighKeys reports the heap that each key takes, without its text and its object.
+func (open opener[L]) weighKeys(b *testing.B, w workload.Workload) {
+	keyNames(w.Keys)
+	for b.Loop() {
+		before := liveHeap()
+		p := open(withoutCleanup{b}, w).self
+		bytes := liveHeap() - before
+		runtime.KeepAlive(p)
+		b.ReportMetric(bytes/float64(w.Keys)-float64(reflect.TypeFor[Message]().Size()), workload.UnitKeyBytes)
+	}
+	b.ReportMetric(0, workload.UnitTime)
+}
+
 // overhead gives the mean bytes of n full pools, less their objects.
 func (open opener[L]) overhead(b *testing.B, w workload.Workload, n int) float64 {
 	pools := make([]any, n)

@@ -3,7 +3,7 @@
 // sync.Cond version: the one measured here is the one that every user gets.
 package rivals
 
-//go:generate go -C ../.. run ./cmd/poolgen -type Message bench/rivals
+//go:generate go -C ../.. run ./cmd/poolgen -type Message -key string bench/rivals
 
 // Message is the object in every pool. It fills a cache line, so that no pool
 // is slowed by two borrowers writing to the same one.

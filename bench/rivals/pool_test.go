@@ -36,24 +36,24 @@ type opener[L any] func(tb testing.TB, w workload.Workload) pool[L]
 type rival interface {
 	benchmark(b *testing.B, w workload.Workload)
 	checkFairness(t *testing.T, w workload.Workload)
+	checkValidation(t *testing.T, w workload.Workload)
+	checkKeys(t *testing.T, w workload.Workload)
 }
 
-var rivals = func() map[string]rival {
-	byName := map[string]rival{
-		workload.Poolgen:       openGenerated(func(*settings) {}),
-		workload.Cond:          openCond(false),
-		workload.CondBroadcast: openCond(true),
-		workload.Channel:       opener[*Message](openChannel),
-		workload.Puddle:        opener[puddleLoan](openPuddle),
-		workload.Commons:       opener[*Message](openCommons),
-		workload.SyncPool:      opener[*Message](openSyncPool),
-		workload.Unpooled:      opener[*Message](openUnpooled),
-	}
-	for name, turnOn := range additions {
-		byName[name] = openGenerated(turnOn)
-	}
-	return byName
-}()
+// rivals has the pools that any revision of the generator can build. The files
+// that need the present one add theirs, and the build tag "earlier" leaves them out.
+var rivals = map[string]rival{
+	workload.Poolgen:      openGenerated(func(*settings) {}),
+	workload.Channel:      opener[*Message](openChannel),
+	workload.ChannelLease: opener[channelLease](openChannelLease),
+	workload.Puddle:       opener[puddleLoan](openPuddle),
+	workload.Commons:      opener[*Message](openCommons),
+	workload.SyncPool:     opener[*Message](openSyncPool),
+	workload.Unpooled:     opener[*Message](openUnpooled),
+}
+
+// keyedRivals are for the workloads with keys. They have no burst.
+var keyedRivals = map[string]rival{}
 
 // must is for errors that no workload should meet. It panics, as it runs in any goroutine.
 func must(err error) {

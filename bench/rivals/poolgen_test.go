@@ -2,9 +2,7 @@ package rivals
 
 import (
 	"context"
-	"math"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -19,20 +17,8 @@ type settings struct {
 
 func pass(context.Context, *Message) error { return nil }
 
-// additions turns each one on, with a hook that does nothing or a limit that is never reached.
-var additions = map[string]func(*settings){
-	"Activate":          func(s *settings) { s.Activate = pass },
-	"TestOnBorrow":      func(s *settings) { s.TestOnBorrow, s.Validate = true, pass },
-	"TestOnCreate":      func(s *settings) { s.TestOnCreate, s.Validate = true, pass },
-	"TestAfterIdle":     func(s *settings) { s.TestAfterIdle, s.Validate = time.Hour, pass },
-	"MaxLifetime":       func(s *settings) { s.MaxLifetime = time.Hour },
-	"MaxLifetimeJitter": func(s *settings) { s.MaxLifetime, s.MaxLifetimeJitter = time.Hour, time.Minute },
-	"MaxWaiters":        func(s *settings) { s.MaxWaiters = math.MaxInt32 },
-	"BackgroundMakes":   func(s *settings) { s.BackgroundMakes = 1 },
-	"MakeTimeout":       func(s *settings) { s.MakeTimeout = time.Hour },
-	"HookTimeout":       func(s *settings) { s.HookTimeout = time.Hour },
-	"LeakAfter":         func(s *settings) { s.LeakAfter, s.OnLeak = time.Hour, func(MessagePoolLeak) {} },
-}
+// validate is the hook under Workload.Validated. A test replaces it, to count the calls.
+var validate = pass
 
 //go:noinline
 func openGenerated(edit func(*settings)) opener[MessagePoolLease] {
@@ -41,6 +27,9 @@ func openGenerated(edit func(*settings)) opener[MessagePoolLease] {
 		edit(&s)
 		if w.Hooked {
 			s.Activate, s.Passivate = pass, pass
+		}
+		if w.Validated {
+			s.Validate, s.TestOnBorrow = validate, true
 		}
 		p, err := NewMessagePool(s.MessagePoolFactory, func(c *MessagePoolConfig) {
 			*c = s.MessagePoolConfig

@@ -15,7 +15,16 @@ const batch = 256
 func BenchmarkPools(b *testing.B) {
 	for _, w := range workload.All() {
 		for _, name := range w.Pools {
-			b.Run("workload="+w.Name+"/impl="+name, func(b *testing.B) { rivals[name].benchmark(b, w) })
+			b.Run("workload="+w.Name+"/impl="+name, func(b *testing.B) {
+				switch {
+				case w.Suite == workload.Crowds:
+					measureEvent(b, w)
+				case w.Keys > 0:
+					keyedRivals[name].benchmark(b, w)
+				default:
+					rivals[name].benchmark(b, w)
+				}
+			})
 		}
 	}
 }
@@ -26,9 +35,11 @@ func (open opener[L]) benchmark(b *testing.B, w workload.Workload) {
 	}
 	ctx := context.Background()
 	p, held := open(b, w), make([]L, w.Objects)
-	p.burst(ctx, held)
+	if w.Keys == 0 { // a keyed pool is filled as it is opened
+		p.burst(ctx, held)
+	}
 	if w.Contended {
-		c := p.parallel(w.Objects)
+		c := p.parallel(w.Objects, batch)
 		warmUp(c.watch, w.Objects)
 		c.stop()
 	}
@@ -43,7 +54,11 @@ func (open opener[L]) benchmark(b *testing.B, w workload.Workload) {
 			}
 		}))
 	case workload.Parallel:
-		c := p.parallel(w.Goroutines)
+		c := p.parallel(w.Goroutines, batch)
+		defer c.stop()
+		measure(b, w.Goroutines, c.watch)
+	case workload.Convoy:
+		c := p.convoy(w)
 		defer c.stop()
 		measure(b, w.Goroutines, c.watch)
 	case workload.Handoff:
@@ -51,17 +66,38 @@ func (open opener[L]) benchmark(b *testing.B, w workload.Workload) {
 	case workload.Saturated:
 		p.saturate(b, w)
 	case workload.Footprint:
-		open.weigh(b, w)
+		if w.Keys > 0 {
+			open.weighKeys(b, w)
+		} else {
+			open.weigh(b, w)
+		}
 	}
 }
 
-func (p pool[L]) parallel(goroutines int) *crowd {
+func (p pool[L]) parallel(goroutines, batch int) *crowd {
 	return startCrowd(goroutines, func(m *member) {
 		for !m.stopped() {
 			p.cycle(context.Background(), batch)
-			m.ops.Add(batch)
+			m.ops.Add(int64(batch))
 		}
 	})
+}
+
+// convoy holds every object until the whole crowd waits for one.
+func (p pool[L]) convoy(w workload.Workload) *crowd {
+	held := make([]L, w.Objects)
+	for i := range held {
+		var err error
+		held[i], _, err = p.borrow(context.Background())
+		must(err)
+	}
+	// Goroutines in a queue advance in step, so large batches would be counted in lumps.
+	c := p.parallel(w.Goroutines, batch/8)
+	time.Sleep(10 * time.Millisecond)
+	for _, loan := range held {
+		p.giveBack(loan)
+	}
+	return c
 }
 
 // handoff passes loans through a channel that is too short to exhaust the pool.

@@ -12,11 +12,21 @@ func All() []Workload {
 	return slices.Concat(
 		inSuite(Compare, comparisons(procs)),
 		inSuite(Sweeps, sweeps(procs)),
+		inSuite(Keyed, keyed(procs)),
+		inSuite(Crowds, crowds()),
 		inSuite(Costs, costs()),
 		inSuite(Memory, []Workload{
 			{
 				Name: "footprint", About: "a full pool is weighed",
 				Shape: Footprint, Objects: 8, Pools: []string{Poolgen, Cond, Channel, Puddle, Commons},
+			},
+			{
+				Name: "footprint-1", About: "a pool of one object is weighed",
+				Shape: Footprint, Objects: 1, Pools: []string{Poolgen, Cond},
+			},
+			{
+				Name: "footprint-keyed", About: "keys with one object each are weighed",
+				Shape: Footprint, Objects: 1, Keys: 10_000, MaxTotal: 20_000, Pools: []string{Poolgen, Map, MapPuddle},
 			},
 		}),
 	)
@@ -26,6 +36,7 @@ func comparisons(procs int) []Workload {
 	all := []string{Poolgen, Cond, Channel, Puddle, Commons, SyncPool, Unpooled}
 	pooled := []string{Poolgen, Cond, Channel, Puddle, Commons, SyncPool}
 	waiting := []string{Poolgen, Cond, CondBroadcast, Channel, Puddle, Commons}
+	fifo := []string{Poolgen, Cond, Channel, ChannelLease, Commons}
 	return []Workload{
 		{
 			Name: "serial", About: "one goroutine, one object at a time",
@@ -44,12 +55,24 @@ func comparisons(procs int) []Workload {
 			Shape: Burst, Objects: 64, Pools: pooled,
 		},
 		{
+			Name: "burst4096", About: "borrow 4,096, then return 4,096",
+			Shape: Burst, Objects: 4096, Pools: pooled,
+		},
+		{
+			Name: "hook", About: "serial, with a validate hook",
+			Shape: Serial, Objects: 1, Validated: true, Pools: []string{Poolgen, Cond},
+		},
+		{
 			Name: "fifo", About: "serial, lending the oldest of 8",
-			Shape: Serial, Objects: 8, FIFO: true, Pools: []string{Poolgen, Cond, Channel, Commons},
+			Shape: Serial, Objects: 8, FIFO: true, Pools: fifo,
+		},
+		{
+			Name: "fifo4096", About: "serial, lending the oldest of 4,096",
+			Shape: Serial, Objects: 4096, FIFO: true, Pools: fifo,
 		},
 		{
 			Name: "fifo-parallel", About: "parallel, lending the oldest",
-			Shape: Parallel, Objects: max(procs, 8), Goroutines: procs, FIFO: true, Pools: []string{Poolgen, Cond, Channel, Commons},
+			Shape: Parallel, Objects: max(procs, 8), Goroutines: procs, FIFO: true, Pools: fifo,
 		},
 		{
 			Name: "maintenance", About: "serial, keeping ages for eviction",
@@ -62,6 +85,10 @@ func comparisons(procs int) []Workload {
 		{
 			Name: "handoff", About: "one goroutine borrows, another returns",
 			Shape: Handoff, Objects: 64, Pools: pooled,
+		},
+		{
+			Name: "convoy", About: "64 busy goroutines, 8 objects, one stall",
+			Shape: Convoy, Objects: 8, Goroutines: 64, Pools: []string{Poolgen, Cond, Channel, Puddle, Commons},
 		},
 		{
 			Name: "saturated", About: "64 goroutines share 4 objects",
@@ -86,12 +113,8 @@ func sweeps(maxProcs int) []Workload {
 	waiting := []string{Poolgen, Cond, Channel}
 
 	var points []Workload
-	sweep := func(series, about string, over []int, at func(n int) Workload) {
-		for _, n := range over {
-			w := at(n)
-			w.Name, w.Series, w.About = fmt.Sprintf("%s-%d", series, n), series, about
-			points = append(points, w)
-		}
+	sweep := func(name, about string, over []int, at func(n int) Workload) {
+		points = append(points, series(name, about, over, at)...)
 	}
 	sweep("procs-parallel", "parallel, with GOMAXPROCS n", procs, func(n int) Workload {
 		return Workload{Shape: Parallel, Procs: n, Objects: n, Goroutines: n, Pools: []string{Poolgen, Cond, Puddle, SyncPool}}
@@ -123,6 +146,65 @@ func sweeps(maxProcs int) []Workload {
 	return points
 }
 
+func keyed(procs int) []Workload {
+	all, pair, alone := []string{Poolgen, Map, MapPuddle}, []string{Poolgen, Map}, []string{Poolgen}
+	keys, waiters := []int{100, 100_000}, []int{100, 10_000}
+	return slices.Concat(
+		[]Workload{
+			{
+				Name: "keyed-serial", About: "one goroutine goes round 64 keys",
+				Shape: Serial, Objects: 1, Keys: 64, MaxTotal: 128, Pools: all,
+			},
+			{
+				Name: "keyed-parallel", About: "a goroutine per processor goes round 64 keys",
+				Shape: Parallel, Objects: procs, Goroutines: procs, Keys: 64, MaxTotal: 128 * procs, Pools: all,
+			},
+			{
+				Name: "keyed-full", About: "keyed-serial, with MaxTotal reached",
+				Shape: Serial, Objects: 1, Keys: 64, MaxTotal: 64, Pools: all,
+			},
+		},
+		series("keys", "keyed-serial, among n keys", keys, func(n int) Workload {
+			return Workload{Shape: Serial, Objects: 1, Keys: n, UsedKeys: 64, MaxTotal: 2 * n, Pools: pair}
+		}),
+		series("keys-round", "one goroutine goes round n keys", keys, func(n int) Workload {
+			return Workload{Shape: Serial, Objects: 1, Keys: n, MaxTotal: 2 * n, Pools: pair}
+		}),
+		series("keys-short", "keys-round, with room for a tenth of the keys", keys, func(n int) Workload {
+			return Workload{Shape: Serial, Objects: 1, Keys: n, MaxTotal: n / 10, Churning: true, Pools: alone}
+		}),
+		series("keys-blocked", "keyed-serial, while n other keys have a waiter each", waiters, func(n int) Workload {
+			return Workload{Shape: Serial, Objects: 1, Keys: 64, Blocked: n, MaxTotal: 128 + n, Pools: alone}
+		}),
+		series("keys-waiters", "n goroutines on n keys share a MaxTotal of 4", waiters, func(n int) Workload {
+			return Workload{Shape: Saturated, Objects: 1, Goroutines: n, Keys: n, MaxTotal: 4, Churning: true, Pools: alone}
+		}),
+	)
+}
+
+func crowds() []Workload {
+	crowd := func(name, about string, shape Shape, size int) []Workload {
+		return series(name, about, []int{size / 10, size}, func(n int) Workload {
+			return Workload{Shape: shape, Goroutines: n, Pools: []string{Poolgen}}
+		})
+	}
+	return slices.Concat(
+		crowd("dead-objects", "n borrowers each find a dead object, with BackgroundMakes 4", DeadObjects, 40_000),
+		crowd("blocked-makes", "n borrowers wait for n makes in the background", BlockedMakes, 40_000),
+		crowd("deadlines", "n waiters time out, out of order", Deadlines, 20_000),
+	)
+}
+
+// series gives a workload for each n.
+func series(name, about string, over []int, at func(n int) Workload) []Workload {
+	points := make([]Workload, len(over))
+	for i, n := range over {
+		points[i] = at(n)
+		points[i].Name, points[i].Series, points[i].About = fmt.Sprintf("%s-%d", name, n), name, about
+	}
+	return points
+}
+
 // costs has a workload for each path on which an addition can cost something.
 func costs() []Workload {
 	pools := append([]string{Poolgen}, Additions...)
@@ -132,11 +214,11 @@ func costs() []Workload {
 			Shape: Serial, Objects: 1, Pools: pools,
 		},
 		{
-			Name: "cost-hooks", About: "serial, with activate and passivate hooks",
+			Name: "cost-hooks", About: "serial, with two hooks",
 			Shape: Serial, Objects: 1, Hooked: true, Pools: pools,
 		},
 		{
-			Name: "cost-make", About: "each borrow makes, each return destroys",
+			Name: "cost-make", About: "a make and a destroy",
 			Shape: Serial, Objects: 1, Churning: true, Pools: pools,
 		},
 		{

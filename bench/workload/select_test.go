@@ -14,7 +14,7 @@ func TestSelectPicksByNameSeriesAndSuite(t *testing.T) {
 	for _, w := range picked {
 		names = append(names, w.Name)
 	}
-	assert.Equal(t, []string{"fifo", "waiters-64", "waiters-256", "waiters-1000", "waiters-10000", "footprint"}, names)
+	assert.Equal(t, []string{"fifo", "waiters-64", "waiters-256", "waiters-1000", "waiters-10000", "footprint", "footprint-1", "footprint-keyed"}, names)
 }
 
 func TestSelectKeepsPoolgenAndTheRivalsThatCanDoTheWork(t *testing.T) {

@@ -12,15 +12,21 @@ type Workload struct {
 
 	Shape      Shape
 	Objects    int // the pool's limit; all are made before the clock starts
-	Goroutines int // under Parallel and Saturated
+	Goroutines int // under every shape that has several
 	Procs      int // GOMAXPROCS; 0 leaves it alone
+
+	Keys     int // if positive, the pool is keyed, and Objects is the limit for each key
+	UsedKeys int // loans go round the first of them; 0 means all
+	MaxTotal int
+	Blocked  int // this many further keys are exhausted, and have a waiter each
 
 	FIFO       bool
 	Maintained bool // an evictor is on, so ages are kept
 	Contended  bool // goroutines have competed for the pool beforehand
 	Limited    bool // each borrow has a time limit and a context that can be cancelled
 	Hooked     bool // activate and passivate are set, and do nothing
-	Churning   bool // nothing is kept, so each borrow makes and each return destroys
+	Validated  bool // each borrow runs a validate hook, which does nothing
+	Churning   bool // nothing can be kept, so each loan makes an object and destroys one
 }
 
 // A Suite is a group of workloads that share a table.
@@ -30,6 +36,8 @@ type Suite string
 const (
 	Compare Suite = "compare"
 	Sweeps  Suite = "sweeps"
+	Keyed   Suite = "keyed"
+	Crowds  Suite = "crowds"
 	Costs   Suite = "costs"
 	Memory  Suite = "memory"
 )
@@ -45,6 +53,12 @@ const (
 	Saturated              // there are too few, and a goroutine yields while it holds one
 	Handoff                // one goroutine borrows and another returns
 	Footprint              // nothing is timed: the pool is weighed
+	Convoy                 // there are too few, no goroutine yields, and one stall has queued them all
+
+	// In these a crowd meets one event, whose CPU time is measured.
+	DeadObjects  // each borrower finds a dead object, and four makes in the background replace them
+	BlockedMakes // each borrower waits for a make of its own in the background, and all of them block
+	Deadlines    // the waiters' deadlines pass, in another order than that of the queue
 )
 
 // The pools.
@@ -53,29 +67,37 @@ const (
 	Cond          = "cond"
 	CondBroadcast = "cond-broadcast"
 	Channel       = "channel"
+	ChannelLease  = "channel-lease"
 	Puddle        = "puddle"
 	Commons       = "go-commons-pool"
 	SyncPool      = "syncpool"
 	Unpooled      = "new"
+	Map           = "map" // of plain generated pools, under a sync.RWMutex
+	MapPuddle     = "map-puddle"
+
+	// Release is Poolgen as an earlier revision generates it. No workload lists it, as it takes a build of its own.
+	Release = "release"
 )
 
 // Rivals names every pool but Poolgen.
-var Rivals = []string{Cond, CondBroadcast, Channel, Puddle, Commons, SyncPool, Unpooled}
+var Rivals = []string{Cond, CondBroadcast, Channel, ChannelLease, Puddle, Commons, SyncPool, Unpooled, Map, MapPuddle, Release}
 
 // Additions names fields of the factory and the config that are off by default.
 // Each also names a pool: the generated one, with that field on.
 var Additions = []string{
 	"Activate", "TestOnBorrow", // a hook on every borrow
 	"TestOnCreate", "TestAfterIdle", "MaxLifetime", "MaxLifetimeJitter", "MaxWaiters",
-	"BackgroundMakes", "MakeTimeout", "HookTimeout", "LeakAfter",
+	"MaxIdleTime", "BackgroundMakes", "BackgroundDestroys", "MakeTimeout", "HookTimeout", "LeakAfter",
 }
 
 // The units that the benchmarks report.
 const (
 	UnitTime        = "ns/op"
 	UnitAllocs      = "mallocs/op" // package testing would round allocs/op down to a whole number
+	UnitCPU         = "cpu-ns/op"
 	UnitWait        = "p99-wait-ns"
 	UnitLongestWait = "max-wait-ns"
 	UnitPoolBytes   = "B/pool"
+	UnitKeyBytes    = "B/key"
 	UnitObjectBytes = "B/object"
 )

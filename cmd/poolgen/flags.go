@@ -13,13 +13,18 @@ import (
 )
 
 const usage = `Usage: poolgen -type T [flags] [dir]
+       poolgen bench [flags] [packages]
+       poolgen vet [packages]
 
 Writes a pool of T, and its benchmarks, into the package in dir (default ".").
+"bench" says whether a pool is worth it, and "vet" finds leases that are never
+ended; each has its own -h.
 
   -type T           Conn, net/textproto.Conn, Batch[string,int] or []byte;
                     a list, A,B, gives one pool each
   -name Stem        the Conn of ConnPool (default: the type's own name)
   -output file      the pool's file (default: <stem>_pool_gen.go)
+  -key K            also write a keyed pool: a pool for each K, under one cap
 
 A hook is a method, a function of the package, importpath.Func, or none.
 
@@ -33,6 +38,7 @@ A hook is a method, a function of the package, importpath.Func, or none.
   -bench=false      write no benchmarks
   -bench-factory F  benchmark real objects; F is a func(*testing.B) ConnPoolFactory
                     in the package's test files
+  -bench-use F      have each operation of the benchmarks call F, a func(*Conn)
   -metrics list     also write exporters: prometheus, otel or both
   -tags list        build tags for loading the package
   -check            write nothing; print a diff and exit 1 if a file is missing
@@ -64,10 +70,10 @@ func parseArgs(args []string) (call, error) {
 	flags.SetOutput(io.Discard)
 	o := &c.options
 	for name, field := range map[string]*string{
-		"type": &o.Type, "name": &o.Name, "output": &o.Output,
+		"type": &o.Type, "name": &o.Name, "output": &o.Output, "key": &o.Key,
 		"make": &o.Make, "activate": &o.Activate, "validate": &o.Validate,
 		"passivate": &o.Passivate, "reset": &o.Reset, "destroy": &o.Destroy,
-		"bench-factory": &o.BenchFactory, "metrics": &o.Metrics, "tags": &o.Tags,
+		"bench-factory": &o.BenchFactory, "bench-use": &o.BenchUse, "metrics": &o.Metrics, "tags": &o.Tags,
 	} {
 		flags.Func(name, "", setOnce(field))
 	}

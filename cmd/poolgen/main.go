@@ -3,6 +3,8 @@
 // Usage:
 //
 //	poolgen -type T [flags] [dir]
+//	poolgen bench [flags] [packages]
+//	poolgen vet [packages]
 //
 // It is meant to be run by go generate:
 //
@@ -17,9 +19,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
 
 	"github.com/poolgen/poolgen/gen"
 )
@@ -35,6 +35,12 @@ func main() {
 }
 
 func run(args []string, stdout, stderr io.Writer) int {
+	if len(args) > 0 && args[0] == "bench" {
+		return runBench(args[1:], stdout, stderr)
+	}
+	if len(args) > 0 && args[0] == "vet" {
+		return runVet(args[1:], stdout, stderr)
+	}
 	output, code, err := execute(args)
 	if err == nil {
 		_, err = io.WriteString(stdout, output)
@@ -65,8 +71,7 @@ func execute(args []string) (output string, code int, err error) {
 		return "", exitRefused, err
 	}
 	if !call.check {
-		signal.Ignore(os.Interrupt, syscall.SIGTERM) // a few renames are left, and must not stop halfway
-		return "", exitOK, writeAll(files)
+		return "", exitOK, writeAll(call.options.Dir, files)
 	}
 	if changes := diff(files); changes != "" {
 		return changes, exitStale, nil

@@ -49,8 +49,7 @@ func scripts(t *testing.T, folder string, vars []string) testscript.Params {
 			"works": works, "refuses": refuses, "status": status, "windowsify": windowsify,
 		},
 		Setup: func(env *testscript.Env) error {
-			// With -trimpath, the build cache serves a script in any work folder.
-			env.Vars = append(env.Vars, "GOFLAGS=-trimpath", "GOPROXY=off", "GOTOOLCHAIN=local")
+			env.Vars = append(env.Vars, "GOPROXY=off", "GOTOOLCHAIN=local")
 			env.Vars = append(env.Vars, vars...)
 			if exists(filepath.Join(env.WorkDir, "go.mod")) {
 				return nil

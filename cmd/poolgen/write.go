@@ -5,70 +5,79 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/poolgen/poolgen/gen"
 )
 
-// A move is one rename, into or out of the staging folder, on behalf of a file.
-type move struct{ file, from, to string }
+// draftPattern names a file's new contents until they are complete. The go command ignores such a name.
+const draftPattern = ".poolgen-*.tmp"
 
-// writeAll brings every file to its wanted state, or leaves them all as they were.
-// It writes the new contents to a staging folder first, so that all that is
-// left to fail is a series of renames, which can be undone. A file that is
-// already current is not touched.
-func writeAll(files []gen.File) error {
-	files = slices.DeleteFunc(slices.Clone(files), func(f gen.File) bool { return f.Wanted != nil && bytes.Equal(f.Current, f.Wanted) })
-	if len(files) == 0 {
-		return nil
-	}
-	// The go command ignores a folder whose name starts with a dot.
-	staging, err := os.MkdirTemp(filepath.Dir(files[0].Path), ".poolgen")
-	if err != nil {
-		return cannotWrite(files[0].Path, err)
-	}
-	moves, err := stage(files, staging)
-	for i := 0; err == nil && i < len(moves); i++ {
-		if err = os.Rename(moves[i].from, moves[i].to); err != nil {
-			if undoErr := undo(moves[:i]); undoErr != nil {
-				return fmt.Errorf("%w; the old files could not be put back, and are in %s: %w", err, staging, undoErr)
-			}
-			err = cannotWrite(moves[i].file, err)
-		}
-	}
-	return errors.Join(err, os.RemoveAll(staging))
-}
-
-// stage writes the new contents, and gives the moves that swap them for the old.
-func stage(files []gen.File, staging string) ([]move, error) {
-	var moves []move
+// writeAll brings the files of one folder to their wanted state, and leaves alone those that are in it.
+// Each is whole at every moment, and none changes unless all could be drafted.
+func writeAll(dir string, files []gen.File) error {
+	defer removeDrafts(dir)
+	drafts := make([]string, len(files))
 	for i, file := range files {
-		staged := filepath.Join(staging, fmt.Sprint(i))
-		if file.Current != nil {
-			moves = append(moves, move{file.Path, file.Path, staged + ".old"})
+		if file.Wanted == nil || bytes.Equal(file.Current, file.Wanted) {
+			continue
 		}
-		if file.Wanted != nil {
-			// Chmod, because the umask must not decide the mode.
-			if err := cmp.Or(os.WriteFile(staged, file.Wanted, 0o600), os.Chmod(staged, 0o644)); err != nil {
-				return nil, cannotWrite(file.Path, err)
-			}
-			moves = append(moves, move{file.Path, staged, file.Path})
+		var err error
+		if drafts[i], err = draft(file); err != nil {
+			return fmt.Errorf("%w; no file was changed", cannotWrite(file, err))
 		}
 	}
-	return moves, nil
-}
-
-func undo(done []move) error {
-	var errs []error
-	for _, m := range slices.Backward(done) {
-		errs = append(errs, os.Rename(m.to, m.from))
+	for i, file := range files {
+		if err := publish(file, drafts[i]); err != nil {
+			return fmt.Errorf("%w; other files may have changed, so run poolgen again", cannotWrite(file, err))
+		}
 	}
-	return errors.Join(errs...)
+	return nil
 }
 
-// cannotWrite names the user's file, in place of the staging path in err.
-func cannotWrite(path string, err error) error {
-	return fmt.Errorf("cannot write %s: %w; no file was changed", path, cmp.Or(errors.Unwrap(err), err))
+// draft writes the new contents beside the file, and gives their path.
+func draft(file gen.File) (string, error) {
+	if _, err := os.Lstat(file.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err // such as a name that is too long
+	}
+	temp, err := os.CreateTemp(filepath.Dir(file.Path), draftPattern)
+	if err != nil {
+		return "", err
+	}
+	_, err = temp.Write(file.Wanted)
+	return temp.Name(), cmp.Or(err, temp.Chmod(0o644), temp.Close())
+}
+
+func publish(file gen.File, drafted string) error {
+	if file.Wanted == nil {
+		if err := os.Remove(file.Path); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	for drafted != "" {
+		err := os.Rename(drafted, file.Path)
+		if !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		// A run for another type has just finished, and removed the draft.
+		if drafted, err = draft(file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// removeDrafts removes those of any run, as one that was killed could not remove its own.
+func removeDrafts(dir string) {
+	names, _ := fs.Glob(os.DirFS(dir), draftPattern)
+	for _, name := range names {
+		_ = os.Remove(filepath.Join(dir, name)) // the next run tries again
+	}
+}
+
+// cannotWrite names the user's file, in place of the draft's path in err.
+func cannotWrite(file gen.File, err error) error {
+	return fmt.Errorf("cannot write %s: %w", file.Path, cmp.Or(errors.Unwrap(err), err))
 }

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -48,7 +51,7 @@ func TestWritingLeavesTheWantedFilesAndTouchesNoCurrentOne(t *testing.T) {
 	before, err := os.Stat("current.go")
 	require.NoError(t, err)
 
-	require.NoError(t, writeAll(files))
+	require.NoError(t, writeAll(".", files))
 	assert.Equal(t, map[string]string{"replaced.go": "new", "added.go": "new", "current.go": "same"}, folderContents(t))
 	after, err := os.Stat("current.go")
 	require.NoError(t, err)
@@ -56,15 +59,61 @@ func TestWritingLeavesTheWantedFilesAndTouchesNoCurrentOne(t *testing.T) {
 	assert.Equal(t, before.ModTime(), after.ModTime())
 }
 
-func TestAFileThatCannotBeWrittenUndoesTheOthers(t *testing.T) {
+func TestAFileThatCannotBeWrittenLeavesTheOthersAlone(t *testing.T) {
 	// No user can create this name, root included.
 	unwritable := gen.File{Path: strings.Repeat("x", 300) + ".go", Wanted: []byte("new")}
 	files := changes(t)
 	before := folderContents(t)
 	for at := range len(files) + 1 {
-		err := writeAll(slices.Insert(slices.Clone(files), at, unwritable))
+		err := writeAll(".", slices.Insert(slices.Clone(files), at, unwritable))
 		require.Error(t, err)
 		assert.Regexp(t, `^cannot write x+\.go: [^/]+; no file was changed$`, err.Error())
 		assert.Equal(t, before, folderContents(t))
+	}
+}
+
+func TestTheNextRunRemovesTheDraftOfOneThatWasKilled(t *testing.T) {
+	t.Chdir(t.TempDir())
+	_, err := draft(gen.File{Path: "killed.go", Wanted: []byte("new")})
+	require.NoError(t, err)
+	require.Len(t, folderContents(t), 1)
+
+	require.NoError(t, writeAll(".", nil))
+	assert.Empty(t, folderContents(t))
+}
+
+func TestADraftThatAnotherRunRemovedIsWrittenAgain(t *testing.T) {
+	t.Chdir(t.TempDir())
+	file := gen.File{Path: "added.go", Wanted: []byte("new")}
+	drafted, err := draft(file)
+	require.NoError(t, err)
+	removeDrafts(".")
+
+	require.NoError(t, publish(file, drafted))
+	assert.Equal(t, map[string]string{"added.go": "new"}, folderContents(t))
+}
+
+// What a reader sees at any moment is what a kill at that moment would leave.
+func TestAFileIsWholeAtEveryMoment(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a file that is being read cannot be replaced")
+	}
+	t.Chdir(t.TempDir())
+	version := func(n int) string { return strings.Repeat(fmt.Sprint(n%2), 1<<16) }
+	require.NoError(t, os.WriteFile("pool.go", []byte(version(0)), 0o600))
+
+	var writers sync.WaitGroup
+	defer writers.Wait()
+	for range 2 {
+		writers.Go(func() {
+			for n := range 100 {
+				assert.NoError(t, writeAll(".", []gen.File{{Path: "pool.go", Current: []byte("old"), Wanted: []byte(version(n))}}))
+			}
+		})
+	}
+	for range 2000 {
+		text, err := os.ReadFile("pool.go")
+		require.NoError(t, err)
+		require.True(t, slices.Contains([]string{version(0), version(1)}, string(text)), "%d bytes", len(text))
 	}
 }

@@ -3,22 +3,29 @@
 package main
 
 import (
+	"cmp"
 	"compress/gzip"
 	"container/list"
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"math"
 	"math/bits"
 	"math/rand/v2"
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 )
+
+// ======== pool ========
+//
+// This part is the API, and commons-pool's rules. It joins the parts that follow it.
 
 // GzipPool lends objects to one borrower at a time, and limits how many exist.
 // It is configured, and behaves, like GenericObjectPool in Apache commons-pool 1.6.
@@ -29,62 +36,20 @@ import (
 // objects and then a top-up to MinIdle.
 //
 // A pool that is used in a testing/synctest bubble must be created in it.
-//
 // For plain memory that needs no limit and no destroy, [sync.Pool] is faster.
 //
 // Hooks bound at generation time:
 //   - make: func newGzipWriter
 type GzipPool struct {
-	// Every borrow reads these, and they seldom or never change.
-	settings atomic.Pointer[gzipPoolSettings]
-	shared   atomic.Pointer[gzipPoolFront] // nil while each processor has its own
-	hints    sync.Pool                     // of *gzipPoolLane
-	factory  GzipPoolFactory
-	hooks    gzipPoolHooks // those that exist: bound, or in factory
-	began    time.Time     // the origin of every instant that is kept as a Duration
-	lifetime context.Context
-	cancel   context.CancelFunc // ends lifetime, at Close
-	drained  chan struct{}      // closed once the pool is closed and nothing is left
-	spares   sync.Pool          // of *gzipPoolWaiter
-	_        [64]byte
-
-	epoch       atomic.Uint32 // counts the calls of Retire
-	leader      atomic.Pointer[gzipPoolLane]
-	streak      atomic.Uint32 // laps that leader has finished while no other lane has
-	slots       gzipPoolSlots
-	maintaining atomic.Bool
-	_           [64]byte
-
-	// mu guards the rest, and every change to settings and slots. A borrow or
-	// return that a front can serve never takes it. Use lock and unlock.
-	// The first three are all that a wait writes here, and so lie together.
-	mu       sync.Mutex
-	borrowed uint64        // loans begun under mu, and the tallies of sealed words
-	waiters  gzipPoolQueue // while anyone waits, nothing is idle
-	idle     gzipPoolIdleSet
-	open     []*gzipPoolFront // the fronts that are not sealed
-	lanes    []*gzipPoolLane
-	nextLane int
-	seated   int // entries that have a seat in a current front
-	unseated int // returns in a row that found no seat
-	out      int // entries that are on loan or in a front
-	dying    int // entries that are being destroyed
-	makes    gzipPoolMakes
-	workers  int            // goroutines of the pool, alarms that will start one, and reports to come
-	surplus  bool           // MaxActive was lowered, and the pool is not yet under it
-	cursor   *gzipPoolEntry // where eviction goes on
-	runs     uint32         // eviction runs so far
-	loans    list.List      // of *gzipPoolLoan, oldest first, under LeakAfter
-	totals   GzipPoolStats
-
-	waitAlarm, maintenanceAlarm, leakAlarm gzipPoolAlarm
+	core  gzipPoolCore
+	group gzipPoolGroup
 }
 
 // NewGzipPool returns an empty pool. Each option edits a config that starts as
 // [DefaultGzipPoolConfig]; a field that it sets to zero stays zero. It fails on
 // a value that has no meaning, or when there is no way to make an object.
 func NewGzipPool(f GzipPoolFactory, options ...func(*GzipPoolConfig)) (*GzipPool, error) {
-	return openGzipPool(f, gzipPoolBound, options...)
+	return gzipPoolOpen(f, gzipPoolBound, options...)
 }
 
 // MustNewGzipPool is [NewGzipPool], but panics with its error.
@@ -96,34 +61,1653 @@ func MustNewGzipPool(f GzipPoolFactory, options ...func(*GzipPoolConfig)) *GzipP
 	return p
 }
 
-// openGzipPool returns a pool that runs only the given bound hooks, besides those of f.
-func openGzipPool(f GzipPoolFactory, bound gzipPoolHooks, options ...func(*GzipPoolConfig)) (*GzipPool, error) {
-	config, err := DefaultGzipPoolConfig().edited(options...)
+// gzipPoolOpen returns a pool that runs only the given bound hooks, besides those of f.
+func gzipPoolOpen(f GzipPoolFactory, allowed gzipPoolHooks, options ...func(*GzipPoolConfig)) (*GzipPool, error) {
+	config, err := gzipPoolEdited(DefaultGzipPoolConfig(), options...)
 	if err != nil {
 		return nil, err
 	}
-	p := &GzipPool{factory: f, hooks: bound | f.hooks(), began: time.Now(), drained: make(chan struct{})}
-	if p.hooks&gzipPoolHookMake == 0 {
+	if allowed |= gzipPoolHooksOf(f); allowed&gzipPoolHookMake == 0 {
 		return nil, errors.New("GzipPool: no way to make an object: set GzipPoolFactory.Make, or generate the pool with -make")
 	}
-	p.lifetime, p.cancel = context.WithCancel(context.Background())
-	p.waitAlarm.ring, p.maintenanceAlarm.ring, p.leakAlarm.ring = p.expireWaiters, p.maintain, p.reportLeak
-	p.settings.Store(&gzipPoolSettings{})
-
-	p.lock()
-	defer p.unlock()
-	p.applyLocked(config, false)
-	p.shared.Store(p.nextLaneLocked().front.Load())
+	p := &GzipPool{}
+	cores := []*gzipPoolCore{&p.core}
+	p.group.Lock()
+	defer p.core.Unlock()
+	p.group.Init(config, allowed, func() []*gzipPoolCore { return cores })
+	p.core.Init(&p.group, f, nil)
 	return p, nil
 }
 
-// now reads the monotonic clock.
-func (p *GzipPool) now() time.Duration { return time.Since(p.began) }
+// Borrow lends an idle object, or else a new one. If MaxActive allows neither, it does as
+// WhenExhausted says; waiters are served in order of arrival. An idle object that fails activate or
+// validate is destroyed, and the next is tried, until MaxWait has passed. A borrow makes at most one object.
+//
+// The caller must end the lease, or its slot stays taken for good. The error is
+// ctx's, make's, or one of the pool's own.
+func (p *GzipPool) Borrow(ctx context.Context) (GzipPoolLease, error) {
+	return p.core.Borrow(ctx, gzipPoolAsConfigured)
+}
+
+// TryBorrow is Borrow that never waits for another borrower: where Borrow would,
+// it gives [ErrGzipPoolExhausted]. It may still make an object.
+func (p *GzipPool) TryBorrow(ctx context.Context) (GzipPoolLease, error) {
+	return p.core.Borrow(ctx, gzipPoolNeverQueue)
+}
+
+// Get is Borrow for pools of memory: if nothing is idle it makes an object, even
+// past MaxActive. It panics with Borrow's error. The caller must end the lease.
+func (p *GzipPool) Get() GzipPoolLease {
+	return gzipPoolMust(p.core.Borrow(context.Background(), gzipPoolAlwaysGrow))
+}
+
+// Do borrows an object, calls use, returns the object and gives use's error. It
+// destroys the object instead if use panics, or its error matches [ErrGzipPoolDiscard].
+func (p *GzipPool) Do(ctx context.Context, use func(*gzip.Writer) error) error {
+	lease, err := p.core.Borrow(ctx, gzipPoolAsConfigured)
+	if err != nil {
+		return err
+	}
+	return gzipPoolUse(lease, use)
+}
+
+// Add makes an object and takes it in as Return would, so a new object that fails a hook, or is
+// over MaxIdle, is destroyed with no error. At MaxActive it gives [ErrGzipPoolExhausted],
+// except under GzipPoolGrow. Its other errors are ctx's, make's and [ErrGzipPoolClosed].
+func (p *GzipPool) Add(ctx context.Context) error { return p.core.Add(ctx) }
+
+// Prepare adds objects until MinIdle are idle, as far as MaxActive allows.
+// It gives an error if it ends short because a hook failed or MaxIdle is lower.
+func (p *GzipPool) Prepare(ctx context.Context) error { return p.core.Prepare(ctx) }
+
+// Evict makes one eviction run now: it examines NumTestsPerEvictionRun idle objects, older to newer,
+// from where the last run stopped, and does not top up. If no setting has had the pool keep ages,
+// every age counts from the first Evict. Its only error is [ErrGzipPoolClosed].
+func (p *GzipPool) Evict() error { return p.group.Evict() }
+
+// Clear destroys every idle object, in lending order. Loans are untouched.
+func (p *GzipPool) Clear() { p.group.Clear(false) }
+
+// Retire is Clear, and what is now on loan or being made is destroyed when it
+// comes back. Use it when every object has gone stale, as after a failover.
+func (p *GzipPool) Retire() { p.group.Clear(true) }
+
+// NumActive returns the number of objects on loan.
+func (p *GzipPool) NumActive() int { return p.Stats().Active }
+
+// NumIdle returns the number of idle objects.
+func (p *GzipPool) NumIdle() int { return p.Stats().Idle }
+
+// Stats returns the pool's gauges and totals. Its cost does not depend on the number of objects.
+func (p *GzipPool) Stats() GzipPoolStats { return p.core.Stats() }
+
+// Config returns the current settings.
+func (p *GzipPool) Config() GzipPoolConfig { return p.core.settings.Load().GzipPoolConfig }
+
+// Reconfigure applies all of edit's changes at once, or none and gives an error. LIFO cannot
+// change. Below a lowered limit, idle objects are destroyed now, oldest first, and those on
+// loan as they come back. A borrow in progress keeps its WhenExhausted and MaxWait. If another
+// call changes the config while edit runs, edit runs again on the result.
+func (p *GzipPool) Reconfigure(edit func(*GzipPoolConfig)) error {
+	for {
+		old := p.Config()
+		config, err := gzipPoolReedited(old, edit)
+		if err != nil {
+			return err
+		}
+		p.group.Lock()
+		if p.Config() == old {
+			surplus := p.group.ReconfigureLocked(config)
+			p.core.Unlock()
+			gzipPoolDropAll(context.Background(), surplus)
+			return nil
+		}
+		p.group.Unlock()
+	}
+}
+
+// Close destroys the idle objects, stops maintenance, and fails every waiting and
+// later borrow with [ErrGzipPoolClosed]. It does not wait for loans, which stay
+// usable and are destroyed on return. Its error is always nil; destroy's go to OnError.
+// A second call is harmless. A pool with maintenance on is not collected until it is closed.
+func (p *GzipPool) Close() error { return p.group.Close() }
+
+// Shutdown closes the pool, and waits until every loan has ended, every object is destroyed,
+// OnError has been told, and the pool has no goroutine left. If ctx ends first, Shutdown gives
+// its error, whatever the hooks are doing, and the destroys go on behind it.
+func (p *GzipPool) Shutdown(ctx context.Context) error { return p.group.Shutdown(ctx) }
+
+// errGzipPoolMakeDied stands for the error of a make that does not return. Its caller or OnError is told the cause.
+var errGzipPoolMakeDied = gzipPoolReworded("GzipPool: make panicked or called runtime.Goexit", &GzipPoolHookError{Hook: "make", Err: errors.New("did not return")})
+
+// startMakesLocked starts a make for each waiter that counts on none, as far as the limits allow.
+func (c *gzipPoolCore) startMakesLocked(limit int) {
+	for w := c.waiters.Uncovered; w != nil && c.running < limit; w = c.waiters.Uncovered {
+		room, ok := c.admitLocked(w.Action, 0, w.Arrival, true)
+		if !ok {
+			return
+		}
+		c.waiters.Cover()
+		c.running++
+		c.pending++
+		grows := w.Action == GzipPoolGrow
+		c.spawn(func() { c.makeInBackground(room, grows) })
+	}
+}
+
+// makeInBackground fills a slot that has been taken, for whoever is first in the queue by then.
+func (c *gzipPoolCore) makeInBackground(room gzipPoolRoom, grows bool) {
+	g := gzipPoolGrant{Err: errGzipPoolMakeDied}
+	defer func() {
+		c.group.Lock()
+		c.running--
+		c.waiters.Uncover()
+		if g.Err == nil {
+			defer c.decrement(&c.pending)
+			c.deliverAndUnlock(c.group.lifetime, g.Entry, grows)
+			return
+		}
+		w := c.firstWaiterLocked()
+		if w != nil {
+			c.grantLocked(w, g)
+		}
+		c.pending--
+		c.freeSlotLocked()
+		c.Unlock()
+		if w == nil && !c.group.closed.Load() && !errors.Is(g.Err, errGzipPoolMakeDied) {
+			c.hooks.Report(g.Err)
+		}
+	}()
+	g.Entry, g.Err = c.callMake(c.group.lifetime, room, gzipPoolNever)
+}
+
+func (c *gzipPoolCore) decrement(n *int) {
+	c.group.Lock()
+	defer c.Unlock()
+	*n--
+}
+
+// deliverAndUnlock gives a new object to the first waiter, or else takes it in as Add would.
+func (c *gzipPoolCore) deliverAndUnlock(ctx context.Context, e *gzipPoolEntry, grows bool) {
+	w, wanted := c.firstWaiterLocked(), c.wantedLocked(e, grows)
+	if wanted && w != nil {
+		c.grantLocked(w, c.offerLocked(e, true))
+	}
+	c.Unlock()
+	if !wanted {
+		c.Drop(ctx, e, nil, nil)
+	} else if w == nil {
+		_ = c.stock(ctx, e) // OnError has been told
+	}
+}
+
+// gzipPoolManner tells Borrow, TryBorrow and Get apart.
+type gzipPoolManner uint8
+
+// The manners, in that order.
+const (
+	gzipPoolAsConfigured gzipPoolManner = iota
+	gzipPoolNeverQueue
+	gzipPoolAlwaysGrow
+)
+
+// Borrow is the body of Borrow, TryBorrow and Get. It takes no lock if an idle object passes the checks.
+func (c *gzipPoolCore) Borrow(ctx context.Context, manner gzipPoolManner) (GzipPoolLease, error) {
+	if err := ctx.Err(); err != nil {
+		return GzipPoolLease{}, err
+	}
+	home := c.store.Home()
+	e, t := c.store.TryPop(home)
+	if e != nil && t.Counted() {
+		return GzipPoolLease{c, e, e.Stamp()}, nil
+	}
+	if e == nil {
+		var counted, refused bool
+		if e, counted, refused = c.store.Take(home); counted {
+			return GzipPoolLease{c, e, e.Stamp()}, nil
+		} else if e == nil {
+			return c.persist(ctx, manner, c.settings.Load(), refused, nil, nil, 0)
+		}
+	}
+	s := c.settings.Load()
+	set, now, cause := s.onBorrow, time.Duration(0), error(nil)
+	if s.timesBorrow {
+		now = c.group.Tasks.Now()
+		set, cause = c.judge(s, e, now)
+	}
+	if set != 0 {
+		cause = c.hooks.Run(ctx, s.HookTimeout, set, e)
+	}
+	if cause != nil {
+		return c.persist(ctx, manner, s, false, e, cause, now)
+	}
+	e.CountLoan()
+	if s.LeakAfter > 0 {
+		c.watch(e, 0)
+	}
+	return GzipPoolLease{c, e, e.Stamp()}, nil
+}
+
+// judge gives the hooks that an idle object must pass before a loan. If it is too old, it is condemned instead.
+func (c *gzipPoolCore) judge(s *gzipPoolSettings, e *gzipPoolEntry, now time.Duration) (gzipPoolHooks, error) {
+	if fate := c.tooOld(s, e, now); fate != nil {
+		c.condemn(e, fate)
+		return 0, ErrGzipPoolDiscard
+	}
+	return s.onBorrow | c.group.hooks&gzipPoolValidateIf(s.TestAfterIdle > 0 && s.age(e.IdleSince, now) >= s.TestAfterIdle), nil
+}
+
+// gzipPoolBorrower is the state of a borrow that has found no good object at once.
+type gzipPoolBorrower struct {
+	core     *gzipPoolCore
+	action   GzipPoolAction
+	queues   bool
+	maxWait  time.Duration
+	deadline time.Duration  // zero until the clock has been read; Never with no MaxWait
+	hasTurn  bool           // its last object was bad, and it goes before the waiters
+	spent    *gzipPoolEntry // that object, if it has been destroyed and still holds its slot
+	arrival  uint64         // zero if it has not queued
+	room     gzipPoolRoom   // of the slot that it has
+	ending   gzipPoolEnding
+}
+
+// persist tries objects until one is fit to lend. If one has been tried already, at start, it is bad.
+func (c *gzipPoolCore) persist(ctx context.Context, manner gzipPoolManner, s *gzipPoolSettings, refused bool, bad *gzipPoolEntry, cause error, start time.Duration) (GzipPoolLease, error) {
+	b := gzipPoolBorrower{core: c, action: s.WhenExhausted, queues: manner == gzipPoolAsConfigured, maxWait: s.MaxWait}
+	if manner == gzipPoolAlwaysGrow {
+		b.action = GzipPoolGrow
+	} else if !b.queues && b.action == GzipPoolBlock {
+		b.action = GzipPoolFail
+	}
+	if s.MaxWait <= 0 {
+		b.deadline = gzipPoolNever
+	} else if bad != nil {
+		b.deadline = gzipPoolLater(start, s.MaxWait)
+	}
+	admitted := bad == nil && !refused && (!b.queues || s.BackgroundMakes == 0) && c.slots.Take()
+	for {
+		var g gzipPoolGrant
+		if bad != nil {
+			g.Err = b.spend(ctx, bad, cause)
+		}
+		if g.Err == nil && !admitted {
+			g = b.acquire(ctx)
+		}
+		c = b.core
+		if g.Lent {
+			return GzipPoolLease{c, g.Entry, g.Entry.Stamp()}, nil
+		}
+		if g.Entry == nil && g.Err == nil {
+			g.Entry, g.Err = c.makeObject(ctx, b.room, b.deadline)
+			g.Fresh = true
+		}
+		if g.Err != nil {
+			return GzipPoolLease{}, b.explain(g.Err)
+		}
+		s, bad = c.settings.Load(), g.Entry
+		c.count(g.Entry, true)
+		set := s.onBorrow | s.onCreate
+		cause = nil
+		if !g.Fresh {
+			set, cause = c.judge(s, g.Entry, b.startClock(s.timesBorrow))
+		}
+		if cause == nil {
+			cause = c.hooks.Run(ctx, s.HookTimeout, set, g.Entry)
+		}
+		if cause == nil {
+			g.Entry.CountLoan()
+			if s.LeakAfter > 0 {
+				c.watch(g.Entry, 1)
+			}
+			return GzipPoolLease{c, g.Entry, g.Entry.Stamp()}, nil
+		}
+		if g.Fresh {
+			c.Drop(ctx, bad, nil, nil)
+			return GzipPoolLease{}, b.explain(fmt.Errorf("%w: %w", ErrGzipPoolInvalid, cause))
+		}
+	}
+}
+
+// explain adds the circumstances to an error that follows a wait.
+func (b *gzipPoolBorrower) explain(err error) error {
+	if b.ending.Waiting == 0 {
+		return err
+	}
+	return fmt.Errorf("%w (waited %v; %d active, %d waiting)", err, b.ending.Waited, b.ending.Active, b.ending.Waiting)
+}
+
+// spend destroys a condemned object, and gives ctx's error if that has ended. If not, b keeps its
+// turn, and unless the destroy is left to the background, the object's slot.
+func (b *gzipPoolBorrower) spend(ctx context.Context, e *gzipPoolEntry, cause error) error {
+	c := b.core
+	b.hasTurn = true
+	if c.destroysInBackground() {
+		c.Drop(ctx, e, cause, nil)
+		return ctx.Err()
+	}
+	defer func() {
+		if b.spent == nil {
+			c.free(e, nil)
+		}
+	}()
+	func() {
+		var err error
+		defer func() { c.hooks.Report(cause, err) }() // even if destroy panics
+		err = c.callDestroy(ctx, e)
+	}()
+	err := ctx.Err()
+	if err == nil {
+		b.spent = e
+	}
+	return err
+}
+
+// startClock fixes the instant that MaxWait counts from. With needed, it gives the time.
+func (b *gzipPoolBorrower) startClock(needed bool) (now time.Duration) {
+	if b.deadline == 0 || needed {
+		now = b.core.group.Tasks.Now()
+		if b.deadline == 0 {
+			b.deadline = gzipPoolLater(now, b.maxWait)
+		}
+	}
+	return now
+}
+
+// gzipPoolBudget is the seam for a limit that cores share. Its methods are called under the mutex.
+type gzipPoolBudget interface {
+	Enter() *gzipPoolCore                                          // gives the core that now stands for this one, to a caller with no slot
+	Claim(arrival uint64, evict bool) (room gzipPoolRoom, ok bool) // asks for a slot. With evict, it may make room
+	Keeps() bool                                                   // asks if an object may stay, or go to the core's first waiter
+	Exhausted() error                                              // gives an error if every slot is taken
+	Settle()                                                       // follows every change to the core, and calls its OpenLocked
+}
+
+// gzipPoolNobody is an arrival later than any.
+const gzipPoolNobody = math.MaxUint64
+
+// ClearLocked adds every idle object to the condemned. With retire, the others follow as they come back.
+func (c *gzipPoolCore) ClearLocked(condemned []gzipPoolCondemned, retire bool) []gzipPoolCondemned {
+	for {
+		d := c.removeLocked(c.settings.Load().LIFO, &c.totals.DestroyedCleared)
+		if d.Entry == nil {
+			break
+		}
+		condemned = append(condemned, d)
+	}
+	if retire {
+		c.store.Retire()
+	}
+	return condemned
+}
+
+// Clear is the body of Clear and Retire.
+func (g *gzipPoolGroup) Clear(retire bool) {
+	var condemned []gzipPoolCondemned
+	g.Lock()
+	for _, c := range g.cores() {
+		condemned = c.ClearLocked(condemned, retire)
+	}
+	g.UnlockAll()
+	gzipPoolDropAll(context.Background(), condemned)
+}
+
+// UnlockAll settles every core, and releases the mutex.
+func (g *gzipPoolGroup) UnlockAll() {
+	for _, c := range g.cores() {
+		c.SettleLocked()
+	}
+	g.Unlock()
+}
+
+// Close is the body of GzipPool.Close.
+func (g *gzipPoolGroup) Close() error {
+	gzipPoolDropAll(context.Background(), g.close())
+	return nil
+}
+
+// Shutdown is the body of GzipPool.Shutdown.
+func (g *gzipPoolGroup) Shutdown(ctx context.Context) error {
+	if idle := g.close(); len(idle) > 0 && g.hooks&gzipPoolHookDestroy != 0 {
+		g.Tasks.Go(func() { gzipPoolDropApart(idle) })
+	} else {
+		gzipPoolDropAll(ctx, idle)
+	}
+	select {
+	case <-g.Tasks.Done:
+	case <-ctx.Done():
+	}
+	select {
+	case <-g.Tasks.Done:
+		return nil
+	default:
+		return ctx.Err()
+	}
+}
+
+func (g *gzipPoolGroup) close() (idle []gzipPoolCondemned) {
+	defer g.cancel()
+	g.Lock()
+	defer g.Unlock()
+	if g.closed.Swap(true) {
+		return nil
+	}
+	for _, c := range g.cores() {
+		idle, c.TopsUp = c.ClearLocked(idle, false), false
+		for c.waiters.First != nil {
+			c.grantLocked(c.waiters.First, gzipPoolGrant{Err: ErrGzipPoolClosed})
+		}
+		c.waiters.Overdue() // stops the alarm
+		c.SettleLocked()
+	}
+	g.Tasks.Set(&g.maintenance, gzipPoolNever)
+	g.scheduleLeakCheckLocked()
+	g.Tasks.Close() // each core that has slots now counts
+	return idle
+}
+
+// gzipPoolCore is one set of objects and its waiters. The store and the slots work without the group's
+// mutex while they are open. A caller that they refuse takes it: it shuts what it asks, so that the
+// answer stays true, and decides. Unlock then serves the waiters and opens what may be open.
+type gzipPoolCore struct {
+	settings atomic.Pointer[gzipPoolSettings]
+	group    *gzipPoolGroup
+	budget   gzipPoolBudget // nil unless the pool is keyed
+	hooks    gzipPoolRunner
+	store    gzipPoolStore
+	slots    gzipPoolCounter
+
+	making, made, failed atomic.Int64           // makes
+	makeError            atomic.Pointer[string] // of the last make, if it failed
+	counted              atomic.Int64           // entries that are idle, active or lifted
+
+	// The group's mutex guards the rest.
+	dying      int      // entries that are condemned
+	doomed     []func() // background destroys that have not begun
+	destroying int      // and those that have
+	running    int      // background makes that are in the hook
+	pending    int      // and those whose object has no place yet
+	stocking   int      // makes of top-ups
+	runs       uint32   // eviction runs so far
+	surplus    bool     // MaxActive was lowered, and the pool is not yet under it
+	lingers    bool     // it has slots after Close, and so holds up Shutdown
+	evicting   bool     // for maintenance
+	overdue    bool     // a period ended meanwhile
+	TopsUp     bool     // maintenance keeps MinIdle
+	totals     GzipPoolStats
+	waiters    gzipPoolQueue // last, beside the mutex
+}
+
+// Init readies a core, which stays shut until its first Unlock.
+func (c *gzipPoolCore) Init(g *gzipPoolGroup, f GzipPoolFactory, b gzipPoolBudget) {
+	c.group, c.budget, c.TopsUp, c.hooks = g, b, b == nil, gzipPoolRunner{Factory: f, Lifetime: g.lifetime, Spoil: c.spoil}
+	c.settings.Store(g.settings)
+	c.store.Init(g.settings.LIFO, g.settings.maxIdle)
+	c.waiters = gzipPoolQueue{Tasks: &g.Tasks, Totals: &c.totals, Expire: c.expire}
+}
+
+// enter locks, for a caller that holds no slot.
+func (c *gzipPoolCore) enter() *gzipPoolCore {
+	c.group.Lock()
+	if c.budget != nil {
+		return c.budget.Enter()
+	}
+	return c
+}
+
+// Unlock settles the core and releases the mutex.
+func (c *gzipPoolCore) Unlock() {
+	c.SettleLocked()
+	c.group.Unlock()
+}
+
+// SettleLocked acts on whatever has changed.
+func (c *gzipPoolCore) SettleLocked() {
+	s := c.settings.Load()
+	if c.waiters.Hasty > 0 || c.slots.Taken() < s.maxActive { // or else the first waiter is not worth a cache miss
+		c.ServeLocked()
+	}
+	for len(c.doomed) > 0 && (c.destroying == 0 || c.destroying < s.BackgroundDestroys) {
+		c.destroying++
+		c.spawn(c.doomed[0])
+		if c.doomed[0], c.doomed = nil, c.doomed[1:]; len(c.doomed) == 0 {
+			c.doomed = nil
+		}
+	}
+	if lingers := c.group.closed.Load() && c.slots.Taken() > 0; lingers != c.lingers {
+		c.lingers = lingers
+		if lingers {
+			c.group.Tasks.Add(1)
+		} else {
+			defer c.group.Tasks.Add(-1)
+		}
+	}
+	if c.budget != nil {
+		c.budget.Settle()
+	} else if c.waiters.Len > 0 {
+		return // the first of them has shut every part
+	} else if most := c.OpenLocked(); most < s.maxActive {
+		c.slots.Open(most)
+	} else {
+		c.slots.Open(s.maxActive)
+	}
+}
+
+// OpenLocked opens the store, unless each return needs a decision. It returns how many slots may be taken without one.
+func (c *gzipPoolCore) OpenLocked() int {
+	if c.waiters.Len > 0 || c.surplus || c.group.closed.Load() {
+		c.store.Shut()
+		return 0
+	}
+	return c.store.Open(c.slots.Taken(), c.settings.Load().quickBorrow)
+}
+
+// spawn runs job in a goroutine of the pool's own.
+func (c *gzipPoolCore) spawn(job func()) { c.group.Tasks.Go(func() { c.hooks.Shield(job) }) }
+
+// Stats is the body of GzipPool.Stats.
+func (c *gzipPoolCore) Stats() GzipPoolStats {
+	c.group.Lock()
+	defer c.group.Unlock()
+	return c.StatsLocked()
+}
+
+// StatsLocked shuts nothing, so that watching a pool does not slow it.
+func (c *gzipPoolCore) StatsLocked() GzipPoolStats {
+	c.notePeakLocked()
+	idle, loans := c.store.Counts()
+	s := c.totals
+	s.Borrowed, s.Made, s.MakeFailed, s.Idle, s.Waiting = s.Borrowed+loans, uint64(c.made.Load()), uint64(c.failed.Load()), idle, c.waiters.Len
+	if active := int(c.counted.Load()) - c.store.Lifted() - idle; active > 0 { // an object on the move can be seen twice
+		s.Active = active
+	}
+	return s
+}
+
+func (c *gzipPoolCore) notePeakLocked() {
+	if live := c.liveLocked(); live > c.totals.Peak {
+		c.totals.Peak = live
+	}
+}
+
+func (c *gzipPoolCore) liveLocked() int {
+	return int(uint64(c.made.Load()) - c.totals.Destroyed - c.totals.Detached)
+}
+
+// gzipPoolCondemned is an object that is out of use. It is destroyed outside the mutex, and only then is its slot freed.
+type gzipPoolCondemned struct {
+	Core  *gzipPoolCore
+	Entry *gzipPoolEntry
+}
+
+// condemnLocked takes e out of use. The total at fate will count it.
+func (c *gzipPoolCore) condemnLocked(e *gzipPoolEntry, fate *uint64) *gzipPoolEntry {
+	c.store.Discard(e)
+	c.count(e, false)
+	e.Fate = fate
+	c.dying++
+	return e
+}
+
+func (c *gzipPoolCore) condemn(e *gzipPoolEntry, fate *uint64) *gzipPoolEntry {
+	c.group.Lock()
+	defer c.Unlock()
+	return c.condemnLocked(e, fate)
+}
+
+// removeLocked condemns the newest or the oldest idle object. With none, its Entry is nil.
+func (c *gzipPoolCore) removeLocked(newest bool, fate *uint64) gzipPoolCondemned {
+	e := c.store.Remove(newest)
+	if e != nil {
+		c.condemnLocked(e, fate)
+	}
+	return gzipPoolCondemned{c, e}
+}
+
+// ShedLocked condemns the oldest idle object as surplus, and leaves the store shut.
+func (c *gzipPoolCore) ShedLocked() gzipPoolCondemned {
+	return c.removeLocked(false, &c.totals.DestroyedSurplus)
+}
+
+func (c *gzipPoolCore) destroysInBackground() bool {
+	return c.settings.Load().BackgroundDestroys > 0 && c.group.hooks&gzipPoolHookDestroy != 0
+}
+
+// Drop has a condemned object destroyed, now or in the background, and tells OnError of the
+// cause and of destroy's error. Unless freed is nil, it is called under the mutex as the slot is freed.
+func (c *gzipPoolCore) Drop(ctx context.Context, e *gzipPoolEntry, cause error, freed func()) {
+	if !c.destroysInBackground() {
+		c.destroy(ctx, e, cause, freed)
+		return
+	}
+	c.group.Lock()
+	defer c.Unlock()
+	c.doomed = append(c.doomed, func() {
+		c.destroy(c.group.lifetime, e, cause, func() {
+			c.destroying--
+			if freed != nil {
+				freed()
+			}
+		})
+	})
+}
+
+func (c *gzipPoolCore) destroy(ctx context.Context, e *gzipPoolEntry, cause error, freed func()) {
+	c.group.Tasks.Add(1) // OnError is told once the slot is free, but before Shutdown ends
+	defer c.group.Tasks.Add(-1)
+	var err error
+	defer func() { c.hooks.Report(cause, err) }() // even if destroy panics
+	defer c.free(e, freed)
+	err = c.callDestroy(ctx, e)
+}
+
+func (c *gzipPoolCore) callDestroy(ctx context.Context, e *gzipPoolEntry) error {
+	if c.group.hooks&gzipPoolHookDestroy == 0 {
+		return nil
+	}
+	return c.hooks.Destroy(ctx, c.settings.Load().HookTimeout, e.Value)
+}
+
+// spoil condemns an object whose hook has failed. If the hook did not return, neither will its caller, so the object is dropped here.
+func (c *gzipPoolCore) spoil(ctx context.Context, e *gzipPoolEntry, died bool) {
+	c.condemn(e, &c.totals.DestroyedBad)
+	if died {
+		c.Drop(ctx, e, nil, nil)
+	}
+}
+
+// gzipPoolDropAll drops every one of the condemned. If a destroy panics, each of the rest gets a
+// goroutine, one after another, so that no stack grows with their number.
+func gzipPoolDropAll(ctx context.Context, condemned []gzipPoolCondemned) {
+	defer func() { gzipPoolDropApart(condemned) }()
+	for len(condemned) > 0 {
+		d := condemned[0]
+		condemned = condemned[1:]
+		d.Core.Drop(ctx, d.Entry, nil, nil)
+	}
+}
+
+func gzipPoolDropApart(condemned []gzipPoolCondemned) {
+	for _, d := range condemned {
+		d.Core.DropApart(d.Entry, nil)
+	}
+}
+
+// DropApart waits for a Drop in another goroutine, so that a panic goes to this core's OnError.
+func (c *gzipPoolCore) DropApart(e *gzipPoolEntry, freed func()) {
+	done := make(chan struct{})
+	c.spawn(func() {
+		defer close(done)
+		c.Drop(c.group.lifetime, e, nil, freed)
+	})
+	<-done
+}
+
+// free passes on the slot of a condemned object.
+func (c *gzipPoolCore) free(e *gzipPoolEntry, freed func()) {
+	c.group.Lock()
+	defer c.Unlock()
+	c.forgetLocked(e)
+	if freed != nil {
+		freed()
+	}
+}
+
+func (c *gzipPoolCore) forgetLocked(e *gzipPoolEntry) {
+	c.notePeakLocked()
+	*e.Fate++
+	if e.Fate != &c.totals.Detached {
+		c.totals.Destroyed++
+	}
+	c.dying--
+	e.Forget()
+	c.freeSlotLocked()
+}
+
+func (c *gzipPoolCore) freeSlotLocked() {
+	c.slots.Add(-1)
+	c.surplus = c.surplus && c.slots.Taken() > c.settings.Load().maxActive
+}
+
+// Evict is the body of GzipPool.Evict.
+func (g *gzipPoolGroup) Evict() error {
+	g.Lock()
+	cores, closed := g.cores(), g.closed.Load()
+	if !g.settings.keepsAges && !closed {
+		g.applyLocked(g.settings.GzipPoolConfig, true)
+		for _, c := range cores {
+			c.settings.Store(g.settings)
+		}
+	}
+	g.Unlock()
+	if closed {
+		return ErrGzipPoolClosed
+	}
+	for _, c := range cores {
+		c.evict(context.Background())
+	}
+	return nil
+}
+
+// evict makes one eviction run.
+func (c *gzipPoolCore) evict(ctx context.Context) {
+	c.group.Lock()
+	c.runs++
+	run, count := c.runs, c.store.Len()
+	if n := c.settings.Load().NumTestsPerEvictionRun; n < 0 && count > 0 {
+		count = 1 - (count-1)/n
+	} else if n >= 0 && n < count {
+		count = n
+	}
+	c.group.Unlock()
+	for ; count > 0 && c.examine(ctx, run); count-- {
+		continue
+	}
+}
+
+// examine judges the next idle object, and reports whether the run had one left.
+func (c *gzipPoolCore) examine(ctx context.Context, run uint32) bool {
+	c.group.Lock()
+	e := c.store.Lift(run)
+	if e == nil {
+		c.Unlock()
+		return false
+	}
+	s, now := c.settings.Load(), c.group.Tasks.Now()
+	fate, age := c.tooOld(s, e, now), s.age(e.IdleSince, now)
+	if fate == nil && (s.MinEvictableIdleTime > 0 && age > s.MinEvictableIdleTime ||
+		s.SoftMinEvictableIdleTime > 0 && age > s.SoftMinEvictableIdleTime && c.store.Len() >= s.MinIdle) {
+		fate = &c.totals.DestroyedEvicted
+	}
+	if fate != nil {
+		c.condemnLocked(e, fate)
+	} else if !s.TestWhileIdle {
+		c.store.Restore(e)
+	}
+	c.Unlock()
+	if fate != nil {
+		c.Drop(ctx, e, nil, nil)
+	} else if s.TestWhileIdle {
+		err := c.hooks.Run(ctx, s.HookTimeout, c.group.hooks&^(gzipPoolHookMake|gzipPoolHookDestroy), e)
+		if err != nil || !c.restore(e) {
+			c.Drop(ctx, e, err, nil)
+		}
+	}
+	return true
+}
+
+// restore gives an object that has passed its test to a waiter, or else its place and its age. If not, it is condemned.
+func (c *gzipPoolCore) restore(e *gzipPoolEntry) bool {
+	c.group.Lock()
+	defer c.Unlock()
+	c.store.Shut()
+	switch w := c.firstWaiterLocked(); {
+	case !c.wantedLocked(e, false):
+		return false
+	case w != nil:
+		c.store.Discard(e)
+		c.grantLocked(w, c.offerLocked(e, false))
+	case c.store.Len() >= c.settings.Load().maxIdle:
+		c.condemnLocked(e, &c.totals.DestroyedSurplus)
+		return false
+	default:
+		c.store.Restore(e)
+	}
+	return true
+}
+
+// gzipPoolGroup is what the cores of one pool share: a plain pool has one core, and a keyed pool one for each key.
+type gzipPoolGroup struct {
+	// mu guards these, and each change of closed. No hook or callback runs under it.
+	mu          sync.Mutex
+	served      *gzipPoolWaiter // out of their queues but not yet woken
+	arrivals    uint64
+	settings    *gzipPoolSettings
+	loans       list.List // under LeakAfter, oldest first
+	reporting   bool      // a leak
+	leakCheck   gzipPoolAlarm
+	maintenance gzipPoolAlarm
+
+	hooks    gzipPoolHooks // those that exist
+	cores    func() []*gzipPoolCore
+	lifetime context.Context
+	cancel   context.CancelFunc
+	spares   sync.Pool // of waiters
+	closed   atomic.Bool
+	Tasks    gzipPoolTracker
+}
+
+// Init readies a locked group. It calls cores only under the mutex.
+func (g *gzipPoolGroup) Init(config GzipPoolConfig, exist gzipPoolHooks, cores func() []*gzipPoolCore) {
+	g.Tasks.Init()
+	g.lifetime, g.cancel = context.WithCancel(context.Background())
+	g.hooks, g.cores, g.settings = exist, cores, &gzipPoolSettings{}
+	g.leakCheck.Ring, g.maintenance.Ring = g.reportLeak, g.maintain
+	g.applyLocked(config, false)
+}
+
+// Lock takes the mutex. That is held for less time than a sync.Mutex pauses
+// between two attempts, so a few quick ones come first.
+func (g *gzipPoolGroup) Lock() {
+	for range 200 {
+		if g.mu.TryLock() {
+			return
+		}
+	}
+	g.mu.Lock()
+}
+
+// Unlock releases the mutex, and then wakes the waiters that were served under it.
+// Waking can cost a system call, which nobody should have to queue behind.
+func (g *gzipPoolGroup) Unlock() {
+	w := g.served
+	g.served = nil
+	g.mu.Unlock()
+	for w != nil {
+		next := w.Next
+		w.Woken <- struct{}{} // w changes hands
+		w = next
+	}
+}
+
+// gzipPoolLoan is the record of a loan that began under LeakAfter.
+type gzipPoolLoan struct {
+	core  *gzipPoolCore
+	since time.Duration
+	depth int
+	stack [32]uintptr
+}
+
+// watch records the loan of e, which is beginning so many calls below the core's Borrow.
+func (c *gzipPoolCore) watch(e *gzipPoolEntry, calls int) {
+	g, l := c.group, &gzipPoolLoan{core: c}
+	l.depth = runtime.Callers(3+calls, l.stack[:])
+	g.Lock()
+	defer g.Unlock()
+	l.since = g.Tasks.Now()
+	e.Loan = g.loans.PushBack(l)
+	if g.leakCheck.At == 0 {
+		g.scheduleLeakCheckLocked()
+	}
+}
+
+// unwatch forgets the loan of e, which has ended.
+func (c *gzipPoolCore) unwatch(e *gzipPoolEntry) {
+	if g := c.group; e.Loan != nil {
+		g.Lock()
+		defer g.Unlock()
+		g.loans.Remove(e.Loan) // does nothing if it has been reported
+		e.Loan = nil
+		if g.closed.Load() {
+			g.scheduleLeakCheckLocked() // Shutdown must not wait for the alarm
+		}
+	}
+}
+
+// leakDueLocked returns when the next report is due. They are made one at a time.
+func (g *gzipPoolGroup) leakDueLocked() time.Duration {
+	if oldest := g.loans.Front(); oldest != nil && g.settings.LeakAfter > 0 && !g.reporting {
+		return gzipPoolLater(oldest.Value.(*gzipPoolLoan).since, g.settings.LeakAfter)
+	}
+	return gzipPoolNever
+}
+
+// scheduleLeakCheckLocked goes on after Close, as a leak is what holds up Shutdown.
+func (g *gzipPoolGroup) scheduleLeakCheckLocked() { g.Tasks.Set(&g.leakCheck, g.leakDueLocked()) }
+
+// reportLeak reports the oldest loan, if it is overdue. The alarm brings the next.
+func (g *gzipPoolGroup) reportLeak() {
+	g.Lock()
+	defer g.Unlock()
+	defer g.scheduleLeakCheckLocked()
+	if g.leakDueLocked() > g.Tasks.Now() {
+		return
+	}
+	l := g.loans.Remove(g.loans.Front()).(*gzipPoolLoan)
+	g.reporting = true
+	g.Unlock()
+	defer func() {
+		g.Lock()
+		g.reporting = false
+	}()
+	var stack strings.Builder
+	for frames, more := runtime.CallersFrames(l.stack[:l.depth]), true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		fmt.Fprintf(&stack, "%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
+	}
+	l.core.hooks.Shield(func() {
+		l.core.hooks.ReportLeak(GzipPoolLeak{Age: g.Tasks.Now() - l.since, Stack: stack.String()})
+	})
+}
+
+// GzipPoolLease is the right to use one object. It is a small value, safe to
+// copy: the first Return, Invalidate or Detach on any copy ends the loan. The
+// zero lease has ended. After Return or Invalidate, the object must not be used.
+type GzipPoolLease struct {
+	core  *gzipPoolCore
+	entry *gzipPoolEntry
+	stamp uint64
+}
+
+// Value returns the object. It panics once the lease has ended.
+func (l GzipPoolLease) Value() *gzip.Writer {
+	if l.Ended() {
+		panic(ErrGzipPoolReturned)
+	}
+	return l.entry.Value
+}
+
+// Ended reports whether the loan is over.
+func (l GzipPoolLease) Ended() bool { return l.entry == nil || l.entry.Stamp() != l.stamp }
+
+// Return gives the object back. It is validated under TestOnReturn, passivated
+// and reset, and is destroyed if that fails or the pool has no room for it.
+// Return does nothing once the lease has ended, so it is safe to defer.
+func (l GzipPoolLease) Return() {
+	c, e := l.core, l.entry
+	if e == nil {
+		return
+	}
+	word, ended := e.End(l.stamp)
+	if !ended {
+		return
+	}
+	s := c.settings.Load()
+	if !s.quickReturn {
+		c.unwatch(e)
+		_ = c.takeBack(context.Background(), s, e, s.onReturn) // OnError has been told
+		return
+	}
+	if gzipPoolBound&gzipPoolHookReset != 0 {
+		resetting := e // as gzipPoolRunner does, without the cost of a call
+		defer func() {
+			if resetting != nil {
+				c.spoil(context.Background(), resetting, true)
+			}
+		}()
+		if s.onReturn != 0 {
+			gzipPoolReset(e.Value)
+		}
+		resetting = nil
+	}
+	if s.keepsAges {
+		e.IdleSince = c.group.Tasks.Now()
+	}
+	if !c.store.TryPush(e, word) && !c.store.Put(e) {
+		c.place(context.Background(), e)
+	}
+}
+
+// Invalidate destroys the object, frees its slot, and gives destroy's error.
+// It gives [ErrGzipPoolReturned] once the lease has ended.
+func (l GzipPoolLease) Invalidate() error {
+	if l.entry == nil || !l.end(&l.core.totals.DestroyedInvalidated) {
+		return ErrGzipPoolReturned
+	}
+	defer l.core.free(l.entry, nil)
+	return l.core.callDestroy(context.Background(), l.entry)
+}
+
+// Detach ends the loan and frees the slot, and the caller keeps the object. No
+// hook runs. It panics once the lease has ended.
+func (l GzipPoolLease) Detach() *gzip.Writer {
+	if l.entry == nil || !l.end(&l.core.totals.Detached) {
+		panic(ErrGzipPoolReturned)
+	}
+	l.core.free(l.entry, nil)
+	return l.entry.Value
+}
+
+// end ends the loan and condemns the object, unless the lease has ended.
+func (l GzipPoolLease) end(fate *uint64) bool {
+	if _, ended := l.entry.End(l.stamp); !ended {
+		return false
+	}
+	l.core.unwatch(l.entry)
+	l.core.condemn(l.entry, fate)
+	return true
+}
+
+// gzipPoolUse calls use with the object of l, and ends the loan as Do says.
+func gzipPoolUse(l GzipPoolLease, use func(*gzip.Writer) error) error {
+	keep := false
+	defer func() {
+		if keep {
+			l.Return()
+		} else if l.end(&l.core.totals.DestroyedInvalidated) {
+			l.core.Drop(context.Background(), l.entry, nil, nil)
+		}
+	}()
+	err := use(l.entry.Value)
+	keep = !errors.Is(err, ErrGzipPoolDiscard)
+	return err
+}
+
+// gzipPoolMust returns l, or panics with err.
+func gzipPoolMust(l GzipPoolLease, err error) GzipPoolLease {
+	if err != nil {
+		panic(err)
+	}
+	return l
+}
+
+// scheduleMaintenanceLocked sets the next run for one period from now.
+func (g *gzipPoolGroup) scheduleMaintenanceLocked() {
+	at := gzipPoolNever
+	if period := g.settings.TimeBetweenEvictionRuns; period > 0 && !g.closed.Load() {
+		at = gzipPoolLater(g.Tasks.Now(), period)
+	}
+	g.Tasks.Set(&g.maintenance, at)
+}
+
+// maintain gives each core a goroutine for its run, so that a slow hook holds up no other.
+func (g *gzipPoolGroup) maintain() {
+	g.Lock()
+	defer g.Unlock()
+	if g.maintenance.At == 0 || g.maintenance.At > g.Tasks.Now() {
+		return
+	}
+	g.scheduleMaintenanceLocked()
+	for _, c := range g.cores() {
+		c.overdue = c.evicting
+		if !c.evicting && (c.TopsUp || c.store.Len() > 0) {
+			c.evicting = true
+			c.spawn(c.maintain)
+		}
+	}
+}
+
+// maintain makes an eviction run, and tops up. Runs do not pile up, and none waits for a make.
+func (c *gzipPoolCore) maintain() {
+	defer c.group.Tasks.Go(func() { // deferred, to run even after a Goexit
+		c.group.Lock()
+		c.evicting, c.overdue = c.overdue && c.group.maintenance.At != 0, false
+		if c.evicting {
+			c.spawn(c.maintain)
+		}
+		c.group.Unlock()
+		_, _ = c.topUp(c.group.lifetime) // it shields its hooks, and tells OnError
+	})
+	c.evict(c.group.lifetime)
+}
+
+// Add is the body of GzipPool.Add.
+func (c *gzipPoolCore) Add(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if !c.slots.Take() {
+		c = c.enter()
+		err := c.admitToStockLocked(c.settings.Load().WhenExhausted)
+		c.Unlock()
+		if err != nil {
+			return err
+		}
+	}
+	e, err := c.makeObject(ctx, nil, gzipPoolNever)
+	if err == nil {
+		_ = c.stock(ctx, e) // OnError has been told
+	}
+	return err
+}
+
+func (c *gzipPoolCore) admitToStockLocked(action GzipPoolAction) error {
+	if c.group.closed.Load() {
+		return ErrGzipPoolClosed
+	}
+	if _, ok := c.admitLocked(action, c.waiters.Len, gzipPoolNobody, false); !ok {
+		return c.exhaustedLocked(c.settings.Load().exhausted)
+	}
+	return nil
+}
+
+// Prepare is the body of GzipPool.Prepare.
+func (c *gzipPoolCore) Prepare(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	c = c.enter()
+	c.TopsUp = !c.group.closed.Load()
+	c.Unlock()
+	dropped, err := c.topUp(ctx)
+	switch s := c.settings.Load(); {
+	case err != nil:
+		return err
+	case s.MinIdle > s.maxIdle:
+		return fmt.Errorf("GzipPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
+	case dropped != nil && c.Stats().Idle < s.MinIdle:
+		return fmt.Errorf("%w: %w", ErrGzipPoolInvalid, dropped)
+	}
+	return nil
+}
+
+// topUp makes one attempt for each object that is missing at its start. It gives
+// the error of the last object that a hook refused, and the error that ended it.
+func (c *gzipPoolCore) topUp(ctx context.Context) (dropped, err error) {
+	maintains := ctx == c.group.lifetime
+	attempt := func() {
+		err = errGzipPoolMakeDied
+		e, failure := c.makeObject(ctx, nil, gzipPoolNever)
+		if failure == nil {
+			dropped = cmp.Or(c.stock(ctx, e), dropped)
+		} else if maintains && !c.group.closed.Load() {
+			c.hooks.Report(failure)
+		}
+		err = failure
+	}
+	for tried, missing := 0, 1; tried < missing && err == nil; tried++ {
+		if err := ctx.Err(); err != nil {
+			return dropped, err
+		}
+		c.group.Lock()
+		s, coming := c.settings.Load(), c.store.Len()
+		if maintains { // Prepare counts on no make but its own, which may yet fail
+			coming += c.stocking
+		}
+		if tried == 0 {
+			if missing = s.MinIdle - coming; s.maxActive-c.slots.Taken() < missing {
+				missing = s.maxActive - c.slots.Taken()
+			}
+		}
+		admitted := coming < s.MinIdle && coming < s.maxIdle && c.TopsUp && c.admitToStockLocked(GzipPoolFail) == nil
+		if admitted {
+			c.stocking++
+		}
+		c.Unlock()
+		if !admitted && c.group.closed.Load() {
+			return dropped, ErrGzipPoolClosed
+		} else if !admitted {
+			break
+		}
+		func() {
+			defer c.decrement(&c.stocking)
+			if maintains {
+				c.hooks.Shield(attempt) // it counts until OnError has been told, so that none pile up
+			} else {
+				attempt()
+			}
+		}()
+	}
+	return dropped, err
+}
+
+// stock takes in a new object that no borrower is waiting for.
+func (c *gzipPoolCore) stock(ctx context.Context, e *gzipPoolEntry) error {
+	s := c.settings.Load()
+	return c.takeBack(ctx, s, e, s.onReturn|s.onCreate)
+}
+
+// makeObject fills a slot that the caller holds, or frees it.
+func (c *gzipPoolCore) makeObject(ctx context.Context, room gzipPoolRoom, deadline time.Duration) (e *gzipPoolEntry, err error) {
+	defer func() {
+		if e == nil {
+			c.group.Lock()
+			c.freeSlotLocked()
+			c.Unlock()
+		}
+	}()
+	return c.callMake(ctx, room, deadline)
+}
+
+// callMake makes room if it must, runs the make hook, and wraps its object.
+func (c *gzipPoolCore) callMake(ctx context.Context, room gzipPoolRoom, deadline time.Duration) (e *gzipPoolEntry, err error) {
+	if room != nil {
+		if err := room(ctx, deadline); err != nil {
+			return nil, err
+		}
+	}
+	if c.group.closed.Load() {
+		return nil, ErrGzipPoolClosed
+	}
+	c.making.Add(1)
+	defer func() {
+		c.making.Add(-1)
+		if e == nil {
+			text := cmp.Or(err, errGzipPoolMakeDied).Error()
+			c.makeError.Store(&text)
+			c.failed.Add(1)
+		}
+	}()
+	made := c.store.NewEntry()
+	if made.Value, err = c.hooks.Make(ctx, c.settings.Load().MakeTimeout); err != nil {
+		return nil, err
+	}
+	c.makeError.Store(nil)
+	if c.settings.Load().keepsAges {
+		made.Born = c.group.Tasks.Now()
+	}
+	c.made.Add(1)
+	if c.budget != nil {
+		c.group.Lock() // so that the budget sees the new count
+		c.Unlock()
+	}
+	return made, nil
+}
+
+// takeBack runs hooks on an object that is to become idle, and then keeps it or
+// destroys it. It gives a hook's error, of which OnError has been told.
+func (c *gzipPoolCore) takeBack(ctx context.Context, s *gzipPoolSettings, e *gzipPoolEntry, set gzipPoolHooks) error {
+	if err := c.hooks.Run(ctx, s.HookTimeout, set, e); err != nil {
+		c.Drop(ctx, e, err, nil)
+		return err
+	}
+	if s = c.settings.Load(); s.keepsAges {
+		e.IdleSince = c.group.Tasks.Now()
+		if fate := c.tooOld(s, e, e.IdleSince); fate != nil {
+			c.Drop(ctx, c.condemn(e, fate), nil, nil)
+			return nil
+		}
+	}
+	c.count(e, true)
+	if !c.store.Put(e) {
+		c.place(ctx, e)
+	}
+	return nil
+}
+
+// place decides what becomes of a passivated object that the store has not taken.
+func (c *gzipPoolCore) place(ctx context.Context, e *gzipPoolEntry) {
+	now := c.group.Tasks.Now() // not under the mutex, which others wait for
+	c.group.Lock()
+	w, kept, yield := c.firstWaiterLocked(), c.wantedLocked(e, false), false
+	if kept && w != nil {
+		c.grantAtLocked(w, c.offerLocked(e, false), now)
+		yield = c.waiters.Convoy(now)
+	} else if kept && !c.store.Add(e) {
+		kept = c.condemnLocked(e, &c.totals.DestroyedSurplus) == nil
+	}
+	c.Unlock()
+	if !kept {
+		c.Drop(ctx, e, nil, nil)
+	} else if yield {
+		runtime.Gosched()
+	}
+}
+
+// wantedLocked reports whether e may stay in the pool, and condemns it if not.
+// An object that has just been made to grow the pool is not surplus.
+func (c *gzipPoolCore) wantedLocked(e *gzipPoolEntry, grows bool) bool {
+	switch {
+	case c.group.closed.Load() || c.store.Retired(e):
+		c.condemnLocked(e, &c.totals.DestroyedCleared)
+	case !grows && (c.hasSurplusLocked() || c.budget != nil && !c.budget.Keeps()):
+		c.condemnLocked(e, &c.totals.DestroyedSurplus)
+	default:
+		return true
+	}
+	return false
+}
+
+// hasSurplusLocked reports whether a lowered MaxActive needs another object destroyed.
+func (c *gzipPoolCore) hasSurplusLocked() bool {
+	return c.surplus && c.slots.Taken()-c.dying > c.settings.Load().maxActive
+}
+
+// count says whether e is among the idle and the active, which Stats tells apart by asking the store.
+func (c *gzipPoolCore) count(e *gzipPoolEntry, counted bool) {
+	if counted && !e.Counted {
+		c.counted.Add(1)
+	} else if e.Counted && !counted {
+		c.counted.Add(-1)
+	}
+	e.Counted = counted
+}
+
+// ServeLocked spends free slots on the waiters, in order.
+func (c *gzipPoolCore) ServeLocked() {
+	for w := c.firstWaiterLocked(); w != nil; w = c.firstWaiterLocked() {
+		s := c.settings.Load()
+		if s.BackgroundMakes > 0 {
+			c.startMakesLocked(s.BackgroundMakes)
+		} else if room, ok := c.admitLocked(w.Action, 0, w.Arrival, true); ok {
+			w.Room = room
+			c.grantLocked(w, gzipPoolGrant{})
+			continue
+		}
+		if w.Action != GzipPoolFail || c.pending > 0 {
+			return
+		}
+		c.grantLocked(w, gzipPoolGrant{Err: c.exhaustedLocked(s.exhausted)}) // the slot that it queued for is gone
+	}
+}
+
+// firstWaiterLocked returns the waiter whose turn it is, past any whose context has ended.
+func (c *gzipPoolCore) firstWaiterLocked() *gzipPoolWaiter {
+	for {
+		w := c.waiters.First
+		if w == nil || w.Done == nil {
+			return w
+		}
+		select {
+		case <-w.Done:
+			c.dismissLocked(w, nil)
+		default:
+			return w
+		}
+	}
+}
+
+// expire ends the waits that MaxWait has passed.
+func (c *gzipPoolCore) expire(w *gzipPoolWaiter) {
+	c.group.Lock()
+	defer c.Unlock()
+	if w != nil && w.Queued {
+		c.dismissLocked(w, ErrGzipPoolTimeout)
+	}
+	for w = c.waiters.Overdue(); w != nil; w = c.waiters.Overdue() {
+		c.dismissLocked(w, ErrGzipPoolTimeout)
+	}
+}
+
+// dismissLocked ends a wait that MaxWait has cut short, or with no error, its context.
+func (c *gzipPoolCore) dismissLocked(w *gzipPoolWaiter, err error) {
+	c.totals.Timeouts++
+	w.Cut = true
+	c.grantLocked(w, gzipPoolGrant{Err: err})
+}
+
+// grantLocked ends w's wait. An object that it is granted is never idle in between, so nobody can overtake.
+func (c *gzipPoolCore) grantLocked(w *gzipPoolWaiter, g gzipPoolGrant) {
+	c.grantAtLocked(w, g, c.group.Tasks.Now())
+}
+
+func (c *gzipPoolCore) grantAtLocked(w *gzipPoolWaiter, g gzipPoolGrant, now time.Duration) {
+	c.waiters.Remove(w, now, int(c.counted.Load())-c.store.Lifted())
+	w.Grant, w.Next, c.group.served = g, c.group.served, w
+}
+
+// gzipPoolSettings is a config and what follows from it. It is never changed, only replaced.
+type gzipPoolSettings struct {
+	quickBorrow                  bool          // an idle object is lent as it is
+	quickReturn                  bool          // a returned object needs at most reset and the time
+	onBorrow, onReturn, onCreate gzipPoolHooks // those that exist, and always run
+	agesOnBorrow                 bool
+	timesBorrow                  bool          // the check of an idle object needs the time, or counts against MaxWait
+	watches, keepsAges           bool          // for leaks; and ages. Each stays true, once it is
+	agesFrom                     time.Duration // since when; no age counts from earlier
+	maxActive, maxIdle           int           // never negative
+	exhausted                    error         // built once, so that failing allocates nothing
+	GzipPoolConfig
+}
+
+// gzipPoolReedited is [gzipPoolEdited] for a pool that exists.
+func gzipPoolReedited(old GzipPoolConfig, edit func(*GzipPoolConfig)) (GzipPoolConfig, error) {
+	config, err := gzipPoolEdited(old, edit)
+	if err == nil && config.LIFO != old.LIFO {
+		err = errors.New("GzipPool: LIFO cannot change once the pool exists")
+	}
+	return config, err
+}
+
+// ReconfigureLocked puts config in force, and condemns the idle objects that it leaves no room for.
+func (g *gzipPoolGroup) ReconfigureLocked(config GzipPoolConfig) (surplus []gzipPoolCondemned) {
+	old := g.settings
+	s := g.applyLocked(config, false)
+	for _, c := range g.cores() {
+		c.settings.Store(s)
+		c.store.SetLimit(s.maxIdle)
+		c.surplus = (c.surplus || s.maxActive < old.maxActive) && c.slots.Taken() > s.maxActive
+		for c.store.Len() > s.maxIdle || c.hasSurplusLocked() {
+			d := c.ShedLocked()
+			if d.Entry == nil {
+				break
+			}
+			surplus = append(surplus, d)
+		}
+	}
+	return surplus
+}
+
+// applyLocked replaces the group's settings. With needAges, ages are kept even if config has no use for them.
+func (g *gzipPoolGroup) applyLocked(config GzipPoolConfig, needAges bool) *gzipPoolSettings {
+	old := g.settings
+	s := &gzipPoolSettings{
+		GzipPoolConfig: config,
+		onBorrow:       g.hooks & (gzipPoolHookActivate | gzipPoolValidateIf(config.TestOnBorrow)),
+		onReturn:       g.hooks & (gzipPoolValidateIf(config.TestOnReturn) | gzipPoolHookPassivate | gzipPoolHookReset),
+		onCreate:       g.hooks & gzipPoolValidateIf(config.TestOnCreate),
+		watches:        old.watches || config.LeakAfter > 0,
+		agesOnBorrow:   config.TestAfterIdle > 0 || config.MaxLifetime > 0 || config.MaxIdleTime > 0,
+		agesFrom:       old.agesFrom,
+		maxActive:      gzipPoolLimit(config.MaxActive),
+		maxIdle:        gzipPoolLimit(config.MaxIdle),
+		exhausted:      fmt.Errorf("%w %d", ErrGzipPoolExhausted, config.MaxActive),
+	}
+	s.keepsAges = old.keepsAges || needAges || s.agesOnBorrow || s.TimeBetweenEvictionRuns > 0
+	if s.keepsAges && !old.keepsAges {
+		s.agesFrom = g.Tasks.Now()
+	}
+	s.quickBorrow = s.onBorrow == 0 && !s.agesOnBorrow && s.LeakAfter == 0
+	s.timesBorrow = s.agesOnBorrow || s.onBorrow != 0 && s.MaxWait > 0
+	s.quickReturn = s.onReturn&^gzipPoolHookReset == 0 && s.MaxLifetime == 0 && !s.watches
+	g.settings = s
+	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
+		g.scheduleMaintenanceLocked()
+	}
+	g.scheduleLeakCheckLocked()
+	return s
+}
+
+// age returns how long before now an instant was, as far as the pool knows.
+func (s *gzipPoolSettings) age(instant, now time.Duration) time.Duration {
+	if instant < s.agesFrom {
+		return now - s.agesFrom
+	}
+	return now - instant
+}
+
+// tooOld returns the total that counts e, if it may be neither lent nor kept.
+func (c *gzipPoolCore) tooOld(s *gzipPoolSettings, e *gzipPoolEntry, now time.Duration) *uint64 {
+	switch {
+	case s.MaxLifetime > 0 && s.age(e.Born, now) > s.MaxLifetime-time.Duration(e.Jitter*float64(s.MaxLifetimeJitter)):
+		return &c.totals.DestroyedExpired
+	case s.MaxIdleTime > 0 && s.age(e.IdleSince, now) > s.MaxIdleTime:
+		return &c.totals.DestroyedEvicted
+	}
+	return nil
+}
+
+// gzipPoolLimit turns a negative limit, which is none, into one that is never reached.
+func gzipPoolLimit(n int) int {
+	if n < 0 {
+		return math.MaxInt
+	}
+	return n
+}
+
+func gzipPoolValidateIf(test bool) gzipPoolHooks {
+	if test {
+		return gzipPoolHookValidate
+	}
+	return 0
+}
+
+// acquire finds an idle object or a slot for b, and waits for one if b may.
+func (b *gzipPoolBorrower) acquire(ctx context.Context) gzipPoolGrant {
+	done, now := ctx.Done(), b.startClock(true) // not under the mutex, which others wait for
+	c := b.core.enter()
+	b.core = c
+	if b.spent != nil {
+		c.forgetLocked(b.spent)
+		b.spent = nil
+	}
+	overdue := b.hasTurn && now >= b.deadline
+	g, mustWait := b.claimLocked(overdue)
+	if !mustWait {
+		c.Unlock()
+		return g
+	}
+
+	w, ok := c.group.spares.Get().(*gzipPoolWaiter)
+	if !ok {
+		w = &gzipPoolWaiter{Woken: make(chan struct{}, 1)}
+	}
+	if !b.hasTurn {
+		c.group.arrivals++
+		b.arrival = c.group.arrivals
+	}
+	w.Done, w.Action, w.Arrival, w.Deadline, w.Again = done, b.action, b.arrival, b.deadline, b.ending.Waiting > 0
+	c.waiters.Add(w, now, b.hasTurn)
+	if overdue { // it has passed over the idle objects, so it only asks for a make
+		c.ServeLocked()
+		if w.Queued {
+			c.dismissLocked(w, ErrGzipPoolTimeout)
+		}
+	}
+	c.Unlock()
+	return b.await(ctx, w)
+}
+
+// claimLocked gives b what it can have now, unless it must wait.
+func (b *gzipPoolBorrower) claimLocked(overdue bool) (g gzipPoolGrant, mustWait bool) {
+	c := b.core
+	if c.group.closed.Load() {
+		return gzipPoolGrant{Err: ErrGzipPoolClosed}, false
+	}
+	s, taken, ahead, arrival := c.settings.Load(), c.slots.Taken(), c.waiters.Len, uint64(gzipPoolNobody)
+	if ahead == 0 && !overdue { // while anyone waits, nothing is idle
+		if e := c.store.Remove(s.LIFO); e != nil {
+			return c.offerLocked(e, false), false
+		}
+	}
+	if b.hasTurn {
+		ahead, arrival = 0, b.arrival
+	}
+	background := b.queues && s.BackgroundMakes > 0
+	if last := c.waiters.Last; b.action == GzipPoolGrow && last != nil && last.Action != GzipPoolGrow {
+		background = false // it must not queue behind a borrower that waits for a slot
+	}
+	if !background {
+		if room, ok := c.admitLocked(b.action, ahead, arrival, true); ok {
+			b.room = room
+			return gzipPoolGrant{}, false
+		}
+	}
+	switch {
+	case b.action == GzipPoolFail && (!background || taken-c.pending+ahead >= s.maxActive):
+		return gzipPoolGrant{Err: c.exhaustedLocked(s.exhausted)}, false
+	case s.MaxWaiters > 0 && ahead >= s.MaxWaiters:
+		return gzipPoolGrant{Err: fmt.Errorf("%w, and MaxWaiters %d are waiting", c.exhaustedLocked(errGzipPoolBusy), s.MaxWaiters)}, false
+	}
+	return gzipPoolGrant{}, true
+}
+
+// admitLocked takes a slot, if one is free once the waiters that are ahead of the caller have theirs.
+func (c *gzipPoolCore) admitLocked(action GzipPoolAction, ahead int, arrival uint64, evict bool) (room gzipPoolRoom, ok bool) {
+	if ahead -= c.running; ahead < 0 {
+		ahead = 0
+	}
+	ok = action == GzipPoolGrow || c.slots.Taken()+ahead < c.settings.Load().maxActive
+	if ok && action != GzipPoolGrow && c.budget != nil {
+		room, ok = c.budget.Claim(arrival, evict)
+	}
+	if ok {
+		c.slots.Add(1)
+	}
+	return room, ok
+}
+
+// errGzipPoolBusy is exhaustion that is no limit's fault.
+var errGzipPoolBusy = gzipPoolReworded("GzipPool: exhausted", ErrGzipPoolExhausted)
+
+// exhaustedLocked names the limit whose every slot is taken, if there is one.
+func (c *gzipPoolCore) exhaustedLocked(otherwise error) error {
+	if s := c.settings.Load(); c.slots.Taken() >= s.maxActive {
+		return s.exhausted
+	} else if c.budget != nil && c.budget.Exhausted() != nil {
+		return c.budget.Exhausted()
+	}
+	return otherwise
+}
+
+// offerLocked grants e to a borrower. If no check can refuse it, that begins the loan.
+func (c *gzipPoolCore) offerLocked(e *gzipPoolEntry, fresh bool) gzipPoolGrant {
+	lent := !fresh && c.settings.Load().quickBorrow
+	c.count(e, true)
+	if lent {
+		c.totals.Borrowed++
+	}
+	return gzipPoolGrant{Entry: e, Fresh: fresh, Lent: lent}
+}
+
+// await blocks until w is served or ctx ends.
+func (b *gzipPoolBorrower) await(ctx context.Context, w *gzipPoolWaiter) gzipPoolGrant {
+	c := b.core
+	if w.Done == nil {
+		<-w.Woken
+	} else {
+		select {
+		case <-w.Woken:
+		case <-w.Done:
+			c.group.Lock()
+			if w.Queued {
+				c.dismissLocked(w, nil)
+			}
+			c.Unlock()
+			<-w.Woken
+		}
+	}
+	g, cut := w.Grant, w.Cut
+	w.Ending.Waited += b.ending.Waited
+	b.ending, b.room = w.Ending, w.Room
+	w.Grant, w.Cut, w.Room, w.Done = gzipPoolGrant{}, false, nil, nil
+	if w.Reusable() {
+		c.group.spares.Put(w)
+	}
+	switch {
+	case cut && g.Err == nil:
+		g.Err = c.explain(ctx.Err(), false)
+	case cut:
+		g.Err = c.explain(g.Err, true)
+	case !g.Lent && g.Err == nil && b.room == nil && ctx.Err() != nil:
+		c.passOn(g)
+		g = gzipPoolGrant{Err: ctx.Err()}
+	}
+	return g
+}
+
+// explain adds to the error of a wait that was cut short what held it up.
+func (c *gzipPoolCore) explain(err error, timedOut bool) error {
+	if timedOut {
+		c.group.Lock()
+		if c.slots.Taken() < c.settings.Load().maxActive {
+			err = gzipPoolReworded(c.exhaustedLocked(errGzipPoolBusy).Error()+": MaxWait passed", err)
+		}
+		c.Unlock()
+	}
+	if making := c.making.Load(); making > 0 {
+		err = fmt.Errorf("%w; makes running: %d", err, making)
+	}
+	if last := c.makeError.Load(); last != nil {
+		err = fmt.Errorf("%w; the last make failed with %q", err, *last)
+	}
+	return err
+}
+
+// passOn gives up a grant that came too late. The object is spared hooks whose context has ended.
+func (c *gzipPoolCore) passOn(g gzipPoolGrant) {
+	c.group.Lock()
+	c.totals.Timeouts++
+	if g.Fresh {
+		c.deliverAndUnlock(context.Background(), g.Entry, false)
+		return
+	}
+	if g.Entry == nil {
+		c.freeSlotLocked()
+	}
+	c.Unlock()
+	if g.Entry != nil {
+		c.place(context.Background(), g.Entry)
+	}
+}
+
+// ======== api ========
+//
+// This part holds the plain data of a pool: its config, errors, factory and stats.
 
 // GzipPoolConfig holds a pool's settings. The first thirteen are those of
 // commons-pool, with its defaults. The others are off at zero, their default,
-// and may not be negative. Unmarshal a file onto [DefaultGzipPoolConfig]; in
-// JSON, a duration is in nanoseconds.
+// and may not be negative. To read a file, use [GzipPoolConfig.Apply].
 type GzipPoolConfig struct {
 	// MaxActive caps all objects, idle ones included; only GzipPoolGrow and Get
 	// pass it. Default 8; zero: no object at all; negative: no cap.
@@ -180,9 +1764,13 @@ type GzipPoolConfig struct {
 	// HookTimeout is the same for activate, validate, passivate and destroy. It
 	// replaces the caller's cancellation, so an impatient borrower spoils no object.
 	HookTimeout time.Duration `json:"hookTimeout" yaml:"hookTimeout"`
-	// LeakAfter tells OnLeak of a loan that is older, if it began while this was
-	// set. The loan goes on.
+	// LeakAfter reports a loan that is older, if it began while this was set. The loan goes on.
 	LeakAfter time.Duration `json:"leakAfter" yaml:"leakAfter"`
+	// BackgroundDestroys has the pool destroy objects in goroutines of its own,
+	// this many at a time. Only Invalidate and Shutdown then wait for a destroy.
+	BackgroundDestroys int `json:"backgroundDestroys" yaml:"backgroundDestroys"`
+	// MaxIdleTime is the idle time past which an object is never lent, with or without maintenance.
+	MaxIdleTime time.Duration `json:"maxIdleTime" yaml:"maxIdleTime"`
 }
 
 // DefaultGzipPoolConfig returns the config that the options of [NewGzipPool] start from.
@@ -201,8 +1789,8 @@ func DefaultGzipPoolConfig() GzipPoolConfig {
 	}
 }
 
-// edited returns c after the edits, and an error for each value that has no meaning.
-func (c GzipPoolConfig) edited(edits ...func(*GzipPoolConfig)) (GzipPoolConfig, error) {
+// gzipPoolEdited returns c after the edits, and an error for each value that has no meaning.
+func gzipPoolEdited(c GzipPoolConfig, edits ...func(*GzipPoolConfig)) (GzipPoolConfig, error) {
 	for _, edit := range edits {
 		if edit == nil {
 			return c, errors.New("GzipPool: a function that should edit the config is nil")
@@ -223,6 +1811,8 @@ func (c GzipPoolConfig) edited(edits ...func(*GzipPoolConfig)) (GzipPoolConfig, 
 	notNegative("MakeTimeout", int64(c.MakeTimeout))
 	notNegative("HookTimeout", int64(c.HookTimeout))
 	notNegative("LeakAfter", int64(c.LeakAfter))
+	notNegative("BackgroundDestroys", int64(c.BackgroundDestroys))
+	notNegative("MaxIdleTime", int64(c.MaxIdleTime))
 	if c.MaxLifetime > 0 && c.MaxLifetimeJitter > c.MaxLifetime {
 		err = errors.Join(err, fmt.Errorf("GzipPool: MaxLifetimeJitter %v is above MaxLifetime %v", c.MaxLifetimeJitter, c.MaxLifetime))
 	}
@@ -267,102 +1857,140 @@ func (a *GzipPoolAction) UnmarshalText(text []byte) error {
 	return fmt.Errorf("GzipPool: WhenExhausted is %q; want fail, block or grow", text)
 }
 
-// gzipPoolSettings is a config and what follows from it. It is never changed, only replaced.
-type gzipPoolSettings struct {
-	quickBorrow bool          // an idle object is lent as it is
-	quickReturn bool          // a returned object needs at most reset and the time
-	onBorrow    gzipPoolHooks // the hooks that every borrow runs
-	onReturn    gzipPoolHooks
-	keepsAges   bool          // stays true, once it is
-	agesFrom    time.Duration // since when; no age counts from earlier
-	exhausted   error         // built once, so that failing allocates nothing
-	GzipPoolConfig
+// Apply sets the fields that settings names, all or none, and leaves the rest.
+// It takes a table from a JSON, YAML or TOML decoder, or strings from flags and
+// the environment. A name is a field's or commons-pool's, in any letter case, with
+// "_", "-" and "." ignored. A duration needs a unit, as in "2s", unless it is zero
+// or negative or its name ends in "Millis". A nil value leaves its field alone.
+func (c *GzipPoolConfig) Apply(settings map[string]any) error {
+	return gzipPoolApplySettings(c, settings, nil)
 }
 
-// Config returns the current settings.
-func (p *GzipPool) Config() GzipPoolConfig { return p.settings.Load().GzipPoolConfig }
+// gzipPoolApplySettings is Apply, for c's fields and for more, whose names are in lower case.
+func gzipPoolApplySettings(c *GzipPoolConfig, settings map[string]any, more map[string]*int) error {
+	n := *c
+	fields := map[string]any{
+		"maxactive": &n.MaxActive, "maxidle": &n.MaxIdle, "minidle": &n.MinIdle, "lifo": &n.LIFO,
+		"whenexhausted": &n.WhenExhausted, "whenexhaustedaction": &n.WhenExhausted,
+		"maxwait": &n.MaxWait, "maxwaiters": &n.MaxWaiters,
+		"testonborrow": &n.TestOnBorrow, "testonreturn": &n.TestOnReturn, "testoncreate": &n.TestOnCreate,
+		"testwhileidle": &n.TestWhileIdle, "testafteridle": &n.TestAfterIdle,
+		"timebetweenevictionruns": &n.TimeBetweenEvictionRuns, "numtestsperevictionrun": &n.NumTestsPerEvictionRun,
+		"minevictableidletime": &n.MinEvictableIdleTime, "softminevictableidletime": &n.SoftMinEvictableIdleTime,
+		"maxidletime": &n.MaxIdleTime, "maxlifetime": &n.MaxLifetime, "maxlifetimejitter": &n.MaxLifetimeJitter,
+		"backgroundmakes": &n.BackgroundMakes, "backgrounddestroys": &n.BackgroundDestroys,
+		"maketimeout": &n.MakeTimeout, "hooktimeout": &n.HookTimeout, "leakafter": &n.LeakAfter,
+	}
+	for key, field := range more {
+		pending := *field
+		fields[key] = &pending
+	}
+	names := make([]string, 0, len(settings))
+	for name := range settings {
+		names = append(names, name)
+	}
+	slices.Sort(names)
 
-// Reconfigure applies all of edit's changes at once, or none and gives an error.
-// LIFO cannot change. Below a lowered limit, idle objects are destroyed now,
-// oldest first, and those on loan as they come back. A borrow in progress keeps
-// its WhenExhausted and MaxWait. If another call changes the config while edit
-// runs, edit runs again on the result.
-func (p *GzipPool) Reconfigure(edit func(*GzipPoolConfig)) error {
-	for {
-		old := p.Config()
-		config, err := old.edited(edit)
-		if err != nil {
-			return err
-		}
-		if config.LIFO != old.LIFO {
-			return errors.New("GzipPool: LIFO cannot change once the pool exists")
-		}
-		p.lock()
-		if p.Config() != old {
-			p.unlock()
+	var errs []error
+	separators, namedAs := strings.NewReplacer("_", "", "-", "", ".", ""), map[any]string{}
+	for _, name := range names {
+		key, millis := strings.CutSuffix(strings.ToLower(separators.Replace(name)), "millis")
+		field, value := fields[key], settings[name]
+		if _, isDuration := field.(*time.Duration); field == nil || millis && !isDuration {
+			errs = append(errs, fmt.Errorf("GzipPool: there is no setting %q", name))
 			continue
 		}
-		p.applyLocked(config, false)
-		surplus := p.trimLocked(old.MaxActive)
-		p.serveLocked()
-		p.unlock()
-		p.destroyAll(surplus)
-		return nil
+		if first, twice := namedAs[field]; twice {
+			errs = append(errs, fmt.Errorf("GzipPool: %q and %q are the same setting; give only one", first, name))
+		}
+		namedAs[field] = name
+		if value == nil {
+			continue
+		}
+		if ok, want := gzipPoolParseSetting(field, value, millis); !ok {
+			errs = append(errs, fmt.Errorf("GzipPool: %s is %q; want %s", name, fmt.Sprint(value), want))
+		}
 	}
+	if errs != nil {
+		return errors.Join(errs...)
+	}
+	*c = n
+	for key, field := range more {
+		*field = *fields[key].(*int)
+	}
+	return nil
 }
 
-// applyLocked puts config in force. With needAges, ages are kept even if config has no use for them.
-func (p *GzipPool) applyLocked(config GzipPoolConfig, needAges bool) {
-	old := p.settings.Load()
-	s := &gzipPoolSettings{
-		GzipPoolConfig: config,
-		onBorrow:       p.hooks & (gzipPoolHookActivate | gzipPoolValidateIf(config.TestOnBorrow)),
-		onReturn:       p.hooks & (gzipPoolValidateIf(config.TestOnReturn) | gzipPoolHookPassivate | gzipPoolHookReset),
-		agesFrom:       old.agesFrom,
-		exhausted:      fmt.Errorf("%w %d", ErrGzipPoolExhausted, config.MaxActive),
+// gzipPoolParseSetting stores value in field, if it is what the field wants. Decoders
+// differ in their types, but agree on how a value prints.
+func gzipPoolParseSetting(field, value any, millis bool) (ok bool, want string) {
+	text := strings.TrimSpace(fmt.Sprint(value))
+	if _, isText := value.(string); !isText { // as text, 1.000 may mean a thousand
+		if f, err := strconv.ParseFloat(text, 64); err == nil && math.Abs(f) < 1<<53 {
+			text = strconv.FormatFloat(f, 'f', -1, 64)
+		}
 	}
-	agesOnBorrow := s.TestAfterIdle > 0 || s.MaxLifetime > 0
-	s.keepsAges = old.keepsAges || needAges || agesOnBorrow || s.TimeBetweenEvictionRuns > 0
-	if s.keepsAges && !old.keepsAges {
-		s.agesFrom = p.now()
-	}
-	s.quickBorrow = s.onBorrow == 0 && !agesOnBorrow && s.LeakAfter == 0
-	s.quickReturn = s.onReturn&^gzipPoolHookReset == 0 && s.MaxLifetime == 0
-	p.settings.Store(s)
+	number, err := strconv.ParseInt(text, 10, 64)
+	whole := err == nil
 
-	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
-		p.scheduleMaintenanceLocked(p.now())
+	switch field := field.(type) {
+	case *int:
+		*field, err = strconv.Atoi(text)
+		return err == nil, "a whole number that fits in an int"
+	case *bool:
+		text = strings.ToLower(text)
+		*field = slices.Contains([]string{"true", "yes", "on", "1"}, text)
+		return *field || slices.Contains([]string{"false", "no", "off", "0"}, text), "true or false"
+	case *GzipPoolAction:
+		if whole && number == int64(GzipPoolAction(number)) {
+			text = GzipPoolAction(number).String()
+		}
+		return field.UnmarshalText([]byte(text)) == nil, "fail, block or grow"
+	case *time.Duration:
+		want = `a duration with a unit (ns, us, ms, s, m or h), such as "500ms" or "2s"`
+		if whole && number <= 0 {
+			text += "ns"
+		} else if whole && millis {
+			text, want = text+"ms", "less than 292 years, or -1"
+		}
+		*field, err = time.ParseDuration(text)
 	}
-	p.scheduleLeakCheckLocked()
+	return err == nil, want
 }
 
-// trimLocked condemns the idle objects that new limits leave no room for.
-func (p *GzipPool) trimLocked(oldMaxActive int) (surplus []*gzipPoolEntry) {
-	s := p.settings.Load()
-	lowered := oldMaxActive < 0 || s.MaxActive < oldMaxActive
-	p.surplus = (p.surplus || lowered) && gzipPoolOver(p.slots.taken(), s.MaxActive)
-	p.sealAllLocked()
-	for p.idle.len > 0 && (p.hasSurplusLocked() || gzipPoolOver(p.idle.len, s.MaxIdle)) {
-		surplus = append(surplus, p.condemnLocked(p.idle.take(false), &p.totals.DestroyedSurplus))
-	}
-	return surplus
+// Match these with [errors.Is]: the pool wraps them to add detail.
+var (
+	// ErrGzipPoolExhausted means that MaxActive allows no new object, and the call
+	// cannot wait for one: GzipPoolFail, TryBorrow, MaxWaiters, or Add.
+	ErrGzipPoolExhausted = errors.New("GzipPool: exhausted under MaxActive")
+	// ErrGzipPoolTimeout means that MaxWait passed. It also matches ErrGzipPoolExhausted.
+	ErrGzipPoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrGzipPoolExhausted)
+	// ErrGzipPoolClosed means that Close has been called.
+	ErrGzipPoolClosed = errors.New("GzipPool: closed")
+	// ErrGzipPoolInvalid means that a new object failed a hook, whose error comes with it.
+	ErrGzipPoolInvalid = errors.New("GzipPool: new object is invalid")
+	// ErrGzipPoolReturned means that the lease had already ended.
+	ErrGzipPoolReturned = errors.New("GzipPool: lease has ended")
+	// ErrGzipPoolDiscard is for a hook, or the function passed to Do, to have the
+	// object destroyed. OnError is not told of it, and the pool never raises it.
+	ErrGzipPoolDiscard = errors.New("GzipPool: discard this object")
+)
+
+// GzipPoolHookError is in every error that came from a hook. Find a pointer to it with [errors.As].
+type GzipPoolHookError struct {
+	Hook  string       // "make", "activate", "validate", "passivate" or "destroy"
+	Value *gzip.Writer // nil for make. It is for a log: the pool may have destroyed it
+	Err   error
 }
 
-// age returns how long before now an instant was, as far as the pool knows.
-func (s *gzipPoolSettings) age(instant, now time.Duration) time.Duration {
-	if instant < s.agesFrom {
-		return now - s.agesFrom
-	}
-	return now - instant
-}
+// Error names the hook, and quotes its error.
+func (e *GzipPoolHookError) Error() string { return fmt.Sprintf("GzipPool: %s: %v", e.Hook, e.Err) }
 
-// expired reports whether e has outlived its lifetime.
-func (s *gzipPoolSettings) expired(e *gzipPoolEntry, now time.Duration) bool {
-	return s.MaxLifetime > 0 && s.age(e.born, now) > s.MaxLifetime-time.Duration(e.jitter*float64(s.MaxLifetimeJitter))
-}
+// Unwrap returns the hook's own error.
+func (e *GzipPoolHookError) Unwrap() error { return e.Err }
 
-// gzipPoolOver reports whether n is above a limit. A negative limit is none.
-func gzipPoolOver(n, limit int) bool { return limit >= 0 && n > limit }
+// gzipPoolReworded returns an error that matches err, but reads as text.
+func gzipPoolReworded(text string, err error) error { return fmt.Errorf("%s%.0w", text, err) }
 
 // GzipPoolFactory holds a pool's hooks and callbacks. A non-nil hook replaces
 // the one that was bound at generation time. None runs under a lock, so any of
@@ -396,20 +2024,8 @@ type GzipPoolLeak struct {
 	Stack string        // of the Borrow
 }
 
-// gzipPoolHooks is a set of hooks. Every operation runs its hooks in this order.
-type gzipPoolHooks uint8
-
-const (
-	gzipPoolHookMake gzipPoolHooks = 1 << iota
-	gzipPoolHookActivate
-	gzipPoolHookValidate
-	gzipPoolHookPassivate
-	gzipPoolHookReset
-	gzipPoolHookDestroy
-)
-
-// hooks returns the set of f's non-nil hooks.
-func (f GzipPoolFactory) hooks() (set gzipPoolHooks) {
+// gzipPoolHooksOf returns the set of f's non-nil hooks.
+func gzipPoolHooksOf(f GzipPoolFactory) (set gzipPoolHooks) {
 	for hook, present := range map[gzipPoolHooks]bool{
 		gzipPoolHookMake:      f.Make != nil,
 		gzipPoolHookActivate:  f.Activate != nil,
@@ -424,2186 +2040,12 @@ func (f GzipPoolFactory) hooks() (set gzipPoolHooks) {
 	return set
 }
 
-func gzipPoolValidateIf(test bool) gzipPoolHooks {
-	if test {
-		return gzipPoolHookValidate
-	}
-	return 0
-}
-
-// Match these with [errors.Is]: the pool wraps them to add detail.
-var (
-	// ErrGzipPoolExhausted means that MaxActive allows no new object, and the call
-	// cannot wait for one: GzipPoolFail, TryBorrow, MaxWaiters, or Add.
-	ErrGzipPoolExhausted = errors.New("GzipPool: exhausted under MaxActive")
-	// ErrGzipPoolTimeout means that MaxWait passed. It also matches ErrGzipPoolExhausted.
-	ErrGzipPoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrGzipPoolExhausted)
-	// ErrGzipPoolClosed means that Close has been called.
-	ErrGzipPoolClosed = errors.New("GzipPool: closed")
-	// ErrGzipPoolInvalid means that a new object failed a hook, whose error comes with it.
-	ErrGzipPoolInvalid = errors.New("GzipPool: new object is invalid")
-	// ErrGzipPoolReturned means that the lease had already ended.
-	ErrGzipPoolReturned = errors.New("GzipPool: lease has ended")
-	// ErrGzipPoolDiscard is for a hook, or the function passed to Do, to have the
-	// object destroyed. OnError is not told of it, and the pool never raises it.
-	ErrGzipPoolDiscard = errors.New("GzipPool: discard this object")
-)
-
-// GzipPoolLease is the right to use one object. It is a small value, safe to
-// copy: the first Return, Invalidate or Detach on any copy ends the loan. The
-// zero lease has ended. After Return or Invalidate, the object must not be used.
-type GzipPoolLease struct {
-	entry      *gzipPoolEntry
-	generation uint64
-}
-
-// gzipPoolEntry wraps one object for all of its life. It is always in exactly
-// one place: in a front, in the idle set, on loan, or held by the one goroutine
-// that is moving it. Whoever has it there owns the plain fields, but shelf,
-// examined, out and run are guarded by pool.mu.
-type gzipPoolEntry struct {
-	generation atomic.Uint64 // counts ended loans
-	value      *gzip.Writer  // never changes
-	pool       *GzipPool
-	front      *gzipPoolFront // where it has a seat, which it keeps while on loan
-	lane       *gzipPoolLane  // of its last borrower
-	shelf      *gzipPoolShelf // where it is in the idle set
-	loan       *list.Element  // in pool.loans
-	seat       uint8
-	examined   bool   // by an eviction run, which holds it although it keeps its place
-	out        bool   // counted in pool.out
-	epoch      uint32 // the pool's, when make began
-
-	idleSince, born time.Duration
-	jitter          float64  // its part of MaxLifetimeJitter, from 0 to 1
-	fate            *uint64  // the total that will count its destruction
-	run             uint32   // the eviction run that examined it last
-	_               [20]byte // to the size of two cache lines, so that entries share none
-}
-
-// Value returns the object. It panics once the lease has ended.
-func (l GzipPoolLease) Value() *gzip.Writer {
-	if l.Ended() {
-		panic(ErrGzipPoolReturned)
-	}
-	return l.entry.value
-}
-
-// Ended reports whether the loan is over.
-func (l GzipPoolLease) Ended() bool {
-	return l.entry == nil || l.entry.generation.Load() != l.generation
-}
-
-// Return gives the object back. It is validated under TestOnReturn, passivated
-// and reset, and is destroyed if that fails or the pool has no room for it.
-// Return does nothing once the lease has ended, so it is safe to defer.
-func (l GzipPoolLease) Return() {
-	if !l.end() {
-		return
-	}
-	e := l.entry
-	s := e.pool.settings.Load()
-	if !s.quickReturn || e.loan != nil {
-		e.pool.unwatch(e)
-		_ = e.pool.takeBack(context.Background(), e, s.onReturn) // OnError has been told
-		return
-	}
-	if gzipPoolBound&gzipPoolHookReset != 0 {
-		resetting := e // as runHooks does, without the cost of a call
-		defer func() {
-			if resetting != nil {
-				resetting.pool.lose(context.Background(), resetting)
-			}
-		}()
-		if s.onReturn&gzipPoolHookReset != 0 {
-			gzipPoolReset(e.value)
-		}
-		resetting = nil
-	}
-	if s.keepsAges {
-		e.idleSince = e.pool.now()
-	}
-	if f := e.front; f != nil && f.lifo && f.pushTop(e.seat) {
-		return
-	}
-	if e.front == nil || !e.front.push(e.seat) {
-		e.pool.put(context.Background(), e)
-	}
-}
-
-// Invalidate destroys the object, frees its slot, and gives destroy's error.
-// It gives [ErrGzipPoolReturned] once the lease has ended.
-func (l GzipPoolLease) Invalidate() error {
-	if !l.end() {
-		return ErrGzipPoolReturned
-	}
-	p := l.entry.pool
-	return p.destroy(context.Background(), p.invalidate(l.entry))
-}
-
-// invalidate condemns an object whose loan has just ended.
-func (p *GzipPool) invalidate(e *gzipPoolEntry) *gzipPoolEntry {
-	p.unwatch(e)
-	return p.condemn(e, &p.totals.DestroyedInvalidated)
-}
-
-// Detach ends the loan and frees the slot, and the caller keeps the object. No
-// hook runs. It panics once the lease has ended.
-func (l GzipPoolLease) Detach() *gzip.Writer {
-	if !l.end() {
-		panic(ErrGzipPoolReturned)
-	}
-	p := l.entry.pool
-	p.unwatch(l.entry)
-	p.free(p.condemn(l.entry, &p.totals.Detached))
-	return l.entry.value
-}
-
-// end makes every copy of l stale. The one caller that gets true holds the entry.
-func (l GzipPoolLease) end() bool {
-	return l.entry != nil && l.entry.generation.CompareAndSwap(l.generation, l.generation+1)
-}
-
-// Borrow lends an idle object, or else a new one. If MaxActive allows neither,
-// it does as WhenExhausted says; waiters are served in order of arrival. An idle
-// object that fails activate or validate is destroyed, and the next is tried. A
-// borrow makes at most one object.
-//
-// The caller must end the lease, or its slot stays taken for good. The error is
-// ctx's, make's, or one of the pool's own.
-func (p *GzipPool) Borrow(ctx context.Context) (GzipPoolLease, error) {
-	return p.borrow(ctx, gzipPoolAsConfigured)
-}
-
-// TryBorrow is Borrow that never waits for another borrower: where Borrow would,
-// it gives [ErrGzipPoolExhausted]. It may still make an object.
-func (p *GzipPool) TryBorrow(ctx context.Context) (GzipPoolLease, error) {
-	return p.borrow(ctx, gzipPoolNeverQueue)
-}
-
-// Get is Borrow for pools of memory: if nothing is idle it makes an object, even
-// past MaxActive. It panics with Borrow's error. The caller must end the lease.
-func (p *GzipPool) Get() GzipPoolLease {
-	lease, err := p.borrow(context.Background(), gzipPoolAlwaysGrow)
-	if err != nil {
-		panic(err)
-	}
-	return lease
-}
-
-// Do borrows an object, calls use, returns the object and gives use's error. It
-// destroys the object instead if use panics, or its error matches [ErrGzipPoolDiscard].
-func (p *GzipPool) Do(ctx context.Context, use func(*gzip.Writer) error) error {
-	lease, err := p.Borrow(ctx)
-	if err != nil {
-		return err
-	}
-	keep := false
-	defer func() {
-		if keep {
-			lease.Return()
-		} else if lease.end() {
-			p.drop(context.Background(), p.invalidate(lease.entry), nil)
-		}
-	}()
-	err = use(lease.entry.value)
-	keep = !errors.Is(err, ErrGzipPoolDiscard)
-	return err
-}
-
-// gzipPoolManner tells Borrow, TryBorrow and Get apart.
-type gzipPoolManner uint8
-
-const (
-	gzipPoolAsConfigured gzipPoolManner = iota
-	gzipPoolNeverQueue
-	gzipPoolAlwaysGrow
-)
-
-func (p *GzipPool) borrow(ctx context.Context, manner gzipPoolManner) (GzipPoolLease, error) {
-	if err := ctx.Err(); err != nil {
-		return GzipPoolLease{}, err
-	}
-	f := p.currentFront()
-	s := p.settings.Load()
-	if s.quickBorrow {
-		if e := f.popTop(); e != nil {
-			return GzipPoolLease{e, e.generation.Load()}, nil
-		}
-	}
-	e := f.pop(s.quickBorrow)
-	if e != nil && s.quickBorrow {
-		return GzipPoolLease{e, e.generation.Load()}, nil
-	}
-	return p.borrowSlowly(ctx, manner, s, f.lane, e)
-}
-
-// gzipPoolBorrower is the state of a borrow that a front could not serve at once.
-type gzipPoolBorrower struct {
-	lane    *gzipPoolLane
-	action  GzipPoolAction
-	queues  bool // false for TryBorrow and Get
-	maxWait time.Duration
-	timed   bool // start is set
-	start   time.Duration
-	spent   *gzipPoolEntry // a destroyed object whose slot, and so whose turn, it still holds
-	arrival uint64         // its number in the queue; 0 if it found an object without queueing
-	waited  bool
-	ending  gzipPoolWaitEnding // of its last wait
-}
-
-// gzipPoolGrant is what a borrower is given: an entry, an error, or, with
-// neither, a slot in which to make an object.
-type gzipPoolGrant struct {
-	entry *gzipPoolEntry
-	fresh bool // entry was made for this borrow
-	lent  bool // entry needs no check, and its loan has been counted
-	err   error
-}
-
-// borrowSlowly tries objects until one is fit to lend. The first is e, unless that is nil.
-func (p *GzipPool) borrowSlowly(ctx context.Context, manner gzipPoolManner, s *gzipPoolSettings, lane *gzipPoolLane, e *gzipPoolEntry) (GzipPoolLease, error) {
-	b := gzipPoolBorrower{lane: lane, action: s.WhenExhausted, queues: manner == gzipPoolAsConfigured, maxWait: s.MaxWait}
-	if manner == gzipPoolAlwaysGrow {
-		b.action = GzipPoolGrow
-	} else if !b.queues && b.action == GzipPoolBlock {
-		b.action = GzipPoolFail
-	}
-	if s.BackgroundMakes > 0 {
-		p.startClock(&b) // a wait may follow a slow hook
-	}
-
-	for g := (gzipPoolGrant{entry: e}); ; g = (gzipPoolGrant{}) {
-		if g.entry == nil {
-			g = p.acquire(ctx, &b)
-		}
-		if g.lent {
-			g.entry.lane = lane
-			return GzipPoolLease{g.entry, g.entry.generation.Load()}, nil
-		}
-		if g.entry == nil && g.err == nil {
-			g.entry, g.err = p.makeObject(ctx, true)
-			g.fresh = true
-		}
-		if g.err == nil {
-			g.err = p.ready(ctx, &b, g)
-		}
-		if g.err != nil {
-			return GzipPoolLease{}, b.explain(g.err)
-		}
-		if b.spent == nil {
-			return p.lend(g.entry, lane), nil
-		}
-	}
-}
-
-// ready runs the checks that come before a loan, and destroys an object that
-// fails them. That is an error if it is new; an old one is left in b.spent.
-func (p *GzipPool) ready(ctx context.Context, b *gzipPoolBorrower, g gzipPoolGrant) error {
-	s, e := p.settings.Load(), g.entry
-	hooks := s.onBorrow
-	if g.fresh {
-		hooks |= gzipPoolValidateIf(s.TestOnCreate)
-	} else if s.MaxLifetime > 0 || s.TestAfterIdle > 0 {
-		now := p.now()
-		if s.expired(e, now) {
-			return p.spend(ctx, b, p.condemn(e, &p.totals.DestroyedExpired), nil)
-		}
-		hooks |= gzipPoolValidateIf(s.TestAfterIdle > 0 && s.age(e.idleSince, now) >= s.TestAfterIdle)
-	}
-	err := p.runHooks(ctx, e, hooks)
-	if err == nil {
-		return nil
-	}
-	if g.fresh {
-		p.drop(ctx, e, nil)
-		return fmt.Errorf("%w: %w", ErrGzipPoolInvalid, err)
-	}
-	return p.spend(ctx, b, e, err)
-}
-
-// spend destroys a condemned object, but keeps its slot for b, unless ctx has ended.
-func (p *GzipPool) spend(ctx context.Context, b *gzipPoolBorrower, e *gzipPoolEntry, cause error) error {
-	defer func() {
-		if b.spent == nil {
-			p.free(e)
-		}
-	}()
-	p.startClock(b)
-	func() {
-		var err error
-		defer func() { p.report(cause, err) }() // even if destroy panics
-		err = p.callDestroy(ctx, e.value)
-	}()
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	b.spent = e
-	return nil
-}
-
-// acquire finds an idle object or a slot for b, and waits for one if b may.
-func (p *GzipPool) acquire(ctx context.Context, b *gzipPoolBorrower) gzipPoolGrant {
-	done := ctx.Done()
-	p.lock()
-	hasTurn := b.spent != nil
-	if hasTurn {
-		p.forgetLocked(b.spent)
-		b.spent = nil
-	}
-	g, mustWait := p.claimLocked(b, hasTurn)
-	var w *gzipPoolWaiter
-	if mustWait {
-		w = p.enqueueLocked(b, done, hasTurn)
-	}
-	if hasTurn || p.settings.Load().BackgroundMakes > 0 { // a slot is free, or w needs a make
-		p.serveLocked()
-	}
-	p.unlock()
-	if mustWait {
-		return p.await(ctx, b, w)
-	}
-	return g
-}
-
-// claimLocked gives b what it can have now, unless it must wait.
-func (p *GzipPool) claimLocked(b *gzipPoolBorrower, hasTurn bool) (g gzipPoolGrant, mustWait bool) {
-	if p.slots.closed() {
-		return gzipPoolGrant{err: ErrGzipPoolClosed}, false
-	}
-	if p.waiters.len == 0 {
-		if e := p.takeIdleLocked(b.lane.front.Load()); e != nil {
-			return p.offerLocked(e, false), false
-		}
-	}
-	s := p.settings.Load()
-	ahead := p.waiters.len
-	if hasTurn {
-		ahead = 0
-	}
-	background := b.queues && s.BackgroundMakes > 0
-	if last := p.waiters.last; b.action == GzipPoolGrow && last != nil && last.action != GzipPoolGrow {
-		background = false // it must not queue behind a borrower that waits for a slot
-	}
-	switch {
-	case !background && p.admitLocked(b.action, ahead):
-		return gzipPoolGrant{}, false
-	case b.action == GzipPoolFail && (!background || gzipPoolOver(p.slots.taken()-p.makes.slots+ahead+1, s.MaxActive)):
-		return gzipPoolGrant{err: s.exhausted}, false
-	case s.MaxWaiters > 0 && ahead >= s.MaxWaiters:
-		return gzipPoolGrant{err: fmt.Errorf("%w, and MaxWaiters %d are waiting", s.exhausted, s.MaxWaiters)}, false
-	}
-	return gzipPoolGrant{}, true
-}
-
-// offerLocked grants e to a borrower. If no check can refuse it, that begins the loan.
-func (p *GzipPool) offerLocked(e *gzipPoolEntry, fresh bool) gzipPoolGrant {
-	lent := !fresh && p.settings.Load().quickBorrow
-	if lent {
-		p.borrowed++
-	}
-	return gzipPoolGrant{entry: e, fresh: fresh, lent: lent}
-}
-
-// lend begins a loan of e.
-func (p *GzipPool) lend(e *gzipPoolEntry, lane *gzipPoolLane) GzipPoolLease {
-	e.lane = lane
-	lane.count(1)
-	if p.settings.Load().LeakAfter > 0 && p.factory.OnLeak != nil {
-		p.watch(e)
-	}
-	return GzipPoolLease{e, e.generation.Load()}
-}
-
-// startClock fixes the instant that MaxWait counts from.
-func (p *GzipPool) startClock(b *gzipPoolBorrower) {
-	if b.maxWait > 0 && !b.timed {
-		b.timed, b.start = true, p.now()
-	}
-}
-
-// explain adds the circumstances to an error that follows a wait.
-func (b *gzipPoolBorrower) explain(err error) error {
-	if !b.waited {
-		return err
-	}
-	return fmt.Errorf("%w (waited %v; %d active, %d waiting)", err, b.ending.waited, b.ending.active, b.ending.waiting)
-}
-
-// takeBack runs hooks on an object that is to become idle, and then keeps it or
-// destroys it. It gives a hook's error, of which OnError has been told.
-func (p *GzipPool) takeBack(ctx context.Context, e *gzipPoolEntry, hooks gzipPoolHooks) error {
-	if err := p.runHooks(ctx, e, hooks); err != nil {
-		p.drop(ctx, e, err)
-		return err
-	}
-	if s := p.settings.Load(); s.keepsAges {
-		e.idleSince = p.now()
-		if s.expired(e, e.idleSince) {
-			p.drop(ctx, p.condemn(e, &p.totals.DestroyedExpired), nil)
-			return nil
-		}
-	}
-	if e.front == nil || !e.front.push(e.seat) {
-		p.put(ctx, e)
-	}
-	return nil
-}
-
-// put finds a place for a passivated object that no front has taken.
-func (p *GzipPool) put(ctx context.Context, e *gzipPoolEntry) {
-	p.lock()
-	p.unseatLocked(e)
-	kept := p.wantedLocked(e, false) && (p.handOverLocked(e, false) || p.restLocked(e))
-	p.unlock()
-	if !kept {
-		p.drop(ctx, e, nil)
-	}
-}
-
-// wantedLocked reports whether e may stay in the pool, and condemns it if not.
-// An object that has just been made to grow the pool is not surplus.
-func (p *GzipPool) wantedLocked(e *gzipPoolEntry, grows bool) bool {
-	switch {
-	case p.slots.closed() || e.epoch != p.epoch.Load():
-		p.condemnLocked(e, &p.totals.DestroyedCleared)
-	case !grows && p.hasSurplusLocked():
-		p.condemnLocked(e, &p.totals.DestroyedSurplus)
-	default:
-		return true
-	}
-	return false
-}
-
-// Add makes an object and takes it in as Return would, so a new object that
-// fails a hook, or is over MaxIdle, is destroyed with no error. At MaxActive it
-// gives [ErrGzipPoolExhausted], except under GzipPoolGrow. Its other errors are
-// ctx's, make's and [ErrGzipPoolClosed].
-func (p *GzipPool) Add(ctx context.Context) error {
-	if err := p.admit(ctx, p.settings.Load().WhenExhausted); err != nil {
-		return err
-	}
-	e, err := p.makeObject(ctx, false)
-	if err == nil {
-		_ = p.stock(ctx, e) // OnError has been told
-	}
-	return err
-}
-
-// Prepare adds objects until MinIdle are idle, as far as MaxActive allows. It
-// gives an error if it ends short because a hook failed or MaxIdle is lower.
-func (p *GzipPool) Prepare(ctx context.Context) error {
-	dropped, err := p.topUp(ctx)
-	s := p.settings.Load()
-	switch {
-	case err != nil:
-		return err
-	case gzipPoolOver(s.MinIdle, s.MaxIdle):
-		return fmt.Errorf("GzipPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
-	case dropped != nil && p.NumIdle() < s.MinIdle:
-		return fmt.Errorf("%w: %w", ErrGzipPoolInvalid, dropped)
-	}
-	return nil
-}
-
-// topUp makes one attempt for each object that is missing at its start. It gives
-// the error of the last object that a hook refused, and the error that ended it.
-func (p *GzipPool) topUp(ctx context.Context) (dropped, err error) {
-	if err := p.usable(ctx); err != nil {
-		return nil, err
-	}
-	s := p.settings.Load()
-	if s.MinIdle <= 0 {
-		return nil, nil
-	}
-	attempts := s.MinIdle - p.NumIdle()
-	if room := s.MaxActive - p.slots.taken(); s.MaxActive >= 0 && room < attempts {
-		attempts = room
-	}
-	for range attempts {
-		if s, idle := p.settings.Load(), p.NumIdle(); idle >= s.MinIdle || gzipPoolOver(idle+1, s.MaxIdle) {
-			break
-		}
-		if err := p.admit(ctx, GzipPoolFail); errors.Is(err, ErrGzipPoolExhausted) {
-			break
-		} else if err != nil {
-			return dropped, err
-		}
-		e, err := p.makeObject(ctx, false)
-		if err != nil {
-			return dropped, err
-		}
-		if err := p.stock(ctx, e); err != nil {
-			dropped = err
-		}
-	}
-	return dropped, nil
-}
-
-// makeObject fills a slot that the caller holds, or frees it.
-func (p *GzipPool) makeObject(ctx context.Context, toLend bool) (e *gzipPoolEntry, err error) {
-	if p.slots.closed() {
-		p.release()
-		return nil, ErrGzipPoolClosed
-	}
-	defer func() {
-		p.lock()
-		defer p.unlock()
-		p.endMakeLocked(e, toLend)
-	}()
-	return p.callMake(ctx)
-}
-
-// endMakeLocked accounts for a make, which failed if e is nil.
-func (p *GzipPool) endMakeLocked(e *gzipPoolEntry, toLend bool) {
-	if e == nil {
-		p.totals.MakeFailed++
-		p.releaseLocked()
-		p.serveLocked()
-		return
-	}
-	p.totals.Made++
-	p.setOutLocked(e, toLend)
-}
-
-// callMake runs the make hook and wraps its object.
-func (p *GzipPool) callMake(ctx context.Context) (*gzipPoolEntry, error) {
-	if timeout := p.settings.Load().MakeTimeout; timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, timeout)
-		defer cancel()
-	}
-	e := &gzipPoolEntry{pool: p, epoch: p.epoch.Load(), jitter: rand.Float64()}
-	var err error
-	if p.factory.Make != nil {
-		e.value, err = p.factory.Make(ctx)
-	} else {
-		e.value, err = gzipPoolMake(ctx)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("GzipPool: make: %w", err)
-	}
-	if e.value == nil {
-		return nil, errors.New("GzipPool: make gave a nil object and no error")
-	}
-	if p.settings.Load().keepsAges {
-		e.born = p.now()
-	}
-	return e, nil
-}
-
-// stock takes in a new object that no borrower is waiting for.
-func (p *GzipPool) stock(ctx context.Context, e *gzipPoolEntry) error {
-	s := p.settings.Load()
-	e.lane = p.currentFront().lane
-	return p.takeBack(ctx, e, s.onReturn|gzipPoolValidateIf(s.TestOnCreate))
-}
-
-// runHooks runs those of the hooks that exist on e, up to the first that fails.
-// After an error e is condemned, and the caller must destroy it. After a panic
-// or Goexit, that is done here.
-func (p *GzipPool) runHooks(ctx context.Context, e *gzipPoolEntry, hooks gzipPoolHooks) (err error) {
-	returned := false
-	defer func() {
-		if !returned {
-			p.lose(ctx, e)
-		}
-	}()
-	timeout := p.settings.Load().HookTimeout
-	for hooks &= p.hooks; hooks != 0 && err == nil; hooks &= hooks - 1 {
-		switch hook := hooks & -hooks; { // the first that is left
-		case hook == gzipPoolHookReset:
-			gzipPoolReset(e.value)
-		case timeout > 0:
-			err = p.callTimed(ctx, timeout, hook, e.value)
-		default:
-			err = p.call(ctx, hook, e.value)
-		}
-	}
-	returned = true
-	if err != nil {
-		p.condemn(e, &p.totals.DestroyedBad)
-	}
-	return err
-}
-
-// call runs activate, validate, passivate or destroy. The hook must exist.
-func (p *GzipPool) call(ctx context.Context, hook gzipPoolHooks, v *gzip.Writer) (err error) {
-	var name string
-	switch f := &p.factory; {
-	case hook == gzipPoolHookActivate && f.Activate != nil:
-		name, err = "activate", f.Activate(ctx, v)
-	case hook == gzipPoolHookActivate:
-		name, err = "activate", gzipPoolActivate(ctx, v)
-	case hook == gzipPoolHookValidate && f.Validate != nil:
-		name, err = "validate", f.Validate(ctx, v)
-	case hook == gzipPoolHookValidate:
-		name, err = "validate", gzipPoolValidate(ctx, v)
-	case hook == gzipPoolHookPassivate && f.Passivate != nil:
-		name, err = "passivate", f.Passivate(ctx, v)
-	case hook == gzipPoolHookPassivate:
-		name, err = "passivate", gzipPoolPassivate(ctx, v)
-	case f.Destroy != nil:
-		name, err = "destroy", f.Destroy(ctx, v)
-	default:
-		name, err = "destroy", gzipPoolDestroy(ctx, v)
-	}
-	if err != nil {
-		return fmt.Errorf("GzipPool: %s: %w", name, err)
-	}
-	return nil
-}
-
-// callTimed is call under HookTimeout, which takes the place of a caller's cancellation.
-func (p *GzipPool) callTimed(ctx context.Context, timeout time.Duration, hook gzipPoolHooks, v *gzip.Writer) error {
-	if ctx != p.lifetime {
-		ctx = context.WithoutCancel(ctx)
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	return p.call(ctx, hook, v)
-}
-
-// callDestroy runs destroy, if it exists, with a context that only HookTimeout ends.
-func (p *GzipPool) callDestroy(ctx context.Context, v *gzip.Writer) error {
-	if p.hooks&gzipPoolHookDestroy == 0 {
-		return nil
-	}
-	ctx = context.WithoutCancel(ctx)
-	if timeout := p.settings.Load().HookTimeout; timeout > 0 {
-		return p.callTimed(ctx, timeout, gzipPoolHookDestroy, v)
-	}
-	return p.call(ctx, gzipPoolHookDestroy, v)
-}
-
-// report tells OnError of each error, which no caller will receive.
-func (p *GzipPool) report(errs ...error) {
-	for _, err := range errs {
-		if err != nil && p.factory.OnError != nil && !errors.Is(err, ErrGzipPoolDiscard) {
-			p.factory.OnError(err)
-		}
-	}
-}
-
-// An object leaves the pool in three steps. It is condemned under the lock,
-// destroyed outside it, and only then is its slot freed.
-
-// condemnLocked takes e out of use. The total at fate will count it.
-func (p *GzipPool) condemnLocked(e *gzipPoolEntry, fate *uint64) *gzipPoolEntry {
-	p.unseatLocked(e)
-	if e.shelf != nil {
-		p.idle.remove(e)
-	}
-	e.fate = fate
-	p.dying++
-	return e
-}
-
-func (p *GzipPool) condemn(e *gzipPoolEntry, fate *uint64) *gzipPoolEntry {
-	p.lock()
-	defer p.unlock()
-	return p.condemnLocked(e, fate)
-}
-
-// destroy runs the hook on a condemned object, and frees its slot whatever the hook does.
-func (p *GzipPool) destroy(ctx context.Context, e *gzipPoolEntry) error {
-	defer p.free(e)
-	return p.callDestroy(ctx, e.value)
-}
-
-// drop destroys a condemned object, and tells OnError of the cause and of destroy's error.
-func (p *GzipPool) drop(ctx context.Context, e *gzipPoolEntry, cause error) {
-	if p.factory.OnError != nil { // it is told once the slot is free, but before Shutdown ends
-		p.addWorkers(1)
-		defer p.addWorkers(-1)
-	}
-	var err error
-	defer func() { p.report(cause, err) }() // even if destroy panics
-	err = p.destroy(ctx, e)
-}
-
-// lose drops an object whose hook did not return.
-func (p *GzipPool) lose(ctx context.Context, e *gzipPoolEntry) {
-	p.drop(ctx, p.condemn(e, &p.totals.DestroyedBad), nil)
-}
-
-// destroyAll drops every one of the condemned, even if a destroy panics.
-func (p *GzipPool) destroyAll(condemned []*gzipPoolEntry) {
-	defer func() {
-		if len(condemned) > 0 {
-			p.destroyAll(condemned)
-		}
-	}()
-	for len(condemned) > 0 {
-		e := condemned[0]
-		condemned = condemned[1:]
-		p.drop(context.Background(), e, nil)
-	}
-}
-
-// free passes on the slot of a condemned object.
-func (p *GzipPool) free(e *gzipPoolEntry) {
-	p.lock()
-	defer p.unlock()
-	p.forgetLocked(e)
-	p.serveLocked()
-}
-
-// forgetLocked frees the slot of a condemned object. The caller must then serve the waiters.
-func (p *GzipPool) forgetLocked(e *gzipPoolEntry) {
-	*e.fate++
-	p.dying--
-	p.setOutLocked(e, false)
-	if p.cursor == e {
-		p.cursor = nil
-	}
-	p.idle.dropSpares()
-	p.releaseLocked()
-}
-
-// gzipPoolSlots does admission. A slot is taken before make begins and freed
-// after destroy ends, so the count bounds the objects that exist. The word is
-// twice that count, plus one once the pool is closed.
-type gzipPoolSlots struct{ word atomic.Int64 }
-
-func (s *gzipPoolSlots) taken() int   { return int(s.word.Load() >> 1) }
-func (s *gzipPoolSlots) closed() bool { return s.word.Load()&1 != 0 }
-func (s *gzipPoolSlots) add(n int64)  { s.word.Add(2 * n) }
-func (s *gzipPoolSlots) shut()        { s.word.Store(s.word.Load() | 1) }
-
-// usable gives the error with which a call must fail on entry.
-func (p *GzipPool) usable(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if p.slots.closed() {
-		return ErrGzipPoolClosed
-	}
-	return nil
-}
-
-// admit takes a slot for a caller that does not queue.
-func (p *GzipPool) admit(ctx context.Context, action GzipPoolAction) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	p.lock()
-	defer p.unlock()
-	if p.slots.closed() {
-		return ErrGzipPoolClosed
-	}
-	if !p.admitLocked(action, p.waiters.len) {
-		return p.settings.Load().exhausted
-	}
-	return nil
-}
-
-// admitLocked takes a slot of an open pool, if one is free once the waiters that
-// are ahead of the caller have theirs.
-func (p *GzipPool) admitLocked(action GzipPoolAction, ahead int) bool {
-	needed := p.slots.taken() + 1
-	if ahead > p.makes.running {
-		needed += ahead - p.makes.running
-	}
-	if action != GzipPoolGrow && gzipPoolOver(needed, p.settings.Load().MaxActive) {
-		return false
-	}
-	p.slots.add(1)
-	return true
-}
-
-// release passes on a slot that holds no object.
-func (p *GzipPool) release() {
-	p.lock()
-	defer p.unlock()
-	p.releaseLocked()
-	p.serveLocked()
-}
-
-// releaseLocked frees a slot. The caller must then serve the waiters.
-func (p *GzipPool) releaseLocked() {
-	p.slots.add(-1)
-	p.surplus = p.surplus && gzipPoolOver(p.slots.taken(), p.settings.Load().MaxActive)
-	p.checkDrainedLocked()
-}
-
-// hasSurplusLocked reports whether a lowered MaxActive needs another object destroyed.
-func (p *GzipPool) hasSurplusLocked() bool {
-	return p.surplus && gzipPoolOver(p.slots.taken()-p.dying, p.settings.Load().MaxActive)
-}
-
-// A front's word holds up to eight seat numbers, with the next to be lent in the
-// lowest bits; then two flags; then a tally of loans. The word is all that a
-// compare-and-swap depends on, so it does no harm if it changes and changes back.
-// A zero word is sealed: it neither takes nor gives.
-const (
-	gzipPoolSeatBits     = 7
-	gzipPoolSeatMask     = 1<<gzipPoolSeatBits - 1 // also the number of seats, as 0 is none
-	gzipPoolSeatsPerWord = 8
-	gzipPoolWords        = (gzipPoolSeatMask + 1) / gzipPoolSeatsPerWord
-
-	gzipPoolTakes      = uint64(1) << (gzipPoolSeatsPerWord * gzipPoolSeatBits) // push may add a seat
-	gzipPoolGives      = gzipPoolTakes << 1                                     // pop may remove one
-	gzipPoolSeats      = gzipPoolTakes - 1
-	gzipPoolLastSeat   = gzipPoolSeats &^ (gzipPoolSeats >> gzipPoolSeatBits)
-	gzipPoolTallyShift = gzipPoolSeatsPerWord*gzipPoolSeatBits + 2
-	gzipPoolOneLoan    = uint64(1) << gzipPoolTallyShift
-	gzipPoolFullTally  = ^(gzipPoolOneLoan - 1)
-)
-
-// gzipPoolFront is a lock-free cache of idle objects, ahead of the idle set.
-//
-// Under LIFO its words are a stack, whose entries are newer than the idle set's.
-// Under FIFO the order, from the oldest, is word 1, the idle set, the parked words,
-// and word 0, which gives only while nothing is older.
-type gzipPoolFront struct {
-	words [gzipPoolWords]atomic.Uint64
-	lifo  bool
-	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and exact under FIFO
-	lane  *gzipPoolLane
-
-	// A seat is assigned under pool.mu, and only while its number is in no word
-	// and no entry has it. So whoever pops a number may read its element.
-	seats [gzipPoolSeatMask + 1]*gzipPoolEntry
-
-	// Guarded by pool.mu.
-	vacant []uint8
-	parked []uint64 // the seats of former words 0, oldest first
-	opened int      // the words from this one up are sealed
-
-	_ [64]byte // fronts share no cache line
-}
-
-func makeGzipPoolFront(lane *gzipPoolLane, lifo bool) *gzipPoolFront {
-	f := &gzipPoolFront{lane: lane, lifo: lifo, vacant: make([]uint8, gzipPoolSeatMask)}
-	for i := range f.vacant {
-		f.vacant[i] = uint8(gzipPoolSeatMask - i)
-	}
-	return f
-}
-
-// popTop is the usual case of pop(true), small enough to be inlined.
-func (f *gzipPoolFront) popTop() *gzipPoolEntry {
-	top := &f.words[f.top.Load()%gzipPoolWords]
-	word := top.Load()
-	if word&gzipPoolGives != 0 && word&gzipPoolSeatMask != 0 && word < gzipPoolFullTally &&
-		top.CompareAndSwap(word, gzipPoolPopped(word)+gzipPoolOneLoan) {
-		return f.seats[word&gzipPoolSeatMask]
-	}
-	return nil
-}
-
-// pushTop is the usual case of push under LIFO, small enough to be inlined.
-func (f *gzipPoolFront) pushTop(seat uint8) bool {
-	top := &f.words[f.top.Load()%gzipPoolWords]
-	word := top.Load()
-	return word&(gzipPoolTakes|gzipPoolLastSeat) == gzipPoolTakes && top.CompareAndSwap(word, gzipPoolStacked(word, seat))
-}
-
-// pop takes the entry that is next in lending order, and with tally counts a
-// loan. It may miss an entry that moves meanwhile: only sealing is exact.
-func (f *gzipPoolFront) pop(tally bool) *gzipPoolEntry {
-	top := f.top.Load()
-	for i := top; i < gzipPoolWords; {
-		word := f.words[i].Load()
-		if word&gzipPoolGives == 0 || word&gzipPoolSeatMask == 0 {
-			i-- // past 0 it wraps, which ends the loop
-			continue
-		}
-		next := gzipPoolPopped(word)
-		if tally {
-			next += gzipPoolOneLoan
-		}
-		if !f.words[i].CompareAndSwap(word, next) { // pairs with push, or with openWordLocked
-			f.lane.collided()
-			continue
-		}
-		if i != top && f.lifo {
-			f.top.Store(i)
-		}
-		if tally && next>>gzipPoolTallyShift == 0 {
-			f.lane.count(1 << (64 - gzipPoolTallyShift))
-		}
-		return f.seats[word&gzipPoolSeatMask]
-	}
-	return nil
-}
-
-// push makes the entry with this seat idle. It fails if the front is full or
-// sealed, so no entry can slip in behind the back of whoever sealed it.
-func (f *gzipPoolFront) push(seat uint8) bool {
-	var top uint32
-	if f.lifo {
-		top = f.top.Load()
-	}
-	for i := top; i < gzipPoolWords; {
-		word := f.words[i].Load()
-		if word&gzipPoolTakes == 0 {
-			return false
-		}
-		if word&gzipPoolLastSeat != 0 {
-			i++
-			continue
-		}
-		if f.words[i].CompareAndSwap(word, f.withSeat(word, seat)) { // the entry changes hands
-			if i != top {
-				f.top.Store(i)
-			}
-			return true
-		}
-	}
-	return false
-}
-
-// hasRoom reports whether a whole batch can be seated. It needs pool.mu.
-func (f *gzipPoolFront) hasRoom() bool { return len(f.vacant) >= gzipPoolSeatsPerWord }
-
-// withSeat adds a seat to a word that has room, as its newest.
-func (f *gzipPoolFront) withSeat(word uint64, seat uint8) uint64 {
-	if f.lifo {
-		return gzipPoolStacked(word, seat)
-	}
-	return word | uint64(seat)<<(gzipPoolSeatsIn(word)*gzipPoolSeatBits)
-}
-
-func gzipPoolStacked(word uint64, seat uint8) uint64 {
-	return word&^gzipPoolSeats | word&gzipPoolSeats<<gzipPoolSeatBits | uint64(seat)
-}
-
-func gzipPoolPopped(word uint64) uint64 {
-	return word&^gzipPoolSeats | word&gzipPoolSeats>>gzipPoolSeatBits
-}
-
-func gzipPoolSeatsIn(word uint64) uint {
-	return uint(uint8(bits.Len64(word&gzipPoolSeats)+gzipPoolSeatBits-1) / gzipPoolSeatBits)
-}
-
-// All goroutines share one front, which keeps LIFO exact, until two collide on
-// it. Then each processor gets a lane with a front of its own, and they write no
-// common cache line. Finding the lane has a cost, so once a single lane does
-// nearly all of the borrowing, its front becomes the shared one.
-const (
-	gzipPoolLap       = 4096 // loans
-	gzipPoolCalmAfter = 4    // laps in a row by one lane
-	gzipPoolPause     = 4096 // turns of an empty loop: a microsecond or two
-)
-
-type gzipPoolLane struct {
-	pool     *GzipPool
-	front    atomic.Pointer[gzipPoolFront] // changes under pool.mu
-	borrowed atomic.Uint64                 // loans that are in no word's tally
-	_        [104]byte                     // lanes share no cache line
-}
-
-// currentFront returns the front that the caller should use.
-func (p *GzipPool) currentFront() *gzipPoolFront {
-	if f := p.shared.Load(); f != nil {
-		return f
-	}
-	return p.localFront()
-}
-
-// localFront returns this processor's front. The sync.Pool holds only hints, so
-// nothing is lost when the collector empties it.
-func (p *GzipPool) localFront() *gzipPoolFront {
-	lane, ok := p.hints.Get().(*gzipPoolLane)
-	if !ok {
-		p.lock()
-		lane = p.nextLaneLocked()
-		p.unlock()
-	}
-	p.hints.Put(lane)
-	return lane.front.Load()
-}
-
-// nextLaneLocked deals out lanes in turn. There are two for each processor, so
-// that one which has to move soon finds a lane to itself.
-func (p *GzipPool) nextLaneLocked() *gzipPoolLane {
-	i := p.nextLane % (2 * runtime.GOMAXPROCS(0))
-	p.nextLane = i + 1
-	if i == len(p.lanes) {
-		lane := &gzipPoolLane{pool: p}
-		lane.front.Store(makeGzipPoolFront(lane, p.settings.Load().LIFO))
-		p.lanes = append(p.lanes, lane)
-	}
-	return p.lanes[i]
-}
-
-// collided moves the caller away from a goroutine that it met on l's front.
-// FIFO needs one order and so has one front: the caller pauses instead, as it
-// would at a sync.Mutex, and the other keeps the cache line for a run of loans.
-func (l *gzipPoolLane) collided() {
-	switch p := l.pool; {
-	case !p.settings.Load().LIFO:
-		for range gzipPoolPause {
-			continue
-		}
-	case p.shared.Load() != nil:
-		p.streak.Store(0)
-		p.shared.Store(nil)
-	default:
-		p.hints.Get() // forgets this processor's lane
-	}
-}
-
-// count records n loans, and goes back to one front if the pool is calm.
-func (l *gzipPoolLane) count(n uint64) {
-	p := l.pool
-	if l.borrowed.Add(n)%gzipPoolLap >= n || p.shared.Load() != nil {
-		return
-	}
-	if p.leader.Swap(l) != l {
-		p.streak.Store(0)
-	}
-	if p.streak.Add(1) >= gzipPoolCalmAfter {
-		p.lock()
-		defer p.unlock()
-		p.sealAllLocked()
-		p.shared.Store(l.front.Load())
-	}
-}
-
-// replaceFrontsLocked seals the fronts for good, so that every entry that is now
-// on loan comes back by way of the lock, and its seat no longer counts.
-func (p *GzipPool) replaceFrontsLocked() {
-	p.sealAllLocked()
-	p.seated, p.unseated = 0, 0
-	for _, lane := range p.lanes {
-		lane.front.Store(makeGzipPoolFront(lane, p.settings.Load().LIFO))
-	}
-	if f := p.shared.Load(); f != nil {
-		p.shared.Store(f.lane.front.Load())
-	}
-}
-
-// Idle objects move between the fronts and the idle set only under the lock. A
-// front is open only while a return needs no decision. Whoever changes that, or
-// needs the exact number of idle objects, first seals every front: from then until
-// the lock is released, the idle set holds them all and no return can go unseen.
-
-// mayOpenLocked reports whether fronts may be open with extra more entries seated.
-// Each seated entry is counted against MaxIdle, as it may come back unseen.
-func (p *GzipPool) mayOpenLocked(extra int) bool {
-	return p.waiters.len == 0 && !p.slots.closed() && !p.surplus && p.idle.examined == 0 &&
-		!gzipPoolOver(p.idle.len+p.seated+extra, p.settings.Load().MaxIdle)
-}
-
-// takeIdleLocked takes the next idle object for a borrower that uses f. If it
-// gives nil, nothing is idle and every front is sealed.
-func (p *GzipPool) takeIdleLocked(f *gzipPoolFront) *gzipPoolEntry {
-	if e := p.advanceLocked(f); e != nil {
-		return e
-	}
-	p.sealLocked(f)
-	if p.idle.len == 0 {
-		for _, other := range p.open {
-			if e := other.pop(false); e != nil {
-				p.unseatLocked(e)
-				return e
-			}
-		}
-		p.sealAllLocked()
-	}
-	if p.idle.len == 0 {
-		return nil
-	}
-	if p.mayOpenLocked(0) && f.hasRoom() {
-		return p.offerSeatsLocked(f, p.seatBatchLocked(f))
-	}
-	e := p.idle.take(f.lifo)
-	p.setOutLocked(e, true)
-	return e
-}
-
-// advanceLocked takes the oldest object by way of an open FIFO front, without
-// sealing it: word 0 joins the parked words, and word 1 gets the oldest batch.
-// If it gives nil, the caller must seal f.
-func (p *GzipPool) advanceLocked(f *gzipPoolFront) *gzipPoolEntry {
-	if f.lifo || f.opened == 0 {
-		return nil
-	}
-	if e := f.pop(false); e != nil { // word 1 may have been filled since the caller looked
-		return e
-	}
-	p.parkLocked(f)
-	switch {
-	case p.idle.len > 0 && f.hasRoom():
-		return p.offerSeatsLocked(f, p.seatBatchLocked(f))
-	case p.idle.len == 0 && len(f.parked) > 0:
-		seats := f.parked[0]
-		f.parked = slices.Delete(f.parked, 0, 1)
-		return p.offerSeatsLocked(f, seats)
-	}
-	return nil
-}
-
-// parkLocked seals word 0 of a FIFO front. Its entries keep their seats.
-func (p *GzipPool) parkLocked(f *gzipPoolFront) {
-	if seats := p.swapWordLocked(f, 0, 0) & gzipPoolSeats; seats != 0 {
-		f.parked = append(f.parked, seats)
-	}
-}
-
-// seatBatchLocked moves the batch that is next to be lent from the idle set to seats in f.
-func (p *GzipPool) seatBatchLocked(f *gzipPoolFront) (seats uint64) {
-	for _, e := range p.idle.takeBatch(f.lifo) {
-		p.seatLocked(f, e)
-		seats = f.withSeat(seats, e.seat)
-	}
-	return seats
-}
-
-// offerSeatsLocked takes the first of a batch, and opens f with the rest, so that
-// the next borrows need no lock. Word 0 is sealed, and word 1 holds no seat.
-func (p *GzipPool) offerSeatsLocked(f *gzipPoolFront, seats uint64) *gzipPoolEntry {
-	first, rest := f.seats[seats&gzipPoolSeatMask], seats>>gzipPoolSeatBits
-	if f.lifo || p.idle.len+len(f.parked) == 0 {
-		p.openWordLocked(f, 0, gzipPoolTakes|gzipPoolGives|rest)
-	} else {
-		p.openWordLocked(f, 1, gzipPoolGives|rest)
-		p.openWordLocked(f, 0, gzipPoolTakes)
-	}
-	return first
-}
-
-// restLocked makes e, which has no seat, the newest idle object, or condemns it if
-// MaxIdle leaves no room.
-func (p *GzipPool) restLocked(e *gzipPoolEntry) bool {
-	f := e.lane.front.Load()
-	if !p.mayOpenLocked(1) {
-		p.sealAllLocked()
-		if gzipPoolOver(p.idle.len+1, p.settings.Load().MaxIdle) {
-			p.condemnLocked(e, &p.totals.DestroyedSurplus)
-			return false
-		}
-		p.restUnseatedLocked(e)
-		return true
-	}
-	if len(f.vacant) == 0 {
-		p.sealLocked(f)
-	}
-	if len(f.vacant) == 0 {
-		p.restUnseatedLocked(e)
-		return true
-	}
-	p.unseated = 0
-	p.seatLocked(f, e)
-	if !f.push(e.seat) {
-		p.openNewestLocked(f, e.seat)
-	}
-	return true
-}
-
-// restUnseatedLocked shelves e, as loans have the seats that it could use. If they
-// outlast any burst, the pool gives those seats up, so as not to stay on the lock.
-func (p *GzipPool) restUnseatedLocked(e *gzipPoolEntry) {
-	p.shelveLocked(true, e)
-	if p.unseated++; p.unseated > gzipPoolLap+p.slots.taken() && p.seated > 0 {
-		p.replaceFrontsLocked()
-	}
-}
-
-// openNewestLocked opens a word for a seat that f, being full or sealed, did not take.
-func (p *GzipPool) openNewestLocked(f *gzipPoolFront, seat uint8) {
-	word := gzipPoolTakes | gzipPoolGives | uint64(seat)
-	if f.lifo {
-		if f.opened == gzipPoolWords {
-			p.sealLocked(f)
-		}
-		p.openWordLocked(f, f.opened, word)
-		return
-	}
-	p.parkLocked(f)
-	if p.idle.len+len(f.parked) > 0 || f.words[1].Load()&gzipPoolSeats != 0 {
-		word &^= gzipPoolGives
-	}
-	p.openWordLocked(f, 0, word)
-}
-
-// openWordLocked sets word i of f, which holds no seat and takes none.
-func (p *GzipPool) openWordLocked(f *gzipPoolFront, i int, word uint64) {
-	if f.opened == 0 {
-		p.open = append(p.open, f)
-	}
-	if f.opened <= i {
-		f.opened = i + 1
-	}
-	p.swapWordLocked(f, i, word)
-	if word&gzipPoolGives != 0 && f.top.Load() != uint32(i) {
-		f.top.Store(uint32(i))
-	}
-}
-
-// swapWordLocked replaces word i of f, and keeps its tally. A push has either
-// landed in the old word, or will see the new one.
-func (p *GzipPool) swapWordLocked(f *gzipPoolFront, i int, word uint64) (old uint64) {
-	old = f.words[i].Swap(word)
-	p.borrowed += old >> gzipPoolTallyShift
-	return old
-}
-
-// sealLocked shuts f, and moves its entries to the idle set in their order.
-func (p *GzipPool) sealLocked(f *gzipPoolFront) {
-	if f.opened == 0 {
-		return
-	}
-	for _, seats := range f.parked {
-		p.shelveSeatsLocked(f, true, seats)
-	}
-	for i := range f.opened {
-		p.shelveSeatsLocked(f, f.lifo || i == 0, p.swapWordLocked(f, i, 0)&gzipPoolSeats)
-	}
-	f.opened, f.parked = 0, f.parked[:0]
-	i, last := slices.Index(p.open, f), len(p.open)-1
-	p.open[i] = p.open[last]
-	p.open = p.open[:last]
-}
-
-// shelveSeatsLocked moves the entries in these seats to one end of the idle set.
-func (p *GzipPool) shelveSeatsLocked(f *gzipPoolFront, newest bool, seats uint64) {
-	entries := make([]*gzipPoolEntry, 0, gzipPoolSeatsPerWord)
-	for ; seats != 0; seats >>= gzipPoolSeatBits {
-		e := f.seats[seats&gzipPoolSeatMask]
-		p.unseatLocked(e)
-		entries = append(entries, e)
-	}
-	if f.lifo {
-		slices.Reverse(entries)
-	}
-	p.shelveLocked(newest, entries...)
-}
-
-func (p *GzipPool) sealAllLocked() {
-	for len(p.open) > 0 {
-		p.sealLocked(p.open[0])
-	}
-}
-
-// shelveLocked adds entries with no seat, oldest first, at one end of the idle set.
-func (p *GzipPool) shelveLocked(newest bool, entries ...*gzipPoolEntry) {
-	for _, e := range entries {
-		p.setOutLocked(e, false)
-	}
-	p.idle.add(newest, entries)
-}
-
-func (p *GzipPool) seatLocked(f *gzipPoolFront, e *gzipPoolEntry) {
-	last := len(f.vacant) - 1
-	e.front, e.seat, f.vacant = f, f.vacant[last], f.vacant[:last]
-	f.seats[e.seat], e.lane = e, f.lane
-	p.seated++
-	p.setOutLocked(e, true)
-}
-
-// unseatLocked gives up the seat, if any, of an entry that the caller holds.
-func (p *GzipPool) unseatLocked(e *gzipPoolEntry) {
-	if f := e.front; f != nil {
-		f.seats[e.seat], e.front = nil, nil
-		f.vacant = append(f.vacant, e.seat)
-		if f == f.lane.front.Load() {
-			p.seated--
-		}
-	}
-}
-
-func (p *GzipPool) setOutLocked(e *gzipPoolEntry, out bool) {
-	if out && !e.out {
-		p.out++
-	} else if e.out && !out {
-		p.out--
-	}
-	e.out = out
-}
-
-// gzipPoolIdleSet holds the idle objects that are in no front, in the order that
-// they came: that of their ages, but for objects from different lanes.
-// It is a row of shelves, each a buffered channel that holds one batch. The batch
-// that was used last stays in hand, so one send or receive serves eight objects.
-// It is guarded by pool.mu.
-type gzipPoolIdleSet struct {
-	len            int // entries that can be lent
-	examined       int // the others
-	oldest, newest *gzipPoolShelf
-	spare          *gzipPoolShelf // empty shelves, linked by newer
-	down           *gzipPoolShelf // whose batch is inHand, and not in its channel
-	inHand         gzipPoolBatch
-}
-
-type gzipPoolShelf struct {
-	older, newer *gzipPoolShelf
-	batch        chan gzipPoolBatch
-	len          int // of the batch; never 0 on a shelf in the row
-}
-
-// gzipPoolBatch is as many entries as a front's word holds, oldest first.
-type gzipPoolBatch [gzipPoolSeatsPerWord]*gzipPoolEntry
-
-// entries takes a shelf's batch in hand. The slice is good until the next call.
-func (s *gzipPoolIdleSet) entries(shelf *gzipPoolShelf) []*gzipPoolEntry {
-	if s.down != shelf {
-		s.takeDown(shelf)
-	}
-	return s.inHand[:shelf.len]
-}
-
-func (s *gzipPoolIdleSet) takeDown(shelf *gzipPoolShelf) {
-	if s.down != nil {
-		s.down.batch <- s.inHand
-	}
-	s.down, s.inHand = shelf, gzipPoolBatch{}
-	if shelf.len > 0 {
-		s.inHand = <-shelf.batch
-	}
-}
-
-// add puts at most one batch of entries, oldest first, at one end.
-func (s *gzipPoolIdleSet) add(newest bool, entries []*gzipPoolEntry) {
-	if len(entries) == 0 {
-		return
-	}
-	shelf := s.newest
-	if !newest || shelf == nil || shelf.len+len(entries) > len(s.inHand) {
-		shelf = s.addShelf(newest)
-	}
-	s.entries(shelf)
-	for _, e := range entries {
-		s.inHand[shelf.len], e.shelf = e, shelf
-		shelf.len++
-	}
-	s.len += len(entries)
-}
-
-// takeBatch removes the batch at one end. No entry may be under examination. The
-// slice is good until the next call.
-func (s *gzipPoolIdleSet) takeBatch(newest bool) []*gzipPoolEntry {
-	shelf := s.end(newest)
-	entries := s.entries(shelf)
-	for _, e := range entries {
-		e.shelf = nil
-	}
-	s.len -= len(entries)
-	s.removeShelf(shelf)
-	return entries
-}
-
-// take removes the entry nearest to one end that can be lent. There must be one.
-func (s *gzipPoolIdleSet) take(newest bool) *gzipPoolEntry {
-	for shelf := s.end(newest); ; {
-		entries := s.entries(shelf)
-		for i := range entries {
-			if newest {
-				i = len(entries) - 1 - i
-			}
-			if e := entries[i]; !e.examined {
-				s.removeAt(shelf, i)
-				return e
-			}
-		}
-		if newest {
-			shelf = shelf.older
-		} else {
-			shelf = shelf.newer
-		}
-	}
-}
-
-// remove takes e out, wherever it is.
-func (s *gzipPoolIdleSet) remove(e *gzipPoolEntry) {
-	s.setExamined(e, false)
-	s.removeAt(e.shelf, slices.Index(s.entries(e.shelf), e))
-}
-
-// removeAt takes out entry i of the shelf that is down.
-func (s *gzipPoolIdleSet) removeAt(shelf *gzipPoolShelf, i int) {
-	s.inHand[i].shelf = nil
-	for shelf.len--; i < shelf.len; i++ {
-		s.inHand[i] = s.inHand[i+1]
-	}
-	s.inHand[i] = nil
-	s.len--
-	if shelf.len == 0 {
-		s.removeShelf(shelf)
-	}
-}
-
-// after returns the entry that is next newer than e, or the oldest if e is the
-// newest or nil. The set must not be empty.
-func (s *gzipPoolIdleSet) after(e *gzipPoolEntry) *gzipPoolEntry {
-	if e != nil {
-		entries := s.entries(e.shelf)
-		if i := slices.Index(entries, e) + 1; i < len(entries) {
-			return entries[i]
-		}
-		if e.shelf.newer != nil {
-			return s.entries(e.shelf.newer)[0]
-		}
-	}
-	return s.entries(s.oldest)[0]
-}
-
-// setExamined hides e from borrowers, or shows it again, without moving it.
-func (s *gzipPoolIdleSet) setExamined(e *gzipPoolEntry, examined bool) {
-	if examined && !e.examined {
-		s.len, s.examined = s.len-1, s.examined+1
-	} else if e.examined && !examined {
-		s.len, s.examined = s.len+1, s.examined-1
-	}
-	e.examined = examined
-}
-
-// dropSpares lets go of what only objects that are gone had a use for.
-func (s *gzipPoolIdleSet) dropSpares() {
-	s.spare = nil
-	if s.down == nil {
-		s.inHand = gzipPoolBatch{}
-	}
-}
-
-func (s *gzipPoolIdleSet) end(newest bool) *gzipPoolShelf {
-	if newest {
-		return s.newest
-	}
-	return s.oldest
-}
-
-func (s *gzipPoolIdleSet) addShelf(newest bool) *gzipPoolShelf {
-	shelf := s.spare
-	if shelf == nil {
-		shelf = &gzipPoolShelf{batch: make(chan gzipPoolBatch, 1)}
-	}
-	s.spare = shelf.newer
-	if newest {
-		s.join(s.newest, shelf)
-		s.join(shelf, nil)
-	} else {
-		s.join(shelf, s.oldest)
-		s.join(nil, shelf)
-	}
-	return shelf
-}
-
-// removeShelf takes the shelf that is down out of the row.
-func (s *gzipPoolIdleSet) removeShelf(shelf *gzipPoolShelf) {
-	s.join(shelf.older, shelf.newer)
-	shelf.older, shelf.newer, shelf.len = nil, s.spare, 0
-	s.spare, s.down = shelf, nil
-}
-
-// join makes two shelves neighbours. Nil stands for an end of the row.
-func (s *gzipPoolIdleSet) join(older, newer *gzipPoolShelf) {
-	if older == nil {
-		s.oldest = newer
-	} else {
-		older.newer = newer
-	}
-	if newer == nil {
-		s.newest = older
-	} else {
-		newer.older = older
-	}
-}
-
-// gzipPoolWaiter is a borrower's place in the queue. Whoever takes it out of the
-// queue fills in grant and ending, and sends once on woken.
-type gzipPoolWaiter struct {
-	prev, next *gzipPoolWaiter
-	woken      chan struct{}
-	done       <-chan struct{} // of its context
-	action     GzipPoolAction
-	queued     bool
-	again      bool // its borrow has waited before
-	arrival    uint64
-	since      time.Duration
-	deadline   time.Duration
-	grant      gzipPoolGrant
-	ending     gzipPoolWaitEnding
-}
-
-// gzipPoolWaitEnding is how things stood when a wait ended.
-type gzipPoolWaitEnding struct {
-	waited          time.Duration
-	active, waiting int
-}
-
-// gzipPoolQueue holds the waiters in order of arrival. It is guarded by pool.mu.
-// A waiter's memory is often in another processor's cache, so the usual add and
-// remove read no other waiter, and the prev of the first is left stale.
-type gzipPoolQueue struct {
-	first, last *gzipPoolWaiter
-	served      *gzipPoolWaiter // out of the queue but not yet woken, linked by next
-	len         int
-	hasty       int           // waiters that queued for a make, and may not wait for a return
-	latest      time.Duration // no deadline is later
-	shuffled    bool          // the deadlines may be out of order
-
-	// The totals of Stats.
-	arrivals uint64
-	waitTime time.Duration
-	buckets  [len(GzipPoolStats{}.WaitBuckets)]uint64
-}
-
-func (q *gzipPoolQueue) add(w *gzipPoolWaiter) {
-	prev, next := q.last, (*gzipPoolWaiter)(nil)
-	if w.arrival < q.arrivals { // it has kept its turn
-		for prev, next = nil, q.first; next != nil && next.arrival <= w.arrival; {
-			prev, next = next, next.next
-		}
-	}
-	q.join(prev, w)
-	q.join(w, next)
-	w.queued = true
-	q.len++
-	if w.action != GzipPoolBlock {
-		q.hasty++
-	}
-	q.noteDeadline(w.deadline)
-	q.shuffled = q.shuffled || next != nil
-}
-
-// noteDeadline takes the deadlines in the queue's order, and sees if they are in their own.
-func (q *gzipPoolQueue) noteDeadline(deadline time.Duration) {
-	if deadline < q.latest {
-		q.shuffled = true
-	} else {
-		q.latest = deadline
-	}
-}
-
-func (q *gzipPoolQueue) remove(w *gzipPoolWaiter) {
-	switch {
-	case w != q.first:
-		q.join(w.prev, w.next)
-	case w.next != nil:
-		q.first = w.next
-	default:
-		q.first, q.last = nil, nil
-	}
-	w.prev, w.next, w.queued = nil, nil, false
-	q.len--
-	if w.action != GzipPoolBlock {
-		q.hasty--
-	}
-}
-
-// join makes two waiters neighbours. Nil stands for an end of the queue.
-func (q *gzipPoolQueue) join(prev, next *gzipPoolWaiter) {
-	if prev == nil {
-		q.first = next
-	} else {
-		prev.next = next
-	}
-	if next == nil {
-		q.last = prev
-	} else {
-		next.prev = prev
-	}
-}
-
-// lock takes p.mu. It is held for less time than a sync.Mutex pauses between two
-// attempts, so a few quick ones come first.
-func (p *GzipPool) lock() {
-	for range 200 {
-		if p.mu.TryLock() {
-			return
-		}
-	}
-	p.mu.Lock()
-}
-
-// unlock releases p.mu, and then wakes the waiters that were served under it.
-// Waking can cost a system call, which nobody should have to queue behind.
-func (p *GzipPool) unlock() {
-	w := p.waiters.served
-	p.waiters.served = nil
-	p.mu.Unlock()
-	for w != nil {
-		next := w.next
-		w.woken <- struct{}{} // w changes hands
-		w = next
-	}
-}
-
-// enqueueLocked gives b a place in the queue: ahead of later borrowers, if it has its turn.
-// Every front is sealed.
-func (p *GzipPool) enqueueLocked(b *gzipPoolBorrower, done <-chan struct{}, hasTurn bool) *gzipPoolWaiter {
-	w, ok := p.spares.Get().(*gzipPoolWaiter)
-	if !ok {
-		w = &gzipPoolWaiter{woken: make(chan struct{}, 1)}
-	}
-	w.done, w.action, w.again, w.since, w.deadline = done, b.action, b.waited, p.now(), gzipPoolNever
-	if !b.timed {
-		b.timed, b.start = true, w.since
-	}
-	if b.maxWait > 0 {
-		w.deadline = gzipPoolLater(b.start, b.maxWait)
-		if !p.waitAlarm.set || w.deadline < p.waitAlarm.at {
-			p.setAlarmLocked(&p.waitAlarm, w.deadline)
-		}
-	}
-	if !w.again {
-		p.waiters.arrivals++
-	}
-	if !hasTurn {
-		b.arrival = p.waiters.arrivals
-	}
-	w.arrival = b.arrival
-	p.waiters.add(w)
-	return w
-}
-
-// await blocks until w is served or ctx ends.
-func (p *GzipPool) await(ctx context.Context, b *gzipPoolBorrower, w *gzipPoolWaiter) gzipPoolGrant {
-	if w.done == nil {
-		<-w.woken
-	} else {
-		select {
-		case <-w.woken:
-		case <-w.done:
-			p.lock()
-			if w.queued {
-				p.dismissLocked(w, errGzipPoolGaveUp)
-				p.serveLocked()
-			}
-			p.unlock()
-			<-w.woken
-		}
-	}
-	g := w.grant
-	w.ending.waited += b.ending.waited
-	b.waited, b.ending = true, w.ending
-	w.grant, w.done = gzipPoolGrant{}, nil
-	p.spares.Put(w)
-
-	if g.lent || g.err != nil && !errors.Is(g.err, errGzipPoolGaveUp) {
-		return g
-	}
-	if err := ctx.Err(); err != nil {
-		if g.err == nil {
-			p.passOn(g)
-		}
-		return gzipPoolGrant{err: err}
-	}
-	return g
-}
-
-// errGzipPoolGaveUp stands for the error of a waiter's context, which is not asked under the lock.
-var errGzipPoolGaveUp = errors.New("GzipPool: the context ended")
-
-// passOn gives up a grant that came too late. The object is spared hooks whose context has ended.
-func (p *GzipPool) passOn(g gzipPoolGrant) {
-	p.lock()
-	p.totals.Timeouts++
-	if g.fresh {
-		p.deliverAndUnlock(context.Background(), g.entry, false)
-		return
-	}
-	p.unlock()
-	if g.entry == nil {
-		p.release()
-	} else {
-		p.put(context.Background(), g.entry)
-	}
-}
-
-// firstWaiterLocked returns the waiter whose turn it is, past any whose context has ended.
-func (p *GzipPool) firstWaiterLocked() *gzipPoolWaiter {
-	for {
-		w := p.waiters.first
-		if w == nil || w.done == nil {
-			return w
-		}
-		select {
-		case <-w.done:
-			p.dismissLocked(w, errGzipPoolGaveUp)
-		default:
-			return w
-		}
-	}
-}
-
-// handOverLocked gives e to the first waiter, if there is one. It is never idle
-// in between, so no later borrower can overtake.
-func (p *GzipPool) handOverLocked(e *gzipPoolEntry, fresh bool) bool {
-	w := p.firstWaiterLocked()
-	if w == nil {
-		return false
-	}
-	if e.shelf != nil {
-		p.idle.remove(e)
-	}
-	p.setOutLocked(e, true)
-	p.grantLocked(w, p.offerLocked(e, fresh))
-	if p.waiters.hasty > 0 {
-		p.serveLocked()
-	}
-	return true
-}
-
-// serveLocked spends free slots on the waiters, in order.
-func (p *GzipPool) serveLocked() {
-	for w := p.firstWaiterLocked(); w != nil; w = p.firstWaiterLocked() {
-		s := p.settings.Load()
-		if s.BackgroundMakes > 0 {
-			p.startMakesLocked(s.BackgroundMakes)
-		}
-		switch {
-		case s.BackgroundMakes == 0 && p.admitLocked(w.action, 0):
-			p.grantLocked(w, gzipPoolGrant{})
-		case w.action == GzipPoolFail && p.makes.slots == 0: // the slot that it queued for is gone
-			p.grantLocked(w, gzipPoolGrant{err: s.exhausted})
-		default:
-			return
-		}
-	}
-}
-
-// dismissLocked ends a wait that MaxWait or its context has cut short.
-func (p *GzipPool) dismissLocked(w *gzipPoolWaiter, err error) {
-	p.totals.Timeouts++
-	p.grantLocked(w, gzipPoolGrant{err: err})
-}
-
-// grantLocked ends w's wait.
-func (p *GzipPool) grantLocked(w *gzipPoolWaiter, g gzipPoolGrant) {
-	waited := p.now() - w.since
-	w.grant, w.ending = g, gzipPoolWaitEnding{waited, p.out, p.waiters.len}
-	p.waiters.remove(w)
-	w.next, p.waiters.served = p.waiters.served, w
-	if p.makes.awaited > p.waiters.len {
-		p.makes.awaited = p.waiters.len
-	}
-
-	p.waiters.waitTime = gzipPoolLater(p.waiters.waitTime, waited) // stops at the largest Duration
-	if !w.again {
-		p.waiters.buckets[gzipPoolWaitBucket(waited)]++
-	}
-}
-
-// gzipPoolWaitBucket returns the least i for which waited is at most 4^i µs, or the last bucket.
-func gzipPoolWaitBucket(waited time.Duration) int {
-	if waited <= time.Microsecond {
-		return 0
-	}
-	i := (bits.Len64(uint64((waited-1)/time.Microsecond)) + 1) / 2
-	if last := len(GzipPoolStats{}.WaitBuckets) - 1; i > last {
-		return last
-	}
-	return i
-}
-
-// expireWaiters ends the waits that MaxWait has passed. One alarm serves the whole
-// queue and is left set when a waiter is served, so a wait costs no timer.
-func (p *GzipPool) expireWaiters() {
-	p.lock()
-	defer p.unlock()
-	q, now, soonest := &p.waiters, p.now(), gzipPoolNever
-	wasShuffled := q.shuffled
-	if wasShuffled {
-		q.shuffled, q.latest = false, now
-	}
-	var next *gzipPoolWaiter
-	for w := q.first; w != nil; w = next {
-		next = w.next
-		if w.deadline <= now {
-			p.dismissLocked(w, ErrGzipPoolTimeout)
-			continue
-		}
-		if w.deadline < soonest {
-			soonest = w.deadline
-		}
-		if !wasShuffled {
-			break
-		}
-		q.noteDeadline(w.deadline)
-	}
-	p.setAlarmLocked(&p.waitAlarm, soonest)
-	p.serveLocked()
-}
-
-// Evict makes one eviction run now: it examines NumTestsPerEvictionRun idle
-// objects, older to newer, from where the last run stopped, and does not top up.
-// If no setting has had the pool keep ages, every age counts from the first Evict.
-// Its only error is [ErrGzipPoolClosed].
-func (p *GzipPool) Evict() error { return p.evict(context.Background()) }
-
-func (p *GzipPool) evict(ctx context.Context) error {
-	run, count, err := p.beginRun()
-	for ; count > 0; count-- {
-		e, test, ok := p.examineNext(run)
-		switch {
-		case !ok:
-			return nil
-		case test:
-			p.testIdle(ctx, e)
-		case e != nil:
-			p.drop(ctx, e, nil)
-		}
-	}
-	return err
-}
-
-// beginRun numbers a run, and fixes how many objects it examines.
-func (p *GzipPool) beginRun() (run uint32, count int, err error) {
-	p.lock()
-	defer p.unlock()
-	if p.slots.closed() {
-		return 0, 0, ErrGzipPoolClosed
-	}
-	s := p.settings.Load()
-	if !s.keepsAges {
-		p.applyLocked(s.GzipPoolConfig, true)
-	}
-	p.sealAllLocked()
-	p.runs++
-	count = p.idle.len
-	if n := s.NumTestsPerEvictionRun; n < 0 && count > 0 {
-		count = 1 - (count-1)/n
-	} else if n >= 0 && n < count {
-		count = n
-	}
-	return p.runs, count, nil
-}
-
-// examineNext judges the next idle object by its age. It gives the object if it is
-// to be tested, or has been condemned, and is not ok if the run has none left.
-func (p *GzipPool) examineNext(run uint32) (e *gzipPoolEntry, test, ok bool) {
-	p.lock()
-	defer p.unlock()
-	p.sealAllLocked()
-	if p.idle.len == 0 {
-		return nil, false, false
-	}
-	if e = p.cursor; e == nil || e.shelf == nil {
-		e = p.idle.after(nil)
-	}
-	for e.examined {
-		e = p.idle.after(e)
-	}
-	if e.run == run {
-		return nil, false, false
-	}
-	e.run, p.cursor = run, p.idle.after(e)
-
-	s, now := p.settings.Load(), p.now()
-	age := s.age(e.idleSince, now)
-	switch {
-	case s.expired(e, now):
-		return p.condemnLocked(e, &p.totals.DestroyedExpired), false, true
-	case s.MinEvictableIdleTime > 0 && age > s.MinEvictableIdleTime,
-		s.SoftMinEvictableIdleTime > 0 && age > s.SoftMinEvictableIdleTime && p.idle.len > s.MinIdle:
-		return p.condemnLocked(e, &p.totals.DestroyedEvicted), false, true
-	case s.TestWhileIdle:
-		p.idle.setExamined(e, true)
-		return e, true, true
-	}
-	return nil, false, true
-}
-
-// testIdle runs the hooks on an object under examination. If it passes, and the
-// pool still wants it, it keeps its age and its place.
-func (p *GzipPool) testIdle(ctx context.Context, e *gzipPoolEntry) {
-	err := p.runHooks(ctx, e, gzipPoolHookActivate|gzipPoolHookValidate|gzipPoolHookPassivate|gzipPoolHookReset)
-	if err != nil || !p.endExamination(e) {
-		p.drop(ctx, e, err)
-	}
-}
-
-// endExamination reports whether e stays, and condemns it if not. Every front is still sealed.
-func (p *GzipPool) endExamination(e *gzipPoolEntry) bool {
-	p.lock()
-	defer p.unlock()
-	p.idle.setExamined(e, false)
-	if !p.wantedLocked(e, false) {
-		return false
-	}
-	if !p.handOverLocked(e, false) && gzipPoolOver(p.idle.len, p.settings.Load().MaxIdle) {
-		p.condemnLocked(e, &p.totals.DestroyedSurplus)
-		return false
-	}
-	return true
-}
-
-const gzipPoolNever = time.Duration(math.MaxInt64)
-
-// gzipPoolLater adds a positive duration to an instant, without overflow.
-func gzipPoolLater(instant, d time.Duration) time.Duration {
-	if instant > 0 && d > gzipPoolNever-instant {
-		return gzipPoolNever
-	}
-	return instant + d
-}
-
-// gzipPoolAlarm calls ring in a new goroutine, so the pool keeps none between
-// times. It is guarded by pool.mu.
-type gzipPoolAlarm struct {
-	ring  func()
-	timer *time.Timer
-	set   bool
-	at    time.Duration
-}
-
-// setAlarmLocked sets or moves an alarm; gzipPoolNever stops it. A pending timer
-// counts as a worker.
-func (p *GzipPool) setAlarmLocked(a *gzipPoolAlarm, at time.Duration) {
-	if a.timer != nil && a.timer.Stop() {
-		p.workers--
-	}
-	a.set, a.at = at != gzipPoolNever, at
-	if !a.set {
-		return
-	}
-	p.workers++
-	switch left := at - p.now(); {
-	case left <= 0: // in a synctest bubble, a timer that is due when set can crash the race detector
-		go p.ringAlarm(a)
-	case a.timer == nil:
-		a.timer = time.AfterFunc(left, func() { p.ringAlarm(a) })
-	default:
-		a.timer.Reset(left)
-	}
-}
-
-func (p *GzipPool) ringAlarm(a *gzipPoolAlarm) {
-	p.work(func() {
-		if p.takeAlarm(a) {
-			a.ring()
-		}
-	})
-}
-
-// takeAlarm reports whether a is due: it may have been moved just as its timer fired.
-func (p *GzipPool) takeAlarm(a *gzipPoolAlarm) bool {
-	p.lock()
-	defer p.unlock()
-	due := a.set && a.at <= p.now()
-	if due {
-		p.setAlarmLocked(a, gzipPoolNever)
-	}
-	return due
-}
-
-// work is the body of each of the pool's own goroutines, which p.workers already counts.
-func (p *GzipPool) work(job func()) {
-	defer p.addWorkers(-1)
-	returned := false
-	defer p.shield(func() {
-		if !returned {
-			p.report(errors.New("GzipPool: a hook called runtime.Goexit"))
-		}
-	})
-	p.shield(job)
-	returned = true
-}
-
-// addWorkers changes the count of those that Shutdown waits for.
-func (p *GzipPool) addWorkers(n int) {
-	p.lock()
-	defer p.unlock()
-	p.workers += n
-	p.checkDrainedLocked()
-}
-
-// shield runs job where there is no caller for a panic to reach, and tells OnError instead.
-func (p *GzipPool) shield(job func()) {
-	defer func() { _ = recover() }() // a panic of OnError itself has nowhere to go
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case error:
-			p.report(fmt.Errorf("GzipPool: panic: %w\n%s", cause, debug.Stack()))
-		default:
-			p.report(fmt.Errorf("GzipPool: panic: %v\n%s", cause, debug.Stack()))
-		}
-	}()
-	job()
-}
-
-// scheduleMaintenanceLocked sets the next run for one period after an instant.
-func (p *GzipPool) scheduleMaintenanceLocked(from time.Duration) {
-	at := gzipPoolNever
-	if period := p.settings.Load().TimeBetweenEvictionRuns; period > 0 && !p.slots.closed() {
-		at = gzipPoolLater(from, period)
-	}
-	p.setAlarmLocked(&p.maintenanceAlarm, at)
-}
-
-// maintain makes an eviction run and tops up, and then sets the next run, so that runs do not pile up.
-func (p *GzipPool) maintain() {
-	if p.maintaining.Swap(true) { // a new period set the alarm during a run
-		return
-	}
-	start := p.now()
-	defer func() {
-		p.lock()
-		defer p.unlock()
-		p.maintaining.Store(false)
-		if !p.maintenanceAlarm.set {
-			p.scheduleMaintenanceLocked(start)
-		}
-	}()
-	defer p.shield(func() { // deferred, to run even after a Goexit
-		if _, err := p.topUp(p.lifetime); !p.slots.closed() {
-			p.report(err)
-		}
-	})
-	p.shield(func() { _ = p.evict(p.lifetime) }) // fails only once closed
-}
-
-// gzipPoolMakes counts the background makes. It is guarded by pool.mu.
-type gzipPoolMakes struct {
-	running int // in the make hook
-	awaited int // the first so many waiters count on one. A make that is left over may have hung
-	slots   int // running, or with an object that has not yet been lent, kept or destroyed
-}
-
-// errGzipPoolMakeDied fails a waiter when a background make does not return. OnError is told the cause.
-var errGzipPoolMakeDied = errors.New("GzipPool: make panicked or called runtime.Goexit")
-
-// startMakesLocked starts a make for each waiter that counts on none, as far as the limits allow.
-func (p *GzipPool) startMakesLocked(limit int) {
-	w := p.waiters.first
-	for range p.makes.awaited {
-		w = w.next
-	}
-	for ; w != nil && p.makes.running < limit && p.admitLocked(w.action, 0); w = w.next {
-		p.makes.running++
-		p.makes.awaited++
-		p.makes.slots++
-		p.workers++
-		grows := w.action == GzipPoolGrow
-		go p.work(func() { p.makeInBackground(grows) })
-	}
-}
-
-// makeInBackground fills a slot that has been taken, for whoever is first in the queue by then.
-func (p *GzipPool) makeInBackground(grows bool) {
-	if p.slots.closed() { // so nobody waits, and p.makes no longer matters
-		p.release()
-		return
-	}
-	g := gzipPoolGrant{err: errGzipPoolMakeDied}
-	defer func() {
-		p.lock()
-		p.makes.running--
-		if p.makes.awaited > 0 {
-			p.makes.awaited--
-		}
-		if g.err == nil {
-			p.endMakeLocked(g.entry, false)
-			defer p.settleMake()
-			p.deliverAndUnlock(p.lifetime, g.entry, grows)
-			return
-		}
-		w := p.firstWaiterLocked()
-		if w != nil {
-			p.grantLocked(w, g)
-		}
-		p.makes.slots--
-		p.endMakeLocked(nil, false)
-		p.unlock()
-		if w == nil && !p.slots.closed() && !errors.Is(g.err, errGzipPoolMakeDied) {
-			p.report(g.err)
-		}
-	}()
-	g.entry, g.err = p.callMake(p.lifetime)
-}
-
-// settleMake ends the hopes of waiters that may not block, now that a new object has its place.
-func (p *GzipPool) settleMake() {
-	p.lock()
-	defer p.unlock()
-	p.makes.slots--
-	p.serveLocked()
-}
-
-// deliverAndUnlock gives a new object to the first waiter, or else takes it in as Add would.
-func (p *GzipPool) deliverAndUnlock(ctx context.Context, e *gzipPoolEntry, grows bool) {
-	wanted := p.wantedLocked(e, grows)
-	served := wanted && p.handOverLocked(e, true)
-	p.serveLocked()
-	p.unlock()
-	if !wanted {
-		p.drop(ctx, e, nil)
-	} else if !served {
-		_ = p.stock(ctx, e) // OnError has been told
-	}
-}
-
-// gzipPoolLoan is the record of a loan that began under LeakAfter.
-type gzipPoolLoan struct {
-	since time.Duration
-	depth int
-	stack [32]uintptr
-}
-
-// watch records the loan of e, which is beginning.
-func (p *GzipPool) watch(e *gzipPoolEntry) {
-	loan := &gzipPoolLoan{}
-	loan.depth = runtime.Callers(5, loan.stack[:]) // from Borrow, TryBorrow or Get up
-	p.lock()
-	defer p.unlock()
-	loan.since = p.now()
-	e.loan = p.loans.PushBack(loan)
-	if !p.leakAlarm.set {
-		p.scheduleLeakCheckLocked()
-	}
-}
-
-// unwatch forgets the loan of e, which has ended.
-func (p *GzipPool) unwatch(e *gzipPoolEntry) {
-	if e.loan == nil {
-		return
-	}
-	p.lock()
-	defer p.unlock()
-	p.loans.Remove(e.loan) // does nothing if it has been reported
-	e.loan = nil
-	if p.slots.closed() {
-		p.scheduleLeakCheckLocked() // Shutdown must not wait for the alarm
-	}
-}
-
-// scheduleLeakCheckLocked sets the alarm for the oldest loan. It outlasts Close,
-// as a leak is what holds up Shutdown.
-func (p *GzipPool) scheduleLeakCheckLocked() {
-	at := gzipPoolNever
-	if after, oldest := p.settings.Load().LeakAfter, p.loans.Front(); after > 0 && oldest != nil {
-		at = gzipPoolLater(oldest.Value.(*gzipPoolLoan).since, after)
-	}
-	p.setAlarmLocked(&p.leakAlarm, at)
-}
-
-// reportLeak tells OnLeak of the oldest loan, if it is overdue. The alarm brings the next.
-func (p *GzipPool) reportLeak() {
-	p.lock()
-	var leaked *gzipPoolLoan
-	now := p.now()
-	if after, oldest := p.settings.Load().LeakAfter, p.loans.Front(); after > 0 && oldest != nil {
-		if loan := oldest.Value.(*gzipPoolLoan); now-loan.since >= after {
-			leaked = loan
-			p.loans.Remove(oldest)
-		}
-	}
-	p.scheduleLeakCheckLocked()
-	p.unlock()
-	if leaked == nil {
-		return
-	}
-	var stack strings.Builder
-	frames := runtime.CallersFrames(leaked.stack[:leaked.depth])
-	for more := true; more; {
-		var frame runtime.Frame
-		frame, more = frames.Next()
-		fmt.Fprintf(&stack, "%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
-	}
-	p.factory.OnLeak(GzipPoolLeak{Age: now - leaked.since, Stack: stack.String()})
-}
-
 // GzipPoolStats is a snapshot of a pool. It is exact while no call is running,
 // and close at other times; the totals never go down. The Stats of different
 // pools convert to one another.
 type GzipPoolStats struct {
 	Active, Idle, Waiting int // objects on loan, objects at rest, and borrowers in the queue
+	Peak                  int // the most objects that have existed at once
 
 	// Totals since the pool was created.
 	Borrowed, Made, MakeFailed, Destroyed, Detached uint64
@@ -2622,128 +2064,1174 @@ type GzipPoolStats struct {
 	DestroyedCleared     uint64 // Clear, Retire, Close
 }
 
-// NumActive returns the number of objects on loan.
-func (p *GzipPool) NumActive() int { return p.Stats().Active }
+// ======== hooks ========
+//
+// This part calls the user's code: it picks the hook, sets its time limit, and labels and reports its errors.
 
-// NumIdle returns the number of idle objects.
-func (p *GzipPool) NumIdle() int { return p.Stats().Idle }
-
-// Stats returns the pool's gauges and totals. Its cost does not depend on the number of objects.
-func (p *GzipPool) Stats() GzipPoolStats {
-	p.lock()
-	defer p.unlock()
-
-	// A word's tally wraps before its lane is told, so with the lanes read first
-	// the sum can fall short, but never counts a loan twice.
-	borrowed, inFronts := p.borrowed, 0
-	for _, lane := range p.lanes {
-		borrowed += lane.borrowed.Load()
-	}
-	for _, f := range p.open {
-		idle := 0
-		for i := range f.opened {
-			word := f.words[i].Load()
-			borrowed += word >> gzipPoolTallyShift
-			idle += int(gzipPoolSeatsIn(word))
-		}
-		for _, seats := range f.parked {
-			idle += int(gzipPoolSeatsIn(seats))
-		}
-		if seated := gzipPoolSeatMask - len(f.vacant); idle > seated {
-			idle = seated // an entry moved up a word, and was seen in both
-		}
-		inFronts += idle
-	}
-	if borrowed > p.totals.Borrowed {
-		p.totals.Borrowed = borrowed
-	}
-
-	s := p.totals
-	s.Active, s.Idle, s.Waiting = p.out-inFronts, p.idle.len+inFronts, p.waiters.len
-	s.Waits, s.WaitTime, s.WaitBuckets = p.waiters.arrivals, p.waiters.waitTime, p.waiters.buckets
-	s.Destroyed = s.DestroyedBad + s.DestroyedInvalidated + s.DestroyedEvicted + s.DestroyedExpired + s.DestroyedSurplus + s.DestroyedCleared
-	return s
+// gzipPoolRunner calls the hooks of one factory, or else the bound ones. Each must exist.
+type gzipPoolRunner struct {
+	Factory  GzipPoolFactory
+	Lifetime context.Context                                        // the context of the pool's own goroutines, which ends at Close
+	Spoil    func(ctx context.Context, e *gzipPoolEntry, died bool) // is told of each object that fails in Run
 }
 
-// Clear destroys every idle object, in lending order. Loans are untouched.
-func (p *GzipPool) Clear() {
-	p.lock()
-	idle := p.clearLocked()
-	p.unlock()
-	p.destroyAll(idle)
-}
-
-// Retire is Clear, and what is now on loan or being made is destroyed when it
-// comes back. Use it when every object has gone stale, as after a failover.
-func (p *GzipPool) Retire() {
-	p.lock()
-	p.epoch.Add(1)
-	idle := p.clearLocked()
-	p.replaceFrontsLocked()
-	p.unlock()
-	p.destroyAll(idle)
-}
-
-// Close destroys the idle objects, stops maintenance, and fails every waiting and
-// later borrow with [ErrGzipPoolClosed]. It does not wait for loans, which stay
-// usable and are destroyed on return. Its error is always nil; destroy's go to OnError.
-// A second call is harmless. A pool with maintenance on is not collected until it is closed.
-func (p *GzipPool) Close() error {
-	p.lock()
-	p.slots.shut()
-	idle := p.clearLocked()
-	for p.waiters.first != nil {
-		p.grantLocked(p.waiters.first, gzipPoolGrant{err: ErrGzipPoolClosed})
+// Run calls a set of hooks on e, up to the first that fails. A bound hook is a direct call.
+func (r *gzipPoolRunner) Run(ctx context.Context, timeout time.Duration, set gzipPoolHooks, e *gzipPoolEntry) (err error) {
+	if timeout > 0 || ctx == r.Lifetime {
+		for ; set != 0 && err == nil; set &= set - 1 {
+			err = r.runApart(ctx, timeout, set&-set, e)
+		}
+		return err
 	}
-	p.setAlarmLocked(&p.waitAlarm, gzipPoolNever)
-	p.setAlarmLocked(&p.maintenanceAlarm, gzipPoolNever)
-	p.scheduleLeakCheckLocked()
-	p.checkDrainedLocked()
-	p.unlock()
-	p.cancel()
-	p.destroyAll(idle)
+	passed := false
+	defer func() {
+		if !passed {
+			r.Spoil(ctx, e, err == nil)
+		}
+	}()
+	if set&gzipPoolHookActivate != 0 {
+		if r.Factory.Activate != nil {
+			err = r.Factory.Activate(ctx, e.Value)
+		} else {
+			err = gzipPoolActivate(ctx, e.Value)
+		}
+		if err != nil {
+			return gzipPoolLabelled(gzipPoolHookActivate, e.Value, err)
+		}
+	}
+	if set&gzipPoolHookValidate != 0 {
+		if r.Factory.Validate != nil {
+			err = r.Factory.Validate(ctx, e.Value)
+		} else {
+			err = gzipPoolValidate(ctx, e.Value)
+		}
+		if err != nil {
+			return gzipPoolLabelled(gzipPoolHookValidate, e.Value, err)
+		}
+	}
+	if set&gzipPoolHookPassivate != 0 {
+		if r.Factory.Passivate != nil {
+			err = r.Factory.Passivate(ctx, e.Value)
+		} else {
+			err = gzipPoolPassivate(ctx, e.Value)
+		}
+		if err != nil {
+			return gzipPoolLabelled(gzipPoolHookPassivate, e.Value, err)
+		}
+	}
+	if set&gzipPoolHookReset != 0 {
+		gzipPoolReset(e.Value)
+	}
+	passed = true
 	return nil
 }
 
-// Shutdown calls Close, and then waits until every loan has ended, every object is
-// destroyed, OnError has been told, and the pool has no goroutine left. It gives ctx's
-// error if that ends first. Only HookTimeout limits Close's own calls of destroy.
-func (p *GzipPool) Shutdown(ctx context.Context) error {
-	_ = p.Close()
-	select {
-	case <-p.drained:
-	case <-ctx.Done():
+// runApart calls one hook with a context of its own. A time limit takes the place of a caller's cancellation.
+func (r *gzipPoolRunner) runApart(caller context.Context, timeout time.Duration, hook gzipPoolHooks, e *gzipPoolEntry) error {
+	defer r.blame(caller, hook, e.Value)
+	ctx, cancel := r.limit(caller, timeout, caller == r.Lifetime)
+	defer cancel()
+	err := r.Run(ctx, 0, hook, e)
+	if caller == r.Lifetime && caller.Err() != nil && errors.Is(err, context.Canceled) {
+		return ErrGzipPoolDiscard // Close did this, and it is no news
 	}
-	if p.isDrained() {
-		return nil
-	}
-	return ctx.Err()
+	return err
 }
 
-// clearLocked condemns every idle object.
-func (p *GzipPool) clearLocked() []*gzipPoolEntry {
-	p.sealAllLocked()
-	idle := make([]*gzipPoolEntry, p.idle.len)
-	for i := range idle {
-		idle[i] = p.condemnLocked(p.idle.take(p.settings.Load().LIFO), &p.totals.DestroyedCleared)
+// Make calls make. A nil object is an error.
+func (r *gzipPoolRunner) Make(caller context.Context, timeout time.Duration) (v *gzip.Writer, err error) {
+	defer r.blame(caller, gzipPoolHookMake, nil)
+	ctx, cancel := r.limit(caller, timeout, true)
+	defer cancel()
+	if r.Factory.Make != nil {
+		v, err = r.Factory.Make(ctx)
+	} else {
+		v, err = gzipPoolMake(ctx)
 	}
+	if err == nil && v == nil {
+		err = errors.New("a nil object and no error")
+		return nil, gzipPoolReworded("GzipPool: make gave "+err.Error(), gzipPoolLabelled(gzipPoolHookMake, nil, err))
+	}
+	return v, gzipPoolLabelled(gzipPoolHookMake, nil, err)
+}
+
+// Destroy calls destroy, with a context that only the time limit ends.
+func (r *gzipPoolRunner) Destroy(caller context.Context, timeout time.Duration, v *gzip.Writer) error {
+	defer r.blame(caller, gzipPoolHookDestroy, v)
+	ctx, cancel := r.limit(caller, timeout, false)
+	defer cancel()
+	if r.Factory.Destroy != nil {
+		return gzipPoolLabelled(gzipPoolHookDestroy, v, r.Factory.Destroy(ctx, v))
+	}
+	return gzipPoolLabelled(gzipPoolHookDestroy, v, gzipPoolDestroy(ctx, v))
+}
+
+func (r *gzipPoolRunner) limit(ctx context.Context, timeout time.Duration, cancellable bool) (context.Context, context.CancelFunc) {
+	if !cancellable {
+		ctx = context.WithoutCancel(ctx)
+	} else if ctx == r.Lifetime {
+		ctx = struct{ context.Context }{ctx} // a hook that hands it back to the pool is a caller like any other
+	}
+	if timeout > 0 {
+		return context.WithTimeout(ctx, timeout)
+	}
+	return ctx, func() {}
+}
+
+func gzipPoolLabelled(hook gzipPoolHooks, v *gzip.Writer, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &GzipPoolHookError{Hook: gzipPoolHookNames[hook], Value: v, Err: err}
+}
+
+var gzipPoolHookNames = map[gzipPoolHooks]string{
+	gzipPoolHookMake: "make", gzipPoolHookActivate: "activate", gzipPoolHookValidate: "validate", gzipPoolHookPassivate: "passivate", gzipPoolHookReset: "reset", gzipPoolHookDestroy: "destroy",
+}
+
+// Report tells OnError of each error, which no caller will receive.
+func (r *gzipPoolRunner) Report(errs ...error) {
+	for _, err := range errs {
+		if err != nil && r.Factory.OnError != nil && !errors.Is(err, ErrGzipPoolDiscard) {
+			r.Factory.OnError(err)
+		}
+	}
+}
+
+// ReportLeak tells OnLeak, or else OnError, or else the log.
+func (r *gzipPoolRunner) ReportLeak(leak GzipPoolLeak) {
+	switch err := fmt.Errorf("GzipPool: a loan has lasted %v, past LeakAfter. It began at\n%s", leak.Age, leak.Stack); {
+	case r.Factory.OnLeak != nil:
+		r.Factory.OnLeak(leak)
+	case r.Factory.OnError != nil:
+		r.Factory.OnError(err)
+	default:
+		log.Print(err)
+	}
+}
+
+// Shield runs job where a panic has no caller to reach, and tells OnError of that, or of a Goexit.
+func (r *gzipPoolRunner) Shield(job func()) {
+	returned := false
+	defer func() { _ = recover() }() // a panic of OnError itself has nowhere to go
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.Report(fmt.Errorf("GzipPool: panic: %w\n%s", gzipPoolPanicError(cause), debug.Stack()))
+		} else if !returned {
+			r.Report(errors.New("GzipPool: a hook called runtime.Goexit"))
+		}
+	}()
+	job()
+	returned = true
+}
+
+// blame labels a panic that is on its way to Shield. Any other reaches its caller untouched.
+func (r *gzipPoolRunner) blame(caller context.Context, hook gzipPoolHooks, v *gzip.Writer) {
+	if caller != r.Lifetime {
+		return
+	}
+	if cause := recover(); cause != nil {
+		panic(gzipPoolReworded(fmt.Sprint(cause), gzipPoolLabelled(hook, v, gzipPoolPanicError(cause))))
+	}
+}
+
+func gzipPoolPanicError(cause any) error {
+	if err, ok := cause.(error); ok {
+		return err
+	}
+	return fmt.Errorf("%v", cause)
+}
+
+// ======== admission ========
+//
+// This part counts slots. One is taken before make begins and freed after
+// destroy ends, so the count bounds the objects that exist.
+
+// gzipPoolCounter admits new objects. Take needs no lock. The caller of any other method must hold one.
+type gzipPoolCounter struct {
+	free  atomic.Int64 // slots that may be taken without asking. It counts down, so no caller can act on an old limit
+	given int          // slots that are taken, or in free
+	open  bool
+}
+
+// Take takes a slot, unless the counter is shut or has none left.
+func (c *gzipPoolCounter) Take() bool {
+	for free := c.free.Load(); free > 0; free = c.free.Load() {
+		if c.free.CompareAndSwap(free, free-1) {
+			return true
+		}
+	}
+	return false
+}
+
+// Taken shuts the counter, so that its answer stays true, and returns the number of slots that are taken.
+func (c *gzipPoolCounter) Taken() int {
+	if c.open {
+		c.open, c.given = false, c.given-int(c.free.Swap(0))
+	}
+	return c.given
+}
+
+// Add shuts the counter, and takes or frees slots whatever the limit.
+func (c *gzipPoolCounter) Add(n int) { c.given = c.Taken() + n }
+
+// Open lets Take succeed until limit slots are taken.
+func (c *gzipPoolCounter) Open(limit int) {
+	if taken := c.Taken(); taken < limit {
+		c.open, c.given = true, limit
+		c.free.Store(int64(limit - taken))
+	}
+}
+
+// ======== store ========
+//
+// This part keeps idle objects in lending order: in a ring of channels and,
+// under LIFO, in caches that stand in front of it.
+
+// gzipPoolStore holds the idle objects. Its methods down to Put need no lock, and refuse while
+// it is shut. The caller of any other must hold one lock, which guards the plain fields.
+type gzipPoolStore struct {
+	shared  atomic.Pointer[gzipPoolCache] // nil while each processor has its own
+	table   atomic.Pointer[gzipPoolTable]
+	ring    atomic.Pointer[gzipPoolRing]
+	caches  atomic.Pointer[[]*gzipPoolCache]
+	caching atomic.Bool
+	lifo    bool          // never changes
+	hints   sync.Pool     // of *cache
+	first   gzipPoolCache // in use until the first collision
+
+	leader        atomic.Pointer[gzipPoolCache]
+	streak, dealt atomic.Uint32 // laps in a row by leader; hints given out
+	opened        int           // so many caches are open
+	maxIdle       int
+	loans         uint64           // those that caches counted before they were last shut
+	cursor        uint32           // the position at which eviction goes on
+	resumes       bool             // false if it starts again from the oldest
+	lifted        []*gzipPoolEntry // in order
+}
+
+// Init readies an empty store, which is shut.
+func (s *gzipPoolStore) Init(lifo bool, maxIdle int) {
+	s.lifo, s.maxIdle = lifo, maxIdle
+	s.first.word.Store(gzipPoolCacheShut)
+	s.shared.Store(&s.first)
+	s.caches.Store(&[]*gzipPoolCache{&s.first})
+	s.table.Store(&gzipPoolTable{rows: make([]atomic.Pointer[gzipPoolEntry], 1)})
+	s.ring.Store(&gzipPoolRing{})
+	s.Shut()
+}
+
+// NewEntry returns the entry for an object whose make is about to begin.
+func (s *gzipPoolStore) NewEntry() *gzipPoolEntry {
+	e := &gzipPoolEntry{epoch: s.ring.Load().epoch, Jitter: rand.Float64()}
+	e.cache.Store(s.Home())
+	return e
+}
+
+// Take looks in the caller's cache, the ring, and the other caches. It may miss an object that is on the move.
+func (s *gzipPoolStore) Take(home *gzipPoolCache) (e *gzipPoolEntry, counted, refused bool) {
+	if !s.lifo {
+		e, refused = s.ring.Load().take(false, gzipPoolRingShut)
+		return e, false, refused
+	}
+	if e, counted = s.pop(home); e == nil {
+		e, refused = s.ring.Load().take(true, gzipPoolRingShut)
+	}
+	for all := *s.caches.Load(); e == nil && len(all) > 0 && !refused; all = all[1:] {
+		e, counted = s.pop(all[0])
+	}
+	if e != nil && e.cache.Load() != home {
+		e.cache.Store(home)
+	}
+	return e, counted, refused
+}
+
+// Put makes e idle, unless the store is shut, is full, has to grow, or has retired e.
+func (s *gzipPoolStore) Put(e *gzipPoolEntry) bool {
+	if s.caching.Load() {
+		return s.push(e)
+	}
+	r := s.ring.Load()
+	return r.epoch == e.epoch && r.put(e)
+}
+
+// Shut brings every idle object into the ring, where it stays until Open.
+func (s *gzipPoolStore) Shut() {
+	s.ring.Load().setShut(true)
+	if s.opened > 0 {
+		s.shutCaches()
+	}
+}
+
+// Open fits the store to the number of objects that exist, and opens it. With
+// counts, a pop from a cache is a loan. The caches keep no limit, so they open only
+// while every object may be idle. The caller must open the store again before there are more than most.
+func (s *gzipPoolStore) Open(objects int, counts bool) (most int) {
+	r, t := s.ring.Load(), s.table.Load()
+	if most = s.maxIdle; most > gzipPoolMaxCached {
+		most = gzipPoolMaxCached
+	}
+	caching := s.lifo && objects <= most
+	renumber := caching && (t.counts != counts || t.epoch != r.epoch || t.used.Load() >= t.last || len(t.rows) > 8*objects+8)
+	shrink := len(r.cells) > 8*objects+8 || renumber && len(t.rows) > 8*objects+8
+	if renumber || shrink || !caching && s.opened > 0 {
+		s.Shut()
+	}
+	if renumber {
+		size := uint64(1) << bits.Len(uint(2*objects|3))
+		s.table.Store(&gzipPoolTable{rows: make([]atomic.Pointer[gzipPoolEntry], size), last: size - 1, counts: counts, epoch: r.epoch})
+	}
+	if shrink {
+		s.rebuild(r.epoch)
+	}
+	s.ring.Load().setShut(len(s.lifted) > 0) // their places follow every change of the ends
+	if !caching {
+		return math.MaxInt
+	}
+	s.openCaches()
+	return most
+}
+
+// Counts returns the number of idle objects, and of loans so far. It shuts nothing.
+func (s *gzipPoolStore) Counts() (idle int, loans uint64) {
+	r, counts := s.ring.Load(), s.table.Load().counts
+	_, length := r.span()
+	idle, loans = int(length)-int(r.holes.Load()), s.loans
+	for i, c := range *s.caches.Load() {
+		idle += int(uint16(c.word.Load() / gzipPoolCacheDeeper))
+		loans += c.loans.Load()
+		if counts && i < s.opened {
+			loans += c.pops() - c.openedAt
+		}
+	}
+	if idle < 0 { // a hole has been taken, and is still counted
+		idle = 0
+	}
+	return idle, loans
+}
+
+// Len returns the number of idle objects.
+func (s *gzipPoolStore) Len() int {
+	idle, _ := s.Counts()
 	return idle
 }
 
-func (p *GzipPool) checkDrainedLocked() {
-	if p.slots.closed() && p.slots.taken() == 0 && p.workers == 0 && !p.isDrained() {
-		close(p.drained)
+// Remove shuts the store and takes the newest or the oldest object. It misses none.
+func (s *gzipPoolStore) Remove(newest bool) *gzipPoolEntry {
+	s.Shut()
+	e, _ := s.ring.Load().take(newest, gzipPoolRingHeld)
+	head, length := s.ring.Load().span()
+	for _, l := range s.lifted {
+		if offset := int32(l.place - head); offset < 0 {
+			l.place = head
+		} else if offset > int32(length) {
+			l.place = head + length
+		}
+	}
+	return e
+}
+
+// Add shuts the store and makes e the newest idle object, unless the limit is reached.
+func (s *gzipPoolStore) Add(e *gzipPoolEntry) bool {
+	s.Shut()
+	return s.add(e)
+}
+
+func (s *gzipPoolStore) add(e *gzipPoolEntry) bool {
+	r := s.ring.Load()
+	if _, length := r.span(); int(length)-int(r.holes.Load()) >= s.maxIdle {
+		return false
+	} else if length >= r.limit {
+		s.rebuild(r.epoch)
+		r = s.ring.Load()
+	}
+	ends := r.ends.Add(1) - 1
+	r.cell(uint32(ends/gzipPoolRingHead + ends%gzipPoolRingShut)) <- e
+	return true
+}
+
+// SetLimit shuts the store and changes the limit on idle objects. Any that are over it stay.
+func (s *gzipPoolStore) SetLimit(maxIdle int) {
+	s.Shut()
+	if s.maxIdle != maxIdle {
+		s.maxIdle = maxIdle
+		s.rebuild(s.ring.Load().epoch)
 	}
 }
 
-func (p *GzipPool) isDrained() bool {
-	select {
-	case <-p.drained:
-		return true
-	default:
-		return false
+// Retire shuts the store, and has Put refuse every entry that now exists.
+func (s *gzipPoolStore) Retire() {
+	s.Shut()
+	s.rebuild(s.ring.Load().epoch + 1)
+}
+
+// Retired reports whether e is older than the last Retire.
+func (s *gzipPoolStore) Retired(e *gzipPoolEntry) bool { return e.epoch != s.ring.Load().epoch }
+
+// gzipPoolCache is a linked stack of the objects that one processor returned. Its word is
+// 32 bits that count pops, 16 of depth, and 16 for the number of the top entry.
+// Shutting counts as a pop, so a word that has not changed proves that neither the stack nor the table has.
+type gzipPoolCache struct {
+	word     atomic.Uint64
+	loans    atomic.Uint64 // those that no pop counted
+	lastLap  atomic.Uint64 // a recent count of pops, which restores the word's to 64 bits
+	openedAt uint64        // a count of pops
+}
+
+const (
+	gzipPoolCacheShut   = math.MaxUint16 // as the top
+	gzipPoolCacheDeeper = 1 << 16
+	gzipPoolCachePop    = 1 << 32
+	gzipPoolCacheLap    = 4095 * gzipPoolCachePop // these bits are zero once in 4,096 pops
+	gzipPoolCalmLaps    = 4
+	gzipPoolMaxCached   = math.MaxUint16 / 2
+)
+
+func (c *gzipPoolCache) pops() uint64 {
+	recent := c.lastLap.Load()
+	return recent + uint64(uint32(c.word.Load()/gzipPoolCachePop)-uint32(recent))
+}
+
+// Home returns the caller's cache. All share one, which keeps LIFO exact, until two collide on it.
+func (s *gzipPoolStore) Home() *gzipPoolCache {
+	if c := s.shared.Load(); c != nil {
+		return c
+	}
+	return s.hinted()
+}
+
+// hinted returns this processor's cache. The sync.Pool holds only hints, so the collector may empty it.
+func (s *gzipPoolStore) hinted() *gzipPoolCache {
+	c, ok := s.hints.Get().(*gzipPoolCache)
+	if !ok {
+		others := (*s.caches.Load())[1:]
+		c = others[s.dealt.Add(1)%uint32(len(others))]
+	}
+	s.hints.Put(c)
+	return c
+}
+
+// collided moves the caller to another cache. There are two for each processor, so one is soon free.
+func (s *gzipPoolStore) collided() {
+	if all := s.caches.Load(); len(*all) == 1 {
+		more := []*gzipPoolCache{&s.first}
+		for range 2 * runtime.GOMAXPROCS(0) {
+			c := &new([4]gzipPoolCache)[0] // the rest is padding, so that caches share no cache line
+			c.word.Store(gzipPoolCacheShut)
+			more = append(more, c)
+		}
+		s.caches.CompareAndSwap(all, &more)
+	}
+	s.streak.Store(0)
+	s.shared.Store(nil)
+	s.hints.Get()
+}
+
+// lap goes back to one cache, which is quicker to find, once c does nearly all of the lending.
+func (s *gzipPoolStore) lap(c *gzipPoolCache) {
+	c.lastLap.Store(c.pops())
+	if s.leader.Swap(c) != c {
+		s.streak.Store(0)
+	} else if s.streak.Add(1) >= gzipPoolCalmLaps {
+		s.shared.Store(c)
 	}
 }
+
+// TryPop is one attempt at Take's usual case, short enough to be inlined.
+func (s *gzipPoolStore) TryPop(c *gzipPoolCache) (e *gzipPoolEntry, t *gzipPoolTable) {
+	w := c.word.Load()
+	t = s.table.Load()
+	e = t.rows[w&t.last].Load()
+	if e == nil || w&gzipPoolCacheLap == 0 || !c.word.CompareAndSwap(w, w&^math.MaxUint16+(gzipPoolCachePop-gzipPoolCacheDeeper)+e.stamp.Load()&math.MaxUint16) {
+		e = nil
+	}
+	return
+}
+
+// Counted reports whether a pop that used t has counted a loan.
+func (t *gzipPoolTable) Counted() bool { return t.counts }
+
+func (s *gzipPoolStore) pop(c *gzipPoolCache) (e *gzipPoolEntry, counted bool) {
+	for ; ; s.collided() {
+		w, t := c.word.Load(), s.table.Load()
+		if uint16(w/gzipPoolCacheDeeper) == 0 {
+			return nil, false
+		}
+		if e = t.rows[w&t.last].Load(); e != nil && c.word.CompareAndSwap(w, w&^math.MaxUint16+(gzipPoolCachePop-gzipPoolCacheDeeper)+e.stamp.Load()&math.MaxUint16) {
+			if w&gzipPoolCacheLap == 0 {
+				s.lap(c)
+			}
+			return e, t.counts
+		}
+	}
+}
+
+// TryPush is one attempt at Put's usual case, short enough to be inlined. e is linked to the top in w, a word of its cache.
+func (s *gzipPoolStore) TryPush(e *gzipPoolEntry, w uint64) bool {
+	return uint16(w) != gzipPoolCacheShut && e.table == s.table.Load() &&
+		e.cache.Load().word.CompareAndSwap(w, w&^math.MaxUint16+gzipPoolCacheDeeper+uint64(e.number))
+}
+
+func (s *gzipPoolStore) push(e *gzipPoolEntry) bool {
+	for {
+		w, t := e.cache.Load().word.Load(), s.table.Load()
+		if uint16(w) == gzipPoolCacheShut || e.table != t && !t.join(e) {
+			return false
+		}
+		if stamp := e.stamp.Load(); uint16(stamp) != uint16(w) {
+			e.stamp.Store(stamp&^math.MaxUint16 | w&math.MaxUint16)
+		}
+		if s.TryPush(e, w) {
+			return true
+		}
+	}
+}
+
+// shutCaches empties the caches into the ring, in order.
+func (s *gzipPoolStore) shutCaches() {
+	t := s.table.Load()
+	s.caching.Store(false)
+	for _, c := range (*s.caches.Load())[:s.opened] {
+		w := c.word.Load()
+		for !c.word.CompareAndSwap(w, w&^(gzipPoolCachePop-1)+gzipPoolCachePop+gzipPoolCacheShut) {
+			w = c.word.Load()
+		}
+		if t.counts {
+			s.loans += c.pops() - 1 - c.openedAt
+		}
+		var oldest uint16 // the stack is reversed in place
+		for top := uint16(w); top != 0; {
+			e := t.rows[top].Load()
+			stamp := e.stamp.Swap(e.stamp.Load()&^math.MaxUint16 | uint64(oldest))
+			oldest, top = top, uint16(stamp)
+		}
+		for oldest != 0 {
+			e := t.rows[oldest].Load()
+			oldest = uint16(e.stamp.Load())
+			s.add(e) // there is room, as caches are open only while every object fits
+		}
+	}
+	s.opened = 0
+}
+
+func (s *gzipPoolStore) openCaches() {
+	for _, c := range (*s.caches.Load())[s.opened:] {
+		c.openedAt = c.pops()
+		c.lastLap.Store(c.openedAt)
+		c.word.Store(c.openedAt * gzipPoolCachePop)
+		s.opened++
+		s.caching.Store(true)
+	}
+}
+
+// gzipPoolEntry wraps one object for all of its life. It is always in one place: in the
+// store, on loan, or with the goroutine that is moving it, which owns its plain fields.
+type gzipPoolEntry struct {
+	stamp  atomic.Uint64                 // a count of ended loans, then 16 bits: the number of the entry below it in its cache
+	cache  atomic.Pointer[gzipPoolCache] // of its last borrower
+	Value  *gzip.Writer
+	table  *gzipPoolTable
+	number uint16 // in table
+	epoch  uint32 // the ring's, when make began
+	run    uint32 // the eviction run that examined it last
+	place  uint32 // while it is lifted, the position in the ring at or before which it belongs
+
+	// The pool's notes.
+	Counted         bool // as idle or active
+	IdleSince, Born time.Duration
+	Jitter          float64       // its part of MaxLifetimeJitter, from 0 to 1
+	Fate            *uint64       // the total that will count its end
+	Loan            *list.Element // under LeakAfter
+	_               [24]byte      // entries share no cache line
+}
+
+// Stamp identifies a loan: it stays the same from start to end, and never comes back.
+func (e *gzipPoolEntry) Stamp() uint64 { return e.stamp.Load() }
+
+// End ends a loan, for exactly one caller. The same write links e to the top of its cache, whose word it gives for TryPush.
+func (e *gzipPoolEntry) End(stamp uint64) (w uint64, ended bool) {
+	w = e.cache.Load().word.Load()
+	return w, e.stamp.CompareAndSwap(stamp, stamp|math.MaxUint16+1+w&math.MaxUint16)
+}
+
+// CountLoan counts a loan of e that Take has not counted.
+func (e *gzipPoolEntry) CountLoan() { e.cache.Load().loans.Add(1) }
+
+// Forget parts e, which is in no cache, from its table, so that neither keeps the other in memory.
+func (e *gzipPoolEntry) Forget() {
+	if e.table != nil {
+		e.table.rows[e.number].Store(nil)
+		e.table = nil
+	}
+}
+
+// gzipPoolTable numbers entries, so that a cache's word can name one. No number is used
+// twice: a full table is replaced, and each entry joins the new one when it is next pushed.
+type gzipPoolTable struct {
+	rows   []atomic.Pointer[gzipPoolEntry] // a power of two. The first and the last stay nil, for a cache that is empty or shut
+	last   uint64
+	counts bool // a pop is a loan
+	epoch  uint32
+	used   atomic.Uint64
+}
+
+func (t *gzipPoolTable) join(e *gzipPoolEntry) bool {
+	number := t.used.Add(1)
+	if e.epoch != t.epoch || number >= t.last {
+		return false
+	}
+	e.Forget()
+	e.table, e.number = t, uint16(number)
+	t.rows[number].Store(e)
+	return true
+}
+
+// Lift shuts the store and takes out the next object that an eviction run has not
+// examined, older to newer. It keeps its place until Restore or Discard.
+func (s *gzipPoolStore) Lift(run uint32) *gzipPoolEntry {
+	s.Shut()
+	r := s.ring.Load()
+	head, length := r.span()
+	for range length {
+		at := s.cursor
+		if !s.resumes || at-head >= length {
+			at = head
+		}
+		e := <-r.cell(at)
+		if e != nil && e.run == run {
+			r.cell(at) <- e
+			return nil
+		}
+		s.cursor, s.resumes = at+1, at+1-head < length
+		r.cell(at) <- nil
+		if e != nil {
+			r.holes.Add(1)
+			e.run, e.place = run, at
+			before := slices.IndexFunc(s.lifted, func(l *gzipPoolEntry) bool { return int32(l.place-at) > 0 })
+			if before < 0 {
+				before = len(s.lifted)
+			}
+			s.lifted = slices.Insert(s.lifted, before, e)
+			return e
+		}
+	}
+	return nil
+}
+
+// Lifted returns the number of objects that are lifted.
+func (s *gzipPoolStore) Lifted() int { return len(s.lifted) }
+
+// Discard gives up e's place, if it is lifted.
+func (s *gzipPoolStore) Discard(e *gzipPoolEntry) {
+	if !slices.Contains(s.lifted, e) {
+		return
+	}
+	s.lifted = slices.DeleteFunc(s.lifted, func(l *gzipPoolEntry) bool { return l == e })
+	r := s.ring.Load()
+	if head, length := r.span(); length > 0 && len(s.lifted) == 0 && e.place == head {
+		if oldest, _ := r.take(false, gzipPoolRingHeld); oldest != nil { // to drop the holes before it
+			r.putOldest(oldest)
+		}
+	}
+}
+
+// Restore puts a lifted object back in its place.
+func (s *gzipPoolStore) Restore(e *gzipPoolEntry) {
+	s.Shut()
+	shared := slices.ContainsFunc(s.lifted, func(l *gzipPoolEntry) bool { return l != e && l.place == e.place })
+	if r := s.ring.Load(); shared || !r.restore(e) {
+		s.rebuild(r.epoch)
+		s.ring.Load().restore(e)
+	}
+	s.lifted = slices.DeleteFunc(s.lifted, func(l *gzipPoolEntry) bool { return l == e })
+}
+
+// restore fills the hole at e's place, or puts e first if its place is there. The ring is shut.
+func (r *gzipPoolRing) restore(e *gzipPoolEntry) bool {
+	head, length := r.span()
+	if e.place-head < length {
+		cell := r.cell(e.place)
+		other := <-cell
+		if other == nil {
+			r.holes.Add(-1)
+			cell <- e
+			return true
+		}
+		cell <- other
+	}
+	if e.place != head || int(length) == len(r.cells) {
+		return false
+	}
+	r.putOldest(e)
+	return true
+}
+
+// putOldest needs a shut ring that has a free channel.
+func (r *gzipPoolRing) putOldest(e *gzipPoolEntry) {
+	r.cell(uint32(r.ends.Add(1<<64-gzipPoolRingHead+1) / gzipPoolRingHead)) <- e
+}
+
+// rebuild moves the objects of a shut store to a ring with room to grow, and no holes
+// but those of the lifted. The old ring stays shut, for any caller that still has it.
+func (s *gzipPoolStore) rebuild(epoch uint32) {
+	old, lifted := s.ring.Load(), s.lifted
+	head, length := old.span()
+	var order []*gzipPoolEntry
+	cursor, resumes := s.cursor, s.resumes
+	s.resumes = false
+	for at := head; at-head <= length; at++ {
+		for ; len(lifted) > 0 && lifted[0].place == at; lifted = lifted[1:] {
+			lifted[0].place, order = uint32(len(order)), append(order, nil)
+		}
+		if at-head == length {
+			break
+		}
+		if resumes && at == cursor {
+			s.cursor, s.resumes = uint32(len(order)), true
+		}
+		if e := <-old.cell(at); e != nil {
+			e.Forget()
+			order = append(order, e)
+		}
+	}
+	r := gzipPoolMakeRing(len(order), s.maxIdle, epoch)
+	for i, e := range order {
+		r.cells[i] <- e
+	}
+	r.holes.Store(int64(len(s.lifted)))
+	r.ends.Add(uint64(len(order)))
+	s.ring.Store(r)
+}
+
+// gzipPoolRing is the idle set: one-slot channels, oldest to newest. A compare-and-swap on
+// ends reserves a channel, and the channel waits for the other side if that is late.
+// So a call may still be on its way to a channel after the ring is shut, and which
+// of two senders a receiver hears is not fixed. A nil in a channel is a hole.
+type gzipPoolRing struct {
+	cells []chan *gzipPoolEntry // a power of two
+	limit uint32                // of the length. It never changes, so no caller can act on an old one
+	epoch uint32
+	holes atomic.Int64
+	ends  atomic.Uint64 // 32 bits of head, a shut bit, and the length
+}
+
+const (
+	gzipPoolRingShut = 1 << 31
+	gzipPoolRingHead = 1 << 32
+	gzipPoolRingHeld = 0 // in the place of ringShut: the caller has shut the ring, and may use it
+)
+
+// gzipPoolMakeRing returns a shut ring with room for more than n.
+func gzipPoolMakeRing(n, maxIdle int, epoch uint32) *gzipPoolRing {
+	r := &gzipPoolRing{epoch: epoch}
+	for len(r.cells) <= n || len(r.cells)&(len(r.cells)-1) != 0 {
+		r.cells = append(r.cells, make(chan *gzipPoolEntry, 1))
+	}
+	r.limit = uint32(len(r.cells))
+	if maxIdle < len(r.cells) {
+		r.limit = uint32(maxIdle)
+	}
+	r.ends.Store(gzipPoolRingShut)
+	return r
+}
+
+func (r *gzipPoolRing) cell(at uint32) chan *gzipPoolEntry { return r.cells[at&uint32(len(r.cells)-1)] }
+
+func (r *gzipPoolRing) span() (head, length uint32) {
+	w := r.ends.Load()
+	return uint32(w / gzipPoolRingHead), uint32(w % gzipPoolRingShut)
+}
+
+// put adds e at the newest end, unless the ring is full or shut.
+func (r *gzipPoolRing) put(e *gzipPoolEntry) bool {
+	for {
+		w := r.ends.Load()
+		if uint32(w) >= r.limit {
+			return false
+		}
+		cell := r.cell(uint32(w/gzipPoolRingHead + w%gzipPoolRingShut))
+		if r.ends.CompareAndSwap(w, w+1) {
+			cell <- e
+			return true
+		}
+	}
+}
+
+// take removes the object at one end, and any holes on the way, unless ends has a bit of refuse.
+func (r *gzipPoolRing) take(newest bool, refuse uint64) (e *gzipPoolEntry, refused bool) {
+	for e == nil {
+		w := r.ends.Load()
+		if w&refuse != 0 || w%gzipPoolRingShut == 0 {
+			return nil, w&refuse != 0
+		}
+		at, next := w/gzipPoolRingHead, w+gzipPoolRingHead-1
+		if newest {
+			at, next = at+w%gzipPoolRingShut-1, w-1
+		}
+		cell := r.cell(uint32(at))
+		if r.ends.CompareAndSwap(w, next) {
+			if e = <-cell; e == nil {
+				r.holes.Add(-1)
+			}
+		}
+	}
+	return e, false
+}
+
+// setShut needs no compare-and-swap, as only one caller at a time changes the bit.
+func (r *gzipPoolRing) setShut(shut bool) {
+	if was := r.ends.Load()&gzipPoolRingShut != 0; shut && !was {
+		r.ends.Add(gzipPoolRingShut)
+	} else if was && !shut {
+		r.ends.Add(^uint64(gzipPoolRingShut - 1))
+	}
+}
+
+// ======== waiters ========
+//
+// This part is the queue of borrowers: their order, their deadlines, and the totals of their waits.
+
+// gzipPoolGrant is what a borrower is given: an entry, an error, or, with neither, a slot in which to make an object.
+// With a fifth field it would no longer be kept in registers.
+type gzipPoolGrant struct {
+	Entry *gzipPoolEntry
+	Fresh bool // Entry was made for this borrow
+	Lent  bool // Entry needs no check, and its loan has been counted
+	Err   error
+}
+
+// gzipPoolRoom empties a slot that another pool's object still fills.
+type gzipPoolRoom func(ctx context.Context, deadline time.Duration) error
+
+// gzipPoolEnding is how things stood when a wait ended.
+type gzipPoolEnding struct {
+	Waited          time.Duration // until it ends, the instant that it began
+	Active, Waiting int32
+}
+
+// gzipPoolWaiter is a borrower's place in the queue. Whoever removes it fills in Grant, and sends once on Woken.
+// It fills two cache lines exactly, and the first is what a hand-over reads.
+type gzipPoolWaiter struct {
+	Next     *gzipPoolWaiter
+	Woken    chan struct{}
+	Done     <-chan struct{} // of its context
+	Action   GzipPoolAction
+	Again    bool // its borrow has waited before
+	Cut      bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
+	Queued   bool
+	covered  bool
+	alarm    *gzipPoolAlarm // if its deadline is out of order
+	Ending   gzipPoolEnding
+	Grant    gzipPoolGrant
+	Room     gzipPoolRoom // of a slot that is granted
+	prev     *gzipPoolWaiter
+	Arrival  uint64
+	Deadline time.Duration
+}
+
+// gzipPoolQueue holds waiters in order of arrival. Its owner guards it with a lock. A waiter is often in
+// another processor's cache, so the usual Remove reads no other, and the prev of the first is left stale.
+type gzipPoolQueue struct {
+	Expire func(*gzipPoolWaiter)
+	Tasks  *gzipPoolTracker
+	Totals *GzipPoolStats // for Waits, WaitTime and WaitBuckets
+	alarm  gzipPoolAlarm
+	kept   *gzipPoolWaiter // the last to have kept its turn
+
+	// Every wait writes these, so they lie together.
+	First, Last             *gzipPoolWaiter
+	Uncovered               *gzipPoolWaiter // the first that counts on no background make
+	due                     *gzipPoolWaiter // none before it has a deadline that is in order. One alarm serves all of those, so a wait costs no timer
+	latest, servedAt        time.Duration
+	Len, Hasty              int // all; and those that queued for a make, and do not wait for a slot
+	streak, nextTry, yields int // of hand-overs, since the queue was last empty
+}
+
+// Add queues w behind all that arrived no later. Expire is called, in a new goroutine, once
+// its deadline may have passed: with w, or with nil if Overdue will find it.
+func (q *gzipPoolQueue) Add(w *gzipPoolWaiter, now time.Duration, keptTurn bool) {
+	prev, next := q.Last, (*gzipPoolWaiter)(nil)
+	if keptTurn {
+		prev, next = nil, q.First
+		if q.kept != nil {
+			prev, next = q.kept, q.kept.Next
+		}
+		for prev != nil && prev.Arrival > w.Arrival {
+			prev, next = q.before(prev), prev
+		}
+		for next != nil && next.Arrival <= w.Arrival {
+			prev, next = next, next.Next
+		}
+		q.kept = w
+	} else if prev != nil && prev.Ending.Waited > now { // it read the clock first and came second. Keep their deadlines in order
+		w.Deadline, now = gzipPoolLater(w.Deadline, prev.Ending.Waited-now), prev.Ending.Waited
+	}
+	q.join(prev, w)
+	q.join(w, next)
+	w.Queued, w.Ending.Waited, w.covered = true, now, next != q.Uncovered && next != nil && next.covered
+	if w.covered {
+		q.Uncover()
+	} else if next == q.Uncovered {
+		q.Uncovered = w
+	}
+	q.count(w, 1)
+	if !w.Again {
+		q.Totals.Waits++
+	}
+	if w.Deadline != gzipPoolNever {
+		q.watch(w)
+	}
+}
+
+// Remove ends w's wait, and counts it. The clock may have been read before w came.
+func (q *gzipPoolQueue) Remove(w *gzipPoolWaiter, now time.Duration, active int) {
+	waited := now - w.Ending.Waited
+	if waited < 0 {
+		waited = 0
+	}
+	w.Ending = gzipPoolEnding{waited, int32(active), int32(q.Len)}
+	q.Totals.WaitTime = gzipPoolLater(q.Totals.WaitTime, waited)
+	if !w.Again {
+		q.Totals.WaitBuckets[gzipPoolWaitBucket(waited)]++
+	}
+	q.unwatch(w)
+	if w == q.kept {
+		q.kept = q.before(w)
+	}
+	if w == q.Uncovered {
+		q.Uncovered = w.Next
+	} else if w.covered && q.Uncovered != nil {
+		q.Cover()
+	}
+	switch {
+	case w != q.First:
+		q.join(w.prev, w.Next)
+	case w.Next != nil:
+		q.First = w.Next
+	default:
+		q.First, q.Last, q.streak, q.nextTry, q.yields = nil, nil, 0, 0, 0
+	}
+	w.prev, w.Next, w.Queued = nil, nil, false
+	q.count(w, -1)
+}
+
+func (q *gzipPoolQueue) count(w *gzipPoolWaiter, n int) {
+	q.Len += n
+	if w.Action != GzipPoolBlock {
+		q.Hasty += n
+	}
+}
+
+// Cover has one more waiter count on a make. Those that do are always the first.
+func (q *gzipPoolQueue) Cover() { q.Uncovered.covered, q.Uncovered = true, q.Uncovered.Next }
+
+// Uncover has one fewer waiter count on a make, if any does.
+func (q *gzipPoolQueue) Uncover() {
+	last := q.Last
+	if q.Uncovered != nil {
+		last = q.before(q.Uncovered)
+	}
+	if last != nil {
+		last.covered, q.Uncovered = false, last
+	}
+}
+
+func (q *gzipPoolQueue) before(w *gzipPoolWaiter) *gzipPoolWaiter {
+	if w == q.First {
+		return nil
+	}
+	return w.prev
+}
+
+// join makes two waiters neighbours. Nil stands for an end of the queue.
+func (q *gzipPoolQueue) join(prev, next *gzipPoolWaiter) {
+	if prev == nil {
+		q.First = next
+	} else {
+		prev.Next = next
+	}
+	if next == nil {
+		q.Last = prev
+	} else {
+		next.prev = prev
+	}
+}
+
+// Convoy reports whether whoever has just handed an object over should yield. Goroutines that
+// come straight back can keep each other queued for ever; if each yields once, the queue drains.
+// That is a waste if loans are long or the pool is too small, so it is tried ever more seldom.
+func (q *gzipPoolQueue) Convoy(now time.Duration) bool {
+	last := q.servedAt
+	q.servedAt = now
+	if q.Len == 0 || now-last > 20*time.Microsecond {
+		return false
+	}
+	q.streak++
+	if q.streak > q.nextTry {
+		q.yields, q.nextTry = 2*q.Len, q.streak+4*q.Len+q.streak%(1<<16)*4
+	}
+	q.yields--
+	return q.yields >= 0
+}
+
+// gzipPoolWaitBucket returns the least i for which waited is at most 4^i µs, or the last bucket.
+func gzipPoolWaitBucket(waited time.Duration) int {
+	i := (bits.Len64(uint64((waited-1)/time.Microsecond)) + 1) / 2
+	if last := len(GzipPoolStats{}.WaitBuckets) - 1; i > last {
+		return last
+	}
+	return i
+}
+
+func (q *gzipPoolQueue) watch(w *gzipPoolWaiter) {
+	if w.Next != nil || q.due != nil && w.Deadline < q.latest {
+		w.alarm = &gzipPoolAlarm{Ring: func() { q.Expire(w) }}
+		q.Tasks.Set(w.alarm, w.Deadline)
+		return
+	}
+	q.latest = w.Deadline
+	if q.due == nil {
+		q.due = w
+	}
+	if q.alarm.Ring == nil {
+		q.alarm.Ring = func() { q.Expire(nil) }
+	}
+	if q.alarm.At == 0 || w.Deadline < q.alarm.At {
+		q.Tasks.Set(&q.alarm, w.Deadline)
+	}
+}
+
+// unwatch leaves the common alarm set: it will find nothing, or the next deadline.
+func (q *gzipPoolQueue) unwatch(w *gzipPoolWaiter) {
+	if w.alarm != nil {
+		q.Tasks.Set(w.alarm, gzipPoolNever)
+	}
+	if q.due == w {
+		q.due = q.due.Next
+	}
+}
+
+// Overdue returns a waiter whose deadline has passed, which the caller must remove. If there
+// is none, it sets the common alarm for the next.
+func (q *gzipPoolQueue) Overdue() *gzipPoolWaiter {
+	for q.due != nil && (q.due.alarm != nil || q.due.Deadline == gzipPoolNever) {
+		q.due = q.due.Next
+	}
+	at := gzipPoolNever
+	if q.due != nil {
+		at = q.due.Deadline
+	}
+	if at <= q.Tasks.Now() {
+		return q.due
+	}
+	q.Tasks.Set(&q.alarm, at)
+	return nil
+}
+
+// Reusable reports whether no alarm can still ring for w, which has left the queue.
+func (w *gzipPoolWaiter) Reusable() bool { return w.alarm == nil }
+
+// ======== tasks ========
+//
+// This part has the pool's clock, goroutines and timers, and knows when none is left.
+
+// gzipPoolNever is the latest instant. An instant is a Duration since the pool was created.
+const gzipPoolNever = time.Duration(math.MaxInt64)
+
+// gzipPoolLater adds a positive duration to an instant, without overflow.
+func gzipPoolLater(instant, d time.Duration) time.Duration {
+	if instant > 0 && d > gzipPoolNever-instant {
+		return gzipPoolNever
+	}
+	return instant + d
+}
+
+// gzipPoolTracker counts what Shutdown waits for.
+type gzipPoolTracker struct {
+	began time.Time
+	Done  chan struct{} // made by Close, and closed once the count has reached zero
+	count atomic.Int64
+	ended atomic.Bool
+}
+
+// Init starts the clock, and counts the open pool.
+func (t *gzipPoolTracker) Init() {
+	t.began = time.Now()
+	t.count.Store(1)
+}
+
+// Close stops counting the pool itself.
+func (t *gzipPoolTracker) Close() {
+	t.Done = make(chan struct{})
+	t.Add(-1)
+}
+
+// Now reads the monotonic clock.
+func (t *gzipPoolTracker) Now() time.Duration { return time.Since(t.began) }
+
+// Add changes the count.
+func (t *gzipPoolTracker) Add(n int64) {
+	if t.count.Add(n) == 0 && !t.ended.Swap(true) {
+		close(t.Done)
+	}
+}
+
+// Go runs job in a goroutine, which counts until it ends.
+func (t *gzipPoolTracker) Go(job func()) {
+	t.Add(1)
+	go t.run(job)
+}
+
+func (t *gzipPoolTracker) run(job func()) {
+	defer t.Add(-1)
+	job()
+}
+
+// gzipPoolAlarm calls Ring in a new goroutine, so that the pool keeps none between times.
+// Its owner guards it with a lock. It may ring just after it was moved or stopped.
+type gzipPoolAlarm struct {
+	Ring  func()
+	At    time.Duration // zero while it is not set
+	timer *time.Timer
+}
+
+// Set sets or moves an alarm; Never stops it. It counts while it is pending.
+func (t *gzipPoolTracker) Set(a *gzipPoolAlarm, at time.Duration) {
+	if a.timer != nil && a.timer.Stop() {
+		defer t.Add(-1)
+	}
+	if at == gzipPoolNever {
+		a.At = 0
+		return
+	}
+	a.At = at
+	t.Add(1)
+	switch left := at - t.Now(); {
+	case left <= 0: // in a synctest bubble, a timer that is due when set can crash the race detector
+		go t.run(a.Ring)
+	case a.timer == nil:
+		a.timer = time.AfterFunc(left, func() { t.run(a.Ring) })
+	default:
+		a.timer.Reset(left)
+	}
+}
+
+// ======== bound ========
+//
+// This part joins the pool to the pooled type, and to the hooks that were bound at generation time.
+
+// gzipPoolHooks is a set of hooks. Every operation runs its hooks in this order.
+type gzipPoolHooks uint8
+
+// The hooks, each as a set of one.
+const (
+	gzipPoolHookMake gzipPoolHooks = 1 << iota
+	gzipPoolHookActivate
+	gzipPoolHookValidate
+	gzipPoolHookPassivate
+	gzipPoolHookReset
+	gzipPoolHookDestroy
+)
 
 // gzipPoolValue names the pooled type inside functions, where a local could hide it.
 type gzipPoolValue = *gzip.Writer

@@ -93,7 +93,7 @@ func TestADiscardedBufferLetsGoOfItsMemory(t *testing.T) {
 	buffer := lease.Value()
 	buffer.Grow(maxKeptBuffer + 1)
 	lease.Return()
-	assert.Zero(t, buffer.Cap())
+	assert.Zero(t, buffer.Cap()) //poolgen:ignore the pool has dropped it
 }
 
 func TestABadBodyIsRefusedAndCostsNoLoan(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 )
 
 // Err is not nil once a connection is broken or out of step. As passivate, it
-// keeps such a connection from the next borrower.
+// keeps such a connection from the next borrower. Only Fleet needs -key.
 //
-//go:generate go tool poolgen -type github.com/gomodule/redigo/redis.Conn -validate ping -passivate Err -destroy hangUp -bench=false
+//go:generate go tool poolgen -type github.com/gomodule/redigo/redis.Conn -key string -validate ping -passivate Err -destroy hangUp -bench=false
 
 func ping(ctx context.Context, conn redis.Conn) error {
 	_, err := redis.DoContext(conn, ctx, "PING")
@@ -48,11 +48,20 @@ func settings(c *ConnPoolConfig) {
 	c.TestOnBorrow, c.TestAfterIdle = false, time.Second
 	c.HookTimeout = time.Second
 
-	// A server that has just come back is not met by a crowd of dials.
+	// At maxclients, Redis accepts a connection, sends an error and hangs up.
+	// Only a command shows that such a dial has failed.
+	c.TestOnCreate = true
+
+	// A server that has just come back is not met by a crowd of dials, and no
+	// caller waits for a connection to close.
 	c.BackgroundMakes, c.MakeTimeout = 2, 5*time.Second
+	c.BackgroundDestroys = 2
+
+	// Below the idle limit of any load balancer on the way.
+	c.MaxIdleTime = 3 * time.Minute
 
 	c.MaxLifetime, c.MaxLifetimeJitter = 30*time.Minute, 5*time.Minute
-	c.TimeBetweenEvictionRuns, c.SoftMinEvictableIdleTime = 30*time.Second, 5*time.Minute
+	c.TimeBetweenEvictionRuns, c.SoftMinEvictableIdleTime = 30*time.Second, time.Minute
 }
 
 // Do sends one command and gives its reply. It never retries, because a command

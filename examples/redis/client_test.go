@@ -16,7 +16,7 @@ import (
 // failure itself, and a borrower that the pool forgot would hang the test.
 func newClient(t *testing.T, s *server, options ...func(*ConnPoolConfig)) *Client {
 	options = append(options, func(c *ConnPoolConfig) { c.MaxWait, c.MakeTimeout, c.HookTimeout = 0, 0, 0 })
-	client, err := NewClient("unix", s.socket, slog.New(slog.DiscardHandler), options...)
+	client, err := NewClient(s.network, s.address, slog.New(slog.DiscardHandler), options...)
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -36,18 +36,27 @@ func await(reached func() bool) {
 	}
 }
 
+// settled gives the pool's stats once its background destroys have ended.
+func settled(client *Client) (s ConnPoolStats) {
+	await(func() bool {
+		s = client.Stats()
+		return s.Made == s.Destroyed+uint64(s.Active+s.Idle)
+	})
+	return s
+}
+
 // inEachWayOfDialling runs a test with dials in the pool's goroutines, and in the borrowers'.
-func inEachWayOfDialling(t *testing.T, test func(*testing.T, *server, *Client)) {
+func inEachWayOfDialling(t *testing.T, network string, test func(*testing.T, *server, *Client)) {
 	for name, makes := range map[string]int{"background": 2, "borrower": 0} {
 		t.Run(name, func(t *testing.T) {
-			s := startServer(t)
+			s := startServer(t, network)
 			test(t, s, newClient(t, s, func(c *ConnPoolConfig) { c.BackgroundMakes = makes }))
 		})
 	}
 }
 
 func TestThePoolRecoversEachTimeTheServerIsKilledUnderLoad(t *testing.T) {
-	inEachWayOfDialling(t, func(t *testing.T, s *server, client *Client) {
+	inEachWayOfDialling(t, "unix", func(t *testing.T, s *server, client *Client) {
 		maxActive := client.pool.Config().MaxActive
 		load := startLoad(t, client)
 		for range 5 {
@@ -70,7 +79,7 @@ func TestThePoolRecoversEachTimeTheServerIsKilledUnderLoad(t *testing.T) {
 }
 
 func TestAKillFailsEveryWaiterAndCostsNoSlot(t *testing.T) {
-	inEachWayOfDialling(t, func(t *testing.T, s *server, client *Client) {
+	inEachWayOfDialling(t, "unix", func(t *testing.T, s *server, client *Client) {
 		maxActive := client.pool.Config().MaxActive
 		outcomes := make(chan error, workers)
 		saturate := func() {
@@ -107,7 +116,7 @@ func TestAKillFailsEveryWaiterAndCostsNoSlot(t *testing.T) {
 }
 
 func TestARestartWhileIdleCostsNoCommand(t *testing.T) {
-	s := startServer(t)
+	s := startServer(t, "unix")
 	client := newClient(t, s, func(c *ConnPoolConfig) { c.TestAfterIdle = time.Nanosecond })
 	require.NoError(t, client.pool.Prepare(t.Context()))
 	s.kill()
@@ -116,11 +125,33 @@ func TestARestartWhileIdleCostsNoCommand(t *testing.T) {
 	reply, err := redis.String(client.Do(t.Context(), "ECHO", "again"))
 	require.NoError(t, err)
 	assert.Equal(t, "again", reply)
-	assert.EqualValues(t, 2, client.Stats().DestroyedBad)
+	assert.EqualValues(t, 2, settled(client).DestroyedBad)
+}
+
+func TestAConnectionThatAFullServerRefusedIsNeverKept(t *testing.T) {
+	inEachWayOfDialling(t, "tcp", func(t *testing.T, s *server, client *Client) {
+		setMaxClients := func(n int) {
+			_, err := s.control.Do("CONFIG", "SET", "maxclients", n)
+			require.NoError(t, err)
+		}
+		setMaxClients(1) // the control connection
+		for range 3 {
+			_, err := client.Do(t.Context(), "ECHO", "full")
+			require.ErrorIs(t, err, ErrConnPoolInvalid)
+			require.ErrorContains(t, err, "max number of clients reached")
+		}
+		require.Error(t, client.pool.Prepare(t.Context()))
+		require.Zero(t, settled(client).Idle)
+
+		setMaxClients(100)
+		reply, err := redis.String(client.Do(t.Context(), "ECHO", "room"))
+		require.NoError(t, err)
+		assert.Equal(t, "room", reply)
+	})
 }
 
 func TestAnAbandonedCommandTakesItsConnectionWithIt(t *testing.T) {
-	s := startServer(t)
+	s := startServer(t, "unix")
 	client := newClient(t, s)
 	ctx, cancel := context.WithCancel(t.Context())
 	outcome := make(chan error, 1)
@@ -132,11 +163,11 @@ func TestAnAbandonedCommandTakesItsConnectionWithIt(t *testing.T) {
 	cancel()
 
 	assert.ErrorIs(t, <-outcome, context.Canceled)
-	assert.EqualValues(t, 1, client.Stats().DestroyedBad)
+	assert.EqualValues(t, 1, settled(client).DestroyedBad)
 }
 
 func TestAnErrorReplyKeepsItsConnection(t *testing.T) {
-	s := startServer(t)
+	s := startServer(t, "unix")
 	client := newClient(t, s)
 	for range 3 {
 		_, err := client.Do(t.Context(), "INCRBY", "n", "one")

@@ -12,13 +12,13 @@ import (
 )
 
 func TestTheProgramLogsAnOutageAndItsEnd(t *testing.T) {
-	s := startServer(t)
+	s := startServer(t, "unix")
 	s.kill()
 	logged, log := io.Pipe()
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	go func() {
-		log.CloseWithError(run(ctx, "unix", s.socket, slog.New(slog.NewTextHandler(log, nil))))
+		log.CloseWithError(run(ctx, s.network, s.address, slog.New(slog.NewTextHandler(log, nil))))
 	}()
 	lines := bufio.NewScanner(logged)
 	logs := func(pattern string) bool {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,15 +15,17 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// server is a redis-server of one test's own. It listens on a private socket, and on no port.
+// server is a redis-server of one test's own. It listens on a private socket, or on a loopback port.
 type server struct {
 	t       *testing.T
-	socket  string
+	network string
+	address string
+	args    []string
 	process *exec.Cmd  // nil while it is down
 	control redis.Conn // the one client that is not the pool's
 }
 
-func startServer(t *testing.T) *server {
+func startServer(t *testing.T, network string) *server {
 	if _, err := exec.LookPath("redis-server"); err != nil {
 		if os.Getenv("POOLGEN_REQUIRE_REDIS") == "1" {
 			t.Fatalf("POOLGEN_REQUIRE_REDIS is 1: %v", err)
@@ -31,7 +34,17 @@ func startServer(t *testing.T) *server {
 	}
 	dir, err := os.MkdirTemp("", "redis") // t.TempDir can be too long for a socket's name
 	require.NoError(t, err)
-	s := &server{t: t, socket: filepath.Join(dir, "socket")}
+	s := &server{t: t, network: network, args: []string{"--save", "", "--dir", dir}}
+	if network == "unix" {
+		s.address = filepath.Join(dir, "socket")
+		s.args = append(s.args, "--port", "0", "--unixsocket", s.address)
+	} else {
+		free, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+		require.NoError(t, err)
+		require.NoError(t, free.Close())
+		s.address = free.Addr().String()
+		s.args = append(s.args, "--bind", "127.0.0.1", "--port", strconv.Itoa(free.Addr().(*net.TCPAddr).Port))
+	}
 	t.Cleanup(func() {
 		s.kill()
 		os.RemoveAll(dir)
@@ -42,7 +55,7 @@ func startServer(t *testing.T) *server {
 
 // start returns once the server says that it is ready.
 func (s *server) start() {
-	process := exec.Command("redis-server", "--port", "0", "--unixsocket", s.socket, "--save", "", "--dir", filepath.Dir(s.socket))
+	process := exec.Command("redis-server", s.args...)
 	stdout, err := process.StdoutPipe()
 	require.NoError(s.t, err)
 	process.Stderr = process.Stdout
@@ -54,7 +67,7 @@ func (s *server) start() {
 		require.True(s.t, lines.Scan(), "redis-server ended:\n%s", said)
 		said += lines.Text() + "\n"
 	}
-	s.control, err = redis.Dial("unix", s.socket)
+	s.control, err = redis.Dial(s.network, s.address)
 	require.NoError(s.t, err)
 }
 
@@ -84,3 +97,6 @@ func (s *server) info(field string) int {
 // clientsEver counts the pool's connections since the server started. Unlike a
 // sample of those that are open, it cannot miss a peak.
 func (s *server) clientsEver() int { return s.info("total_connections_received") - 1 }
+
+// clientsNow counts the pool's open connections.
+func (s *server) clientsNow() int { return s.info("connected_clients") - 1 }

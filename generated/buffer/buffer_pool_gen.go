@@ -4,21 +4,28 @@ package buffer
 
 import (
 	"bytes"
+	"cmp"
 	"container/list"
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"math"
 	"math/bits"
 	"math/rand/v2"
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 )
+
+// ======== pool ========
+//
+// This part is the API, and commons-pool's rules. It joins the parts that follow it.
 
 // BufferPool lends objects to one borrower at a time, and limits how many exist.
 // It is configured, and behaves, like GenericObjectPool in Apache commons-pool 1.6.
@@ -29,7 +36,6 @@ import (
 // objects and then a top-up to MinIdle.
 //
 // A pool that is used in a testing/synctest bubble must be created in it.
-//
 // For plain memory that needs no limit and no destroy, [sync.Pool] is faster.
 //
 // Hooks bound at generation time:
@@ -37,56 +43,15 @@ import (
 //   - passivate: func dropIfLarge
 //   - reset: method Reset
 type BufferPool struct {
-	// Every borrow reads these, and they seldom or never change.
-	settings atomic.Pointer[bufferPoolSettings]
-	shared   atomic.Pointer[bufferPoolFront] // nil while each processor has its own
-	hints    sync.Pool                       // of *bufferPoolLane
-	factory  BufferPoolFactory
-	hooks    bufferPoolHooks // those that exist: bound, or in factory
-	began    time.Time       // the origin of every instant that is kept as a Duration
-	lifetime context.Context
-	cancel   context.CancelFunc // ends lifetime, at Close
-	drained  chan struct{}      // closed once the pool is closed and nothing is left
-	spares   sync.Pool          // of *bufferPoolWaiter
-	_        [64]byte
-
-	epoch       atomic.Uint32 // counts the calls of Retire
-	leader      atomic.Pointer[bufferPoolLane]
-	streak      atomic.Uint32 // laps that leader has finished while no other lane has
-	slots       bufferPoolSlots
-	maintaining atomic.Bool
-	_           [64]byte
-
-	// mu guards the rest, and every change to settings and slots. A borrow or
-	// return that a front can serve never takes it. Use lock and unlock.
-	// The first three are all that a wait writes here, and so lie together.
-	mu       sync.Mutex
-	borrowed uint64          // loans begun under mu, and the tallies of sealed words
-	waiters  bufferPoolQueue // while anyone waits, nothing is idle
-	idle     bufferPoolIdleSet
-	open     []*bufferPoolFront // the fronts that are not sealed
-	lanes    []*bufferPoolLane
-	nextLane int
-	seated   int // entries that have a seat in a current front
-	unseated int // returns in a row that found no seat
-	out      int // entries that are on loan or in a front
-	dying    int // entries that are being destroyed
-	makes    bufferPoolMakes
-	workers  int              // goroutines of the pool, alarms that will start one, and reports to come
-	surplus  bool             // MaxActive was lowered, and the pool is not yet under it
-	cursor   *bufferPoolEntry // where eviction goes on
-	runs     uint32           // eviction runs so far
-	loans    list.List        // of *bufferPoolLoan, oldest first, under LeakAfter
-	totals   BufferPoolStats
-
-	waitAlarm, maintenanceAlarm, leakAlarm bufferPoolAlarm
+	core  bufferPoolCore
+	group bufferPoolGroup
 }
 
 // NewBufferPool returns an empty pool. Each option edits a config that starts as
 // [DefaultBufferPoolConfig]; a field that it sets to zero stays zero. It fails on
 // a value that has no meaning, or when there is no way to make an object.
 func NewBufferPool(f BufferPoolFactory, options ...func(*BufferPoolConfig)) (*BufferPool, error) {
-	return openBufferPool(f, bufferPoolBound, options...)
+	return bufferPoolOpen(f, bufferPoolBound, options...)
 }
 
 // MustNewBufferPool is [NewBufferPool], but panics with its error.
@@ -98,34 +63,1653 @@ func MustNewBufferPool(f BufferPoolFactory, options ...func(*BufferPoolConfig)) 
 	return p
 }
 
-// openBufferPool returns a pool that runs only the given bound hooks, besides those of f.
-func openBufferPool(f BufferPoolFactory, bound bufferPoolHooks, options ...func(*BufferPoolConfig)) (*BufferPool, error) {
-	config, err := DefaultBufferPoolConfig().edited(options...)
+// bufferPoolOpen returns a pool that runs only the given bound hooks, besides those of f.
+func bufferPoolOpen(f BufferPoolFactory, allowed bufferPoolHooks, options ...func(*BufferPoolConfig)) (*BufferPool, error) {
+	config, err := bufferPoolEdited(DefaultBufferPoolConfig(), options...)
 	if err != nil {
 		return nil, err
 	}
-	p := &BufferPool{factory: f, hooks: bound | f.hooks(), began: time.Now(), drained: make(chan struct{})}
-	if p.hooks&bufferPoolHookMake == 0 {
+	if allowed |= bufferPoolHooksOf(f); allowed&bufferPoolHookMake == 0 {
 		return nil, errors.New("BufferPool: no way to make an object: set BufferPoolFactory.Make, or generate the pool with -make")
 	}
-	p.lifetime, p.cancel = context.WithCancel(context.Background())
-	p.waitAlarm.ring, p.maintenanceAlarm.ring, p.leakAlarm.ring = p.expireWaiters, p.maintain, p.reportLeak
-	p.settings.Store(&bufferPoolSettings{})
-
-	p.lock()
-	defer p.unlock()
-	p.applyLocked(config, false)
-	p.shared.Store(p.nextLaneLocked().front.Load())
+	p := &BufferPool{}
+	cores := []*bufferPoolCore{&p.core}
+	p.group.Lock()
+	defer p.core.Unlock()
+	p.group.Init(config, allowed, func() []*bufferPoolCore { return cores })
+	p.core.Init(&p.group, f, nil)
 	return p, nil
 }
 
-// now reads the monotonic clock.
-func (p *BufferPool) now() time.Duration { return time.Since(p.began) }
+// Borrow lends an idle object, or else a new one. If MaxActive allows neither, it does as
+// WhenExhausted says; waiters are served in order of arrival. An idle object that fails activate or
+// validate is destroyed, and the next is tried, until MaxWait has passed. A borrow makes at most one object.
+//
+// The caller must end the lease, or its slot stays taken for good. The error is
+// ctx's, make's, or one of the pool's own.
+func (p *BufferPool) Borrow(ctx context.Context) (BufferPoolLease, error) {
+	return p.core.Borrow(ctx, bufferPoolAsConfigured)
+}
+
+// TryBorrow is Borrow that never waits for another borrower: where Borrow would,
+// it gives [ErrBufferPoolExhausted]. It may still make an object.
+func (p *BufferPool) TryBorrow(ctx context.Context) (BufferPoolLease, error) {
+	return p.core.Borrow(ctx, bufferPoolNeverQueue)
+}
+
+// Get is Borrow for pools of memory: if nothing is idle it makes an object, even
+// past MaxActive. It panics with Borrow's error. The caller must end the lease.
+func (p *BufferPool) Get() BufferPoolLease {
+	return bufferPoolMust(p.core.Borrow(context.Background(), bufferPoolAlwaysGrow))
+}
+
+// Do borrows an object, calls use, returns the object and gives use's error. It
+// destroys the object instead if use panics, or its error matches [ErrBufferPoolDiscard].
+func (p *BufferPool) Do(ctx context.Context, use func(*bytes.Buffer) error) error {
+	lease, err := p.core.Borrow(ctx, bufferPoolAsConfigured)
+	if err != nil {
+		return err
+	}
+	return bufferPoolUse(lease, use)
+}
+
+// Add makes an object and takes it in as Return would, so a new object that fails a hook, or is
+// over MaxIdle, is destroyed with no error. At MaxActive it gives [ErrBufferPoolExhausted],
+// except under BufferPoolGrow. Its other errors are ctx's, make's and [ErrBufferPoolClosed].
+func (p *BufferPool) Add(ctx context.Context) error { return p.core.Add(ctx) }
+
+// Prepare adds objects until MinIdle are idle, as far as MaxActive allows.
+// It gives an error if it ends short because a hook failed or MaxIdle is lower.
+func (p *BufferPool) Prepare(ctx context.Context) error { return p.core.Prepare(ctx) }
+
+// Evict makes one eviction run now: it examines NumTestsPerEvictionRun idle objects, older to newer,
+// from where the last run stopped, and does not top up. If no setting has had the pool keep ages,
+// every age counts from the first Evict. Its only error is [ErrBufferPoolClosed].
+func (p *BufferPool) Evict() error { return p.group.Evict() }
+
+// Clear destroys every idle object, in lending order. Loans are untouched.
+func (p *BufferPool) Clear() { p.group.Clear(false) }
+
+// Retire is Clear, and what is now on loan or being made is destroyed when it
+// comes back. Use it when every object has gone stale, as after a failover.
+func (p *BufferPool) Retire() { p.group.Clear(true) }
+
+// NumActive returns the number of objects on loan.
+func (p *BufferPool) NumActive() int { return p.Stats().Active }
+
+// NumIdle returns the number of idle objects.
+func (p *BufferPool) NumIdle() int { return p.Stats().Idle }
+
+// Stats returns the pool's gauges and totals. Its cost does not depend on the number of objects.
+func (p *BufferPool) Stats() BufferPoolStats { return p.core.Stats() }
+
+// Config returns the current settings.
+func (p *BufferPool) Config() BufferPoolConfig { return p.core.settings.Load().BufferPoolConfig }
+
+// Reconfigure applies all of edit's changes at once, or none and gives an error. LIFO cannot
+// change. Below a lowered limit, idle objects are destroyed now, oldest first, and those on
+// loan as they come back. A borrow in progress keeps its WhenExhausted and MaxWait. If another
+// call changes the config while edit runs, edit runs again on the result.
+func (p *BufferPool) Reconfigure(edit func(*BufferPoolConfig)) error {
+	for {
+		old := p.Config()
+		config, err := bufferPoolReedited(old, edit)
+		if err != nil {
+			return err
+		}
+		p.group.Lock()
+		if p.Config() == old {
+			surplus := p.group.ReconfigureLocked(config)
+			p.core.Unlock()
+			bufferPoolDropAll(context.Background(), surplus)
+			return nil
+		}
+		p.group.Unlock()
+	}
+}
+
+// Close destroys the idle objects, stops maintenance, and fails every waiting and
+// later borrow with [ErrBufferPoolClosed]. It does not wait for loans, which stay
+// usable and are destroyed on return. Its error is always nil; destroy's go to OnError.
+// A second call is harmless. A pool with maintenance on is not collected until it is closed.
+func (p *BufferPool) Close() error { return p.group.Close() }
+
+// Shutdown closes the pool, and waits until every loan has ended, every object is destroyed,
+// OnError has been told, and the pool has no goroutine left. If ctx ends first, Shutdown gives
+// its error, whatever the hooks are doing, and the destroys go on behind it.
+func (p *BufferPool) Shutdown(ctx context.Context) error { return p.group.Shutdown(ctx) }
+
+// errBufferPoolMakeDied stands for the error of a make that does not return. Its caller or OnError is told the cause.
+var errBufferPoolMakeDied = bufferPoolReworded("BufferPool: make panicked or called runtime.Goexit", &BufferPoolHookError{Hook: "make", Err: errors.New("did not return")})
+
+// startMakesLocked starts a make for each waiter that counts on none, as far as the limits allow.
+func (c *bufferPoolCore) startMakesLocked(limit int) {
+	for w := c.waiters.Uncovered; w != nil && c.running < limit; w = c.waiters.Uncovered {
+		room, ok := c.admitLocked(w.Action, 0, w.Arrival, true)
+		if !ok {
+			return
+		}
+		c.waiters.Cover()
+		c.running++
+		c.pending++
+		grows := w.Action == BufferPoolGrow
+		c.spawn(func() { c.makeInBackground(room, grows) })
+	}
+}
+
+// makeInBackground fills a slot that has been taken, for whoever is first in the queue by then.
+func (c *bufferPoolCore) makeInBackground(room bufferPoolRoom, grows bool) {
+	g := bufferPoolGrant{Err: errBufferPoolMakeDied}
+	defer func() {
+		c.group.Lock()
+		c.running--
+		c.waiters.Uncover()
+		if g.Err == nil {
+			defer c.decrement(&c.pending)
+			c.deliverAndUnlock(c.group.lifetime, g.Entry, grows)
+			return
+		}
+		w := c.firstWaiterLocked()
+		if w != nil {
+			c.grantLocked(w, g)
+		}
+		c.pending--
+		c.freeSlotLocked()
+		c.Unlock()
+		if w == nil && !c.group.closed.Load() && !errors.Is(g.Err, errBufferPoolMakeDied) {
+			c.hooks.Report(g.Err)
+		}
+	}()
+	g.Entry, g.Err = c.callMake(c.group.lifetime, room, bufferPoolNever)
+}
+
+func (c *bufferPoolCore) decrement(n *int) {
+	c.group.Lock()
+	defer c.Unlock()
+	*n--
+}
+
+// deliverAndUnlock gives a new object to the first waiter, or else takes it in as Add would.
+func (c *bufferPoolCore) deliverAndUnlock(ctx context.Context, e *bufferPoolEntry, grows bool) {
+	w, wanted := c.firstWaiterLocked(), c.wantedLocked(e, grows)
+	if wanted && w != nil {
+		c.grantLocked(w, c.offerLocked(e, true))
+	}
+	c.Unlock()
+	if !wanted {
+		c.Drop(ctx, e, nil, nil)
+	} else if w == nil {
+		_ = c.stock(ctx, e) // OnError has been told
+	}
+}
+
+// bufferPoolManner tells Borrow, TryBorrow and Get apart.
+type bufferPoolManner uint8
+
+// The manners, in that order.
+const (
+	bufferPoolAsConfigured bufferPoolManner = iota
+	bufferPoolNeverQueue
+	bufferPoolAlwaysGrow
+)
+
+// Borrow is the body of Borrow, TryBorrow and Get. It takes no lock if an idle object passes the checks.
+func (c *bufferPoolCore) Borrow(ctx context.Context, manner bufferPoolManner) (BufferPoolLease, error) {
+	if err := ctx.Err(); err != nil {
+		return BufferPoolLease{}, err
+	}
+	home := c.store.Home()
+	e, t := c.store.TryPop(home)
+	if e != nil && t.Counted() {
+		return BufferPoolLease{c, e, e.Stamp()}, nil
+	}
+	if e == nil {
+		var counted, refused bool
+		if e, counted, refused = c.store.Take(home); counted {
+			return BufferPoolLease{c, e, e.Stamp()}, nil
+		} else if e == nil {
+			return c.persist(ctx, manner, c.settings.Load(), refused, nil, nil, 0)
+		}
+	}
+	s := c.settings.Load()
+	set, now, cause := s.onBorrow, time.Duration(0), error(nil)
+	if s.timesBorrow {
+		now = c.group.Tasks.Now()
+		set, cause = c.judge(s, e, now)
+	}
+	if set != 0 {
+		cause = c.hooks.Run(ctx, s.HookTimeout, set, e)
+	}
+	if cause != nil {
+		return c.persist(ctx, manner, s, false, e, cause, now)
+	}
+	e.CountLoan()
+	if s.LeakAfter > 0 {
+		c.watch(e, 0)
+	}
+	return BufferPoolLease{c, e, e.Stamp()}, nil
+}
+
+// judge gives the hooks that an idle object must pass before a loan. If it is too old, it is condemned instead.
+func (c *bufferPoolCore) judge(s *bufferPoolSettings, e *bufferPoolEntry, now time.Duration) (bufferPoolHooks, error) {
+	if fate := c.tooOld(s, e, now); fate != nil {
+		c.condemn(e, fate)
+		return 0, ErrBufferPoolDiscard
+	}
+	return s.onBorrow | c.group.hooks&bufferPoolValidateIf(s.TestAfterIdle > 0 && s.age(e.IdleSince, now) >= s.TestAfterIdle), nil
+}
+
+// bufferPoolBorrower is the state of a borrow that has found no good object at once.
+type bufferPoolBorrower struct {
+	core     *bufferPoolCore
+	action   BufferPoolAction
+	queues   bool
+	maxWait  time.Duration
+	deadline time.Duration    // zero until the clock has been read; Never with no MaxWait
+	hasTurn  bool             // its last object was bad, and it goes before the waiters
+	spent    *bufferPoolEntry // that object, if it has been destroyed and still holds its slot
+	arrival  uint64           // zero if it has not queued
+	room     bufferPoolRoom   // of the slot that it has
+	ending   bufferPoolEnding
+}
+
+// persist tries objects until one is fit to lend. If one has been tried already, at start, it is bad.
+func (c *bufferPoolCore) persist(ctx context.Context, manner bufferPoolManner, s *bufferPoolSettings, refused bool, bad *bufferPoolEntry, cause error, start time.Duration) (BufferPoolLease, error) {
+	b := bufferPoolBorrower{core: c, action: s.WhenExhausted, queues: manner == bufferPoolAsConfigured, maxWait: s.MaxWait}
+	if manner == bufferPoolAlwaysGrow {
+		b.action = BufferPoolGrow
+	} else if !b.queues && b.action == BufferPoolBlock {
+		b.action = BufferPoolFail
+	}
+	if s.MaxWait <= 0 {
+		b.deadline = bufferPoolNever
+	} else if bad != nil {
+		b.deadline = bufferPoolLater(start, s.MaxWait)
+	}
+	admitted := bad == nil && !refused && (!b.queues || s.BackgroundMakes == 0) && c.slots.Take()
+	for {
+		var g bufferPoolGrant
+		if bad != nil {
+			g.Err = b.spend(ctx, bad, cause)
+		}
+		if g.Err == nil && !admitted {
+			g = b.acquire(ctx)
+		}
+		c = b.core
+		if g.Lent {
+			return BufferPoolLease{c, g.Entry, g.Entry.Stamp()}, nil
+		}
+		if g.Entry == nil && g.Err == nil {
+			g.Entry, g.Err = c.makeObject(ctx, b.room, b.deadline)
+			g.Fresh = true
+		}
+		if g.Err != nil {
+			return BufferPoolLease{}, b.explain(g.Err)
+		}
+		s, bad = c.settings.Load(), g.Entry
+		c.count(g.Entry, true)
+		set := s.onBorrow | s.onCreate
+		cause = nil
+		if !g.Fresh {
+			set, cause = c.judge(s, g.Entry, b.startClock(s.timesBorrow))
+		}
+		if cause == nil {
+			cause = c.hooks.Run(ctx, s.HookTimeout, set, g.Entry)
+		}
+		if cause == nil {
+			g.Entry.CountLoan()
+			if s.LeakAfter > 0 {
+				c.watch(g.Entry, 1)
+			}
+			return BufferPoolLease{c, g.Entry, g.Entry.Stamp()}, nil
+		}
+		if g.Fresh {
+			c.Drop(ctx, bad, nil, nil)
+			return BufferPoolLease{}, b.explain(fmt.Errorf("%w: %w", ErrBufferPoolInvalid, cause))
+		}
+	}
+}
+
+// explain adds the circumstances to an error that follows a wait.
+func (b *bufferPoolBorrower) explain(err error) error {
+	if b.ending.Waiting == 0 {
+		return err
+	}
+	return fmt.Errorf("%w (waited %v; %d active, %d waiting)", err, b.ending.Waited, b.ending.Active, b.ending.Waiting)
+}
+
+// spend destroys a condemned object, and gives ctx's error if that has ended. If not, b keeps its
+// turn, and unless the destroy is left to the background, the object's slot.
+func (b *bufferPoolBorrower) spend(ctx context.Context, e *bufferPoolEntry, cause error) error {
+	c := b.core
+	b.hasTurn = true
+	if c.destroysInBackground() {
+		c.Drop(ctx, e, cause, nil)
+		return ctx.Err()
+	}
+	defer func() {
+		if b.spent == nil {
+			c.free(e, nil)
+		}
+	}()
+	func() {
+		var err error
+		defer func() { c.hooks.Report(cause, err) }() // even if destroy panics
+		err = c.callDestroy(ctx, e)
+	}()
+	err := ctx.Err()
+	if err == nil {
+		b.spent = e
+	}
+	return err
+}
+
+// startClock fixes the instant that MaxWait counts from. With needed, it gives the time.
+func (b *bufferPoolBorrower) startClock(needed bool) (now time.Duration) {
+	if b.deadline == 0 || needed {
+		now = b.core.group.Tasks.Now()
+		if b.deadline == 0 {
+			b.deadline = bufferPoolLater(now, b.maxWait)
+		}
+	}
+	return now
+}
+
+// bufferPoolBudget is the seam for a limit that cores share. Its methods are called under the mutex.
+type bufferPoolBudget interface {
+	Enter() *bufferPoolCore                                          // gives the core that now stands for this one, to a caller with no slot
+	Claim(arrival uint64, evict bool) (room bufferPoolRoom, ok bool) // asks for a slot. With evict, it may make room
+	Keeps() bool                                                     // asks if an object may stay, or go to the core's first waiter
+	Exhausted() error                                                // gives an error if every slot is taken
+	Settle()                                                         // follows every change to the core, and calls its OpenLocked
+}
+
+// bufferPoolNobody is an arrival later than any.
+const bufferPoolNobody = math.MaxUint64
+
+// ClearLocked adds every idle object to the condemned. With retire, the others follow as they come back.
+func (c *bufferPoolCore) ClearLocked(condemned []bufferPoolCondemned, retire bool) []bufferPoolCondemned {
+	for {
+		d := c.removeLocked(c.settings.Load().LIFO, &c.totals.DestroyedCleared)
+		if d.Entry == nil {
+			break
+		}
+		condemned = append(condemned, d)
+	}
+	if retire {
+		c.store.Retire()
+	}
+	return condemned
+}
+
+// Clear is the body of Clear and Retire.
+func (g *bufferPoolGroup) Clear(retire bool) {
+	var condemned []bufferPoolCondemned
+	g.Lock()
+	for _, c := range g.cores() {
+		condemned = c.ClearLocked(condemned, retire)
+	}
+	g.UnlockAll()
+	bufferPoolDropAll(context.Background(), condemned)
+}
+
+// UnlockAll settles every core, and releases the mutex.
+func (g *bufferPoolGroup) UnlockAll() {
+	for _, c := range g.cores() {
+		c.SettleLocked()
+	}
+	g.Unlock()
+}
+
+// Close is the body of BufferPool.Close.
+func (g *bufferPoolGroup) Close() error {
+	bufferPoolDropAll(context.Background(), g.close())
+	return nil
+}
+
+// Shutdown is the body of BufferPool.Shutdown.
+func (g *bufferPoolGroup) Shutdown(ctx context.Context) error {
+	if idle := g.close(); len(idle) > 0 && g.hooks&bufferPoolHookDestroy != 0 {
+		g.Tasks.Go(func() { bufferPoolDropApart(idle) })
+	} else {
+		bufferPoolDropAll(ctx, idle)
+	}
+	select {
+	case <-g.Tasks.Done:
+	case <-ctx.Done():
+	}
+	select {
+	case <-g.Tasks.Done:
+		return nil
+	default:
+		return ctx.Err()
+	}
+}
+
+func (g *bufferPoolGroup) close() (idle []bufferPoolCondemned) {
+	defer g.cancel()
+	g.Lock()
+	defer g.Unlock()
+	if g.closed.Swap(true) {
+		return nil
+	}
+	for _, c := range g.cores() {
+		idle, c.TopsUp = c.ClearLocked(idle, false), false
+		for c.waiters.First != nil {
+			c.grantLocked(c.waiters.First, bufferPoolGrant{Err: ErrBufferPoolClosed})
+		}
+		c.waiters.Overdue() // stops the alarm
+		c.SettleLocked()
+	}
+	g.Tasks.Set(&g.maintenance, bufferPoolNever)
+	g.scheduleLeakCheckLocked()
+	g.Tasks.Close() // each core that has slots now counts
+	return idle
+}
+
+// bufferPoolCore is one set of objects and its waiters. The store and the slots work without the group's
+// mutex while they are open. A caller that they refuse takes it: it shuts what it asks, so that the
+// answer stays true, and decides. Unlock then serves the waiters and opens what may be open.
+type bufferPoolCore struct {
+	settings atomic.Pointer[bufferPoolSettings]
+	group    *bufferPoolGroup
+	budget   bufferPoolBudget // nil unless the pool is keyed
+	hooks    bufferPoolRunner
+	store    bufferPoolStore
+	slots    bufferPoolCounter
+
+	making, made, failed atomic.Int64           // makes
+	makeError            atomic.Pointer[string] // of the last make, if it failed
+	counted              atomic.Int64           // entries that are idle, active or lifted
+
+	// The group's mutex guards the rest.
+	dying      int      // entries that are condemned
+	doomed     []func() // background destroys that have not begun
+	destroying int      // and those that have
+	running    int      // background makes that are in the hook
+	pending    int      // and those whose object has no place yet
+	stocking   int      // makes of top-ups
+	runs       uint32   // eviction runs so far
+	surplus    bool     // MaxActive was lowered, and the pool is not yet under it
+	lingers    bool     // it has slots after Close, and so holds up Shutdown
+	evicting   bool     // for maintenance
+	overdue    bool     // a period ended meanwhile
+	TopsUp     bool     // maintenance keeps MinIdle
+	totals     BufferPoolStats
+	waiters    bufferPoolQueue // last, beside the mutex
+}
+
+// Init readies a core, which stays shut until its first Unlock.
+func (c *bufferPoolCore) Init(g *bufferPoolGroup, f BufferPoolFactory, b bufferPoolBudget) {
+	c.group, c.budget, c.TopsUp, c.hooks = g, b, b == nil, bufferPoolRunner{Factory: f, Lifetime: g.lifetime, Spoil: c.spoil}
+	c.settings.Store(g.settings)
+	c.store.Init(g.settings.LIFO, g.settings.maxIdle)
+	c.waiters = bufferPoolQueue{Tasks: &g.Tasks, Totals: &c.totals, Expire: c.expire}
+}
+
+// enter locks, for a caller that holds no slot.
+func (c *bufferPoolCore) enter() *bufferPoolCore {
+	c.group.Lock()
+	if c.budget != nil {
+		return c.budget.Enter()
+	}
+	return c
+}
+
+// Unlock settles the core and releases the mutex.
+func (c *bufferPoolCore) Unlock() {
+	c.SettleLocked()
+	c.group.Unlock()
+}
+
+// SettleLocked acts on whatever has changed.
+func (c *bufferPoolCore) SettleLocked() {
+	s := c.settings.Load()
+	if c.waiters.Hasty > 0 || c.slots.Taken() < s.maxActive { // or else the first waiter is not worth a cache miss
+		c.ServeLocked()
+	}
+	for len(c.doomed) > 0 && (c.destroying == 0 || c.destroying < s.BackgroundDestroys) {
+		c.destroying++
+		c.spawn(c.doomed[0])
+		if c.doomed[0], c.doomed = nil, c.doomed[1:]; len(c.doomed) == 0 {
+			c.doomed = nil
+		}
+	}
+	if lingers := c.group.closed.Load() && c.slots.Taken() > 0; lingers != c.lingers {
+		c.lingers = lingers
+		if lingers {
+			c.group.Tasks.Add(1)
+		} else {
+			defer c.group.Tasks.Add(-1)
+		}
+	}
+	if c.budget != nil {
+		c.budget.Settle()
+	} else if c.waiters.Len > 0 {
+		return // the first of them has shut every part
+	} else if most := c.OpenLocked(); most < s.maxActive {
+		c.slots.Open(most)
+	} else {
+		c.slots.Open(s.maxActive)
+	}
+}
+
+// OpenLocked opens the store, unless each return needs a decision. It returns how many slots may be taken without one.
+func (c *bufferPoolCore) OpenLocked() int {
+	if c.waiters.Len > 0 || c.surplus || c.group.closed.Load() {
+		c.store.Shut()
+		return 0
+	}
+	return c.store.Open(c.slots.Taken(), c.settings.Load().quickBorrow)
+}
+
+// spawn runs job in a goroutine of the pool's own.
+func (c *bufferPoolCore) spawn(job func()) { c.group.Tasks.Go(func() { c.hooks.Shield(job) }) }
+
+// Stats is the body of BufferPool.Stats.
+func (c *bufferPoolCore) Stats() BufferPoolStats {
+	c.group.Lock()
+	defer c.group.Unlock()
+	return c.StatsLocked()
+}
+
+// StatsLocked shuts nothing, so that watching a pool does not slow it.
+func (c *bufferPoolCore) StatsLocked() BufferPoolStats {
+	c.notePeakLocked()
+	idle, loans := c.store.Counts()
+	s := c.totals
+	s.Borrowed, s.Made, s.MakeFailed, s.Idle, s.Waiting = s.Borrowed+loans, uint64(c.made.Load()), uint64(c.failed.Load()), idle, c.waiters.Len
+	if active := int(c.counted.Load()) - c.store.Lifted() - idle; active > 0 { // an object on the move can be seen twice
+		s.Active = active
+	}
+	return s
+}
+
+func (c *bufferPoolCore) notePeakLocked() {
+	if live := c.liveLocked(); live > c.totals.Peak {
+		c.totals.Peak = live
+	}
+}
+
+func (c *bufferPoolCore) liveLocked() int {
+	return int(uint64(c.made.Load()) - c.totals.Destroyed - c.totals.Detached)
+}
+
+// bufferPoolCondemned is an object that is out of use. It is destroyed outside the mutex, and only then is its slot freed.
+type bufferPoolCondemned struct {
+	Core  *bufferPoolCore
+	Entry *bufferPoolEntry
+}
+
+// condemnLocked takes e out of use. The total at fate will count it.
+func (c *bufferPoolCore) condemnLocked(e *bufferPoolEntry, fate *uint64) *bufferPoolEntry {
+	c.store.Discard(e)
+	c.count(e, false)
+	e.Fate = fate
+	c.dying++
+	return e
+}
+
+func (c *bufferPoolCore) condemn(e *bufferPoolEntry, fate *uint64) *bufferPoolEntry {
+	c.group.Lock()
+	defer c.Unlock()
+	return c.condemnLocked(e, fate)
+}
+
+// removeLocked condemns the newest or the oldest idle object. With none, its Entry is nil.
+func (c *bufferPoolCore) removeLocked(newest bool, fate *uint64) bufferPoolCondemned {
+	e := c.store.Remove(newest)
+	if e != nil {
+		c.condemnLocked(e, fate)
+	}
+	return bufferPoolCondemned{c, e}
+}
+
+// ShedLocked condemns the oldest idle object as surplus, and leaves the store shut.
+func (c *bufferPoolCore) ShedLocked() bufferPoolCondemned {
+	return c.removeLocked(false, &c.totals.DestroyedSurplus)
+}
+
+func (c *bufferPoolCore) destroysInBackground() bool {
+	return c.settings.Load().BackgroundDestroys > 0 && c.group.hooks&bufferPoolHookDestroy != 0
+}
+
+// Drop has a condemned object destroyed, now or in the background, and tells OnError of the
+// cause and of destroy's error. Unless freed is nil, it is called under the mutex as the slot is freed.
+func (c *bufferPoolCore) Drop(ctx context.Context, e *bufferPoolEntry, cause error, freed func()) {
+	if !c.destroysInBackground() {
+		c.destroy(ctx, e, cause, freed)
+		return
+	}
+	c.group.Lock()
+	defer c.Unlock()
+	c.doomed = append(c.doomed, func() {
+		c.destroy(c.group.lifetime, e, cause, func() {
+			c.destroying--
+			if freed != nil {
+				freed()
+			}
+		})
+	})
+}
+
+func (c *bufferPoolCore) destroy(ctx context.Context, e *bufferPoolEntry, cause error, freed func()) {
+	c.group.Tasks.Add(1) // OnError is told once the slot is free, but before Shutdown ends
+	defer c.group.Tasks.Add(-1)
+	var err error
+	defer func() { c.hooks.Report(cause, err) }() // even if destroy panics
+	defer c.free(e, freed)
+	err = c.callDestroy(ctx, e)
+}
+
+func (c *bufferPoolCore) callDestroy(ctx context.Context, e *bufferPoolEntry) error {
+	if c.group.hooks&bufferPoolHookDestroy == 0 {
+		return nil
+	}
+	return c.hooks.Destroy(ctx, c.settings.Load().HookTimeout, e.Value)
+}
+
+// spoil condemns an object whose hook has failed. If the hook did not return, neither will its caller, so the object is dropped here.
+func (c *bufferPoolCore) spoil(ctx context.Context, e *bufferPoolEntry, died bool) {
+	c.condemn(e, &c.totals.DestroyedBad)
+	if died {
+		c.Drop(ctx, e, nil, nil)
+	}
+}
+
+// bufferPoolDropAll drops every one of the condemned. If a destroy panics, each of the rest gets a
+// goroutine, one after another, so that no stack grows with their number.
+func bufferPoolDropAll(ctx context.Context, condemned []bufferPoolCondemned) {
+	defer func() { bufferPoolDropApart(condemned) }()
+	for len(condemned) > 0 {
+		d := condemned[0]
+		condemned = condemned[1:]
+		d.Core.Drop(ctx, d.Entry, nil, nil)
+	}
+}
+
+func bufferPoolDropApart(condemned []bufferPoolCondemned) {
+	for _, d := range condemned {
+		d.Core.DropApart(d.Entry, nil)
+	}
+}
+
+// DropApart waits for a Drop in another goroutine, so that a panic goes to this core's OnError.
+func (c *bufferPoolCore) DropApart(e *bufferPoolEntry, freed func()) {
+	done := make(chan struct{})
+	c.spawn(func() {
+		defer close(done)
+		c.Drop(c.group.lifetime, e, nil, freed)
+	})
+	<-done
+}
+
+// free passes on the slot of a condemned object.
+func (c *bufferPoolCore) free(e *bufferPoolEntry, freed func()) {
+	c.group.Lock()
+	defer c.Unlock()
+	c.forgetLocked(e)
+	if freed != nil {
+		freed()
+	}
+}
+
+func (c *bufferPoolCore) forgetLocked(e *bufferPoolEntry) {
+	c.notePeakLocked()
+	*e.Fate++
+	if e.Fate != &c.totals.Detached {
+		c.totals.Destroyed++
+	}
+	c.dying--
+	e.Forget()
+	c.freeSlotLocked()
+}
+
+func (c *bufferPoolCore) freeSlotLocked() {
+	c.slots.Add(-1)
+	c.surplus = c.surplus && c.slots.Taken() > c.settings.Load().maxActive
+}
+
+// Evict is the body of BufferPool.Evict.
+func (g *bufferPoolGroup) Evict() error {
+	g.Lock()
+	cores, closed := g.cores(), g.closed.Load()
+	if !g.settings.keepsAges && !closed {
+		g.applyLocked(g.settings.BufferPoolConfig, true)
+		for _, c := range cores {
+			c.settings.Store(g.settings)
+		}
+	}
+	g.Unlock()
+	if closed {
+		return ErrBufferPoolClosed
+	}
+	for _, c := range cores {
+		c.evict(context.Background())
+	}
+	return nil
+}
+
+// evict makes one eviction run.
+func (c *bufferPoolCore) evict(ctx context.Context) {
+	c.group.Lock()
+	c.runs++
+	run, count := c.runs, c.store.Len()
+	if n := c.settings.Load().NumTestsPerEvictionRun; n < 0 && count > 0 {
+		count = 1 - (count-1)/n
+	} else if n >= 0 && n < count {
+		count = n
+	}
+	c.group.Unlock()
+	for ; count > 0 && c.examine(ctx, run); count-- {
+		continue
+	}
+}
+
+// examine judges the next idle object, and reports whether the run had one left.
+func (c *bufferPoolCore) examine(ctx context.Context, run uint32) bool {
+	c.group.Lock()
+	e := c.store.Lift(run)
+	if e == nil {
+		c.Unlock()
+		return false
+	}
+	s, now := c.settings.Load(), c.group.Tasks.Now()
+	fate, age := c.tooOld(s, e, now), s.age(e.IdleSince, now)
+	if fate == nil && (s.MinEvictableIdleTime > 0 && age > s.MinEvictableIdleTime ||
+		s.SoftMinEvictableIdleTime > 0 && age > s.SoftMinEvictableIdleTime && c.store.Len() >= s.MinIdle) {
+		fate = &c.totals.DestroyedEvicted
+	}
+	if fate != nil {
+		c.condemnLocked(e, fate)
+	} else if !s.TestWhileIdle {
+		c.store.Restore(e)
+	}
+	c.Unlock()
+	if fate != nil {
+		c.Drop(ctx, e, nil, nil)
+	} else if s.TestWhileIdle {
+		err := c.hooks.Run(ctx, s.HookTimeout, c.group.hooks&^(bufferPoolHookMake|bufferPoolHookDestroy), e)
+		if err != nil || !c.restore(e) {
+			c.Drop(ctx, e, err, nil)
+		}
+	}
+	return true
+}
+
+// restore gives an object that has passed its test to a waiter, or else its place and its age. If not, it is condemned.
+func (c *bufferPoolCore) restore(e *bufferPoolEntry) bool {
+	c.group.Lock()
+	defer c.Unlock()
+	c.store.Shut()
+	switch w := c.firstWaiterLocked(); {
+	case !c.wantedLocked(e, false):
+		return false
+	case w != nil:
+		c.store.Discard(e)
+		c.grantLocked(w, c.offerLocked(e, false))
+	case c.store.Len() >= c.settings.Load().maxIdle:
+		c.condemnLocked(e, &c.totals.DestroyedSurplus)
+		return false
+	default:
+		c.store.Restore(e)
+	}
+	return true
+}
+
+// bufferPoolGroup is what the cores of one pool share: a plain pool has one core, and a keyed pool one for each key.
+type bufferPoolGroup struct {
+	// mu guards these, and each change of closed. No hook or callback runs under it.
+	mu          sync.Mutex
+	served      *bufferPoolWaiter // out of their queues but not yet woken
+	arrivals    uint64
+	settings    *bufferPoolSettings
+	loans       list.List // under LeakAfter, oldest first
+	reporting   bool      // a leak
+	leakCheck   bufferPoolAlarm
+	maintenance bufferPoolAlarm
+
+	hooks    bufferPoolHooks // those that exist
+	cores    func() []*bufferPoolCore
+	lifetime context.Context
+	cancel   context.CancelFunc
+	spares   sync.Pool // of waiters
+	closed   atomic.Bool
+	Tasks    bufferPoolTracker
+}
+
+// Init readies a locked group. It calls cores only under the mutex.
+func (g *bufferPoolGroup) Init(config BufferPoolConfig, exist bufferPoolHooks, cores func() []*bufferPoolCore) {
+	g.Tasks.Init()
+	g.lifetime, g.cancel = context.WithCancel(context.Background())
+	g.hooks, g.cores, g.settings = exist, cores, &bufferPoolSettings{}
+	g.leakCheck.Ring, g.maintenance.Ring = g.reportLeak, g.maintain
+	g.applyLocked(config, false)
+}
+
+// Lock takes the mutex. That is held for less time than a sync.Mutex pauses
+// between two attempts, so a few quick ones come first.
+func (g *bufferPoolGroup) Lock() {
+	for range 200 {
+		if g.mu.TryLock() {
+			return
+		}
+	}
+	g.mu.Lock()
+}
+
+// Unlock releases the mutex, and then wakes the waiters that were served under it.
+// Waking can cost a system call, which nobody should have to queue behind.
+func (g *bufferPoolGroup) Unlock() {
+	w := g.served
+	g.served = nil
+	g.mu.Unlock()
+	for w != nil {
+		next := w.Next
+		w.Woken <- struct{}{} // w changes hands
+		w = next
+	}
+}
+
+// bufferPoolLoan is the record of a loan that began under LeakAfter.
+type bufferPoolLoan struct {
+	core  *bufferPoolCore
+	since time.Duration
+	depth int
+	stack [32]uintptr
+}
+
+// watch records the loan of e, which is beginning so many calls below the core's Borrow.
+func (c *bufferPoolCore) watch(e *bufferPoolEntry, calls int) {
+	g, l := c.group, &bufferPoolLoan{core: c}
+	l.depth = runtime.Callers(3+calls, l.stack[:])
+	g.Lock()
+	defer g.Unlock()
+	l.since = g.Tasks.Now()
+	e.Loan = g.loans.PushBack(l)
+	if g.leakCheck.At == 0 {
+		g.scheduleLeakCheckLocked()
+	}
+}
+
+// unwatch forgets the loan of e, which has ended.
+func (c *bufferPoolCore) unwatch(e *bufferPoolEntry) {
+	if g := c.group; e.Loan != nil {
+		g.Lock()
+		defer g.Unlock()
+		g.loans.Remove(e.Loan) // does nothing if it has been reported
+		e.Loan = nil
+		if g.closed.Load() {
+			g.scheduleLeakCheckLocked() // Shutdown must not wait for the alarm
+		}
+	}
+}
+
+// leakDueLocked returns when the next report is due. They are made one at a time.
+func (g *bufferPoolGroup) leakDueLocked() time.Duration {
+	if oldest := g.loans.Front(); oldest != nil && g.settings.LeakAfter > 0 && !g.reporting {
+		return bufferPoolLater(oldest.Value.(*bufferPoolLoan).since, g.settings.LeakAfter)
+	}
+	return bufferPoolNever
+}
+
+// scheduleLeakCheckLocked goes on after Close, as a leak is what holds up Shutdown.
+func (g *bufferPoolGroup) scheduleLeakCheckLocked() { g.Tasks.Set(&g.leakCheck, g.leakDueLocked()) }
+
+// reportLeak reports the oldest loan, if it is overdue. The alarm brings the next.
+func (g *bufferPoolGroup) reportLeak() {
+	g.Lock()
+	defer g.Unlock()
+	defer g.scheduleLeakCheckLocked()
+	if g.leakDueLocked() > g.Tasks.Now() {
+		return
+	}
+	l := g.loans.Remove(g.loans.Front()).(*bufferPoolLoan)
+	g.reporting = true
+	g.Unlock()
+	defer func() {
+		g.Lock()
+		g.reporting = false
+	}()
+	var stack strings.Builder
+	for frames, more := runtime.CallersFrames(l.stack[:l.depth]), true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		fmt.Fprintf(&stack, "%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
+	}
+	l.core.hooks.Shield(func() {
+		l.core.hooks.ReportLeak(BufferPoolLeak{Age: g.Tasks.Now() - l.since, Stack: stack.String()})
+	})
+}
+
+// BufferPoolLease is the right to use one object. It is a small value, safe to
+// copy: the first Return, Invalidate or Detach on any copy ends the loan. The
+// zero lease has ended. After Return or Invalidate, the object must not be used.
+type BufferPoolLease struct {
+	core  *bufferPoolCore
+	entry *bufferPoolEntry
+	stamp uint64
+}
+
+// Value returns the object. It panics once the lease has ended.
+func (l BufferPoolLease) Value() *bytes.Buffer {
+	if l.Ended() {
+		panic(ErrBufferPoolReturned)
+	}
+	return l.entry.Value
+}
+
+// Ended reports whether the loan is over.
+func (l BufferPoolLease) Ended() bool { return l.entry == nil || l.entry.Stamp() != l.stamp }
+
+// Return gives the object back. It is validated under TestOnReturn, passivated
+// and reset, and is destroyed if that fails or the pool has no room for it.
+// Return does nothing once the lease has ended, so it is safe to defer.
+func (l BufferPoolLease) Return() {
+	c, e := l.core, l.entry
+	if e == nil {
+		return
+	}
+	word, ended := e.End(l.stamp)
+	if !ended {
+		return
+	}
+	s := c.settings.Load()
+	if !s.quickReturn {
+		c.unwatch(e)
+		_ = c.takeBack(context.Background(), s, e, s.onReturn) // OnError has been told
+		return
+	}
+	if bufferPoolBound&bufferPoolHookReset != 0 {
+		resetting := e // as bufferPoolRunner does, without the cost of a call
+		defer func() {
+			if resetting != nil {
+				c.spoil(context.Background(), resetting, true)
+			}
+		}()
+		if s.onReturn != 0 {
+			bufferPoolReset(e.Value)
+		}
+		resetting = nil
+	}
+	if s.keepsAges {
+		e.IdleSince = c.group.Tasks.Now()
+	}
+	if !c.store.TryPush(e, word) && !c.store.Put(e) {
+		c.place(context.Background(), e)
+	}
+}
+
+// Invalidate destroys the object, frees its slot, and gives destroy's error.
+// It gives [ErrBufferPoolReturned] once the lease has ended.
+func (l BufferPoolLease) Invalidate() error {
+	if l.entry == nil || !l.end(&l.core.totals.DestroyedInvalidated) {
+		return ErrBufferPoolReturned
+	}
+	defer l.core.free(l.entry, nil)
+	return l.core.callDestroy(context.Background(), l.entry)
+}
+
+// Detach ends the loan and frees the slot, and the caller keeps the object. No
+// hook runs. It panics once the lease has ended.
+func (l BufferPoolLease) Detach() *bytes.Buffer {
+	if l.entry == nil || !l.end(&l.core.totals.Detached) {
+		panic(ErrBufferPoolReturned)
+	}
+	l.core.free(l.entry, nil)
+	return l.entry.Value
+}
+
+// end ends the loan and condemns the object, unless the lease has ended.
+func (l BufferPoolLease) end(fate *uint64) bool {
+	if _, ended := l.entry.End(l.stamp); !ended {
+		return false
+	}
+	l.core.unwatch(l.entry)
+	l.core.condemn(l.entry, fate)
+	return true
+}
+
+// bufferPoolUse calls use with the object of l, and ends the loan as Do says.
+func bufferPoolUse(l BufferPoolLease, use func(*bytes.Buffer) error) error {
+	keep := false
+	defer func() {
+		if keep {
+			l.Return()
+		} else if l.end(&l.core.totals.DestroyedInvalidated) {
+			l.core.Drop(context.Background(), l.entry, nil, nil)
+		}
+	}()
+	err := use(l.entry.Value)
+	keep = !errors.Is(err, ErrBufferPoolDiscard)
+	return err
+}
+
+// bufferPoolMust returns l, or panics with err.
+func bufferPoolMust(l BufferPoolLease, err error) BufferPoolLease {
+	if err != nil {
+		panic(err)
+	}
+	return l
+}
+
+// scheduleMaintenanceLocked sets the next run for one period from now.
+func (g *bufferPoolGroup) scheduleMaintenanceLocked() {
+	at := bufferPoolNever
+	if period := g.settings.TimeBetweenEvictionRuns; period > 0 && !g.closed.Load() {
+		at = bufferPoolLater(g.Tasks.Now(), period)
+	}
+	g.Tasks.Set(&g.maintenance, at)
+}
+
+// maintain gives each core a goroutine for its run, so that a slow hook holds up no other.
+func (g *bufferPoolGroup) maintain() {
+	g.Lock()
+	defer g.Unlock()
+	if g.maintenance.At == 0 || g.maintenance.At > g.Tasks.Now() {
+		return
+	}
+	g.scheduleMaintenanceLocked()
+	for _, c := range g.cores() {
+		c.overdue = c.evicting
+		if !c.evicting && (c.TopsUp || c.store.Len() > 0) {
+			c.evicting = true
+			c.spawn(c.maintain)
+		}
+	}
+}
+
+// maintain makes an eviction run, and tops up. Runs do not pile up, and none waits for a make.
+func (c *bufferPoolCore) maintain() {
+	defer c.group.Tasks.Go(func() { // deferred, to run even after a Goexit
+		c.group.Lock()
+		c.evicting, c.overdue = c.overdue && c.group.maintenance.At != 0, false
+		if c.evicting {
+			c.spawn(c.maintain)
+		}
+		c.group.Unlock()
+		_, _ = c.topUp(c.group.lifetime) // it shields its hooks, and tells OnError
+	})
+	c.evict(c.group.lifetime)
+}
+
+// Add is the body of BufferPool.Add.
+func (c *bufferPoolCore) Add(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if !c.slots.Take() {
+		c = c.enter()
+		err := c.admitToStockLocked(c.settings.Load().WhenExhausted)
+		c.Unlock()
+		if err != nil {
+			return err
+		}
+	}
+	e, err := c.makeObject(ctx, nil, bufferPoolNever)
+	if err == nil {
+		_ = c.stock(ctx, e) // OnError has been told
+	}
+	return err
+}
+
+func (c *bufferPoolCore) admitToStockLocked(action BufferPoolAction) error {
+	if c.group.closed.Load() {
+		return ErrBufferPoolClosed
+	}
+	if _, ok := c.admitLocked(action, c.waiters.Len, bufferPoolNobody, false); !ok {
+		return c.exhaustedLocked(c.settings.Load().exhausted)
+	}
+	return nil
+}
+
+// Prepare is the body of BufferPool.Prepare.
+func (c *bufferPoolCore) Prepare(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	c = c.enter()
+	c.TopsUp = !c.group.closed.Load()
+	c.Unlock()
+	dropped, err := c.topUp(ctx)
+	switch s := c.settings.Load(); {
+	case err != nil:
+		return err
+	case s.MinIdle > s.maxIdle:
+		return fmt.Errorf("BufferPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
+	case dropped != nil && c.Stats().Idle < s.MinIdle:
+		return fmt.Errorf("%w: %w", ErrBufferPoolInvalid, dropped)
+	}
+	return nil
+}
+
+// topUp makes one attempt for each object that is missing at its start. It gives
+// the error of the last object that a hook refused, and the error that ended it.
+func (c *bufferPoolCore) topUp(ctx context.Context) (dropped, err error) {
+	maintains := ctx == c.group.lifetime
+	attempt := func() {
+		err = errBufferPoolMakeDied
+		e, failure := c.makeObject(ctx, nil, bufferPoolNever)
+		if failure == nil {
+			dropped = cmp.Or(c.stock(ctx, e), dropped)
+		} else if maintains && !c.group.closed.Load() {
+			c.hooks.Report(failure)
+		}
+		err = failure
+	}
+	for tried, missing := 0, 1; tried < missing && err == nil; tried++ {
+		if err := ctx.Err(); err != nil {
+			return dropped, err
+		}
+		c.group.Lock()
+		s, coming := c.settings.Load(), c.store.Len()
+		if maintains { // Prepare counts on no make but its own, which may yet fail
+			coming += c.stocking
+		}
+		if tried == 0 {
+			if missing = s.MinIdle - coming; s.maxActive-c.slots.Taken() < missing {
+				missing = s.maxActive - c.slots.Taken()
+			}
+		}
+		admitted := coming < s.MinIdle && coming < s.maxIdle && c.TopsUp && c.admitToStockLocked(BufferPoolFail) == nil
+		if admitted {
+			c.stocking++
+		}
+		c.Unlock()
+		if !admitted && c.group.closed.Load() {
+			return dropped, ErrBufferPoolClosed
+		} else if !admitted {
+			break
+		}
+		func() {
+			defer c.decrement(&c.stocking)
+			if maintains {
+				c.hooks.Shield(attempt) // it counts until OnError has been told, so that none pile up
+			} else {
+				attempt()
+			}
+		}()
+	}
+	return dropped, err
+}
+
+// stock takes in a new object that no borrower is waiting for.
+func (c *bufferPoolCore) stock(ctx context.Context, e *bufferPoolEntry) error {
+	s := c.settings.Load()
+	return c.takeBack(ctx, s, e, s.onReturn|s.onCreate)
+}
+
+// makeObject fills a slot that the caller holds, or frees it.
+func (c *bufferPoolCore) makeObject(ctx context.Context, room bufferPoolRoom, deadline time.Duration) (e *bufferPoolEntry, err error) {
+	defer func() {
+		if e == nil {
+			c.group.Lock()
+			c.freeSlotLocked()
+			c.Unlock()
+		}
+	}()
+	return c.callMake(ctx, room, deadline)
+}
+
+// callMake makes room if it must, runs the make hook, and wraps its object.
+func (c *bufferPoolCore) callMake(ctx context.Context, room bufferPoolRoom, deadline time.Duration) (e *bufferPoolEntry, err error) {
+	if room != nil {
+		if err := room(ctx, deadline); err != nil {
+			return nil, err
+		}
+	}
+	if c.group.closed.Load() {
+		return nil, ErrBufferPoolClosed
+	}
+	c.making.Add(1)
+	defer func() {
+		c.making.Add(-1)
+		if e == nil {
+			text := cmp.Or(err, errBufferPoolMakeDied).Error()
+			c.makeError.Store(&text)
+			c.failed.Add(1)
+		}
+	}()
+	made := c.store.NewEntry()
+	if made.Value, err = c.hooks.Make(ctx, c.settings.Load().MakeTimeout); err != nil {
+		return nil, err
+	}
+	c.makeError.Store(nil)
+	if c.settings.Load().keepsAges {
+		made.Born = c.group.Tasks.Now()
+	}
+	c.made.Add(1)
+	if c.budget != nil {
+		c.group.Lock() // so that the budget sees the new count
+		c.Unlock()
+	}
+	return made, nil
+}
+
+// takeBack runs hooks on an object that is to become idle, and then keeps it or
+// destroys it. It gives a hook's error, of which OnError has been told.
+func (c *bufferPoolCore) takeBack(ctx context.Context, s *bufferPoolSettings, e *bufferPoolEntry, set bufferPoolHooks) error {
+	if err := c.hooks.Run(ctx, s.HookTimeout, set, e); err != nil {
+		c.Drop(ctx, e, err, nil)
+		return err
+	}
+	if s = c.settings.Load(); s.keepsAges {
+		e.IdleSince = c.group.Tasks.Now()
+		if fate := c.tooOld(s, e, e.IdleSince); fate != nil {
+			c.Drop(ctx, c.condemn(e, fate), nil, nil)
+			return nil
+		}
+	}
+	c.count(e, true)
+	if !c.store.Put(e) {
+		c.place(ctx, e)
+	}
+	return nil
+}
+
+// place decides what becomes of a passivated object that the store has not taken.
+func (c *bufferPoolCore) place(ctx context.Context, e *bufferPoolEntry) {
+	now := c.group.Tasks.Now() // not under the mutex, which others wait for
+	c.group.Lock()
+	w, kept, yield := c.firstWaiterLocked(), c.wantedLocked(e, false), false
+	if kept && w != nil {
+		c.grantAtLocked(w, c.offerLocked(e, false), now)
+		yield = c.waiters.Convoy(now)
+	} else if kept && !c.store.Add(e) {
+		kept = c.condemnLocked(e, &c.totals.DestroyedSurplus) == nil
+	}
+	c.Unlock()
+	if !kept {
+		c.Drop(ctx, e, nil, nil)
+	} else if yield {
+		runtime.Gosched()
+	}
+}
+
+// wantedLocked reports whether e may stay in the pool, and condemns it if not.
+// An object that has just been made to grow the pool is not surplus.
+func (c *bufferPoolCore) wantedLocked(e *bufferPoolEntry, grows bool) bool {
+	switch {
+	case c.group.closed.Load() || c.store.Retired(e):
+		c.condemnLocked(e, &c.totals.DestroyedCleared)
+	case !grows && (c.hasSurplusLocked() || c.budget != nil && !c.budget.Keeps()):
+		c.condemnLocked(e, &c.totals.DestroyedSurplus)
+	default:
+		return true
+	}
+	return false
+}
+
+// hasSurplusLocked reports whether a lowered MaxActive needs another object destroyed.
+func (c *bufferPoolCore) hasSurplusLocked() bool {
+	return c.surplus && c.slots.Taken()-c.dying > c.settings.Load().maxActive
+}
+
+// count says whether e is among the idle and the active, which Stats tells apart by asking the store.
+func (c *bufferPoolCore) count(e *bufferPoolEntry, counted bool) {
+	if counted && !e.Counted {
+		c.counted.Add(1)
+	} else if e.Counted && !counted {
+		c.counted.Add(-1)
+	}
+	e.Counted = counted
+}
+
+// ServeLocked spends free slots on the waiters, in order.
+func (c *bufferPoolCore) ServeLocked() {
+	for w := c.firstWaiterLocked(); w != nil; w = c.firstWaiterLocked() {
+		s := c.settings.Load()
+		if s.BackgroundMakes > 0 {
+			c.startMakesLocked(s.BackgroundMakes)
+		} else if room, ok := c.admitLocked(w.Action, 0, w.Arrival, true); ok {
+			w.Room = room
+			c.grantLocked(w, bufferPoolGrant{})
+			continue
+		}
+		if w.Action != BufferPoolFail || c.pending > 0 {
+			return
+		}
+		c.grantLocked(w, bufferPoolGrant{Err: c.exhaustedLocked(s.exhausted)}) // the slot that it queued for is gone
+	}
+}
+
+// firstWaiterLocked returns the waiter whose turn it is, past any whose context has ended.
+func (c *bufferPoolCore) firstWaiterLocked() *bufferPoolWaiter {
+	for {
+		w := c.waiters.First
+		if w == nil || w.Done == nil {
+			return w
+		}
+		select {
+		case <-w.Done:
+			c.dismissLocked(w, nil)
+		default:
+			return w
+		}
+	}
+}
+
+// expire ends the waits that MaxWait has passed.
+func (c *bufferPoolCore) expire(w *bufferPoolWaiter) {
+	c.group.Lock()
+	defer c.Unlock()
+	if w != nil && w.Queued {
+		c.dismissLocked(w, ErrBufferPoolTimeout)
+	}
+	for w = c.waiters.Overdue(); w != nil; w = c.waiters.Overdue() {
+		c.dismissLocked(w, ErrBufferPoolTimeout)
+	}
+}
+
+// dismissLocked ends a wait that MaxWait has cut short, or with no error, its context.
+func (c *bufferPoolCore) dismissLocked(w *bufferPoolWaiter, err error) {
+	c.totals.Timeouts++
+	w.Cut = true
+	c.grantLocked(w, bufferPoolGrant{Err: err})
+}
+
+// grantLocked ends w's wait. An object that it is granted is never idle in between, so nobody can overtake.
+func (c *bufferPoolCore) grantLocked(w *bufferPoolWaiter, g bufferPoolGrant) {
+	c.grantAtLocked(w, g, c.group.Tasks.Now())
+}
+
+func (c *bufferPoolCore) grantAtLocked(w *bufferPoolWaiter, g bufferPoolGrant, now time.Duration) {
+	c.waiters.Remove(w, now, int(c.counted.Load())-c.store.Lifted())
+	w.Grant, w.Next, c.group.served = g, c.group.served, w
+}
+
+// bufferPoolSettings is a config and what follows from it. It is never changed, only replaced.
+type bufferPoolSettings struct {
+	quickBorrow                  bool            // an idle object is lent as it is
+	quickReturn                  bool            // a returned object needs at most reset and the time
+	onBorrow, onReturn, onCreate bufferPoolHooks // those that exist, and always run
+	agesOnBorrow                 bool
+	timesBorrow                  bool          // the check of an idle object needs the time, or counts against MaxWait
+	watches, keepsAges           bool          // for leaks; and ages. Each stays true, once it is
+	agesFrom                     time.Duration // since when; no age counts from earlier
+	maxActive, maxIdle           int           // never negative
+	exhausted                    error         // built once, so that failing allocates nothing
+	BufferPoolConfig
+}
+
+// bufferPoolReedited is [bufferPoolEdited] for a pool that exists.
+func bufferPoolReedited(old BufferPoolConfig, edit func(*BufferPoolConfig)) (BufferPoolConfig, error) {
+	config, err := bufferPoolEdited(old, edit)
+	if err == nil && config.LIFO != old.LIFO {
+		err = errors.New("BufferPool: LIFO cannot change once the pool exists")
+	}
+	return config, err
+}
+
+// ReconfigureLocked puts config in force, and condemns the idle objects that it leaves no room for.
+func (g *bufferPoolGroup) ReconfigureLocked(config BufferPoolConfig) (surplus []bufferPoolCondemned) {
+	old := g.settings
+	s := g.applyLocked(config, false)
+	for _, c := range g.cores() {
+		c.settings.Store(s)
+		c.store.SetLimit(s.maxIdle)
+		c.surplus = (c.surplus || s.maxActive < old.maxActive) && c.slots.Taken() > s.maxActive
+		for c.store.Len() > s.maxIdle || c.hasSurplusLocked() {
+			d := c.ShedLocked()
+			if d.Entry == nil {
+				break
+			}
+			surplus = append(surplus, d)
+		}
+	}
+	return surplus
+}
+
+// applyLocked replaces the group's settings. With needAges, ages are kept even if config has no use for them.
+func (g *bufferPoolGroup) applyLocked(config BufferPoolConfig, needAges bool) *bufferPoolSettings {
+	old := g.settings
+	s := &bufferPoolSettings{
+		BufferPoolConfig: config,
+		onBorrow:         g.hooks & (bufferPoolHookActivate | bufferPoolValidateIf(config.TestOnBorrow)),
+		onReturn:         g.hooks & (bufferPoolValidateIf(config.TestOnReturn) | bufferPoolHookPassivate | bufferPoolHookReset),
+		onCreate:         g.hooks & bufferPoolValidateIf(config.TestOnCreate),
+		watches:          old.watches || config.LeakAfter > 0,
+		agesOnBorrow:     config.TestAfterIdle > 0 || config.MaxLifetime > 0 || config.MaxIdleTime > 0,
+		agesFrom:         old.agesFrom,
+		maxActive:        bufferPoolLimit(config.MaxActive),
+		maxIdle:          bufferPoolLimit(config.MaxIdle),
+		exhausted:        fmt.Errorf("%w %d", ErrBufferPoolExhausted, config.MaxActive),
+	}
+	s.keepsAges = old.keepsAges || needAges || s.agesOnBorrow || s.TimeBetweenEvictionRuns > 0
+	if s.keepsAges && !old.keepsAges {
+		s.agesFrom = g.Tasks.Now()
+	}
+	s.quickBorrow = s.onBorrow == 0 && !s.agesOnBorrow && s.LeakAfter == 0
+	s.timesBorrow = s.agesOnBorrow || s.onBorrow != 0 && s.MaxWait > 0
+	s.quickReturn = s.onReturn&^bufferPoolHookReset == 0 && s.MaxLifetime == 0 && !s.watches
+	g.settings = s
+	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
+		g.scheduleMaintenanceLocked()
+	}
+	g.scheduleLeakCheckLocked()
+	return s
+}
+
+// age returns how long before now an instant was, as far as the pool knows.
+func (s *bufferPoolSettings) age(instant, now time.Duration) time.Duration {
+	if instant < s.agesFrom {
+		return now - s.agesFrom
+	}
+	return now - instant
+}
+
+// tooOld returns the total that counts e, if it may be neither lent nor kept.
+func (c *bufferPoolCore) tooOld(s *bufferPoolSettings, e *bufferPoolEntry, now time.Duration) *uint64 {
+	switch {
+	case s.MaxLifetime > 0 && s.age(e.Born, now) > s.MaxLifetime-time.Duration(e.Jitter*float64(s.MaxLifetimeJitter)):
+		return &c.totals.DestroyedExpired
+	case s.MaxIdleTime > 0 && s.age(e.IdleSince, now) > s.MaxIdleTime:
+		return &c.totals.DestroyedEvicted
+	}
+	return nil
+}
+
+// bufferPoolLimit turns a negative limit, which is none, into one that is never reached.
+func bufferPoolLimit(n int) int {
+	if n < 0 {
+		return math.MaxInt
+	}
+	return n
+}
+
+func bufferPoolValidateIf(test bool) bufferPoolHooks {
+	if test {
+		return bufferPoolHookValidate
+	}
+	return 0
+}
+
+// acquire finds an idle object or a slot for b, and waits for one if b may.
+func (b *bufferPoolBorrower) acquire(ctx context.Context) bufferPoolGrant {
+	done, now := ctx.Done(), b.startClock(true) // not under the mutex, which others wait for
+	c := b.core.enter()
+	b.core = c
+	if b.spent != nil {
+		c.forgetLocked(b.spent)
+		b.spent = nil
+	}
+	overdue := b.hasTurn && now >= b.deadline
+	g, mustWait := b.claimLocked(overdue)
+	if !mustWait {
+		c.Unlock()
+		return g
+	}
+
+	w, ok := c.group.spares.Get().(*bufferPoolWaiter)
+	if !ok {
+		w = &bufferPoolWaiter{Woken: make(chan struct{}, 1)}
+	}
+	if !b.hasTurn {
+		c.group.arrivals++
+		b.arrival = c.group.arrivals
+	}
+	w.Done, w.Action, w.Arrival, w.Deadline, w.Again = done, b.action, b.arrival, b.deadline, b.ending.Waiting > 0
+	c.waiters.Add(w, now, b.hasTurn)
+	if overdue { // it has passed over the idle objects, so it only asks for a make
+		c.ServeLocked()
+		if w.Queued {
+			c.dismissLocked(w, ErrBufferPoolTimeout)
+		}
+	}
+	c.Unlock()
+	return b.await(ctx, w)
+}
+
+// claimLocked gives b what it can have now, unless it must wait.
+func (b *bufferPoolBorrower) claimLocked(overdue bool) (g bufferPoolGrant, mustWait bool) {
+	c := b.core
+	if c.group.closed.Load() {
+		return bufferPoolGrant{Err: ErrBufferPoolClosed}, false
+	}
+	s, taken, ahead, arrival := c.settings.Load(), c.slots.Taken(), c.waiters.Len, uint64(bufferPoolNobody)
+	if ahead == 0 && !overdue { // while anyone waits, nothing is idle
+		if e := c.store.Remove(s.LIFO); e != nil {
+			return c.offerLocked(e, false), false
+		}
+	}
+	if b.hasTurn {
+		ahead, arrival = 0, b.arrival
+	}
+	background := b.queues && s.BackgroundMakes > 0
+	if last := c.waiters.Last; b.action == BufferPoolGrow && last != nil && last.Action != BufferPoolGrow {
+		background = false // it must not queue behind a borrower that waits for a slot
+	}
+	if !background {
+		if room, ok := c.admitLocked(b.action, ahead, arrival, true); ok {
+			b.room = room
+			return bufferPoolGrant{}, false
+		}
+	}
+	switch {
+	case b.action == BufferPoolFail && (!background || taken-c.pending+ahead >= s.maxActive):
+		return bufferPoolGrant{Err: c.exhaustedLocked(s.exhausted)}, false
+	case s.MaxWaiters > 0 && ahead >= s.MaxWaiters:
+		return bufferPoolGrant{Err: fmt.Errorf("%w, and MaxWaiters %d are waiting", c.exhaustedLocked(errBufferPoolBusy), s.MaxWaiters)}, false
+	}
+	return bufferPoolGrant{}, true
+}
+
+// admitLocked takes a slot, if one is free once the waiters that are ahead of the caller have theirs.
+func (c *bufferPoolCore) admitLocked(action BufferPoolAction, ahead int, arrival uint64, evict bool) (room bufferPoolRoom, ok bool) {
+	if ahead -= c.running; ahead < 0 {
+		ahead = 0
+	}
+	ok = action == BufferPoolGrow || c.slots.Taken()+ahead < c.settings.Load().maxActive
+	if ok && action != BufferPoolGrow && c.budget != nil {
+		room, ok = c.budget.Claim(arrival, evict)
+	}
+	if ok {
+		c.slots.Add(1)
+	}
+	return room, ok
+}
+
+// errBufferPoolBusy is exhaustion that is no limit's fault.
+var errBufferPoolBusy = bufferPoolReworded("BufferPool: exhausted", ErrBufferPoolExhausted)
+
+// exhaustedLocked names the limit whose every slot is taken, if there is one.
+func (c *bufferPoolCore) exhaustedLocked(otherwise error) error {
+	if s := c.settings.Load(); c.slots.Taken() >= s.maxActive {
+		return s.exhausted
+	} else if c.budget != nil && c.budget.Exhausted() != nil {
+		return c.budget.Exhausted()
+	}
+	return otherwise
+}
+
+// offerLocked grants e to a borrower. If no check can refuse it, that begins the loan.
+func (c *bufferPoolCore) offerLocked(e *bufferPoolEntry, fresh bool) bufferPoolGrant {
+	lent := !fresh && c.settings.Load().quickBorrow
+	c.count(e, true)
+	if lent {
+		c.totals.Borrowed++
+	}
+	return bufferPoolGrant{Entry: e, Fresh: fresh, Lent: lent}
+}
+
+// await blocks until w is served or ctx ends.
+func (b *bufferPoolBorrower) await(ctx context.Context, w *bufferPoolWaiter) bufferPoolGrant {
+	c := b.core
+	if w.Done == nil {
+		<-w.Woken
+	} else {
+		select {
+		case <-w.Woken:
+		case <-w.Done:
+			c.group.Lock()
+			if w.Queued {
+				c.dismissLocked(w, nil)
+			}
+			c.Unlock()
+			<-w.Woken
+		}
+	}
+	g, cut := w.Grant, w.Cut
+	w.Ending.Waited += b.ending.Waited
+	b.ending, b.room = w.Ending, w.Room
+	w.Grant, w.Cut, w.Room, w.Done = bufferPoolGrant{}, false, nil, nil
+	if w.Reusable() {
+		c.group.spares.Put(w)
+	}
+	switch {
+	case cut && g.Err == nil:
+		g.Err = c.explain(ctx.Err(), false)
+	case cut:
+		g.Err = c.explain(g.Err, true)
+	case !g.Lent && g.Err == nil && b.room == nil && ctx.Err() != nil:
+		c.passOn(g)
+		g = bufferPoolGrant{Err: ctx.Err()}
+	}
+	return g
+}
+
+// explain adds to the error of a wait that was cut short what held it up.
+func (c *bufferPoolCore) explain(err error, timedOut bool) error {
+	if timedOut {
+		c.group.Lock()
+		if c.slots.Taken() < c.settings.Load().maxActive {
+			err = bufferPoolReworded(c.exhaustedLocked(errBufferPoolBusy).Error()+": MaxWait passed", err)
+		}
+		c.Unlock()
+	}
+	if making := c.making.Load(); making > 0 {
+		err = fmt.Errorf("%w; makes running: %d", err, making)
+	}
+	if last := c.makeError.Load(); last != nil {
+		err = fmt.Errorf("%w; the last make failed with %q", err, *last)
+	}
+	return err
+}
+
+// passOn gives up a grant that came too late. The object is spared hooks whose context has ended.
+func (c *bufferPoolCore) passOn(g bufferPoolGrant) {
+	c.group.Lock()
+	c.totals.Timeouts++
+	if g.Fresh {
+		c.deliverAndUnlock(context.Background(), g.Entry, false)
+		return
+	}
+	if g.Entry == nil {
+		c.freeSlotLocked()
+	}
+	c.Unlock()
+	if g.Entry != nil {
+		c.place(context.Background(), g.Entry)
+	}
+}
+
+// ======== api ========
+//
+// This part holds the plain data of a pool: its config, errors, factory and stats.
 
 // BufferPoolConfig holds a pool's settings. The first thirteen are those of
 // commons-pool, with its defaults. The others are off at zero, their default,
-// and may not be negative. Unmarshal a file onto [DefaultBufferPoolConfig]; in
-// JSON, a duration is in nanoseconds.
+// and may not be negative. To read a file, use [BufferPoolConfig.Apply].
 type BufferPoolConfig struct {
 	// MaxActive caps all objects, idle ones included; only BufferPoolGrow and Get
 	// pass it. Default 8; zero: no object at all; negative: no cap.
@@ -182,9 +1766,13 @@ type BufferPoolConfig struct {
 	// HookTimeout is the same for activate, validate, passivate and destroy. It
 	// replaces the caller's cancellation, so an impatient borrower spoils no object.
 	HookTimeout time.Duration `json:"hookTimeout" yaml:"hookTimeout"`
-	// LeakAfter tells OnLeak of a loan that is older, if it began while this was
-	// set. The loan goes on.
+	// LeakAfter reports a loan that is older, if it began while this was set. The loan goes on.
 	LeakAfter time.Duration `json:"leakAfter" yaml:"leakAfter"`
+	// BackgroundDestroys has the pool destroy objects in goroutines of its own,
+	// this many at a time. Only Invalidate and Shutdown then wait for a destroy.
+	BackgroundDestroys int `json:"backgroundDestroys" yaml:"backgroundDestroys"`
+	// MaxIdleTime is the idle time past which an object is never lent, with or without maintenance.
+	MaxIdleTime time.Duration `json:"maxIdleTime" yaml:"maxIdleTime"`
 }
 
 // DefaultBufferPoolConfig returns the config that the options of [NewBufferPool] start from.
@@ -203,8 +1791,8 @@ func DefaultBufferPoolConfig() BufferPoolConfig {
 	}
 }
 
-// edited returns c after the edits, and an error for each value that has no meaning.
-func (c BufferPoolConfig) edited(edits ...func(*BufferPoolConfig)) (BufferPoolConfig, error) {
+// bufferPoolEdited returns c after the edits, and an error for each value that has no meaning.
+func bufferPoolEdited(c BufferPoolConfig, edits ...func(*BufferPoolConfig)) (BufferPoolConfig, error) {
 	for _, edit := range edits {
 		if edit == nil {
 			return c, errors.New("BufferPool: a function that should edit the config is nil")
@@ -225,6 +1813,8 @@ func (c BufferPoolConfig) edited(edits ...func(*BufferPoolConfig)) (BufferPoolCo
 	notNegative("MakeTimeout", int64(c.MakeTimeout))
 	notNegative("HookTimeout", int64(c.HookTimeout))
 	notNegative("LeakAfter", int64(c.LeakAfter))
+	notNegative("BackgroundDestroys", int64(c.BackgroundDestroys))
+	notNegative("MaxIdleTime", int64(c.MaxIdleTime))
 	if c.MaxLifetime > 0 && c.MaxLifetimeJitter > c.MaxLifetime {
 		err = errors.Join(err, fmt.Errorf("BufferPool: MaxLifetimeJitter %v is above MaxLifetime %v", c.MaxLifetimeJitter, c.MaxLifetime))
 	}
@@ -269,102 +1859,140 @@ func (a *BufferPoolAction) UnmarshalText(text []byte) error {
 	return fmt.Errorf("BufferPool: WhenExhausted is %q; want fail, block or grow", text)
 }
 
-// bufferPoolSettings is a config and what follows from it. It is never changed, only replaced.
-type bufferPoolSettings struct {
-	quickBorrow bool            // an idle object is lent as it is
-	quickReturn bool            // a returned object needs at most reset and the time
-	onBorrow    bufferPoolHooks // the hooks that every borrow runs
-	onReturn    bufferPoolHooks
-	keepsAges   bool          // stays true, once it is
-	agesFrom    time.Duration // since when; no age counts from earlier
-	exhausted   error         // built once, so that failing allocates nothing
-	BufferPoolConfig
+// Apply sets the fields that settings names, all or none, and leaves the rest.
+// It takes a table from a JSON, YAML or TOML decoder, or strings from flags and
+// the environment. A name is a field's or commons-pool's, in any letter case, with
+// "_", "-" and "." ignored. A duration needs a unit, as in "2s", unless it is zero
+// or negative or its name ends in "Millis". A nil value leaves its field alone.
+func (c *BufferPoolConfig) Apply(settings map[string]any) error {
+	return bufferPoolApplySettings(c, settings, nil)
 }
 
-// Config returns the current settings.
-func (p *BufferPool) Config() BufferPoolConfig { return p.settings.Load().BufferPoolConfig }
+// bufferPoolApplySettings is Apply, for c's fields and for more, whose names are in lower case.
+func bufferPoolApplySettings(c *BufferPoolConfig, settings map[string]any, more map[string]*int) error {
+	n := *c
+	fields := map[string]any{
+		"maxactive": &n.MaxActive, "maxidle": &n.MaxIdle, "minidle": &n.MinIdle, "lifo": &n.LIFO,
+		"whenexhausted": &n.WhenExhausted, "whenexhaustedaction": &n.WhenExhausted,
+		"maxwait": &n.MaxWait, "maxwaiters": &n.MaxWaiters,
+		"testonborrow": &n.TestOnBorrow, "testonreturn": &n.TestOnReturn, "testoncreate": &n.TestOnCreate,
+		"testwhileidle": &n.TestWhileIdle, "testafteridle": &n.TestAfterIdle,
+		"timebetweenevictionruns": &n.TimeBetweenEvictionRuns, "numtestsperevictionrun": &n.NumTestsPerEvictionRun,
+		"minevictableidletime": &n.MinEvictableIdleTime, "softminevictableidletime": &n.SoftMinEvictableIdleTime,
+		"maxidletime": &n.MaxIdleTime, "maxlifetime": &n.MaxLifetime, "maxlifetimejitter": &n.MaxLifetimeJitter,
+		"backgroundmakes": &n.BackgroundMakes, "backgrounddestroys": &n.BackgroundDestroys,
+		"maketimeout": &n.MakeTimeout, "hooktimeout": &n.HookTimeout, "leakafter": &n.LeakAfter,
+	}
+	for key, field := range more {
+		pending := *field
+		fields[key] = &pending
+	}
+	names := make([]string, 0, len(settings))
+	for name := range settings {
+		names = append(names, name)
+	}
+	slices.Sort(names)
 
-// Reconfigure applies all of edit's changes at once, or none and gives an error.
-// LIFO cannot change. Below a lowered limit, idle objects are destroyed now,
-// oldest first, and those on loan as they come back. A borrow in progress keeps
-// its WhenExhausted and MaxWait. If another call changes the config while edit
-// runs, edit runs again on the result.
-func (p *BufferPool) Reconfigure(edit func(*BufferPoolConfig)) error {
-	for {
-		old := p.Config()
-		config, err := old.edited(edit)
-		if err != nil {
-			return err
-		}
-		if config.LIFO != old.LIFO {
-			return errors.New("BufferPool: LIFO cannot change once the pool exists")
-		}
-		p.lock()
-		if p.Config() != old {
-			p.unlock()
+	var errs []error
+	separators, namedAs := strings.NewReplacer("_", "", "-", "", ".", ""), map[any]string{}
+	for _, name := range names {
+		key, millis := strings.CutSuffix(strings.ToLower(separators.Replace(name)), "millis")
+		field, value := fields[key], settings[name]
+		if _, isDuration := field.(*time.Duration); field == nil || millis && !isDuration {
+			errs = append(errs, fmt.Errorf("BufferPool: there is no setting %q", name))
 			continue
 		}
-		p.applyLocked(config, false)
-		surplus := p.trimLocked(old.MaxActive)
-		p.serveLocked()
-		p.unlock()
-		p.destroyAll(surplus)
-		return nil
+		if first, twice := namedAs[field]; twice {
+			errs = append(errs, fmt.Errorf("BufferPool: %q and %q are the same setting; give only one", first, name))
+		}
+		namedAs[field] = name
+		if value == nil {
+			continue
+		}
+		if ok, want := bufferPoolParseSetting(field, value, millis); !ok {
+			errs = append(errs, fmt.Errorf("BufferPool: %s is %q; want %s", name, fmt.Sprint(value), want))
+		}
 	}
+	if errs != nil {
+		return errors.Join(errs...)
+	}
+	*c = n
+	for key, field := range more {
+		*field = *fields[key].(*int)
+	}
+	return nil
 }
 
-// applyLocked puts config in force. With needAges, ages are kept even if config has no use for them.
-func (p *BufferPool) applyLocked(config BufferPoolConfig, needAges bool) {
-	old := p.settings.Load()
-	s := &bufferPoolSettings{
-		BufferPoolConfig: config,
-		onBorrow:         p.hooks & (bufferPoolHookActivate | bufferPoolValidateIf(config.TestOnBorrow)),
-		onReturn:         p.hooks & (bufferPoolValidateIf(config.TestOnReturn) | bufferPoolHookPassivate | bufferPoolHookReset),
-		agesFrom:         old.agesFrom,
-		exhausted:        fmt.Errorf("%w %d", ErrBufferPoolExhausted, config.MaxActive),
+// bufferPoolParseSetting stores value in field, if it is what the field wants. Decoders
+// differ in their types, but agree on how a value prints.
+func bufferPoolParseSetting(field, value any, millis bool) (ok bool, want string) {
+	text := strings.TrimSpace(fmt.Sprint(value))
+	if _, isText := value.(string); !isText { // as text, 1.000 may mean a thousand
+		if f, err := strconv.ParseFloat(text, 64); err == nil && math.Abs(f) < 1<<53 {
+			text = strconv.FormatFloat(f, 'f', -1, 64)
+		}
 	}
-	agesOnBorrow := s.TestAfterIdle > 0 || s.MaxLifetime > 0
-	s.keepsAges = old.keepsAges || needAges || agesOnBorrow || s.TimeBetweenEvictionRuns > 0
-	if s.keepsAges && !old.keepsAges {
-		s.agesFrom = p.now()
-	}
-	s.quickBorrow = s.onBorrow == 0 && !agesOnBorrow && s.LeakAfter == 0
-	s.quickReturn = s.onReturn&^bufferPoolHookReset == 0 && s.MaxLifetime == 0
-	p.settings.Store(s)
+	number, err := strconv.ParseInt(text, 10, 64)
+	whole := err == nil
 
-	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
-		p.scheduleMaintenanceLocked(p.now())
+	switch field := field.(type) {
+	case *int:
+		*field, err = strconv.Atoi(text)
+		return err == nil, "a whole number that fits in an int"
+	case *bool:
+		text = strings.ToLower(text)
+		*field = slices.Contains([]string{"true", "yes", "on", "1"}, text)
+		return *field || slices.Contains([]string{"false", "no", "off", "0"}, text), "true or false"
+	case *BufferPoolAction:
+		if whole && number == int64(BufferPoolAction(number)) {
+			text = BufferPoolAction(number).String()
+		}
+		return field.UnmarshalText([]byte(text)) == nil, "fail, block or grow"
+	case *time.Duration:
+		want = `a duration with a unit (ns, us, ms, s, m or h), such as "500ms" or "2s"`
+		if whole && number <= 0 {
+			text += "ns"
+		} else if whole && millis {
+			text, want = text+"ms", "less than 292 years, or -1"
+		}
+		*field, err = time.ParseDuration(text)
 	}
-	p.scheduleLeakCheckLocked()
+	return err == nil, want
 }
 
-// trimLocked condemns the idle objects that new limits leave no room for.
-func (p *BufferPool) trimLocked(oldMaxActive int) (surplus []*bufferPoolEntry) {
-	s := p.settings.Load()
-	lowered := oldMaxActive < 0 || s.MaxActive < oldMaxActive
-	p.surplus = (p.surplus || lowered) && bufferPoolOver(p.slots.taken(), s.MaxActive)
-	p.sealAllLocked()
-	for p.idle.len > 0 && (p.hasSurplusLocked() || bufferPoolOver(p.idle.len, s.MaxIdle)) {
-		surplus = append(surplus, p.condemnLocked(p.idle.take(false), &p.totals.DestroyedSurplus))
-	}
-	return surplus
+// Match these with [errors.Is]: the pool wraps them to add detail.
+var (
+	// ErrBufferPoolExhausted means that MaxActive allows no new object, and the call
+	// cannot wait for one: BufferPoolFail, TryBorrow, MaxWaiters, or Add.
+	ErrBufferPoolExhausted = errors.New("BufferPool: exhausted under MaxActive")
+	// ErrBufferPoolTimeout means that MaxWait passed. It also matches ErrBufferPoolExhausted.
+	ErrBufferPoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrBufferPoolExhausted)
+	// ErrBufferPoolClosed means that Close has been called.
+	ErrBufferPoolClosed = errors.New("BufferPool: closed")
+	// ErrBufferPoolInvalid means that a new object failed a hook, whose error comes with it.
+	ErrBufferPoolInvalid = errors.New("BufferPool: new object is invalid")
+	// ErrBufferPoolReturned means that the lease had already ended.
+	ErrBufferPoolReturned = errors.New("BufferPool: lease has ended")
+	// ErrBufferPoolDiscard is for a hook, or the function passed to Do, to have the
+	// object destroyed. OnError is not told of it, and the pool never raises it.
+	ErrBufferPoolDiscard = errors.New("BufferPool: discard this object")
+)
+
+// BufferPoolHookError is in every error that came from a hook. Find a pointer to it with [errors.As].
+type BufferPoolHookError struct {
+	Hook  string        // "make", "activate", "validate", "passivate" or "destroy"
+	Value *bytes.Buffer // nil for make. It is for a log: the pool may have destroyed it
+	Err   error
 }
 
-// age returns how long before now an instant was, as far as the pool knows.
-func (s *bufferPoolSettings) age(instant, now time.Duration) time.Duration {
-	if instant < s.agesFrom {
-		return now - s.agesFrom
-	}
-	return now - instant
-}
+// Error names the hook, and quotes its error.
+func (e *BufferPoolHookError) Error() string { return fmt.Sprintf("BufferPool: %s: %v", e.Hook, e.Err) }
 
-// expired reports whether e has outlived its lifetime.
-func (s *bufferPoolSettings) expired(e *bufferPoolEntry, now time.Duration) bool {
-	return s.MaxLifetime > 0 && s.age(e.born, now) > s.MaxLifetime-time.Duration(e.jitter*float64(s.MaxLifetimeJitter))
-}
+// Unwrap returns the hook's own error.
+func (e *BufferPoolHookError) Unwrap() error { return e.Err }
 
-// bufferPoolOver reports whether n is above a limit. A negative limit is none.
-func bufferPoolOver(n, limit int) bool { return limit >= 0 && n > limit }
+// bufferPoolReworded returns an error that matches err, but reads as text.
+func bufferPoolReworded(text string, err error) error { return fmt.Errorf("%s%.0w", text, err) }
 
 // BufferPoolFactory holds a pool's hooks and callbacks. A non-nil hook replaces
 // the one that was bound at generation time. None runs under a lock, so any of
@@ -398,20 +2026,8 @@ type BufferPoolLeak struct {
 	Stack string        // of the Borrow
 }
 
-// bufferPoolHooks is a set of hooks. Every operation runs its hooks in this order.
-type bufferPoolHooks uint8
-
-const (
-	bufferPoolHookMake bufferPoolHooks = 1 << iota
-	bufferPoolHookActivate
-	bufferPoolHookValidate
-	bufferPoolHookPassivate
-	bufferPoolHookReset
-	bufferPoolHookDestroy
-)
-
-// hooks returns the set of f's non-nil hooks.
-func (f BufferPoolFactory) hooks() (set bufferPoolHooks) {
+// bufferPoolHooksOf returns the set of f's non-nil hooks.
+func bufferPoolHooksOf(f BufferPoolFactory) (set bufferPoolHooks) {
 	for hook, present := range map[bufferPoolHooks]bool{
 		bufferPoolHookMake:      f.Make != nil,
 		bufferPoolHookActivate:  f.Activate != nil,
@@ -426,2186 +2042,12 @@ func (f BufferPoolFactory) hooks() (set bufferPoolHooks) {
 	return set
 }
 
-func bufferPoolValidateIf(test bool) bufferPoolHooks {
-	if test {
-		return bufferPoolHookValidate
-	}
-	return 0
-}
-
-// Match these with [errors.Is]: the pool wraps them to add detail.
-var (
-	// ErrBufferPoolExhausted means that MaxActive allows no new object, and the call
-	// cannot wait for one: BufferPoolFail, TryBorrow, MaxWaiters, or Add.
-	ErrBufferPoolExhausted = errors.New("BufferPool: exhausted under MaxActive")
-	// ErrBufferPoolTimeout means that MaxWait passed. It also matches ErrBufferPoolExhausted.
-	ErrBufferPoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrBufferPoolExhausted)
-	// ErrBufferPoolClosed means that Close has been called.
-	ErrBufferPoolClosed = errors.New("BufferPool: closed")
-	// ErrBufferPoolInvalid means that a new object failed a hook, whose error comes with it.
-	ErrBufferPoolInvalid = errors.New("BufferPool: new object is invalid")
-	// ErrBufferPoolReturned means that the lease had already ended.
-	ErrBufferPoolReturned = errors.New("BufferPool: lease has ended")
-	// ErrBufferPoolDiscard is for a hook, or the function passed to Do, to have the
-	// object destroyed. OnError is not told of it, and the pool never raises it.
-	ErrBufferPoolDiscard = errors.New("BufferPool: discard this object")
-)
-
-// BufferPoolLease is the right to use one object. It is a small value, safe to
-// copy: the first Return, Invalidate or Detach on any copy ends the loan. The
-// zero lease has ended. After Return or Invalidate, the object must not be used.
-type BufferPoolLease struct {
-	entry      *bufferPoolEntry
-	generation uint64
-}
-
-// bufferPoolEntry wraps one object for all of its life. It is always in exactly
-// one place: in a front, in the idle set, on loan, or held by the one goroutine
-// that is moving it. Whoever has it there owns the plain fields, but shelf,
-// examined, out and run are guarded by pool.mu.
-type bufferPoolEntry struct {
-	generation atomic.Uint64 // counts ended loans
-	value      *bytes.Buffer // never changes
-	pool       *BufferPool
-	front      *bufferPoolFront // where it has a seat, which it keeps while on loan
-	lane       *bufferPoolLane  // of its last borrower
-	shelf      *bufferPoolShelf // where it is in the idle set
-	loan       *list.Element    // in pool.loans
-	seat       uint8
-	examined   bool   // by an eviction run, which holds it although it keeps its place
-	out        bool   // counted in pool.out
-	epoch      uint32 // the pool's, when make began
-
-	idleSince, born time.Duration
-	jitter          float64  // its part of MaxLifetimeJitter, from 0 to 1
-	fate            *uint64  // the total that will count its destruction
-	run             uint32   // the eviction run that examined it last
-	_               [20]byte // to the size of two cache lines, so that entries share none
-}
-
-// Value returns the object. It panics once the lease has ended.
-func (l BufferPoolLease) Value() *bytes.Buffer {
-	if l.Ended() {
-		panic(ErrBufferPoolReturned)
-	}
-	return l.entry.value
-}
-
-// Ended reports whether the loan is over.
-func (l BufferPoolLease) Ended() bool {
-	return l.entry == nil || l.entry.generation.Load() != l.generation
-}
-
-// Return gives the object back. It is validated under TestOnReturn, passivated
-// and reset, and is destroyed if that fails or the pool has no room for it.
-// Return does nothing once the lease has ended, so it is safe to defer.
-func (l BufferPoolLease) Return() {
-	if !l.end() {
-		return
-	}
-	e := l.entry
-	s := e.pool.settings.Load()
-	if !s.quickReturn || e.loan != nil {
-		e.pool.unwatch(e)
-		_ = e.pool.takeBack(context.Background(), e, s.onReturn) // OnError has been told
-		return
-	}
-	if bufferPoolBound&bufferPoolHookReset != 0 {
-		resetting := e // as runHooks does, without the cost of a call
-		defer func() {
-			if resetting != nil {
-				resetting.pool.lose(context.Background(), resetting)
-			}
-		}()
-		if s.onReturn&bufferPoolHookReset != 0 {
-			bufferPoolReset(e.value)
-		}
-		resetting = nil
-	}
-	if s.keepsAges {
-		e.idleSince = e.pool.now()
-	}
-	if f := e.front; f != nil && f.lifo && f.pushTop(e.seat) {
-		return
-	}
-	if e.front == nil || !e.front.push(e.seat) {
-		e.pool.put(context.Background(), e)
-	}
-}
-
-// Invalidate destroys the object, frees its slot, and gives destroy's error.
-// It gives [ErrBufferPoolReturned] once the lease has ended.
-func (l BufferPoolLease) Invalidate() error {
-	if !l.end() {
-		return ErrBufferPoolReturned
-	}
-	p := l.entry.pool
-	return p.destroy(context.Background(), p.invalidate(l.entry))
-}
-
-// invalidate condemns an object whose loan has just ended.
-func (p *BufferPool) invalidate(e *bufferPoolEntry) *bufferPoolEntry {
-	p.unwatch(e)
-	return p.condemn(e, &p.totals.DestroyedInvalidated)
-}
-
-// Detach ends the loan and frees the slot, and the caller keeps the object. No
-// hook runs. It panics once the lease has ended.
-func (l BufferPoolLease) Detach() *bytes.Buffer {
-	if !l.end() {
-		panic(ErrBufferPoolReturned)
-	}
-	p := l.entry.pool
-	p.unwatch(l.entry)
-	p.free(p.condemn(l.entry, &p.totals.Detached))
-	return l.entry.value
-}
-
-// end makes every copy of l stale. The one caller that gets true holds the entry.
-func (l BufferPoolLease) end() bool {
-	return l.entry != nil && l.entry.generation.CompareAndSwap(l.generation, l.generation+1)
-}
-
-// Borrow lends an idle object, or else a new one. If MaxActive allows neither,
-// it does as WhenExhausted says; waiters are served in order of arrival. An idle
-// object that fails activate or validate is destroyed, and the next is tried. A
-// borrow makes at most one object.
-//
-// The caller must end the lease, or its slot stays taken for good. The error is
-// ctx's, make's, or one of the pool's own.
-func (p *BufferPool) Borrow(ctx context.Context) (BufferPoolLease, error) {
-	return p.borrow(ctx, bufferPoolAsConfigured)
-}
-
-// TryBorrow is Borrow that never waits for another borrower: where Borrow would,
-// it gives [ErrBufferPoolExhausted]. It may still make an object.
-func (p *BufferPool) TryBorrow(ctx context.Context) (BufferPoolLease, error) {
-	return p.borrow(ctx, bufferPoolNeverQueue)
-}
-
-// Get is Borrow for pools of memory: if nothing is idle it makes an object, even
-// past MaxActive. It panics with Borrow's error. The caller must end the lease.
-func (p *BufferPool) Get() BufferPoolLease {
-	lease, err := p.borrow(context.Background(), bufferPoolAlwaysGrow)
-	if err != nil {
-		panic(err)
-	}
-	return lease
-}
-
-// Do borrows an object, calls use, returns the object and gives use's error. It
-// destroys the object instead if use panics, or its error matches [ErrBufferPoolDiscard].
-func (p *BufferPool) Do(ctx context.Context, use func(*bytes.Buffer) error) error {
-	lease, err := p.Borrow(ctx)
-	if err != nil {
-		return err
-	}
-	keep := false
-	defer func() {
-		if keep {
-			lease.Return()
-		} else if lease.end() {
-			p.drop(context.Background(), p.invalidate(lease.entry), nil)
-		}
-	}()
-	err = use(lease.entry.value)
-	keep = !errors.Is(err, ErrBufferPoolDiscard)
-	return err
-}
-
-// bufferPoolManner tells Borrow, TryBorrow and Get apart.
-type bufferPoolManner uint8
-
-const (
-	bufferPoolAsConfigured bufferPoolManner = iota
-	bufferPoolNeverQueue
-	bufferPoolAlwaysGrow
-)
-
-func (p *BufferPool) borrow(ctx context.Context, manner bufferPoolManner) (BufferPoolLease, error) {
-	if err := ctx.Err(); err != nil {
-		return BufferPoolLease{}, err
-	}
-	f := p.currentFront()
-	s := p.settings.Load()
-	if s.quickBorrow {
-		if e := f.popTop(); e != nil {
-			return BufferPoolLease{e, e.generation.Load()}, nil
-		}
-	}
-	e := f.pop(s.quickBorrow)
-	if e != nil && s.quickBorrow {
-		return BufferPoolLease{e, e.generation.Load()}, nil
-	}
-	return p.borrowSlowly(ctx, manner, s, f.lane, e)
-}
-
-// bufferPoolBorrower is the state of a borrow that a front could not serve at once.
-type bufferPoolBorrower struct {
-	lane    *bufferPoolLane
-	action  BufferPoolAction
-	queues  bool // false for TryBorrow and Get
-	maxWait time.Duration
-	timed   bool // start is set
-	start   time.Duration
-	spent   *bufferPoolEntry // a destroyed object whose slot, and so whose turn, it still holds
-	arrival uint64           // its number in the queue; 0 if it found an object without queueing
-	waited  bool
-	ending  bufferPoolWaitEnding // of its last wait
-}
-
-// bufferPoolGrant is what a borrower is given: an entry, an error, or, with
-// neither, a slot in which to make an object.
-type bufferPoolGrant struct {
-	entry *bufferPoolEntry
-	fresh bool // entry was made for this borrow
-	lent  bool // entry needs no check, and its loan has been counted
-	err   error
-}
-
-// borrowSlowly tries objects until one is fit to lend. The first is e, unless that is nil.
-func (p *BufferPool) borrowSlowly(ctx context.Context, manner bufferPoolManner, s *bufferPoolSettings, lane *bufferPoolLane, e *bufferPoolEntry) (BufferPoolLease, error) {
-	b := bufferPoolBorrower{lane: lane, action: s.WhenExhausted, queues: manner == bufferPoolAsConfigured, maxWait: s.MaxWait}
-	if manner == bufferPoolAlwaysGrow {
-		b.action = BufferPoolGrow
-	} else if !b.queues && b.action == BufferPoolBlock {
-		b.action = BufferPoolFail
-	}
-	if s.BackgroundMakes > 0 {
-		p.startClock(&b) // a wait may follow a slow hook
-	}
-
-	for g := (bufferPoolGrant{entry: e}); ; g = (bufferPoolGrant{}) {
-		if g.entry == nil {
-			g = p.acquire(ctx, &b)
-		}
-		if g.lent {
-			g.entry.lane = lane
-			return BufferPoolLease{g.entry, g.entry.generation.Load()}, nil
-		}
-		if g.entry == nil && g.err == nil {
-			g.entry, g.err = p.makeObject(ctx, true)
-			g.fresh = true
-		}
-		if g.err == nil {
-			g.err = p.ready(ctx, &b, g)
-		}
-		if g.err != nil {
-			return BufferPoolLease{}, b.explain(g.err)
-		}
-		if b.spent == nil {
-			return p.lend(g.entry, lane), nil
-		}
-	}
-}
-
-// ready runs the checks that come before a loan, and destroys an object that
-// fails them. That is an error if it is new; an old one is left in b.spent.
-func (p *BufferPool) ready(ctx context.Context, b *bufferPoolBorrower, g bufferPoolGrant) error {
-	s, e := p.settings.Load(), g.entry
-	hooks := s.onBorrow
-	if g.fresh {
-		hooks |= bufferPoolValidateIf(s.TestOnCreate)
-	} else if s.MaxLifetime > 0 || s.TestAfterIdle > 0 {
-		now := p.now()
-		if s.expired(e, now) {
-			return p.spend(ctx, b, p.condemn(e, &p.totals.DestroyedExpired), nil)
-		}
-		hooks |= bufferPoolValidateIf(s.TestAfterIdle > 0 && s.age(e.idleSince, now) >= s.TestAfterIdle)
-	}
-	err := p.runHooks(ctx, e, hooks)
-	if err == nil {
-		return nil
-	}
-	if g.fresh {
-		p.drop(ctx, e, nil)
-		return fmt.Errorf("%w: %w", ErrBufferPoolInvalid, err)
-	}
-	return p.spend(ctx, b, e, err)
-}
-
-// spend destroys a condemned object, but keeps its slot for b, unless ctx has ended.
-func (p *BufferPool) spend(ctx context.Context, b *bufferPoolBorrower, e *bufferPoolEntry, cause error) error {
-	defer func() {
-		if b.spent == nil {
-			p.free(e)
-		}
-	}()
-	p.startClock(b)
-	func() {
-		var err error
-		defer func() { p.report(cause, err) }() // even if destroy panics
-		err = p.callDestroy(ctx, e.value)
-	}()
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	b.spent = e
-	return nil
-}
-
-// acquire finds an idle object or a slot for b, and waits for one if b may.
-func (p *BufferPool) acquire(ctx context.Context, b *bufferPoolBorrower) bufferPoolGrant {
-	done := ctx.Done()
-	p.lock()
-	hasTurn := b.spent != nil
-	if hasTurn {
-		p.forgetLocked(b.spent)
-		b.spent = nil
-	}
-	g, mustWait := p.claimLocked(b, hasTurn)
-	var w *bufferPoolWaiter
-	if mustWait {
-		w = p.enqueueLocked(b, done, hasTurn)
-	}
-	if hasTurn || p.settings.Load().BackgroundMakes > 0 { // a slot is free, or w needs a make
-		p.serveLocked()
-	}
-	p.unlock()
-	if mustWait {
-		return p.await(ctx, b, w)
-	}
-	return g
-}
-
-// claimLocked gives b what it can have now, unless it must wait.
-func (p *BufferPool) claimLocked(b *bufferPoolBorrower, hasTurn bool) (g bufferPoolGrant, mustWait bool) {
-	if p.slots.closed() {
-		return bufferPoolGrant{err: ErrBufferPoolClosed}, false
-	}
-	if p.waiters.len == 0 {
-		if e := p.takeIdleLocked(b.lane.front.Load()); e != nil {
-			return p.offerLocked(e, false), false
-		}
-	}
-	s := p.settings.Load()
-	ahead := p.waiters.len
-	if hasTurn {
-		ahead = 0
-	}
-	background := b.queues && s.BackgroundMakes > 0
-	if last := p.waiters.last; b.action == BufferPoolGrow && last != nil && last.action != BufferPoolGrow {
-		background = false // it must not queue behind a borrower that waits for a slot
-	}
-	switch {
-	case !background && p.admitLocked(b.action, ahead):
-		return bufferPoolGrant{}, false
-	case b.action == BufferPoolFail && (!background || bufferPoolOver(p.slots.taken()-p.makes.slots+ahead+1, s.MaxActive)):
-		return bufferPoolGrant{err: s.exhausted}, false
-	case s.MaxWaiters > 0 && ahead >= s.MaxWaiters:
-		return bufferPoolGrant{err: fmt.Errorf("%w, and MaxWaiters %d are waiting", s.exhausted, s.MaxWaiters)}, false
-	}
-	return bufferPoolGrant{}, true
-}
-
-// offerLocked grants e to a borrower. If no check can refuse it, that begins the loan.
-func (p *BufferPool) offerLocked(e *bufferPoolEntry, fresh bool) bufferPoolGrant {
-	lent := !fresh && p.settings.Load().quickBorrow
-	if lent {
-		p.borrowed++
-	}
-	return bufferPoolGrant{entry: e, fresh: fresh, lent: lent}
-}
-
-// lend begins a loan of e.
-func (p *BufferPool) lend(e *bufferPoolEntry, lane *bufferPoolLane) BufferPoolLease {
-	e.lane = lane
-	lane.count(1)
-	if p.settings.Load().LeakAfter > 0 && p.factory.OnLeak != nil {
-		p.watch(e)
-	}
-	return BufferPoolLease{e, e.generation.Load()}
-}
-
-// startClock fixes the instant that MaxWait counts from.
-func (p *BufferPool) startClock(b *bufferPoolBorrower) {
-	if b.maxWait > 0 && !b.timed {
-		b.timed, b.start = true, p.now()
-	}
-}
-
-// explain adds the circumstances to an error that follows a wait.
-func (b *bufferPoolBorrower) explain(err error) error {
-	if !b.waited {
-		return err
-	}
-	return fmt.Errorf("%w (waited %v; %d active, %d waiting)", err, b.ending.waited, b.ending.active, b.ending.waiting)
-}
-
-// takeBack runs hooks on an object that is to become idle, and then keeps it or
-// destroys it. It gives a hook's error, of which OnError has been told.
-func (p *BufferPool) takeBack(ctx context.Context, e *bufferPoolEntry, hooks bufferPoolHooks) error {
-	if err := p.runHooks(ctx, e, hooks); err != nil {
-		p.drop(ctx, e, err)
-		return err
-	}
-	if s := p.settings.Load(); s.keepsAges {
-		e.idleSince = p.now()
-		if s.expired(e, e.idleSince) {
-			p.drop(ctx, p.condemn(e, &p.totals.DestroyedExpired), nil)
-			return nil
-		}
-	}
-	if e.front == nil || !e.front.push(e.seat) {
-		p.put(ctx, e)
-	}
-	return nil
-}
-
-// put finds a place for a passivated object that no front has taken.
-func (p *BufferPool) put(ctx context.Context, e *bufferPoolEntry) {
-	p.lock()
-	p.unseatLocked(e)
-	kept := p.wantedLocked(e, false) && (p.handOverLocked(e, false) || p.restLocked(e))
-	p.unlock()
-	if !kept {
-		p.drop(ctx, e, nil)
-	}
-}
-
-// wantedLocked reports whether e may stay in the pool, and condemns it if not.
-// An object that has just been made to grow the pool is not surplus.
-func (p *BufferPool) wantedLocked(e *bufferPoolEntry, grows bool) bool {
-	switch {
-	case p.slots.closed() || e.epoch != p.epoch.Load():
-		p.condemnLocked(e, &p.totals.DestroyedCleared)
-	case !grows && p.hasSurplusLocked():
-		p.condemnLocked(e, &p.totals.DestroyedSurplus)
-	default:
-		return true
-	}
-	return false
-}
-
-// Add makes an object and takes it in as Return would, so a new object that
-// fails a hook, or is over MaxIdle, is destroyed with no error. At MaxActive it
-// gives [ErrBufferPoolExhausted], except under BufferPoolGrow. Its other errors are
-// ctx's, make's and [ErrBufferPoolClosed].
-func (p *BufferPool) Add(ctx context.Context) error {
-	if err := p.admit(ctx, p.settings.Load().WhenExhausted); err != nil {
-		return err
-	}
-	e, err := p.makeObject(ctx, false)
-	if err == nil {
-		_ = p.stock(ctx, e) // OnError has been told
-	}
-	return err
-}
-
-// Prepare adds objects until MinIdle are idle, as far as MaxActive allows. It
-// gives an error if it ends short because a hook failed or MaxIdle is lower.
-func (p *BufferPool) Prepare(ctx context.Context) error {
-	dropped, err := p.topUp(ctx)
-	s := p.settings.Load()
-	switch {
-	case err != nil:
-		return err
-	case bufferPoolOver(s.MinIdle, s.MaxIdle):
-		return fmt.Errorf("BufferPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
-	case dropped != nil && p.NumIdle() < s.MinIdle:
-		return fmt.Errorf("%w: %w", ErrBufferPoolInvalid, dropped)
-	}
-	return nil
-}
-
-// topUp makes one attempt for each object that is missing at its start. It gives
-// the error of the last object that a hook refused, and the error that ended it.
-func (p *BufferPool) topUp(ctx context.Context) (dropped, err error) {
-	if err := p.usable(ctx); err != nil {
-		return nil, err
-	}
-	s := p.settings.Load()
-	if s.MinIdle <= 0 {
-		return nil, nil
-	}
-	attempts := s.MinIdle - p.NumIdle()
-	if room := s.MaxActive - p.slots.taken(); s.MaxActive >= 0 && room < attempts {
-		attempts = room
-	}
-	for range attempts {
-		if s, idle := p.settings.Load(), p.NumIdle(); idle >= s.MinIdle || bufferPoolOver(idle+1, s.MaxIdle) {
-			break
-		}
-		if err := p.admit(ctx, BufferPoolFail); errors.Is(err, ErrBufferPoolExhausted) {
-			break
-		} else if err != nil {
-			return dropped, err
-		}
-		e, err := p.makeObject(ctx, false)
-		if err != nil {
-			return dropped, err
-		}
-		if err := p.stock(ctx, e); err != nil {
-			dropped = err
-		}
-	}
-	return dropped, nil
-}
-
-// makeObject fills a slot that the caller holds, or frees it.
-func (p *BufferPool) makeObject(ctx context.Context, toLend bool) (e *bufferPoolEntry, err error) {
-	if p.slots.closed() {
-		p.release()
-		return nil, ErrBufferPoolClosed
-	}
-	defer func() {
-		p.lock()
-		defer p.unlock()
-		p.endMakeLocked(e, toLend)
-	}()
-	return p.callMake(ctx)
-}
-
-// endMakeLocked accounts for a make, which failed if e is nil.
-func (p *BufferPool) endMakeLocked(e *bufferPoolEntry, toLend bool) {
-	if e == nil {
-		p.totals.MakeFailed++
-		p.releaseLocked()
-		p.serveLocked()
-		return
-	}
-	p.totals.Made++
-	p.setOutLocked(e, toLend)
-}
-
-// callMake runs the make hook and wraps its object.
-func (p *BufferPool) callMake(ctx context.Context) (*bufferPoolEntry, error) {
-	if timeout := p.settings.Load().MakeTimeout; timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, timeout)
-		defer cancel()
-	}
-	e := &bufferPoolEntry{pool: p, epoch: p.epoch.Load(), jitter: rand.Float64()}
-	var err error
-	if p.factory.Make != nil {
-		e.value, err = p.factory.Make(ctx)
-	} else {
-		e.value, err = bufferPoolMake(ctx)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("BufferPool: make: %w", err)
-	}
-	if e.value == nil {
-		return nil, errors.New("BufferPool: make gave a nil object and no error")
-	}
-	if p.settings.Load().keepsAges {
-		e.born = p.now()
-	}
-	return e, nil
-}
-
-// stock takes in a new object that no borrower is waiting for.
-func (p *BufferPool) stock(ctx context.Context, e *bufferPoolEntry) error {
-	s := p.settings.Load()
-	e.lane = p.currentFront().lane
-	return p.takeBack(ctx, e, s.onReturn|bufferPoolValidateIf(s.TestOnCreate))
-}
-
-// runHooks runs those of the hooks that exist on e, up to the first that fails.
-// After an error e is condemned, and the caller must destroy it. After a panic
-// or Goexit, that is done here.
-func (p *BufferPool) runHooks(ctx context.Context, e *bufferPoolEntry, hooks bufferPoolHooks) (err error) {
-	returned := false
-	defer func() {
-		if !returned {
-			p.lose(ctx, e)
-		}
-	}()
-	timeout := p.settings.Load().HookTimeout
-	for hooks &= p.hooks; hooks != 0 && err == nil; hooks &= hooks - 1 {
-		switch hook := hooks & -hooks; { // the first that is left
-		case hook == bufferPoolHookReset:
-			bufferPoolReset(e.value)
-		case timeout > 0:
-			err = p.callTimed(ctx, timeout, hook, e.value)
-		default:
-			err = p.call(ctx, hook, e.value)
-		}
-	}
-	returned = true
-	if err != nil {
-		p.condemn(e, &p.totals.DestroyedBad)
-	}
-	return err
-}
-
-// call runs activate, validate, passivate or destroy. The hook must exist.
-func (p *BufferPool) call(ctx context.Context, hook bufferPoolHooks, v *bytes.Buffer) (err error) {
-	var name string
-	switch f := &p.factory; {
-	case hook == bufferPoolHookActivate && f.Activate != nil:
-		name, err = "activate", f.Activate(ctx, v)
-	case hook == bufferPoolHookActivate:
-		name, err = "activate", bufferPoolActivate(ctx, v)
-	case hook == bufferPoolHookValidate && f.Validate != nil:
-		name, err = "validate", f.Validate(ctx, v)
-	case hook == bufferPoolHookValidate:
-		name, err = "validate", bufferPoolValidate(ctx, v)
-	case hook == bufferPoolHookPassivate && f.Passivate != nil:
-		name, err = "passivate", f.Passivate(ctx, v)
-	case hook == bufferPoolHookPassivate:
-		name, err = "passivate", bufferPoolPassivate(ctx, v)
-	case f.Destroy != nil:
-		name, err = "destroy", f.Destroy(ctx, v)
-	default:
-		name, err = "destroy", bufferPoolDestroy(ctx, v)
-	}
-	if err != nil {
-		return fmt.Errorf("BufferPool: %s: %w", name, err)
-	}
-	return nil
-}
-
-// callTimed is call under HookTimeout, which takes the place of a caller's cancellation.
-func (p *BufferPool) callTimed(ctx context.Context, timeout time.Duration, hook bufferPoolHooks, v *bytes.Buffer) error {
-	if ctx != p.lifetime {
-		ctx = context.WithoutCancel(ctx)
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	return p.call(ctx, hook, v)
-}
-
-// callDestroy runs destroy, if it exists, with a context that only HookTimeout ends.
-func (p *BufferPool) callDestroy(ctx context.Context, v *bytes.Buffer) error {
-	if p.hooks&bufferPoolHookDestroy == 0 {
-		return nil
-	}
-	ctx = context.WithoutCancel(ctx)
-	if timeout := p.settings.Load().HookTimeout; timeout > 0 {
-		return p.callTimed(ctx, timeout, bufferPoolHookDestroy, v)
-	}
-	return p.call(ctx, bufferPoolHookDestroy, v)
-}
-
-// report tells OnError of each error, which no caller will receive.
-func (p *BufferPool) report(errs ...error) {
-	for _, err := range errs {
-		if err != nil && p.factory.OnError != nil && !errors.Is(err, ErrBufferPoolDiscard) {
-			p.factory.OnError(err)
-		}
-	}
-}
-
-// An object leaves the pool in three steps. It is condemned under the lock,
-// destroyed outside it, and only then is its slot freed.
-
-// condemnLocked takes e out of use. The total at fate will count it.
-func (p *BufferPool) condemnLocked(e *bufferPoolEntry, fate *uint64) *bufferPoolEntry {
-	p.unseatLocked(e)
-	if e.shelf != nil {
-		p.idle.remove(e)
-	}
-	e.fate = fate
-	p.dying++
-	return e
-}
-
-func (p *BufferPool) condemn(e *bufferPoolEntry, fate *uint64) *bufferPoolEntry {
-	p.lock()
-	defer p.unlock()
-	return p.condemnLocked(e, fate)
-}
-
-// destroy runs the hook on a condemned object, and frees its slot whatever the hook does.
-func (p *BufferPool) destroy(ctx context.Context, e *bufferPoolEntry) error {
-	defer p.free(e)
-	return p.callDestroy(ctx, e.value)
-}
-
-// drop destroys a condemned object, and tells OnError of the cause and of destroy's error.
-func (p *BufferPool) drop(ctx context.Context, e *bufferPoolEntry, cause error) {
-	if p.factory.OnError != nil { // it is told once the slot is free, but before Shutdown ends
-		p.addWorkers(1)
-		defer p.addWorkers(-1)
-	}
-	var err error
-	defer func() { p.report(cause, err) }() // even if destroy panics
-	err = p.destroy(ctx, e)
-}
-
-// lose drops an object whose hook did not return.
-func (p *BufferPool) lose(ctx context.Context, e *bufferPoolEntry) {
-	p.drop(ctx, p.condemn(e, &p.totals.DestroyedBad), nil)
-}
-
-// destroyAll drops every one of the condemned, even if a destroy panics.
-func (p *BufferPool) destroyAll(condemned []*bufferPoolEntry) {
-	defer func() {
-		if len(condemned) > 0 {
-			p.destroyAll(condemned)
-		}
-	}()
-	for len(condemned) > 0 {
-		e := condemned[0]
-		condemned = condemned[1:]
-		p.drop(context.Background(), e, nil)
-	}
-}
-
-// free passes on the slot of a condemned object.
-func (p *BufferPool) free(e *bufferPoolEntry) {
-	p.lock()
-	defer p.unlock()
-	p.forgetLocked(e)
-	p.serveLocked()
-}
-
-// forgetLocked frees the slot of a condemned object. The caller must then serve the waiters.
-func (p *BufferPool) forgetLocked(e *bufferPoolEntry) {
-	*e.fate++
-	p.dying--
-	p.setOutLocked(e, false)
-	if p.cursor == e {
-		p.cursor = nil
-	}
-	p.idle.dropSpares()
-	p.releaseLocked()
-}
-
-// bufferPoolSlots does admission. A slot is taken before make begins and freed
-// after destroy ends, so the count bounds the objects that exist. The word is
-// twice that count, plus one once the pool is closed.
-type bufferPoolSlots struct{ word atomic.Int64 }
-
-func (s *bufferPoolSlots) taken() int   { return int(s.word.Load() >> 1) }
-func (s *bufferPoolSlots) closed() bool { return s.word.Load()&1 != 0 }
-func (s *bufferPoolSlots) add(n int64)  { s.word.Add(2 * n) }
-func (s *bufferPoolSlots) shut()        { s.word.Store(s.word.Load() | 1) }
-
-// usable gives the error with which a call must fail on entry.
-func (p *BufferPool) usable(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if p.slots.closed() {
-		return ErrBufferPoolClosed
-	}
-	return nil
-}
-
-// admit takes a slot for a caller that does not queue.
-func (p *BufferPool) admit(ctx context.Context, action BufferPoolAction) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	p.lock()
-	defer p.unlock()
-	if p.slots.closed() {
-		return ErrBufferPoolClosed
-	}
-	if !p.admitLocked(action, p.waiters.len) {
-		return p.settings.Load().exhausted
-	}
-	return nil
-}
-
-// admitLocked takes a slot of an open pool, if one is free once the waiters that
-// are ahead of the caller have theirs.
-func (p *BufferPool) admitLocked(action BufferPoolAction, ahead int) bool {
-	needed := p.slots.taken() + 1
-	if ahead > p.makes.running {
-		needed += ahead - p.makes.running
-	}
-	if action != BufferPoolGrow && bufferPoolOver(needed, p.settings.Load().MaxActive) {
-		return false
-	}
-	p.slots.add(1)
-	return true
-}
-
-// release passes on a slot that holds no object.
-func (p *BufferPool) release() {
-	p.lock()
-	defer p.unlock()
-	p.releaseLocked()
-	p.serveLocked()
-}
-
-// releaseLocked frees a slot. The caller must then serve the waiters.
-func (p *BufferPool) releaseLocked() {
-	p.slots.add(-1)
-	p.surplus = p.surplus && bufferPoolOver(p.slots.taken(), p.settings.Load().MaxActive)
-	p.checkDrainedLocked()
-}
-
-// hasSurplusLocked reports whether a lowered MaxActive needs another object destroyed.
-func (p *BufferPool) hasSurplusLocked() bool {
-	return p.surplus && bufferPoolOver(p.slots.taken()-p.dying, p.settings.Load().MaxActive)
-}
-
-// A front's word holds up to eight seat numbers, with the next to be lent in the
-// lowest bits; then two flags; then a tally of loans. The word is all that a
-// compare-and-swap depends on, so it does no harm if it changes and changes back.
-// A zero word is sealed: it neither takes nor gives.
-const (
-	bufferPoolSeatBits     = 7
-	bufferPoolSeatMask     = 1<<bufferPoolSeatBits - 1 // also the number of seats, as 0 is none
-	bufferPoolSeatsPerWord = 8
-	bufferPoolWords        = (bufferPoolSeatMask + 1) / bufferPoolSeatsPerWord
-
-	bufferPoolTakes      = uint64(1) << (bufferPoolSeatsPerWord * bufferPoolSeatBits) // push may add a seat
-	bufferPoolGives      = bufferPoolTakes << 1                                       // pop may remove one
-	bufferPoolSeats      = bufferPoolTakes - 1
-	bufferPoolLastSeat   = bufferPoolSeats &^ (bufferPoolSeats >> bufferPoolSeatBits)
-	bufferPoolTallyShift = bufferPoolSeatsPerWord*bufferPoolSeatBits + 2
-	bufferPoolOneLoan    = uint64(1) << bufferPoolTallyShift
-	bufferPoolFullTally  = ^(bufferPoolOneLoan - 1)
-)
-
-// bufferPoolFront is a lock-free cache of idle objects, ahead of the idle set.
-//
-// Under LIFO its words are a stack, whose entries are newer than the idle set's.
-// Under FIFO the order, from the oldest, is word 1, the idle set, the parked words,
-// and word 0, which gives only while nothing is older.
-type bufferPoolFront struct {
-	words [bufferPoolWords]atomic.Uint64
-	lifo  bool
-	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and exact under FIFO
-	lane  *bufferPoolLane
-
-	// A seat is assigned under pool.mu, and only while its number is in no word
-	// and no entry has it. So whoever pops a number may read its element.
-	seats [bufferPoolSeatMask + 1]*bufferPoolEntry
-
-	// Guarded by pool.mu.
-	vacant []uint8
-	parked []uint64 // the seats of former words 0, oldest first
-	opened int      // the words from this one up are sealed
-
-	_ [64]byte // fronts share no cache line
-}
-
-func makeBufferPoolFront(lane *bufferPoolLane, lifo bool) *bufferPoolFront {
-	f := &bufferPoolFront{lane: lane, lifo: lifo, vacant: make([]uint8, bufferPoolSeatMask)}
-	for i := range f.vacant {
-		f.vacant[i] = uint8(bufferPoolSeatMask - i)
-	}
-	return f
-}
-
-// popTop is the usual case of pop(true), small enough to be inlined.
-func (f *bufferPoolFront) popTop() *bufferPoolEntry {
-	top := &f.words[f.top.Load()%bufferPoolWords]
-	word := top.Load()
-	if word&bufferPoolGives != 0 && word&bufferPoolSeatMask != 0 && word < bufferPoolFullTally &&
-		top.CompareAndSwap(word, bufferPoolPopped(word)+bufferPoolOneLoan) {
-		return f.seats[word&bufferPoolSeatMask]
-	}
-	return nil
-}
-
-// pushTop is the usual case of push under LIFO, small enough to be inlined.
-func (f *bufferPoolFront) pushTop(seat uint8) bool {
-	top := &f.words[f.top.Load()%bufferPoolWords]
-	word := top.Load()
-	return word&(bufferPoolTakes|bufferPoolLastSeat) == bufferPoolTakes && top.CompareAndSwap(word, bufferPoolStacked(word, seat))
-}
-
-// pop takes the entry that is next in lending order, and with tally counts a
-// loan. It may miss an entry that moves meanwhile: only sealing is exact.
-func (f *bufferPoolFront) pop(tally bool) *bufferPoolEntry {
-	top := f.top.Load()
-	for i := top; i < bufferPoolWords; {
-		word := f.words[i].Load()
-		if word&bufferPoolGives == 0 || word&bufferPoolSeatMask == 0 {
-			i-- // past 0 it wraps, which ends the loop
-			continue
-		}
-		next := bufferPoolPopped(word)
-		if tally {
-			next += bufferPoolOneLoan
-		}
-		if !f.words[i].CompareAndSwap(word, next) { // pairs with push, or with openWordLocked
-			f.lane.collided()
-			continue
-		}
-		if i != top && f.lifo {
-			f.top.Store(i)
-		}
-		if tally && next>>bufferPoolTallyShift == 0 {
-			f.lane.count(1 << (64 - bufferPoolTallyShift))
-		}
-		return f.seats[word&bufferPoolSeatMask]
-	}
-	return nil
-}
-
-// push makes the entry with this seat idle. It fails if the front is full or
-// sealed, so no entry can slip in behind the back of whoever sealed it.
-func (f *bufferPoolFront) push(seat uint8) bool {
-	var top uint32
-	if f.lifo {
-		top = f.top.Load()
-	}
-	for i := top; i < bufferPoolWords; {
-		word := f.words[i].Load()
-		if word&bufferPoolTakes == 0 {
-			return false
-		}
-		if word&bufferPoolLastSeat != 0 {
-			i++
-			continue
-		}
-		if f.words[i].CompareAndSwap(word, f.withSeat(word, seat)) { // the entry changes hands
-			if i != top {
-				f.top.Store(i)
-			}
-			return true
-		}
-	}
-	return false
-}
-
-// hasRoom reports whether a whole batch can be seated. It needs pool.mu.
-func (f *bufferPoolFront) hasRoom() bool { return len(f.vacant) >= bufferPoolSeatsPerWord }
-
-// withSeat adds a seat to a word that has room, as its newest.
-func (f *bufferPoolFront) withSeat(word uint64, seat uint8) uint64 {
-	if f.lifo {
-		return bufferPoolStacked(word, seat)
-	}
-	return word | uint64(seat)<<(bufferPoolSeatsIn(word)*bufferPoolSeatBits)
-}
-
-func bufferPoolStacked(word uint64, seat uint8) uint64 {
-	return word&^bufferPoolSeats | word&bufferPoolSeats<<bufferPoolSeatBits | uint64(seat)
-}
-
-func bufferPoolPopped(word uint64) uint64 {
-	return word&^bufferPoolSeats | word&bufferPoolSeats>>bufferPoolSeatBits
-}
-
-func bufferPoolSeatsIn(word uint64) uint {
-	return uint(uint8(bits.Len64(word&bufferPoolSeats)+bufferPoolSeatBits-1) / bufferPoolSeatBits)
-}
-
-// All goroutines share one front, which keeps LIFO exact, until two collide on
-// it. Then each processor gets a lane with a front of its own, and they write no
-// common cache line. Finding the lane has a cost, so once a single lane does
-// nearly all of the borrowing, its front becomes the shared one.
-const (
-	bufferPoolLap       = 4096 // loans
-	bufferPoolCalmAfter = 4    // laps in a row by one lane
-	bufferPoolPause     = 4096 // turns of an empty loop: a microsecond or two
-)
-
-type bufferPoolLane struct {
-	pool     *BufferPool
-	front    atomic.Pointer[bufferPoolFront] // changes under pool.mu
-	borrowed atomic.Uint64                   // loans that are in no word's tally
-	_        [104]byte                       // lanes share no cache line
-}
-
-// currentFront returns the front that the caller should use.
-func (p *BufferPool) currentFront() *bufferPoolFront {
-	if f := p.shared.Load(); f != nil {
-		return f
-	}
-	return p.localFront()
-}
-
-// localFront returns this processor's front. The sync.Pool holds only hints, so
-// nothing is lost when the collector empties it.
-func (p *BufferPool) localFront() *bufferPoolFront {
-	lane, ok := p.hints.Get().(*bufferPoolLane)
-	if !ok {
-		p.lock()
-		lane = p.nextLaneLocked()
-		p.unlock()
-	}
-	p.hints.Put(lane)
-	return lane.front.Load()
-}
-
-// nextLaneLocked deals out lanes in turn. There are two for each processor, so
-// that one which has to move soon finds a lane to itself.
-func (p *BufferPool) nextLaneLocked() *bufferPoolLane {
-	i := p.nextLane % (2 * runtime.GOMAXPROCS(0))
-	p.nextLane = i + 1
-	if i == len(p.lanes) {
-		lane := &bufferPoolLane{pool: p}
-		lane.front.Store(makeBufferPoolFront(lane, p.settings.Load().LIFO))
-		p.lanes = append(p.lanes, lane)
-	}
-	return p.lanes[i]
-}
-
-// collided moves the caller away from a goroutine that it met on l's front.
-// FIFO needs one order and so has one front: the caller pauses instead, as it
-// would at a sync.Mutex, and the other keeps the cache line for a run of loans.
-func (l *bufferPoolLane) collided() {
-	switch p := l.pool; {
-	case !p.settings.Load().LIFO:
-		for range bufferPoolPause {
-			continue
-		}
-	case p.shared.Load() != nil:
-		p.streak.Store(0)
-		p.shared.Store(nil)
-	default:
-		p.hints.Get() // forgets this processor's lane
-	}
-}
-
-// count records n loans, and goes back to one front if the pool is calm.
-func (l *bufferPoolLane) count(n uint64) {
-	p := l.pool
-	if l.borrowed.Add(n)%bufferPoolLap >= n || p.shared.Load() != nil {
-		return
-	}
-	if p.leader.Swap(l) != l {
-		p.streak.Store(0)
-	}
-	if p.streak.Add(1) >= bufferPoolCalmAfter {
-		p.lock()
-		defer p.unlock()
-		p.sealAllLocked()
-		p.shared.Store(l.front.Load())
-	}
-}
-
-// replaceFrontsLocked seals the fronts for good, so that every entry that is now
-// on loan comes back by way of the lock, and its seat no longer counts.
-func (p *BufferPool) replaceFrontsLocked() {
-	p.sealAllLocked()
-	p.seated, p.unseated = 0, 0
-	for _, lane := range p.lanes {
-		lane.front.Store(makeBufferPoolFront(lane, p.settings.Load().LIFO))
-	}
-	if f := p.shared.Load(); f != nil {
-		p.shared.Store(f.lane.front.Load())
-	}
-}
-
-// Idle objects move between the fronts and the idle set only under the lock. A
-// front is open only while a return needs no decision. Whoever changes that, or
-// needs the exact number of idle objects, first seals every front: from then until
-// the lock is released, the idle set holds them all and no return can go unseen.
-
-// mayOpenLocked reports whether fronts may be open with extra more entries seated.
-// Each seated entry is counted against MaxIdle, as it may come back unseen.
-func (p *BufferPool) mayOpenLocked(extra int) bool {
-	return p.waiters.len == 0 && !p.slots.closed() && !p.surplus && p.idle.examined == 0 &&
-		!bufferPoolOver(p.idle.len+p.seated+extra, p.settings.Load().MaxIdle)
-}
-
-// takeIdleLocked takes the next idle object for a borrower that uses f. If it
-// gives nil, nothing is idle and every front is sealed.
-func (p *BufferPool) takeIdleLocked(f *bufferPoolFront) *bufferPoolEntry {
-	if e := p.advanceLocked(f); e != nil {
-		return e
-	}
-	p.sealLocked(f)
-	if p.idle.len == 0 {
-		for _, other := range p.open {
-			if e := other.pop(false); e != nil {
-				p.unseatLocked(e)
-				return e
-			}
-		}
-		p.sealAllLocked()
-	}
-	if p.idle.len == 0 {
-		return nil
-	}
-	if p.mayOpenLocked(0) && f.hasRoom() {
-		return p.offerSeatsLocked(f, p.seatBatchLocked(f))
-	}
-	e := p.idle.take(f.lifo)
-	p.setOutLocked(e, true)
-	return e
-}
-
-// advanceLocked takes the oldest object by way of an open FIFO front, without
-// sealing it: word 0 joins the parked words, and word 1 gets the oldest batch.
-// If it gives nil, the caller must seal f.
-func (p *BufferPool) advanceLocked(f *bufferPoolFront) *bufferPoolEntry {
-	if f.lifo || f.opened == 0 {
-		return nil
-	}
-	if e := f.pop(false); e != nil { // word 1 may have been filled since the caller looked
-		return e
-	}
-	p.parkLocked(f)
-	switch {
-	case p.idle.len > 0 && f.hasRoom():
-		return p.offerSeatsLocked(f, p.seatBatchLocked(f))
-	case p.idle.len == 0 && len(f.parked) > 0:
-		seats := f.parked[0]
-		f.parked = slices.Delete(f.parked, 0, 1)
-		return p.offerSeatsLocked(f, seats)
-	}
-	return nil
-}
-
-// parkLocked seals word 0 of a FIFO front. Its entries keep their seats.
-func (p *BufferPool) parkLocked(f *bufferPoolFront) {
-	if seats := p.swapWordLocked(f, 0, 0) & bufferPoolSeats; seats != 0 {
-		f.parked = append(f.parked, seats)
-	}
-}
-
-// seatBatchLocked moves the batch that is next to be lent from the idle set to seats in f.
-func (p *BufferPool) seatBatchLocked(f *bufferPoolFront) (seats uint64) {
-	for _, e := range p.idle.takeBatch(f.lifo) {
-		p.seatLocked(f, e)
-		seats = f.withSeat(seats, e.seat)
-	}
-	return seats
-}
-
-// offerSeatsLocked takes the first of a batch, and opens f with the rest, so that
-// the next borrows need no lock. Word 0 is sealed, and word 1 holds no seat.
-func (p *BufferPool) offerSeatsLocked(f *bufferPoolFront, seats uint64) *bufferPoolEntry {
-	first, rest := f.seats[seats&bufferPoolSeatMask], seats>>bufferPoolSeatBits
-	if f.lifo || p.idle.len+len(f.parked) == 0 {
-		p.openWordLocked(f, 0, bufferPoolTakes|bufferPoolGives|rest)
-	} else {
-		p.openWordLocked(f, 1, bufferPoolGives|rest)
-		p.openWordLocked(f, 0, bufferPoolTakes)
-	}
-	return first
-}
-
-// restLocked makes e, which has no seat, the newest idle object, or condemns it if
-// MaxIdle leaves no room.
-func (p *BufferPool) restLocked(e *bufferPoolEntry) bool {
-	f := e.lane.front.Load()
-	if !p.mayOpenLocked(1) {
-		p.sealAllLocked()
-		if bufferPoolOver(p.idle.len+1, p.settings.Load().MaxIdle) {
-			p.condemnLocked(e, &p.totals.DestroyedSurplus)
-			return false
-		}
-		p.restUnseatedLocked(e)
-		return true
-	}
-	if len(f.vacant) == 0 {
-		p.sealLocked(f)
-	}
-	if len(f.vacant) == 0 {
-		p.restUnseatedLocked(e)
-		return true
-	}
-	p.unseated = 0
-	p.seatLocked(f, e)
-	if !f.push(e.seat) {
-		p.openNewestLocked(f, e.seat)
-	}
-	return true
-}
-
-// restUnseatedLocked shelves e, as loans have the seats that it could use. If they
-// outlast any burst, the pool gives those seats up, so as not to stay on the lock.
-func (p *BufferPool) restUnseatedLocked(e *bufferPoolEntry) {
-	p.shelveLocked(true, e)
-	if p.unseated++; p.unseated > bufferPoolLap+p.slots.taken() && p.seated > 0 {
-		p.replaceFrontsLocked()
-	}
-}
-
-// openNewestLocked opens a word for a seat that f, being full or sealed, did not take.
-func (p *BufferPool) openNewestLocked(f *bufferPoolFront, seat uint8) {
-	word := bufferPoolTakes | bufferPoolGives | uint64(seat)
-	if f.lifo {
-		if f.opened == bufferPoolWords {
-			p.sealLocked(f)
-		}
-		p.openWordLocked(f, f.opened, word)
-		return
-	}
-	p.parkLocked(f)
-	if p.idle.len+len(f.parked) > 0 || f.words[1].Load()&bufferPoolSeats != 0 {
-		word &^= bufferPoolGives
-	}
-	p.openWordLocked(f, 0, word)
-}
-
-// openWordLocked sets word i of f, which holds no seat and takes none.
-func (p *BufferPool) openWordLocked(f *bufferPoolFront, i int, word uint64) {
-	if f.opened == 0 {
-		p.open = append(p.open, f)
-	}
-	if f.opened <= i {
-		f.opened = i + 1
-	}
-	p.swapWordLocked(f, i, word)
-	if word&bufferPoolGives != 0 && f.top.Load() != uint32(i) {
-		f.top.Store(uint32(i))
-	}
-}
-
-// swapWordLocked replaces word i of f, and keeps its tally. A push has either
-// landed in the old word, or will see the new one.
-func (p *BufferPool) swapWordLocked(f *bufferPoolFront, i int, word uint64) (old uint64) {
-	old = f.words[i].Swap(word)
-	p.borrowed += old >> bufferPoolTallyShift
-	return old
-}
-
-// sealLocked shuts f, and moves its entries to the idle set in their order.
-func (p *BufferPool) sealLocked(f *bufferPoolFront) {
-	if f.opened == 0 {
-		return
-	}
-	for _, seats := range f.parked {
-		p.shelveSeatsLocked(f, true, seats)
-	}
-	for i := range f.opened {
-		p.shelveSeatsLocked(f, f.lifo || i == 0, p.swapWordLocked(f, i, 0)&bufferPoolSeats)
-	}
-	f.opened, f.parked = 0, f.parked[:0]
-	i, last := slices.Index(p.open, f), len(p.open)-1
-	p.open[i] = p.open[last]
-	p.open = p.open[:last]
-}
-
-// shelveSeatsLocked moves the entries in these seats to one end of the idle set.
-func (p *BufferPool) shelveSeatsLocked(f *bufferPoolFront, newest bool, seats uint64) {
-	entries := make([]*bufferPoolEntry, 0, bufferPoolSeatsPerWord)
-	for ; seats != 0; seats >>= bufferPoolSeatBits {
-		e := f.seats[seats&bufferPoolSeatMask]
-		p.unseatLocked(e)
-		entries = append(entries, e)
-	}
-	if f.lifo {
-		slices.Reverse(entries)
-	}
-	p.shelveLocked(newest, entries...)
-}
-
-func (p *BufferPool) sealAllLocked() {
-	for len(p.open) > 0 {
-		p.sealLocked(p.open[0])
-	}
-}
-
-// shelveLocked adds entries with no seat, oldest first, at one end of the idle set.
-func (p *BufferPool) shelveLocked(newest bool, entries ...*bufferPoolEntry) {
-	for _, e := range entries {
-		p.setOutLocked(e, false)
-	}
-	p.idle.add(newest, entries)
-}
-
-func (p *BufferPool) seatLocked(f *bufferPoolFront, e *bufferPoolEntry) {
-	last := len(f.vacant) - 1
-	e.front, e.seat, f.vacant = f, f.vacant[last], f.vacant[:last]
-	f.seats[e.seat], e.lane = e, f.lane
-	p.seated++
-	p.setOutLocked(e, true)
-}
-
-// unseatLocked gives up the seat, if any, of an entry that the caller holds.
-func (p *BufferPool) unseatLocked(e *bufferPoolEntry) {
-	if f := e.front; f != nil {
-		f.seats[e.seat], e.front = nil, nil
-		f.vacant = append(f.vacant, e.seat)
-		if f == f.lane.front.Load() {
-			p.seated--
-		}
-	}
-}
-
-func (p *BufferPool) setOutLocked(e *bufferPoolEntry, out bool) {
-	if out && !e.out {
-		p.out++
-	} else if e.out && !out {
-		p.out--
-	}
-	e.out = out
-}
-
-// bufferPoolIdleSet holds the idle objects that are in no front, in the order that
-// they came: that of their ages, but for objects from different lanes.
-// It is a row of shelves, each a buffered channel that holds one batch. The batch
-// that was used last stays in hand, so one send or receive serves eight objects.
-// It is guarded by pool.mu.
-type bufferPoolIdleSet struct {
-	len            int // entries that can be lent
-	examined       int // the others
-	oldest, newest *bufferPoolShelf
-	spare          *bufferPoolShelf // empty shelves, linked by newer
-	down           *bufferPoolShelf // whose batch is inHand, and not in its channel
-	inHand         bufferPoolBatch
-}
-
-type bufferPoolShelf struct {
-	older, newer *bufferPoolShelf
-	batch        chan bufferPoolBatch
-	len          int // of the batch; never 0 on a shelf in the row
-}
-
-// bufferPoolBatch is as many entries as a front's word holds, oldest first.
-type bufferPoolBatch [bufferPoolSeatsPerWord]*bufferPoolEntry
-
-// entries takes a shelf's batch in hand. The slice is good until the next call.
-func (s *bufferPoolIdleSet) entries(shelf *bufferPoolShelf) []*bufferPoolEntry {
-	if s.down != shelf {
-		s.takeDown(shelf)
-	}
-	return s.inHand[:shelf.len]
-}
-
-func (s *bufferPoolIdleSet) takeDown(shelf *bufferPoolShelf) {
-	if s.down != nil {
-		s.down.batch <- s.inHand
-	}
-	s.down, s.inHand = shelf, bufferPoolBatch{}
-	if shelf.len > 0 {
-		s.inHand = <-shelf.batch
-	}
-}
-
-// add puts at most one batch of entries, oldest first, at one end.
-func (s *bufferPoolIdleSet) add(newest bool, entries []*bufferPoolEntry) {
-	if len(entries) == 0 {
-		return
-	}
-	shelf := s.newest
-	if !newest || shelf == nil || shelf.len+len(entries) > len(s.inHand) {
-		shelf = s.addShelf(newest)
-	}
-	s.entries(shelf)
-	for _, e := range entries {
-		s.inHand[shelf.len], e.shelf = e, shelf
-		shelf.len++
-	}
-	s.len += len(entries)
-}
-
-// takeBatch removes the batch at one end. No entry may be under examination. The
-// slice is good until the next call.
-func (s *bufferPoolIdleSet) takeBatch(newest bool) []*bufferPoolEntry {
-	shelf := s.end(newest)
-	entries := s.entries(shelf)
-	for _, e := range entries {
-		e.shelf = nil
-	}
-	s.len -= len(entries)
-	s.removeShelf(shelf)
-	return entries
-}
-
-// take removes the entry nearest to one end that can be lent. There must be one.
-func (s *bufferPoolIdleSet) take(newest bool) *bufferPoolEntry {
-	for shelf := s.end(newest); ; {
-		entries := s.entries(shelf)
-		for i := range entries {
-			if newest {
-				i = len(entries) - 1 - i
-			}
-			if e := entries[i]; !e.examined {
-				s.removeAt(shelf, i)
-				return e
-			}
-		}
-		if newest {
-			shelf = shelf.older
-		} else {
-			shelf = shelf.newer
-		}
-	}
-}
-
-// remove takes e out, wherever it is.
-func (s *bufferPoolIdleSet) remove(e *bufferPoolEntry) {
-	s.setExamined(e, false)
-	s.removeAt(e.shelf, slices.Index(s.entries(e.shelf), e))
-}
-
-// removeAt takes out entry i of the shelf that is down.
-func (s *bufferPoolIdleSet) removeAt(shelf *bufferPoolShelf, i int) {
-	s.inHand[i].shelf = nil
-	for shelf.len--; i < shelf.len; i++ {
-		s.inHand[i] = s.inHand[i+1]
-	}
-	s.inHand[i] = nil
-	s.len--
-	if shelf.len == 0 {
-		s.removeShelf(shelf)
-	}
-}
-
-// after returns the entry that is next newer than e, or the oldest if e is the
-// newest or nil. The set must not be empty.
-func (s *bufferPoolIdleSet) after(e *bufferPoolEntry) *bufferPoolEntry {
-	if e != nil {
-		entries := s.entries(e.shelf)
-		if i := slices.Index(entries, e) + 1; i < len(entries) {
-			return entries[i]
-		}
-		if e.shelf.newer != nil {
-			return s.entries(e.shelf.newer)[0]
-		}
-	}
-	return s.entries(s.oldest)[0]
-}
-
-// setExamined hides e from borrowers, or shows it again, without moving it.
-func (s *bufferPoolIdleSet) setExamined(e *bufferPoolEntry, examined bool) {
-	if examined && !e.examined {
-		s.len, s.examined = s.len-1, s.examined+1
-	} else if e.examined && !examined {
-		s.len, s.examined = s.len+1, s.examined-1
-	}
-	e.examined = examined
-}
-
-// dropSpares lets go of what only objects that are gone had a use for.
-func (s *bufferPoolIdleSet) dropSpares() {
-	s.spare = nil
-	if s.down == nil {
-		s.inHand = bufferPoolBatch{}
-	}
-}
-
-func (s *bufferPoolIdleSet) end(newest bool) *bufferPoolShelf {
-	if newest {
-		return s.newest
-	}
-	return s.oldest
-}
-
-func (s *bufferPoolIdleSet) addShelf(newest bool) *bufferPoolShelf {
-	shelf := s.spare
-	if shelf == nil {
-		shelf = &bufferPoolShelf{batch: make(chan bufferPoolBatch, 1)}
-	}
-	s.spare = shelf.newer
-	if newest {
-		s.join(s.newest, shelf)
-		s.join(shelf, nil)
-	} else {
-		s.join(shelf, s.oldest)
-		s.join(nil, shelf)
-	}
-	return shelf
-}
-
-// removeShelf takes the shelf that is down out of the row.
-func (s *bufferPoolIdleSet) removeShelf(shelf *bufferPoolShelf) {
-	s.join(shelf.older, shelf.newer)
-	shelf.older, shelf.newer, shelf.len = nil, s.spare, 0
-	s.spare, s.down = shelf, nil
-}
-
-// join makes two shelves neighbours. Nil stands for an end of the row.
-func (s *bufferPoolIdleSet) join(older, newer *bufferPoolShelf) {
-	if older == nil {
-		s.oldest = newer
-	} else {
-		older.newer = newer
-	}
-	if newer == nil {
-		s.newest = older
-	} else {
-		newer.older = older
-	}
-}
-
-// bufferPoolWaiter is a borrower's place in the queue. Whoever takes it out of the
-// queue fills in grant and ending, and sends once on woken.
-type bufferPoolWaiter struct {
-	prev, next *bufferPoolWaiter
-	woken      chan struct{}
-	done       <-chan struct{} // of its context
-	action     BufferPoolAction
-	queued     bool
-	again      bool // its borrow has waited before
-	arrival    uint64
-	since      time.Duration
-	deadline   time.Duration
-	grant      bufferPoolGrant
-	ending     bufferPoolWaitEnding
-}
-
-// bufferPoolWaitEnding is how things stood when a wait ended.
-type bufferPoolWaitEnding struct {
-	waited          time.Duration
-	active, waiting int
-}
-
-// bufferPoolQueue holds the waiters in order of arrival. It is guarded by pool.mu.
-// A waiter's memory is often in another processor's cache, so the usual add and
-// remove read no other waiter, and the prev of the first is left stale.
-type bufferPoolQueue struct {
-	first, last *bufferPoolWaiter
-	served      *bufferPoolWaiter // out of the queue but not yet woken, linked by next
-	len         int
-	hasty       int           // waiters that queued for a make, and may not wait for a return
-	latest      time.Duration // no deadline is later
-	shuffled    bool          // the deadlines may be out of order
-
-	// The totals of Stats.
-	arrivals uint64
-	waitTime time.Duration
-	buckets  [len(BufferPoolStats{}.WaitBuckets)]uint64
-}
-
-func (q *bufferPoolQueue) add(w *bufferPoolWaiter) {
-	prev, next := q.last, (*bufferPoolWaiter)(nil)
-	if w.arrival < q.arrivals { // it has kept its turn
-		for prev, next = nil, q.first; next != nil && next.arrival <= w.arrival; {
-			prev, next = next, next.next
-		}
-	}
-	q.join(prev, w)
-	q.join(w, next)
-	w.queued = true
-	q.len++
-	if w.action != BufferPoolBlock {
-		q.hasty++
-	}
-	q.noteDeadline(w.deadline)
-	q.shuffled = q.shuffled || next != nil
-}
-
-// noteDeadline takes the deadlines in the queue's order, and sees if they are in their own.
-func (q *bufferPoolQueue) noteDeadline(deadline time.Duration) {
-	if deadline < q.latest {
-		q.shuffled = true
-	} else {
-		q.latest = deadline
-	}
-}
-
-func (q *bufferPoolQueue) remove(w *bufferPoolWaiter) {
-	switch {
-	case w != q.first:
-		q.join(w.prev, w.next)
-	case w.next != nil:
-		q.first = w.next
-	default:
-		q.first, q.last = nil, nil
-	}
-	w.prev, w.next, w.queued = nil, nil, false
-	q.len--
-	if w.action != BufferPoolBlock {
-		q.hasty--
-	}
-}
-
-// join makes two waiters neighbours. Nil stands for an end of the queue.
-func (q *bufferPoolQueue) join(prev, next *bufferPoolWaiter) {
-	if prev == nil {
-		q.first = next
-	} else {
-		prev.next = next
-	}
-	if next == nil {
-		q.last = prev
-	} else {
-		next.prev = prev
-	}
-}
-
-// lock takes p.mu. It is held for less time than a sync.Mutex pauses between two
-// attempts, so a few quick ones come first.
-func (p *BufferPool) lock() {
-	for range 200 {
-		if p.mu.TryLock() {
-			return
-		}
-	}
-	p.mu.Lock()
-}
-
-// unlock releases p.mu, and then wakes the waiters that were served under it.
-// Waking can cost a system call, which nobody should have to queue behind.
-func (p *BufferPool) unlock() {
-	w := p.waiters.served
-	p.waiters.served = nil
-	p.mu.Unlock()
-	for w != nil {
-		next := w.next
-		w.woken <- struct{}{} // w changes hands
-		w = next
-	}
-}
-
-// enqueueLocked gives b a place in the queue: ahead of later borrowers, if it has its turn.
-// Every front is sealed.
-func (p *BufferPool) enqueueLocked(b *bufferPoolBorrower, done <-chan struct{}, hasTurn bool) *bufferPoolWaiter {
-	w, ok := p.spares.Get().(*bufferPoolWaiter)
-	if !ok {
-		w = &bufferPoolWaiter{woken: make(chan struct{}, 1)}
-	}
-	w.done, w.action, w.again, w.since, w.deadline = done, b.action, b.waited, p.now(), bufferPoolNever
-	if !b.timed {
-		b.timed, b.start = true, w.since
-	}
-	if b.maxWait > 0 {
-		w.deadline = bufferPoolLater(b.start, b.maxWait)
-		if !p.waitAlarm.set || w.deadline < p.waitAlarm.at {
-			p.setAlarmLocked(&p.waitAlarm, w.deadline)
-		}
-	}
-	if !w.again {
-		p.waiters.arrivals++
-	}
-	if !hasTurn {
-		b.arrival = p.waiters.arrivals
-	}
-	w.arrival = b.arrival
-	p.waiters.add(w)
-	return w
-}
-
-// await blocks until w is served or ctx ends.
-func (p *BufferPool) await(ctx context.Context, b *bufferPoolBorrower, w *bufferPoolWaiter) bufferPoolGrant {
-	if w.done == nil {
-		<-w.woken
-	} else {
-		select {
-		case <-w.woken:
-		case <-w.done:
-			p.lock()
-			if w.queued {
-				p.dismissLocked(w, errBufferPoolGaveUp)
-				p.serveLocked()
-			}
-			p.unlock()
-			<-w.woken
-		}
-	}
-	g := w.grant
-	w.ending.waited += b.ending.waited
-	b.waited, b.ending = true, w.ending
-	w.grant, w.done = bufferPoolGrant{}, nil
-	p.spares.Put(w)
-
-	if g.lent || g.err != nil && !errors.Is(g.err, errBufferPoolGaveUp) {
-		return g
-	}
-	if err := ctx.Err(); err != nil {
-		if g.err == nil {
-			p.passOn(g)
-		}
-		return bufferPoolGrant{err: err}
-	}
-	return g
-}
-
-// errBufferPoolGaveUp stands for the error of a waiter's context, which is not asked under the lock.
-var errBufferPoolGaveUp = errors.New("BufferPool: the context ended")
-
-// passOn gives up a grant that came too late. The object is spared hooks whose context has ended.
-func (p *BufferPool) passOn(g bufferPoolGrant) {
-	p.lock()
-	p.totals.Timeouts++
-	if g.fresh {
-		p.deliverAndUnlock(context.Background(), g.entry, false)
-		return
-	}
-	p.unlock()
-	if g.entry == nil {
-		p.release()
-	} else {
-		p.put(context.Background(), g.entry)
-	}
-}
-
-// firstWaiterLocked returns the waiter whose turn it is, past any whose context has ended.
-func (p *BufferPool) firstWaiterLocked() *bufferPoolWaiter {
-	for {
-		w := p.waiters.first
-		if w == nil || w.done == nil {
-			return w
-		}
-		select {
-		case <-w.done:
-			p.dismissLocked(w, errBufferPoolGaveUp)
-		default:
-			return w
-		}
-	}
-}
-
-// handOverLocked gives e to the first waiter, if there is one. It is never idle
-// in between, so no later borrower can overtake.
-func (p *BufferPool) handOverLocked(e *bufferPoolEntry, fresh bool) bool {
-	w := p.firstWaiterLocked()
-	if w == nil {
-		return false
-	}
-	if e.shelf != nil {
-		p.idle.remove(e)
-	}
-	p.setOutLocked(e, true)
-	p.grantLocked(w, p.offerLocked(e, fresh))
-	if p.waiters.hasty > 0 {
-		p.serveLocked()
-	}
-	return true
-}
-
-// serveLocked spends free slots on the waiters, in order.
-func (p *BufferPool) serveLocked() {
-	for w := p.firstWaiterLocked(); w != nil; w = p.firstWaiterLocked() {
-		s := p.settings.Load()
-		if s.BackgroundMakes > 0 {
-			p.startMakesLocked(s.BackgroundMakes)
-		}
-		switch {
-		case s.BackgroundMakes == 0 && p.admitLocked(w.action, 0):
-			p.grantLocked(w, bufferPoolGrant{})
-		case w.action == BufferPoolFail && p.makes.slots == 0: // the slot that it queued for is gone
-			p.grantLocked(w, bufferPoolGrant{err: s.exhausted})
-		default:
-			return
-		}
-	}
-}
-
-// dismissLocked ends a wait that MaxWait or its context has cut short.
-func (p *BufferPool) dismissLocked(w *bufferPoolWaiter, err error) {
-	p.totals.Timeouts++
-	p.grantLocked(w, bufferPoolGrant{err: err})
-}
-
-// grantLocked ends w's wait.
-func (p *BufferPool) grantLocked(w *bufferPoolWaiter, g bufferPoolGrant) {
-	waited := p.now() - w.since
-	w.grant, w.ending = g, bufferPoolWaitEnding{waited, p.out, p.waiters.len}
-	p.waiters.remove(w)
-	w.next, p.waiters.served = p.waiters.served, w
-	if p.makes.awaited > p.waiters.len {
-		p.makes.awaited = p.waiters.len
-	}
-
-	p.waiters.waitTime = bufferPoolLater(p.waiters.waitTime, waited) // stops at the largest Duration
-	if !w.again {
-		p.waiters.buckets[bufferPoolWaitBucket(waited)]++
-	}
-}
-
-// bufferPoolWaitBucket returns the least i for which waited is at most 4^i µs, or the last bucket.
-func bufferPoolWaitBucket(waited time.Duration) int {
-	if waited <= time.Microsecond {
-		return 0
-	}
-	i := (bits.Len64(uint64((waited-1)/time.Microsecond)) + 1) / 2
-	if last := len(BufferPoolStats{}.WaitBuckets) - 1; i > last {
-		return last
-	}
-	return i
-}
-
-// expireWaiters ends the waits that MaxWait has passed. One alarm serves the whole
-// queue and is left set when a waiter is served, so a wait costs no timer.
-func (p *BufferPool) expireWaiters() {
-	p.lock()
-	defer p.unlock()
-	q, now, soonest := &p.waiters, p.now(), bufferPoolNever
-	wasShuffled := q.shuffled
-	if wasShuffled {
-		q.shuffled, q.latest = false, now
-	}
-	var next *bufferPoolWaiter
-	for w := q.first; w != nil; w = next {
-		next = w.next
-		if w.deadline <= now {
-			p.dismissLocked(w, ErrBufferPoolTimeout)
-			continue
-		}
-		if w.deadline < soonest {
-			soonest = w.deadline
-		}
-		if !wasShuffled {
-			break
-		}
-		q.noteDeadline(w.deadline)
-	}
-	p.setAlarmLocked(&p.waitAlarm, soonest)
-	p.serveLocked()
-}
-
-// Evict makes one eviction run now: it examines NumTestsPerEvictionRun idle
-// objects, older to newer, from where the last run stopped, and does not top up.
-// If no setting has had the pool keep ages, every age counts from the first Evict.
-// Its only error is [ErrBufferPoolClosed].
-func (p *BufferPool) Evict() error { return p.evict(context.Background()) }
-
-func (p *BufferPool) evict(ctx context.Context) error {
-	run, count, err := p.beginRun()
-	for ; count > 0; count-- {
-		e, test, ok := p.examineNext(run)
-		switch {
-		case !ok:
-			return nil
-		case test:
-			p.testIdle(ctx, e)
-		case e != nil:
-			p.drop(ctx, e, nil)
-		}
-	}
-	return err
-}
-
-// beginRun numbers a run, and fixes how many objects it examines.
-func (p *BufferPool) beginRun() (run uint32, count int, err error) {
-	p.lock()
-	defer p.unlock()
-	if p.slots.closed() {
-		return 0, 0, ErrBufferPoolClosed
-	}
-	s := p.settings.Load()
-	if !s.keepsAges {
-		p.applyLocked(s.BufferPoolConfig, true)
-	}
-	p.sealAllLocked()
-	p.runs++
-	count = p.idle.len
-	if n := s.NumTestsPerEvictionRun; n < 0 && count > 0 {
-		count = 1 - (count-1)/n
-	} else if n >= 0 && n < count {
-		count = n
-	}
-	return p.runs, count, nil
-}
-
-// examineNext judges the next idle object by its age. It gives the object if it is
-// to be tested, or has been condemned, and is not ok if the run has none left.
-func (p *BufferPool) examineNext(run uint32) (e *bufferPoolEntry, test, ok bool) {
-	p.lock()
-	defer p.unlock()
-	p.sealAllLocked()
-	if p.idle.len == 0 {
-		return nil, false, false
-	}
-	if e = p.cursor; e == nil || e.shelf == nil {
-		e = p.idle.after(nil)
-	}
-	for e.examined {
-		e = p.idle.after(e)
-	}
-	if e.run == run {
-		return nil, false, false
-	}
-	e.run, p.cursor = run, p.idle.after(e)
-
-	s, now := p.settings.Load(), p.now()
-	age := s.age(e.idleSince, now)
-	switch {
-	case s.expired(e, now):
-		return p.condemnLocked(e, &p.totals.DestroyedExpired), false, true
-	case s.MinEvictableIdleTime > 0 && age > s.MinEvictableIdleTime,
-		s.SoftMinEvictableIdleTime > 0 && age > s.SoftMinEvictableIdleTime && p.idle.len > s.MinIdle:
-		return p.condemnLocked(e, &p.totals.DestroyedEvicted), false, true
-	case s.TestWhileIdle:
-		p.idle.setExamined(e, true)
-		return e, true, true
-	}
-	return nil, false, true
-}
-
-// testIdle runs the hooks on an object under examination. If it passes, and the
-// pool still wants it, it keeps its age and its place.
-func (p *BufferPool) testIdle(ctx context.Context, e *bufferPoolEntry) {
-	err := p.runHooks(ctx, e, bufferPoolHookActivate|bufferPoolHookValidate|bufferPoolHookPassivate|bufferPoolHookReset)
-	if err != nil || !p.endExamination(e) {
-		p.drop(ctx, e, err)
-	}
-}
-
-// endExamination reports whether e stays, and condemns it if not. Every front is still sealed.
-func (p *BufferPool) endExamination(e *bufferPoolEntry) bool {
-	p.lock()
-	defer p.unlock()
-	p.idle.setExamined(e, false)
-	if !p.wantedLocked(e, false) {
-		return false
-	}
-	if !p.handOverLocked(e, false) && bufferPoolOver(p.idle.len, p.settings.Load().MaxIdle) {
-		p.condemnLocked(e, &p.totals.DestroyedSurplus)
-		return false
-	}
-	return true
-}
-
-const bufferPoolNever = time.Duration(math.MaxInt64)
-
-// bufferPoolLater adds a positive duration to an instant, without overflow.
-func bufferPoolLater(instant, d time.Duration) time.Duration {
-	if instant > 0 && d > bufferPoolNever-instant {
-		return bufferPoolNever
-	}
-	return instant + d
-}
-
-// bufferPoolAlarm calls ring in a new goroutine, so the pool keeps none between
-// times. It is guarded by pool.mu.
-type bufferPoolAlarm struct {
-	ring  func()
-	timer *time.Timer
-	set   bool
-	at    time.Duration
-}
-
-// setAlarmLocked sets or moves an alarm; bufferPoolNever stops it. A pending timer
-// counts as a worker.
-func (p *BufferPool) setAlarmLocked(a *bufferPoolAlarm, at time.Duration) {
-	if a.timer != nil && a.timer.Stop() {
-		p.workers--
-	}
-	a.set, a.at = at != bufferPoolNever, at
-	if !a.set {
-		return
-	}
-	p.workers++
-	switch left := at - p.now(); {
-	case left <= 0: // in a synctest bubble, a timer that is due when set can crash the race detector
-		go p.ringAlarm(a)
-	case a.timer == nil:
-		a.timer = time.AfterFunc(left, func() { p.ringAlarm(a) })
-	default:
-		a.timer.Reset(left)
-	}
-}
-
-func (p *BufferPool) ringAlarm(a *bufferPoolAlarm) {
-	p.work(func() {
-		if p.takeAlarm(a) {
-			a.ring()
-		}
-	})
-}
-
-// takeAlarm reports whether a is due: it may have been moved just as its timer fired.
-func (p *BufferPool) takeAlarm(a *bufferPoolAlarm) bool {
-	p.lock()
-	defer p.unlock()
-	due := a.set && a.at <= p.now()
-	if due {
-		p.setAlarmLocked(a, bufferPoolNever)
-	}
-	return due
-}
-
-// work is the body of each of the pool's own goroutines, which p.workers already counts.
-func (p *BufferPool) work(job func()) {
-	defer p.addWorkers(-1)
-	returned := false
-	defer p.shield(func() {
-		if !returned {
-			p.report(errors.New("BufferPool: a hook called runtime.Goexit"))
-		}
-	})
-	p.shield(job)
-	returned = true
-}
-
-// addWorkers changes the count of those that Shutdown waits for.
-func (p *BufferPool) addWorkers(n int) {
-	p.lock()
-	defer p.unlock()
-	p.workers += n
-	p.checkDrainedLocked()
-}
-
-// shield runs job where there is no caller for a panic to reach, and tells OnError instead.
-func (p *BufferPool) shield(job func()) {
-	defer func() { _ = recover() }() // a panic of OnError itself has nowhere to go
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case error:
-			p.report(fmt.Errorf("BufferPool: panic: %w\n%s", cause, debug.Stack()))
-		default:
-			p.report(fmt.Errorf("BufferPool: panic: %v\n%s", cause, debug.Stack()))
-		}
-	}()
-	job()
-}
-
-// scheduleMaintenanceLocked sets the next run for one period after an instant.
-func (p *BufferPool) scheduleMaintenanceLocked(from time.Duration) {
-	at := bufferPoolNever
-	if period := p.settings.Load().TimeBetweenEvictionRuns; period > 0 && !p.slots.closed() {
-		at = bufferPoolLater(from, period)
-	}
-	p.setAlarmLocked(&p.maintenanceAlarm, at)
-}
-
-// maintain makes an eviction run and tops up, and then sets the next run, so that runs do not pile up.
-func (p *BufferPool) maintain() {
-	if p.maintaining.Swap(true) { // a new period set the alarm during a run
-		return
-	}
-	start := p.now()
-	defer func() {
-		p.lock()
-		defer p.unlock()
-		p.maintaining.Store(false)
-		if !p.maintenanceAlarm.set {
-			p.scheduleMaintenanceLocked(start)
-		}
-	}()
-	defer p.shield(func() { // deferred, to run even after a Goexit
-		if _, err := p.topUp(p.lifetime); !p.slots.closed() {
-			p.report(err)
-		}
-	})
-	p.shield(func() { _ = p.evict(p.lifetime) }) // fails only once closed
-}
-
-// bufferPoolMakes counts the background makes. It is guarded by pool.mu.
-type bufferPoolMakes struct {
-	running int // in the make hook
-	awaited int // the first so many waiters count on one. A make that is left over may have hung
-	slots   int // running, or with an object that has not yet been lent, kept or destroyed
-}
-
-// errBufferPoolMakeDied fails a waiter when a background make does not return. OnError is told the cause.
-var errBufferPoolMakeDied = errors.New("BufferPool: make panicked or called runtime.Goexit")
-
-// startMakesLocked starts a make for each waiter that counts on none, as far as the limits allow.
-func (p *BufferPool) startMakesLocked(limit int) {
-	w := p.waiters.first
-	for range p.makes.awaited {
-		w = w.next
-	}
-	for ; w != nil && p.makes.running < limit && p.admitLocked(w.action, 0); w = w.next {
-		p.makes.running++
-		p.makes.awaited++
-		p.makes.slots++
-		p.workers++
-		grows := w.action == BufferPoolGrow
-		go p.work(func() { p.makeInBackground(grows) })
-	}
-}
-
-// makeInBackground fills a slot that has been taken, for whoever is first in the queue by then.
-func (p *BufferPool) makeInBackground(grows bool) {
-	if p.slots.closed() { // so nobody waits, and p.makes no longer matters
-		p.release()
-		return
-	}
-	g := bufferPoolGrant{err: errBufferPoolMakeDied}
-	defer func() {
-		p.lock()
-		p.makes.running--
-		if p.makes.awaited > 0 {
-			p.makes.awaited--
-		}
-		if g.err == nil {
-			p.endMakeLocked(g.entry, false)
-			defer p.settleMake()
-			p.deliverAndUnlock(p.lifetime, g.entry, grows)
-			return
-		}
-		w := p.firstWaiterLocked()
-		if w != nil {
-			p.grantLocked(w, g)
-		}
-		p.makes.slots--
-		p.endMakeLocked(nil, false)
-		p.unlock()
-		if w == nil && !p.slots.closed() && !errors.Is(g.err, errBufferPoolMakeDied) {
-			p.report(g.err)
-		}
-	}()
-	g.entry, g.err = p.callMake(p.lifetime)
-}
-
-// settleMake ends the hopes of waiters that may not block, now that a new object has its place.
-func (p *BufferPool) settleMake() {
-	p.lock()
-	defer p.unlock()
-	p.makes.slots--
-	p.serveLocked()
-}
-
-// deliverAndUnlock gives a new object to the first waiter, or else takes it in as Add would.
-func (p *BufferPool) deliverAndUnlock(ctx context.Context, e *bufferPoolEntry, grows bool) {
-	wanted := p.wantedLocked(e, grows)
-	served := wanted && p.handOverLocked(e, true)
-	p.serveLocked()
-	p.unlock()
-	if !wanted {
-		p.drop(ctx, e, nil)
-	} else if !served {
-		_ = p.stock(ctx, e) // OnError has been told
-	}
-}
-
-// bufferPoolLoan is the record of a loan that began under LeakAfter.
-type bufferPoolLoan struct {
-	since time.Duration
-	depth int
-	stack [32]uintptr
-}
-
-// watch records the loan of e, which is beginning.
-func (p *BufferPool) watch(e *bufferPoolEntry) {
-	loan := &bufferPoolLoan{}
-	loan.depth = runtime.Callers(5, loan.stack[:]) // from Borrow, TryBorrow or Get up
-	p.lock()
-	defer p.unlock()
-	loan.since = p.now()
-	e.loan = p.loans.PushBack(loan)
-	if !p.leakAlarm.set {
-		p.scheduleLeakCheckLocked()
-	}
-}
-
-// unwatch forgets the loan of e, which has ended.
-func (p *BufferPool) unwatch(e *bufferPoolEntry) {
-	if e.loan == nil {
-		return
-	}
-	p.lock()
-	defer p.unlock()
-	p.loans.Remove(e.loan) // does nothing if it has been reported
-	e.loan = nil
-	if p.slots.closed() {
-		p.scheduleLeakCheckLocked() // Shutdown must not wait for the alarm
-	}
-}
-
-// scheduleLeakCheckLocked sets the alarm for the oldest loan. It outlasts Close,
-// as a leak is what holds up Shutdown.
-func (p *BufferPool) scheduleLeakCheckLocked() {
-	at := bufferPoolNever
-	if after, oldest := p.settings.Load().LeakAfter, p.loans.Front(); after > 0 && oldest != nil {
-		at = bufferPoolLater(oldest.Value.(*bufferPoolLoan).since, after)
-	}
-	p.setAlarmLocked(&p.leakAlarm, at)
-}
-
-// reportLeak tells OnLeak of the oldest loan, if it is overdue. The alarm brings the next.
-func (p *BufferPool) reportLeak() {
-	p.lock()
-	var leaked *bufferPoolLoan
-	now := p.now()
-	if after, oldest := p.settings.Load().LeakAfter, p.loans.Front(); after > 0 && oldest != nil {
-		if loan := oldest.Value.(*bufferPoolLoan); now-loan.since >= after {
-			leaked = loan
-			p.loans.Remove(oldest)
-		}
-	}
-	p.scheduleLeakCheckLocked()
-	p.unlock()
-	if leaked == nil {
-		return
-	}
-	var stack strings.Builder
-	frames := runtime.CallersFrames(leaked.stack[:leaked.depth])
-	for more := true; more; {
-		var frame runtime.Frame
-		frame, more = frames.Next()
-		fmt.Fprintf(&stack, "%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
-	}
-	p.factory.OnLeak(BufferPoolLeak{Age: now - leaked.since, Stack: stack.String()})
-}
-
 // BufferPoolStats is a snapshot of a pool. It is exact while no call is running,
 // and close at other times; the totals never go down. The Stats of different
 // pools convert to one another.
 type BufferPoolStats struct {
 	Active, Idle, Waiting int // objects on loan, objects at rest, and borrowers in the queue
+	Peak                  int // the most objects that have existed at once
 
 	// Totals since the pool was created.
 	Borrowed, Made, MakeFailed, Destroyed, Detached uint64
@@ -2624,128 +2066,1176 @@ type BufferPoolStats struct {
 	DestroyedCleared     uint64 // Clear, Retire, Close
 }
 
-// NumActive returns the number of objects on loan.
-func (p *BufferPool) NumActive() int { return p.Stats().Active }
+// ======== hooks ========
+//
+// This part calls the user's code: it picks the hook, sets its time limit, and labels and reports its errors.
 
-// NumIdle returns the number of idle objects.
-func (p *BufferPool) NumIdle() int { return p.Stats().Idle }
-
-// Stats returns the pool's gauges and totals. Its cost does not depend on the number of objects.
-func (p *BufferPool) Stats() BufferPoolStats {
-	p.lock()
-	defer p.unlock()
-
-	// A word's tally wraps before its lane is told, so with the lanes read first
-	// the sum can fall short, but never counts a loan twice.
-	borrowed, inFronts := p.borrowed, 0
-	for _, lane := range p.lanes {
-		borrowed += lane.borrowed.Load()
-	}
-	for _, f := range p.open {
-		idle := 0
-		for i := range f.opened {
-			word := f.words[i].Load()
-			borrowed += word >> bufferPoolTallyShift
-			idle += int(bufferPoolSeatsIn(word))
-		}
-		for _, seats := range f.parked {
-			idle += int(bufferPoolSeatsIn(seats))
-		}
-		if seated := bufferPoolSeatMask - len(f.vacant); idle > seated {
-			idle = seated // an entry moved up a word, and was seen in both
-		}
-		inFronts += idle
-	}
-	if borrowed > p.totals.Borrowed {
-		p.totals.Borrowed = borrowed
-	}
-
-	s := p.totals
-	s.Active, s.Idle, s.Waiting = p.out-inFronts, p.idle.len+inFronts, p.waiters.len
-	s.Waits, s.WaitTime, s.WaitBuckets = p.waiters.arrivals, p.waiters.waitTime, p.waiters.buckets
-	s.Destroyed = s.DestroyedBad + s.DestroyedInvalidated + s.DestroyedEvicted + s.DestroyedExpired + s.DestroyedSurplus + s.DestroyedCleared
-	return s
+// bufferPoolRunner calls the hooks of one factory, or else the bound ones. Each must exist.
+type bufferPoolRunner struct {
+	Factory  BufferPoolFactory
+	Lifetime context.Context                                          // the context of the pool's own goroutines, which ends at Close
+	Spoil    func(ctx context.Context, e *bufferPoolEntry, died bool) // is told of each object that fails in Run
 }
 
-// Clear destroys every idle object, in lending order. Loans are untouched.
-func (p *BufferPool) Clear() {
-	p.lock()
-	idle := p.clearLocked()
-	p.unlock()
-	p.destroyAll(idle)
-}
-
-// Retire is Clear, and what is now on loan or being made is destroyed when it
-// comes back. Use it when every object has gone stale, as after a failover.
-func (p *BufferPool) Retire() {
-	p.lock()
-	p.epoch.Add(1)
-	idle := p.clearLocked()
-	p.replaceFrontsLocked()
-	p.unlock()
-	p.destroyAll(idle)
-}
-
-// Close destroys the idle objects, stops maintenance, and fails every waiting and
-// later borrow with [ErrBufferPoolClosed]. It does not wait for loans, which stay
-// usable and are destroyed on return. Its error is always nil; destroy's go to OnError.
-// A second call is harmless. A pool with maintenance on is not collected until it is closed.
-func (p *BufferPool) Close() error {
-	p.lock()
-	p.slots.shut()
-	idle := p.clearLocked()
-	for p.waiters.first != nil {
-		p.grantLocked(p.waiters.first, bufferPoolGrant{err: ErrBufferPoolClosed})
+// Run calls a set of hooks on e, up to the first that fails. A bound hook is a direct call.
+func (r *bufferPoolRunner) Run(ctx context.Context, timeout time.Duration, set bufferPoolHooks, e *bufferPoolEntry) (err error) {
+	if timeout > 0 || ctx == r.Lifetime {
+		for ; set != 0 && err == nil; set &= set - 1 {
+			err = r.runApart(ctx, timeout, set&-set, e)
+		}
+		return err
 	}
-	p.setAlarmLocked(&p.waitAlarm, bufferPoolNever)
-	p.setAlarmLocked(&p.maintenanceAlarm, bufferPoolNever)
-	p.scheduleLeakCheckLocked()
-	p.checkDrainedLocked()
-	p.unlock()
-	p.cancel()
-	p.destroyAll(idle)
+	passed := false
+	defer func() {
+		if !passed {
+			r.Spoil(ctx, e, err == nil)
+		}
+	}()
+	if set&bufferPoolHookActivate != 0 {
+		if r.Factory.Activate != nil {
+			err = r.Factory.Activate(ctx, e.Value)
+		} else {
+			err = bufferPoolActivate(ctx, e.Value)
+		}
+		if err != nil {
+			return bufferPoolLabelled(bufferPoolHookActivate, e.Value, err)
+		}
+	}
+	if set&bufferPoolHookValidate != 0 {
+		if r.Factory.Validate != nil {
+			err = r.Factory.Validate(ctx, e.Value)
+		} else {
+			err = bufferPoolValidate(ctx, e.Value)
+		}
+		if err != nil {
+			return bufferPoolLabelled(bufferPoolHookValidate, e.Value, err)
+		}
+	}
+	if set&bufferPoolHookPassivate != 0 {
+		if r.Factory.Passivate != nil {
+			err = r.Factory.Passivate(ctx, e.Value)
+		} else {
+			err = bufferPoolPassivate(ctx, e.Value)
+		}
+		if err != nil {
+			return bufferPoolLabelled(bufferPoolHookPassivate, e.Value, err)
+		}
+	}
+	if set&bufferPoolHookReset != 0 {
+		bufferPoolReset(e.Value)
+	}
+	passed = true
 	return nil
 }
 
-// Shutdown calls Close, and then waits until every loan has ended, every object is
-// destroyed, OnError has been told, and the pool has no goroutine left. It gives ctx's
-// error if that ends first. Only HookTimeout limits Close's own calls of destroy.
-func (p *BufferPool) Shutdown(ctx context.Context) error {
-	_ = p.Close()
-	select {
-	case <-p.drained:
-	case <-ctx.Done():
+// runApart calls one hook with a context of its own. A time limit takes the place of a caller's cancellation.
+func (r *bufferPoolRunner) runApart(caller context.Context, timeout time.Duration, hook bufferPoolHooks, e *bufferPoolEntry) error {
+	defer r.blame(caller, hook, e.Value)
+	ctx, cancel := r.limit(caller, timeout, caller == r.Lifetime)
+	defer cancel()
+	err := r.Run(ctx, 0, hook, e)
+	if caller == r.Lifetime && caller.Err() != nil && errors.Is(err, context.Canceled) {
+		return ErrBufferPoolDiscard // Close did this, and it is no news
 	}
-	if p.isDrained() {
-		return nil
-	}
-	return ctx.Err()
+	return err
 }
 
-// clearLocked condemns every idle object.
-func (p *BufferPool) clearLocked() []*bufferPoolEntry {
-	p.sealAllLocked()
-	idle := make([]*bufferPoolEntry, p.idle.len)
-	for i := range idle {
-		idle[i] = p.condemnLocked(p.idle.take(p.settings.Load().LIFO), &p.totals.DestroyedCleared)
+// Make calls make. A nil object is an error.
+func (r *bufferPoolRunner) Make(caller context.Context, timeout time.Duration) (v *bytes.Buffer, err error) {
+	defer r.blame(caller, bufferPoolHookMake, nil)
+	ctx, cancel := r.limit(caller, timeout, true)
+	defer cancel()
+	if r.Factory.Make != nil {
+		v, err = r.Factory.Make(ctx)
+	} else {
+		v, err = bufferPoolMake(ctx)
 	}
+	if err == nil && v == nil {
+		err = errors.New("a nil object and no error")
+		return nil, bufferPoolReworded("BufferPool: make gave "+err.Error(), bufferPoolLabelled(bufferPoolHookMake, nil, err))
+	}
+	return v, bufferPoolLabelled(bufferPoolHookMake, nil, err)
+}
+
+// Destroy calls destroy, with a context that only the time limit ends.
+func (r *bufferPoolRunner) Destroy(caller context.Context, timeout time.Duration, v *bytes.Buffer) error {
+	defer r.blame(caller, bufferPoolHookDestroy, v)
+	ctx, cancel := r.limit(caller, timeout, false)
+	defer cancel()
+	if r.Factory.Destroy != nil {
+		return bufferPoolLabelled(bufferPoolHookDestroy, v, r.Factory.Destroy(ctx, v))
+	}
+	return bufferPoolLabelled(bufferPoolHookDestroy, v, bufferPoolDestroy(ctx, v))
+}
+
+func (r *bufferPoolRunner) limit(ctx context.Context, timeout time.Duration, cancellable bool) (context.Context, context.CancelFunc) {
+	if !cancellable {
+		ctx = context.WithoutCancel(ctx)
+	} else if ctx == r.Lifetime {
+		ctx = struct{ context.Context }{ctx} // a hook that hands it back to the pool is a caller like any other
+	}
+	if timeout > 0 {
+		return context.WithTimeout(ctx, timeout)
+	}
+	return ctx, func() {}
+}
+
+func bufferPoolLabelled(hook bufferPoolHooks, v *bytes.Buffer, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &BufferPoolHookError{Hook: bufferPoolHookNames[hook], Value: v, Err: err}
+}
+
+var bufferPoolHookNames = map[bufferPoolHooks]string{
+	bufferPoolHookMake: "make", bufferPoolHookActivate: "activate", bufferPoolHookValidate: "validate", bufferPoolHookPassivate: "passivate", bufferPoolHookReset: "reset", bufferPoolHookDestroy: "destroy",
+}
+
+// Report tells OnError of each error, which no caller will receive.
+func (r *bufferPoolRunner) Report(errs ...error) {
+	for _, err := range errs {
+		if err != nil && r.Factory.OnError != nil && !errors.Is(err, ErrBufferPoolDiscard) {
+			r.Factory.OnError(err)
+		}
+	}
+}
+
+// ReportLeak tells OnLeak, or else OnError, or else the log.
+func (r *bufferPoolRunner) ReportLeak(leak BufferPoolLeak) {
+	switch err := fmt.Errorf("BufferPool: a loan has lasted %v, past LeakAfter. It began at\n%s", leak.Age, leak.Stack); {
+	case r.Factory.OnLeak != nil:
+		r.Factory.OnLeak(leak)
+	case r.Factory.OnError != nil:
+		r.Factory.OnError(err)
+	default:
+		log.Print(err)
+	}
+}
+
+// Shield runs job where a panic has no caller to reach, and tells OnError of that, or of a Goexit.
+func (r *bufferPoolRunner) Shield(job func()) {
+	returned := false
+	defer func() { _ = recover() }() // a panic of OnError itself has nowhere to go
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.Report(fmt.Errorf("BufferPool: panic: %w\n%s", bufferPoolPanicError(cause), debug.Stack()))
+		} else if !returned {
+			r.Report(errors.New("BufferPool: a hook called runtime.Goexit"))
+		}
+	}()
+	job()
+	returned = true
+}
+
+// blame labels a panic that is on its way to Shield. Any other reaches its caller untouched.
+func (r *bufferPoolRunner) blame(caller context.Context, hook bufferPoolHooks, v *bytes.Buffer) {
+	if caller != r.Lifetime {
+		return
+	}
+	if cause := recover(); cause != nil {
+		panic(bufferPoolReworded(fmt.Sprint(cause), bufferPoolLabelled(hook, v, bufferPoolPanicError(cause))))
+	}
+}
+
+func bufferPoolPanicError(cause any) error {
+	if err, ok := cause.(error); ok {
+		return err
+	}
+	return fmt.Errorf("%v", cause)
+}
+
+// ======== admission ========
+//
+// This part counts slots. One is taken before make begins and freed after
+// destroy ends, so the count bounds the objects that exist.
+
+// bufferPoolCounter admits new objects. Take needs no lock. The caller of any other method must hold one.
+type bufferPoolCounter struct {
+	free  atomic.Int64 // slots that may be taken without asking. It counts down, so no caller can act on an old limit
+	given int          // slots that are taken, or in free
+	open  bool
+}
+
+// Take takes a slot, unless the counter is shut or has none left.
+func (c *bufferPoolCounter) Take() bool {
+	for free := c.free.Load(); free > 0; free = c.free.Load() {
+		if c.free.CompareAndSwap(free, free-1) {
+			return true
+		}
+	}
+	return false
+}
+
+// Taken shuts the counter, so that its answer stays true, and returns the number of slots that are taken.
+func (c *bufferPoolCounter) Taken() int {
+	if c.open {
+		c.open, c.given = false, c.given-int(c.free.Swap(0))
+	}
+	return c.given
+}
+
+// Add shuts the counter, and takes or frees slots whatever the limit.
+func (c *bufferPoolCounter) Add(n int) { c.given = c.Taken() + n }
+
+// Open lets Take succeed until limit slots are taken.
+func (c *bufferPoolCounter) Open(limit int) {
+	if taken := c.Taken(); taken < limit {
+		c.open, c.given = true, limit
+		c.free.Store(int64(limit - taken))
+	}
+}
+
+// ======== store ========
+//
+// This part keeps idle objects in lending order: in a ring of channels and,
+// under LIFO, in caches that stand in front of it.
+
+// bufferPoolStore holds the idle objects. Its methods down to Put need no lock, and refuse while
+// it is shut. The caller of any other must hold one lock, which guards the plain fields.
+type bufferPoolStore struct {
+	shared  atomic.Pointer[bufferPoolCache] // nil while each processor has its own
+	table   atomic.Pointer[bufferPoolTable]
+	ring    atomic.Pointer[bufferPoolRing]
+	caches  atomic.Pointer[[]*bufferPoolCache]
+	caching atomic.Bool
+	lifo    bool            // never changes
+	hints   sync.Pool       // of *cache
+	first   bufferPoolCache // in use until the first collision
+
+	leader        atomic.Pointer[bufferPoolCache]
+	streak, dealt atomic.Uint32 // laps in a row by leader; hints given out
+	opened        int           // so many caches are open
+	maxIdle       int
+	loans         uint64             // those that caches counted before they were last shut
+	cursor        uint32             // the position at which eviction goes on
+	resumes       bool               // false if it starts again from the oldest
+	lifted        []*bufferPoolEntry // in order
+}
+
+// Init readies an empty store, which is shut.
+func (s *bufferPoolStore) Init(lifo bool, maxIdle int) {
+	s.lifo, s.maxIdle = lifo, maxIdle
+	s.first.word.Store(bufferPoolCacheShut)
+	s.shared.Store(&s.first)
+	s.caches.Store(&[]*bufferPoolCache{&s.first})
+	s.table.Store(&bufferPoolTable{rows: make([]atomic.Pointer[bufferPoolEntry], 1)})
+	s.ring.Store(&bufferPoolRing{})
+	s.Shut()
+}
+
+// NewEntry returns the entry for an object whose make is about to begin.
+func (s *bufferPoolStore) NewEntry() *bufferPoolEntry {
+	e := &bufferPoolEntry{epoch: s.ring.Load().epoch, Jitter: rand.Float64()}
+	e.cache.Store(s.Home())
+	return e
+}
+
+// Take looks in the caller's cache, the ring, and the other caches. It may miss an object that is on the move.
+func (s *bufferPoolStore) Take(home *bufferPoolCache) (e *bufferPoolEntry, counted, refused bool) {
+	if !s.lifo {
+		e, refused = s.ring.Load().take(false, bufferPoolRingShut)
+		return e, false, refused
+	}
+	if e, counted = s.pop(home); e == nil {
+		e, refused = s.ring.Load().take(true, bufferPoolRingShut)
+	}
+	for all := *s.caches.Load(); e == nil && len(all) > 0 && !refused; all = all[1:] {
+		e, counted = s.pop(all[0])
+	}
+	if e != nil && e.cache.Load() != home {
+		e.cache.Store(home)
+	}
+	return e, counted, refused
+}
+
+// Put makes e idle, unless the store is shut, is full, has to grow, or has retired e.
+func (s *bufferPoolStore) Put(e *bufferPoolEntry) bool {
+	if s.caching.Load() {
+		return s.push(e)
+	}
+	r := s.ring.Load()
+	return r.epoch == e.epoch && r.put(e)
+}
+
+// Shut brings every idle object into the ring, where it stays until Open.
+func (s *bufferPoolStore) Shut() {
+	s.ring.Load().setShut(true)
+	if s.opened > 0 {
+		s.shutCaches()
+	}
+}
+
+// Open fits the store to the number of objects that exist, and opens it. With
+// counts, a pop from a cache is a loan. The caches keep no limit, so they open only
+// while every object may be idle. The caller must open the store again before there are more than most.
+func (s *bufferPoolStore) Open(objects int, counts bool) (most int) {
+	r, t := s.ring.Load(), s.table.Load()
+	if most = s.maxIdle; most > bufferPoolMaxCached {
+		most = bufferPoolMaxCached
+	}
+	caching := s.lifo && objects <= most
+	renumber := caching && (t.counts != counts || t.epoch != r.epoch || t.used.Load() >= t.last || len(t.rows) > 8*objects+8)
+	shrink := len(r.cells) > 8*objects+8 || renumber && len(t.rows) > 8*objects+8
+	if renumber || shrink || !caching && s.opened > 0 {
+		s.Shut()
+	}
+	if renumber {
+		size := uint64(1) << bits.Len(uint(2*objects|3))
+		s.table.Store(&bufferPoolTable{rows: make([]atomic.Pointer[bufferPoolEntry], size), last: size - 1, counts: counts, epoch: r.epoch})
+	}
+	if shrink {
+		s.rebuild(r.epoch)
+	}
+	s.ring.Load().setShut(len(s.lifted) > 0) // their places follow every change of the ends
+	if !caching {
+		return math.MaxInt
+	}
+	s.openCaches()
+	return most
+}
+
+// Counts returns the number of idle objects, and of loans so far. It shuts nothing.
+func (s *bufferPoolStore) Counts() (idle int, loans uint64) {
+	r, counts := s.ring.Load(), s.table.Load().counts
+	_, length := r.span()
+	idle, loans = int(length)-int(r.holes.Load()), s.loans
+	for i, c := range *s.caches.Load() {
+		idle += int(uint16(c.word.Load() / bufferPoolCacheDeeper))
+		loans += c.loans.Load()
+		if counts && i < s.opened {
+			loans += c.pops() - c.openedAt
+		}
+	}
+	if idle < 0 { // a hole has been taken, and is still counted
+		idle = 0
+	}
+	return idle, loans
+}
+
+// Len returns the number of idle objects.
+func (s *bufferPoolStore) Len() int {
+	idle, _ := s.Counts()
 	return idle
 }
 
-func (p *BufferPool) checkDrainedLocked() {
-	if p.slots.closed() && p.slots.taken() == 0 && p.workers == 0 && !p.isDrained() {
-		close(p.drained)
+// Remove shuts the store and takes the newest or the oldest object. It misses none.
+func (s *bufferPoolStore) Remove(newest bool) *bufferPoolEntry {
+	s.Shut()
+	e, _ := s.ring.Load().take(newest, bufferPoolRingHeld)
+	head, length := s.ring.Load().span()
+	for _, l := range s.lifted {
+		if offset := int32(l.place - head); offset < 0 {
+			l.place = head
+		} else if offset > int32(length) {
+			l.place = head + length
+		}
+	}
+	return e
+}
+
+// Add shuts the store and makes e the newest idle object, unless the limit is reached.
+func (s *bufferPoolStore) Add(e *bufferPoolEntry) bool {
+	s.Shut()
+	return s.add(e)
+}
+
+func (s *bufferPoolStore) add(e *bufferPoolEntry) bool {
+	r := s.ring.Load()
+	if _, length := r.span(); int(length)-int(r.holes.Load()) >= s.maxIdle {
+		return false
+	} else if length >= r.limit {
+		s.rebuild(r.epoch)
+		r = s.ring.Load()
+	}
+	ends := r.ends.Add(1) - 1
+	r.cell(uint32(ends/bufferPoolRingHead + ends%bufferPoolRingShut)) <- e
+	return true
+}
+
+// SetLimit shuts the store and changes the limit on idle objects. Any that are over it stay.
+func (s *bufferPoolStore) SetLimit(maxIdle int) {
+	s.Shut()
+	if s.maxIdle != maxIdle {
+		s.maxIdle = maxIdle
+		s.rebuild(s.ring.Load().epoch)
 	}
 }
 
-func (p *BufferPool) isDrained() bool {
-	select {
-	case <-p.drained:
-		return true
-	default:
-		return false
+// Retire shuts the store, and has Put refuse every entry that now exists.
+func (s *bufferPoolStore) Retire() {
+	s.Shut()
+	s.rebuild(s.ring.Load().epoch + 1)
+}
+
+// Retired reports whether e is older than the last Retire.
+func (s *bufferPoolStore) Retired(e *bufferPoolEntry) bool { return e.epoch != s.ring.Load().epoch }
+
+// bufferPoolCache is a linked stack of the objects that one processor returned. Its word is
+// 32 bits that count pops, 16 of depth, and 16 for the number of the top entry.
+// Shutting counts as a pop, so a word that has not changed proves that neither the stack nor the table has.
+type bufferPoolCache struct {
+	word     atomic.Uint64
+	loans    atomic.Uint64 // those that no pop counted
+	lastLap  atomic.Uint64 // a recent count of pops, which restores the word's to 64 bits
+	openedAt uint64        // a count of pops
+}
+
+const (
+	bufferPoolCacheShut   = math.MaxUint16 // as the top
+	bufferPoolCacheDeeper = 1 << 16
+	bufferPoolCachePop    = 1 << 32
+	bufferPoolCacheLap    = 4095 * bufferPoolCachePop // these bits are zero once in 4,096 pops
+	bufferPoolCalmLaps    = 4
+	bufferPoolMaxCached   = math.MaxUint16 / 2
+)
+
+func (c *bufferPoolCache) pops() uint64 {
+	recent := c.lastLap.Load()
+	return recent + uint64(uint32(c.word.Load()/bufferPoolCachePop)-uint32(recent))
+}
+
+// Home returns the caller's cache. All share one, which keeps LIFO exact, until two collide on it.
+func (s *bufferPoolStore) Home() *bufferPoolCache {
+	if c := s.shared.Load(); c != nil {
+		return c
+	}
+	return s.hinted()
+}
+
+// hinted returns this processor's cache. The sync.Pool holds only hints, so the collector may empty it.
+func (s *bufferPoolStore) hinted() *bufferPoolCache {
+	c, ok := s.hints.Get().(*bufferPoolCache)
+	if !ok {
+		others := (*s.caches.Load())[1:]
+		c = others[s.dealt.Add(1)%uint32(len(others))]
+	}
+	s.hints.Put(c)
+	return c
+}
+
+// collided moves the caller to another cache. There are two for each processor, so one is soon free.
+func (s *bufferPoolStore) collided() {
+	if all := s.caches.Load(); len(*all) == 1 {
+		more := []*bufferPoolCache{&s.first}
+		for range 2 * runtime.GOMAXPROCS(0) {
+			c := &new([4]bufferPoolCache)[0] // the rest is padding, so that caches share no cache line
+			c.word.Store(bufferPoolCacheShut)
+			more = append(more, c)
+		}
+		s.caches.CompareAndSwap(all, &more)
+	}
+	s.streak.Store(0)
+	s.shared.Store(nil)
+	s.hints.Get()
+}
+
+// lap goes back to one cache, which is quicker to find, once c does nearly all of the lending.
+func (s *bufferPoolStore) lap(c *bufferPoolCache) {
+	c.lastLap.Store(c.pops())
+	if s.leader.Swap(c) != c {
+		s.streak.Store(0)
+	} else if s.streak.Add(1) >= bufferPoolCalmLaps {
+		s.shared.Store(c)
 	}
 }
+
+// TryPop is one attempt at Take's usual case, short enough to be inlined.
+func (s *bufferPoolStore) TryPop(c *bufferPoolCache) (e *bufferPoolEntry, t *bufferPoolTable) {
+	w := c.word.Load()
+	t = s.table.Load()
+	e = t.rows[w&t.last].Load()
+	if e == nil || w&bufferPoolCacheLap == 0 || !c.word.CompareAndSwap(w, w&^math.MaxUint16+(bufferPoolCachePop-bufferPoolCacheDeeper)+e.stamp.Load()&math.MaxUint16) {
+		e = nil
+	}
+	return
+}
+
+// Counted reports whether a pop that used t has counted a loan.
+func (t *bufferPoolTable) Counted() bool { return t.counts }
+
+func (s *bufferPoolStore) pop(c *bufferPoolCache) (e *bufferPoolEntry, counted bool) {
+	for ; ; s.collided() {
+		w, t := c.word.Load(), s.table.Load()
+		if uint16(w/bufferPoolCacheDeeper) == 0 {
+			return nil, false
+		}
+		if e = t.rows[w&t.last].Load(); e != nil && c.word.CompareAndSwap(w, w&^math.MaxUint16+(bufferPoolCachePop-bufferPoolCacheDeeper)+e.stamp.Load()&math.MaxUint16) {
+			if w&bufferPoolCacheLap == 0 {
+				s.lap(c)
+			}
+			return e, t.counts
+		}
+	}
+}
+
+// TryPush is one attempt at Put's usual case, short enough to be inlined. e is linked to the top in w, a word of its cache.
+func (s *bufferPoolStore) TryPush(e *bufferPoolEntry, w uint64) bool {
+	return uint16(w) != bufferPoolCacheShut && e.table == s.table.Load() &&
+		e.cache.Load().word.CompareAndSwap(w, w&^math.MaxUint16+bufferPoolCacheDeeper+uint64(e.number))
+}
+
+func (s *bufferPoolStore) push(e *bufferPoolEntry) bool {
+	for {
+		w, t := e.cache.Load().word.Load(), s.table.Load()
+		if uint16(w) == bufferPoolCacheShut || e.table != t && !t.join(e) {
+			return false
+		}
+		if stamp := e.stamp.Load(); uint16(stamp) != uint16(w) {
+			e.stamp.Store(stamp&^math.MaxUint16 | w&math.MaxUint16)
+		}
+		if s.TryPush(e, w) {
+			return true
+		}
+	}
+}
+
+// shutCaches empties the caches into the ring, in order.
+func (s *bufferPoolStore) shutCaches() {
+	t := s.table.Load()
+	s.caching.Store(false)
+	for _, c := range (*s.caches.Load())[:s.opened] {
+		w := c.word.Load()
+		for !c.word.CompareAndSwap(w, w&^(bufferPoolCachePop-1)+bufferPoolCachePop+bufferPoolCacheShut) {
+			w = c.word.Load()
+		}
+		if t.counts {
+			s.loans += c.pops() - 1 - c.openedAt
+		}
+		var oldest uint16 // the stack is reversed in place
+		for top := uint16(w); top != 0; {
+			e := t.rows[top].Load()
+			stamp := e.stamp.Swap(e.stamp.Load()&^math.MaxUint16 | uint64(oldest))
+			oldest, top = top, uint16(stamp)
+		}
+		for oldest != 0 {
+			e := t.rows[oldest].Load()
+			oldest = uint16(e.stamp.Load())
+			s.add(e) // there is room, as caches are open only while every object fits
+		}
+	}
+	s.opened = 0
+}
+
+func (s *bufferPoolStore) openCaches() {
+	for _, c := range (*s.caches.Load())[s.opened:] {
+		c.openedAt = c.pops()
+		c.lastLap.Store(c.openedAt)
+		c.word.Store(c.openedAt * bufferPoolCachePop)
+		s.opened++
+		s.caching.Store(true)
+	}
+}
+
+// bufferPoolEntry wraps one object for all of its life. It is always in one place: in the
+// store, on loan, or with the goroutine that is moving it, which owns its plain fields.
+type bufferPoolEntry struct {
+	stamp  atomic.Uint64                   // a count of ended loans, then 16 bits: the number of the entry below it in its cache
+	cache  atomic.Pointer[bufferPoolCache] // of its last borrower
+	Value  *bytes.Buffer
+	table  *bufferPoolTable
+	number uint16 // in table
+	epoch  uint32 // the ring's, when make began
+	run    uint32 // the eviction run that examined it last
+	place  uint32 // while it is lifted, the position in the ring at or before which it belongs
+
+	// The pool's notes.
+	Counted         bool // as idle or active
+	IdleSince, Born time.Duration
+	Jitter          float64       // its part of MaxLifetimeJitter, from 0 to 1
+	Fate            *uint64       // the total that will count its end
+	Loan            *list.Element // under LeakAfter
+	_               [24]byte      // entries share no cache line
+}
+
+// Stamp identifies a loan: it stays the same from start to end, and never comes back.
+func (e *bufferPoolEntry) Stamp() uint64 { return e.stamp.Load() }
+
+// End ends a loan, for exactly one caller. The same write links e to the top of its cache, whose word it gives for TryPush.
+func (e *bufferPoolEntry) End(stamp uint64) (w uint64, ended bool) {
+	w = e.cache.Load().word.Load()
+	return w, e.stamp.CompareAndSwap(stamp, stamp|math.MaxUint16+1+w&math.MaxUint16)
+}
+
+// CountLoan counts a loan of e that Take has not counted.
+func (e *bufferPoolEntry) CountLoan() { e.cache.Load().loans.Add(1) }
+
+// Forget parts e, which is in no cache, from its table, so that neither keeps the other in memory.
+func (e *bufferPoolEntry) Forget() {
+	if e.table != nil {
+		e.table.rows[e.number].Store(nil)
+		e.table = nil
+	}
+}
+
+// bufferPoolTable numbers entries, so that a cache's word can name one. No number is used
+// twice: a full table is replaced, and each entry joins the new one when it is next pushed.
+type bufferPoolTable struct {
+	rows   []atomic.Pointer[bufferPoolEntry] // a power of two. The first and the last stay nil, for a cache that is empty or shut
+	last   uint64
+	counts bool // a pop is a loan
+	epoch  uint32
+	used   atomic.Uint64
+}
+
+func (t *bufferPoolTable) join(e *bufferPoolEntry) bool {
+	number := t.used.Add(1)
+	if e.epoch != t.epoch || number >= t.last {
+		return false
+	}
+	e.Forget()
+	e.table, e.number = t, uint16(number)
+	t.rows[number].Store(e)
+	return true
+}
+
+// Lift shuts the store and takes out the next object that an eviction run has not
+// examined, older to newer. It keeps its place until Restore or Discard.
+func (s *bufferPoolStore) Lift(run uint32) *bufferPoolEntry {
+	s.Shut()
+	r := s.ring.Load()
+	head, length := r.span()
+	for range length {
+		at := s.cursor
+		if !s.resumes || at-head >= length {
+			at = head
+		}
+		e := <-r.cell(at)
+		if e != nil && e.run == run {
+			r.cell(at) <- e
+			return nil
+		}
+		s.cursor, s.resumes = at+1, at+1-head < length
+		r.cell(at) <- nil
+		if e != nil {
+			r.holes.Add(1)
+			e.run, e.place = run, at
+			before := slices.IndexFunc(s.lifted, func(l *bufferPoolEntry) bool { return int32(l.place-at) > 0 })
+			if before < 0 {
+				before = len(s.lifted)
+			}
+			s.lifted = slices.Insert(s.lifted, before, e)
+			return e
+		}
+	}
+	return nil
+}
+
+// Lifted returns the number of objects that are lifted.
+func (s *bufferPoolStore) Lifted() int { return len(s.lifted) }
+
+// Discard gives up e's place, if it is lifted.
+func (s *bufferPoolStore) Discard(e *bufferPoolEntry) {
+	if !slices.Contains(s.lifted, e) {
+		return
+	}
+	s.lifted = slices.DeleteFunc(s.lifted, func(l *bufferPoolEntry) bool { return l == e })
+	r := s.ring.Load()
+	if head, length := r.span(); length > 0 && len(s.lifted) == 0 && e.place == head {
+		if oldest, _ := r.take(false, bufferPoolRingHeld); oldest != nil { // to drop the holes before it
+			r.putOldest(oldest)
+		}
+	}
+}
+
+// Restore puts a lifted object back in its place.
+func (s *bufferPoolStore) Restore(e *bufferPoolEntry) {
+	s.Shut()
+	shared := slices.ContainsFunc(s.lifted, func(l *bufferPoolEntry) bool { return l != e && l.place == e.place })
+	if r := s.ring.Load(); shared || !r.restore(e) {
+		s.rebuild(r.epoch)
+		s.ring.Load().restore(e)
+	}
+	s.lifted = slices.DeleteFunc(s.lifted, func(l *bufferPoolEntry) bool { return l == e })
+}
+
+// restore fills the hole at e's place, or puts e first if its place is there. The ring is shut.
+func (r *bufferPoolRing) restore(e *bufferPoolEntry) bool {
+	head, length := r.span()
+	if e.place-head < length {
+		cell := r.cell(e.place)
+		other := <-cell
+		if other == nil {
+			r.holes.Add(-1)
+			cell <- e
+			return true
+		}
+		cell <- other
+	}
+	if e.place != head || int(length) == len(r.cells) {
+		return false
+	}
+	r.putOldest(e)
+	return true
+}
+
+// putOldest needs a shut ring that has a free channel.
+func (r *bufferPoolRing) putOldest(e *bufferPoolEntry) {
+	r.cell(uint32(r.ends.Add(1<<64-bufferPoolRingHead+1) / bufferPoolRingHead)) <- e
+}
+
+// rebuild moves the objects of a shut store to a ring with room to grow, and no holes
+// but those of the lifted. The old ring stays shut, for any caller that still has it.
+func (s *bufferPoolStore) rebuild(epoch uint32) {
+	old, lifted := s.ring.Load(), s.lifted
+	head, length := old.span()
+	var order []*bufferPoolEntry
+	cursor, resumes := s.cursor, s.resumes
+	s.resumes = false
+	for at := head; at-head <= length; at++ {
+		for ; len(lifted) > 0 && lifted[0].place == at; lifted = lifted[1:] {
+			lifted[0].place, order = uint32(len(order)), append(order, nil)
+		}
+		if at-head == length {
+			break
+		}
+		if resumes && at == cursor {
+			s.cursor, s.resumes = uint32(len(order)), true
+		}
+		if e := <-old.cell(at); e != nil {
+			e.Forget()
+			order = append(order, e)
+		}
+	}
+	r := bufferPoolMakeRing(len(order), s.maxIdle, epoch)
+	for i, e := range order {
+		r.cells[i] <- e
+	}
+	r.holes.Store(int64(len(s.lifted)))
+	r.ends.Add(uint64(len(order)))
+	s.ring.Store(r)
+}
+
+// bufferPoolRing is the idle set: one-slot channels, oldest to newest. A compare-and-swap on
+// ends reserves a channel, and the channel waits for the other side if that is late.
+// So a call may still be on its way to a channel after the ring is shut, and which
+// of two senders a receiver hears is not fixed. A nil in a channel is a hole.
+type bufferPoolRing struct {
+	cells []chan *bufferPoolEntry // a power of two
+	limit uint32                  // of the length. It never changes, so no caller can act on an old one
+	epoch uint32
+	holes atomic.Int64
+	ends  atomic.Uint64 // 32 bits of head, a shut bit, and the length
+}
+
+const (
+	bufferPoolRingShut = 1 << 31
+	bufferPoolRingHead = 1 << 32
+	bufferPoolRingHeld = 0 // in the place of ringShut: the caller has shut the ring, and may use it
+)
+
+// bufferPoolMakeRing returns a shut ring with room for more than n.
+func bufferPoolMakeRing(n, maxIdle int, epoch uint32) *bufferPoolRing {
+	r := &bufferPoolRing{epoch: epoch}
+	for len(r.cells) <= n || len(r.cells)&(len(r.cells)-1) != 0 {
+		r.cells = append(r.cells, make(chan *bufferPoolEntry, 1))
+	}
+	r.limit = uint32(len(r.cells))
+	if maxIdle < len(r.cells) {
+		r.limit = uint32(maxIdle)
+	}
+	r.ends.Store(bufferPoolRingShut)
+	return r
+}
+
+func (r *bufferPoolRing) cell(at uint32) chan *bufferPoolEntry {
+	return r.cells[at&uint32(len(r.cells)-1)]
+}
+
+func (r *bufferPoolRing) span() (head, length uint32) {
+	w := r.ends.Load()
+	return uint32(w / bufferPoolRingHead), uint32(w % bufferPoolRingShut)
+}
+
+// put adds e at the newest end, unless the ring is full or shut.
+func (r *bufferPoolRing) put(e *bufferPoolEntry) bool {
+	for {
+		w := r.ends.Load()
+		if uint32(w) >= r.limit {
+			return false
+		}
+		cell := r.cell(uint32(w/bufferPoolRingHead + w%bufferPoolRingShut))
+		if r.ends.CompareAndSwap(w, w+1) {
+			cell <- e
+			return true
+		}
+	}
+}
+
+// take removes the object at one end, and any holes on the way, unless ends has a bit of refuse.
+func (r *bufferPoolRing) take(newest bool, refuse uint64) (e *bufferPoolEntry, refused bool) {
+	for e == nil {
+		w := r.ends.Load()
+		if w&refuse != 0 || w%bufferPoolRingShut == 0 {
+			return nil, w&refuse != 0
+		}
+		at, next := w/bufferPoolRingHead, w+bufferPoolRingHead-1
+		if newest {
+			at, next = at+w%bufferPoolRingShut-1, w-1
+		}
+		cell := r.cell(uint32(at))
+		if r.ends.CompareAndSwap(w, next) {
+			if e = <-cell; e == nil {
+				r.holes.Add(-1)
+			}
+		}
+	}
+	return e, false
+}
+
+// setShut needs no compare-and-swap, as only one caller at a time changes the bit.
+func (r *bufferPoolRing) setShut(shut bool) {
+	if was := r.ends.Load()&bufferPoolRingShut != 0; shut && !was {
+		r.ends.Add(bufferPoolRingShut)
+	} else if was && !shut {
+		r.ends.Add(^uint64(bufferPoolRingShut - 1))
+	}
+}
+
+// ======== waiters ========
+//
+// This part is the queue of borrowers: their order, their deadlines, and the totals of their waits.
+
+// bufferPoolGrant is what a borrower is given: an entry, an error, or, with neither, a slot in which to make an object.
+// With a fifth field it would no longer be kept in registers.
+type bufferPoolGrant struct {
+	Entry *bufferPoolEntry
+	Fresh bool // Entry was made for this borrow
+	Lent  bool // Entry needs no check, and its loan has been counted
+	Err   error
+}
+
+// bufferPoolRoom empties a slot that another pool's object still fills.
+type bufferPoolRoom func(ctx context.Context, deadline time.Duration) error
+
+// bufferPoolEnding is how things stood when a wait ended.
+type bufferPoolEnding struct {
+	Waited          time.Duration // until it ends, the instant that it began
+	Active, Waiting int32
+}
+
+// bufferPoolWaiter is a borrower's place in the queue. Whoever removes it fills in Grant, and sends once on Woken.
+// It fills two cache lines exactly, and the first is what a hand-over reads.
+type bufferPoolWaiter struct {
+	Next     *bufferPoolWaiter
+	Woken    chan struct{}
+	Done     <-chan struct{} // of its context
+	Action   BufferPoolAction
+	Again    bool // its borrow has waited before
+	Cut      bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
+	Queued   bool
+	covered  bool
+	alarm    *bufferPoolAlarm // if its deadline is out of order
+	Ending   bufferPoolEnding
+	Grant    bufferPoolGrant
+	Room     bufferPoolRoom // of a slot that is granted
+	prev     *bufferPoolWaiter
+	Arrival  uint64
+	Deadline time.Duration
+}
+
+// bufferPoolQueue holds waiters in order of arrival. Its owner guards it with a lock. A waiter is often in
+// another processor's cache, so the usual Remove reads no other, and the prev of the first is left stale.
+type bufferPoolQueue struct {
+	Expire func(*bufferPoolWaiter)
+	Tasks  *bufferPoolTracker
+	Totals *BufferPoolStats // for Waits, WaitTime and WaitBuckets
+	alarm  bufferPoolAlarm
+	kept   *bufferPoolWaiter // the last to have kept its turn
+
+	// Every wait writes these, so they lie together.
+	First, Last             *bufferPoolWaiter
+	Uncovered               *bufferPoolWaiter // the first that counts on no background make
+	due                     *bufferPoolWaiter // none before it has a deadline that is in order. One alarm serves all of those, so a wait costs no timer
+	latest, servedAt        time.Duration
+	Len, Hasty              int // all; and those that queued for a make, and do not wait for a slot
+	streak, nextTry, yields int // of hand-overs, since the queue was last empty
+}
+
+// Add queues w behind all that arrived no later. Expire is called, in a new goroutine, once
+// its deadline may have passed: with w, or with nil if Overdue will find it.
+func (q *bufferPoolQueue) Add(w *bufferPoolWaiter, now time.Duration, keptTurn bool) {
+	prev, next := q.Last, (*bufferPoolWaiter)(nil)
+	if keptTurn {
+		prev, next = nil, q.First
+		if q.kept != nil {
+			prev, next = q.kept, q.kept.Next
+		}
+		for prev != nil && prev.Arrival > w.Arrival {
+			prev, next = q.before(prev), prev
+		}
+		for next != nil && next.Arrival <= w.Arrival {
+			prev, next = next, next.Next
+		}
+		q.kept = w
+	} else if prev != nil && prev.Ending.Waited > now { // it read the clock first and came second. Keep their deadlines in order
+		w.Deadline, now = bufferPoolLater(w.Deadline, prev.Ending.Waited-now), prev.Ending.Waited
+	}
+	q.join(prev, w)
+	q.join(w, next)
+	w.Queued, w.Ending.Waited, w.covered = true, now, next != q.Uncovered && next != nil && next.covered
+	if w.covered {
+		q.Uncover()
+	} else if next == q.Uncovered {
+		q.Uncovered = w
+	}
+	q.count(w, 1)
+	if !w.Again {
+		q.Totals.Waits++
+	}
+	if w.Deadline != bufferPoolNever {
+		q.watch(w)
+	}
+}
+
+// Remove ends w's wait, and counts it. The clock may have been read before w came.
+func (q *bufferPoolQueue) Remove(w *bufferPoolWaiter, now time.Duration, active int) {
+	waited := now - w.Ending.Waited
+	if waited < 0 {
+		waited = 0
+	}
+	w.Ending = bufferPoolEnding{waited, int32(active), int32(q.Len)}
+	q.Totals.WaitTime = bufferPoolLater(q.Totals.WaitTime, waited)
+	if !w.Again {
+		q.Totals.WaitBuckets[bufferPoolWaitBucket(waited)]++
+	}
+	q.unwatch(w)
+	if w == q.kept {
+		q.kept = q.before(w)
+	}
+	if w == q.Uncovered {
+		q.Uncovered = w.Next
+	} else if w.covered && q.Uncovered != nil {
+		q.Cover()
+	}
+	switch {
+	case w != q.First:
+		q.join(w.prev, w.Next)
+	case w.Next != nil:
+		q.First = w.Next
+	default:
+		q.First, q.Last, q.streak, q.nextTry, q.yields = nil, nil, 0, 0, 0
+	}
+	w.prev, w.Next, w.Queued = nil, nil, false
+	q.count(w, -1)
+}
+
+func (q *bufferPoolQueue) count(w *bufferPoolWaiter, n int) {
+	q.Len += n
+	if w.Action != BufferPoolBlock {
+		q.Hasty += n
+	}
+}
+
+// Cover has one more waiter count on a make. Those that do are always the first.
+func (q *bufferPoolQueue) Cover() { q.Uncovered.covered, q.Uncovered = true, q.Uncovered.Next }
+
+// Uncover has one fewer waiter count on a make, if any does.
+func (q *bufferPoolQueue) Uncover() {
+	last := q.Last
+	if q.Uncovered != nil {
+		last = q.before(q.Uncovered)
+	}
+	if last != nil {
+		last.covered, q.Uncovered = false, last
+	}
+}
+
+func (q *bufferPoolQueue) before(w *bufferPoolWaiter) *bufferPoolWaiter {
+	if w == q.First {
+		return nil
+	}
+	return w.prev
+}
+
+// join makes two waiters neighbours. Nil stands for an end of the queue.
+func (q *bufferPoolQueue) join(prev, next *bufferPoolWaiter) {
+	if prev == nil {
+		q.First = next
+	} else {
+		prev.Next = next
+	}
+	if next == nil {
+		q.Last = prev
+	} else {
+		next.prev = prev
+	}
+}
+
+// Convoy reports whether whoever has just handed an object over should yield. Goroutines that
+// come straight back can keep each other queued for ever; if each yields once, the queue drains.
+// That is a waste if loans are long or the pool is too small, so it is tried ever more seldom.
+func (q *bufferPoolQueue) Convoy(now time.Duration) bool {
+	last := q.servedAt
+	q.servedAt = now
+	if q.Len == 0 || now-last > 20*time.Microsecond {
+		return false
+	}
+	q.streak++
+	if q.streak > q.nextTry {
+		q.yields, q.nextTry = 2*q.Len, q.streak+4*q.Len+q.streak%(1<<16)*4
+	}
+	q.yields--
+	return q.yields >= 0
+}
+
+// bufferPoolWaitBucket returns the least i for which waited is at most 4^i µs, or the last bucket.
+func bufferPoolWaitBucket(waited time.Duration) int {
+	i := (bits.Len64(uint64((waited-1)/time.Microsecond)) + 1) / 2
+	if last := len(BufferPoolStats{}.WaitBuckets) - 1; i > last {
+		return last
+	}
+	return i
+}
+
+func (q *bufferPoolQueue) watch(w *bufferPoolWaiter) {
+	if w.Next != nil || q.due != nil && w.Deadline < q.latest {
+		w.alarm = &bufferPoolAlarm{Ring: func() { q.Expire(w) }}
+		q.Tasks.Set(w.alarm, w.Deadline)
+		return
+	}
+	q.latest = w.Deadline
+	if q.due == nil {
+		q.due = w
+	}
+	if q.alarm.Ring == nil {
+		q.alarm.Ring = func() { q.Expire(nil) }
+	}
+	if q.alarm.At == 0 || w.Deadline < q.alarm.At {
+		q.Tasks.Set(&q.alarm, w.Deadline)
+	}
+}
+
+// unwatch leaves the common alarm set: it will find nothing, or the next deadline.
+func (q *bufferPoolQueue) unwatch(w *bufferPoolWaiter) {
+	if w.alarm != nil {
+		q.Tasks.Set(w.alarm, bufferPoolNever)
+	}
+	if q.due == w {
+		q.due = q.due.Next
+	}
+}
+
+// Overdue returns a waiter whose deadline has passed, which the caller must remove. If there
+// is none, it sets the common alarm for the next.
+func (q *bufferPoolQueue) Overdue() *bufferPoolWaiter {
+	for q.due != nil && (q.due.alarm != nil || q.due.Deadline == bufferPoolNever) {
+		q.due = q.due.Next
+	}
+	at := bufferPoolNever
+	if q.due != nil {
+		at = q.due.Deadline
+	}
+	if at <= q.Tasks.Now() {
+		return q.due
+	}
+	q.Tasks.Set(&q.alarm, at)
+	return nil
+}
+
+// Reusable reports whether no alarm can still ring for w, which has left the queue.
+func (w *bufferPoolWaiter) Reusable() bool { return w.alarm == nil }
+
+// ======== tasks ========
+//
+// This part has the pool's clock, goroutines and timers, and knows when none is left.
+
+// bufferPoolNever is the latest instant. An instant is a Duration since the pool was created.
+const bufferPoolNever = time.Duration(math.MaxInt64)
+
+// bufferPoolLater adds a positive duration to an instant, without overflow.
+func bufferPoolLater(instant, d time.Duration) time.Duration {
+	if instant > 0 && d > bufferPoolNever-instant {
+		return bufferPoolNever
+	}
+	return instant + d
+}
+
+// bufferPoolTracker counts what Shutdown waits for.
+type bufferPoolTracker struct {
+	began time.Time
+	Done  chan struct{} // made by Close, and closed once the count has reached zero
+	count atomic.Int64
+	ended atomic.Bool
+}
+
+// Init starts the clock, and counts the open pool.
+func (t *bufferPoolTracker) Init() {
+	t.began = time.Now()
+	t.count.Store(1)
+}
+
+// Close stops counting the pool itself.
+func (t *bufferPoolTracker) Close() {
+	t.Done = make(chan struct{})
+	t.Add(-1)
+}
+
+// Now reads the monotonic clock.
+func (t *bufferPoolTracker) Now() time.Duration { return time.Since(t.began) }
+
+// Add changes the count.
+func (t *bufferPoolTracker) Add(n int64) {
+	if t.count.Add(n) == 0 && !t.ended.Swap(true) {
+		close(t.Done)
+	}
+}
+
+// Go runs job in a goroutine, which counts until it ends.
+func (t *bufferPoolTracker) Go(job func()) {
+	t.Add(1)
+	go t.run(job)
+}
+
+func (t *bufferPoolTracker) run(job func()) {
+	defer t.Add(-1)
+	job()
+}
+
+// bufferPoolAlarm calls Ring in a new goroutine, so that the pool keeps none between times.
+// Its owner guards it with a lock. It may ring just after it was moved or stopped.
+type bufferPoolAlarm struct {
+	Ring  func()
+	At    time.Duration // zero while it is not set
+	timer *time.Timer
+}
+
+// Set sets or moves an alarm; Never stops it. It counts while it is pending.
+func (t *bufferPoolTracker) Set(a *bufferPoolAlarm, at time.Duration) {
+	if a.timer != nil && a.timer.Stop() {
+		defer t.Add(-1)
+	}
+	if at == bufferPoolNever {
+		a.At = 0
+		return
+	}
+	a.At = at
+	t.Add(1)
+	switch left := at - t.Now(); {
+	case left <= 0: // in a synctest bubble, a timer that is due when set can crash the race detector
+		go t.run(a.Ring)
+	case a.timer == nil:
+		a.timer = time.AfterFunc(left, func() { t.run(a.Ring) })
+	default:
+		a.timer.Reset(left)
+	}
+}
+
+// ======== bound ========
+//
+// This part joins the pool to the pooled type, and to the hooks that were bound at generation time.
+
+// bufferPoolHooks is a set of hooks. Every operation runs its hooks in this order.
+type bufferPoolHooks uint8
+
+// The hooks, each as a set of one.
+const (
+	bufferPoolHookMake bufferPoolHooks = 1 << iota
+	bufferPoolHookActivate
+	bufferPoolHookValidate
+	bufferPoolHookPassivate
+	bufferPoolHookReset
+	bufferPoolHookDestroy
+)
 
 // bufferPoolValue names the pooled type inside functions, where a local could hide it.
 type bufferPoolValue = *bytes.Buffer

@@ -6,7 +6,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"math/bits"
+	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -15,20 +17,25 @@ import (
 	"time"
 )
 
-// BenchmarkBufferPool compares the pool with a sync.Cond pool, with sync.Pool and
-// with no pool. One operation is a borrow and its return. For a table:
+// ======== benchmark ========
 //
-//	go test -run '^$' -bench BufferPool -count 10 > runs.txt
-//	benchstat -col /impl runs.txt
+// This part holds the generated benchmarks, and the pools that they compare with.
+
+// BenchmarkBufferPool compares the pool with a sync.Cond pool, with sync.Pool and
+// with no pool. One operation is a borrow, a use and a return. For a table and a
+// verdict, run poolgen bench.
 func BenchmarkBufferPool(b *testing.B) {
+	if bufferPoolBenchCaveat != "" {
+		fmt.Println("# BufferPool:", bufferPoolBenchCaveat)
+	}
 	bufferPoolBenchRun(b, bufferPoolBenchSetup)
 }
 
 func bufferPoolBenchRun(b *testing.B, setup func(*testing.B) (BufferPoolFactory, bufferPoolHooks)) {
 	// open gives a warm pool, and starts the clock.
 	open := func(b *testing.B, impl bufferPoolBenchImpl, objects int, spread bool) bufferPoolBenchSubject {
-		factory, bound := setup(b)
-		subject := impl.open(b, factory, bound, objects)
+		factory, allowed := setup(b)
+		subject := impl.open(b, factory, allowed, objects)
 		if spread {
 			bufferPoolBenchSpread(b, subject, objects)
 		}
@@ -40,6 +47,19 @@ func bufferPoolBenchRun(b *testing.B, setup func(*testing.B) (BufferPoolFactory,
 		return subject
 	}
 	impls := bufferPoolBenchImpls()
+
+	// poolgen bench -clients asks for one size at a time.
+	var clients, size int
+	if _, err := fmt.Sscan(os.Getenv("POOLGEN_BENCH_SIZE"), &clients, &size); err == nil {
+		b.Run(fmt.Sprintf("workload=clients-%d/impl=poolgen/maxactive=%d", clients, size), func(b *testing.B) {
+			// Whole turns of the queue, so that a slow use still keeps every client busy.
+			ops := (b.N + 1) * clients
+			bufferPoolBenchShare(b, open(b, impls[0], size, false).(bufferPoolBenchBounded), clients, ops, false)
+			b.ReportMetric(float64(b.Elapsed())/float64(ops), "ns/op")
+		})
+		return
+	}
+
 	for _, impl := range impls {
 		b.Run("workload=serial/impl="+impl.name, func(b *testing.B) {
 			if err := open(b, impl, 1, false).cycle(b.N); err != nil {
@@ -62,7 +82,7 @@ func bufferPoolBenchRun(b *testing.B, setup func(*testing.B) (BufferPoolFactory,
 	for _, impl := range impls {
 		if impl.bounded {
 			b.Run("workload=saturated/impl="+impl.name, func(b *testing.B) {
-				bufferPoolBenchSaturate(b, open(b, impl, 4, false).(bufferPoolBenchBounded), 64)
+				bufferPoolBenchShare(b, open(b, impl, 4, false).(bufferPoolBenchBounded), 64, b.N, true)
 			})
 		}
 	}
@@ -80,34 +100,45 @@ func bufferPoolBenchSpread(b *testing.B, subject bufferPoolBenchSubject, gorouti
 	})
 }
 
+// bufferPoolBenchBatch is how many operations a goroutine takes at a time: up to limit,
+// but one if they are few and so slow, or one goroutine would take them all.
+func bufferPoolBenchBatch(ops, limit int) int {
+	if batch := 1 + ops>>12; batch < limit {
+		return batch
+	}
+	return limit
+}
+
 // bufferPoolBenchParallel takes its operations in batches, so that the subject's own loop runs them.
+// b.RunParallel sizes its shares by the speed of the run before, and can leave a goroutine without any.
 func bufferPoolBenchParallel(b *testing.B, subject bufferPoolBenchSubject) {
-	const batch = 256
-	b.RunParallel(func(pb *testing.PB) {
-		for n := batch; n == batch; {
-			for n = 0; n < batch && pb.Next(); {
-				n++
+	batch := bufferPoolBenchBatch(b.N, 4096)
+	var drawn atomic.Int64
+	bufferPoolBenchTogether(b, runtime.GOMAXPROCS(0), func() error {
+		for {
+			left := b.N + batch - int(drawn.Add(int64(batch)))
+			if left <= batch {
+				return subject.cycle(left) // nothing, once left is below 1
 			}
-			if err := subject.cycle(n); err != nil {
-				b.Error(err)
-				return
+			if err := subject.cycle(batch); err != nil {
+				return err
 			}
 		}
 	})
 }
 
-// bufferPoolBenchSaturate has the goroutines draw batches from one supply, so that
+// bufferPoolBenchShare has the goroutines draw batches from one supply, so that
 // all compete until the end. Reading the clock costs as much as a borrow, so
 // only the first wait of each batch is timed.
-func bufferPoolBenchSaturate(b *testing.B, subject bufferPoolBenchBounded, goroutines int) {
-	batch := 7 + b.N>>20 // keeps the samples to about a million
-	waits := make([]time.Duration, (b.N+batch-1)/batch)
+func bufferPoolBenchShare(b *testing.B, subject bufferPoolBenchBounded, goroutines, ops int, yield bool) {
+	batch := bufferPoolBenchBatch(ops, 7) + ops>>20 // keeps the samples to about a million
+	waits := make([]time.Duration, (ops+batch-1)/batch)
 	var drawn atomic.Int64
 	bufferPoolBenchTogether(b, goroutines, func() (err error) {
 		for at := int(drawn.Add(1) - 1); at < len(waits) && err == nil; at = int(drawn.Add(1) - 1) {
-			err = subject.hold(&waits[at])
-			for op := at*batch + 1; op < (at+1)*batch && op < b.N && err == nil; op++ {
-				err = subject.hold(nil)
+			err = subject.hold(&waits[at], yield)
+			for op := at*batch + 1; op < (at+1)*batch && op < ops && err == nil; op++ {
+				err = subject.hold(nil, yield)
 			}
 		}
 		return err
@@ -149,15 +180,15 @@ type bufferPoolBenchSubject interface {
 }
 
 type bufferPoolBenchBounded interface {
-	// hold borrows, yields and returns. It times the borrow unless wait is nil.
-	hold(wait *time.Duration) error
+	// hold borrows, yields if asked, and returns. It times the borrow unless wait is nil.
+	hold(wait *time.Duration, yield bool) error
 }
 
 type bufferPoolBenchImpl struct {
 	name    string
 	bounded bool // whether the subject is also a bufferPoolBenchBounded
 	// open leaves it to b's cleanup to destroy every object.
-	open func(b *testing.B, f BufferPoolFactory, bound bufferPoolHooks, objects int) bufferPoolBenchSubject
+	open func(b *testing.B, f BufferPoolFactory, allowed bufferPoolHooks, objects int) bufferPoolBenchSubject
 }
 
 func bufferPoolBenchImpls() []bufferPoolBenchImpl {
@@ -175,9 +206,9 @@ type bufferPoolBenchGenerated struct {
 	held []BufferPoolLease
 }
 
-func openBufferPoolBenchGenerated(b *testing.B, f BufferPoolFactory, bound bufferPoolHooks, objects int) bufferPoolBenchSubject {
-	p, err := openBufferPool(f, bound, func(c *BufferPoolConfig) {
-		c.MaxActive, c.MaxIdle, c.TestOnBorrow = objects, objects, bound&bufferPoolHookValidate != 0
+func openBufferPoolBenchGenerated(b *testing.B, f BufferPoolFactory, allowed bufferPoolHooks, objects int) bufferPoolBenchSubject {
+	p, err := bufferPoolOpen(f, allowed, func(c *BufferPoolConfig) {
+		c.MaxActive, c.MaxIdle, c.TestOnBorrow = objects, objects, allowed&bufferPoolHookValidate != 0
 	})
 	if err != nil {
 		b.Fatal(err)
@@ -193,7 +224,7 @@ func (s *bufferPoolBenchGenerated) cycle(n int) error {
 		if err != nil {
 			return err
 		}
-		_ = lease.Value()
+		bufferPoolBenchUse(lease.Value())
 		lease.Return()
 	}
 	return nil
@@ -207,7 +238,7 @@ func (s *bufferPoolBenchGenerated) burst(n int) (err error) {
 			if s.held[held], err = s.pool.Borrow(ctx); err != nil {
 				break
 			}
-			_ = s.held[held].Value()
+			bufferPoolBenchUse(s.held[held].Value())
 		}
 		for _, lease := range s.held[:held] {
 			lease.Return()
@@ -217,7 +248,7 @@ func (s *bufferPoolBenchGenerated) burst(n int) (err error) {
 	return err
 }
 
-func (s *bufferPoolBenchGenerated) hold(wait *time.Duration) error {
+func (s *bufferPoolBenchGenerated) hold(wait *time.Duration, yield bool) error {
 	var asked time.Time
 	if wait != nil {
 		asked = time.Now()
@@ -229,8 +260,10 @@ func (s *bufferPoolBenchGenerated) hold(wait *time.Duration) error {
 	if wait != nil {
 		*wait = time.Since(asked)
 	}
-	_ = lease.Value()
-	runtime.Gosched()
+	bufferPoolBenchUse(lease.Value())
+	if yield {
+		runtime.Gosched()
+	}
 	lease.Return()
 	return nil
 }
@@ -241,8 +274,8 @@ type bufferPoolBenchCond struct {
 	held      []bufferPoolCondLease
 }
 
-func (s bufferPoolBenchCond) open(b *testing.B, f BufferPoolFactory, bound bufferPoolHooks, objects int) bufferPoolBenchSubject {
-	s.pool = openBufferPoolCond(f, bound, bufferPoolCondConfig{maxActive: objects, broadcast: s.broadcast})
+func (s bufferPoolBenchCond) open(b *testing.B, f BufferPoolFactory, allowed bufferPoolHooks, objects int) bufferPoolBenchSubject {
+	s.pool = openBufferPoolCond(f, allowed, bufferPoolCondConfig{maxActive: objects, broadcast: s.broadcast})
 	s.held = make([]bufferPoolCondLease, objects)
 	b.Cleanup(s.pool.Close)
 	return &s
@@ -255,7 +288,7 @@ func (s *bufferPoolBenchCond) cycle(n int) error {
 		if err != nil {
 			return err
 		}
-		_ = lease.Value()
+		bufferPoolBenchUse(lease.Value())
 		lease.Return()
 	}
 	return nil
@@ -269,7 +302,7 @@ func (s *bufferPoolBenchCond) burst(n int) (err error) {
 			if s.held[held], err = s.pool.Borrow(ctx); err != nil {
 				break
 			}
-			_ = s.held[held].Value()
+			bufferPoolBenchUse(s.held[held].Value())
 		}
 		for _, lease := range s.held[:held] {
 			lease.Return()
@@ -279,7 +312,7 @@ func (s *bufferPoolBenchCond) burst(n int) (err error) {
 	return err
 }
 
-func (s *bufferPoolBenchCond) hold(wait *time.Duration) error {
+func (s *bufferPoolBenchCond) hold(wait *time.Duration, yield bool) error {
 	var asked time.Time
 	if wait != nil {
 		asked = time.Now()
@@ -291,8 +324,10 @@ func (s *bufferPoolBenchCond) hold(wait *time.Duration) error {
 	if wait != nil {
 		*wait = time.Since(asked)
 	}
-	_ = lease.Value()
-	runtime.Gosched()
+	bufferPoolBenchUse(lease.Value())
+	if yield {
+		runtime.Gosched()
+	}
 	lease.Return()
 	return nil
 }
@@ -309,8 +344,8 @@ type bufferPoolBenchSync struct {
 // bufferPoolBenchBox gives an identity to a value that may not be comparable.
 type bufferPoolBenchBox struct{ value *bytes.Buffer }
 
-func openBufferPoolBenchSync(b *testing.B, f BufferPoolFactory, bound bufferPoolHooks, objects int) bufferPoolBenchSubject {
-	s := &bufferPoolBenchSync{hooks: bindBufferPoolCondHooks(f, bound), held: make([]*bufferPoolBenchBox, objects)}
+func openBufferPoolBenchSync(b *testing.B, f BufferPoolFactory, allowed bufferPoolHooks, objects int) bufferPoolBenchSubject {
+	s := &bufferPoolBenchSync{hooks: bindBufferPoolCondHooks(f, allowed), held: make([]*bufferPoolBenchBox, objects)}
 	b.Cleanup(func() {
 		s.live.Range(func(box, _ any) bool {
 			s.drop(box.(*bufferPoolBenchBox))
@@ -328,6 +363,7 @@ func (s *bufferPoolBenchSync) cycle(n int) (err error) {
 				return err
 			}
 		}
+		bufferPoolBenchUse(box.value)
 		if !s.hooks.passivates || s.passivate(box) {
 			if s.hooks.resets {
 				bufferPoolReset(box.value)
@@ -348,6 +384,7 @@ func (s *bufferPoolBenchSync) burst(n int) (err error) {
 					return err
 				}
 			}
+			bufferPoolBenchUse(box.value)
 			s.held[held] = box
 		}
 		for _, box := range s.held[:held] {
@@ -400,10 +437,10 @@ type bufferPoolBenchUnpooled struct {
 	held     []*bytes.Buffer
 }
 
-func openBufferPoolBenchUnpooled(_ *testing.B, f BufferPoolFactory, bound bufferPoolHooks, objects int) bufferPoolBenchSubject {
+func openBufferPoolBenchUnpooled(_ *testing.B, f BufferPoolFactory, allowed bufferPoolHooks, objects int) bufferPoolBenchSubject {
 	return &bufferPoolBenchUnpooled{
-		hooks:    bindBufferPoolCondHooks(f, bound),
-		destroys: f.Destroy != nil || bound&bufferPoolHookDestroy != 0,
+		hooks:    bindBufferPoolCondHooks(f, allowed&^bufferPoolHookValidate), // without a pool, nobody would test a new object
+		destroys: f.Destroy != nil || allowed&bufferPoolHookDestroy != 0,
 		held:     make([]bufferPoolValue, objects),
 	}
 }
@@ -414,6 +451,7 @@ func (s *bufferPoolBenchUnpooled) cycle(n int) error {
 		if err != nil {
 			return err
 		}
+		bufferPoolBenchUse(v)
 		if s.destroys {
 			s.hooks.destroy(v)
 		}
@@ -428,6 +466,7 @@ func (s *bufferPoolBenchUnpooled) burst(n int) (err error) {
 			if s.held[held], err = s.create(); err != nil {
 				break
 			}
+			bufferPoolBenchUse(s.held[held])
 		}
 		if s.destroys {
 			for _, v := range s.held[:held] {
@@ -498,10 +537,10 @@ type bufferPoolCondLease struct {
 	generation uint64
 }
 
-func openBufferPoolCond(f BufferPoolFactory, bound bufferPoolHooks, config bufferPoolCondConfig) *bufferPoolCond {
+func openBufferPoolCond(f BufferPoolFactory, allowed bufferPoolHooks, config bufferPoolCondConfig) *bufferPoolCond {
 	p := &bufferPoolCond{
 		bufferPoolCondConfig: config,
-		hooks:                bindBufferPoolCondHooks(f, bound),
+		hooks:                bindBufferPoolCondHooks(f, allowed),
 		epoch:                time.Now(),
 		idle:                 make([]*bufferPoolCondEntry, 1<<bits.Len(uint(config.maxActive-1))),
 	}
@@ -702,16 +741,16 @@ func (p *bufferPoolCond) Close() {
 // through the factory's field if it is set, and otherwise by a direct call.
 type bufferPoolCondHooks struct {
 	activates, passivates, resets bool // whether that step has anything to run
-	bound                         bufferPoolHooks
+	allowed                       bufferPoolHooks
 	factory                       BufferPoolFactory
 }
 
-func bindBufferPoolCondHooks(f BufferPoolFactory, bound bufferPoolHooks) bufferPoolCondHooks {
+func bindBufferPoolCondHooks(f BufferPoolFactory, allowed bufferPoolHooks) bufferPoolCondHooks {
 	return bufferPoolCondHooks{
-		activates:  f.Activate != nil || bound&(bufferPoolHookActivate|bufferPoolHookValidate) != 0,
-		passivates: f.Passivate != nil || bound&bufferPoolHookPassivate != 0,
-		resets:     bound&bufferPoolHookReset != 0,
-		bound:      bound,
+		activates:  f.Activate != nil || allowed&(bufferPoolHookActivate|bufferPoolHookValidate) != 0,
+		passivates: f.Passivate != nil || allowed&bufferPoolHookPassivate != 0,
+		resets:     allowed&bufferPoolHookReset != 0,
+		allowed:    allowed,
 		factory:    f,
 	}
 }
@@ -719,7 +758,7 @@ func bindBufferPoolCondHooks(f BufferPoolFactory, bound bufferPoolHooks) bufferP
 func (h *bufferPoolCondHooks) create(ctx context.Context) (v *bytes.Buffer, err error) {
 	if h.factory.Make != nil {
 		v, err = h.factory.Make(ctx)
-	} else if h.bound&bufferPoolHookMake != 0 {
+	} else if h.allowed&bufferPoolHookMake != 0 {
 		v, err = bufferPoolMake(ctx)
 	}
 	if err == nil && v == nil {
@@ -732,10 +771,10 @@ func (h *bufferPoolCondHooks) create(ctx context.Context) (v *bytes.Buffer, err 
 func (h *bufferPoolCondHooks) activate(ctx context.Context, v *bytes.Buffer) (err error) {
 	if h.factory.Activate != nil {
 		err = h.factory.Activate(ctx, v)
-	} else if h.bound&bufferPoolHookActivate != 0 {
+	} else if h.allowed&bufferPoolHookActivate != 0 {
 		err = bufferPoolActivate(ctx, v)
 	}
-	if err != nil || h.bound&bufferPoolHookValidate == 0 {
+	if err != nil || h.allowed&bufferPoolHookValidate == 0 {
 		return err
 	}
 	if h.factory.Validate != nil {
@@ -756,7 +795,7 @@ func (h *bufferPoolCondHooks) passivate(v *bytes.Buffer) error {
 func (h *bufferPoolCondHooks) destroy(v *bytes.Buffer) {
 	if h.factory.Destroy != nil {
 		_ = h.factory.Destroy(context.Background(), v)
-	} else if h.bound&bufferPoolHookDestroy != 0 {
+	} else if h.allowed&bufferPoolHookDestroy != 0 {
 		_ = bufferPoolDestroy(context.Background(), v)
 	}
 }
@@ -765,3 +804,9 @@ func (h *bufferPoolCondHooks) destroy(v *bytes.Buffer) {
 func bufferPoolBenchSetup(*testing.B) (BufferPoolFactory, bufferPoolHooks) {
 	return BufferPoolFactory{}, bufferPoolHookMake | bufferPoolHookReset
 }
+
+// bufferPoolBenchCaveat says what the benchmarks leave out, if anything. poolgen bench reads it.
+const bufferPoolBenchCaveat = "The objects were never used, so a pool may save far more than this shows. Name a func(*bytes.Buffer) with -bench-use."
+
+// bufferPoolBenchUse is what each operation does with its object.
+func bufferPoolBenchUse(bufferPoolValue) {}

@@ -5,7 +5,9 @@ package conn
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/bits"
+	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -14,20 +16,25 @@ import (
 	"time"
 )
 
-// BenchmarkConnPool compares the pool with a sync.Cond pool, with sync.Pool and
-// with no pool. One operation is a borrow and its return. For a table:
+// ======== benchmark ========
 //
-//	go test -run '^$' -bench ConnPool -count 10 > runs.txt
-//	benchstat -col /impl runs.txt
+// This part holds the generated benchmarks, and the pools that they compare with.
+
+// BenchmarkConnPool compares the pool with a sync.Cond pool, with sync.Pool and
+// with no pool. One operation is a borrow, a use and a return. For a table and a
+// verdict, run poolgen bench.
 func BenchmarkConnPool(b *testing.B) {
+	if connPoolBenchCaveat != "" {
+		fmt.Println("# ConnPool:", connPoolBenchCaveat)
+	}
 	connPoolBenchRun(b, connPoolBenchSetup)
 }
 
 func connPoolBenchRun(b *testing.B, setup func(*testing.B) (ConnPoolFactory, connPoolHooks)) {
 	// open gives a warm pool, and starts the clock.
 	open := func(b *testing.B, impl connPoolBenchImpl, objects int, spread bool) connPoolBenchSubject {
-		factory, bound := setup(b)
-		subject := impl.open(b, factory, bound, objects)
+		factory, allowed := setup(b)
+		subject := impl.open(b, factory, allowed, objects)
 		if spread {
 			connPoolBenchSpread(b, subject, objects)
 		}
@@ -39,6 +46,19 @@ func connPoolBenchRun(b *testing.B, setup func(*testing.B) (ConnPoolFactory, con
 		return subject
 	}
 	impls := connPoolBenchImpls()
+
+	// poolgen bench -clients asks for one size at a time.
+	var clients, size int
+	if _, err := fmt.Sscan(os.Getenv("POOLGEN_BENCH_SIZE"), &clients, &size); err == nil {
+		b.Run(fmt.Sprintf("workload=clients-%d/impl=poolgen/maxactive=%d", clients, size), func(b *testing.B) {
+			// Whole turns of the queue, so that a slow use still keeps every client busy.
+			ops := (b.N + 1) * clients
+			connPoolBenchShare(b, open(b, impls[0], size, false).(connPoolBenchBounded), clients, ops, false)
+			b.ReportMetric(float64(b.Elapsed())/float64(ops), "ns/op")
+		})
+		return
+	}
+
 	for _, impl := range impls {
 		b.Run("workload=serial/impl="+impl.name, func(b *testing.B) {
 			if err := open(b, impl, 1, false).cycle(b.N); err != nil {
@@ -61,7 +81,7 @@ func connPoolBenchRun(b *testing.B, setup func(*testing.B) (ConnPoolFactory, con
 	for _, impl := range impls {
 		if impl.bounded {
 			b.Run("workload=saturated/impl="+impl.name, func(b *testing.B) {
-				connPoolBenchSaturate(b, open(b, impl, 4, false).(connPoolBenchBounded), 64)
+				connPoolBenchShare(b, open(b, impl, 4, false).(connPoolBenchBounded), 64, b.N, true)
 			})
 		}
 	}
@@ -79,34 +99,45 @@ func connPoolBenchSpread(b *testing.B, subject connPoolBenchSubject, goroutines 
 	})
 }
 
+// connPoolBenchBatch is how many operations a goroutine takes at a time: up to limit,
+// but one if they are few and so slow, or one goroutine would take them all.
+func connPoolBenchBatch(ops, limit int) int {
+	if batch := 1 + ops>>12; batch < limit {
+		return batch
+	}
+	return limit
+}
+
 // connPoolBenchParallel takes its operations in batches, so that the subject's own loop runs them.
+// b.RunParallel sizes its shares by the speed of the run before, and can leave a goroutine without any.
 func connPoolBenchParallel(b *testing.B, subject connPoolBenchSubject) {
-	const batch = 256
-	b.RunParallel(func(pb *testing.PB) {
-		for n := batch; n == batch; {
-			for n = 0; n < batch && pb.Next(); {
-				n++
+	batch := connPoolBenchBatch(b.N, 4096)
+	var drawn atomic.Int64
+	connPoolBenchTogether(b, runtime.GOMAXPROCS(0), func() error {
+		for {
+			left := b.N + batch - int(drawn.Add(int64(batch)))
+			if left <= batch {
+				return subject.cycle(left) // nothing, once left is below 1
 			}
-			if err := subject.cycle(n); err != nil {
-				b.Error(err)
-				return
+			if err := subject.cycle(batch); err != nil {
+				return err
 			}
 		}
 	})
 }
 
-// connPoolBenchSaturate has the goroutines draw batches from one supply, so that
+// connPoolBenchShare has the goroutines draw batches from one supply, so that
 // all compete until the end. Reading the clock costs as much as a borrow, so
 // only the first wait of each batch is timed.
-func connPoolBenchSaturate(b *testing.B, subject connPoolBenchBounded, goroutines int) {
-	batch := 7 + b.N>>20 // keeps the samples to about a million
-	waits := make([]time.Duration, (b.N+batch-1)/batch)
+func connPoolBenchShare(b *testing.B, subject connPoolBenchBounded, goroutines, ops int, yield bool) {
+	batch := connPoolBenchBatch(ops, 7) + ops>>20 // keeps the samples to about a million
+	waits := make([]time.Duration, (ops+batch-1)/batch)
 	var drawn atomic.Int64
 	connPoolBenchTogether(b, goroutines, func() (err error) {
 		for at := int(drawn.Add(1) - 1); at < len(waits) && err == nil; at = int(drawn.Add(1) - 1) {
-			err = subject.hold(&waits[at])
-			for op := at*batch + 1; op < (at+1)*batch && op < b.N && err == nil; op++ {
-				err = subject.hold(nil)
+			err = subject.hold(&waits[at], yield)
+			for op := at*batch + 1; op < (at+1)*batch && op < ops && err == nil; op++ {
+				err = subject.hold(nil, yield)
 			}
 		}
 		return err
@@ -148,15 +179,15 @@ type connPoolBenchSubject interface {
 }
 
 type connPoolBenchBounded interface {
-	// hold borrows, yields and returns. It times the borrow unless wait is nil.
-	hold(wait *time.Duration) error
+	// hold borrows, yields if asked, and returns. It times the borrow unless wait is nil.
+	hold(wait *time.Duration, yield bool) error
 }
 
 type connPoolBenchImpl struct {
 	name    string
 	bounded bool // whether the subject is also a connPoolBenchBounded
 	// open leaves it to b's cleanup to destroy every object.
-	open func(b *testing.B, f ConnPoolFactory, bound connPoolHooks, objects int) connPoolBenchSubject
+	open func(b *testing.B, f ConnPoolFactory, allowed connPoolHooks, objects int) connPoolBenchSubject
 }
 
 func connPoolBenchImpls() []connPoolBenchImpl {
@@ -174,9 +205,9 @@ type connPoolBenchGenerated struct {
 	held []ConnPoolLease
 }
 
-func openConnPoolBenchGenerated(b *testing.B, f ConnPoolFactory, bound connPoolHooks, objects int) connPoolBenchSubject {
-	p, err := openConnPool(f, bound, func(c *ConnPoolConfig) {
-		c.MaxActive, c.MaxIdle, c.TestOnBorrow = objects, objects, bound&connPoolHookValidate != 0
+func openConnPoolBenchGenerated(b *testing.B, f ConnPoolFactory, allowed connPoolHooks, objects int) connPoolBenchSubject {
+	p, err := connPoolOpen(f, allowed, func(c *ConnPoolConfig) {
+		c.MaxActive, c.MaxIdle, c.TestOnBorrow = objects, objects, allowed&connPoolHookValidate != 0
 	})
 	if err != nil {
 		b.Fatal(err)
@@ -192,7 +223,7 @@ func (s *connPoolBenchGenerated) cycle(n int) error {
 		if err != nil {
 			return err
 		}
-		_ = lease.Value()
+		connPoolBenchUse(lease.Value())
 		lease.Return()
 	}
 	return nil
@@ -206,7 +237,7 @@ func (s *connPoolBenchGenerated) burst(n int) (err error) {
 			if s.held[held], err = s.pool.Borrow(ctx); err != nil {
 				break
 			}
-			_ = s.held[held].Value()
+			connPoolBenchUse(s.held[held].Value())
 		}
 		for _, lease := range s.held[:held] {
 			lease.Return()
@@ -216,7 +247,7 @@ func (s *connPoolBenchGenerated) burst(n int) (err error) {
 	return err
 }
 
-func (s *connPoolBenchGenerated) hold(wait *time.Duration) error {
+func (s *connPoolBenchGenerated) hold(wait *time.Duration, yield bool) error {
 	var asked time.Time
 	if wait != nil {
 		asked = time.Now()
@@ -228,8 +259,10 @@ func (s *connPoolBenchGenerated) hold(wait *time.Duration) error {
 	if wait != nil {
 		*wait = time.Since(asked)
 	}
-	_ = lease.Value()
-	runtime.Gosched()
+	connPoolBenchUse(lease.Value())
+	if yield {
+		runtime.Gosched()
+	}
 	lease.Return()
 	return nil
 }
@@ -240,8 +273,8 @@ type connPoolBenchCond struct {
 	held      []connPoolCondLease
 }
 
-func (s connPoolBenchCond) open(b *testing.B, f ConnPoolFactory, bound connPoolHooks, objects int) connPoolBenchSubject {
-	s.pool = openConnPoolCond(f, bound, connPoolCondConfig{maxActive: objects, broadcast: s.broadcast})
+func (s connPoolBenchCond) open(b *testing.B, f ConnPoolFactory, allowed connPoolHooks, objects int) connPoolBenchSubject {
+	s.pool = openConnPoolCond(f, allowed, connPoolCondConfig{maxActive: objects, broadcast: s.broadcast})
 	s.held = make([]connPoolCondLease, objects)
 	b.Cleanup(s.pool.Close)
 	return &s
@@ -254,7 +287,7 @@ func (s *connPoolBenchCond) cycle(n int) error {
 		if err != nil {
 			return err
 		}
-		_ = lease.Value()
+		connPoolBenchUse(lease.Value())
 		lease.Return()
 	}
 	return nil
@@ -268,7 +301,7 @@ func (s *connPoolBenchCond) burst(n int) (err error) {
 			if s.held[held], err = s.pool.Borrow(ctx); err != nil {
 				break
 			}
-			_ = s.held[held].Value()
+			connPoolBenchUse(s.held[held].Value())
 		}
 		for _, lease := range s.held[:held] {
 			lease.Return()
@@ -278,7 +311,7 @@ func (s *connPoolBenchCond) burst(n int) (err error) {
 	return err
 }
 
-func (s *connPoolBenchCond) hold(wait *time.Duration) error {
+func (s *connPoolBenchCond) hold(wait *time.Duration, yield bool) error {
 	var asked time.Time
 	if wait != nil {
 		asked = time.Now()
@@ -290,8 +323,10 @@ func (s *connPoolBenchCond) hold(wait *time.Duration) error {
 	if wait != nil {
 		*wait = time.Since(asked)
 	}
-	_ = lease.Value()
-	runtime.Gosched()
+	connPoolBenchUse(lease.Value())
+	if yield {
+		runtime.Gosched()
+	}
 	lease.Return()
 	return nil
 }
@@ -308,8 +343,8 @@ type connPoolBenchSync struct {
 // connPoolBenchBox gives an identity to a value that may not be comparable.
 type connPoolBenchBox struct{ value *Conn }
 
-func openConnPoolBenchSync(b *testing.B, f ConnPoolFactory, bound connPoolHooks, objects int) connPoolBenchSubject {
-	s := &connPoolBenchSync{hooks: bindConnPoolCondHooks(f, bound), held: make([]*connPoolBenchBox, objects)}
+func openConnPoolBenchSync(b *testing.B, f ConnPoolFactory, allowed connPoolHooks, objects int) connPoolBenchSubject {
+	s := &connPoolBenchSync{hooks: bindConnPoolCondHooks(f, allowed), held: make([]*connPoolBenchBox, objects)}
 	b.Cleanup(func() {
 		s.live.Range(func(box, _ any) bool {
 			s.drop(box.(*connPoolBenchBox))
@@ -327,6 +362,7 @@ func (s *connPoolBenchSync) cycle(n int) (err error) {
 				return err
 			}
 		}
+		connPoolBenchUse(box.value)
 		if !s.hooks.passivates || s.passivate(box) {
 			if s.hooks.resets {
 				connPoolReset(box.value)
@@ -347,6 +383,7 @@ func (s *connPoolBenchSync) burst(n int) (err error) {
 					return err
 				}
 			}
+			connPoolBenchUse(box.value)
 			s.held[held] = box
 		}
 		for _, box := range s.held[:held] {
@@ -399,10 +436,10 @@ type connPoolBenchUnpooled struct {
 	held     []*Conn
 }
 
-func openConnPoolBenchUnpooled(_ *testing.B, f ConnPoolFactory, bound connPoolHooks, objects int) connPoolBenchSubject {
+func openConnPoolBenchUnpooled(_ *testing.B, f ConnPoolFactory, allowed connPoolHooks, objects int) connPoolBenchSubject {
 	return &connPoolBenchUnpooled{
-		hooks:    bindConnPoolCondHooks(f, bound),
-		destroys: f.Destroy != nil || bound&connPoolHookDestroy != 0,
+		hooks:    bindConnPoolCondHooks(f, allowed&^connPoolHookValidate), // without a pool, nobody would test a new object
+		destroys: f.Destroy != nil || allowed&connPoolHookDestroy != 0,
 		held:     make([]connPoolValue, objects),
 	}
 }
@@ -413,6 +450,7 @@ func (s *connPoolBenchUnpooled) cycle(n int) error {
 		if err != nil {
 			return err
 		}
+		connPoolBenchUse(v)
 		if s.destroys {
 			s.hooks.destroy(v)
 		}
@@ -427,6 +465,7 @@ func (s *connPoolBenchUnpooled) burst(n int) (err error) {
 			if s.held[held], err = s.create(); err != nil {
 				break
 			}
+			connPoolBenchUse(s.held[held])
 		}
 		if s.destroys {
 			for _, v := range s.held[:held] {
@@ -497,10 +536,10 @@ type connPoolCondLease struct {
 	generation uint64
 }
 
-func openConnPoolCond(f ConnPoolFactory, bound connPoolHooks, config connPoolCondConfig) *connPoolCond {
+func openConnPoolCond(f ConnPoolFactory, allowed connPoolHooks, config connPoolCondConfig) *connPoolCond {
 	p := &connPoolCond{
 		connPoolCondConfig: config,
-		hooks:              bindConnPoolCondHooks(f, bound),
+		hooks:              bindConnPoolCondHooks(f, allowed),
 		epoch:              time.Now(),
 		idle:               make([]*connPoolCondEntry, 1<<bits.Len(uint(config.maxActive-1))),
 	}
@@ -701,16 +740,16 @@ func (p *connPoolCond) Close() {
 // through the factory's field if it is set, and otherwise by a direct call.
 type connPoolCondHooks struct {
 	activates, passivates, resets bool // whether that step has anything to run
-	bound                         connPoolHooks
+	allowed                       connPoolHooks
 	factory                       ConnPoolFactory
 }
 
-func bindConnPoolCondHooks(f ConnPoolFactory, bound connPoolHooks) connPoolCondHooks {
+func bindConnPoolCondHooks(f ConnPoolFactory, allowed connPoolHooks) connPoolCondHooks {
 	return connPoolCondHooks{
-		activates:  f.Activate != nil || bound&(connPoolHookActivate|connPoolHookValidate) != 0,
-		passivates: f.Passivate != nil || bound&connPoolHookPassivate != 0,
-		resets:     bound&connPoolHookReset != 0,
-		bound:      bound,
+		activates:  f.Activate != nil || allowed&(connPoolHookActivate|connPoolHookValidate) != 0,
+		passivates: f.Passivate != nil || allowed&connPoolHookPassivate != 0,
+		resets:     allowed&connPoolHookReset != 0,
+		allowed:    allowed,
 		factory:    f,
 	}
 }
@@ -718,7 +757,7 @@ func bindConnPoolCondHooks(f ConnPoolFactory, bound connPoolHooks) connPoolCondH
 func (h *connPoolCondHooks) create(ctx context.Context) (v *Conn, err error) {
 	if h.factory.Make != nil {
 		v, err = h.factory.Make(ctx)
-	} else if h.bound&connPoolHookMake != 0 {
+	} else if h.allowed&connPoolHookMake != 0 {
 		v, err = connPoolMake(ctx)
 	}
 	if err == nil && v == nil {
@@ -731,10 +770,10 @@ func (h *connPoolCondHooks) create(ctx context.Context) (v *Conn, err error) {
 func (h *connPoolCondHooks) activate(ctx context.Context, v *Conn) (err error) {
 	if h.factory.Activate != nil {
 		err = h.factory.Activate(ctx, v)
-	} else if h.bound&connPoolHookActivate != 0 {
+	} else if h.allowed&connPoolHookActivate != 0 {
 		err = connPoolActivate(ctx, v)
 	}
-	if err != nil || h.bound&connPoolHookValidate == 0 {
+	if err != nil || h.allowed&connPoolHookValidate == 0 {
 		return err
 	}
 	if h.factory.Validate != nil {
@@ -755,7 +794,7 @@ func (h *connPoolCondHooks) passivate(v *Conn) error {
 func (h *connPoolCondHooks) destroy(v *Conn) {
 	if h.factory.Destroy != nil {
 		_ = h.factory.Destroy(context.Background(), v)
-	} else if h.bound&connPoolHookDestroy != 0 {
+	} else if h.allowed&connPoolHookDestroy != 0 {
 		_ = connPoolDestroy(context.Background(), v)
 	}
 }
@@ -764,3 +803,9 @@ func (h *connPoolCondHooks) destroy(v *Conn) {
 func connPoolBenchSetup(b *testing.B) (ConnPoolFactory, connPoolHooks) {
 	return benchFactory(b), connPoolBound
 }
+
+// connPoolBenchCaveat says what the benchmarks leave out, if anything. poolgen bench reads it.
+const connPoolBenchCaveat = "The objects were never used, so a pool may save far more than this shows. Name a func(*Conn) with -bench-use."
+
+// connPoolBenchUse is what each operation does with its object.
+func connPoolBenchUse(connPoolValue) {}

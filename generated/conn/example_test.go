@@ -52,10 +52,12 @@ func ExampleNewConnPool() {
 	// ConnPool: MaxWaiters is negative; 0 turns it off
 }
 
-// What the file leaves out keeps its default. In JSON, a duration is in nanoseconds.
-func ExampleConnPoolConfig() {
+// What the file leaves out keeps its default.
+func ExampleConnPoolConfig_Apply() {
+	var settings map[string]any
+	check(json.Unmarshal([]byte(`{"maxActive": 4, "whenExhausted": "fail", "maxLifetime": "1m"}`), &settings))
 	config := conn.DefaultConnPoolConfig()
-	check(json.Unmarshal([]byte(`{"maxActive": 4, "whenExhausted": "fail", "maxLifetime": 60000000000}`), &config))
+	check(config.Apply(settings))
 
 	pool := conn.MustNewConnPool(conn.ConnPoolFactory{}, func(c *conn.ConnPoolConfig) { *c = config })
 	defer pool.Close()

@@ -3,21 +3,28 @@
 package message
 
 import (
+	"cmp"
 	"container/list"
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"math"
 	"math/bits"
 	"math/rand/v2"
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 )
+
+// ======== pool ========
+//
+// This part is the API, and commons-pool's rules. It joins the parts that follow it.
 
 // MessagePool lends objects to one borrower at a time, and limits how many exist.
 // It is configured, and behaves, like GenericObjectPool in Apache commons-pool 1.6.
@@ -28,63 +35,21 @@ import (
 // objects and then a top-up to MinIdle.
 //
 // A pool that is used in a testing/synctest bubble must be created in it.
-//
 // For plain memory that needs no limit and no destroy, [sync.Pool] is faster.
 //
 // Hooks bound at generation time:
 //   - make: new(Message)
 //   - reset: method Reset
 type MessagePool struct {
-	// Every borrow reads these, and they seldom or never change.
-	settings atomic.Pointer[messagePoolSettings]
-	shared   atomic.Pointer[messagePoolFront] // nil while each processor has its own
-	hints    sync.Pool                        // of *messagePoolLane
-	factory  MessagePoolFactory
-	hooks    messagePoolHooks // those that exist: bound, or in factory
-	began    time.Time        // the origin of every instant that is kept as a Duration
-	lifetime context.Context
-	cancel   context.CancelFunc // ends lifetime, at Close
-	drained  chan struct{}      // closed once the pool is closed and nothing is left
-	spares   sync.Pool          // of *messagePoolWaiter
-	_        [64]byte
-
-	epoch       atomic.Uint32 // counts the calls of Retire
-	leader      atomic.Pointer[messagePoolLane]
-	streak      atomic.Uint32 // laps that leader has finished while no other lane has
-	slots       messagePoolSlots
-	maintaining atomic.Bool
-	_           [64]byte
-
-	// mu guards the rest, and every change to settings and slots. A borrow or
-	// return that a front can serve never takes it. Use lock and unlock.
-	// The first three are all that a wait writes here, and so lie together.
-	mu       sync.Mutex
-	borrowed uint64           // loans begun under mu, and the tallies of sealed words
-	waiters  messagePoolQueue // while anyone waits, nothing is idle
-	idle     messagePoolIdleSet
-	open     []*messagePoolFront // the fronts that are not sealed
-	lanes    []*messagePoolLane
-	nextLane int
-	seated   int // entries that have a seat in a current front
-	unseated int // returns in a row that found no seat
-	out      int // entries that are on loan or in a front
-	dying    int // entries that are being destroyed
-	makes    messagePoolMakes
-	workers  int               // goroutines of the pool, alarms that will start one, and reports to come
-	surplus  bool              // MaxActive was lowered, and the pool is not yet under it
-	cursor   *messagePoolEntry // where eviction goes on
-	runs     uint32            // eviction runs so far
-	loans    list.List         // of *messagePoolLoan, oldest first, under LeakAfter
-	totals   MessagePoolStats
-
-	waitAlarm, maintenanceAlarm, leakAlarm messagePoolAlarm
+	core  messagePoolCore
+	group messagePoolGroup
 }
 
 // NewMessagePool returns an empty pool. Each option edits a config that starts as
 // [DefaultMessagePoolConfig]; a field that it sets to zero stays zero. It fails on
 // a value that has no meaning, or when there is no way to make an object.
 func NewMessagePool(f MessagePoolFactory, options ...func(*MessagePoolConfig)) (*MessagePool, error) {
-	return openMessagePool(f, messagePoolBound, options...)
+	return messagePoolOpen(f, messagePoolBound, options...)
 }
 
 // MustNewMessagePool is [NewMessagePool], but panics with its error.
@@ -96,34 +61,1653 @@ func MustNewMessagePool(f MessagePoolFactory, options ...func(*MessagePoolConfig
 	return p
 }
 
-// openMessagePool returns a pool that runs only the given bound hooks, besides those of f.
-func openMessagePool(f MessagePoolFactory, bound messagePoolHooks, options ...func(*MessagePoolConfig)) (*MessagePool, error) {
-	config, err := DefaultMessagePoolConfig().edited(options...)
+// messagePoolOpen returns a pool that runs only the given bound hooks, besides those of f.
+func messagePoolOpen(f MessagePoolFactory, allowed messagePoolHooks, options ...func(*MessagePoolConfig)) (*MessagePool, error) {
+	config, err := messagePoolEdited(DefaultMessagePoolConfig(), options...)
 	if err != nil {
 		return nil, err
 	}
-	p := &MessagePool{factory: f, hooks: bound | f.hooks(), began: time.Now(), drained: make(chan struct{})}
-	if p.hooks&messagePoolHookMake == 0 {
+	if allowed |= messagePoolHooksOf(f); allowed&messagePoolHookMake == 0 {
 		return nil, errors.New("MessagePool: no way to make an object: set MessagePoolFactory.Make, or generate the pool with -make")
 	}
-	p.lifetime, p.cancel = context.WithCancel(context.Background())
-	p.waitAlarm.ring, p.maintenanceAlarm.ring, p.leakAlarm.ring = p.expireWaiters, p.maintain, p.reportLeak
-	p.settings.Store(&messagePoolSettings{})
-
-	p.lock()
-	defer p.unlock()
-	p.applyLocked(config, false)
-	p.shared.Store(p.nextLaneLocked().front.Load())
+	p := &MessagePool{}
+	cores := []*messagePoolCore{&p.core}
+	p.group.Lock()
+	defer p.core.Unlock()
+	p.group.Init(config, allowed, func() []*messagePoolCore { return cores })
+	p.core.Init(&p.group, f, nil)
 	return p, nil
 }
 
-// now reads the monotonic clock.
-func (p *MessagePool) now() time.Duration { return time.Since(p.began) }
+// Borrow lends an idle object, or else a new one. If MaxActive allows neither, it does as
+// WhenExhausted says; waiters are served in order of arrival. An idle object that fails activate or
+// validate is destroyed, and the next is tried, until MaxWait has passed. A borrow makes at most one object.
+//
+// The caller must end the lease, or its slot stays taken for good. The error is
+// ctx's, make's, or one of the pool's own.
+func (p *MessagePool) Borrow(ctx context.Context) (MessagePoolLease, error) {
+	return p.core.Borrow(ctx, messagePoolAsConfigured)
+}
+
+// TryBorrow is Borrow that never waits for another borrower: where Borrow would,
+// it gives [ErrMessagePoolExhausted]. It may still make an object.
+func (p *MessagePool) TryBorrow(ctx context.Context) (MessagePoolLease, error) {
+	return p.core.Borrow(ctx, messagePoolNeverQueue)
+}
+
+// Get is Borrow for pools of memory: if nothing is idle it makes an object, even
+// past MaxActive. It panics with Borrow's error. The caller must end the lease.
+func (p *MessagePool) Get() MessagePoolLease {
+	return messagePoolMust(p.core.Borrow(context.Background(), messagePoolAlwaysGrow))
+}
+
+// Do borrows an object, calls use, returns the object and gives use's error. It
+// destroys the object instead if use panics, or its error matches [ErrMessagePoolDiscard].
+func (p *MessagePool) Do(ctx context.Context, use func(*Message) error) error {
+	lease, err := p.core.Borrow(ctx, messagePoolAsConfigured)
+	if err != nil {
+		return err
+	}
+	return messagePoolUse(lease, use)
+}
+
+// Add makes an object and takes it in as Return would, so a new object that fails a hook, or is
+// over MaxIdle, is destroyed with no error. At MaxActive it gives [ErrMessagePoolExhausted],
+// except under MessagePoolGrow. Its other errors are ctx's, make's and [ErrMessagePoolClosed].
+func (p *MessagePool) Add(ctx context.Context) error { return p.core.Add(ctx) }
+
+// Prepare adds objects until MinIdle are idle, as far as MaxActive allows.
+// It gives an error if it ends short because a hook failed or MaxIdle is lower.
+func (p *MessagePool) Prepare(ctx context.Context) error { return p.core.Prepare(ctx) }
+
+// Evict makes one eviction run now: it examines NumTestsPerEvictionRun idle objects, older to newer,
+// from where the last run stopped, and does not top up. If no setting has had the pool keep ages,
+// every age counts from the first Evict. Its only error is [ErrMessagePoolClosed].
+func (p *MessagePool) Evict() error { return p.group.Evict() }
+
+// Clear destroys every idle object, in lending order. Loans are untouched.
+func (p *MessagePool) Clear() { p.group.Clear(false) }
+
+// Retire is Clear, and what is now on loan or being made is destroyed when it
+// comes back. Use it when every object has gone stale, as after a failover.
+func (p *MessagePool) Retire() { p.group.Clear(true) }
+
+// NumActive returns the number of objects on loan.
+func (p *MessagePool) NumActive() int { return p.Stats().Active }
+
+// NumIdle returns the number of idle objects.
+func (p *MessagePool) NumIdle() int { return p.Stats().Idle }
+
+// Stats returns the pool's gauges and totals. Its cost does not depend on the number of objects.
+func (p *MessagePool) Stats() MessagePoolStats { return p.core.Stats() }
+
+// Config returns the current settings.
+func (p *MessagePool) Config() MessagePoolConfig { return p.core.settings.Load().MessagePoolConfig }
+
+// Reconfigure applies all of edit's changes at once, or none and gives an error. LIFO cannot
+// change. Below a lowered limit, idle objects are destroyed now, oldest first, and those on
+// loan as they come back. A borrow in progress keeps its WhenExhausted and MaxWait. If another
+// call changes the config while edit runs, edit runs again on the result.
+func (p *MessagePool) Reconfigure(edit func(*MessagePoolConfig)) error {
+	for {
+		old := p.Config()
+		config, err := messagePoolReedited(old, edit)
+		if err != nil {
+			return err
+		}
+		p.group.Lock()
+		if p.Config() == old {
+			surplus := p.group.ReconfigureLocked(config)
+			p.core.Unlock()
+			messagePoolDropAll(context.Background(), surplus)
+			return nil
+		}
+		p.group.Unlock()
+	}
+}
+
+// Close destroys the idle objects, stops maintenance, and fails every waiting and
+// later borrow with [ErrMessagePoolClosed]. It does not wait for loans, which stay
+// usable and are destroyed on return. Its error is always nil; destroy's go to OnError.
+// A second call is harmless. A pool with maintenance on is not collected until it is closed.
+func (p *MessagePool) Close() error { return p.group.Close() }
+
+// Shutdown closes the pool, and waits until every loan has ended, every object is destroyed,
+// OnError has been told, and the pool has no goroutine left. If ctx ends first, Shutdown gives
+// its error, whatever the hooks are doing, and the destroys go on behind it.
+func (p *MessagePool) Shutdown(ctx context.Context) error { return p.group.Shutdown(ctx) }
+
+// errMessagePoolMakeDied stands for the error of a make that does not return. Its caller or OnError is told the cause.
+var errMessagePoolMakeDied = messagePoolReworded("MessagePool: make panicked or called runtime.Goexit", &MessagePoolHookError{Hook: "make", Err: errors.New("did not return")})
+
+// startMakesLocked starts a make for each waiter that counts on none, as far as the limits allow.
+func (c *messagePoolCore) startMakesLocked(limit int) {
+	for w := c.waiters.Uncovered; w != nil && c.running < limit; w = c.waiters.Uncovered {
+		room, ok := c.admitLocked(w.Action, 0, w.Arrival, true)
+		if !ok {
+			return
+		}
+		c.waiters.Cover()
+		c.running++
+		c.pending++
+		grows := w.Action == MessagePoolGrow
+		c.spawn(func() { c.makeInBackground(room, grows) })
+	}
+}
+
+// makeInBackground fills a slot that has been taken, for whoever is first in the queue by then.
+func (c *messagePoolCore) makeInBackground(room messagePoolRoom, grows bool) {
+	g := messagePoolGrant{Err: errMessagePoolMakeDied}
+	defer func() {
+		c.group.Lock()
+		c.running--
+		c.waiters.Uncover()
+		if g.Err == nil {
+			defer c.decrement(&c.pending)
+			c.deliverAndUnlock(c.group.lifetime, g.Entry, grows)
+			return
+		}
+		w := c.firstWaiterLocked()
+		if w != nil {
+			c.grantLocked(w, g)
+		}
+		c.pending--
+		c.freeSlotLocked()
+		c.Unlock()
+		if w == nil && !c.group.closed.Load() && !errors.Is(g.Err, errMessagePoolMakeDied) {
+			c.hooks.Report(g.Err)
+		}
+	}()
+	g.Entry, g.Err = c.callMake(c.group.lifetime, room, messagePoolNever)
+}
+
+func (c *messagePoolCore) decrement(n *int) {
+	c.group.Lock()
+	defer c.Unlock()
+	*n--
+}
+
+// deliverAndUnlock gives a new object to the first waiter, or else takes it in as Add would.
+func (c *messagePoolCore) deliverAndUnlock(ctx context.Context, e *messagePoolEntry, grows bool) {
+	w, wanted := c.firstWaiterLocked(), c.wantedLocked(e, grows)
+	if wanted && w != nil {
+		c.grantLocked(w, c.offerLocked(e, true))
+	}
+	c.Unlock()
+	if !wanted {
+		c.Drop(ctx, e, nil, nil)
+	} else if w == nil {
+		_ = c.stock(ctx, e) // OnError has been told
+	}
+}
+
+// messagePoolManner tells Borrow, TryBorrow and Get apart.
+type messagePoolManner uint8
+
+// The manners, in that order.
+const (
+	messagePoolAsConfigured messagePoolManner = iota
+	messagePoolNeverQueue
+	messagePoolAlwaysGrow
+)
+
+// Borrow is the body of Borrow, TryBorrow and Get. It takes no lock if an idle object passes the checks.
+func (c *messagePoolCore) Borrow(ctx context.Context, manner messagePoolManner) (MessagePoolLease, error) {
+	if err := ctx.Err(); err != nil {
+		return MessagePoolLease{}, err
+	}
+	home := c.store.Home()
+	e, t := c.store.TryPop(home)
+	if e != nil && t.Counted() {
+		return MessagePoolLease{c, e, e.Stamp()}, nil
+	}
+	if e == nil {
+		var counted, refused bool
+		if e, counted, refused = c.store.Take(home); counted {
+			return MessagePoolLease{c, e, e.Stamp()}, nil
+		} else if e == nil {
+			return c.persist(ctx, manner, c.settings.Load(), refused, nil, nil, 0)
+		}
+	}
+	s := c.settings.Load()
+	set, now, cause := s.onBorrow, time.Duration(0), error(nil)
+	if s.timesBorrow {
+		now = c.group.Tasks.Now()
+		set, cause = c.judge(s, e, now)
+	}
+	if set != 0 {
+		cause = c.hooks.Run(ctx, s.HookTimeout, set, e)
+	}
+	if cause != nil {
+		return c.persist(ctx, manner, s, false, e, cause, now)
+	}
+	e.CountLoan()
+	if s.LeakAfter > 0 {
+		c.watch(e, 0)
+	}
+	return MessagePoolLease{c, e, e.Stamp()}, nil
+}
+
+// judge gives the hooks that an idle object must pass before a loan. If it is too old, it is condemned instead.
+func (c *messagePoolCore) judge(s *messagePoolSettings, e *messagePoolEntry, now time.Duration) (messagePoolHooks, error) {
+	if fate := c.tooOld(s, e, now); fate != nil {
+		c.condemn(e, fate)
+		return 0, ErrMessagePoolDiscard
+	}
+	return s.onBorrow | c.group.hooks&messagePoolValidateIf(s.TestAfterIdle > 0 && s.age(e.IdleSince, now) >= s.TestAfterIdle), nil
+}
+
+// messagePoolBorrower is the state of a borrow that has found no good object at once.
+type messagePoolBorrower struct {
+	core     *messagePoolCore
+	action   MessagePoolAction
+	queues   bool
+	maxWait  time.Duration
+	deadline time.Duration     // zero until the clock has been read; Never with no MaxWait
+	hasTurn  bool              // its last object was bad, and it goes before the waiters
+	spent    *messagePoolEntry // that object, if it has been destroyed and still holds its slot
+	arrival  uint64            // zero if it has not queued
+	room     messagePoolRoom   // of the slot that it has
+	ending   messagePoolEnding
+}
+
+// persist tries objects until one is fit to lend. If one has been tried already, at start, it is bad.
+func (c *messagePoolCore) persist(ctx context.Context, manner messagePoolManner, s *messagePoolSettings, refused bool, bad *messagePoolEntry, cause error, start time.Duration) (MessagePoolLease, error) {
+	b := messagePoolBorrower{core: c, action: s.WhenExhausted, queues: manner == messagePoolAsConfigured, maxWait: s.MaxWait}
+	if manner == messagePoolAlwaysGrow {
+		b.action = MessagePoolGrow
+	} else if !b.queues && b.action == MessagePoolBlock {
+		b.action = MessagePoolFail
+	}
+	if s.MaxWait <= 0 {
+		b.deadline = messagePoolNever
+	} else if bad != nil {
+		b.deadline = messagePoolLater(start, s.MaxWait)
+	}
+	admitted := bad == nil && !refused && (!b.queues || s.BackgroundMakes == 0) && c.slots.Take()
+	for {
+		var g messagePoolGrant
+		if bad != nil {
+			g.Err = b.spend(ctx, bad, cause)
+		}
+		if g.Err == nil && !admitted {
+			g = b.acquire(ctx)
+		}
+		c = b.core
+		if g.Lent {
+			return MessagePoolLease{c, g.Entry, g.Entry.Stamp()}, nil
+		}
+		if g.Entry == nil && g.Err == nil {
+			g.Entry, g.Err = c.makeObject(ctx, b.room, b.deadline)
+			g.Fresh = true
+		}
+		if g.Err != nil {
+			return MessagePoolLease{}, b.explain(g.Err)
+		}
+		s, bad = c.settings.Load(), g.Entry
+		c.count(g.Entry, true)
+		set := s.onBorrow | s.onCreate
+		cause = nil
+		if !g.Fresh {
+			set, cause = c.judge(s, g.Entry, b.startClock(s.timesBorrow))
+		}
+		if cause == nil {
+			cause = c.hooks.Run(ctx, s.HookTimeout, set, g.Entry)
+		}
+		if cause == nil {
+			g.Entry.CountLoan()
+			if s.LeakAfter > 0 {
+				c.watch(g.Entry, 1)
+			}
+			return MessagePoolLease{c, g.Entry, g.Entry.Stamp()}, nil
+		}
+		if g.Fresh {
+			c.Drop(ctx, bad, nil, nil)
+			return MessagePoolLease{}, b.explain(fmt.Errorf("%w: %w", ErrMessagePoolInvalid, cause))
+		}
+	}
+}
+
+// explain adds the circumstances to an error that follows a wait.
+func (b *messagePoolBorrower) explain(err error) error {
+	if b.ending.Waiting == 0 {
+		return err
+	}
+	return fmt.Errorf("%w (waited %v; %d active, %d waiting)", err, b.ending.Waited, b.ending.Active, b.ending.Waiting)
+}
+
+// spend destroys a condemned object, and gives ctx's error if that has ended. If not, b keeps its
+// turn, and unless the destroy is left to the background, the object's slot.
+func (b *messagePoolBorrower) spend(ctx context.Context, e *messagePoolEntry, cause error) error {
+	c := b.core
+	b.hasTurn = true
+	if c.destroysInBackground() {
+		c.Drop(ctx, e, cause, nil)
+		return ctx.Err()
+	}
+	defer func() {
+		if b.spent == nil {
+			c.free(e, nil)
+		}
+	}()
+	func() {
+		var err error
+		defer func() { c.hooks.Report(cause, err) }() // even if destroy panics
+		err = c.callDestroy(ctx, e)
+	}()
+	err := ctx.Err()
+	if err == nil {
+		b.spent = e
+	}
+	return err
+}
+
+// startClock fixes the instant that MaxWait counts from. With needed, it gives the time.
+func (b *messagePoolBorrower) startClock(needed bool) (now time.Duration) {
+	if b.deadline == 0 || needed {
+		now = b.core.group.Tasks.Now()
+		if b.deadline == 0 {
+			b.deadline = messagePoolLater(now, b.maxWait)
+		}
+	}
+	return now
+}
+
+// messagePoolBudget is the seam for a limit that cores share. Its methods are called under the mutex.
+type messagePoolBudget interface {
+	Enter() *messagePoolCore                                          // gives the core that now stands for this one, to a caller with no slot
+	Claim(arrival uint64, evict bool) (room messagePoolRoom, ok bool) // asks for a slot. With evict, it may make room
+	Keeps() bool                                                      // asks if an object may stay, or go to the core's first waiter
+	Exhausted() error                                                 // gives an error if every slot is taken
+	Settle()                                                          // follows every change to the core, and calls its OpenLocked
+}
+
+// messagePoolNobody is an arrival later than any.
+const messagePoolNobody = math.MaxUint64
+
+// ClearLocked adds every idle object to the condemned. With retire, the others follow as they come back.
+func (c *messagePoolCore) ClearLocked(condemned []messagePoolCondemned, retire bool) []messagePoolCondemned {
+	for {
+		d := c.removeLocked(c.settings.Load().LIFO, &c.totals.DestroyedCleared)
+		if d.Entry == nil {
+			break
+		}
+		condemned = append(condemned, d)
+	}
+	if retire {
+		c.store.Retire()
+	}
+	return condemned
+}
+
+// Clear is the body of Clear and Retire.
+func (g *messagePoolGroup) Clear(retire bool) {
+	var condemned []messagePoolCondemned
+	g.Lock()
+	for _, c := range g.cores() {
+		condemned = c.ClearLocked(condemned, retire)
+	}
+	g.UnlockAll()
+	messagePoolDropAll(context.Background(), condemned)
+}
+
+// UnlockAll settles every core, and releases the mutex.
+func (g *messagePoolGroup) UnlockAll() {
+	for _, c := range g.cores() {
+		c.SettleLocked()
+	}
+	g.Unlock()
+}
+
+// Close is the body of MessagePool.Close.
+func (g *messagePoolGroup) Close() error {
+	messagePoolDropAll(context.Background(), g.close())
+	return nil
+}
+
+// Shutdown is the body of MessagePool.Shutdown.
+func (g *messagePoolGroup) Shutdown(ctx context.Context) error {
+	if idle := g.close(); len(idle) > 0 && g.hooks&messagePoolHookDestroy != 0 {
+		g.Tasks.Go(func() { messagePoolDropApart(idle) })
+	} else {
+		messagePoolDropAll(ctx, idle)
+	}
+	select {
+	case <-g.Tasks.Done:
+	case <-ctx.Done():
+	}
+	select {
+	case <-g.Tasks.Done:
+		return nil
+	default:
+		return ctx.Err()
+	}
+}
+
+func (g *messagePoolGroup) close() (idle []messagePoolCondemned) {
+	defer g.cancel()
+	g.Lock()
+	defer g.Unlock()
+	if g.closed.Swap(true) {
+		return nil
+	}
+	for _, c := range g.cores() {
+		idle, c.TopsUp = c.ClearLocked(idle, false), false
+		for c.waiters.First != nil {
+			c.grantLocked(c.waiters.First, messagePoolGrant{Err: ErrMessagePoolClosed})
+		}
+		c.waiters.Overdue() // stops the alarm
+		c.SettleLocked()
+	}
+	g.Tasks.Set(&g.maintenance, messagePoolNever)
+	g.scheduleLeakCheckLocked()
+	g.Tasks.Close() // each core that has slots now counts
+	return idle
+}
+
+// messagePoolCore is one set of objects and its waiters. The store and the slots work without the group's
+// mutex while they are open. A caller that they refuse takes it: it shuts what it asks, so that the
+// answer stays true, and decides. Unlock then serves the waiters and opens what may be open.
+type messagePoolCore struct {
+	settings atomic.Pointer[messagePoolSettings]
+	group    *messagePoolGroup
+	budget   messagePoolBudget // nil unless the pool is keyed
+	hooks    messagePoolRunner
+	store    messagePoolStore
+	slots    messagePoolCounter
+
+	making, made, failed atomic.Int64           // makes
+	makeError            atomic.Pointer[string] // of the last make, if it failed
+	counted              atomic.Int64           // entries that are idle, active or lifted
+
+	// The group's mutex guards the rest.
+	dying      int      // entries that are condemned
+	doomed     []func() // background destroys that have not begun
+	destroying int      // and those that have
+	running    int      // background makes that are in the hook
+	pending    int      // and those whose object has no place yet
+	stocking   int      // makes of top-ups
+	runs       uint32   // eviction runs so far
+	surplus    bool     // MaxActive was lowered, and the pool is not yet under it
+	lingers    bool     // it has slots after Close, and so holds up Shutdown
+	evicting   bool     // for maintenance
+	overdue    bool     // a period ended meanwhile
+	TopsUp     bool     // maintenance keeps MinIdle
+	totals     MessagePoolStats
+	waiters    messagePoolQueue // last, beside the mutex
+}
+
+// Init readies a core, which stays shut until its first Unlock.
+func (c *messagePoolCore) Init(g *messagePoolGroup, f MessagePoolFactory, b messagePoolBudget) {
+	c.group, c.budget, c.TopsUp, c.hooks = g, b, b == nil, messagePoolRunner{Factory: f, Lifetime: g.lifetime, Spoil: c.spoil}
+	c.settings.Store(g.settings)
+	c.store.Init(g.settings.LIFO, g.settings.maxIdle)
+	c.waiters = messagePoolQueue{Tasks: &g.Tasks, Totals: &c.totals, Expire: c.expire}
+}
+
+// enter locks, for a caller that holds no slot.
+func (c *messagePoolCore) enter() *messagePoolCore {
+	c.group.Lock()
+	if c.budget != nil {
+		return c.budget.Enter()
+	}
+	return c
+}
+
+// Unlock settles the core and releases the mutex.
+func (c *messagePoolCore) Unlock() {
+	c.SettleLocked()
+	c.group.Unlock()
+}
+
+// SettleLocked acts on whatever has changed.
+func (c *messagePoolCore) SettleLocked() {
+	s := c.settings.Load()
+	if c.waiters.Hasty > 0 || c.slots.Taken() < s.maxActive { // or else the first waiter is not worth a cache miss
+		c.ServeLocked()
+	}
+	for len(c.doomed) > 0 && (c.destroying == 0 || c.destroying < s.BackgroundDestroys) {
+		c.destroying++
+		c.spawn(c.doomed[0])
+		if c.doomed[0], c.doomed = nil, c.doomed[1:]; len(c.doomed) == 0 {
+			c.doomed = nil
+		}
+	}
+	if lingers := c.group.closed.Load() && c.slots.Taken() > 0; lingers != c.lingers {
+		c.lingers = lingers
+		if lingers {
+			c.group.Tasks.Add(1)
+		} else {
+			defer c.group.Tasks.Add(-1)
+		}
+	}
+	if c.budget != nil {
+		c.budget.Settle()
+	} else if c.waiters.Len > 0 {
+		return // the first of them has shut every part
+	} else if most := c.OpenLocked(); most < s.maxActive {
+		c.slots.Open(most)
+	} else {
+		c.slots.Open(s.maxActive)
+	}
+}
+
+// OpenLocked opens the store, unless each return needs a decision. It returns how many slots may be taken without one.
+func (c *messagePoolCore) OpenLocked() int {
+	if c.waiters.Len > 0 || c.surplus || c.group.closed.Load() {
+		c.store.Shut()
+		return 0
+	}
+	return c.store.Open(c.slots.Taken(), c.settings.Load().quickBorrow)
+}
+
+// spawn runs job in a goroutine of the pool's own.
+func (c *messagePoolCore) spawn(job func()) { c.group.Tasks.Go(func() { c.hooks.Shield(job) }) }
+
+// Stats is the body of MessagePool.Stats.
+func (c *messagePoolCore) Stats() MessagePoolStats {
+	c.group.Lock()
+	defer c.group.Unlock()
+	return c.StatsLocked()
+}
+
+// StatsLocked shuts nothing, so that watching a pool does not slow it.
+func (c *messagePoolCore) StatsLocked() MessagePoolStats {
+	c.notePeakLocked()
+	idle, loans := c.store.Counts()
+	s := c.totals
+	s.Borrowed, s.Made, s.MakeFailed, s.Idle, s.Waiting = s.Borrowed+loans, uint64(c.made.Load()), uint64(c.failed.Load()), idle, c.waiters.Len
+	if active := int(c.counted.Load()) - c.store.Lifted() - idle; active > 0 { // an object on the move can be seen twice
+		s.Active = active
+	}
+	return s
+}
+
+func (c *messagePoolCore) notePeakLocked() {
+	if live := c.liveLocked(); live > c.totals.Peak {
+		c.totals.Peak = live
+	}
+}
+
+func (c *messagePoolCore) liveLocked() int {
+	return int(uint64(c.made.Load()) - c.totals.Destroyed - c.totals.Detached)
+}
+
+// messagePoolCondemned is an object that is out of use. It is destroyed outside the mutex, and only then is its slot freed.
+type messagePoolCondemned struct {
+	Core  *messagePoolCore
+	Entry *messagePoolEntry
+}
+
+// condemnLocked takes e out of use. The total at fate will count it.
+func (c *messagePoolCore) condemnLocked(e *messagePoolEntry, fate *uint64) *messagePoolEntry {
+	c.store.Discard(e)
+	c.count(e, false)
+	e.Fate = fate
+	c.dying++
+	return e
+}
+
+func (c *messagePoolCore) condemn(e *messagePoolEntry, fate *uint64) *messagePoolEntry {
+	c.group.Lock()
+	defer c.Unlock()
+	return c.condemnLocked(e, fate)
+}
+
+// removeLocked condemns the newest or the oldest idle object. With none, its Entry is nil.
+func (c *messagePoolCore) removeLocked(newest bool, fate *uint64) messagePoolCondemned {
+	e := c.store.Remove(newest)
+	if e != nil {
+		c.condemnLocked(e, fate)
+	}
+	return messagePoolCondemned{c, e}
+}
+
+// ShedLocked condemns the oldest idle object as surplus, and leaves the store shut.
+func (c *messagePoolCore) ShedLocked() messagePoolCondemned {
+	return c.removeLocked(false, &c.totals.DestroyedSurplus)
+}
+
+func (c *messagePoolCore) destroysInBackground() bool {
+	return c.settings.Load().BackgroundDestroys > 0 && c.group.hooks&messagePoolHookDestroy != 0
+}
+
+// Drop has a condemned object destroyed, now or in the background, and tells OnError of the
+// cause and of destroy's error. Unless freed is nil, it is called under the mutex as the slot is freed.
+func (c *messagePoolCore) Drop(ctx context.Context, e *messagePoolEntry, cause error, freed func()) {
+	if !c.destroysInBackground() {
+		c.destroy(ctx, e, cause, freed)
+		return
+	}
+	c.group.Lock()
+	defer c.Unlock()
+	c.doomed = append(c.doomed, func() {
+		c.destroy(c.group.lifetime, e, cause, func() {
+			c.destroying--
+			if freed != nil {
+				freed()
+			}
+		})
+	})
+}
+
+func (c *messagePoolCore) destroy(ctx context.Context, e *messagePoolEntry, cause error, freed func()) {
+	c.group.Tasks.Add(1) // OnError is told once the slot is free, but before Shutdown ends
+	defer c.group.Tasks.Add(-1)
+	var err error
+	defer func() { c.hooks.Report(cause, err) }() // even if destroy panics
+	defer c.free(e, freed)
+	err = c.callDestroy(ctx, e)
+}
+
+func (c *messagePoolCore) callDestroy(ctx context.Context, e *messagePoolEntry) error {
+	if c.group.hooks&messagePoolHookDestroy == 0 {
+		return nil
+	}
+	return c.hooks.Destroy(ctx, c.settings.Load().HookTimeout, e.Value)
+}
+
+// spoil condemns an object whose hook has failed. If the hook did not return, neither will its caller, so the object is dropped here.
+func (c *messagePoolCore) spoil(ctx context.Context, e *messagePoolEntry, died bool) {
+	c.condemn(e, &c.totals.DestroyedBad)
+	if died {
+		c.Drop(ctx, e, nil, nil)
+	}
+}
+
+// messagePoolDropAll drops every one of the condemned. If a destroy panics, each of the rest gets a
+// goroutine, one after another, so that no stack grows with their number.
+func messagePoolDropAll(ctx context.Context, condemned []messagePoolCondemned) {
+	defer func() { messagePoolDropApart(condemned) }()
+	for len(condemned) > 0 {
+		d := condemned[0]
+		condemned = condemned[1:]
+		d.Core.Drop(ctx, d.Entry, nil, nil)
+	}
+}
+
+func messagePoolDropApart(condemned []messagePoolCondemned) {
+	for _, d := range condemned {
+		d.Core.DropApart(d.Entry, nil)
+	}
+}
+
+// DropApart waits for a Drop in another goroutine, so that a panic goes to this core's OnError.
+func (c *messagePoolCore) DropApart(e *messagePoolEntry, freed func()) {
+	done := make(chan struct{})
+	c.spawn(func() {
+		defer close(done)
+		c.Drop(c.group.lifetime, e, nil, freed)
+	})
+	<-done
+}
+
+// free passes on the slot of a condemned object.
+func (c *messagePoolCore) free(e *messagePoolEntry, freed func()) {
+	c.group.Lock()
+	defer c.Unlock()
+	c.forgetLocked(e)
+	if freed != nil {
+		freed()
+	}
+}
+
+func (c *messagePoolCore) forgetLocked(e *messagePoolEntry) {
+	c.notePeakLocked()
+	*e.Fate++
+	if e.Fate != &c.totals.Detached {
+		c.totals.Destroyed++
+	}
+	c.dying--
+	e.Forget()
+	c.freeSlotLocked()
+}
+
+func (c *messagePoolCore) freeSlotLocked() {
+	c.slots.Add(-1)
+	c.surplus = c.surplus && c.slots.Taken() > c.settings.Load().maxActive
+}
+
+// Evict is the body of MessagePool.Evict.
+func (g *messagePoolGroup) Evict() error {
+	g.Lock()
+	cores, closed := g.cores(), g.closed.Load()
+	if !g.settings.keepsAges && !closed {
+		g.applyLocked(g.settings.MessagePoolConfig, true)
+		for _, c := range cores {
+			c.settings.Store(g.settings)
+		}
+	}
+	g.Unlock()
+	if closed {
+		return ErrMessagePoolClosed
+	}
+	for _, c := range cores {
+		c.evict(context.Background())
+	}
+	return nil
+}
+
+// evict makes one eviction run.
+func (c *messagePoolCore) evict(ctx context.Context) {
+	c.group.Lock()
+	c.runs++
+	run, count := c.runs, c.store.Len()
+	if n := c.settings.Load().NumTestsPerEvictionRun; n < 0 && count > 0 {
+		count = 1 - (count-1)/n
+	} else if n >= 0 && n < count {
+		count = n
+	}
+	c.group.Unlock()
+	for ; count > 0 && c.examine(ctx, run); count-- {
+		continue
+	}
+}
+
+// examine judges the next idle object, and reports whether the run had one left.
+func (c *messagePoolCore) examine(ctx context.Context, run uint32) bool {
+	c.group.Lock()
+	e := c.store.Lift(run)
+	if e == nil {
+		c.Unlock()
+		return false
+	}
+	s, now := c.settings.Load(), c.group.Tasks.Now()
+	fate, age := c.tooOld(s, e, now), s.age(e.IdleSince, now)
+	if fate == nil && (s.MinEvictableIdleTime > 0 && age > s.MinEvictableIdleTime ||
+		s.SoftMinEvictableIdleTime > 0 && age > s.SoftMinEvictableIdleTime && c.store.Len() >= s.MinIdle) {
+		fate = &c.totals.DestroyedEvicted
+	}
+	if fate != nil {
+		c.condemnLocked(e, fate)
+	} else if !s.TestWhileIdle {
+		c.store.Restore(e)
+	}
+	c.Unlock()
+	if fate != nil {
+		c.Drop(ctx, e, nil, nil)
+	} else if s.TestWhileIdle {
+		err := c.hooks.Run(ctx, s.HookTimeout, c.group.hooks&^(messagePoolHookMake|messagePoolHookDestroy), e)
+		if err != nil || !c.restore(e) {
+			c.Drop(ctx, e, err, nil)
+		}
+	}
+	return true
+}
+
+// restore gives an object that has passed its test to a waiter, or else its place and its age. If not, it is condemned.
+func (c *messagePoolCore) restore(e *messagePoolEntry) bool {
+	c.group.Lock()
+	defer c.Unlock()
+	c.store.Shut()
+	switch w := c.firstWaiterLocked(); {
+	case !c.wantedLocked(e, false):
+		return false
+	case w != nil:
+		c.store.Discard(e)
+		c.grantLocked(w, c.offerLocked(e, false))
+	case c.store.Len() >= c.settings.Load().maxIdle:
+		c.condemnLocked(e, &c.totals.DestroyedSurplus)
+		return false
+	default:
+		c.store.Restore(e)
+	}
+	return true
+}
+
+// messagePoolGroup is what the cores of one pool share: a plain pool has one core, and a keyed pool one for each key.
+type messagePoolGroup struct {
+	// mu guards these, and each change of closed. No hook or callback runs under it.
+	mu          sync.Mutex
+	served      *messagePoolWaiter // out of their queues but not yet woken
+	arrivals    uint64
+	settings    *messagePoolSettings
+	loans       list.List // under LeakAfter, oldest first
+	reporting   bool      // a leak
+	leakCheck   messagePoolAlarm
+	maintenance messagePoolAlarm
+
+	hooks    messagePoolHooks // those that exist
+	cores    func() []*messagePoolCore
+	lifetime context.Context
+	cancel   context.CancelFunc
+	spares   sync.Pool // of waiters
+	closed   atomic.Bool
+	Tasks    messagePoolTracker
+}
+
+// Init readies a locked group. It calls cores only under the mutex.
+func (g *messagePoolGroup) Init(config MessagePoolConfig, exist messagePoolHooks, cores func() []*messagePoolCore) {
+	g.Tasks.Init()
+	g.lifetime, g.cancel = context.WithCancel(context.Background())
+	g.hooks, g.cores, g.settings = exist, cores, &messagePoolSettings{}
+	g.leakCheck.Ring, g.maintenance.Ring = g.reportLeak, g.maintain
+	g.applyLocked(config, false)
+}
+
+// Lock takes the mutex. That is held for less time than a sync.Mutex pauses
+// between two attempts, so a few quick ones come first.
+func (g *messagePoolGroup) Lock() {
+	for range 200 {
+		if g.mu.TryLock() {
+			return
+		}
+	}
+	g.mu.Lock()
+}
+
+// Unlock releases the mutex, and then wakes the waiters that were served under it.
+// Waking can cost a system call, which nobody should have to queue behind.
+func (g *messagePoolGroup) Unlock() {
+	w := g.served
+	g.served = nil
+	g.mu.Unlock()
+	for w != nil {
+		next := w.Next
+		w.Woken <- struct{}{} // w changes hands
+		w = next
+	}
+}
+
+// messagePoolLoan is the record of a loan that began under LeakAfter.
+type messagePoolLoan struct {
+	core  *messagePoolCore
+	since time.Duration
+	depth int
+	stack [32]uintptr
+}
+
+// watch records the loan of e, which is beginning so many calls below the core's Borrow.
+func (c *messagePoolCore) watch(e *messagePoolEntry, calls int) {
+	g, l := c.group, &messagePoolLoan{core: c}
+	l.depth = runtime.Callers(3+calls, l.stack[:])
+	g.Lock()
+	defer g.Unlock()
+	l.since = g.Tasks.Now()
+	e.Loan = g.loans.PushBack(l)
+	if g.leakCheck.At == 0 {
+		g.scheduleLeakCheckLocked()
+	}
+}
+
+// unwatch forgets the loan of e, which has ended.
+func (c *messagePoolCore) unwatch(e *messagePoolEntry) {
+	if g := c.group; e.Loan != nil {
+		g.Lock()
+		defer g.Unlock()
+		g.loans.Remove(e.Loan) // does nothing if it has been reported
+		e.Loan = nil
+		if g.closed.Load() {
+			g.scheduleLeakCheckLocked() // Shutdown must not wait for the alarm
+		}
+	}
+}
+
+// leakDueLocked returns when the next report is due. They are made one at a time.
+func (g *messagePoolGroup) leakDueLocked() time.Duration {
+	if oldest := g.loans.Front(); oldest != nil && g.settings.LeakAfter > 0 && !g.reporting {
+		return messagePoolLater(oldest.Value.(*messagePoolLoan).since, g.settings.LeakAfter)
+	}
+	return messagePoolNever
+}
+
+// scheduleLeakCheckLocked goes on after Close, as a leak is what holds up Shutdown.
+func (g *messagePoolGroup) scheduleLeakCheckLocked() { g.Tasks.Set(&g.leakCheck, g.leakDueLocked()) }
+
+// reportLeak reports the oldest loan, if it is overdue. The alarm brings the next.
+func (g *messagePoolGroup) reportLeak() {
+	g.Lock()
+	defer g.Unlock()
+	defer g.scheduleLeakCheckLocked()
+	if g.leakDueLocked() > g.Tasks.Now() {
+		return
+	}
+	l := g.loans.Remove(g.loans.Front()).(*messagePoolLoan)
+	g.reporting = true
+	g.Unlock()
+	defer func() {
+		g.Lock()
+		g.reporting = false
+	}()
+	var stack strings.Builder
+	for frames, more := runtime.CallersFrames(l.stack[:l.depth]), true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		fmt.Fprintf(&stack, "%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
+	}
+	l.core.hooks.Shield(func() {
+		l.core.hooks.ReportLeak(MessagePoolLeak{Age: g.Tasks.Now() - l.since, Stack: stack.String()})
+	})
+}
+
+// MessagePoolLease is the right to use one object. It is a small value, safe to
+// copy: the first Return, Invalidate or Detach on any copy ends the loan. The
+// zero lease has ended. After Return or Invalidate, the object must not be used.
+type MessagePoolLease struct {
+	core  *messagePoolCore
+	entry *messagePoolEntry
+	stamp uint64
+}
+
+// Value returns the object. It panics once the lease has ended.
+func (l MessagePoolLease) Value() *Message {
+	if l.Ended() {
+		panic(ErrMessagePoolReturned)
+	}
+	return l.entry.Value
+}
+
+// Ended reports whether the loan is over.
+func (l MessagePoolLease) Ended() bool { return l.entry == nil || l.entry.Stamp() != l.stamp }
+
+// Return gives the object back. It is validated under TestOnReturn, passivated
+// and reset, and is destroyed if that fails or the pool has no room for it.
+// Return does nothing once the lease has ended, so it is safe to defer.
+func (l MessagePoolLease) Return() {
+	c, e := l.core, l.entry
+	if e == nil {
+		return
+	}
+	word, ended := e.End(l.stamp)
+	if !ended {
+		return
+	}
+	s := c.settings.Load()
+	if !s.quickReturn {
+		c.unwatch(e)
+		_ = c.takeBack(context.Background(), s, e, s.onReturn) // OnError has been told
+		return
+	}
+	if messagePoolBound&messagePoolHookReset != 0 {
+		resetting := e // as messagePoolRunner does, without the cost of a call
+		defer func() {
+			if resetting != nil {
+				c.spoil(context.Background(), resetting, true)
+			}
+		}()
+		if s.onReturn != 0 {
+			messagePoolReset(e.Value)
+		}
+		resetting = nil
+	}
+	if s.keepsAges {
+		e.IdleSince = c.group.Tasks.Now()
+	}
+	if !c.store.TryPush(e, word) && !c.store.Put(e) {
+		c.place(context.Background(), e)
+	}
+}
+
+// Invalidate destroys the object, frees its slot, and gives destroy's error.
+// It gives [ErrMessagePoolReturned] once the lease has ended.
+func (l MessagePoolLease) Invalidate() error {
+	if l.entry == nil || !l.end(&l.core.totals.DestroyedInvalidated) {
+		return ErrMessagePoolReturned
+	}
+	defer l.core.free(l.entry, nil)
+	return l.core.callDestroy(context.Background(), l.entry)
+}
+
+// Detach ends the loan and frees the slot, and the caller keeps the object. No
+// hook runs. It panics once the lease has ended.
+func (l MessagePoolLease) Detach() *Message {
+	if l.entry == nil || !l.end(&l.core.totals.Detached) {
+		panic(ErrMessagePoolReturned)
+	}
+	l.core.free(l.entry, nil)
+	return l.entry.Value
+}
+
+// end ends the loan and condemns the object, unless the lease has ended.
+func (l MessagePoolLease) end(fate *uint64) bool {
+	if _, ended := l.entry.End(l.stamp); !ended {
+		return false
+	}
+	l.core.unwatch(l.entry)
+	l.core.condemn(l.entry, fate)
+	return true
+}
+
+// messagePoolUse calls use with the object of l, and ends the loan as Do says.
+func messagePoolUse(l MessagePoolLease, use func(*Message) error) error {
+	keep := false
+	defer func() {
+		if keep {
+			l.Return()
+		} else if l.end(&l.core.totals.DestroyedInvalidated) {
+			l.core.Drop(context.Background(), l.entry, nil, nil)
+		}
+	}()
+	err := use(l.entry.Value)
+	keep = !errors.Is(err, ErrMessagePoolDiscard)
+	return err
+}
+
+// messagePoolMust returns l, or panics with err.
+func messagePoolMust(l MessagePoolLease, err error) MessagePoolLease {
+	if err != nil {
+		panic(err)
+	}
+	return l
+}
+
+// scheduleMaintenanceLocked sets the next run for one period from now.
+func (g *messagePoolGroup) scheduleMaintenanceLocked() {
+	at := messagePoolNever
+	if period := g.settings.TimeBetweenEvictionRuns; period > 0 && !g.closed.Load() {
+		at = messagePoolLater(g.Tasks.Now(), period)
+	}
+	g.Tasks.Set(&g.maintenance, at)
+}
+
+// maintain gives each core a goroutine for its run, so that a slow hook holds up no other.
+func (g *messagePoolGroup) maintain() {
+	g.Lock()
+	defer g.Unlock()
+	if g.maintenance.At == 0 || g.maintenance.At > g.Tasks.Now() {
+		return
+	}
+	g.scheduleMaintenanceLocked()
+	for _, c := range g.cores() {
+		c.overdue = c.evicting
+		if !c.evicting && (c.TopsUp || c.store.Len() > 0) {
+			c.evicting = true
+			c.spawn(c.maintain)
+		}
+	}
+}
+
+// maintain makes an eviction run, and tops up. Runs do not pile up, and none waits for a make.
+func (c *messagePoolCore) maintain() {
+	defer c.group.Tasks.Go(func() { // deferred, to run even after a Goexit
+		c.group.Lock()
+		c.evicting, c.overdue = c.overdue && c.group.maintenance.At != 0, false
+		if c.evicting {
+			c.spawn(c.maintain)
+		}
+		c.group.Unlock()
+		_, _ = c.topUp(c.group.lifetime) // it shields its hooks, and tells OnError
+	})
+	c.evict(c.group.lifetime)
+}
+
+// Add is the body of MessagePool.Add.
+func (c *messagePoolCore) Add(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if !c.slots.Take() {
+		c = c.enter()
+		err := c.admitToStockLocked(c.settings.Load().WhenExhausted)
+		c.Unlock()
+		if err != nil {
+			return err
+		}
+	}
+	e, err := c.makeObject(ctx, nil, messagePoolNever)
+	if err == nil {
+		_ = c.stock(ctx, e) // OnError has been told
+	}
+	return err
+}
+
+func (c *messagePoolCore) admitToStockLocked(action MessagePoolAction) error {
+	if c.group.closed.Load() {
+		return ErrMessagePoolClosed
+	}
+	if _, ok := c.admitLocked(action, c.waiters.Len, messagePoolNobody, false); !ok {
+		return c.exhaustedLocked(c.settings.Load().exhausted)
+	}
+	return nil
+}
+
+// Prepare is the body of MessagePool.Prepare.
+func (c *messagePoolCore) Prepare(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	c = c.enter()
+	c.TopsUp = !c.group.closed.Load()
+	c.Unlock()
+	dropped, err := c.topUp(ctx)
+	switch s := c.settings.Load(); {
+	case err != nil:
+		return err
+	case s.MinIdle > s.maxIdle:
+		return fmt.Errorf("MessagePool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
+	case dropped != nil && c.Stats().Idle < s.MinIdle:
+		return fmt.Errorf("%w: %w", ErrMessagePoolInvalid, dropped)
+	}
+	return nil
+}
+
+// topUp makes one attempt for each object that is missing at its start. It gives
+// the error of the last object that a hook refused, and the error that ended it.
+func (c *messagePoolCore) topUp(ctx context.Context) (dropped, err error) {
+	maintains := ctx == c.group.lifetime
+	attempt := func() {
+		err = errMessagePoolMakeDied
+		e, failure := c.makeObject(ctx, nil, messagePoolNever)
+		if failure == nil {
+			dropped = cmp.Or(c.stock(ctx, e), dropped)
+		} else if maintains && !c.group.closed.Load() {
+			c.hooks.Report(failure)
+		}
+		err = failure
+	}
+	for tried, missing := 0, 1; tried < missing && err == nil; tried++ {
+		if err := ctx.Err(); err != nil {
+			return dropped, err
+		}
+		c.group.Lock()
+		s, coming := c.settings.Load(), c.store.Len()
+		if maintains { // Prepare counts on no make but its own, which may yet fail
+			coming += c.stocking
+		}
+		if tried == 0 {
+			if missing = s.MinIdle - coming; s.maxActive-c.slots.Taken() < missing {
+				missing = s.maxActive - c.slots.Taken()
+			}
+		}
+		admitted := coming < s.MinIdle && coming < s.maxIdle && c.TopsUp && c.admitToStockLocked(MessagePoolFail) == nil
+		if admitted {
+			c.stocking++
+		}
+		c.Unlock()
+		if !admitted && c.group.closed.Load() {
+			return dropped, ErrMessagePoolClosed
+		} else if !admitted {
+			break
+		}
+		func() {
+			defer c.decrement(&c.stocking)
+			if maintains {
+				c.hooks.Shield(attempt) // it counts until OnError has been told, so that none pile up
+			} else {
+				attempt()
+			}
+		}()
+	}
+	return dropped, err
+}
+
+// stock takes in a new object that no borrower is waiting for.
+func (c *messagePoolCore) stock(ctx context.Context, e *messagePoolEntry) error {
+	s := c.settings.Load()
+	return c.takeBack(ctx, s, e, s.onReturn|s.onCreate)
+}
+
+// makeObject fills a slot that the caller holds, or frees it.
+func (c *messagePoolCore) makeObject(ctx context.Context, room messagePoolRoom, deadline time.Duration) (e *messagePoolEntry, err error) {
+	defer func() {
+		if e == nil {
+			c.group.Lock()
+			c.freeSlotLocked()
+			c.Unlock()
+		}
+	}()
+	return c.callMake(ctx, room, deadline)
+}
+
+// callMake makes room if it must, runs the make hook, and wraps its object.
+func (c *messagePoolCore) callMake(ctx context.Context, room messagePoolRoom, deadline time.Duration) (e *messagePoolEntry, err error) {
+	if room != nil {
+		if err := room(ctx, deadline); err != nil {
+			return nil, err
+		}
+	}
+	if c.group.closed.Load() {
+		return nil, ErrMessagePoolClosed
+	}
+	c.making.Add(1)
+	defer func() {
+		c.making.Add(-1)
+		if e == nil {
+			text := cmp.Or(err, errMessagePoolMakeDied).Error()
+			c.makeError.Store(&text)
+			c.failed.Add(1)
+		}
+	}()
+	made := c.store.NewEntry()
+	if made.Value, err = c.hooks.Make(ctx, c.settings.Load().MakeTimeout); err != nil {
+		return nil, err
+	}
+	c.makeError.Store(nil)
+	if c.settings.Load().keepsAges {
+		made.Born = c.group.Tasks.Now()
+	}
+	c.made.Add(1)
+	if c.budget != nil {
+		c.group.Lock() // so that the budget sees the new count
+		c.Unlock()
+	}
+	return made, nil
+}
+
+// takeBack runs hooks on an object that is to become idle, and then keeps it or
+// destroys it. It gives a hook's error, of which OnError has been told.
+func (c *messagePoolCore) takeBack(ctx context.Context, s *messagePoolSettings, e *messagePoolEntry, set messagePoolHooks) error {
+	if err := c.hooks.Run(ctx, s.HookTimeout, set, e); err != nil {
+		c.Drop(ctx, e, err, nil)
+		return err
+	}
+	if s = c.settings.Load(); s.keepsAges {
+		e.IdleSince = c.group.Tasks.Now()
+		if fate := c.tooOld(s, e, e.IdleSince); fate != nil {
+			c.Drop(ctx, c.condemn(e, fate), nil, nil)
+			return nil
+		}
+	}
+	c.count(e, true)
+	if !c.store.Put(e) {
+		c.place(ctx, e)
+	}
+	return nil
+}
+
+// place decides what becomes of a passivated object that the store has not taken.
+func (c *messagePoolCore) place(ctx context.Context, e *messagePoolEntry) {
+	now := c.group.Tasks.Now() // not under the mutex, which others wait for
+	c.group.Lock()
+	w, kept, yield := c.firstWaiterLocked(), c.wantedLocked(e, false), false
+	if kept && w != nil {
+		c.grantAtLocked(w, c.offerLocked(e, false), now)
+		yield = c.waiters.Convoy(now)
+	} else if kept && !c.store.Add(e) {
+		kept = c.condemnLocked(e, &c.totals.DestroyedSurplus) == nil
+	}
+	c.Unlock()
+	if !kept {
+		c.Drop(ctx, e, nil, nil)
+	} else if yield {
+		runtime.Gosched()
+	}
+}
+
+// wantedLocked reports whether e may stay in the pool, and condemns it if not.
+// An object that has just been made to grow the pool is not surplus.
+func (c *messagePoolCore) wantedLocked(e *messagePoolEntry, grows bool) bool {
+	switch {
+	case c.group.closed.Load() || c.store.Retired(e):
+		c.condemnLocked(e, &c.totals.DestroyedCleared)
+	case !grows && (c.hasSurplusLocked() || c.budget != nil && !c.budget.Keeps()):
+		c.condemnLocked(e, &c.totals.DestroyedSurplus)
+	default:
+		return true
+	}
+	return false
+}
+
+// hasSurplusLocked reports whether a lowered MaxActive needs another object destroyed.
+func (c *messagePoolCore) hasSurplusLocked() bool {
+	return c.surplus && c.slots.Taken()-c.dying > c.settings.Load().maxActive
+}
+
+// count says whether e is among the idle and the active, which Stats tells apart by asking the store.
+func (c *messagePoolCore) count(e *messagePoolEntry, counted bool) {
+	if counted && !e.Counted {
+		c.counted.Add(1)
+	} else if e.Counted && !counted {
+		c.counted.Add(-1)
+	}
+	e.Counted = counted
+}
+
+// ServeLocked spends free slots on the waiters, in order.
+func (c *messagePoolCore) ServeLocked() {
+	for w := c.firstWaiterLocked(); w != nil; w = c.firstWaiterLocked() {
+		s := c.settings.Load()
+		if s.BackgroundMakes > 0 {
+			c.startMakesLocked(s.BackgroundMakes)
+		} else if room, ok := c.admitLocked(w.Action, 0, w.Arrival, true); ok {
+			w.Room = room
+			c.grantLocked(w, messagePoolGrant{})
+			continue
+		}
+		if w.Action != MessagePoolFail || c.pending > 0 {
+			return
+		}
+		c.grantLocked(w, messagePoolGrant{Err: c.exhaustedLocked(s.exhausted)}) // the slot that it queued for is gone
+	}
+}
+
+// firstWaiterLocked returns the waiter whose turn it is, past any whose context has ended.
+func (c *messagePoolCore) firstWaiterLocked() *messagePoolWaiter {
+	for {
+		w := c.waiters.First
+		if w == nil || w.Done == nil {
+			return w
+		}
+		select {
+		case <-w.Done:
+			c.dismissLocked(w, nil)
+		default:
+			return w
+		}
+	}
+}
+
+// expire ends the waits that MaxWait has passed.
+func (c *messagePoolCore) expire(w *messagePoolWaiter) {
+	c.group.Lock()
+	defer c.Unlock()
+	if w != nil && w.Queued {
+		c.dismissLocked(w, ErrMessagePoolTimeout)
+	}
+	for w = c.waiters.Overdue(); w != nil; w = c.waiters.Overdue() {
+		c.dismissLocked(w, ErrMessagePoolTimeout)
+	}
+}
+
+// dismissLocked ends a wait that MaxWait has cut short, or with no error, its context.
+func (c *messagePoolCore) dismissLocked(w *messagePoolWaiter, err error) {
+	c.totals.Timeouts++
+	w.Cut = true
+	c.grantLocked(w, messagePoolGrant{Err: err})
+}
+
+// grantLocked ends w's wait. An object that it is granted is never idle in between, so nobody can overtake.
+func (c *messagePoolCore) grantLocked(w *messagePoolWaiter, g messagePoolGrant) {
+	c.grantAtLocked(w, g, c.group.Tasks.Now())
+}
+
+func (c *messagePoolCore) grantAtLocked(w *messagePoolWaiter, g messagePoolGrant, now time.Duration) {
+	c.waiters.Remove(w, now, int(c.counted.Load())-c.store.Lifted())
+	w.Grant, w.Next, c.group.served = g, c.group.served, w
+}
+
+// messagePoolSettings is a config and what follows from it. It is never changed, only replaced.
+type messagePoolSettings struct {
+	quickBorrow                  bool             // an idle object is lent as it is
+	quickReturn                  bool             // a returned object needs at most reset and the time
+	onBorrow, onReturn, onCreate messagePoolHooks // those that exist, and always run
+	agesOnBorrow                 bool
+	timesBorrow                  bool          // the check of an idle object needs the time, or counts against MaxWait
+	watches, keepsAges           bool          // for leaks; and ages. Each stays true, once it is
+	agesFrom                     time.Duration // since when; no age counts from earlier
+	maxActive, maxIdle           int           // never negative
+	exhausted                    error         // built once, so that failing allocates nothing
+	MessagePoolConfig
+}
+
+// messagePoolReedited is [messagePoolEdited] for a pool that exists.
+func messagePoolReedited(old MessagePoolConfig, edit func(*MessagePoolConfig)) (MessagePoolConfig, error) {
+	config, err := messagePoolEdited(old, edit)
+	if err == nil && config.LIFO != old.LIFO {
+		err = errors.New("MessagePool: LIFO cannot change once the pool exists")
+	}
+	return config, err
+}
+
+// ReconfigureLocked puts config in force, and condemns the idle objects that it leaves no room for.
+func (g *messagePoolGroup) ReconfigureLocked(config MessagePoolConfig) (surplus []messagePoolCondemned) {
+	old := g.settings
+	s := g.applyLocked(config, false)
+	for _, c := range g.cores() {
+		c.settings.Store(s)
+		c.store.SetLimit(s.maxIdle)
+		c.surplus = (c.surplus || s.maxActive < old.maxActive) && c.slots.Taken() > s.maxActive
+		for c.store.Len() > s.maxIdle || c.hasSurplusLocked() {
+			d := c.ShedLocked()
+			if d.Entry == nil {
+				break
+			}
+			surplus = append(surplus, d)
+		}
+	}
+	return surplus
+}
+
+// applyLocked replaces the group's settings. With needAges, ages are kept even if config has no use for them.
+func (g *messagePoolGroup) applyLocked(config MessagePoolConfig, needAges bool) *messagePoolSettings {
+	old := g.settings
+	s := &messagePoolSettings{
+		MessagePoolConfig: config,
+		onBorrow:          g.hooks & (messagePoolHookActivate | messagePoolValidateIf(config.TestOnBorrow)),
+		onReturn:          g.hooks & (messagePoolValidateIf(config.TestOnReturn) | messagePoolHookPassivate | messagePoolHookReset),
+		onCreate:          g.hooks & messagePoolValidateIf(config.TestOnCreate),
+		watches:           old.watches || config.LeakAfter > 0,
+		agesOnBorrow:      config.TestAfterIdle > 0 || config.MaxLifetime > 0 || config.MaxIdleTime > 0,
+		agesFrom:          old.agesFrom,
+		maxActive:         messagePoolLimit(config.MaxActive),
+		maxIdle:           messagePoolLimit(config.MaxIdle),
+		exhausted:         fmt.Errorf("%w %d", ErrMessagePoolExhausted, config.MaxActive),
+	}
+	s.keepsAges = old.keepsAges || needAges || s.agesOnBorrow || s.TimeBetweenEvictionRuns > 0
+	if s.keepsAges && !old.keepsAges {
+		s.agesFrom = g.Tasks.Now()
+	}
+	s.quickBorrow = s.onBorrow == 0 && !s.agesOnBorrow && s.LeakAfter == 0
+	s.timesBorrow = s.agesOnBorrow || s.onBorrow != 0 && s.MaxWait > 0
+	s.quickReturn = s.onReturn&^messagePoolHookReset == 0 && s.MaxLifetime == 0 && !s.watches
+	g.settings = s
+	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
+		g.scheduleMaintenanceLocked()
+	}
+	g.scheduleLeakCheckLocked()
+	return s
+}
+
+// age returns how long before now an instant was, as far as the pool knows.
+func (s *messagePoolSettings) age(instant, now time.Duration) time.Duration {
+	if instant < s.agesFrom {
+		return now - s.agesFrom
+	}
+	return now - instant
+}
+
+// tooOld returns the total that counts e, if it may be neither lent nor kept.
+func (c *messagePoolCore) tooOld(s *messagePoolSettings, e *messagePoolEntry, now time.Duration) *uint64 {
+	switch {
+	case s.MaxLifetime > 0 && s.age(e.Born, now) > s.MaxLifetime-time.Duration(e.Jitter*float64(s.MaxLifetimeJitter)):
+		return &c.totals.DestroyedExpired
+	case s.MaxIdleTime > 0 && s.age(e.IdleSince, now) > s.MaxIdleTime:
+		return &c.totals.DestroyedEvicted
+	}
+	return nil
+}
+
+// messagePoolLimit turns a negative limit, which is none, into one that is never reached.
+func messagePoolLimit(n int) int {
+	if n < 0 {
+		return math.MaxInt
+	}
+	return n
+}
+
+func messagePoolValidateIf(test bool) messagePoolHooks {
+	if test {
+		return messagePoolHookValidate
+	}
+	return 0
+}
+
+// acquire finds an idle object or a slot for b, and waits for one if b may.
+func (b *messagePoolBorrower) acquire(ctx context.Context) messagePoolGrant {
+	done, now := ctx.Done(), b.startClock(true) // not under the mutex, which others wait for
+	c := b.core.enter()
+	b.core = c
+	if b.spent != nil {
+		c.forgetLocked(b.spent)
+		b.spent = nil
+	}
+	overdue := b.hasTurn && now >= b.deadline
+	g, mustWait := b.claimLocked(overdue)
+	if !mustWait {
+		c.Unlock()
+		return g
+	}
+
+	w, ok := c.group.spares.Get().(*messagePoolWaiter)
+	if !ok {
+		w = &messagePoolWaiter{Woken: make(chan struct{}, 1)}
+	}
+	if !b.hasTurn {
+		c.group.arrivals++
+		b.arrival = c.group.arrivals
+	}
+	w.Done, w.Action, w.Arrival, w.Deadline, w.Again = done, b.action, b.arrival, b.deadline, b.ending.Waiting > 0
+	c.waiters.Add(w, now, b.hasTurn)
+	if overdue { // it has passed over the idle objects, so it only asks for a make
+		c.ServeLocked()
+		if w.Queued {
+			c.dismissLocked(w, ErrMessagePoolTimeout)
+		}
+	}
+	c.Unlock()
+	return b.await(ctx, w)
+}
+
+// claimLocked gives b what it can have now, unless it must wait.
+func (b *messagePoolBorrower) claimLocked(overdue bool) (g messagePoolGrant, mustWait bool) {
+	c := b.core
+	if c.group.closed.Load() {
+		return messagePoolGrant{Err: ErrMessagePoolClosed}, false
+	}
+	s, taken, ahead, arrival := c.settings.Load(), c.slots.Taken(), c.waiters.Len, uint64(messagePoolNobody)
+	if ahead == 0 && !overdue { // while anyone waits, nothing is idle
+		if e := c.store.Remove(s.LIFO); e != nil {
+			return c.offerLocked(e, false), false
+		}
+	}
+	if b.hasTurn {
+		ahead, arrival = 0, b.arrival
+	}
+	background := b.queues && s.BackgroundMakes > 0
+	if last := c.waiters.Last; b.action == MessagePoolGrow && last != nil && last.Action != MessagePoolGrow {
+		background = false // it must not queue behind a borrower that waits for a slot
+	}
+	if !background {
+		if room, ok := c.admitLocked(b.action, ahead, arrival, true); ok {
+			b.room = room
+			return messagePoolGrant{}, false
+		}
+	}
+	switch {
+	case b.action == MessagePoolFail && (!background || taken-c.pending+ahead >= s.maxActive):
+		return messagePoolGrant{Err: c.exhaustedLocked(s.exhausted)}, false
+	case s.MaxWaiters > 0 && ahead >= s.MaxWaiters:
+		return messagePoolGrant{Err: fmt.Errorf("%w, and MaxWaiters %d are waiting", c.exhaustedLocked(errMessagePoolBusy), s.MaxWaiters)}, false
+	}
+	return messagePoolGrant{}, true
+}
+
+// admitLocked takes a slot, if one is free once the waiters that are ahead of the caller have theirs.
+func (c *messagePoolCore) admitLocked(action MessagePoolAction, ahead int, arrival uint64, evict bool) (room messagePoolRoom, ok bool) {
+	if ahead -= c.running; ahead < 0 {
+		ahead = 0
+	}
+	ok = action == MessagePoolGrow || c.slots.Taken()+ahead < c.settings.Load().maxActive
+	if ok && action != MessagePoolGrow && c.budget != nil {
+		room, ok = c.budget.Claim(arrival, evict)
+	}
+	if ok {
+		c.slots.Add(1)
+	}
+	return room, ok
+}
+
+// errMessagePoolBusy is exhaustion that is no limit's fault.
+var errMessagePoolBusy = messagePoolReworded("MessagePool: exhausted", ErrMessagePoolExhausted)
+
+// exhaustedLocked names the limit whose every slot is taken, if there is one.
+func (c *messagePoolCore) exhaustedLocked(otherwise error) error {
+	if s := c.settings.Load(); c.slots.Taken() >= s.maxActive {
+		return s.exhausted
+	} else if c.budget != nil && c.budget.Exhausted() != nil {
+		return c.budget.Exhausted()
+	}
+	return otherwise
+}
+
+// offerLocked grants e to a borrower. If no check can refuse it, that begins the loan.
+func (c *messagePoolCore) offerLocked(e *messagePoolEntry, fresh bool) messagePoolGrant {
+	lent := !fresh && c.settings.Load().quickBorrow
+	c.count(e, true)
+	if lent {
+		c.totals.Borrowed++
+	}
+	return messagePoolGrant{Entry: e, Fresh: fresh, Lent: lent}
+}
+
+// await blocks until w is served or ctx ends.
+func (b *messagePoolBorrower) await(ctx context.Context, w *messagePoolWaiter) messagePoolGrant {
+	c := b.core
+	if w.Done == nil {
+		<-w.Woken
+	} else {
+		select {
+		case <-w.Woken:
+		case <-w.Done:
+			c.group.Lock()
+			if w.Queued {
+				c.dismissLocked(w, nil)
+			}
+			c.Unlock()
+			<-w.Woken
+		}
+	}
+	g, cut := w.Grant, w.Cut
+	w.Ending.Waited += b.ending.Waited
+	b.ending, b.room = w.Ending, w.Room
+	w.Grant, w.Cut, w.Room, w.Done = messagePoolGrant{}, false, nil, nil
+	if w.Reusable() {
+		c.group.spares.Put(w)
+	}
+	switch {
+	case cut && g.Err == nil:
+		g.Err = c.explain(ctx.Err(), false)
+	case cut:
+		g.Err = c.explain(g.Err, true)
+	case !g.Lent && g.Err == nil && b.room == nil && ctx.Err() != nil:
+		c.passOn(g)
+		g = messagePoolGrant{Err: ctx.Err()}
+	}
+	return g
+}
+
+// explain adds to the error of a wait that was cut short what held it up.
+func (c *messagePoolCore) explain(err error, timedOut bool) error {
+	if timedOut {
+		c.group.Lock()
+		if c.slots.Taken() < c.settings.Load().maxActive {
+			err = messagePoolReworded(c.exhaustedLocked(errMessagePoolBusy).Error()+": MaxWait passed", err)
+		}
+		c.Unlock()
+	}
+	if making := c.making.Load(); making > 0 {
+		err = fmt.Errorf("%w; makes running: %d", err, making)
+	}
+	if last := c.makeError.Load(); last != nil {
+		err = fmt.Errorf("%w; the last make failed with %q", err, *last)
+	}
+	return err
+}
+
+// passOn gives up a grant that came too late. The object is spared hooks whose context has ended.
+func (c *messagePoolCore) passOn(g messagePoolGrant) {
+	c.group.Lock()
+	c.totals.Timeouts++
+	if g.Fresh {
+		c.deliverAndUnlock(context.Background(), g.Entry, false)
+		return
+	}
+	if g.Entry == nil {
+		c.freeSlotLocked()
+	}
+	c.Unlock()
+	if g.Entry != nil {
+		c.place(context.Background(), g.Entry)
+	}
+}
+
+// ======== api ========
+//
+// This part holds the plain data of a pool: its config, errors, factory and stats.
 
 // MessagePoolConfig holds a pool's settings. The first thirteen are those of
 // commons-pool, with its defaults. The others are off at zero, their default,
-// and may not be negative. Unmarshal a file onto [DefaultMessagePoolConfig]; in
-// JSON, a duration is in nanoseconds.
+// and may not be negative. To read a file, use [MessagePoolConfig.Apply].
 type MessagePoolConfig struct {
 	// MaxActive caps all objects, idle ones included; only MessagePoolGrow and Get
 	// pass it. Default 8; zero: no object at all; negative: no cap.
@@ -180,9 +1764,13 @@ type MessagePoolConfig struct {
 	// HookTimeout is the same for activate, validate, passivate and destroy. It
 	// replaces the caller's cancellation, so an impatient borrower spoils no object.
 	HookTimeout time.Duration `json:"hookTimeout" yaml:"hookTimeout"`
-	// LeakAfter tells OnLeak of a loan that is older, if it began while this was
-	// set. The loan goes on.
+	// LeakAfter reports a loan that is older, if it began while this was set. The loan goes on.
 	LeakAfter time.Duration `json:"leakAfter" yaml:"leakAfter"`
+	// BackgroundDestroys has the pool destroy objects in goroutines of its own,
+	// this many at a time. Only Invalidate and Shutdown then wait for a destroy.
+	BackgroundDestroys int `json:"backgroundDestroys" yaml:"backgroundDestroys"`
+	// MaxIdleTime is the idle time past which an object is never lent, with or without maintenance.
+	MaxIdleTime time.Duration `json:"maxIdleTime" yaml:"maxIdleTime"`
 }
 
 // DefaultMessagePoolConfig returns the config that the options of [NewMessagePool] start from.
@@ -201,8 +1789,8 @@ func DefaultMessagePoolConfig() MessagePoolConfig {
 	}
 }
 
-// edited returns c after the edits, and an error for each value that has no meaning.
-func (c MessagePoolConfig) edited(edits ...func(*MessagePoolConfig)) (MessagePoolConfig, error) {
+// messagePoolEdited returns c after the edits, and an error for each value that has no meaning.
+func messagePoolEdited(c MessagePoolConfig, edits ...func(*MessagePoolConfig)) (MessagePoolConfig, error) {
 	for _, edit := range edits {
 		if edit == nil {
 			return c, errors.New("MessagePool: a function that should edit the config is nil")
@@ -223,6 +1811,8 @@ func (c MessagePoolConfig) edited(edits ...func(*MessagePoolConfig)) (MessagePoo
 	notNegative("MakeTimeout", int64(c.MakeTimeout))
 	notNegative("HookTimeout", int64(c.HookTimeout))
 	notNegative("LeakAfter", int64(c.LeakAfter))
+	notNegative("BackgroundDestroys", int64(c.BackgroundDestroys))
+	notNegative("MaxIdleTime", int64(c.MaxIdleTime))
 	if c.MaxLifetime > 0 && c.MaxLifetimeJitter > c.MaxLifetime {
 		err = errors.Join(err, fmt.Errorf("MessagePool: MaxLifetimeJitter %v is above MaxLifetime %v", c.MaxLifetimeJitter, c.MaxLifetime))
 	}
@@ -267,102 +1857,142 @@ func (a *MessagePoolAction) UnmarshalText(text []byte) error {
 	return fmt.Errorf("MessagePool: WhenExhausted is %q; want fail, block or grow", text)
 }
 
-// messagePoolSettings is a config and what follows from it. It is never changed, only replaced.
-type messagePoolSettings struct {
-	quickBorrow bool             // an idle object is lent as it is
-	quickReturn bool             // a returned object needs at most reset and the time
-	onBorrow    messagePoolHooks // the hooks that every borrow runs
-	onReturn    messagePoolHooks
-	keepsAges   bool          // stays true, once it is
-	agesFrom    time.Duration // since when; no age counts from earlier
-	exhausted   error         // built once, so that failing allocates nothing
-	MessagePoolConfig
+// Apply sets the fields that settings names, all or none, and leaves the rest.
+// It takes a table from a JSON, YAML or TOML decoder, or strings from flags and
+// the environment. A name is a field's or commons-pool's, in any letter case, with
+// "_", "-" and "." ignored. A duration needs a unit, as in "2s", unless it is zero
+// or negative or its name ends in "Millis". A nil value leaves its field alone.
+func (c *MessagePoolConfig) Apply(settings map[string]any) error {
+	return messagePoolApplySettings(c, settings, nil)
 }
 
-// Config returns the current settings.
-func (p *MessagePool) Config() MessagePoolConfig { return p.settings.Load().MessagePoolConfig }
+// messagePoolApplySettings is Apply, for c's fields and for more, whose names are in lower case.
+func messagePoolApplySettings(c *MessagePoolConfig, settings map[string]any, more map[string]*int) error {
+	n := *c
+	fields := map[string]any{
+		"maxactive": &n.MaxActive, "maxidle": &n.MaxIdle, "minidle": &n.MinIdle, "lifo": &n.LIFO,
+		"whenexhausted": &n.WhenExhausted, "whenexhaustedaction": &n.WhenExhausted,
+		"maxwait": &n.MaxWait, "maxwaiters": &n.MaxWaiters,
+		"testonborrow": &n.TestOnBorrow, "testonreturn": &n.TestOnReturn, "testoncreate": &n.TestOnCreate,
+		"testwhileidle": &n.TestWhileIdle, "testafteridle": &n.TestAfterIdle,
+		"timebetweenevictionruns": &n.TimeBetweenEvictionRuns, "numtestsperevictionrun": &n.NumTestsPerEvictionRun,
+		"minevictableidletime": &n.MinEvictableIdleTime, "softminevictableidletime": &n.SoftMinEvictableIdleTime,
+		"maxidletime": &n.MaxIdleTime, "maxlifetime": &n.MaxLifetime, "maxlifetimejitter": &n.MaxLifetimeJitter,
+		"backgroundmakes": &n.BackgroundMakes, "backgrounddestroys": &n.BackgroundDestroys,
+		"maketimeout": &n.MakeTimeout, "hooktimeout": &n.HookTimeout, "leakafter": &n.LeakAfter,
+	}
+	for key, field := range more {
+		pending := *field
+		fields[key] = &pending
+	}
+	names := make([]string, 0, len(settings))
+	for name := range settings {
+		names = append(names, name)
+	}
+	slices.Sort(names)
 
-// Reconfigure applies all of edit's changes at once, or none and gives an error.
-// LIFO cannot change. Below a lowered limit, idle objects are destroyed now,
-// oldest first, and those on loan as they come back. A borrow in progress keeps
-// its WhenExhausted and MaxWait. If another call changes the config while edit
-// runs, edit runs again on the result.
-func (p *MessagePool) Reconfigure(edit func(*MessagePoolConfig)) error {
-	for {
-		old := p.Config()
-		config, err := old.edited(edit)
-		if err != nil {
-			return err
-		}
-		if config.LIFO != old.LIFO {
-			return errors.New("MessagePool: LIFO cannot change once the pool exists")
-		}
-		p.lock()
-		if p.Config() != old {
-			p.unlock()
+	var errs []error
+	separators, namedAs := strings.NewReplacer("_", "", "-", "", ".", ""), map[any]string{}
+	for _, name := range names {
+		key, millis := strings.CutSuffix(strings.ToLower(separators.Replace(name)), "millis")
+		field, value := fields[key], settings[name]
+		if _, isDuration := field.(*time.Duration); field == nil || millis && !isDuration {
+			errs = append(errs, fmt.Errorf("MessagePool: there is no setting %q", name))
 			continue
 		}
-		p.applyLocked(config, false)
-		surplus := p.trimLocked(old.MaxActive)
-		p.serveLocked()
-		p.unlock()
-		p.destroyAll(surplus)
-		return nil
+		if first, twice := namedAs[field]; twice {
+			errs = append(errs, fmt.Errorf("MessagePool: %q and %q are the same setting; give only one", first, name))
+		}
+		namedAs[field] = name
+		if value == nil {
+			continue
+		}
+		if ok, want := messagePoolParseSetting(field, value, millis); !ok {
+			errs = append(errs, fmt.Errorf("MessagePool: %s is %q; want %s", name, fmt.Sprint(value), want))
+		}
 	}
+	if errs != nil {
+		return errors.Join(errs...)
+	}
+	*c = n
+	for key, field := range more {
+		*field = *fields[key].(*int)
+	}
+	return nil
 }
 
-// applyLocked puts config in force. With needAges, ages are kept even if config has no use for them.
-func (p *MessagePool) applyLocked(config MessagePoolConfig, needAges bool) {
-	old := p.settings.Load()
-	s := &messagePoolSettings{
-		MessagePoolConfig: config,
-		onBorrow:          p.hooks & (messagePoolHookActivate | messagePoolValidateIf(config.TestOnBorrow)),
-		onReturn:          p.hooks & (messagePoolValidateIf(config.TestOnReturn) | messagePoolHookPassivate | messagePoolHookReset),
-		agesFrom:          old.agesFrom,
-		exhausted:         fmt.Errorf("%w %d", ErrMessagePoolExhausted, config.MaxActive),
+// messagePoolParseSetting stores value in field, if it is what the field wants. Decoders
+// differ in their types, but agree on how a value prints.
+func messagePoolParseSetting(field, value any, millis bool) (ok bool, want string) {
+	text := strings.TrimSpace(fmt.Sprint(value))
+	if _, isText := value.(string); !isText { // as text, 1.000 may mean a thousand
+		if f, err := strconv.ParseFloat(text, 64); err == nil && math.Abs(f) < 1<<53 {
+			text = strconv.FormatFloat(f, 'f', -1, 64)
+		}
 	}
-	agesOnBorrow := s.TestAfterIdle > 0 || s.MaxLifetime > 0
-	s.keepsAges = old.keepsAges || needAges || agesOnBorrow || s.TimeBetweenEvictionRuns > 0
-	if s.keepsAges && !old.keepsAges {
-		s.agesFrom = p.now()
-	}
-	s.quickBorrow = s.onBorrow == 0 && !agesOnBorrow && s.LeakAfter == 0
-	s.quickReturn = s.onReturn&^messagePoolHookReset == 0 && s.MaxLifetime == 0
-	p.settings.Store(s)
+	number, err := strconv.ParseInt(text, 10, 64)
+	whole := err == nil
 
-	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
-		p.scheduleMaintenanceLocked(p.now())
+	switch field := field.(type) {
+	case *int:
+		*field, err = strconv.Atoi(text)
+		return err == nil, "a whole number that fits in an int"
+	case *bool:
+		text = strings.ToLower(text)
+		*field = slices.Contains([]string{"true", "yes", "on", "1"}, text)
+		return *field || slices.Contains([]string{"false", "no", "off", "0"}, text), "true or false"
+	case *MessagePoolAction:
+		if whole && number == int64(MessagePoolAction(number)) {
+			text = MessagePoolAction(number).String()
+		}
+		return field.UnmarshalText([]byte(text)) == nil, "fail, block or grow"
+	case *time.Duration:
+		want = `a duration with a unit (ns, us, ms, s, m or h), such as "500ms" or "2s"`
+		if whole && number <= 0 {
+			text += "ns"
+		} else if whole && millis {
+			text, want = text+"ms", "less than 292 years, or -1"
+		}
+		*field, err = time.ParseDuration(text)
 	}
-	p.scheduleLeakCheckLocked()
+	return err == nil, want
 }
 
-// trimLocked condemns the idle objects that new limits leave no room for.
-func (p *MessagePool) trimLocked(oldMaxActive int) (surplus []*messagePoolEntry) {
-	s := p.settings.Load()
-	lowered := oldMaxActive < 0 || s.MaxActive < oldMaxActive
-	p.surplus = (p.surplus || lowered) && messagePoolOver(p.slots.taken(), s.MaxActive)
-	p.sealAllLocked()
-	for p.idle.len > 0 && (p.hasSurplusLocked() || messagePoolOver(p.idle.len, s.MaxIdle)) {
-		surplus = append(surplus, p.condemnLocked(p.idle.take(false), &p.totals.DestroyedSurplus))
-	}
-	return surplus
+// Match these with [errors.Is]: the pool wraps them to add detail.
+var (
+	// ErrMessagePoolExhausted means that MaxActive allows no new object, and the call
+	// cannot wait for one: MessagePoolFail, TryBorrow, MaxWaiters, or Add.
+	ErrMessagePoolExhausted = errors.New("MessagePool: exhausted under MaxActive")
+	// ErrMessagePoolTimeout means that MaxWait passed. It also matches ErrMessagePoolExhausted.
+	ErrMessagePoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrMessagePoolExhausted)
+	// ErrMessagePoolClosed means that Close has been called.
+	ErrMessagePoolClosed = errors.New("MessagePool: closed")
+	// ErrMessagePoolInvalid means that a new object failed a hook, whose error comes with it.
+	ErrMessagePoolInvalid = errors.New("MessagePool: new object is invalid")
+	// ErrMessagePoolReturned means that the lease had already ended.
+	ErrMessagePoolReturned = errors.New("MessagePool: lease has ended")
+	// ErrMessagePoolDiscard is for a hook, or the function passed to Do, to have the
+	// object destroyed. OnError is not told of it, and the pool never raises it.
+	ErrMessagePoolDiscard = errors.New("MessagePool: discard this object")
+)
+
+// MessagePoolHookError is in every error that came from a hook. Find a pointer to it with [errors.As].
+type MessagePoolHookError struct {
+	Hook  string   // "make", "activate", "validate", "passivate" or "destroy"
+	Value *Message // nil for make. It is for a log: the pool may have destroyed it
+	Err   error
 }
 
-// age returns how long before now an instant was, as far as the pool knows.
-func (s *messagePoolSettings) age(instant, now time.Duration) time.Duration {
-	if instant < s.agesFrom {
-		return now - s.agesFrom
-	}
-	return now - instant
+// Error names the hook, and quotes its error.
+func (e *MessagePoolHookError) Error() string {
+	return fmt.Sprintf("MessagePool: %s: %v", e.Hook, e.Err)
 }
 
-// expired reports whether e has outlived its lifetime.
-func (s *messagePoolSettings) expired(e *messagePoolEntry, now time.Duration) bool {
-	return s.MaxLifetime > 0 && s.age(e.born, now) > s.MaxLifetime-time.Duration(e.jitter*float64(s.MaxLifetimeJitter))
-}
+// Unwrap returns the hook's own error.
+func (e *MessagePoolHookError) Unwrap() error { return e.Err }
 
-// messagePoolOver reports whether n is above a limit. A negative limit is none.
-func messagePoolOver(n, limit int) bool { return limit >= 0 && n > limit }
+// messagePoolReworded returns an error that matches err, but reads as text.
+func messagePoolReworded(text string, err error) error { return fmt.Errorf("%s%.0w", text, err) }
 
 // MessagePoolFactory holds a pool's hooks and callbacks. A non-nil hook replaces
 // the one that was bound at generation time. None runs under a lock, so any of
@@ -396,20 +2026,8 @@ type MessagePoolLeak struct {
 	Stack string        // of the Borrow
 }
 
-// messagePoolHooks is a set of hooks. Every operation runs its hooks in this order.
-type messagePoolHooks uint8
-
-const (
-	messagePoolHookMake messagePoolHooks = 1 << iota
-	messagePoolHookActivate
-	messagePoolHookValidate
-	messagePoolHookPassivate
-	messagePoolHookReset
-	messagePoolHookDestroy
-)
-
-// hooks returns the set of f's non-nil hooks.
-func (f MessagePoolFactory) hooks() (set messagePoolHooks) {
+// messagePoolHooksOf returns the set of f's non-nil hooks.
+func messagePoolHooksOf(f MessagePoolFactory) (set messagePoolHooks) {
 	for hook, present := range map[messagePoolHooks]bool{
 		messagePoolHookMake:      f.Make != nil,
 		messagePoolHookActivate:  f.Activate != nil,
@@ -424,2186 +2042,12 @@ func (f MessagePoolFactory) hooks() (set messagePoolHooks) {
 	return set
 }
 
-func messagePoolValidateIf(test bool) messagePoolHooks {
-	if test {
-		return messagePoolHookValidate
-	}
-	return 0
-}
-
-// Match these with [errors.Is]: the pool wraps them to add detail.
-var (
-	// ErrMessagePoolExhausted means that MaxActive allows no new object, and the call
-	// cannot wait for one: MessagePoolFail, TryBorrow, MaxWaiters, or Add.
-	ErrMessagePoolExhausted = errors.New("MessagePool: exhausted under MaxActive")
-	// ErrMessagePoolTimeout means that MaxWait passed. It also matches ErrMessagePoolExhausted.
-	ErrMessagePoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrMessagePoolExhausted)
-	// ErrMessagePoolClosed means that Close has been called.
-	ErrMessagePoolClosed = errors.New("MessagePool: closed")
-	// ErrMessagePoolInvalid means that a new object failed a hook, whose error comes with it.
-	ErrMessagePoolInvalid = errors.New("MessagePool: new object is invalid")
-	// ErrMessagePoolReturned means that the lease had already ended.
-	ErrMessagePoolReturned = errors.New("MessagePool: lease has ended")
-	// ErrMessagePoolDiscard is for a hook, or the function passed to Do, to have the
-	// object destroyed. OnError is not told of it, and the pool never raises it.
-	ErrMessagePoolDiscard = errors.New("MessagePool: discard this object")
-)
-
-// MessagePoolLease is the right to use one object. It is a small value, safe to
-// copy: the first Return, Invalidate or Detach on any copy ends the loan. The
-// zero lease has ended. After Return or Invalidate, the object must not be used.
-type MessagePoolLease struct {
-	entry      *messagePoolEntry
-	generation uint64
-}
-
-// messagePoolEntry wraps one object for all of its life. It is always in exactly
-// one place: in a front, in the idle set, on loan, or held by the one goroutine
-// that is moving it. Whoever has it there owns the plain fields, but shelf,
-// examined, out and run are guarded by pool.mu.
-type messagePoolEntry struct {
-	generation atomic.Uint64 // counts ended loans
-	value      *Message      // never changes
-	pool       *MessagePool
-	front      *messagePoolFront // where it has a seat, which it keeps while on loan
-	lane       *messagePoolLane  // of its last borrower
-	shelf      *messagePoolShelf // where it is in the idle set
-	loan       *list.Element     // in pool.loans
-	seat       uint8
-	examined   bool   // by an eviction run, which holds it although it keeps its place
-	out        bool   // counted in pool.out
-	epoch      uint32 // the pool's, when make began
-
-	idleSince, born time.Duration
-	jitter          float64  // its part of MaxLifetimeJitter, from 0 to 1
-	fate            *uint64  // the total that will count its destruction
-	run             uint32   // the eviction run that examined it last
-	_               [20]byte // to the size of two cache lines, so that entries share none
-}
-
-// Value returns the object. It panics once the lease has ended.
-func (l MessagePoolLease) Value() *Message {
-	if l.Ended() {
-		panic(ErrMessagePoolReturned)
-	}
-	return l.entry.value
-}
-
-// Ended reports whether the loan is over.
-func (l MessagePoolLease) Ended() bool {
-	return l.entry == nil || l.entry.generation.Load() != l.generation
-}
-
-// Return gives the object back. It is validated under TestOnReturn, passivated
-// and reset, and is destroyed if that fails or the pool has no room for it.
-// Return does nothing once the lease has ended, so it is safe to defer.
-func (l MessagePoolLease) Return() {
-	if !l.end() {
-		return
-	}
-	e := l.entry
-	s := e.pool.settings.Load()
-	if !s.quickReturn || e.loan != nil {
-		e.pool.unwatch(e)
-		_ = e.pool.takeBack(context.Background(), e, s.onReturn) // OnError has been told
-		return
-	}
-	if messagePoolBound&messagePoolHookReset != 0 {
-		resetting := e // as runHooks does, without the cost of a call
-		defer func() {
-			if resetting != nil {
-				resetting.pool.lose(context.Background(), resetting)
-			}
-		}()
-		if s.onReturn&messagePoolHookReset != 0 {
-			messagePoolReset(e.value)
-		}
-		resetting = nil
-	}
-	if s.keepsAges {
-		e.idleSince = e.pool.now()
-	}
-	if f := e.front; f != nil && f.lifo && f.pushTop(e.seat) {
-		return
-	}
-	if e.front == nil || !e.front.push(e.seat) {
-		e.pool.put(context.Background(), e)
-	}
-}
-
-// Invalidate destroys the object, frees its slot, and gives destroy's error.
-// It gives [ErrMessagePoolReturned] once the lease has ended.
-func (l MessagePoolLease) Invalidate() error {
-	if !l.end() {
-		return ErrMessagePoolReturned
-	}
-	p := l.entry.pool
-	return p.destroy(context.Background(), p.invalidate(l.entry))
-}
-
-// invalidate condemns an object whose loan has just ended.
-func (p *MessagePool) invalidate(e *messagePoolEntry) *messagePoolEntry {
-	p.unwatch(e)
-	return p.condemn(e, &p.totals.DestroyedInvalidated)
-}
-
-// Detach ends the loan and frees the slot, and the caller keeps the object. No
-// hook runs. It panics once the lease has ended.
-func (l MessagePoolLease) Detach() *Message {
-	if !l.end() {
-		panic(ErrMessagePoolReturned)
-	}
-	p := l.entry.pool
-	p.unwatch(l.entry)
-	p.free(p.condemn(l.entry, &p.totals.Detached))
-	return l.entry.value
-}
-
-// end makes every copy of l stale. The one caller that gets true holds the entry.
-func (l MessagePoolLease) end() bool {
-	return l.entry != nil && l.entry.generation.CompareAndSwap(l.generation, l.generation+1)
-}
-
-// Borrow lends an idle object, or else a new one. If MaxActive allows neither,
-// it does as WhenExhausted says; waiters are served in order of arrival. An idle
-// object that fails activate or validate is destroyed, and the next is tried. A
-// borrow makes at most one object.
-//
-// The caller must end the lease, or its slot stays taken for good. The error is
-// ctx's, make's, or one of the pool's own.
-func (p *MessagePool) Borrow(ctx context.Context) (MessagePoolLease, error) {
-	return p.borrow(ctx, messagePoolAsConfigured)
-}
-
-// TryBorrow is Borrow that never waits for another borrower: where Borrow would,
-// it gives [ErrMessagePoolExhausted]. It may still make an object.
-func (p *MessagePool) TryBorrow(ctx context.Context) (MessagePoolLease, error) {
-	return p.borrow(ctx, messagePoolNeverQueue)
-}
-
-// Get is Borrow for pools of memory: if nothing is idle it makes an object, even
-// past MaxActive. It panics with Borrow's error. The caller must end the lease.
-func (p *MessagePool) Get() MessagePoolLease {
-	lease, err := p.borrow(context.Background(), messagePoolAlwaysGrow)
-	if err != nil {
-		panic(err)
-	}
-	return lease
-}
-
-// Do borrows an object, calls use, returns the object and gives use's error. It
-// destroys the object instead if use panics, or its error matches [ErrMessagePoolDiscard].
-func (p *MessagePool) Do(ctx context.Context, use func(*Message) error) error {
-	lease, err := p.Borrow(ctx)
-	if err != nil {
-		return err
-	}
-	keep := false
-	defer func() {
-		if keep {
-			lease.Return()
-		} else if lease.end() {
-			p.drop(context.Background(), p.invalidate(lease.entry), nil)
-		}
-	}()
-	err = use(lease.entry.value)
-	keep = !errors.Is(err, ErrMessagePoolDiscard)
-	return err
-}
-
-// messagePoolManner tells Borrow, TryBorrow and Get apart.
-type messagePoolManner uint8
-
-const (
-	messagePoolAsConfigured messagePoolManner = iota
-	messagePoolNeverQueue
-	messagePoolAlwaysGrow
-)
-
-func (p *MessagePool) borrow(ctx context.Context, manner messagePoolManner) (MessagePoolLease, error) {
-	if err := ctx.Err(); err != nil {
-		return MessagePoolLease{}, err
-	}
-	f := p.currentFront()
-	s := p.settings.Load()
-	if s.quickBorrow {
-		if e := f.popTop(); e != nil {
-			return MessagePoolLease{e, e.generation.Load()}, nil
-		}
-	}
-	e := f.pop(s.quickBorrow)
-	if e != nil && s.quickBorrow {
-		return MessagePoolLease{e, e.generation.Load()}, nil
-	}
-	return p.borrowSlowly(ctx, manner, s, f.lane, e)
-}
-
-// messagePoolBorrower is the state of a borrow that a front could not serve at once.
-type messagePoolBorrower struct {
-	lane    *messagePoolLane
-	action  MessagePoolAction
-	queues  bool // false for TryBorrow and Get
-	maxWait time.Duration
-	timed   bool // start is set
-	start   time.Duration
-	spent   *messagePoolEntry // a destroyed object whose slot, and so whose turn, it still holds
-	arrival uint64            // its number in the queue; 0 if it found an object without queueing
-	waited  bool
-	ending  messagePoolWaitEnding // of its last wait
-}
-
-// messagePoolGrant is what a borrower is given: an entry, an error, or, with
-// neither, a slot in which to make an object.
-type messagePoolGrant struct {
-	entry *messagePoolEntry
-	fresh bool // entry was made for this borrow
-	lent  bool // entry needs no check, and its loan has been counted
-	err   error
-}
-
-// borrowSlowly tries objects until one is fit to lend. The first is e, unless that is nil.
-func (p *MessagePool) borrowSlowly(ctx context.Context, manner messagePoolManner, s *messagePoolSettings, lane *messagePoolLane, e *messagePoolEntry) (MessagePoolLease, error) {
-	b := messagePoolBorrower{lane: lane, action: s.WhenExhausted, queues: manner == messagePoolAsConfigured, maxWait: s.MaxWait}
-	if manner == messagePoolAlwaysGrow {
-		b.action = MessagePoolGrow
-	} else if !b.queues && b.action == MessagePoolBlock {
-		b.action = MessagePoolFail
-	}
-	if s.BackgroundMakes > 0 {
-		p.startClock(&b) // a wait may follow a slow hook
-	}
-
-	for g := (messagePoolGrant{entry: e}); ; g = (messagePoolGrant{}) {
-		if g.entry == nil {
-			g = p.acquire(ctx, &b)
-		}
-		if g.lent {
-			g.entry.lane = lane
-			return MessagePoolLease{g.entry, g.entry.generation.Load()}, nil
-		}
-		if g.entry == nil && g.err == nil {
-			g.entry, g.err = p.makeObject(ctx, true)
-			g.fresh = true
-		}
-		if g.err == nil {
-			g.err = p.ready(ctx, &b, g)
-		}
-		if g.err != nil {
-			return MessagePoolLease{}, b.explain(g.err)
-		}
-		if b.spent == nil {
-			return p.lend(g.entry, lane), nil
-		}
-	}
-}
-
-// ready runs the checks that come before a loan, and destroys an object that
-// fails them. That is an error if it is new; an old one is left in b.spent.
-func (p *MessagePool) ready(ctx context.Context, b *messagePoolBorrower, g messagePoolGrant) error {
-	s, e := p.settings.Load(), g.entry
-	hooks := s.onBorrow
-	if g.fresh {
-		hooks |= messagePoolValidateIf(s.TestOnCreate)
-	} else if s.MaxLifetime > 0 || s.TestAfterIdle > 0 {
-		now := p.now()
-		if s.expired(e, now) {
-			return p.spend(ctx, b, p.condemn(e, &p.totals.DestroyedExpired), nil)
-		}
-		hooks |= messagePoolValidateIf(s.TestAfterIdle > 0 && s.age(e.idleSince, now) >= s.TestAfterIdle)
-	}
-	err := p.runHooks(ctx, e, hooks)
-	if err == nil {
-		return nil
-	}
-	if g.fresh {
-		p.drop(ctx, e, nil)
-		return fmt.Errorf("%w: %w", ErrMessagePoolInvalid, err)
-	}
-	return p.spend(ctx, b, e, err)
-}
-
-// spend destroys a condemned object, but keeps its slot for b, unless ctx has ended.
-func (p *MessagePool) spend(ctx context.Context, b *messagePoolBorrower, e *messagePoolEntry, cause error) error {
-	defer func() {
-		if b.spent == nil {
-			p.free(e)
-		}
-	}()
-	p.startClock(b)
-	func() {
-		var err error
-		defer func() { p.report(cause, err) }() // even if destroy panics
-		err = p.callDestroy(ctx, e.value)
-	}()
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	b.spent = e
-	return nil
-}
-
-// acquire finds an idle object or a slot for b, and waits for one if b may.
-func (p *MessagePool) acquire(ctx context.Context, b *messagePoolBorrower) messagePoolGrant {
-	done := ctx.Done()
-	p.lock()
-	hasTurn := b.spent != nil
-	if hasTurn {
-		p.forgetLocked(b.spent)
-		b.spent = nil
-	}
-	g, mustWait := p.claimLocked(b, hasTurn)
-	var w *messagePoolWaiter
-	if mustWait {
-		w = p.enqueueLocked(b, done, hasTurn)
-	}
-	if hasTurn || p.settings.Load().BackgroundMakes > 0 { // a slot is free, or w needs a make
-		p.serveLocked()
-	}
-	p.unlock()
-	if mustWait {
-		return p.await(ctx, b, w)
-	}
-	return g
-}
-
-// claimLocked gives b what it can have now, unless it must wait.
-func (p *MessagePool) claimLocked(b *messagePoolBorrower, hasTurn bool) (g messagePoolGrant, mustWait bool) {
-	if p.slots.closed() {
-		return messagePoolGrant{err: ErrMessagePoolClosed}, false
-	}
-	if p.waiters.len == 0 {
-		if e := p.takeIdleLocked(b.lane.front.Load()); e != nil {
-			return p.offerLocked(e, false), false
-		}
-	}
-	s := p.settings.Load()
-	ahead := p.waiters.len
-	if hasTurn {
-		ahead = 0
-	}
-	background := b.queues && s.BackgroundMakes > 0
-	if last := p.waiters.last; b.action == MessagePoolGrow && last != nil && last.action != MessagePoolGrow {
-		background = false // it must not queue behind a borrower that waits for a slot
-	}
-	switch {
-	case !background && p.admitLocked(b.action, ahead):
-		return messagePoolGrant{}, false
-	case b.action == MessagePoolFail && (!background || messagePoolOver(p.slots.taken()-p.makes.slots+ahead+1, s.MaxActive)):
-		return messagePoolGrant{err: s.exhausted}, false
-	case s.MaxWaiters > 0 && ahead >= s.MaxWaiters:
-		return messagePoolGrant{err: fmt.Errorf("%w, and MaxWaiters %d are waiting", s.exhausted, s.MaxWaiters)}, false
-	}
-	return messagePoolGrant{}, true
-}
-
-// offerLocked grants e to a borrower. If no check can refuse it, that begins the loan.
-func (p *MessagePool) offerLocked(e *messagePoolEntry, fresh bool) messagePoolGrant {
-	lent := !fresh && p.settings.Load().quickBorrow
-	if lent {
-		p.borrowed++
-	}
-	return messagePoolGrant{entry: e, fresh: fresh, lent: lent}
-}
-
-// lend begins a loan of e.
-func (p *MessagePool) lend(e *messagePoolEntry, lane *messagePoolLane) MessagePoolLease {
-	e.lane = lane
-	lane.count(1)
-	if p.settings.Load().LeakAfter > 0 && p.factory.OnLeak != nil {
-		p.watch(e)
-	}
-	return MessagePoolLease{e, e.generation.Load()}
-}
-
-// startClock fixes the instant that MaxWait counts from.
-func (p *MessagePool) startClock(b *messagePoolBorrower) {
-	if b.maxWait > 0 && !b.timed {
-		b.timed, b.start = true, p.now()
-	}
-}
-
-// explain adds the circumstances to an error that follows a wait.
-func (b *messagePoolBorrower) explain(err error) error {
-	if !b.waited {
-		return err
-	}
-	return fmt.Errorf("%w (waited %v; %d active, %d waiting)", err, b.ending.waited, b.ending.active, b.ending.waiting)
-}
-
-// takeBack runs hooks on an object that is to become idle, and then keeps it or
-// destroys it. It gives a hook's error, of which OnError has been told.
-func (p *MessagePool) takeBack(ctx context.Context, e *messagePoolEntry, hooks messagePoolHooks) error {
-	if err := p.runHooks(ctx, e, hooks); err != nil {
-		p.drop(ctx, e, err)
-		return err
-	}
-	if s := p.settings.Load(); s.keepsAges {
-		e.idleSince = p.now()
-		if s.expired(e, e.idleSince) {
-			p.drop(ctx, p.condemn(e, &p.totals.DestroyedExpired), nil)
-			return nil
-		}
-	}
-	if e.front == nil || !e.front.push(e.seat) {
-		p.put(ctx, e)
-	}
-	return nil
-}
-
-// put finds a place for a passivated object that no front has taken.
-func (p *MessagePool) put(ctx context.Context, e *messagePoolEntry) {
-	p.lock()
-	p.unseatLocked(e)
-	kept := p.wantedLocked(e, false) && (p.handOverLocked(e, false) || p.restLocked(e))
-	p.unlock()
-	if !kept {
-		p.drop(ctx, e, nil)
-	}
-}
-
-// wantedLocked reports whether e may stay in the pool, and condemns it if not.
-// An object that has just been made to grow the pool is not surplus.
-func (p *MessagePool) wantedLocked(e *messagePoolEntry, grows bool) bool {
-	switch {
-	case p.slots.closed() || e.epoch != p.epoch.Load():
-		p.condemnLocked(e, &p.totals.DestroyedCleared)
-	case !grows && p.hasSurplusLocked():
-		p.condemnLocked(e, &p.totals.DestroyedSurplus)
-	default:
-		return true
-	}
-	return false
-}
-
-// Add makes an object and takes it in as Return would, so a new object that
-// fails a hook, or is over MaxIdle, is destroyed with no error. At MaxActive it
-// gives [ErrMessagePoolExhausted], except under MessagePoolGrow. Its other errors are
-// ctx's, make's and [ErrMessagePoolClosed].
-func (p *MessagePool) Add(ctx context.Context) error {
-	if err := p.admit(ctx, p.settings.Load().WhenExhausted); err != nil {
-		return err
-	}
-	e, err := p.makeObject(ctx, false)
-	if err == nil {
-		_ = p.stock(ctx, e) // OnError has been told
-	}
-	return err
-}
-
-// Prepare adds objects until MinIdle are idle, as far as MaxActive allows. It
-// gives an error if it ends short because a hook failed or MaxIdle is lower.
-func (p *MessagePool) Prepare(ctx context.Context) error {
-	dropped, err := p.topUp(ctx)
-	s := p.settings.Load()
-	switch {
-	case err != nil:
-		return err
-	case messagePoolOver(s.MinIdle, s.MaxIdle):
-		return fmt.Errorf("MessagePool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
-	case dropped != nil && p.NumIdle() < s.MinIdle:
-		return fmt.Errorf("%w: %w", ErrMessagePoolInvalid, dropped)
-	}
-	return nil
-}
-
-// topUp makes one attempt for each object that is missing at its start. It gives
-// the error of the last object that a hook refused, and the error that ended it.
-func (p *MessagePool) topUp(ctx context.Context) (dropped, err error) {
-	if err := p.usable(ctx); err != nil {
-		return nil, err
-	}
-	s := p.settings.Load()
-	if s.MinIdle <= 0 {
-		return nil, nil
-	}
-	attempts := s.MinIdle - p.NumIdle()
-	if room := s.MaxActive - p.slots.taken(); s.MaxActive >= 0 && room < attempts {
-		attempts = room
-	}
-	for range attempts {
-		if s, idle := p.settings.Load(), p.NumIdle(); idle >= s.MinIdle || messagePoolOver(idle+1, s.MaxIdle) {
-			break
-		}
-		if err := p.admit(ctx, MessagePoolFail); errors.Is(err, ErrMessagePoolExhausted) {
-			break
-		} else if err != nil {
-			return dropped, err
-		}
-		e, err := p.makeObject(ctx, false)
-		if err != nil {
-			return dropped, err
-		}
-		if err := p.stock(ctx, e); err != nil {
-			dropped = err
-		}
-	}
-	return dropped, nil
-}
-
-// makeObject fills a slot that the caller holds, or frees it.
-func (p *MessagePool) makeObject(ctx context.Context, toLend bool) (e *messagePoolEntry, err error) {
-	if p.slots.closed() {
-		p.release()
-		return nil, ErrMessagePoolClosed
-	}
-	defer func() {
-		p.lock()
-		defer p.unlock()
-		p.endMakeLocked(e, toLend)
-	}()
-	return p.callMake(ctx)
-}
-
-// endMakeLocked accounts for a make, which failed if e is nil.
-func (p *MessagePool) endMakeLocked(e *messagePoolEntry, toLend bool) {
-	if e == nil {
-		p.totals.MakeFailed++
-		p.releaseLocked()
-		p.serveLocked()
-		return
-	}
-	p.totals.Made++
-	p.setOutLocked(e, toLend)
-}
-
-// callMake runs the make hook and wraps its object.
-func (p *MessagePool) callMake(ctx context.Context) (*messagePoolEntry, error) {
-	if timeout := p.settings.Load().MakeTimeout; timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, timeout)
-		defer cancel()
-	}
-	e := &messagePoolEntry{pool: p, epoch: p.epoch.Load(), jitter: rand.Float64()}
-	var err error
-	if p.factory.Make != nil {
-		e.value, err = p.factory.Make(ctx)
-	} else {
-		e.value, err = messagePoolMake(ctx)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("MessagePool: make: %w", err)
-	}
-	if e.value == nil {
-		return nil, errors.New("MessagePool: make gave a nil object and no error")
-	}
-	if p.settings.Load().keepsAges {
-		e.born = p.now()
-	}
-	return e, nil
-}
-
-// stock takes in a new object that no borrower is waiting for.
-func (p *MessagePool) stock(ctx context.Context, e *messagePoolEntry) error {
-	s := p.settings.Load()
-	e.lane = p.currentFront().lane
-	return p.takeBack(ctx, e, s.onReturn|messagePoolValidateIf(s.TestOnCreate))
-}
-
-// runHooks runs those of the hooks that exist on e, up to the first that fails.
-// After an error e is condemned, and the caller must destroy it. After a panic
-// or Goexit, that is done here.
-func (p *MessagePool) runHooks(ctx context.Context, e *messagePoolEntry, hooks messagePoolHooks) (err error) {
-	returned := false
-	defer func() {
-		if !returned {
-			p.lose(ctx, e)
-		}
-	}()
-	timeout := p.settings.Load().HookTimeout
-	for hooks &= p.hooks; hooks != 0 && err == nil; hooks &= hooks - 1 {
-		switch hook := hooks & -hooks; { // the first that is left
-		case hook == messagePoolHookReset:
-			messagePoolReset(e.value)
-		case timeout > 0:
-			err = p.callTimed(ctx, timeout, hook, e.value)
-		default:
-			err = p.call(ctx, hook, e.value)
-		}
-	}
-	returned = true
-	if err != nil {
-		p.condemn(e, &p.totals.DestroyedBad)
-	}
-	return err
-}
-
-// call runs activate, validate, passivate or destroy. The hook must exist.
-func (p *MessagePool) call(ctx context.Context, hook messagePoolHooks, v *Message) (err error) {
-	var name string
-	switch f := &p.factory; {
-	case hook == messagePoolHookActivate && f.Activate != nil:
-		name, err = "activate", f.Activate(ctx, v)
-	case hook == messagePoolHookActivate:
-		name, err = "activate", messagePoolActivate(ctx, v)
-	case hook == messagePoolHookValidate && f.Validate != nil:
-		name, err = "validate", f.Validate(ctx, v)
-	case hook == messagePoolHookValidate:
-		name, err = "validate", messagePoolValidate(ctx, v)
-	case hook == messagePoolHookPassivate && f.Passivate != nil:
-		name, err = "passivate", f.Passivate(ctx, v)
-	case hook == messagePoolHookPassivate:
-		name, err = "passivate", messagePoolPassivate(ctx, v)
-	case f.Destroy != nil:
-		name, err = "destroy", f.Destroy(ctx, v)
-	default:
-		name, err = "destroy", messagePoolDestroy(ctx, v)
-	}
-	if err != nil {
-		return fmt.Errorf("MessagePool: %s: %w", name, err)
-	}
-	return nil
-}
-
-// callTimed is call under HookTimeout, which takes the place of a caller's cancellation.
-func (p *MessagePool) callTimed(ctx context.Context, timeout time.Duration, hook messagePoolHooks, v *Message) error {
-	if ctx != p.lifetime {
-		ctx = context.WithoutCancel(ctx)
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	return p.call(ctx, hook, v)
-}
-
-// callDestroy runs destroy, if it exists, with a context that only HookTimeout ends.
-func (p *MessagePool) callDestroy(ctx context.Context, v *Message) error {
-	if p.hooks&messagePoolHookDestroy == 0 {
-		return nil
-	}
-	ctx = context.WithoutCancel(ctx)
-	if timeout := p.settings.Load().HookTimeout; timeout > 0 {
-		return p.callTimed(ctx, timeout, messagePoolHookDestroy, v)
-	}
-	return p.call(ctx, messagePoolHookDestroy, v)
-}
-
-// report tells OnError of each error, which no caller will receive.
-func (p *MessagePool) report(errs ...error) {
-	for _, err := range errs {
-		if err != nil && p.factory.OnError != nil && !errors.Is(err, ErrMessagePoolDiscard) {
-			p.factory.OnError(err)
-		}
-	}
-}
-
-// An object leaves the pool in three steps. It is condemned under the lock,
-// destroyed outside it, and only then is its slot freed.
-
-// condemnLocked takes e out of use. The total at fate will count it.
-func (p *MessagePool) condemnLocked(e *messagePoolEntry, fate *uint64) *messagePoolEntry {
-	p.unseatLocked(e)
-	if e.shelf != nil {
-		p.idle.remove(e)
-	}
-	e.fate = fate
-	p.dying++
-	return e
-}
-
-func (p *MessagePool) condemn(e *messagePoolEntry, fate *uint64) *messagePoolEntry {
-	p.lock()
-	defer p.unlock()
-	return p.condemnLocked(e, fate)
-}
-
-// destroy runs the hook on a condemned object, and frees its slot whatever the hook does.
-func (p *MessagePool) destroy(ctx context.Context, e *messagePoolEntry) error {
-	defer p.free(e)
-	return p.callDestroy(ctx, e.value)
-}
-
-// drop destroys a condemned object, and tells OnError of the cause and of destroy's error.
-func (p *MessagePool) drop(ctx context.Context, e *messagePoolEntry, cause error) {
-	if p.factory.OnError != nil { // it is told once the slot is free, but before Shutdown ends
-		p.addWorkers(1)
-		defer p.addWorkers(-1)
-	}
-	var err error
-	defer func() { p.report(cause, err) }() // even if destroy panics
-	err = p.destroy(ctx, e)
-}
-
-// lose drops an object whose hook did not return.
-func (p *MessagePool) lose(ctx context.Context, e *messagePoolEntry) {
-	p.drop(ctx, p.condemn(e, &p.totals.DestroyedBad), nil)
-}
-
-// destroyAll drops every one of the condemned, even if a destroy panics.
-func (p *MessagePool) destroyAll(condemned []*messagePoolEntry) {
-	defer func() {
-		if len(condemned) > 0 {
-			p.destroyAll(condemned)
-		}
-	}()
-	for len(condemned) > 0 {
-		e := condemned[0]
-		condemned = condemned[1:]
-		p.drop(context.Background(), e, nil)
-	}
-}
-
-// free passes on the slot of a condemned object.
-func (p *MessagePool) free(e *messagePoolEntry) {
-	p.lock()
-	defer p.unlock()
-	p.forgetLocked(e)
-	p.serveLocked()
-}
-
-// forgetLocked frees the slot of a condemned object. The caller must then serve the waiters.
-func (p *MessagePool) forgetLocked(e *messagePoolEntry) {
-	*e.fate++
-	p.dying--
-	p.setOutLocked(e, false)
-	if p.cursor == e {
-		p.cursor = nil
-	}
-	p.idle.dropSpares()
-	p.releaseLocked()
-}
-
-// messagePoolSlots does admission. A slot is taken before make begins and freed
-// after destroy ends, so the count bounds the objects that exist. The word is
-// twice that count, plus one once the pool is closed.
-type messagePoolSlots struct{ word atomic.Int64 }
-
-func (s *messagePoolSlots) taken() int   { return int(s.word.Load() >> 1) }
-func (s *messagePoolSlots) closed() bool { return s.word.Load()&1 != 0 }
-func (s *messagePoolSlots) add(n int64)  { s.word.Add(2 * n) }
-func (s *messagePoolSlots) shut()        { s.word.Store(s.word.Load() | 1) }
-
-// usable gives the error with which a call must fail on entry.
-func (p *MessagePool) usable(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if p.slots.closed() {
-		return ErrMessagePoolClosed
-	}
-	return nil
-}
-
-// admit takes a slot for a caller that does not queue.
-func (p *MessagePool) admit(ctx context.Context, action MessagePoolAction) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	p.lock()
-	defer p.unlock()
-	if p.slots.closed() {
-		return ErrMessagePoolClosed
-	}
-	if !p.admitLocked(action, p.waiters.len) {
-		return p.settings.Load().exhausted
-	}
-	return nil
-}
-
-// admitLocked takes a slot of an open pool, if one is free once the waiters that
-// are ahead of the caller have theirs.
-func (p *MessagePool) admitLocked(action MessagePoolAction, ahead int) bool {
-	needed := p.slots.taken() + 1
-	if ahead > p.makes.running {
-		needed += ahead - p.makes.running
-	}
-	if action != MessagePoolGrow && messagePoolOver(needed, p.settings.Load().MaxActive) {
-		return false
-	}
-	p.slots.add(1)
-	return true
-}
-
-// release passes on a slot that holds no object.
-func (p *MessagePool) release() {
-	p.lock()
-	defer p.unlock()
-	p.releaseLocked()
-	p.serveLocked()
-}
-
-// releaseLocked frees a slot. The caller must then serve the waiters.
-func (p *MessagePool) releaseLocked() {
-	p.slots.add(-1)
-	p.surplus = p.surplus && messagePoolOver(p.slots.taken(), p.settings.Load().MaxActive)
-	p.checkDrainedLocked()
-}
-
-// hasSurplusLocked reports whether a lowered MaxActive needs another object destroyed.
-func (p *MessagePool) hasSurplusLocked() bool {
-	return p.surplus && messagePoolOver(p.slots.taken()-p.dying, p.settings.Load().MaxActive)
-}
-
-// A front's word holds up to eight seat numbers, with the next to be lent in the
-// lowest bits; then two flags; then a tally of loans. The word is all that a
-// compare-and-swap depends on, so it does no harm if it changes and changes back.
-// A zero word is sealed: it neither takes nor gives.
-const (
-	messagePoolSeatBits     = 7
-	messagePoolSeatMask     = 1<<messagePoolSeatBits - 1 // also the number of seats, as 0 is none
-	messagePoolSeatsPerWord = 8
-	messagePoolWords        = (messagePoolSeatMask + 1) / messagePoolSeatsPerWord
-
-	messagePoolTakes      = uint64(1) << (messagePoolSeatsPerWord * messagePoolSeatBits) // push may add a seat
-	messagePoolGives      = messagePoolTakes << 1                                        // pop may remove one
-	messagePoolSeats      = messagePoolTakes - 1
-	messagePoolLastSeat   = messagePoolSeats &^ (messagePoolSeats >> messagePoolSeatBits)
-	messagePoolTallyShift = messagePoolSeatsPerWord*messagePoolSeatBits + 2
-	messagePoolOneLoan    = uint64(1) << messagePoolTallyShift
-	messagePoolFullTally  = ^(messagePoolOneLoan - 1)
-)
-
-// messagePoolFront is a lock-free cache of idle objects, ahead of the idle set.
-//
-// Under LIFO its words are a stack, whose entries are newer than the idle set's.
-// Under FIFO the order, from the oldest, is word 1, the idle set, the parked words,
-// and word 0, which gives only while nothing is older.
-type messagePoolFront struct {
-	words [messagePoolWords]atomic.Uint64
-	lifo  bool
-	top   atomic.Uint32 // the word that pop tries first: a hint under LIFO, and exact under FIFO
-	lane  *messagePoolLane
-
-	// A seat is assigned under pool.mu, and only while its number is in no word
-	// and no entry has it. So whoever pops a number may read its element.
-	seats [messagePoolSeatMask + 1]*messagePoolEntry
-
-	// Guarded by pool.mu.
-	vacant []uint8
-	parked []uint64 // the seats of former words 0, oldest first
-	opened int      // the words from this one up are sealed
-
-	_ [64]byte // fronts share no cache line
-}
-
-func makeMessagePoolFront(lane *messagePoolLane, lifo bool) *messagePoolFront {
-	f := &messagePoolFront{lane: lane, lifo: lifo, vacant: make([]uint8, messagePoolSeatMask)}
-	for i := range f.vacant {
-		f.vacant[i] = uint8(messagePoolSeatMask - i)
-	}
-	return f
-}
-
-// popTop is the usual case of pop(true), small enough to be inlined.
-func (f *messagePoolFront) popTop() *messagePoolEntry {
-	top := &f.words[f.top.Load()%messagePoolWords]
-	word := top.Load()
-	if word&messagePoolGives != 0 && word&messagePoolSeatMask != 0 && word < messagePoolFullTally &&
-		top.CompareAndSwap(word, messagePoolPopped(word)+messagePoolOneLoan) {
-		return f.seats[word&messagePoolSeatMask]
-	}
-	return nil
-}
-
-// pushTop is the usual case of push under LIFO, small enough to be inlined.
-func (f *messagePoolFront) pushTop(seat uint8) bool {
-	top := &f.words[f.top.Load()%messagePoolWords]
-	word := top.Load()
-	return word&(messagePoolTakes|messagePoolLastSeat) == messagePoolTakes && top.CompareAndSwap(word, messagePoolStacked(word, seat))
-}
-
-// pop takes the entry that is next in lending order, and with tally counts a
-// loan. It may miss an entry that moves meanwhile: only sealing is exact.
-func (f *messagePoolFront) pop(tally bool) *messagePoolEntry {
-	top := f.top.Load()
-	for i := top; i < messagePoolWords; {
-		word := f.words[i].Load()
-		if word&messagePoolGives == 0 || word&messagePoolSeatMask == 0 {
-			i-- // past 0 it wraps, which ends the loop
-			continue
-		}
-		next := messagePoolPopped(word)
-		if tally {
-			next += messagePoolOneLoan
-		}
-		if !f.words[i].CompareAndSwap(word, next) { // pairs with push, or with openWordLocked
-			f.lane.collided()
-			continue
-		}
-		if i != top && f.lifo {
-			f.top.Store(i)
-		}
-		if tally && next>>messagePoolTallyShift == 0 {
-			f.lane.count(1 << (64 - messagePoolTallyShift))
-		}
-		return f.seats[word&messagePoolSeatMask]
-	}
-	return nil
-}
-
-// push makes the entry with this seat idle. It fails if the front is full or
-// sealed, so no entry can slip in behind the back of whoever sealed it.
-func (f *messagePoolFront) push(seat uint8) bool {
-	var top uint32
-	if f.lifo {
-		top = f.top.Load()
-	}
-	for i := top; i < messagePoolWords; {
-		word := f.words[i].Load()
-		if word&messagePoolTakes == 0 {
-			return false
-		}
-		if word&messagePoolLastSeat != 0 {
-			i++
-			continue
-		}
-		if f.words[i].CompareAndSwap(word, f.withSeat(word, seat)) { // the entry changes hands
-			if i != top {
-				f.top.Store(i)
-			}
-			return true
-		}
-	}
-	return false
-}
-
-// hasRoom reports whether a whole batch can be seated. It needs pool.mu.
-func (f *messagePoolFront) hasRoom() bool { return len(f.vacant) >= messagePoolSeatsPerWord }
-
-// withSeat adds a seat to a word that has room, as its newest.
-func (f *messagePoolFront) withSeat(word uint64, seat uint8) uint64 {
-	if f.lifo {
-		return messagePoolStacked(word, seat)
-	}
-	return word | uint64(seat)<<(messagePoolSeatsIn(word)*messagePoolSeatBits)
-}
-
-func messagePoolStacked(word uint64, seat uint8) uint64 {
-	return word&^messagePoolSeats | word&messagePoolSeats<<messagePoolSeatBits | uint64(seat)
-}
-
-func messagePoolPopped(word uint64) uint64 {
-	return word&^messagePoolSeats | word&messagePoolSeats>>messagePoolSeatBits
-}
-
-func messagePoolSeatsIn(word uint64) uint {
-	return uint(uint8(bits.Len64(word&messagePoolSeats)+messagePoolSeatBits-1) / messagePoolSeatBits)
-}
-
-// All goroutines share one front, which keeps LIFO exact, until two collide on
-// it. Then each processor gets a lane with a front of its own, and they write no
-// common cache line. Finding the lane has a cost, so once a single lane does
-// nearly all of the borrowing, its front becomes the shared one.
-const (
-	messagePoolLap       = 4096 // loans
-	messagePoolCalmAfter = 4    // laps in a row by one lane
-	messagePoolPause     = 4096 // turns of an empty loop: a microsecond or two
-)
-
-type messagePoolLane struct {
-	pool     *MessagePool
-	front    atomic.Pointer[messagePoolFront] // changes under pool.mu
-	borrowed atomic.Uint64                    // loans that are in no word's tally
-	_        [104]byte                        // lanes share no cache line
-}
-
-// currentFront returns the front that the caller should use.
-func (p *MessagePool) currentFront() *messagePoolFront {
-	if f := p.shared.Load(); f != nil {
-		return f
-	}
-	return p.localFront()
-}
-
-// localFront returns this processor's front. The sync.Pool holds only hints, so
-// nothing is lost when the collector empties it.
-func (p *MessagePool) localFront() *messagePoolFront {
-	lane, ok := p.hints.Get().(*messagePoolLane)
-	if !ok {
-		p.lock()
-		lane = p.nextLaneLocked()
-		p.unlock()
-	}
-	p.hints.Put(lane)
-	return lane.front.Load()
-}
-
-// nextLaneLocked deals out lanes in turn. There are two for each processor, so
-// that one which has to move soon finds a lane to itself.
-func (p *MessagePool) nextLaneLocked() *messagePoolLane {
-	i := p.nextLane % (2 * runtime.GOMAXPROCS(0))
-	p.nextLane = i + 1
-	if i == len(p.lanes) {
-		lane := &messagePoolLane{pool: p}
-		lane.front.Store(makeMessagePoolFront(lane, p.settings.Load().LIFO))
-		p.lanes = append(p.lanes, lane)
-	}
-	return p.lanes[i]
-}
-
-// collided moves the caller away from a goroutine that it met on l's front.
-// FIFO needs one order and so has one front: the caller pauses instead, as it
-// would at a sync.Mutex, and the other keeps the cache line for a run of loans.
-func (l *messagePoolLane) collided() {
-	switch p := l.pool; {
-	case !p.settings.Load().LIFO:
-		for range messagePoolPause {
-			continue
-		}
-	case p.shared.Load() != nil:
-		p.streak.Store(0)
-		p.shared.Store(nil)
-	default:
-		p.hints.Get() // forgets this processor's lane
-	}
-}
-
-// count records n loans, and goes back to one front if the pool is calm.
-func (l *messagePoolLane) count(n uint64) {
-	p := l.pool
-	if l.borrowed.Add(n)%messagePoolLap >= n || p.shared.Load() != nil {
-		return
-	}
-	if p.leader.Swap(l) != l {
-		p.streak.Store(0)
-	}
-	if p.streak.Add(1) >= messagePoolCalmAfter {
-		p.lock()
-		defer p.unlock()
-		p.sealAllLocked()
-		p.shared.Store(l.front.Load())
-	}
-}
-
-// replaceFrontsLocked seals the fronts for good, so that every entry that is now
-// on loan comes back by way of the lock, and its seat no longer counts.
-func (p *MessagePool) replaceFrontsLocked() {
-	p.sealAllLocked()
-	p.seated, p.unseated = 0, 0
-	for _, lane := range p.lanes {
-		lane.front.Store(makeMessagePoolFront(lane, p.settings.Load().LIFO))
-	}
-	if f := p.shared.Load(); f != nil {
-		p.shared.Store(f.lane.front.Load())
-	}
-}
-
-// Idle objects move between the fronts and the idle set only under the lock. A
-// front is open only while a return needs no decision. Whoever changes that, or
-// needs the exact number of idle objects, first seals every front: from then until
-// the lock is released, the idle set holds them all and no return can go unseen.
-
-// mayOpenLocked reports whether fronts may be open with extra more entries seated.
-// Each seated entry is counted against MaxIdle, as it may come back unseen.
-func (p *MessagePool) mayOpenLocked(extra int) bool {
-	return p.waiters.len == 0 && !p.slots.closed() && !p.surplus && p.idle.examined == 0 &&
-		!messagePoolOver(p.idle.len+p.seated+extra, p.settings.Load().MaxIdle)
-}
-
-// takeIdleLocked takes the next idle object for a borrower that uses f. If it
-// gives nil, nothing is idle and every front is sealed.
-func (p *MessagePool) takeIdleLocked(f *messagePoolFront) *messagePoolEntry {
-	if e := p.advanceLocked(f); e != nil {
-		return e
-	}
-	p.sealLocked(f)
-	if p.idle.len == 0 {
-		for _, other := range p.open {
-			if e := other.pop(false); e != nil {
-				p.unseatLocked(e)
-				return e
-			}
-		}
-		p.sealAllLocked()
-	}
-	if p.idle.len == 0 {
-		return nil
-	}
-	if p.mayOpenLocked(0) && f.hasRoom() {
-		return p.offerSeatsLocked(f, p.seatBatchLocked(f))
-	}
-	e := p.idle.take(f.lifo)
-	p.setOutLocked(e, true)
-	return e
-}
-
-// advanceLocked takes the oldest object by way of an open FIFO front, without
-// sealing it: word 0 joins the parked words, and word 1 gets the oldest batch.
-// If it gives nil, the caller must seal f.
-func (p *MessagePool) advanceLocked(f *messagePoolFront) *messagePoolEntry {
-	if f.lifo || f.opened == 0 {
-		return nil
-	}
-	if e := f.pop(false); e != nil { // word 1 may have been filled since the caller looked
-		return e
-	}
-	p.parkLocked(f)
-	switch {
-	case p.idle.len > 0 && f.hasRoom():
-		return p.offerSeatsLocked(f, p.seatBatchLocked(f))
-	case p.idle.len == 0 && len(f.parked) > 0:
-		seats := f.parked[0]
-		f.parked = slices.Delete(f.parked, 0, 1)
-		return p.offerSeatsLocked(f, seats)
-	}
-	return nil
-}
-
-// parkLocked seals word 0 of a FIFO front. Its entries keep their seats.
-func (p *MessagePool) parkLocked(f *messagePoolFront) {
-	if seats := p.swapWordLocked(f, 0, 0) & messagePoolSeats; seats != 0 {
-		f.parked = append(f.parked, seats)
-	}
-}
-
-// seatBatchLocked moves the batch that is next to be lent from the idle set to seats in f.
-func (p *MessagePool) seatBatchLocked(f *messagePoolFront) (seats uint64) {
-	for _, e := range p.idle.takeBatch(f.lifo) {
-		p.seatLocked(f, e)
-		seats = f.withSeat(seats, e.seat)
-	}
-	return seats
-}
-
-// offerSeatsLocked takes the first of a batch, and opens f with the rest, so that
-// the next borrows need no lock. Word 0 is sealed, and word 1 holds no seat.
-func (p *MessagePool) offerSeatsLocked(f *messagePoolFront, seats uint64) *messagePoolEntry {
-	first, rest := f.seats[seats&messagePoolSeatMask], seats>>messagePoolSeatBits
-	if f.lifo || p.idle.len+len(f.parked) == 0 {
-		p.openWordLocked(f, 0, messagePoolTakes|messagePoolGives|rest)
-	} else {
-		p.openWordLocked(f, 1, messagePoolGives|rest)
-		p.openWordLocked(f, 0, messagePoolTakes)
-	}
-	return first
-}
-
-// restLocked makes e, which has no seat, the newest idle object, or condemns it if
-// MaxIdle leaves no room.
-func (p *MessagePool) restLocked(e *messagePoolEntry) bool {
-	f := e.lane.front.Load()
-	if !p.mayOpenLocked(1) {
-		p.sealAllLocked()
-		if messagePoolOver(p.idle.len+1, p.settings.Load().MaxIdle) {
-			p.condemnLocked(e, &p.totals.DestroyedSurplus)
-			return false
-		}
-		p.restUnseatedLocked(e)
-		return true
-	}
-	if len(f.vacant) == 0 {
-		p.sealLocked(f)
-	}
-	if len(f.vacant) == 0 {
-		p.restUnseatedLocked(e)
-		return true
-	}
-	p.unseated = 0
-	p.seatLocked(f, e)
-	if !f.push(e.seat) {
-		p.openNewestLocked(f, e.seat)
-	}
-	return true
-}
-
-// restUnseatedLocked shelves e, as loans have the seats that it could use. If they
-// outlast any burst, the pool gives those seats up, so as not to stay on the lock.
-func (p *MessagePool) restUnseatedLocked(e *messagePoolEntry) {
-	p.shelveLocked(true, e)
-	if p.unseated++; p.unseated > messagePoolLap+p.slots.taken() && p.seated > 0 {
-		p.replaceFrontsLocked()
-	}
-}
-
-// openNewestLocked opens a word for a seat that f, being full or sealed, did not take.
-func (p *MessagePool) openNewestLocked(f *messagePoolFront, seat uint8) {
-	word := messagePoolTakes | messagePoolGives | uint64(seat)
-	if f.lifo {
-		if f.opened == messagePoolWords {
-			p.sealLocked(f)
-		}
-		p.openWordLocked(f, f.opened, word)
-		return
-	}
-	p.parkLocked(f)
-	if p.idle.len+len(f.parked) > 0 || f.words[1].Load()&messagePoolSeats != 0 {
-		word &^= messagePoolGives
-	}
-	p.openWordLocked(f, 0, word)
-}
-
-// openWordLocked sets word i of f, which holds no seat and takes none.
-func (p *MessagePool) openWordLocked(f *messagePoolFront, i int, word uint64) {
-	if f.opened == 0 {
-		p.open = append(p.open, f)
-	}
-	if f.opened <= i {
-		f.opened = i + 1
-	}
-	p.swapWordLocked(f, i, word)
-	if word&messagePoolGives != 0 && f.top.Load() != uint32(i) {
-		f.top.Store(uint32(i))
-	}
-}
-
-// swapWordLocked replaces word i of f, and keeps its tally. A push has either
-// landed in the old word, or will see the new one.
-func (p *MessagePool) swapWordLocked(f *messagePoolFront, i int, word uint64) (old uint64) {
-	old = f.words[i].Swap(word)
-	p.borrowed += old >> messagePoolTallyShift
-	return old
-}
-
-// sealLocked shuts f, and moves its entries to the idle set in their order.
-func (p *MessagePool) sealLocked(f *messagePoolFront) {
-	if f.opened == 0 {
-		return
-	}
-	for _, seats := range f.parked {
-		p.shelveSeatsLocked(f, true, seats)
-	}
-	for i := range f.opened {
-		p.shelveSeatsLocked(f, f.lifo || i == 0, p.swapWordLocked(f, i, 0)&messagePoolSeats)
-	}
-	f.opened, f.parked = 0, f.parked[:0]
-	i, last := slices.Index(p.open, f), len(p.open)-1
-	p.open[i] = p.open[last]
-	p.open = p.open[:last]
-}
-
-// shelveSeatsLocked moves the entries in these seats to one end of the idle set.
-func (p *MessagePool) shelveSeatsLocked(f *messagePoolFront, newest bool, seats uint64) {
-	entries := make([]*messagePoolEntry, 0, messagePoolSeatsPerWord)
-	for ; seats != 0; seats >>= messagePoolSeatBits {
-		e := f.seats[seats&messagePoolSeatMask]
-		p.unseatLocked(e)
-		entries = append(entries, e)
-	}
-	if f.lifo {
-		slices.Reverse(entries)
-	}
-	p.shelveLocked(newest, entries...)
-}
-
-func (p *MessagePool) sealAllLocked() {
-	for len(p.open) > 0 {
-		p.sealLocked(p.open[0])
-	}
-}
-
-// shelveLocked adds entries with no seat, oldest first, at one end of the idle set.
-func (p *MessagePool) shelveLocked(newest bool, entries ...*messagePoolEntry) {
-	for _, e := range entries {
-		p.setOutLocked(e, false)
-	}
-	p.idle.add(newest, entries)
-}
-
-func (p *MessagePool) seatLocked(f *messagePoolFront, e *messagePoolEntry) {
-	last := len(f.vacant) - 1
-	e.front, e.seat, f.vacant = f, f.vacant[last], f.vacant[:last]
-	f.seats[e.seat], e.lane = e, f.lane
-	p.seated++
-	p.setOutLocked(e, true)
-}
-
-// unseatLocked gives up the seat, if any, of an entry that the caller holds.
-func (p *MessagePool) unseatLocked(e *messagePoolEntry) {
-	if f := e.front; f != nil {
-		f.seats[e.seat], e.front = nil, nil
-		f.vacant = append(f.vacant, e.seat)
-		if f == f.lane.front.Load() {
-			p.seated--
-		}
-	}
-}
-
-func (p *MessagePool) setOutLocked(e *messagePoolEntry, out bool) {
-	if out && !e.out {
-		p.out++
-	} else if e.out && !out {
-		p.out--
-	}
-	e.out = out
-}
-
-// messagePoolIdleSet holds the idle objects that are in no front, in the order that
-// they came: that of their ages, but for objects from different lanes.
-// It is a row of shelves, each a buffered channel that holds one batch. The batch
-// that was used last stays in hand, so one send or receive serves eight objects.
-// It is guarded by pool.mu.
-type messagePoolIdleSet struct {
-	len            int // entries that can be lent
-	examined       int // the others
-	oldest, newest *messagePoolShelf
-	spare          *messagePoolShelf // empty shelves, linked by newer
-	down           *messagePoolShelf // whose batch is inHand, and not in its channel
-	inHand         messagePoolBatch
-}
-
-type messagePoolShelf struct {
-	older, newer *messagePoolShelf
-	batch        chan messagePoolBatch
-	len          int // of the batch; never 0 on a shelf in the row
-}
-
-// messagePoolBatch is as many entries as a front's word holds, oldest first.
-type messagePoolBatch [messagePoolSeatsPerWord]*messagePoolEntry
-
-// entries takes a shelf's batch in hand. The slice is good until the next call.
-func (s *messagePoolIdleSet) entries(shelf *messagePoolShelf) []*messagePoolEntry {
-	if s.down != shelf {
-		s.takeDown(shelf)
-	}
-	return s.inHand[:shelf.len]
-}
-
-func (s *messagePoolIdleSet) takeDown(shelf *messagePoolShelf) {
-	if s.down != nil {
-		s.down.batch <- s.inHand
-	}
-	s.down, s.inHand = shelf, messagePoolBatch{}
-	if shelf.len > 0 {
-		s.inHand = <-shelf.batch
-	}
-}
-
-// add puts at most one batch of entries, oldest first, at one end.
-func (s *messagePoolIdleSet) add(newest bool, entries []*messagePoolEntry) {
-	if len(entries) == 0 {
-		return
-	}
-	shelf := s.newest
-	if !newest || shelf == nil || shelf.len+len(entries) > len(s.inHand) {
-		shelf = s.addShelf(newest)
-	}
-	s.entries(shelf)
-	for _, e := range entries {
-		s.inHand[shelf.len], e.shelf = e, shelf
-		shelf.len++
-	}
-	s.len += len(entries)
-}
-
-// takeBatch removes the batch at one end. No entry may be under examination. The
-// slice is good until the next call.
-func (s *messagePoolIdleSet) takeBatch(newest bool) []*messagePoolEntry {
-	shelf := s.end(newest)
-	entries := s.entries(shelf)
-	for _, e := range entries {
-		e.shelf = nil
-	}
-	s.len -= len(entries)
-	s.removeShelf(shelf)
-	return entries
-}
-
-// take removes the entry nearest to one end that can be lent. There must be one.
-func (s *messagePoolIdleSet) take(newest bool) *messagePoolEntry {
-	for shelf := s.end(newest); ; {
-		entries := s.entries(shelf)
-		for i := range entries {
-			if newest {
-				i = len(entries) - 1 - i
-			}
-			if e := entries[i]; !e.examined {
-				s.removeAt(shelf, i)
-				return e
-			}
-		}
-		if newest {
-			shelf = shelf.older
-		} else {
-			shelf = shelf.newer
-		}
-	}
-}
-
-// remove takes e out, wherever it is.
-func (s *messagePoolIdleSet) remove(e *messagePoolEntry) {
-	s.setExamined(e, false)
-	s.removeAt(e.shelf, slices.Index(s.entries(e.shelf), e))
-}
-
-// removeAt takes out entry i of the shelf that is down.
-func (s *messagePoolIdleSet) removeAt(shelf *messagePoolShelf, i int) {
-	s.inHand[i].shelf = nil
-	for shelf.len--; i < shelf.len; i++ {
-		s.inHand[i] = s.inHand[i+1]
-	}
-	s.inHand[i] = nil
-	s.len--
-	if shelf.len == 0 {
-		s.removeShelf(shelf)
-	}
-}
-
-// after returns the entry that is next newer than e, or the oldest if e is the
-// newest or nil. The set must not be empty.
-func (s *messagePoolIdleSet) after(e *messagePoolEntry) *messagePoolEntry {
-	if e != nil {
-		entries := s.entries(e.shelf)
-		if i := slices.Index(entries, e) + 1; i < len(entries) {
-			return entries[i]
-		}
-		if e.shelf.newer != nil {
-			return s.entries(e.shelf.newer)[0]
-		}
-	}
-	return s.entries(s.oldest)[0]
-}
-
-// setExamined hides e from borrowers, or shows it again, without moving it.
-func (s *messagePoolIdleSet) setExamined(e *messagePoolEntry, examined bool) {
-	if examined && !e.examined {
-		s.len, s.examined = s.len-1, s.examined+1
-	} else if e.examined && !examined {
-		s.len, s.examined = s.len+1, s.examined-1
-	}
-	e.examined = examined
-}
-
-// dropSpares lets go of what only objects that are gone had a use for.
-func (s *messagePoolIdleSet) dropSpares() {
-	s.spare = nil
-	if s.down == nil {
-		s.inHand = messagePoolBatch{}
-	}
-}
-
-func (s *messagePoolIdleSet) end(newest bool) *messagePoolShelf {
-	if newest {
-		return s.newest
-	}
-	return s.oldest
-}
-
-func (s *messagePoolIdleSet) addShelf(newest bool) *messagePoolShelf {
-	shelf := s.spare
-	if shelf == nil {
-		shelf = &messagePoolShelf{batch: make(chan messagePoolBatch, 1)}
-	}
-	s.spare = shelf.newer
-	if newest {
-		s.join(s.newest, shelf)
-		s.join(shelf, nil)
-	} else {
-		s.join(shelf, s.oldest)
-		s.join(nil, shelf)
-	}
-	return shelf
-}
-
-// removeShelf takes the shelf that is down out of the row.
-func (s *messagePoolIdleSet) removeShelf(shelf *messagePoolShelf) {
-	s.join(shelf.older, shelf.newer)
-	shelf.older, shelf.newer, shelf.len = nil, s.spare, 0
-	s.spare, s.down = shelf, nil
-}
-
-// join makes two shelves neighbours. Nil stands for an end of the row.
-func (s *messagePoolIdleSet) join(older, newer *messagePoolShelf) {
-	if older == nil {
-		s.oldest = newer
-	} else {
-		older.newer = newer
-	}
-	if newer == nil {
-		s.newest = older
-	} else {
-		newer.older = older
-	}
-}
-
-// messagePoolWaiter is a borrower's place in the queue. Whoever takes it out of the
-// queue fills in grant and ending, and sends once on woken.
-type messagePoolWaiter struct {
-	prev, next *messagePoolWaiter
-	woken      chan struct{}
-	done       <-chan struct{} // of its context
-	action     MessagePoolAction
-	queued     bool
-	again      bool // its borrow has waited before
-	arrival    uint64
-	since      time.Duration
-	deadline   time.Duration
-	grant      messagePoolGrant
-	ending     messagePoolWaitEnding
-}
-
-// messagePoolWaitEnding is how things stood when a wait ended.
-type messagePoolWaitEnding struct {
-	waited          time.Duration
-	active, waiting int
-}
-
-// messagePoolQueue holds the waiters in order of arrival. It is guarded by pool.mu.
-// A waiter's memory is often in another processor's cache, so the usual add and
-// remove read no other waiter, and the prev of the first is left stale.
-type messagePoolQueue struct {
-	first, last *messagePoolWaiter
-	served      *messagePoolWaiter // out of the queue but not yet woken, linked by next
-	len         int
-	hasty       int           // waiters that queued for a make, and may not wait for a return
-	latest      time.Duration // no deadline is later
-	shuffled    bool          // the deadlines may be out of order
-
-	// The totals of Stats.
-	arrivals uint64
-	waitTime time.Duration
-	buckets  [len(MessagePoolStats{}.WaitBuckets)]uint64
-}
-
-func (q *messagePoolQueue) add(w *messagePoolWaiter) {
-	prev, next := q.last, (*messagePoolWaiter)(nil)
-	if w.arrival < q.arrivals { // it has kept its turn
-		for prev, next = nil, q.first; next != nil && next.arrival <= w.arrival; {
-			prev, next = next, next.next
-		}
-	}
-	q.join(prev, w)
-	q.join(w, next)
-	w.queued = true
-	q.len++
-	if w.action != MessagePoolBlock {
-		q.hasty++
-	}
-	q.noteDeadline(w.deadline)
-	q.shuffled = q.shuffled || next != nil
-}
-
-// noteDeadline takes the deadlines in the queue's order, and sees if they are in their own.
-func (q *messagePoolQueue) noteDeadline(deadline time.Duration) {
-	if deadline < q.latest {
-		q.shuffled = true
-	} else {
-		q.latest = deadline
-	}
-}
-
-func (q *messagePoolQueue) remove(w *messagePoolWaiter) {
-	switch {
-	case w != q.first:
-		q.join(w.prev, w.next)
-	case w.next != nil:
-		q.first = w.next
-	default:
-		q.first, q.last = nil, nil
-	}
-	w.prev, w.next, w.queued = nil, nil, false
-	q.len--
-	if w.action != MessagePoolBlock {
-		q.hasty--
-	}
-}
-
-// join makes two waiters neighbours. Nil stands for an end of the queue.
-func (q *messagePoolQueue) join(prev, next *messagePoolWaiter) {
-	if prev == nil {
-		q.first = next
-	} else {
-		prev.next = next
-	}
-	if next == nil {
-		q.last = prev
-	} else {
-		next.prev = prev
-	}
-}
-
-// lock takes p.mu. It is held for less time than a sync.Mutex pauses between two
-// attempts, so a few quick ones come first.
-func (p *MessagePool) lock() {
-	for range 200 {
-		if p.mu.TryLock() {
-			return
-		}
-	}
-	p.mu.Lock()
-}
-
-// unlock releases p.mu, and then wakes the waiters that were served under it.
-// Waking can cost a system call, which nobody should have to queue behind.
-func (p *MessagePool) unlock() {
-	w := p.waiters.served
-	p.waiters.served = nil
-	p.mu.Unlock()
-	for w != nil {
-		next := w.next
-		w.woken <- struct{}{} // w changes hands
-		w = next
-	}
-}
-
-// enqueueLocked gives b a place in the queue: ahead of later borrowers, if it has its turn.
-// Every front is sealed.
-func (p *MessagePool) enqueueLocked(b *messagePoolBorrower, done <-chan struct{}, hasTurn bool) *messagePoolWaiter {
-	w, ok := p.spares.Get().(*messagePoolWaiter)
-	if !ok {
-		w = &messagePoolWaiter{woken: make(chan struct{}, 1)}
-	}
-	w.done, w.action, w.again, w.since, w.deadline = done, b.action, b.waited, p.now(), messagePoolNever
-	if !b.timed {
-		b.timed, b.start = true, w.since
-	}
-	if b.maxWait > 0 {
-		w.deadline = messagePoolLater(b.start, b.maxWait)
-		if !p.waitAlarm.set || w.deadline < p.waitAlarm.at {
-			p.setAlarmLocked(&p.waitAlarm, w.deadline)
-		}
-	}
-	if !w.again {
-		p.waiters.arrivals++
-	}
-	if !hasTurn {
-		b.arrival = p.waiters.arrivals
-	}
-	w.arrival = b.arrival
-	p.waiters.add(w)
-	return w
-}
-
-// await blocks until w is served or ctx ends.
-func (p *MessagePool) await(ctx context.Context, b *messagePoolBorrower, w *messagePoolWaiter) messagePoolGrant {
-	if w.done == nil {
-		<-w.woken
-	} else {
-		select {
-		case <-w.woken:
-		case <-w.done:
-			p.lock()
-			if w.queued {
-				p.dismissLocked(w, errMessagePoolGaveUp)
-				p.serveLocked()
-			}
-			p.unlock()
-			<-w.woken
-		}
-	}
-	g := w.grant
-	w.ending.waited += b.ending.waited
-	b.waited, b.ending = true, w.ending
-	w.grant, w.done = messagePoolGrant{}, nil
-	p.spares.Put(w)
-
-	if g.lent || g.err != nil && !errors.Is(g.err, errMessagePoolGaveUp) {
-		return g
-	}
-	if err := ctx.Err(); err != nil {
-		if g.err == nil {
-			p.passOn(g)
-		}
-		return messagePoolGrant{err: err}
-	}
-	return g
-}
-
-// errMessagePoolGaveUp stands for the error of a waiter's context, which is not asked under the lock.
-var errMessagePoolGaveUp = errors.New("MessagePool: the context ended")
-
-// passOn gives up a grant that came too late. The object is spared hooks whose context has ended.
-func (p *MessagePool) passOn(g messagePoolGrant) {
-	p.lock()
-	p.totals.Timeouts++
-	if g.fresh {
-		p.deliverAndUnlock(context.Background(), g.entry, false)
-		return
-	}
-	p.unlock()
-	if g.entry == nil {
-		p.release()
-	} else {
-		p.put(context.Background(), g.entry)
-	}
-}
-
-// firstWaiterLocked returns the waiter whose turn it is, past any whose context has ended.
-func (p *MessagePool) firstWaiterLocked() *messagePoolWaiter {
-	for {
-		w := p.waiters.first
-		if w == nil || w.done == nil {
-			return w
-		}
-		select {
-		case <-w.done:
-			p.dismissLocked(w, errMessagePoolGaveUp)
-		default:
-			return w
-		}
-	}
-}
-
-// handOverLocked gives e to the first waiter, if there is one. It is never idle
-// in between, so no later borrower can overtake.
-func (p *MessagePool) handOverLocked(e *messagePoolEntry, fresh bool) bool {
-	w := p.firstWaiterLocked()
-	if w == nil {
-		return false
-	}
-	if e.shelf != nil {
-		p.idle.remove(e)
-	}
-	p.setOutLocked(e, true)
-	p.grantLocked(w, p.offerLocked(e, fresh))
-	if p.waiters.hasty > 0 {
-		p.serveLocked()
-	}
-	return true
-}
-
-// serveLocked spends free slots on the waiters, in order.
-func (p *MessagePool) serveLocked() {
-	for w := p.firstWaiterLocked(); w != nil; w = p.firstWaiterLocked() {
-		s := p.settings.Load()
-		if s.BackgroundMakes > 0 {
-			p.startMakesLocked(s.BackgroundMakes)
-		}
-		switch {
-		case s.BackgroundMakes == 0 && p.admitLocked(w.action, 0):
-			p.grantLocked(w, messagePoolGrant{})
-		case w.action == MessagePoolFail && p.makes.slots == 0: // the slot that it queued for is gone
-			p.grantLocked(w, messagePoolGrant{err: s.exhausted})
-		default:
-			return
-		}
-	}
-}
-
-// dismissLocked ends a wait that MaxWait or its context has cut short.
-func (p *MessagePool) dismissLocked(w *messagePoolWaiter, err error) {
-	p.totals.Timeouts++
-	p.grantLocked(w, messagePoolGrant{err: err})
-}
-
-// grantLocked ends w's wait.
-func (p *MessagePool) grantLocked(w *messagePoolWaiter, g messagePoolGrant) {
-	waited := p.now() - w.since
-	w.grant, w.ending = g, messagePoolWaitEnding{waited, p.out, p.waiters.len}
-	p.waiters.remove(w)
-	w.next, p.waiters.served = p.waiters.served, w
-	if p.makes.awaited > p.waiters.len {
-		p.makes.awaited = p.waiters.len
-	}
-
-	p.waiters.waitTime = messagePoolLater(p.waiters.waitTime, waited) // stops at the largest Duration
-	if !w.again {
-		p.waiters.buckets[messagePoolWaitBucket(waited)]++
-	}
-}
-
-// messagePoolWaitBucket returns the least i for which waited is at most 4^i µs, or the last bucket.
-func messagePoolWaitBucket(waited time.Duration) int {
-	if waited <= time.Microsecond {
-		return 0
-	}
-	i := (bits.Len64(uint64((waited-1)/time.Microsecond)) + 1) / 2
-	if last := len(MessagePoolStats{}.WaitBuckets) - 1; i > last {
-		return last
-	}
-	return i
-}
-
-// expireWaiters ends the waits that MaxWait has passed. One alarm serves the whole
-// queue and is left set when a waiter is served, so a wait costs no timer.
-func (p *MessagePool) expireWaiters() {
-	p.lock()
-	defer p.unlock()
-	q, now, soonest := &p.waiters, p.now(), messagePoolNever
-	wasShuffled := q.shuffled
-	if wasShuffled {
-		q.shuffled, q.latest = false, now
-	}
-	var next *messagePoolWaiter
-	for w := q.first; w != nil; w = next {
-		next = w.next
-		if w.deadline <= now {
-			p.dismissLocked(w, ErrMessagePoolTimeout)
-			continue
-		}
-		if w.deadline < soonest {
-			soonest = w.deadline
-		}
-		if !wasShuffled {
-			break
-		}
-		q.noteDeadline(w.deadline)
-	}
-	p.setAlarmLocked(&p.waitAlarm, soonest)
-	p.serveLocked()
-}
-
-// Evict makes one eviction run now: it examines NumTestsPerEvictionRun idle
-// objects, older to newer, from where the last run stopped, and does not top up.
-// If no setting has had the pool keep ages, every age counts from the first Evict.
-// Its only error is [ErrMessagePoolClosed].
-func (p *MessagePool) Evict() error { return p.evict(context.Background()) }
-
-func (p *MessagePool) evict(ctx context.Context) error {
-	run, count, err := p.beginRun()
-	for ; count > 0; count-- {
-		e, test, ok := p.examineNext(run)
-		switch {
-		case !ok:
-			return nil
-		case test:
-			p.testIdle(ctx, e)
-		case e != nil:
-			p.drop(ctx, e, nil)
-		}
-	}
-	return err
-}
-
-// beginRun numbers a run, and fixes how many objects it examines.
-func (p *MessagePool) beginRun() (run uint32, count int, err error) {
-	p.lock()
-	defer p.unlock()
-	if p.slots.closed() {
-		return 0, 0, ErrMessagePoolClosed
-	}
-	s := p.settings.Load()
-	if !s.keepsAges {
-		p.applyLocked(s.MessagePoolConfig, true)
-	}
-	p.sealAllLocked()
-	p.runs++
-	count = p.idle.len
-	if n := s.NumTestsPerEvictionRun; n < 0 && count > 0 {
-		count = 1 - (count-1)/n
-	} else if n >= 0 && n < count {
-		count = n
-	}
-	return p.runs, count, nil
-}
-
-// examineNext judges the next idle object by its age. It gives the object if it is
-// to be tested, or has been condemned, and is not ok if the run has none left.
-func (p *MessagePool) examineNext(run uint32) (e *messagePoolEntry, test, ok bool) {
-	p.lock()
-	defer p.unlock()
-	p.sealAllLocked()
-	if p.idle.len == 0 {
-		return nil, false, false
-	}
-	if e = p.cursor; e == nil || e.shelf == nil {
-		e = p.idle.after(nil)
-	}
-	for e.examined {
-		e = p.idle.after(e)
-	}
-	if e.run == run {
-		return nil, false, false
-	}
-	e.run, p.cursor = run, p.idle.after(e)
-
-	s, now := p.settings.Load(), p.now()
-	age := s.age(e.idleSince, now)
-	switch {
-	case s.expired(e, now):
-		return p.condemnLocked(e, &p.totals.DestroyedExpired), false, true
-	case s.MinEvictableIdleTime > 0 && age > s.MinEvictableIdleTime,
-		s.SoftMinEvictableIdleTime > 0 && age > s.SoftMinEvictableIdleTime && p.idle.len > s.MinIdle:
-		return p.condemnLocked(e, &p.totals.DestroyedEvicted), false, true
-	case s.TestWhileIdle:
-		p.idle.setExamined(e, true)
-		return e, true, true
-	}
-	return nil, false, true
-}
-
-// testIdle runs the hooks on an object under examination. If it passes, and the
-// pool still wants it, it keeps its age and its place.
-func (p *MessagePool) testIdle(ctx context.Context, e *messagePoolEntry) {
-	err := p.runHooks(ctx, e, messagePoolHookActivate|messagePoolHookValidate|messagePoolHookPassivate|messagePoolHookReset)
-	if err != nil || !p.endExamination(e) {
-		p.drop(ctx, e, err)
-	}
-}
-
-// endExamination reports whether e stays, and condemns it if not. Every front is still sealed.
-func (p *MessagePool) endExamination(e *messagePoolEntry) bool {
-	p.lock()
-	defer p.unlock()
-	p.idle.setExamined(e, false)
-	if !p.wantedLocked(e, false) {
-		return false
-	}
-	if !p.handOverLocked(e, false) && messagePoolOver(p.idle.len, p.settings.Load().MaxIdle) {
-		p.condemnLocked(e, &p.totals.DestroyedSurplus)
-		return false
-	}
-	return true
-}
-
-const messagePoolNever = time.Duration(math.MaxInt64)
-
-// messagePoolLater adds a positive duration to an instant, without overflow.
-func messagePoolLater(instant, d time.Duration) time.Duration {
-	if instant > 0 && d > messagePoolNever-instant {
-		return messagePoolNever
-	}
-	return instant + d
-}
-
-// messagePoolAlarm calls ring in a new goroutine, so the pool keeps none between
-// times. It is guarded by pool.mu.
-type messagePoolAlarm struct {
-	ring  func()
-	timer *time.Timer
-	set   bool
-	at    time.Duration
-}
-
-// setAlarmLocked sets or moves an alarm; messagePoolNever stops it. A pending timer
-// counts as a worker.
-func (p *MessagePool) setAlarmLocked(a *messagePoolAlarm, at time.Duration) {
-	if a.timer != nil && a.timer.Stop() {
-		p.workers--
-	}
-	a.set, a.at = at != messagePoolNever, at
-	if !a.set {
-		return
-	}
-	p.workers++
-	switch left := at - p.now(); {
-	case left <= 0: // in a synctest bubble, a timer that is due when set can crash the race detector
-		go p.ringAlarm(a)
-	case a.timer == nil:
-		a.timer = time.AfterFunc(left, func() { p.ringAlarm(a) })
-	default:
-		a.timer.Reset(left)
-	}
-}
-
-func (p *MessagePool) ringAlarm(a *messagePoolAlarm) {
-	p.work(func() {
-		if p.takeAlarm(a) {
-			a.ring()
-		}
-	})
-}
-
-// takeAlarm reports whether a is due: it may have been moved just as its timer fired.
-func (p *MessagePool) takeAlarm(a *messagePoolAlarm) bool {
-	p.lock()
-	defer p.unlock()
-	due := a.set && a.at <= p.now()
-	if due {
-		p.setAlarmLocked(a, messagePoolNever)
-	}
-	return due
-}
-
-// work is the body of each of the pool's own goroutines, which p.workers already counts.
-func (p *MessagePool) work(job func()) {
-	defer p.addWorkers(-1)
-	returned := false
-	defer p.shield(func() {
-		if !returned {
-			p.report(errors.New("MessagePool: a hook called runtime.Goexit"))
-		}
-	})
-	p.shield(job)
-	returned = true
-}
-
-// addWorkers changes the count of those that Shutdown waits for.
-func (p *MessagePool) addWorkers(n int) {
-	p.lock()
-	defer p.unlock()
-	p.workers += n
-	p.checkDrainedLocked()
-}
-
-// shield runs job where there is no caller for a panic to reach, and tells OnError instead.
-func (p *MessagePool) shield(job func()) {
-	defer func() { _ = recover() }() // a panic of OnError itself has nowhere to go
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case error:
-			p.report(fmt.Errorf("MessagePool: panic: %w\n%s", cause, debug.Stack()))
-		default:
-			p.report(fmt.Errorf("MessagePool: panic: %v\n%s", cause, debug.Stack()))
-		}
-	}()
-	job()
-}
-
-// scheduleMaintenanceLocked sets the next run for one period after an instant.
-func (p *MessagePool) scheduleMaintenanceLocked(from time.Duration) {
-	at := messagePoolNever
-	if period := p.settings.Load().TimeBetweenEvictionRuns; period > 0 && !p.slots.closed() {
-		at = messagePoolLater(from, period)
-	}
-	p.setAlarmLocked(&p.maintenanceAlarm, at)
-}
-
-// maintain makes an eviction run and tops up, and then sets the next run, so that runs do not pile up.
-func (p *MessagePool) maintain() {
-	if p.maintaining.Swap(true) { // a new period set the alarm during a run
-		return
-	}
-	start := p.now()
-	defer func() {
-		p.lock()
-		defer p.unlock()
-		p.maintaining.Store(false)
-		if !p.maintenanceAlarm.set {
-			p.scheduleMaintenanceLocked(start)
-		}
-	}()
-	defer p.shield(func() { // deferred, to run even after a Goexit
-		if _, err := p.topUp(p.lifetime); !p.slots.closed() {
-			p.report(err)
-		}
-	})
-	p.shield(func() { _ = p.evict(p.lifetime) }) // fails only once closed
-}
-
-// messagePoolMakes counts the background makes. It is guarded by pool.mu.
-type messagePoolMakes struct {
-	running int // in the make hook
-	awaited int // the first so many waiters count on one. A make that is left over may have hung
-	slots   int // running, or with an object that has not yet been lent, kept or destroyed
-}
-
-// errMessagePoolMakeDied fails a waiter when a background make does not return. OnError is told the cause.
-var errMessagePoolMakeDied = errors.New("MessagePool: make panicked or called runtime.Goexit")
-
-// startMakesLocked starts a make for each waiter that counts on none, as far as the limits allow.
-func (p *MessagePool) startMakesLocked(limit int) {
-	w := p.waiters.first
-	for range p.makes.awaited {
-		w = w.next
-	}
-	for ; w != nil && p.makes.running < limit && p.admitLocked(w.action, 0); w = w.next {
-		p.makes.running++
-		p.makes.awaited++
-		p.makes.slots++
-		p.workers++
-		grows := w.action == MessagePoolGrow
-		go p.work(func() { p.makeInBackground(grows) })
-	}
-}
-
-// makeInBackground fills a slot that has been taken, for whoever is first in the queue by then.
-func (p *MessagePool) makeInBackground(grows bool) {
-	if p.slots.closed() { // so nobody waits, and p.makes no longer matters
-		p.release()
-		return
-	}
-	g := messagePoolGrant{err: errMessagePoolMakeDied}
-	defer func() {
-		p.lock()
-		p.makes.running--
-		if p.makes.awaited > 0 {
-			p.makes.awaited--
-		}
-		if g.err == nil {
-			p.endMakeLocked(g.entry, false)
-			defer p.settleMake()
-			p.deliverAndUnlock(p.lifetime, g.entry, grows)
-			return
-		}
-		w := p.firstWaiterLocked()
-		if w != nil {
-			p.grantLocked(w, g)
-		}
-		p.makes.slots--
-		p.endMakeLocked(nil, false)
-		p.unlock()
-		if w == nil && !p.slots.closed() && !errors.Is(g.err, errMessagePoolMakeDied) {
-			p.report(g.err)
-		}
-	}()
-	g.entry, g.err = p.callMake(p.lifetime)
-}
-
-// settleMake ends the hopes of waiters that may not block, now that a new object has its place.
-func (p *MessagePool) settleMake() {
-	p.lock()
-	defer p.unlock()
-	p.makes.slots--
-	p.serveLocked()
-}
-
-// deliverAndUnlock gives a new object to the first waiter, or else takes it in as Add would.
-func (p *MessagePool) deliverAndUnlock(ctx context.Context, e *messagePoolEntry, grows bool) {
-	wanted := p.wantedLocked(e, grows)
-	served := wanted && p.handOverLocked(e, true)
-	p.serveLocked()
-	p.unlock()
-	if !wanted {
-		p.drop(ctx, e, nil)
-	} else if !served {
-		_ = p.stock(ctx, e) // OnError has been told
-	}
-}
-
-// messagePoolLoan is the record of a loan that began under LeakAfter.
-type messagePoolLoan struct {
-	since time.Duration
-	depth int
-	stack [32]uintptr
-}
-
-// watch records the loan of e, which is beginning.
-func (p *MessagePool) watch(e *messagePoolEntry) {
-	loan := &messagePoolLoan{}
-	loan.depth = runtime.Callers(5, loan.stack[:]) // from Borrow, TryBorrow or Get up
-	p.lock()
-	defer p.unlock()
-	loan.since = p.now()
-	e.loan = p.loans.PushBack(loan)
-	if !p.leakAlarm.set {
-		p.scheduleLeakCheckLocked()
-	}
-}
-
-// unwatch forgets the loan of e, which has ended.
-func (p *MessagePool) unwatch(e *messagePoolEntry) {
-	if e.loan == nil {
-		return
-	}
-	p.lock()
-	defer p.unlock()
-	p.loans.Remove(e.loan) // does nothing if it has been reported
-	e.loan = nil
-	if p.slots.closed() {
-		p.scheduleLeakCheckLocked() // Shutdown must not wait for the alarm
-	}
-}
-
-// scheduleLeakCheckLocked sets the alarm for the oldest loan. It outlasts Close,
-// as a leak is what holds up Shutdown.
-func (p *MessagePool) scheduleLeakCheckLocked() {
-	at := messagePoolNever
-	if after, oldest := p.settings.Load().LeakAfter, p.loans.Front(); after > 0 && oldest != nil {
-		at = messagePoolLater(oldest.Value.(*messagePoolLoan).since, after)
-	}
-	p.setAlarmLocked(&p.leakAlarm, at)
-}
-
-// reportLeak tells OnLeak of the oldest loan, if it is overdue. The alarm brings the next.
-func (p *MessagePool) reportLeak() {
-	p.lock()
-	var leaked *messagePoolLoan
-	now := p.now()
-	if after, oldest := p.settings.Load().LeakAfter, p.loans.Front(); after > 0 && oldest != nil {
-		if loan := oldest.Value.(*messagePoolLoan); now-loan.since >= after {
-			leaked = loan
-			p.loans.Remove(oldest)
-		}
-	}
-	p.scheduleLeakCheckLocked()
-	p.unlock()
-	if leaked == nil {
-		return
-	}
-	var stack strings.Builder
-	frames := runtime.CallersFrames(leaked.stack[:leaked.depth])
-	for more := true; more; {
-		var frame runtime.Frame
-		frame, more = frames.Next()
-		fmt.Fprintf(&stack, "%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
-	}
-	p.factory.OnLeak(MessagePoolLeak{Age: now - leaked.since, Stack: stack.String()})
-}
-
 // MessagePoolStats is a snapshot of a pool. It is exact while no call is running,
 // and close at other times; the totals never go down. The Stats of different
 // pools convert to one another.
 type MessagePoolStats struct {
 	Active, Idle, Waiting int // objects on loan, objects at rest, and borrowers in the queue
+	Peak                  int // the most objects that have existed at once
 
 	// Totals since the pool was created.
 	Borrowed, Made, MakeFailed, Destroyed, Detached uint64
@@ -2622,128 +2066,1176 @@ type MessagePoolStats struct {
 	DestroyedCleared     uint64 // Clear, Retire, Close
 }
 
-// NumActive returns the number of objects on loan.
-func (p *MessagePool) NumActive() int { return p.Stats().Active }
+// ======== hooks ========
+//
+// This part calls the user's code: it picks the hook, sets its time limit, and labels and reports its errors.
 
-// NumIdle returns the number of idle objects.
-func (p *MessagePool) NumIdle() int { return p.Stats().Idle }
-
-// Stats returns the pool's gauges and totals. Its cost does not depend on the number of objects.
-func (p *MessagePool) Stats() MessagePoolStats {
-	p.lock()
-	defer p.unlock()
-
-	// A word's tally wraps before its lane is told, so with the lanes read first
-	// the sum can fall short, but never counts a loan twice.
-	borrowed, inFronts := p.borrowed, 0
-	for _, lane := range p.lanes {
-		borrowed += lane.borrowed.Load()
-	}
-	for _, f := range p.open {
-		idle := 0
-		for i := range f.opened {
-			word := f.words[i].Load()
-			borrowed += word >> messagePoolTallyShift
-			idle += int(messagePoolSeatsIn(word))
-		}
-		for _, seats := range f.parked {
-			idle += int(messagePoolSeatsIn(seats))
-		}
-		if seated := messagePoolSeatMask - len(f.vacant); idle > seated {
-			idle = seated // an entry moved up a word, and was seen in both
-		}
-		inFronts += idle
-	}
-	if borrowed > p.totals.Borrowed {
-		p.totals.Borrowed = borrowed
-	}
-
-	s := p.totals
-	s.Active, s.Idle, s.Waiting = p.out-inFronts, p.idle.len+inFronts, p.waiters.len
-	s.Waits, s.WaitTime, s.WaitBuckets = p.waiters.arrivals, p.waiters.waitTime, p.waiters.buckets
-	s.Destroyed = s.DestroyedBad + s.DestroyedInvalidated + s.DestroyedEvicted + s.DestroyedExpired + s.DestroyedSurplus + s.DestroyedCleared
-	return s
+// messagePoolRunner calls the hooks of one factory, or else the bound ones. Each must exist.
+type messagePoolRunner struct {
+	Factory  MessagePoolFactory
+	Lifetime context.Context                                           // the context of the pool's own goroutines, which ends at Close
+	Spoil    func(ctx context.Context, e *messagePoolEntry, died bool) // is told of each object that fails in Run
 }
 
-// Clear destroys every idle object, in lending order. Loans are untouched.
-func (p *MessagePool) Clear() {
-	p.lock()
-	idle := p.clearLocked()
-	p.unlock()
-	p.destroyAll(idle)
-}
-
-// Retire is Clear, and what is now on loan or being made is destroyed when it
-// comes back. Use it when every object has gone stale, as after a failover.
-func (p *MessagePool) Retire() {
-	p.lock()
-	p.epoch.Add(1)
-	idle := p.clearLocked()
-	p.replaceFrontsLocked()
-	p.unlock()
-	p.destroyAll(idle)
-}
-
-// Close destroys the idle objects, stops maintenance, and fails every waiting and
-// later borrow with [ErrMessagePoolClosed]. It does not wait for loans, which stay
-// usable and are destroyed on return. Its error is always nil; destroy's go to OnError.
-// A second call is harmless. A pool with maintenance on is not collected until it is closed.
-func (p *MessagePool) Close() error {
-	p.lock()
-	p.slots.shut()
-	idle := p.clearLocked()
-	for p.waiters.first != nil {
-		p.grantLocked(p.waiters.first, messagePoolGrant{err: ErrMessagePoolClosed})
+// Run calls a set of hooks on e, up to the first that fails. A bound hook is a direct call.
+func (r *messagePoolRunner) Run(ctx context.Context, timeout time.Duration, set messagePoolHooks, e *messagePoolEntry) (err error) {
+	if timeout > 0 || ctx == r.Lifetime {
+		for ; set != 0 && err == nil; set &= set - 1 {
+			err = r.runApart(ctx, timeout, set&-set, e)
+		}
+		return err
 	}
-	p.setAlarmLocked(&p.waitAlarm, messagePoolNever)
-	p.setAlarmLocked(&p.maintenanceAlarm, messagePoolNever)
-	p.scheduleLeakCheckLocked()
-	p.checkDrainedLocked()
-	p.unlock()
-	p.cancel()
-	p.destroyAll(idle)
+	passed := false
+	defer func() {
+		if !passed {
+			r.Spoil(ctx, e, err == nil)
+		}
+	}()
+	if set&messagePoolHookActivate != 0 {
+		if r.Factory.Activate != nil {
+			err = r.Factory.Activate(ctx, e.Value)
+		} else {
+			err = messagePoolActivate(ctx, e.Value)
+		}
+		if err != nil {
+			return messagePoolLabelled(messagePoolHookActivate, e.Value, err)
+		}
+	}
+	if set&messagePoolHookValidate != 0 {
+		if r.Factory.Validate != nil {
+			err = r.Factory.Validate(ctx, e.Value)
+		} else {
+			err = messagePoolValidate(ctx, e.Value)
+		}
+		if err != nil {
+			return messagePoolLabelled(messagePoolHookValidate, e.Value, err)
+		}
+	}
+	if set&messagePoolHookPassivate != 0 {
+		if r.Factory.Passivate != nil {
+			err = r.Factory.Passivate(ctx, e.Value)
+		} else {
+			err = messagePoolPassivate(ctx, e.Value)
+		}
+		if err != nil {
+			return messagePoolLabelled(messagePoolHookPassivate, e.Value, err)
+		}
+	}
+	if set&messagePoolHookReset != 0 {
+		messagePoolReset(e.Value)
+	}
+	passed = true
 	return nil
 }
 
-// Shutdown calls Close, and then waits until every loan has ended, every object is
-// destroyed, OnError has been told, and the pool has no goroutine left. It gives ctx's
-// error if that ends first. Only HookTimeout limits Close's own calls of destroy.
-func (p *MessagePool) Shutdown(ctx context.Context) error {
-	_ = p.Close()
-	select {
-	case <-p.drained:
-	case <-ctx.Done():
+// runApart calls one hook with a context of its own. A time limit takes the place of a caller's cancellation.
+func (r *messagePoolRunner) runApart(caller context.Context, timeout time.Duration, hook messagePoolHooks, e *messagePoolEntry) error {
+	defer r.blame(caller, hook, e.Value)
+	ctx, cancel := r.limit(caller, timeout, caller == r.Lifetime)
+	defer cancel()
+	err := r.Run(ctx, 0, hook, e)
+	if caller == r.Lifetime && caller.Err() != nil && errors.Is(err, context.Canceled) {
+		return ErrMessagePoolDiscard // Close did this, and it is no news
 	}
-	if p.isDrained() {
-		return nil
-	}
-	return ctx.Err()
+	return err
 }
 
-// clearLocked condemns every idle object.
-func (p *MessagePool) clearLocked() []*messagePoolEntry {
-	p.sealAllLocked()
-	idle := make([]*messagePoolEntry, p.idle.len)
-	for i := range idle {
-		idle[i] = p.condemnLocked(p.idle.take(p.settings.Load().LIFO), &p.totals.DestroyedCleared)
+// Make calls make. A nil object is an error.
+func (r *messagePoolRunner) Make(caller context.Context, timeout time.Duration) (v *Message, err error) {
+	defer r.blame(caller, messagePoolHookMake, nil)
+	ctx, cancel := r.limit(caller, timeout, true)
+	defer cancel()
+	if r.Factory.Make != nil {
+		v, err = r.Factory.Make(ctx)
+	} else {
+		v, err = messagePoolMake(ctx)
 	}
+	if err == nil && v == nil {
+		err = errors.New("a nil object and no error")
+		return nil, messagePoolReworded("MessagePool: make gave "+err.Error(), messagePoolLabelled(messagePoolHookMake, nil, err))
+	}
+	return v, messagePoolLabelled(messagePoolHookMake, nil, err)
+}
+
+// Destroy calls destroy, with a context that only the time limit ends.
+func (r *messagePoolRunner) Destroy(caller context.Context, timeout time.Duration, v *Message) error {
+	defer r.blame(caller, messagePoolHookDestroy, v)
+	ctx, cancel := r.limit(caller, timeout, false)
+	defer cancel()
+	if r.Factory.Destroy != nil {
+		return messagePoolLabelled(messagePoolHookDestroy, v, r.Factory.Destroy(ctx, v))
+	}
+	return messagePoolLabelled(messagePoolHookDestroy, v, messagePoolDestroy(ctx, v))
+}
+
+func (r *messagePoolRunner) limit(ctx context.Context, timeout time.Duration, cancellable bool) (context.Context, context.CancelFunc) {
+	if !cancellable {
+		ctx = context.WithoutCancel(ctx)
+	} else if ctx == r.Lifetime {
+		ctx = struct{ context.Context }{ctx} // a hook that hands it back to the pool is a caller like any other
+	}
+	if timeout > 0 {
+		return context.WithTimeout(ctx, timeout)
+	}
+	return ctx, func() {}
+}
+
+func messagePoolLabelled(hook messagePoolHooks, v *Message, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &MessagePoolHookError{Hook: messagePoolHookNames[hook], Value: v, Err: err}
+}
+
+var messagePoolHookNames = map[messagePoolHooks]string{
+	messagePoolHookMake: "make", messagePoolHookActivate: "activate", messagePoolHookValidate: "validate", messagePoolHookPassivate: "passivate", messagePoolHookReset: "reset", messagePoolHookDestroy: "destroy",
+}
+
+// Report tells OnError of each error, which no caller will receive.
+func (r *messagePoolRunner) Report(errs ...error) {
+	for _, err := range errs {
+		if err != nil && r.Factory.OnError != nil && !errors.Is(err, ErrMessagePoolDiscard) {
+			r.Factory.OnError(err)
+		}
+	}
+}
+
+// ReportLeak tells OnLeak, or else OnError, or else the log.
+func (r *messagePoolRunner) ReportLeak(leak MessagePoolLeak) {
+	switch err := fmt.Errorf("MessagePool: a loan has lasted %v, past LeakAfter. It began at\n%s", leak.Age, leak.Stack); {
+	case r.Factory.OnLeak != nil:
+		r.Factory.OnLeak(leak)
+	case r.Factory.OnError != nil:
+		r.Factory.OnError(err)
+	default:
+		log.Print(err)
+	}
+}
+
+// Shield runs job where a panic has no caller to reach, and tells OnError of that, or of a Goexit.
+func (r *messagePoolRunner) Shield(job func()) {
+	returned := false
+	defer func() { _ = recover() }() // a panic of OnError itself has nowhere to go
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.Report(fmt.Errorf("MessagePool: panic: %w\n%s", messagePoolPanicError(cause), debug.Stack()))
+		} else if !returned {
+			r.Report(errors.New("MessagePool: a hook called runtime.Goexit"))
+		}
+	}()
+	job()
+	returned = true
+}
+
+// blame labels a panic that is on its way to Shield. Any other reaches its caller untouched.
+func (r *messagePoolRunner) blame(caller context.Context, hook messagePoolHooks, v *Message) {
+	if caller != r.Lifetime {
+		return
+	}
+	if cause := recover(); cause != nil {
+		panic(messagePoolReworded(fmt.Sprint(cause), messagePoolLabelled(hook, v, messagePoolPanicError(cause))))
+	}
+}
+
+func messagePoolPanicError(cause any) error {
+	if err, ok := cause.(error); ok {
+		return err
+	}
+	return fmt.Errorf("%v", cause)
+}
+
+// ======== admission ========
+//
+// This part counts slots. One is taken before make begins and freed after
+// destroy ends, so the count bounds the objects that exist.
+
+// messagePoolCounter admits new objects. Take needs no lock. The caller of any other method must hold one.
+type messagePoolCounter struct {
+	free  atomic.Int64 // slots that may be taken without asking. It counts down, so no caller can act on an old limit
+	given int          // slots that are taken, or in free
+	open  bool
+}
+
+// Take takes a slot, unless the counter is shut or has none left.
+func (c *messagePoolCounter) Take() bool {
+	for free := c.free.Load(); free > 0; free = c.free.Load() {
+		if c.free.CompareAndSwap(free, free-1) {
+			return true
+		}
+	}
+	return false
+}
+
+// Taken shuts the counter, so that its answer stays true, and returns the number of slots that are taken.
+func (c *messagePoolCounter) Taken() int {
+	if c.open {
+		c.open, c.given = false, c.given-int(c.free.Swap(0))
+	}
+	return c.given
+}
+
+// Add shuts the counter, and takes or frees slots whatever the limit.
+func (c *messagePoolCounter) Add(n int) { c.given = c.Taken() + n }
+
+// Open lets Take succeed until limit slots are taken.
+func (c *messagePoolCounter) Open(limit int) {
+	if taken := c.Taken(); taken < limit {
+		c.open, c.given = true, limit
+		c.free.Store(int64(limit - taken))
+	}
+}
+
+// ======== store ========
+//
+// This part keeps idle objects in lending order: in a ring of channels and,
+// under LIFO, in caches that stand in front of it.
+
+// messagePoolStore holds the idle objects. Its methods down to Put need no lock, and refuse while
+// it is shut. The caller of any other must hold one lock, which guards the plain fields.
+type messagePoolStore struct {
+	shared  atomic.Pointer[messagePoolCache] // nil while each processor has its own
+	table   atomic.Pointer[messagePoolTable]
+	ring    atomic.Pointer[messagePoolRing]
+	caches  atomic.Pointer[[]*messagePoolCache]
+	caching atomic.Bool
+	lifo    bool             // never changes
+	hints   sync.Pool        // of *cache
+	first   messagePoolCache // in use until the first collision
+
+	leader        atomic.Pointer[messagePoolCache]
+	streak, dealt atomic.Uint32 // laps in a row by leader; hints given out
+	opened        int           // so many caches are open
+	maxIdle       int
+	loans         uint64              // those that caches counted before they were last shut
+	cursor        uint32              // the position at which eviction goes on
+	resumes       bool                // false if it starts again from the oldest
+	lifted        []*messagePoolEntry // in order
+}
+
+// Init readies an empty store, which is shut.
+func (s *messagePoolStore) Init(lifo bool, maxIdle int) {
+	s.lifo, s.maxIdle = lifo, maxIdle
+	s.first.word.Store(messagePoolCacheShut)
+	s.shared.Store(&s.first)
+	s.caches.Store(&[]*messagePoolCache{&s.first})
+	s.table.Store(&messagePoolTable{rows: make([]atomic.Pointer[messagePoolEntry], 1)})
+	s.ring.Store(&messagePoolRing{})
+	s.Shut()
+}
+
+// NewEntry returns the entry for an object whose make is about to begin.
+func (s *messagePoolStore) NewEntry() *messagePoolEntry {
+	e := &messagePoolEntry{epoch: s.ring.Load().epoch, Jitter: rand.Float64()}
+	e.cache.Store(s.Home())
+	return e
+}
+
+// Take looks in the caller's cache, the ring, and the other caches. It may miss an object that is on the move.
+func (s *messagePoolStore) Take(home *messagePoolCache) (e *messagePoolEntry, counted, refused bool) {
+	if !s.lifo {
+		e, refused = s.ring.Load().take(false, messagePoolRingShut)
+		return e, false, refused
+	}
+	if e, counted = s.pop(home); e == nil {
+		e, refused = s.ring.Load().take(true, messagePoolRingShut)
+	}
+	for all := *s.caches.Load(); e == nil && len(all) > 0 && !refused; all = all[1:] {
+		e, counted = s.pop(all[0])
+	}
+	if e != nil && e.cache.Load() != home {
+		e.cache.Store(home)
+	}
+	return e, counted, refused
+}
+
+// Put makes e idle, unless the store is shut, is full, has to grow, or has retired e.
+func (s *messagePoolStore) Put(e *messagePoolEntry) bool {
+	if s.caching.Load() {
+		return s.push(e)
+	}
+	r := s.ring.Load()
+	return r.epoch == e.epoch && r.put(e)
+}
+
+// Shut brings every idle object into the ring, where it stays until Open.
+func (s *messagePoolStore) Shut() {
+	s.ring.Load().setShut(true)
+	if s.opened > 0 {
+		s.shutCaches()
+	}
+}
+
+// Open fits the store to the number of objects that exist, and opens it. With
+// counts, a pop from a cache is a loan. The caches keep no limit, so they open only
+// while every object may be idle. The caller must open the store again before there are more than most.
+func (s *messagePoolStore) Open(objects int, counts bool) (most int) {
+	r, t := s.ring.Load(), s.table.Load()
+	if most = s.maxIdle; most > messagePoolMaxCached {
+		most = messagePoolMaxCached
+	}
+	caching := s.lifo && objects <= most
+	renumber := caching && (t.counts != counts || t.epoch != r.epoch || t.used.Load() >= t.last || len(t.rows) > 8*objects+8)
+	shrink := len(r.cells) > 8*objects+8 || renumber && len(t.rows) > 8*objects+8
+	if renumber || shrink || !caching && s.opened > 0 {
+		s.Shut()
+	}
+	if renumber {
+		size := uint64(1) << bits.Len(uint(2*objects|3))
+		s.table.Store(&messagePoolTable{rows: make([]atomic.Pointer[messagePoolEntry], size), last: size - 1, counts: counts, epoch: r.epoch})
+	}
+	if shrink {
+		s.rebuild(r.epoch)
+	}
+	s.ring.Load().setShut(len(s.lifted) > 0) // their places follow every change of the ends
+	if !caching {
+		return math.MaxInt
+	}
+	s.openCaches()
+	return most
+}
+
+// Counts returns the number of idle objects, and of loans so far. It shuts nothing.
+func (s *messagePoolStore) Counts() (idle int, loans uint64) {
+	r, counts := s.ring.Load(), s.table.Load().counts
+	_, length := r.span()
+	idle, loans = int(length)-int(r.holes.Load()), s.loans
+	for i, c := range *s.caches.Load() {
+		idle += int(uint16(c.word.Load() / messagePoolCacheDeeper))
+		loans += c.loans.Load()
+		if counts && i < s.opened {
+			loans += c.pops() - c.openedAt
+		}
+	}
+	if idle < 0 { // a hole has been taken, and is still counted
+		idle = 0
+	}
+	return idle, loans
+}
+
+// Len returns the number of idle objects.
+func (s *messagePoolStore) Len() int {
+	idle, _ := s.Counts()
 	return idle
 }
 
-func (p *MessagePool) checkDrainedLocked() {
-	if p.slots.closed() && p.slots.taken() == 0 && p.workers == 0 && !p.isDrained() {
-		close(p.drained)
+// Remove shuts the store and takes the newest or the oldest object. It misses none.
+func (s *messagePoolStore) Remove(newest bool) *messagePoolEntry {
+	s.Shut()
+	e, _ := s.ring.Load().take(newest, messagePoolRingHeld)
+	head, length := s.ring.Load().span()
+	for _, l := range s.lifted {
+		if offset := int32(l.place - head); offset < 0 {
+			l.place = head
+		} else if offset > int32(length) {
+			l.place = head + length
+		}
+	}
+	return e
+}
+
+// Add shuts the store and makes e the newest idle object, unless the limit is reached.
+func (s *messagePoolStore) Add(e *messagePoolEntry) bool {
+	s.Shut()
+	return s.add(e)
+}
+
+func (s *messagePoolStore) add(e *messagePoolEntry) bool {
+	r := s.ring.Load()
+	if _, length := r.span(); int(length)-int(r.holes.Load()) >= s.maxIdle {
+		return false
+	} else if length >= r.limit {
+		s.rebuild(r.epoch)
+		r = s.ring.Load()
+	}
+	ends := r.ends.Add(1) - 1
+	r.cell(uint32(ends/messagePoolRingHead + ends%messagePoolRingShut)) <- e
+	return true
+}
+
+// SetLimit shuts the store and changes the limit on idle objects. Any that are over it stay.
+func (s *messagePoolStore) SetLimit(maxIdle int) {
+	s.Shut()
+	if s.maxIdle != maxIdle {
+		s.maxIdle = maxIdle
+		s.rebuild(s.ring.Load().epoch)
 	}
 }
 
-func (p *MessagePool) isDrained() bool {
-	select {
-	case <-p.drained:
-		return true
-	default:
-		return false
+// Retire shuts the store, and has Put refuse every entry that now exists.
+func (s *messagePoolStore) Retire() {
+	s.Shut()
+	s.rebuild(s.ring.Load().epoch + 1)
+}
+
+// Retired reports whether e is older than the last Retire.
+func (s *messagePoolStore) Retired(e *messagePoolEntry) bool { return e.epoch != s.ring.Load().epoch }
+
+// messagePoolCache is a linked stack of the objects that one processor returned. Its word is
+// 32 bits that count pops, 16 of depth, and 16 for the number of the top entry.
+// Shutting counts as a pop, so a word that has not changed proves that neither the stack nor the table has.
+type messagePoolCache struct {
+	word     atomic.Uint64
+	loans    atomic.Uint64 // those that no pop counted
+	lastLap  atomic.Uint64 // a recent count of pops, which restores the word's to 64 bits
+	openedAt uint64        // a count of pops
+}
+
+const (
+	messagePoolCacheShut   = math.MaxUint16 // as the top
+	messagePoolCacheDeeper = 1 << 16
+	messagePoolCachePop    = 1 << 32
+	messagePoolCacheLap    = 4095 * messagePoolCachePop // these bits are zero once in 4,096 pops
+	messagePoolCalmLaps    = 4
+	messagePoolMaxCached   = math.MaxUint16 / 2
+)
+
+func (c *messagePoolCache) pops() uint64 {
+	recent := c.lastLap.Load()
+	return recent + uint64(uint32(c.word.Load()/messagePoolCachePop)-uint32(recent))
+}
+
+// Home returns the caller's cache. All share one, which keeps LIFO exact, until two collide on it.
+func (s *messagePoolStore) Home() *messagePoolCache {
+	if c := s.shared.Load(); c != nil {
+		return c
+	}
+	return s.hinted()
+}
+
+// hinted returns this processor's cache. The sync.Pool holds only hints, so the collector may empty it.
+func (s *messagePoolStore) hinted() *messagePoolCache {
+	c, ok := s.hints.Get().(*messagePoolCache)
+	if !ok {
+		others := (*s.caches.Load())[1:]
+		c = others[s.dealt.Add(1)%uint32(len(others))]
+	}
+	s.hints.Put(c)
+	return c
+}
+
+// collided moves the caller to another cache. There are two for each processor, so one is soon free.
+func (s *messagePoolStore) collided() {
+	if all := s.caches.Load(); len(*all) == 1 {
+		more := []*messagePoolCache{&s.first}
+		for range 2 * runtime.GOMAXPROCS(0) {
+			c := &new([4]messagePoolCache)[0] // the rest is padding, so that caches share no cache line
+			c.word.Store(messagePoolCacheShut)
+			more = append(more, c)
+		}
+		s.caches.CompareAndSwap(all, &more)
+	}
+	s.streak.Store(0)
+	s.shared.Store(nil)
+	s.hints.Get()
+}
+
+// lap goes back to one cache, which is quicker to find, once c does nearly all of the lending.
+func (s *messagePoolStore) lap(c *messagePoolCache) {
+	c.lastLap.Store(c.pops())
+	if s.leader.Swap(c) != c {
+		s.streak.Store(0)
+	} else if s.streak.Add(1) >= messagePoolCalmLaps {
+		s.shared.Store(c)
 	}
 }
+
+// TryPop is one attempt at Take's usual case, short enough to be inlined.
+func (s *messagePoolStore) TryPop(c *messagePoolCache) (e *messagePoolEntry, t *messagePoolTable) {
+	w := c.word.Load()
+	t = s.table.Load()
+	e = t.rows[w&t.last].Load()
+	if e == nil || w&messagePoolCacheLap == 0 || !c.word.CompareAndSwap(w, w&^math.MaxUint16+(messagePoolCachePop-messagePoolCacheDeeper)+e.stamp.Load()&math.MaxUint16) {
+		e = nil
+	}
+	return
+}
+
+// Counted reports whether a pop that used t has counted a loan.
+func (t *messagePoolTable) Counted() bool { return t.counts }
+
+func (s *messagePoolStore) pop(c *messagePoolCache) (e *messagePoolEntry, counted bool) {
+	for ; ; s.collided() {
+		w, t := c.word.Load(), s.table.Load()
+		if uint16(w/messagePoolCacheDeeper) == 0 {
+			return nil, false
+		}
+		if e = t.rows[w&t.last].Load(); e != nil && c.word.CompareAndSwap(w, w&^math.MaxUint16+(messagePoolCachePop-messagePoolCacheDeeper)+e.stamp.Load()&math.MaxUint16) {
+			if w&messagePoolCacheLap == 0 {
+				s.lap(c)
+			}
+			return e, t.counts
+		}
+	}
+}
+
+// TryPush is one attempt at Put's usual case, short enough to be inlined. e is linked to the top in w, a word of its cache.
+func (s *messagePoolStore) TryPush(e *messagePoolEntry, w uint64) bool {
+	return uint16(w) != messagePoolCacheShut && e.table == s.table.Load() &&
+		e.cache.Load().word.CompareAndSwap(w, w&^math.MaxUint16+messagePoolCacheDeeper+uint64(e.number))
+}
+
+func (s *messagePoolStore) push(e *messagePoolEntry) bool {
+	for {
+		w, t := e.cache.Load().word.Load(), s.table.Load()
+		if uint16(w) == messagePoolCacheShut || e.table != t && !t.join(e) {
+			return false
+		}
+		if stamp := e.stamp.Load(); uint16(stamp) != uint16(w) {
+			e.stamp.Store(stamp&^math.MaxUint16 | w&math.MaxUint16)
+		}
+		if s.TryPush(e, w) {
+			return true
+		}
+	}
+}
+
+// shutCaches empties the caches into the ring, in order.
+func (s *messagePoolStore) shutCaches() {
+	t := s.table.Load()
+	s.caching.Store(false)
+	for _, c := range (*s.caches.Load())[:s.opened] {
+		w := c.word.Load()
+		for !c.word.CompareAndSwap(w, w&^(messagePoolCachePop-1)+messagePoolCachePop+messagePoolCacheShut) {
+			w = c.word.Load()
+		}
+		if t.counts {
+			s.loans += c.pops() - 1 - c.openedAt
+		}
+		var oldest uint16 // the stack is reversed in place
+		for top := uint16(w); top != 0; {
+			e := t.rows[top].Load()
+			stamp := e.stamp.Swap(e.stamp.Load()&^math.MaxUint16 | uint64(oldest))
+			oldest, top = top, uint16(stamp)
+		}
+		for oldest != 0 {
+			e := t.rows[oldest].Load()
+			oldest = uint16(e.stamp.Load())
+			s.add(e) // there is room, as caches are open only while every object fits
+		}
+	}
+	s.opened = 0
+}
+
+func (s *messagePoolStore) openCaches() {
+	for _, c := range (*s.caches.Load())[s.opened:] {
+		c.openedAt = c.pops()
+		c.lastLap.Store(c.openedAt)
+		c.word.Store(c.openedAt * messagePoolCachePop)
+		s.opened++
+		s.caching.Store(true)
+	}
+}
+
+// messagePoolEntry wraps one object for all of its life. It is always in one place: in the
+// store, on loan, or with the goroutine that is moving it, which owns its plain fields.
+type messagePoolEntry struct {
+	stamp  atomic.Uint64                    // a count of ended loans, then 16 bits: the number of the entry below it in its cache
+	cache  atomic.Pointer[messagePoolCache] // of its last borrower
+	Value  *Message
+	table  *messagePoolTable
+	number uint16 // in table
+	epoch  uint32 // the ring's, when make began
+	run    uint32 // the eviction run that examined it last
+	place  uint32 // while it is lifted, the position in the ring at or before which it belongs
+
+	// The pool's notes.
+	Counted         bool // as idle or active
+	IdleSince, Born time.Duration
+	Jitter          float64       // its part of MaxLifetimeJitter, from 0 to 1
+	Fate            *uint64       // the total that will count its end
+	Loan            *list.Element // under LeakAfter
+	_               [24]byte      // entries share no cache line
+}
+
+// Stamp identifies a loan: it stays the same from start to end, and never comes back.
+func (e *messagePoolEntry) Stamp() uint64 { return e.stamp.Load() }
+
+// End ends a loan, for exactly one caller. The same write links e to the top of its cache, whose word it gives for TryPush.
+func (e *messagePoolEntry) End(stamp uint64) (w uint64, ended bool) {
+	w = e.cache.Load().word.Load()
+	return w, e.stamp.CompareAndSwap(stamp, stamp|math.MaxUint16+1+w&math.MaxUint16)
+}
+
+// CountLoan counts a loan of e that Take has not counted.
+func (e *messagePoolEntry) CountLoan() { e.cache.Load().loans.Add(1) }
+
+// Forget parts e, which is in no cache, from its table, so that neither keeps the other in memory.
+func (e *messagePoolEntry) Forget() {
+	if e.table != nil {
+		e.table.rows[e.number].Store(nil)
+		e.table = nil
+	}
+}
+
+// messagePoolTable numbers entries, so that a cache's word can name one. No number is used
+// twice: a full table is replaced, and each entry joins the new one when it is next pushed.
+type messagePoolTable struct {
+	rows   []atomic.Pointer[messagePoolEntry] // a power of two. The first and the last stay nil, for a cache that is empty or shut
+	last   uint64
+	counts bool // a pop is a loan
+	epoch  uint32
+	used   atomic.Uint64
+}
+
+func (t *messagePoolTable) join(e *messagePoolEntry) bool {
+	number := t.used.Add(1)
+	if e.epoch != t.epoch || number >= t.last {
+		return false
+	}
+	e.Forget()
+	e.table, e.number = t, uint16(number)
+	t.rows[number].Store(e)
+	return true
+}
+
+// Lift shuts the store and takes out the next object that an eviction run has not
+// examined, older to newer. It keeps its place until Restore or Discard.
+func (s *messagePoolStore) Lift(run uint32) *messagePoolEntry {
+	s.Shut()
+	r := s.ring.Load()
+	head, length := r.span()
+	for range length {
+		at := s.cursor
+		if !s.resumes || at-head >= length {
+			at = head
+		}
+		e := <-r.cell(at)
+		if e != nil && e.run == run {
+			r.cell(at) <- e
+			return nil
+		}
+		s.cursor, s.resumes = at+1, at+1-head < length
+		r.cell(at) <- nil
+		if e != nil {
+			r.holes.Add(1)
+			e.run, e.place = run, at
+			before := slices.IndexFunc(s.lifted, func(l *messagePoolEntry) bool { return int32(l.place-at) > 0 })
+			if before < 0 {
+				before = len(s.lifted)
+			}
+			s.lifted = slices.Insert(s.lifted, before, e)
+			return e
+		}
+	}
+	return nil
+}
+
+// Lifted returns the number of objects that are lifted.
+func (s *messagePoolStore) Lifted() int { return len(s.lifted) }
+
+// Discard gives up e's place, if it is lifted.
+func (s *messagePoolStore) Discard(e *messagePoolEntry) {
+	if !slices.Contains(s.lifted, e) {
+		return
+	}
+	s.lifted = slices.DeleteFunc(s.lifted, func(l *messagePoolEntry) bool { return l == e })
+	r := s.ring.Load()
+	if head, length := r.span(); length > 0 && len(s.lifted) == 0 && e.place == head {
+		if oldest, _ := r.take(false, messagePoolRingHeld); oldest != nil { // to drop the holes before it
+			r.putOldest(oldest)
+		}
+	}
+}
+
+// Restore puts a lifted object back in its place.
+func (s *messagePoolStore) Restore(e *messagePoolEntry) {
+	s.Shut()
+	shared := slices.ContainsFunc(s.lifted, func(l *messagePoolEntry) bool { return l != e && l.place == e.place })
+	if r := s.ring.Load(); shared || !r.restore(e) {
+		s.rebuild(r.epoch)
+		s.ring.Load().restore(e)
+	}
+	s.lifted = slices.DeleteFunc(s.lifted, func(l *messagePoolEntry) bool { return l == e })
+}
+
+// restore fills the hole at e's place, or puts e first if its place is there. The ring is shut.
+func (r *messagePoolRing) restore(e *messagePoolEntry) bool {
+	head, length := r.span()
+	if e.place-head < length {
+		cell := r.cell(e.place)
+		other := <-cell
+		if other == nil {
+			r.holes.Add(-1)
+			cell <- e
+			return true
+		}
+		cell <- other
+	}
+	if e.place != head || int(length) == len(r.cells) {
+		return false
+	}
+	r.putOldest(e)
+	return true
+}
+
+// putOldest needs a shut ring that has a free channel.
+func (r *messagePoolRing) putOldest(e *messagePoolEntry) {
+	r.cell(uint32(r.ends.Add(1<<64-messagePoolRingHead+1) / messagePoolRingHead)) <- e
+}
+
+// rebuild moves the objects of a shut store to a ring with room to grow, and no holes
+// but those of the lifted. The old ring stays shut, for any caller that still has it.
+func (s *messagePoolStore) rebuild(epoch uint32) {
+	old, lifted := s.ring.Load(), s.lifted
+	head, length := old.span()
+	var order []*messagePoolEntry
+	cursor, resumes := s.cursor, s.resumes
+	s.resumes = false
+	for at := head; at-head <= length; at++ {
+		for ; len(lifted) > 0 && lifted[0].place == at; lifted = lifted[1:] {
+			lifted[0].place, order = uint32(len(order)), append(order, nil)
+		}
+		if at-head == length {
+			break
+		}
+		if resumes && at == cursor {
+			s.cursor, s.resumes = uint32(len(order)), true
+		}
+		if e := <-old.cell(at); e != nil {
+			e.Forget()
+			order = append(order, e)
+		}
+	}
+	r := messagePoolMakeRing(len(order), s.maxIdle, epoch)
+	for i, e := range order {
+		r.cells[i] <- e
+	}
+	r.holes.Store(int64(len(s.lifted)))
+	r.ends.Add(uint64(len(order)))
+	s.ring.Store(r)
+}
+
+// messagePoolRing is the idle set: one-slot channels, oldest to newest. A compare-and-swap on
+// ends reserves a channel, and the channel waits for the other side if that is late.
+// So a call may still be on its way to a channel after the ring is shut, and which
+// of two senders a receiver hears is not fixed. A nil in a channel is a hole.
+type messagePoolRing struct {
+	cells []chan *messagePoolEntry // a power of two
+	limit uint32                   // of the length. It never changes, so no caller can act on an old one
+	epoch uint32
+	holes atomic.Int64
+	ends  atomic.Uint64 // 32 bits of head, a shut bit, and the length
+}
+
+const (
+	messagePoolRingShut = 1 << 31
+	messagePoolRingHead = 1 << 32
+	messagePoolRingHeld = 0 // in the place of ringShut: the caller has shut the ring, and may use it
+)
+
+// messagePoolMakeRing returns a shut ring with room for more than n.
+func messagePoolMakeRing(n, maxIdle int, epoch uint32) *messagePoolRing {
+	r := &messagePoolRing{epoch: epoch}
+	for len(r.cells) <= n || len(r.cells)&(len(r.cells)-1) != 0 {
+		r.cells = append(r.cells, make(chan *messagePoolEntry, 1))
+	}
+	r.limit = uint32(len(r.cells))
+	if maxIdle < len(r.cells) {
+		r.limit = uint32(maxIdle)
+	}
+	r.ends.Store(messagePoolRingShut)
+	return r
+}
+
+func (r *messagePoolRing) cell(at uint32) chan *messagePoolEntry {
+	return r.cells[at&uint32(len(r.cells)-1)]
+}
+
+func (r *messagePoolRing) span() (head, length uint32) {
+	w := r.ends.Load()
+	return uint32(w / messagePoolRingHead), uint32(w % messagePoolRingShut)
+}
+
+// put adds e at the newest end, unless the ring is full or shut.
+func (r *messagePoolRing) put(e *messagePoolEntry) bool {
+	for {
+		w := r.ends.Load()
+		if uint32(w) >= r.limit {
+			return false
+		}
+		cell := r.cell(uint32(w/messagePoolRingHead + w%messagePoolRingShut))
+		if r.ends.CompareAndSwap(w, w+1) {
+			cell <- e
+			return true
+		}
+	}
+}
+
+// take removes the object at one end, and any holes on the way, unless ends has a bit of refuse.
+func (r *messagePoolRing) take(newest bool, refuse uint64) (e *messagePoolEntry, refused bool) {
+	for e == nil {
+		w := r.ends.Load()
+		if w&refuse != 0 || w%messagePoolRingShut == 0 {
+			return nil, w&refuse != 0
+		}
+		at, next := w/messagePoolRingHead, w+messagePoolRingHead-1
+		if newest {
+			at, next = at+w%messagePoolRingShut-1, w-1
+		}
+		cell := r.cell(uint32(at))
+		if r.ends.CompareAndSwap(w, next) {
+			if e = <-cell; e == nil {
+				r.holes.Add(-1)
+			}
+		}
+	}
+	return e, false
+}
+
+// setShut needs no compare-and-swap, as only one caller at a time changes the bit.
+func (r *messagePoolRing) setShut(shut bool) {
+	if was := r.ends.Load()&messagePoolRingShut != 0; shut && !was {
+		r.ends.Add(messagePoolRingShut)
+	} else if was && !shut {
+		r.ends.Add(^uint64(messagePoolRingShut - 1))
+	}
+}
+
+// ======== waiters ========
+//
+// This part is the queue of borrowers: their order, their deadlines, and the totals of their waits.
+
+// messagePoolGrant is what a borrower is given: an entry, an error, or, with neither, a slot in which to make an object.
+// With a fifth field it would no longer be kept in registers.
+type messagePoolGrant struct {
+	Entry *messagePoolEntry
+	Fresh bool // Entry was made for this borrow
+	Lent  bool // Entry needs no check, and its loan has been counted
+	Err   error
+}
+
+// messagePoolRoom empties a slot that another pool's object still fills.
+type messagePoolRoom func(ctx context.Context, deadline time.Duration) error
+
+// messagePoolEnding is how things stood when a wait ended.
+type messagePoolEnding struct {
+	Waited          time.Duration // until it ends, the instant that it began
+	Active, Waiting int32
+}
+
+// messagePoolWaiter is a borrower's place in the queue. Whoever removes it fills in Grant, and sends once on Woken.
+// It fills two cache lines exactly, and the first is what a hand-over reads.
+type messagePoolWaiter struct {
+	Next     *messagePoolWaiter
+	Woken    chan struct{}
+	Done     <-chan struct{} // of its context
+	Action   MessagePoolAction
+	Again    bool // its borrow has waited before
+	Cut      bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
+	Queued   bool
+	covered  bool
+	alarm    *messagePoolAlarm // if its deadline is out of order
+	Ending   messagePoolEnding
+	Grant    messagePoolGrant
+	Room     messagePoolRoom // of a slot that is granted
+	prev     *messagePoolWaiter
+	Arrival  uint64
+	Deadline time.Duration
+}
+
+// messagePoolQueue holds waiters in order of arrival. Its owner guards it with a lock. A waiter is often in
+// another processor's cache, so the usual Remove reads no other, and the prev of the first is left stale.
+type messagePoolQueue struct {
+	Expire func(*messagePoolWaiter)
+	Tasks  *messagePoolTracker
+	Totals *MessagePoolStats // for Waits, WaitTime and WaitBuckets
+	alarm  messagePoolAlarm
+	kept   *messagePoolWaiter // the last to have kept its turn
+
+	// Every wait writes these, so they lie together.
+	First, Last             *messagePoolWaiter
+	Uncovered               *messagePoolWaiter // the first that counts on no background make
+	due                     *messagePoolWaiter // none before it has a deadline that is in order. One alarm serves all of those, so a wait costs no timer
+	latest, servedAt        time.Duration
+	Len, Hasty              int // all; and those that queued for a make, and do not wait for a slot
+	streak, nextTry, yields int // of hand-overs, since the queue was last empty
+}
+
+// Add queues w behind all that arrived no later. Expire is called, in a new goroutine, once
+// its deadline may have passed: with w, or with nil if Overdue will find it.
+func (q *messagePoolQueue) Add(w *messagePoolWaiter, now time.Duration, keptTurn bool) {
+	prev, next := q.Last, (*messagePoolWaiter)(nil)
+	if keptTurn {
+		prev, next = nil, q.First
+		if q.kept != nil {
+			prev, next = q.kept, q.kept.Next
+		}
+		for prev != nil && prev.Arrival > w.Arrival {
+			prev, next = q.before(prev), prev
+		}
+		for next != nil && next.Arrival <= w.Arrival {
+			prev, next = next, next.Next
+		}
+		q.kept = w
+	} else if prev != nil && prev.Ending.Waited > now { // it read the clock first and came second. Keep their deadlines in order
+		w.Deadline, now = messagePoolLater(w.Deadline, prev.Ending.Waited-now), prev.Ending.Waited
+	}
+	q.join(prev, w)
+	q.join(w, next)
+	w.Queued, w.Ending.Waited, w.covered = true, now, next != q.Uncovered && next != nil && next.covered
+	if w.covered {
+		q.Uncover()
+	} else if next == q.Uncovered {
+		q.Uncovered = w
+	}
+	q.count(w, 1)
+	if !w.Again {
+		q.Totals.Waits++
+	}
+	if w.Deadline != messagePoolNever {
+		q.watch(w)
+	}
+}
+
+// Remove ends w's wait, and counts it. The clock may have been read before w came.
+func (q *messagePoolQueue) Remove(w *messagePoolWaiter, now time.Duration, active int) {
+	waited := now - w.Ending.Waited
+	if waited < 0 {
+		waited = 0
+	}
+	w.Ending = messagePoolEnding{waited, int32(active), int32(q.Len)}
+	q.Totals.WaitTime = messagePoolLater(q.Totals.WaitTime, waited)
+	if !w.Again {
+		q.Totals.WaitBuckets[messagePoolWaitBucket(waited)]++
+	}
+	q.unwatch(w)
+	if w == q.kept {
+		q.kept = q.before(w)
+	}
+	if w == q.Uncovered {
+		q.Uncovered = w.Next
+	} else if w.covered && q.Uncovered != nil {
+		q.Cover()
+	}
+	switch {
+	case w != q.First:
+		q.join(w.prev, w.Next)
+	case w.Next != nil:
+		q.First = w.Next
+	default:
+		q.First, q.Last, q.streak, q.nextTry, q.yields = nil, nil, 0, 0, 0
+	}
+	w.prev, w.Next, w.Queued = nil, nil, false
+	q.count(w, -1)
+}
+
+func (q *messagePoolQueue) count(w *messagePoolWaiter, n int) {
+	q.Len += n
+	if w.Action != MessagePoolBlock {
+		q.Hasty += n
+	}
+}
+
+// Cover has one more waiter count on a make. Those that do are always the first.
+func (q *messagePoolQueue) Cover() { q.Uncovered.covered, q.Uncovered = true, q.Uncovered.Next }
+
+// Uncover has one fewer waiter count on a make, if any does.
+func (q *messagePoolQueue) Uncover() {
+	last := q.Last
+	if q.Uncovered != nil {
+		last = q.before(q.Uncovered)
+	}
+	if last != nil {
+		last.covered, q.Uncovered = false, last
+	}
+}
+
+func (q *messagePoolQueue) before(w *messagePoolWaiter) *messagePoolWaiter {
+	if w == q.First {
+		return nil
+	}
+	return w.prev
+}
+
+// join makes two waiters neighbours. Nil stands for an end of the queue.
+func (q *messagePoolQueue) join(prev, next *messagePoolWaiter) {
+	if prev == nil {
+		q.First = next
+	} else {
+		prev.Next = next
+	}
+	if next == nil {
+		q.Last = prev
+	} else {
+		next.prev = prev
+	}
+}
+
+// Convoy reports whether whoever has just handed an object over should yield. Goroutines that
+// come straight back can keep each other queued for ever; if each yields once, the queue drains.
+// That is a waste if loans are long or the pool is too small, so it is tried ever more seldom.
+func (q *messagePoolQueue) Convoy(now time.Duration) bool {
+	last := q.servedAt
+	q.servedAt = now
+	if q.Len == 0 || now-last > 20*time.Microsecond {
+		return false
+	}
+	q.streak++
+	if q.streak > q.nextTry {
+		q.yields, q.nextTry = 2*q.Len, q.streak+4*q.Len+q.streak%(1<<16)*4
+	}
+	q.yields--
+	return q.yields >= 0
+}
+
+// messagePoolWaitBucket returns the least i for which waited is at most 4^i µs, or the last bucket.
+func messagePoolWaitBucket(waited time.Duration) int {
+	i := (bits.Len64(uint64((waited-1)/time.Microsecond)) + 1) / 2
+	if last := len(MessagePoolStats{}.WaitBuckets) - 1; i > last {
+		return last
+	}
+	return i
+}
+
+func (q *messagePoolQueue) watch(w *messagePoolWaiter) {
+	if w.Next != nil || q.due != nil && w.Deadline < q.latest {
+		w.alarm = &messagePoolAlarm{Ring: func() { q.Expire(w) }}
+		q.Tasks.Set(w.alarm, w.Deadline)
+		return
+	}
+	q.latest = w.Deadline
+	if q.due == nil {
+		q.due = w
+	}
+	if q.alarm.Ring == nil {
+		q.alarm.Ring = func() { q.Expire(nil) }
+	}
+	if q.alarm.At == 0 || w.Deadline < q.alarm.At {
+		q.Tasks.Set(&q.alarm, w.Deadline)
+	}
+}
+
+// unwatch leaves the common alarm set: it will find nothing, or the next deadline.
+func (q *messagePoolQueue) unwatch(w *messagePoolWaiter) {
+	if w.alarm != nil {
+		q.Tasks.Set(w.alarm, messagePoolNever)
+	}
+	if q.due == w {
+		q.due = q.due.Next
+	}
+}
+
+// Overdue returns a waiter whose deadline has passed, which the caller must remove. If there
+// is none, it sets the common alarm for the next.
+func (q *messagePoolQueue) Overdue() *messagePoolWaiter {
+	for q.due != nil && (q.due.alarm != nil || q.due.Deadline == messagePoolNever) {
+		q.due = q.due.Next
+	}
+	at := messagePoolNever
+	if q.due != nil {
+		at = q.due.Deadline
+	}
+	if at <= q.Tasks.Now() {
+		return q.due
+	}
+	q.Tasks.Set(&q.alarm, at)
+	return nil
+}
+
+// Reusable reports whether no alarm can still ring for w, which has left the queue.
+func (w *messagePoolWaiter) Reusable() bool { return w.alarm == nil }
+
+// ======== tasks ========
+//
+// This part has the pool's clock, goroutines and timers, and knows when none is left.
+
+// messagePoolNever is the latest instant. An instant is a Duration since the pool was created.
+const messagePoolNever = time.Duration(math.MaxInt64)
+
+// messagePoolLater adds a positive duration to an instant, without overflow.
+func messagePoolLater(instant, d time.Duration) time.Duration {
+	if instant > 0 && d > messagePoolNever-instant {
+		return messagePoolNever
+	}
+	return instant + d
+}
+
+// messagePoolTracker counts what Shutdown waits for.
+type messagePoolTracker struct {
+	began time.Time
+	Done  chan struct{} // made by Close, and closed once the count has reached zero
+	count atomic.Int64
+	ended atomic.Bool
+}
+
+// Init starts the clock, and counts the open pool.
+func (t *messagePoolTracker) Init() {
+	t.began = time.Now()
+	t.count.Store(1)
+}
+
+// Close stops counting the pool itself.
+func (t *messagePoolTracker) Close() {
+	t.Done = make(chan struct{})
+	t.Add(-1)
+}
+
+// Now reads the monotonic clock.
+func (t *messagePoolTracker) Now() time.Duration { return time.Since(t.began) }
+
+// Add changes the count.
+func (t *messagePoolTracker) Add(n int64) {
+	if t.count.Add(n) == 0 && !t.ended.Swap(true) {
+		close(t.Done)
+	}
+}
+
+// Go runs job in a goroutine, which counts until it ends.
+func (t *messagePoolTracker) Go(job func()) {
+	t.Add(1)
+	go t.run(job)
+}
+
+func (t *messagePoolTracker) run(job func()) {
+	defer t.Add(-1)
+	job()
+}
+
+// messagePoolAlarm calls Ring in a new goroutine, so that the pool keeps none between times.
+// Its owner guards it with a lock. It may ring just after it was moved or stopped.
+type messagePoolAlarm struct {
+	Ring  func()
+	At    time.Duration // zero while it is not set
+	timer *time.Timer
+}
+
+// Set sets or moves an alarm; Never stops it. It counts while it is pending.
+func (t *messagePoolTracker) Set(a *messagePoolAlarm, at time.Duration) {
+	if a.timer != nil && a.timer.Stop() {
+		defer t.Add(-1)
+	}
+	if at == messagePoolNever {
+		a.At = 0
+		return
+	}
+	a.At = at
+	t.Add(1)
+	switch left := at - t.Now(); {
+	case left <= 0: // in a synctest bubble, a timer that is due when set can crash the race detector
+		go t.run(a.Ring)
+	case a.timer == nil:
+		a.timer = time.AfterFunc(left, func() { t.run(a.Ring) })
+	default:
+		a.timer.Reset(left)
+	}
+}
+
+// ======== bound ========
+//
+// This part joins the pool to the pooled type, and to the hooks that were bound at generation time.
+
+// messagePoolHooks is a set of hooks. Every operation runs its hooks in this order.
+type messagePoolHooks uint8
+
+// The hooks, each as a set of one.
+const (
+	messagePoolHookMake messagePoolHooks = 1 << iota
+	messagePoolHookActivate
+	messagePoolHookValidate
+	messagePoolHookPassivate
+	messagePoolHookReset
+	messagePoolHookDestroy
+)
 
 // messagePoolValue names the pooled type inside functions, where a local could hide it.
 type messagePoolValue = *Message

@@ -5,7 +5,9 @@ package message
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/bits"
+	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -14,20 +16,25 @@ import (
 	"time"
 )
 
-// BenchmarkMessagePool compares the pool with a sync.Cond pool, with sync.Pool and
-// with no pool. One operation is a borrow and its return. For a table:
+// ======== benchmark ========
 //
-//	go test -run '^$' -bench MessagePool -count 10 > runs.txt
-//	benchstat -col /impl runs.txt
+// This part holds the generated benchmarks, and the pools that they compare with.
+
+// BenchmarkMessagePool compares the pool with a sync.Cond pool, with sync.Pool and
+// with no pool. One operation is a borrow, a use and a return. For a table and a
+// verdict, run poolgen bench.
 func BenchmarkMessagePool(b *testing.B) {
+	if messagePoolBenchCaveat != "" {
+		fmt.Println("# MessagePool:", messagePoolBenchCaveat)
+	}
 	messagePoolBenchRun(b, messagePoolBenchSetup)
 }
 
 func messagePoolBenchRun(b *testing.B, setup func(*testing.B) (MessagePoolFactory, messagePoolHooks)) {
 	// open gives a warm pool, and starts the clock.
 	open := func(b *testing.B, impl messagePoolBenchImpl, objects int, spread bool) messagePoolBenchSubject {
-		factory, bound := setup(b)
-		subject := impl.open(b, factory, bound, objects)
+		factory, allowed := setup(b)
+		subject := impl.open(b, factory, allowed, objects)
 		if spread {
 			messagePoolBenchSpread(b, subject, objects)
 		}
@@ -39,6 +46,19 @@ func messagePoolBenchRun(b *testing.B, setup func(*testing.B) (MessagePoolFactor
 		return subject
 	}
 	impls := messagePoolBenchImpls()
+
+	// poolgen bench -clients asks for one size at a time.
+	var clients, size int
+	if _, err := fmt.Sscan(os.Getenv("POOLGEN_BENCH_SIZE"), &clients, &size); err == nil {
+		b.Run(fmt.Sprintf("workload=clients-%d/impl=poolgen/maxactive=%d", clients, size), func(b *testing.B) {
+			// Whole turns of the queue, so that a slow use still keeps every client busy.
+			ops := (b.N + 1) * clients
+			messagePoolBenchShare(b, open(b, impls[0], size, false).(messagePoolBenchBounded), clients, ops, false)
+			b.ReportMetric(float64(b.Elapsed())/float64(ops), "ns/op")
+		})
+		return
+	}
+
 	for _, impl := range impls {
 		b.Run("workload=serial/impl="+impl.name, func(b *testing.B) {
 			if err := open(b, impl, 1, false).cycle(b.N); err != nil {
@@ -61,7 +81,7 @@ func messagePoolBenchRun(b *testing.B, setup func(*testing.B) (MessagePoolFactor
 	for _, impl := range impls {
 		if impl.bounded {
 			b.Run("workload=saturated/impl="+impl.name, func(b *testing.B) {
-				messagePoolBenchSaturate(b, open(b, impl, 4, false).(messagePoolBenchBounded), 64)
+				messagePoolBenchShare(b, open(b, impl, 4, false).(messagePoolBenchBounded), 64, b.N, true)
 			})
 		}
 	}
@@ -79,34 +99,45 @@ func messagePoolBenchSpread(b *testing.B, subject messagePoolBenchSubject, gorou
 	})
 }
 
+// messagePoolBenchBatch is how many operations a goroutine takes at a time: up to limit,
+// but one if they are few and so slow, or one goroutine would take them all.
+func messagePoolBenchBatch(ops, limit int) int {
+	if batch := 1 + ops>>12; batch < limit {
+		return batch
+	}
+	return limit
+}
+
 // messagePoolBenchParallel takes its operations in batches, so that the subject's own loop runs them.
+// b.RunParallel sizes its shares by the speed of the run before, and can leave a goroutine without any.
 func messagePoolBenchParallel(b *testing.B, subject messagePoolBenchSubject) {
-	const batch = 256
-	b.RunParallel(func(pb *testing.PB) {
-		for n := batch; n == batch; {
-			for n = 0; n < batch && pb.Next(); {
-				n++
+	batch := messagePoolBenchBatch(b.N, 4096)
+	var drawn atomic.Int64
+	messagePoolBenchTogether(b, runtime.GOMAXPROCS(0), func() error {
+		for {
+			left := b.N + batch - int(drawn.Add(int64(batch)))
+			if left <= batch {
+				return subject.cycle(left) // nothing, once left is below 1
 			}
-			if err := subject.cycle(n); err != nil {
-				b.Error(err)
-				return
+			if err := subject.cycle(batch); err != nil {
+				return err
 			}
 		}
 	})
 }
 
-// messagePoolBenchSaturate has the goroutines draw batches from one supply, so that
+// messagePoolBenchShare has the goroutines draw batches from one supply, so that
 // all compete until the end. Reading the clock costs as much as a borrow, so
 // only the first wait of each batch is timed.
-func messagePoolBenchSaturate(b *testing.B, subject messagePoolBenchBounded, goroutines int) {
-	batch := 7 + b.N>>20 // keeps the samples to about a million
-	waits := make([]time.Duration, (b.N+batch-1)/batch)
+func messagePoolBenchShare(b *testing.B, subject messagePoolBenchBounded, goroutines, ops int, yield bool) {
+	batch := messagePoolBenchBatch(ops, 7) + ops>>20 // keeps the samples to about a million
+	waits := make([]time.Duration, (ops+batch-1)/batch)
 	var drawn atomic.Int64
 	messagePoolBenchTogether(b, goroutines, func() (err error) {
 		for at := int(drawn.Add(1) - 1); at < len(waits) && err == nil; at = int(drawn.Add(1) - 1) {
-			err = subject.hold(&waits[at])
-			for op := at*batch + 1; op < (at+1)*batch && op < b.N && err == nil; op++ {
-				err = subject.hold(nil)
+			err = subject.hold(&waits[at], yield)
+			for op := at*batch + 1; op < (at+1)*batch && op < ops && err == nil; op++ {
+				err = subject.hold(nil, yield)
 			}
 		}
 		return err
@@ -148,15 +179,15 @@ type messagePoolBenchSubject interface {
 }
 
 type messagePoolBenchBounded interface {
-	// hold borrows, yields and returns. It times the borrow unless wait is nil.
-	hold(wait *time.Duration) error
+	// hold borrows, yields if asked, and returns. It times the borrow unless wait is nil.
+	hold(wait *time.Duration, yield bool) error
 }
 
 type messagePoolBenchImpl struct {
 	name    string
 	bounded bool // whether the subject is also a messagePoolBenchBounded
 	// open leaves it to b's cleanup to destroy every object.
-	open func(b *testing.B, f MessagePoolFactory, bound messagePoolHooks, objects int) messagePoolBenchSubject
+	open func(b *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int) messagePoolBenchSubject
 }
 
 func messagePoolBenchImpls() []messagePoolBenchImpl {
@@ -174,9 +205,9 @@ type messagePoolBenchGenerated struct {
 	held []MessagePoolLease
 }
 
-func openMessagePoolBenchGenerated(b *testing.B, f MessagePoolFactory, bound messagePoolHooks, objects int) messagePoolBenchSubject {
-	p, err := openMessagePool(f, bound, func(c *MessagePoolConfig) {
-		c.MaxActive, c.MaxIdle, c.TestOnBorrow = objects, objects, bound&messagePoolHookValidate != 0
+func openMessagePoolBenchGenerated(b *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int) messagePoolBenchSubject {
+	p, err := messagePoolOpen(f, allowed, func(c *MessagePoolConfig) {
+		c.MaxActive, c.MaxIdle, c.TestOnBorrow = objects, objects, allowed&messagePoolHookValidate != 0
 	})
 	if err != nil {
 		b.Fatal(err)
@@ -192,7 +223,7 @@ func (s *messagePoolBenchGenerated) cycle(n int) error {
 		if err != nil {
 			return err
 		}
-		_ = lease.Value()
+		messagePoolBenchUse(lease.Value())
 		lease.Return()
 	}
 	return nil
@@ -206,7 +237,7 @@ func (s *messagePoolBenchGenerated) burst(n int) (err error) {
 			if s.held[held], err = s.pool.Borrow(ctx); err != nil {
 				break
 			}
-			_ = s.held[held].Value()
+			messagePoolBenchUse(s.held[held].Value())
 		}
 		for _, lease := range s.held[:held] {
 			lease.Return()
@@ -216,7 +247,7 @@ func (s *messagePoolBenchGenerated) burst(n int) (err error) {
 	return err
 }
 
-func (s *messagePoolBenchGenerated) hold(wait *time.Duration) error {
+func (s *messagePoolBenchGenerated) hold(wait *time.Duration, yield bool) error {
 	var asked time.Time
 	if wait != nil {
 		asked = time.Now()
@@ -228,8 +259,10 @@ func (s *messagePoolBenchGenerated) hold(wait *time.Duration) error {
 	if wait != nil {
 		*wait = time.Since(asked)
 	}
-	_ = lease.Value()
-	runtime.Gosched()
+	messagePoolBenchUse(lease.Value())
+	if yield {
+		runtime.Gosched()
+	}
 	lease.Return()
 	return nil
 }
@@ -240,8 +273,8 @@ type messagePoolBenchCond struct {
 	held      []messagePoolCondLease
 }
 
-func (s messagePoolBenchCond) open(b *testing.B, f MessagePoolFactory, bound messagePoolHooks, objects int) messagePoolBenchSubject {
-	s.pool = openMessagePoolCond(f, bound, messagePoolCondConfig{maxActive: objects, broadcast: s.broadcast})
+func (s messagePoolBenchCond) open(b *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int) messagePoolBenchSubject {
+	s.pool = openMessagePoolCond(f, allowed, messagePoolCondConfig{maxActive: objects, broadcast: s.broadcast})
 	s.held = make([]messagePoolCondLease, objects)
 	b.Cleanup(s.pool.Close)
 	return &s
@@ -254,7 +287,7 @@ func (s *messagePoolBenchCond) cycle(n int) error {
 		if err != nil {
 			return err
 		}
-		_ = lease.Value()
+		messagePoolBenchUse(lease.Value())
 		lease.Return()
 	}
 	return nil
@@ -268,7 +301,7 @@ func (s *messagePoolBenchCond) burst(n int) (err error) {
 			if s.held[held], err = s.pool.Borrow(ctx); err != nil {
 				break
 			}
-			_ = s.held[held].Value()
+			messagePoolBenchUse(s.held[held].Value())
 		}
 		for _, lease := range s.held[:held] {
 			lease.Return()
@@ -278,7 +311,7 @@ func (s *messagePoolBenchCond) burst(n int) (err error) {
 	return err
 }
 
-func (s *messagePoolBenchCond) hold(wait *time.Duration) error {
+func (s *messagePoolBenchCond) hold(wait *time.Duration, yield bool) error {
 	var asked time.Time
 	if wait != nil {
 		asked = time.Now()
@@ -290,8 +323,10 @@ func (s *messagePoolBenchCond) hold(wait *time.Duration) error {
 	if wait != nil {
 		*wait = time.Since(asked)
 	}
-	_ = lease.Value()
-	runtime.Gosched()
+	messagePoolBenchUse(lease.Value())
+	if yield {
+		runtime.Gosched()
+	}
 	lease.Return()
 	return nil
 }
@@ -308,8 +343,8 @@ type messagePoolBenchSync struct {
 // messagePoolBenchBox gives an identity to a value that may not be comparable.
 type messagePoolBenchBox struct{ value *Message }
 
-func openMessagePoolBenchSync(b *testing.B, f MessagePoolFactory, bound messagePoolHooks, objects int) messagePoolBenchSubject {
-	s := &messagePoolBenchSync{hooks: bindMessagePoolCondHooks(f, bound), held: make([]*messagePoolBenchBox, objects)}
+func openMessagePoolBenchSync(b *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int) messagePoolBenchSubject {
+	s := &messagePoolBenchSync{hooks: bindMessagePoolCondHooks(f, allowed), held: make([]*messagePoolBenchBox, objects)}
 	b.Cleanup(func() {
 		s.live.Range(func(box, _ any) bool {
 			s.drop(box.(*messagePoolBenchBox))
@@ -327,6 +362,7 @@ func (s *messagePoolBenchSync) cycle(n int) (err error) {
 				return err
 			}
 		}
+		messagePoolBenchUse(box.value)
 		if !s.hooks.passivates || s.passivate(box) {
 			if s.hooks.resets {
 				messagePoolReset(box.value)
@@ -347,6 +383,7 @@ func (s *messagePoolBenchSync) burst(n int) (err error) {
 					return err
 				}
 			}
+			messagePoolBenchUse(box.value)
 			s.held[held] = box
 		}
 		for _, box := range s.held[:held] {
@@ -399,10 +436,10 @@ type messagePoolBenchUnpooled struct {
 	held     []*Message
 }
 
-func openMessagePoolBenchUnpooled(_ *testing.B, f MessagePoolFactory, bound messagePoolHooks, objects int) messagePoolBenchSubject {
+func openMessagePoolBenchUnpooled(_ *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int) messagePoolBenchSubject {
 	return &messagePoolBenchUnpooled{
-		hooks:    bindMessagePoolCondHooks(f, bound),
-		destroys: f.Destroy != nil || bound&messagePoolHookDestroy != 0,
+		hooks:    bindMessagePoolCondHooks(f, allowed&^messagePoolHookValidate), // without a pool, nobody would test a new object
+		destroys: f.Destroy != nil || allowed&messagePoolHookDestroy != 0,
 		held:     make([]messagePoolValue, objects),
 	}
 }
@@ -413,6 +450,7 @@ func (s *messagePoolBenchUnpooled) cycle(n int) error {
 		if err != nil {
 			return err
 		}
+		messagePoolBenchUse(v)
 		if s.destroys {
 			s.hooks.destroy(v)
 		}
@@ -427,6 +465,7 @@ func (s *messagePoolBenchUnpooled) burst(n int) (err error) {
 			if s.held[held], err = s.create(); err != nil {
 				break
 			}
+			messagePoolBenchUse(s.held[held])
 		}
 		if s.destroys {
 			for _, v := range s.held[:held] {
@@ -497,10 +536,10 @@ type messagePoolCondLease struct {
 	generation uint64
 }
 
-func openMessagePoolCond(f MessagePoolFactory, bound messagePoolHooks, config messagePoolCondConfig) *messagePoolCond {
+func openMessagePoolCond(f MessagePoolFactory, allowed messagePoolHooks, config messagePoolCondConfig) *messagePoolCond {
 	p := &messagePoolCond{
 		messagePoolCondConfig: config,
-		hooks:                 bindMessagePoolCondHooks(f, bound),
+		hooks:                 bindMessagePoolCondHooks(f, allowed),
 		epoch:                 time.Now(),
 		idle:                  make([]*messagePoolCondEntry, 1<<bits.Len(uint(config.maxActive-1))),
 	}
@@ -701,16 +740,16 @@ func (p *messagePoolCond) Close() {
 // through the factory's field if it is set, and otherwise by a direct call.
 type messagePoolCondHooks struct {
 	activates, passivates, resets bool // whether that step has anything to run
-	bound                         messagePoolHooks
+	allowed                       messagePoolHooks
 	factory                       MessagePoolFactory
 }
 
-func bindMessagePoolCondHooks(f MessagePoolFactory, bound messagePoolHooks) messagePoolCondHooks {
+func bindMessagePoolCondHooks(f MessagePoolFactory, allowed messagePoolHooks) messagePoolCondHooks {
 	return messagePoolCondHooks{
-		activates:  f.Activate != nil || bound&(messagePoolHookActivate|messagePoolHookValidate) != 0,
-		passivates: f.Passivate != nil || bound&messagePoolHookPassivate != 0,
-		resets:     bound&messagePoolHookReset != 0,
-		bound:      bound,
+		activates:  f.Activate != nil || allowed&(messagePoolHookActivate|messagePoolHookValidate) != 0,
+		passivates: f.Passivate != nil || allowed&messagePoolHookPassivate != 0,
+		resets:     allowed&messagePoolHookReset != 0,
+		allowed:    allowed,
 		factory:    f,
 	}
 }
@@ -718,7 +757,7 @@ func bindMessagePoolCondHooks(f MessagePoolFactory, bound messagePoolHooks) mess
 func (h *messagePoolCondHooks) create(ctx context.Context) (v *Message, err error) {
 	if h.factory.Make != nil {
 		v, err = h.factory.Make(ctx)
-	} else if h.bound&messagePoolHookMake != 0 {
+	} else if h.allowed&messagePoolHookMake != 0 {
 		v, err = messagePoolMake(ctx)
 	}
 	if err == nil && v == nil {
@@ -731,10 +770,10 @@ func (h *messagePoolCondHooks) create(ctx context.Context) (v *Message, err erro
 func (h *messagePoolCondHooks) activate(ctx context.Context, v *Message) (err error) {
 	if h.factory.Activate != nil {
 		err = h.factory.Activate(ctx, v)
-	} else if h.bound&messagePoolHookActivate != 0 {
+	} else if h.allowed&messagePoolHookActivate != 0 {
 		err = messagePoolActivate(ctx, v)
 	}
-	if err != nil || h.bound&messagePoolHookValidate == 0 {
+	if err != nil || h.allowed&messagePoolHookValidate == 0 {
 		return err
 	}
 	if h.factory.Validate != nil {
@@ -755,7 +794,7 @@ func (h *messagePoolCondHooks) passivate(v *Message) error {
 func (h *messagePoolCondHooks) destroy(v *Message) {
 	if h.factory.Destroy != nil {
 		_ = h.factory.Destroy(context.Background(), v)
-	} else if h.bound&messagePoolHookDestroy != 0 {
+	} else if h.allowed&messagePoolHookDestroy != 0 {
 		_ = messagePoolDestroy(context.Background(), v)
 	}
 }
@@ -764,3 +803,9 @@ func (h *messagePoolCondHooks) destroy(v *Message) {
 func messagePoolBenchSetup(*testing.B) (MessagePoolFactory, messagePoolHooks) {
 	return MessagePoolFactory{}, messagePoolHookMake | messagePoolHookReset
 }
+
+// messagePoolBenchCaveat says what the benchmarks leave out, if anything. poolgen bench reads it.
+const messagePoolBenchCaveat = "The objects were never used, so a pool may save far more than this shows. Name a func(*Message) with -bench-use."
+
+// messagePoolBenchUse is what each operation does with its object.
+func messagePoolBenchUse(messagePoolValue) {}

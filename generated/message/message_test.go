@@ -13,7 +13,7 @@ func TestTheNextBorrowerGetsTheMemoryAndNotTheData(t *testing.T) {
 	*first = Message{ID: 1, Subject: "private", Body: make([]byte, 100)}
 	lease.Return()
 
-	second := pool.Get().Value()
+	second := pool.Get().Value() //poolgen:ignore it stays on loan
 	assert.Same(t, first, second)
 	assert.Equal(t, Message{Body: []byte{}}, *second)
 	assert.Equal(t, 100, cap(second.Body))

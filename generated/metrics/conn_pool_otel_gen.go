@@ -14,12 +14,18 @@ import (
 
 // RegisterOTel has meter read [ConnPool.Stats] at each collection, until the
 // registration is unregistered. Every pool has the same instruments, which begin
-// with "poolgen.", and name is their "pool" attribute. Pools of the same name on
-// one meter are added together.
+// with "poolgen.", and name is their "pool" attribute. No two pools that are
+// registered at the same time may have the same name, which nothing checks.
 func (p *ConnPool) RegisterOTel(meter metric.Meter, name string) (metric.Registration, error) {
+	return observeConnPool(meter, name, func() (ConnPoolStats, int) { return p.Stats(), p.Config().MaxActive })
+}
+
+func observeConnPool(meter metric.Meter, name string, read func() (s ConnPoolStats, limit int)) (metric.Registration, error) {
 	waitTime, errs := meter.Float64ObservableCounter("poolgen.wait.time",
 		metric.WithUnit("s"), metric.WithDescription("Total duration of the waits that have ended."))
-	all := []metric.Observable{waitTime}
+	peak, err := meter.Int64ObservableGauge("poolgen.object.peak", // the peaks of two pools do not add up
+		metric.WithUnit("{object}"), metric.WithDescription("The most objects that have existed at once."))
+	all, errs := []metric.Observable{waitTime, peak}, errors.Join(errs, err)
 	level := func(id, unit, description string) metric.Int64Observable {
 		instrument, err := meter.Int64ObservableUpDownCounter(id, metric.WithUnit(unit), metric.WithDescription(description))
 		all, errs = append(all, instrument), errors.Join(errs, err)
@@ -32,6 +38,7 @@ func (p *ConnPool) RegisterOTel(meter metric.Meter, name string) (metric.Registr
 	}
 	// Pools share an instrument only if its unit and description agree, so this text never changes.
 	objects := level("poolgen.object.count", "{object}", "Objects that are on loan (active) or idle.")
+	objectLimit := level("poolgen.object.limit", "{object}", "The cap on objects, if there is one.")
 	waiters := level("poolgen.waiter.count", "{waiter}", "Borrowers that are waiting.")
 	borrows := total("poolgen.borrows", "{borrow}", "Loans that have begun.")
 	made := total("poolgen.object.made", "{object}", "Objects that have been made.")
@@ -50,9 +57,14 @@ func (p *ConnPool) RegisterOTel(meter metric.Meter, name string) (metric.Registr
 		observe := func(instrument metric.Int64Observable, n uint64, attributes ...attribute.KeyValue) {
 			o.ObserveInt64(instrument, int64(n), metric.WithAttributes(append(attributes, pool)...))
 		}
-		s, state, reason := p.Stats(), attribute.Key("state"), attribute.Key("reason")
+		s, limit := read()
+		state, reason := attribute.Key("state"), attribute.Key("reason")
 		observe(objects, uint64(s.Active), state.String("active"))
 		observe(objects, uint64(s.Idle), state.String("idle"))
+		observe(peak, uint64(s.Peak))
+		if limit >= 0 {
+			observe(objectLimit, uint64(limit))
+		}
 		observe(waiters, uint64(s.Waiting))
 		observe(borrows, s.Borrowed)
 		observe(made, s.Made)
@@ -80,4 +92,10 @@ func (p *ConnPool) RegisterOTel(meter metric.Meter, name string) (metric.Registr
 		}
 		return nil
 	}, all...)
+}
+
+// RegisterOTel is [ConnPool.RegisterOTel] for the totals of all keys, with
+// MaxTotal as the limit. No attribute holds a key, so keys add no series.
+func (p *KeyedConnPool) RegisterOTel(meter metric.Meter, name string) (metric.Registration, error) {
+	return observeConnPool(meter, name, func() (ConnPoolStats, int) { return p.Stats(), p.Config().MaxTotal })
 }

@@ -8,7 +8,11 @@ import "github.com/prometheus/client_golang/prometheus"
 // scrape. Every pool has the same metrics, which begin with poolgen_, and name is
 // their "pool" label. A registry refuses a second pool of the same name.
 func (p *ConnPool) PrometheusCollector(name string) prometheus.Collector {
-	c := &connPoolCollector{pool: p}
+	return newConnPoolCollector(name, func() (ConnPoolStats, int) { return p.Stats(), p.Config().MaxActive })
+}
+
+func newConnPoolCollector(name string, read func() (s ConnPoolStats, limit int)) prometheus.Collector {
+	c := &connPoolCollector{read: read}
 	describe := func(metric, help string, labels ...string) *prometheus.Desc {
 		desc := prometheus.NewDesc(metric, help, labels, prometheus.Labels{"pool": name})
 		c.all = append(c.all, desc)
@@ -16,6 +20,8 @@ func (p *ConnPool) PrometheusCollector(name string) prometheus.Collector {
 	}
 	// A registry refuses two pools whose help differs, so this text never changes.
 	c.objects = describe("poolgen_objects", "Objects that are on loan (active) or idle.", "state")
+	c.peak = describe("poolgen_objects_peak", "The most objects that have existed at once.")
+	c.limit = describe("poolgen_objects_limit", "The cap on objects, if there is one.")
 	c.waiters = describe("poolgen_waiters", "Borrowers that are waiting.")
 	c.borrows = describe("poolgen_borrows_total", "Loans that have begun.")
 	c.made = describe("poolgen_objects_made_total", "Objects that have been made.")
@@ -29,10 +35,10 @@ func (p *ConnPool) PrometheusCollector(name string) prometheus.Collector {
 }
 
 type connPoolCollector struct {
-	pool *ConnPool
+	read func() (s ConnPoolStats, limit int)
 	all  []*prometheus.Desc
 
-	objects, waiters, borrows               *prometheus.Desc
+	objects, peak, limit, waiters, borrows  *prometheus.Desc
 	made, destroyed, detached, makeFailures *prometheus.Desc
 	waits, timeouts, waitDuration           *prometheus.Desc
 }
@@ -50,9 +56,13 @@ func (c *connPoolCollector) Collect(metrics chan<- prometheus.Metric) {
 	counter := func(desc *prometheus.Desc, n uint64, labels ...string) {
 		metrics <- prometheus.MustNewConstMetric(desc, prometheus.CounterValue, float64(n), labels...)
 	}
-	s := c.pool.Stats()
+	s, limit := c.read()
 	gauge(c.objects, s.Active, "active")
 	gauge(c.objects, s.Idle, "idle")
+	gauge(c.peak, s.Peak)
+	if limit >= 0 {
+		gauge(c.limit, limit)
+	}
 	gauge(c.waiters, s.Waiting)
 	counter(c.borrows, s.Borrowed)
 	counter(c.made, s.Made)
@@ -76,4 +86,10 @@ func (c *connPoolCollector) Collect(metrics chan<- prometheus.Metric) {
 		}
 	}
 	metrics <- prometheus.MustNewConstHistogram(c.waitDuration, ended, s.WaitTime.Seconds(), upTo)
+}
+
+// PrometheusCollector is [ConnPool.PrometheusCollector] for the totals of all
+// keys, with MaxTotal as the limit. No label holds a key, so keys add no series.
+func (p *KeyedConnPool) PrometheusCollector(name string) prometheus.Collector {
+	return newConnPoolCollector(name, func() (ConnPoolStats, int) { return p.Stats(), p.Config().MaxTotal })
 }

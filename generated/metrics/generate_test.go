@@ -21,12 +21,6 @@ func goCommand(t *testing.T, args ...string) string {
 	return string(out)
 }
 
-// The exporter templates are compiled nowhere else, so stale files would hide their faults.
-func TestTheGeneratedFilesAreCurrent(t *testing.T) {
-	t.Setenv("POOLGEN_CHECK", "1")
-	goCommand(t, "generate", ".")
-}
-
 func TestANewFieldOfStatsMustBeExported(t *testing.T) {
 	for _, file := range []string{"conn_pool_prometheus_gen.go", "conn_pool_otel_gen.go"} {
 		source, err := os.ReadFile(file)

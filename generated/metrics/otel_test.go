@@ -25,11 +25,13 @@ func newMeter(t *testing.T) (metric.Meter, func() []string) {
 		require.NoError(t, reader.Collect(t.Context(), &collected))
 		for _, scope := range collected.ScopeMetrics {
 			for _, m := range scope.Metrics {
-				switch sum := m.Data.(type) {
+				switch data := m.Data.(type) {
 				case metricdata.Sum[int64]:
-					lines = append(lines, sumLines(m, sum)...)
+					lines = append(lines, sumLines(m, data)...)
 				case metricdata.Sum[float64]:
-					lines = append(lines, sumLines(m, sum)...)
+					lines = append(lines, sumLines(m, data)...)
+				case metricdata.Gauge[int64]:
+					lines = append(lines, metricLines(m, "gauge", data.DataPoints)...)
 				default:
 					t.Errorf("%s is a %T", m.Name, m.Data)
 				}
@@ -40,12 +42,15 @@ func newMeter(t *testing.T) (metric.Meter, func() []string) {
 }
 
 func sumLines[N int64 | float64](m metricdata.Metrics, sum metricdata.Sum[N]) []string {
-	kind := "updowncounter"
 	if sum.IsMonotonic {
-		kind = "counter"
+		return metricLines(m, "counter", sum.DataPoints)
 	}
+	return metricLines(m, "updowncounter", sum.DataPoints)
+}
+
+func metricLines[N int64 | float64](m metricdata.Metrics, kind string, points []metricdata.DataPoint[N]) []string {
 	lines := []string{fmt.Sprintf("# %s %s %s %s", m.Name, kind, m.Unit, m.Description)}
-	for _, point := range sum.DataPoints {
+	for _, point := range points {
 		lines = append(lines, fmt.Sprintf("%s{%s} %v", m.Name, point.Attributes.Encoded(attribute.DefaultEncoder()), point.Value))
 	}
 	return lines
@@ -78,10 +83,10 @@ func TestPoolsShareInstrumentsAndAreReadAtEachCollection(t *testing.T) {
 	register(t, meter, "primary", primary)
 	register(t, meter, "replica", replica)
 	register(t, meter, "buffers", buffers)
-	const instruments, points = 11, 30
+	const instruments, points = 13, 32
 	require.Len(t, collect(), instruments+3*points)
 
-	replica.Get()
+	replica.Get() //poolgen:ignore it stays on loan
 	assert.Subset(t, collect(), []string{
 		"poolgen.object.count{pool=buffers,state=active} 0",
 		"poolgen.object.count{pool=buffers,state=idle} 3",
@@ -106,12 +111,15 @@ func TestUnregisterRemovesOnlyItsOwnPool(t *testing.T) {
 	assert.NotContains(t, strings.Join(lines, "\n"), "pool=conns")
 }
 
-func TestPoolsOfOneNameAreAddedTogether(t *testing.T) {
-	conns, buffers := idlePools(t)
+func TestOTelGetsTheCapOnlyWhileThereIsOne(t *testing.T) {
+	conns, _ := idlePools(t)
 	meter, collect := newMeter(t)
 	register(t, meter, "main", conns)
-	register(t, meter, "main", buffers)
-	assert.Contains(t, collect(), "poolgen.object.count{pool=main,state=idle} 5")
+	require.NoError(t, conns.Reconfigure(func(c *ConnPoolConfig) { c.MaxActive = 0 }))
+	assert.Subset(t, collect(), []string{"poolgen.object.limit{pool=main} 0", "poolgen.object.peak{pool=main} 2"})
+
+	require.NoError(t, conns.Reconfigure(func(c *ConnPoolConfig) { c.MaxActive = -1 }))
+	assert.NotContains(t, strings.Join(collect(), "\n"), "poolgen.object.limit{")
 }
 
 var errRefused = errors.New("refused")

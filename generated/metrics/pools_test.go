@@ -52,17 +52,19 @@ func busyPool(t *testing.T) *ConnPool {
 		time.Sleep(2 * time.Hour)
 		lease.Return()
 	}
-	for range 7 {
-		pool.Get().Detach()
-	}
 	makeErr = errors.New("refused")
 	for range 8 {
 		require.ErrorIs(t, pool.Add(t.Context()), makeErr)
 	}
 	makeErr = nil
-	for range 11 {
-		pool.Get()
+	var loans []ConnPoolLease
+	for range 11 + 7 {
+		loans = append(loans, pool.Get())
 	}
+	for _, lease := range loans[:7] {
+		lease.Detach()
+	}
+	require.NoError(t, pool.Reconfigure(func(c *ConnPoolConfig) { c.MaxActive = 9 }))
 
 	// A wait on each side of each bound holds the exporters' bounds to the pool's.
 	for bound := time.Microsecond; bound < time.Minute; bound *= 4 {

@@ -41,9 +41,9 @@ func TestPoolsShareARegistryAndAreReadAtEachScrape(t *testing.T) {
 	)
 	before, err := testutil.GatherAndCount(registry)
 	require.NoError(t, err)
-	require.Equal(t, 3*16, before)
+	require.Equal(t, 3*18, before)
 
-	replica.Get()
+	replica.Get() //poolgen:ignore it stays on loan
 	assert.NoError(t, testutil.GatherAndCompare(registry, strings.NewReader(`
 # HELP poolgen_objects Objects that are on loan (active) or idle.
 # TYPE poolgen_objects gauge
@@ -54,6 +54,18 @@ poolgen_objects{pool="primary",state="idle"} 2
 poolgen_objects{pool="replica",state="active"} 1
 poolgen_objects{pool="replica",state="idle"} 0
 `), "poolgen_objects"))
+}
+
+func TestPrometheusGetsTheCapOnlyWhileThereIsOne(t *testing.T) {
+	conns, _ := idlePools(t)
+	registry := prometheus.NewPedanticRegistry()
+	registry.MustRegister(conns.PrometheusCollector("main"))
+	require.NoError(t, conns.Reconfigure(func(c *ConnPoolConfig) { c.MaxActive = 0 }))
+	assert.Contains(t, scrape(t, registry), `poolgen_objects_limit{pool="main"} 0`)
+	assert.Contains(t, scrape(t, registry), `poolgen_objects_peak{pool="main"} 2`)
+
+	require.NoError(t, conns.Reconfigure(func(c *ConnPoolConfig) { c.MaxActive = -1 }))
+	assert.NotContains(t, scrape(t, registry), "poolgen_objects_limit")
 }
 
 func TestARegistryHoldsOnePoolOfEachName(t *testing.T) {

@@ -27,7 +27,7 @@ func TestIdleObjectsAreDestroyedInLendingOrder(t *testing.T) {
 				if r.Config().LIFO {
 					slices.Reverse(want)
 				}
-				empty(r.ThingPool)
+				empty(r.lender.(*ThingPool))
 				assert.Equal(t, numbered("destroy", want...), r.callsOf("destroy"))
 				r.wantCounts(1, 0, 0)
 			})
@@ -155,15 +155,19 @@ func TestShutdownWithAnEndedContextStillCloses(t *testing.T) {
 	})
 }
 
-func TestShutdownDestroysTheIdleObjectsItselfWhateverItsDeadline(t *testing.T) {
-	withRig(t, defaults, func(t *testing.T, r *rig) {
-		r.fill(2)
-		r.always("destroy", r.takes(time.Minute))
-		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+func TestShutdownEndsWithItsContextAndTheDestroysGoOn(t *testing.T) {
+	withRig(t, sized(20), func(t *testing.T, r *rig) {
+		r.fill(20)
+		r.always("destroy", r.takes(2*time.Minute))
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 		defer cancel()
 		start := time.Now()
-		assert.NoError(t, r.Shutdown(ctx))
-		assert.Equal(t, 2*time.Minute, time.Since(start))
+		assert.ErrorIs(t, r.Shutdown(ctx), context.DeadlineExceeded)
+		assert.Equal(t, 10*time.Second, time.Since(start))
+
+		assert.NoError(t, r.Shutdown(t.Context()))
+		assert.Equal(t, 40*time.Minute, time.Since(start))
+		assert.Len(t, r.callsOf("destroy"), 20)
 	})
 }
 

@@ -62,6 +62,8 @@ func TestValueWithNoMeaningGetsAnErrorThatNamesItsField(t *testing.T) {
 		{"MakeTimeout", func(c *ThingPoolConfig) { c.MakeTimeout = -1 }},
 		{"HookTimeout", func(c *ThingPoolConfig) { c.HookTimeout = -1 }},
 		{"LeakAfter", func(c *ThingPoolConfig) { c.LeakAfter = -1 }},
+		{"BackgroundDestroys", func(c *ThingPoolConfig) { c.BackgroundDestroys = -1 }},
+		{"MaxIdleTime", func(c *ThingPoolConfig) { c.MaxIdleTime = -1 }},
 	} {
 		t.Run(tc.field, func(t *testing.T) {
 			p, err := NewThingPool(ThingPoolFactory{}, tc.edit)
@@ -148,7 +150,7 @@ func TestUnknownActionIsNeitherReadNorWritten(t *testing.T) {
 
 func TestConfigTagsAreTheFieldNamesInCamelCase(t *testing.T) {
 	fields := reflect.VisibleFields(reflect.TypeFor[ThingPoolConfig]())
-	require.Len(t, fields, 22)
+	require.Len(t, fields, 24)
 	for _, field := range fields {
 		want := strings.ToLower(field.Name[:1]) + field.Name[1:]
 		if field.Name == "LIFO" {

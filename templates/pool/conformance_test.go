@@ -56,12 +56,16 @@ type traceWake struct {
 	Got    int
 }
 
-func TestMatchesCommonsPoolCallForCall(t *testing.T) {
+func TestMatchesCommonsPoolCallForCall(t *testing.T) { replayAll(t, openPlain) }
+
+func TestKeyedMatchesCommonsPoolThroughOneKey(t *testing.T) { replayAll(t, openOneKey) }
+
+func replayAll(t *testing.T, open opener) {
 	for _, tr := range loadCoreTraces(t) {
 		t.Run(tr.Name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) { replay(t, tr, true) })
+			synctest.Test(t, func(t *testing.T) { replay(t, open, tr, true) })
 			if !t.Failed() {
-				synctest.Test(t, func(t *testing.T) { replay(t, tr, false) })
+				synctest.Test(t, func(t *testing.T) { replay(t, open, tr, false) })
 			}
 		})
 	}
@@ -145,7 +149,7 @@ type traceFault struct {
 
 // replay runs a trace with every hook and with ages kept. Unless full, it leaves
 // out what the trace does not depend on, so that the pool takes its shortest paths.
-func replay(t *testing.T, tr trace, full bool) {
+func replay(t *testing.T, open opener, tr trace, full bool) {
 	var without []string
 	for _, hook := range []string{"activate", "passivate"} {
 		if !full && !slices.ContainsFunc(tr.Steps, func(s traceStep) bool { return s.Hook == hook }) {
@@ -157,7 +161,7 @@ func replay(t *testing.T, tr trace, full bool) {
 		return
 	}
 	p := replayer{leases: map[int]ThingPoolLease{}, faults: map[string]*traceFault{}}
-	p.rig = newRig(t, func(c *ThingPoolConfig) {
+	p.rig = newRigOn(t, open, func(c *ThingPoolConfig) {
 		tr.Config.apply(c)
 		if ages {
 			c.TimeBetweenEvictionRuns = 10 * year

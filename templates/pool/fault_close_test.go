@@ -156,5 +156,7 @@ func goroutinesInThePool() []string {
 	synctest.Wait()
 	dump := make([]byte, 1<<20)
 	stacks := strings.Split(string(dump[:runtime.Stack(dump, true)]), "\n\n")
-	return slices.DeleteFunc(stacks, func(stack string) bool { return !strings.Contains(stack, "(*ThingPool)") })
+	return slices.DeleteFunc(stacks, func(stack string) bool {
+		return !strings.Contains(stack, "(*ThingPool)") && !strings.Contains(stack, "Tracker).run") // a caller's, or its own
+	})
 }

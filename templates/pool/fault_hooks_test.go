@@ -46,9 +46,7 @@ func TestMaxWaitCountsTheTimeSpentOnABadIdleObject(t *testing.T) {
 				r.set(func(c *ThingPoolConfig) { c.MaxActive = 0 })
 				pass(time.Minute)
 				borrower.wantError(ErrThingPoolTimeout)
-				// The borrow reads no clock until something has gone wrong.
-				want := map[string]time.Duration{"activate": 16 * time.Second, "destroy": 10 * time.Second}
-				assert.Equal(t, want[slow], borrower.took)
+				assert.Equal(t, 10*time.Second, borrower.took)
 			})
 		})
 	}

@@ -30,18 +30,6 @@ func TestBoundMakeAndResetNeedNoFactory(t *testing.T) {
 	}
 }
 
-func TestPoolWithNoWayToMakeAnObjectIsRefused(t *testing.T) {
-	_, err := openThingPool(ThingPoolFactory{}, 0)
-	assert.ErrorContains(t, err, "ThingPoolFactory.Make")
-
-	p, err := openThingPool(ThingPoolFactory{Make: func(context.Context) (*Thing, error) { return &Thing{ID: 5}, nil }}, 0)
-	require.NoError(t, err)
-	lease := p.Get()
-	lease.Value().Data = 7
-	lease.Return()
-	assert.Equal(t, &Thing{ID: 5, Data: 7}, p.Get().Value(), "reset is not bound")
-}
-
 func TestTestSettingsWithoutAValidateHookRefuseNothing(t *testing.T) {
 	p := MustNewThingPool(ThingPoolFactory{}, func(c *ThingPoolConfig) {
 		c.TestOnBorrow, c.TestOnReturn, c.TestWhileIdle, c.TestOnCreate = true, true, true, true

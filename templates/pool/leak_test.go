@@ -2,6 +2,8 @@ package pool
 
 import (
 	"context"
+	"log"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -89,7 +91,7 @@ func TestLeakStackBeginsAtTheBorrow(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			withRig(t, leakingAfterAMinute, func(t *testing.T, r *rig) {
 				for range 2 { // a new object, and then an idle one
-					end := leak(r.ThingPool)
+					end := leak(r.lender.(*ThingPool))
 					pass(time.Hour)
 					end()
 				}
@@ -137,8 +139,12 @@ func TestOnLeakThatPanicsOrHangsHidesNoOtherLeak(t *testing.T) {
 		resume := r.stall("OnLeak")
 		leases := r.borrowMany(3)
 		pass(time.Hour)
-		assert.Len(t, r.leaksSoFar(), 3)
+		assert.Len(t, r.leaksSoFar(), 2, "reports come one at a time")
 		r.wantReports(errScripted)
+		resumeFirst := resume
+		resume = r.stall("OnLeak")
+		resumeFirst(nil)
+		assert.Len(t, r.leaksSoFar(), 3)
 
 		returnAll(leases)
 		shutdown := r.start(r.Shutdown)
@@ -148,12 +154,23 @@ func TestOnLeakThatPanicsOrHangsHidesNoOtherLeak(t *testing.T) {
 	})
 }
 
-func TestLeakAfterWithoutOnLeakDoesNothing(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		p := MustNewThingPool(ThingPoolFactory{OnError: func(err error) { t.Error(err) }}, leakingAfterAMinute)
-		lease := p.Get()
-		pass(time.Hour)
-		lease.Return()
-		assert.NoError(t, p.Shutdown(t.Context()))
-	})
+func TestLeakGoesToOnErrorOrElseToTheLog(t *testing.T) {
+	var logged, reported strings.Builder
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(&logged)
+	for out, f := range map[*strings.Builder]ThingPoolFactory{
+		&logged:   {},
+		&reported: {OnError: func(err error) { reported.WriteString(err.Error()) }},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			p := MustNewThingPool(f, leakingAfterAMinute)
+			lease := p.Get()
+			pass(time.Hour)
+			lease.Return()
+			assert.NoError(t, p.Shutdown(t.Context()))
+			assert.Contains(t, out.String(), "TestLeakGoesToOnErrorOrElseToTheLog")
+		})
+	}
+	assert.Equal(t, 1, strings.Count(logged.String(), "lasted 1m0s"))
+	assert.Equal(t, 1, strings.Count(reported.String(), "lasted 1m0s"))
 }

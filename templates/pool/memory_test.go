@@ -71,7 +71,7 @@ func TestWarmLoansAllocateNothing(t *testing.T) {
 
 func TestRefusalAllocatesNothing(t *testing.T) {
 	p := MustNewThingPool(ThingPoolFactory{}, sized(0))
-	assert.Zero(t, testing.AllocsPerRun(100, func() { _, _ = p.TryBorrow(t.Context()) }))
+	assert.Zero(t, testing.AllocsPerRun(100, func() { _, _ = p.TryBorrow(t.Context()) })) //poolgen:ignore the borrow fails
 }
 
 func TestWarmWaitsAllocateNothing(t *testing.T) {

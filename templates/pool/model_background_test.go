@@ -60,7 +60,7 @@ func (m *modelPool) finishMake() {
 	case m.closed || o.retires != m.retires:
 		m.startMakes() // the next make does not wait for this destroy
 		m.drop(o, &m.stats.DestroyedCleared)
-	case m.surplus && !begun.grows:
+	case m.hasSurplus() && !begun.grows:
 		m.startMakes()
 		m.drop(o, &m.stats.DestroyedSurplus)
 	case len(m.waiters) > 0:
@@ -68,4 +68,30 @@ func (m *modelPool) finishMake() {
 	default:
 		m.takeIn(o, m.TestOnReturn || m.TestOnCreate)
 	}
+}
+
+// modelDestroy is an object that is left to the pool's own goroutines.
+type modelDestroy struct {
+	object   modelObject
+	cause    modelFault
+	reason   int // its place in reasons, which serves in a clone too
+	deadline time.Duration
+}
+
+func (m *modelPool) reasons() []*uint64 {
+	s := &m.stats
+	return []*uint64{&s.DestroyedBad, &s.DestroyedInvalidated, &s.DestroyedEvicted, &s.DestroyedExpired, &s.DestroyedSurplus, &s.DestroyedCleared}
+}
+
+// finishDestroy ends one of the background destroys.
+func (m *modelPool) finishDestroy(i int) {
+	d := m.doomed[i]
+	m.doomed = slices.Delete(m.doomed, i, i+1)
+	fault := m.call(modelCall{Hook: "destroy", Object: d.object.id, Deadline: d.deadline, Ended: d.deadline != 0 && d.deadline <= m.now})
+	*m.reasons()[d.reason]++
+	m.stats.Destroyed++
+	m.freeSlot()
+	m.report(d.cause)
+	m.report(fault)
+	m.reportDeath()
 }

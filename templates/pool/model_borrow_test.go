@@ -75,9 +75,12 @@ func (m *modelPool) seek(b modelBorrower, hasTurn bool) {
 
 func (m *modelPool) tryOld(b modelBorrower, o modelObject) {
 	validate := m.TestOnBorrow || m.TestAfterIdle > 0 && m.now-o.idleSince >= m.TestAfterIdle
-	if m.expired(o) {
+	switch {
+	case m.expired(o):
 		m.drop(o, &m.stats.DestroyedExpired)
-	} else if m.passes(o, "activate", modelValidateIf(validate)) {
+	case m.idleTooLong(o):
+		m.drop(o, &m.stats.DestroyedEvicted)
+	case m.passes(o, "activate", modelValidateIf(validate)):
 		m.lend(b, o)
 		return
 	}

@@ -11,6 +11,7 @@ type modelTrace struct {
 	Results  []modelResult
 	Reported []int // to OnError: the numbers of the hook calls that failed, or 0 for an error with none
 	Leaks    []time.Duration
+	Doomed   []int // objects whose destroy has begun in the background
 	Stats    ThingPoolStats
 	deaths   int // hook calls that did not return
 }
@@ -36,6 +37,7 @@ func (t modelTrace) sorted() modelTrace {
 	slices.SortFunc(t.Results, func(a, b modelResult) int { return a.Caller - b.Caller })
 	slices.Sort(t.Reported)
 	slices.Sort(t.Leaks)
+	slices.Sort(t.Doomed)
 	if t.deaths > 1 { // one panic may hide another
 		t.Reported = slices.Compact(t.Reported)
 	}

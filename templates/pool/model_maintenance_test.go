@@ -87,7 +87,7 @@ func (m *modelPool) survives(o modelObject) bool {
 	switch age := m.now - o.idleSince; {
 	case m.expired(o):
 		m.drop(o, &m.stats.DestroyedExpired)
-	case m.MinEvictableIdleTime > 0 && age > m.MinEvictableIdleTime,
+	case m.idleTooLong(o), m.MinEvictableIdleTime > 0 && age > m.MinEvictableIdleTime,
 		m.SoftMinEvictableIdleTime > 0 && age > m.SoftMinEvictableIdleTime && len(m.idle) > m.MinIdle:
 		m.drop(o, &m.stats.DestroyedEvicted)
 	default:

@@ -20,8 +20,9 @@ type modelPool struct {
 	loans   []modelLoan
 	waiters []modelBorrower
 	served  []modelBorrower
-	makes   []modelMake // in the background, oldest first
-	awaited int         // the first so many waiters count on one of makes
+	makes   []modelMake    // in the background, oldest first
+	awaited int            // the first so many waiters count on one of makes
+	doomed  []modelDestroy // in the background, oldest first
 
 	closed, surplus, keepsAges bool
 	retires                    int
@@ -45,6 +46,7 @@ type modelLoan struct {
 func (m *modelPool) clone() *modelPool {
 	c := *m
 	c.idle, c.loans, c.waiters, c.makes = slices.Clone(m.idle), slices.Clone(m.loans), slices.Clone(m.waiters), slices.Clone(m.makes)
+	c.doomed = slices.Clone(m.doomed)
 	return &c
 }
 
@@ -84,6 +86,14 @@ func (m *modelPool) expired(o modelObject) bool {
 	return m.MaxLifetime > 0 && m.now-o.born > m.MaxLifetime
 }
 
+func (m *modelPool) idleTooLong(o modelObject) bool {
+	return m.MaxIdleTime > 0 && m.now-o.idleSince > m.MaxIdleTime
+}
+
+func (m *modelPool) hasSurplus() bool {
+	return m.surplus && m.total-len(m.doomed) > stormLimit(m.MaxActive)
+}
+
 // make fills a slot that is already taken, or frees it.
 func (m *modelPool) make(begun modelMake) (modelObject, modelFault) {
 	fault := m.call(modelCall{Hook: "make", Deadline: begun.deadline, Ended: m.cancelled || m.closed || begun.deadline != 0 && begun.deadline <= m.now})
@@ -93,6 +103,7 @@ func (m *modelPool) make(begun modelMake) (modelObject, modelFault) {
 		return modelObject{}, fault
 	}
 	m.stats.Made++
+	m.stats.Peak = max(m.stats.Peak, int(m.stats.Made-m.stats.Destroyed-m.stats.Detached))
 	return modelObject{id: int(m.stats.Made), retires: begun.retires, born: m.now, idleSince: m.now}, fault
 }
 
@@ -112,14 +123,35 @@ func (m *modelPool) destroy(o modelObject, reason *uint64) modelFault {
 	return fault
 }
 
-func (m *modelPool) drop(o modelObject, reason *uint64) { m.report(m.destroy(o, reason)) }
+func (m *modelPool) drop(o modelObject, reason *uint64) { m.dropFor(modelFault{}, o, reason) }
+
+func (m *modelPool) dropFor(cause modelFault, o modelObject, reason *uint64) {
+	if m.BackgroundDestroys > 0 {
+		m.doomed = append(m.doomed, modelDestroy{o, cause, slices.Index(m.reasons(), reason), m.after(m.HookTimeout)})
+		m.trace.Doomed = append(m.trace.Doomed, o.id)
+		return
+	}
+	m.report(cause)
+	m.report(m.destroy(o, reason))
+}
+
+// dropNext drops one of a batch. Only the first death reaches the caller.
+func (m *modelPool) dropNext(o modelObject, reason *uint64) {
+	if !m.died {
+		m.drop(o, reason)
+		return
+	}
+	m.died = false
+	m.drop(o, reason)
+	m.reportDeath()
+	m.died = true
+}
 
 // passes runs hooks on o, and drops it if one fails.
 func (m *modelPool) passes(o modelObject, hooks ...string) bool {
 	fault := m.run(o, hooks...)
 	if fault.failed() {
-		m.report(fault)
-		m.drop(o, &m.stats.DestroyedBad)
+		m.dropFor(fault, o, &m.stats.DestroyedBad)
 	}
 	return !fault.failed()
 }
@@ -136,7 +168,7 @@ func (m *modelPool) takeIn(o modelObject, validate bool) bool {
 		m.drop(o, &m.stats.DestroyedExpired)
 	case m.closed || o.retires != m.retires:
 		m.drop(o, &m.stats.DestroyedCleared)
-	case m.surplus:
+	case m.hasSurplus():
 		m.drop(o, &m.stats.DestroyedSurplus)
 	case len(m.waiters) > 0:
 		m.grant(o, false)
@@ -196,7 +228,7 @@ func (m *modelPool) detach(caller int) modelResult {
 
 func (m *modelPool) clear() modelResult {
 	for len(m.idle) > 0 {
-		m.drop(m.takeIdle(m.LIFO), &m.stats.DestroyedCleared)
+		m.dropNext(m.takeIdle(m.LIFO), &m.stats.DestroyedCleared)
 	}
 	return modelResult{}
 }
@@ -223,12 +255,12 @@ func (m *modelPool) reconfigure(c ThingPoolConfig) modelResult {
 	if c.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns && !m.closed {
 		m.nextRun = m.after(c.TimeBetweenEvictionRuns)
 	}
-	if c.TimeBetweenEvictionRuns > 0 || c.TestAfterIdle > 0 || c.MaxLifetime > 0 {
+	if c.TimeBetweenEvictionRuns > 0 || c.TestAfterIdle > 0 || c.MaxLifetime > 0 || c.MaxIdleTime > 0 {
 		m.beginAges()
 	}
 	m.surplus = (m.surplus || stormLimit(c.MaxActive) < stormLimit(old.MaxActive)) && m.total > stormLimit(c.MaxActive)
-	for len(m.idle) > 0 && (m.surplus || len(m.idle) > stormLimit(c.MaxIdle)) {
-		m.drop(m.takeIdle(false), &m.stats.DestroyedSurplus)
+	for len(m.idle) > 0 && (m.hasSurplus() || len(m.idle) > stormLimit(c.MaxIdle)) {
+		m.dropNext(m.takeIdle(false), &m.stats.DestroyedSurplus)
 	}
 	return modelResult{}
 }

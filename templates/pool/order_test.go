@@ -136,6 +136,6 @@ func TestFIFOIsExactAfterContention(t *testing.T) {
 		clients.Wait()
 	}
 	for i := range leases {
-		assert.Equal(t, i, p.Get().Value().ID)
+		assert.Equal(t, i, p.Get().Value().ID) //poolgen:ignore it stays on loan
 	}
 }

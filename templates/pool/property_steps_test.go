@@ -17,6 +17,7 @@ var modelOperations = []struct {
 	{"Return", 40, (*modelRun).giveBack},
 	{"let time pass", 24, func(r *modelRun) { r.repeat(stormOneOf(r.dice, 1, 1, 2, 5), r.passTick) }},
 	{"finish a make", 20, (*modelRun).finishMake},
+	{"finish a destroy", 16, (*modelRun).finishDestroy},
 	{"Reconfigure", 14, func(r *modelRun) { r.reconfigure(func(c *ThingPoolConfig) { stormEdit(r.dice, r.tick, c) }) }},
 	{"Evict", 10, (*modelRun).evict},
 	{"Add", 8, (*modelRun).add},
@@ -77,6 +78,7 @@ func (r *modelRun) giveBack() {
 
 func (r *modelRun) invalidate() {
 	holder := r.holder()
+	r.pool.locked(func() { r.pool.atOnce = !r.pool.leases[holder].Ended() })
 	r.call(modelStep{}, func(context.Context) modelResult { return modelResultOf(r.pool.lease(holder).Invalidate()) },
 		func(m *modelPool) modelResult { return m.invalidate(holder) })
 }
@@ -113,6 +115,7 @@ func (r *modelRun) reconfigure(edit func(*ThingPoolConfig)) {
 	config := r.model.ThingPoolConfig
 	edit(&config)
 	modelUntie(&config, r.tick)
+	config.BackgroundDestroys = r.model.BackgroundDestroys // by which the subject knows where a destroy runs
 	predicted := func(m *modelPool) modelResult { return m.reconfigure(config) }
 	if r.dice.oneIn(20) {
 		stormOneOf(r.dice,
@@ -144,6 +147,14 @@ func (r *modelRun) finishMake() {
 	}
 }
 
+func (r *modelRun) finishDestroy() {
+	if len(r.model.doomed) > 0 {
+		i := r.dice(len(r.model.doomed))
+		finish := func() { close(r.pool.destroys[r.model.doomed[i].object.id]) }
+		r.take(modelStep{}, func() { r.pool.locked(finish) }, func(m *modelPool) { m.finishDestroy(i) })
+	}
+}
+
 // passTick lets waits time out at the half tick, and maintenance run at the whole one.
 func (r *modelRun) passTick() {
 	sleep := func() { time.Sleep(r.tick / 2) }
@@ -159,7 +170,7 @@ func (r *modelRun) passTick() {
 	}
 }
 
-// burst lends more objects than the pool caches in front of its lock, and takes most of them back.
+// burst lends enough objects to make the store grow, and takes most of them back.
 func (r *modelRun) burst() {
 	r.reconfigure(func(c *ThingPoolConfig) {
 		c.MaxActive, c.MaxIdle = stormOneOf(r.dice, -1, 200), stormOneOf(r.dice, -1, 200, 130)
@@ -179,6 +190,7 @@ func (r *modelRun) end() {
 	for r.model.total > 0 {
 		require.ErrorIs(r.t, r.pool.Shutdown(ended), context.Canceled)
 		r.finishMake()
+		r.finishDestroy()
 		r.giveBack()
 	}
 	patient, cancel := context.WithTimeout(context.Background(), time.Nanosecond)

@@ -27,6 +27,8 @@ type modelSubject struct {
 	makeAtOnce bool                  // a make with no caller is Get's or top-up's
 	stopped    map[int]chan struct{} // by caller
 	makes      []chan struct{}
+	destroys   map[int]chan struct{} // in the background, by object
+	atOnce     bool                  // the next destroy is Invalidate's
 	leases     map[int]ThingPoolLease
 	cancels    map[int]context.CancelFunc
 }
@@ -41,7 +43,7 @@ func (e modelError) Error() string { return fmt.Sprintf("hook call %d failed", i
 func modelNewSubject(config ThingPoolConfig, faults []modelFault, absent []string) *modelSubject {
 	s := &modelSubject{
 		began: time.Now(), abandoned: make(chan struct{}), script: modelScript{faults: faults},
-		stopped: map[int]chan struct{}{}, leases: map[int]ThingPoolLease{}, cancels: map[int]context.CancelFunc{},
+		destroys: map[int]chan struct{}{}, stopped: map[int]chan struct{}{}, leases: map[int]ThingPoolLease{}, cancels: map[int]context.CancelFunc{},
 	}
 	hook := func(name string) func(context.Context, *Thing) error {
 		if slices.Contains(absent, name) {
@@ -82,6 +84,9 @@ func (s *modelSubject) make(ctx context.Context) (*Thing, error) {
 func (s *modelSubject) hook(ctx context.Context, name string, object int) (fault modelFault) {
 	caller, _ := ctx.Value(modelCallerKey{}).(int)
 	s.awaitTurn(caller, name == "make")
+	if name == "destroy" && s.Config().BackgroundDestroys > 0 {
+		s.awaitFinish(object)
+	}
 	call := modelCall{Hook: name, Object: object, Caller: caller, Ended: ctx.Err() != nil}
 	if deadline, ok := ctx.Deadline(); ok {
 		call.Deadline = deadline.Sub(s.began)
@@ -115,6 +120,22 @@ func (s *modelSubject) awaitTurn(caller int, isMake bool) {
 		case <-turn:
 		case <-s.abandoned:
 		}
+	}
+}
+
+func (s *modelSubject) awaitFinish(object int) {
+	finish := make(chan struct{})
+	s.locked(func() {
+		if s.destroys[object] = finish; s.atOnce {
+			close(finish)
+		} else {
+			s.trace.Doomed = append(s.trace.Doomed, object)
+		}
+		s.atOnce = false
+	})
+	select {
+	case <-finish:
+	case <-s.abandoned:
 	}
 }
 

@@ -3,6 +3,7 @@ package pool
 import (
 	"flag"
 	"fmt"
+	"math"
 	"slices"
 	"testing"
 	"time"
@@ -84,11 +85,14 @@ func modelFaults(d stormDice, every int) []modelFault {
 	return faults
 }
 
-// modelUntie removes the two outcomes that the contract leaves to chance. Waits end
+// modelUntie removes the outcomes that the contract leaves to chance. Waits end
 // between ticks, never together with maintenance, and jitter moves no expiry across a tick.
 func modelUntie(c *ThingPoolConfig, tick time.Duration) {
 	if c.MaxWait > 0 {
 		c.MaxWait = c.MaxWait.Truncate(tick) + tick/2
+	}
+	if c.BackgroundDestroys > 0 {
+		c.BackgroundDestroys = math.MaxInt // or an object could be condemned unseen
 	}
 	if c.MaxLifetimeJitter > 0 {
 		c.MaxLifetime, c.MaxLifetimeJitter = c.MaxLifetime.Truncate(tick)+tick/2, tick/2
@@ -137,5 +141,5 @@ func (r *modelRun) compare(want, got modelTrace) {
 
 func (t modelTrace) equal(other modelTrace) bool {
 	return t.Stats == other.Stats && slices.Equal(t.Calls, other.Calls) && slices.Equal(t.Results, other.Results) &&
-		slices.Equal(t.Reported, other.Reported) && slices.Equal(t.Leaks, other.Leaks)
+		slices.Equal(t.Reported, other.Reported) && slices.Equal(t.Leaks, other.Leaks) && slices.Equal(t.Doomed, other.Doomed)
 }

@@ -17,12 +17,39 @@ import (
 
 const year = 365 * 24 * time.Hour
 
+// lender is a ThingPool, or one key of a KeyedThingPool.
+type lender interface {
+	Borrow(context.Context) (ThingPoolLease, error)
+	TryBorrow(context.Context) (ThingPoolLease, error)
+	Get() ThingPoolLease
+	Do(context.Context, func(*Thing) error) error
+	Add(context.Context) error
+	Prepare(context.Context) error
+	Evict() error
+	Clear()
+	Retire()
+	NumActive() int
+	NumIdle() int
+	Stats() ThingPoolStats
+	Config() ThingPoolConfig
+	Reconfigure(func(*ThingPoolConfig)) error
+	Close() error
+	Shutdown(context.Context) error
+}
+
+// opener makes the pool under test.
+type opener func(ThingPoolFactory, func(*ThingPoolConfig)) lender
+
+func openPlain(f ThingPoolFactory, edit func(*ThingPoolConfig)) lender {
+	return MustNewThingPool(f, edit)
+}
+
 // rig is a pool with a factory that logs each hook call, and fails, stalls or
 // panics on demand. Whatever the test, it checks that an object has one user at a
 // time and none after its destroy, that no make passes MaxActive, and that at the
 // end no slot, object or goroutine is lost.
 type rig struct {
-	*ThingPool
+	lender
 	t *testing.T
 
 	mu        sync.Mutex
@@ -68,6 +95,11 @@ func sized(n int) func(*ThingPoolConfig) {
 // passivate takes shorter paths.
 func newRig(t *testing.T, edit func(*ThingPoolConfig), without ...string) *rig {
 	t.Helper()
+	return newRigOn(t, openPlain, edit, without...)
+}
+
+func newRigOn(t *testing.T, open opener, edit func(*ThingPoolConfig), without ...string) *rig {
+	t.Helper()
 	r := &rig{t: t}
 	hook := func(name string) func(context.Context, *Thing) error {
 		if slices.Contains(without, name) {
@@ -75,7 +107,7 @@ func newRig(t *testing.T, edit func(*ThingPoolConfig), without ...string) *rig {
 		}
 		return func(ctx context.Context, v *Thing) error { return r.runHook(ctx, name, v) }
 	}
-	pool, err := NewThingPool(ThingPoolFactory{
+	pool := open(ThingPoolFactory{
 		Make:     r.runMake,
 		Activate: hook("activate"), Validate: hook("validate"), Passivate: hook("passivate"), Destroy: hook("destroy"),
 		OnError: func(err error) {
@@ -87,8 +119,7 @@ func newRig(t *testing.T, edit func(*ThingPoolConfig), without ...string) *rig {
 			_ = r.play(context.Background(), "OnLeak", 0)
 		},
 	}, edit)
-	require.NoError(t, err)
-	r.locked(func() { r.ThingPool = pool }) // maintenance may be the next to read it
+	r.locked(func() { r.lender = pool }) // maintenance may be the next to read it
 	t.Cleanup(r.audit)
 	return r
 }
@@ -333,6 +364,7 @@ func (r *rig) auditSlots() {
 		}
 	})
 	r.Clear()
+	synctest.Wait() // for background destroys
 	var err error
 	lent := -1
 	for ; err == nil && lent <= r.Config().MaxActive; lent++ {

@@ -27,7 +27,7 @@ func TestStatsCountEachEventOnce(t *testing.T) {
 		check("New")
 
 		leases := r.borrowMany(8)
-		want.Active, want.Borrowed, want.Made = 8, 8, 8
+		want.Active, want.Peak, want.Borrowed, want.Made = 8, 8, 8, 8
 		check("Borrow")
 
 		r.detach(leases[0])
@@ -90,7 +90,7 @@ func TestStatsTellWaitsThatWereServedFromThoseThatGaveUp(t *testing.T) {
 	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, 4*time.Second }, func(t *testing.T, r *rig) {
 		lease := r.borrow()
 		waiters := r.queue(3)
-		assert.Equal(t, ThingPoolStats{Active: 1, Waiting: 3, Borrowed: 1, Made: 1, Waits: 3}, r.Stats())
+		assert.Equal(t, ThingPoolStats{Active: 1, Waiting: 3, Peak: 1, Borrowed: 1, Made: 1, Waits: 3}, r.Stats())
 
 		pass(time.Second)
 		lease.Return()
@@ -101,7 +101,7 @@ func TestStatsTellWaitsThatWereServedFromThoseThatGaveUp(t *testing.T) {
 		require.NoError(t, r.Close())
 		r.wantCounts(1, 0, 0)
 		assert.Equal(t, ThingPoolStats{
-			Active: 1, Borrowed: 2, Made: 1, Waits: 4, Timeouts: 2,
+			Active: 1, Peak: 1, Borrowed: 2, Made: 1, Waits: 4, Timeouts: 2,
 			WaitTime: (1 + 2 + 4) * time.Second, WaitBuckets: [14]uint64{0: 1, 10: 1, 11: 2},
 		}, r.Stats())
 	})
@@ -171,7 +171,7 @@ func TestBorrowedIsExactOverManyLoans(t *testing.T) {
 		}
 		clients.Wait()
 		s := p.Stats()
-		assert.Equal(t, ThingPoolStats{Idle: int(s.Made), Made: s.Made, Borrowed: 10300}, s)
+		assert.Equal(t, ThingPoolStats{Idle: int(s.Made), Peak: int(s.Made), Made: s.Made, Borrowed: 10300}, s)
 	}
 }
 

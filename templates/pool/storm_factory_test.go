@@ -143,7 +143,7 @@ func (s *stormRig) misbehave(ctx context.Context, d stormDice) error {
 		runtime.Gosched()
 	}
 	if s.strikes(d, s.reenterEvery) && s.reentered.CompareAndSwap(false, true) {
-		s.operate(d, true)
+		stormOneOf(d, s.peers...).operate(d, true)
 		s.reentered.Store(false)
 	}
 	if s.strikes(d, s.failEvery) {

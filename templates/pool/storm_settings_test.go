@@ -37,6 +37,8 @@ func stormSettings(d stormDice, tick time.Duration) []func(*ThingPoolConfig) {
 		func(c *ThingPoolConfig) { c.MakeTimeout = ticks(0, 1, 3) },
 		func(c *ThingPoolConfig) { c.HookTimeout = ticks(0, 1, 2) },
 		func(c *ThingPoolConfig) { c.LeakAfter = ticks(0, 1, 4) },
+		func(c *ThingPoolConfig) { c.BackgroundDestroys = stormOneOf(d, 0, 1, 2, 5) },
+		func(c *ThingPoolConfig) { c.MaxIdleTime = ticks(0, 1, 3, 6) },
 	}
 }
 

@@ -30,9 +30,10 @@ func TestStorm(t *testing.T) {
 
 // stormRig is one pool under random load, and an independent account of what it has done.
 type stormRig struct {
-	t    *testing.T
-	seed uint64
-	p    atomic.Pointer[ThingPool]
+	t     *testing.T
+	seed  uint64
+	p     atomic.Value // a lender
+	peers []*stormRig  // the keys that its hooks call, itself among them
 
 	grows, evicts, reconfigures        bool // which calls it makes; without grows, the cap is checked
 	activates                          bool // it has activate and passivate
@@ -50,13 +51,26 @@ type stormRig struct {
 		highest int
 	}
 
-	live, making, held                          atomic.Int64
+	live, making, held                          stormCount
 	makes, made, makeFailed, destroyed, spoiled atomic.Uint64
 	borrowed, invalidated, detached, timeouts   atomic.Uint64
 	retiresBegun, retiresEnded                  atomic.Uint64
 }
 
-func (s *stormRig) pool() *ThingPool { return s.p.Load() }
+func (s *stormRig) pool() lender { return s.p.Load().(lender) }
+
+// stormCount is a count that may be part of a sum.
+type stormCount struct {
+	atomic.Int64
+	sum *atomic.Int64
+}
+
+func (c *stormCount) Add(n int64) int64 {
+	if c.sum != nil {
+		c.sum.Add(n)
+	}
+	return c.Int64.Add(n)
+}
 
 func stormRun(t *testing.T, seed uint64) {
 	d := stormSeeded(seed, 0)
@@ -65,6 +79,7 @@ func stormRun(t *testing.T, seed uint64) {
 		grows: d.oneIn(3), evicts: d.oneIn(2), reconfigures: d.oneIn(2),
 		slowEvery: stormOneOf(d, 0, 2, 5, 20), failEvery: stormOneOf(d, 0, 3, 10, 40), reenterEvery: stormOneOf(d, 0, 10),
 	}
+	s.peers = []*stormRig{s}
 	config := stormConfig(d, stormTick)
 	s.restrain(&config)
 	s.p.Store(MustNewThingPool(s.factory(d), func(c *ThingPoolConfig) { *c = config }))
@@ -174,6 +189,8 @@ func (s *stormRig) checkWhileBlocked(last ThingPoolStats) ThingPoolStats {
 	assert.GreaterOrEqual(t, stats.Active, int(s.held.Load()), "Active, against the loans")
 	assert.LessOrEqual(t, stats.Active+stats.Idle, live, "Active and Idle, against the live objects")
 
+	assert.GreaterOrEqual(t, stats.Peak, max(last.Peak, int(stats.Made-stats.Destroyed-stats.Detached)), "Peak")
+
 	want := stats
 	want.Borrowed, want.Made, want.MakeFailed = s.borrowed.Load(), s.made.Load(), s.makeFailed.Load()
 	want.Destroyed, want.Detached, want.DestroyedBad = s.destroyed.Load(), s.detached.Load(), s.spoiled.Load()
@@ -204,6 +221,7 @@ func (s *stormRig) checkCapacity(n int) {
 	s.noteCap(n)
 	require.NoError(t, p.Reconfigure(func(c *ThingPoolConfig) { c.MaxActive = 0 })) // sheds what grew past the cap
 	require.NoError(t, p.Reconfigure(func(c *ThingPoolConfig) { c.MaxActive, c.WhenExhausted = n, ThingPoolFail }))
+	synctest.Wait() // for destroys in the background
 	for i := range n {
 		lease, err := p.Borrow(context.Background())
 		require.NoError(t, err, "borrow %d of %d", i+1, n)

@@ -1,7 +1,14 @@
-// Package pool is the source of every generated pool, written as plain Go over
-// the stand-in type Thing so that the compiler, the linter and the tests see it.
-// The generator renames ThingPool and thingPool, and spells out V.
+// Package pool is the generator's output for the type Thing, from the parts under internal.
+// The tests here use nothing but its API.
 package pool
+
+import (
+	"testing"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/benchmark"
+)
+
+//go:generate go run ../../cmd/poolgen -type Thing -key string -bench=false
 
 // Thing stands in for the user's type.
 type Thing struct {
@@ -10,6 +17,9 @@ type Thing struct {
 	OnReset func() // lets a test watch or disturb Reset
 }
 
+// V is the pooled value.
+type V = *Thing
+
 // Reset is the only method of Thing that poolgen binds.
 func (t *Thing) Reset() {
 	t.Data = 0
@@ -17,3 +27,7 @@ func (t *Thing) Reset() {
 		t.OnReset()
 	}
 }
+
+// BenchmarkThingPool compares the pool with its rivals. Generated benchmarks are
+// in a test file, which no other package can call, so this runs the part itself.
+func BenchmarkThingPool(b *testing.B) { benchmark.BenchmarkThingPool(b) }

@@ -4,9 +4,7 @@
 package stepped
 
 import (
-	"bytes"
-	"runtime"
-	"sync/atomic"
+	"iter"
 	"testing"
 	"testing/synctest"
 )
@@ -17,16 +15,20 @@ type Trial struct {
 	Check   func() // runs once they have all ended
 }
 
+// thread is a coroutine, which yields before each step a test of whether it can be taken.
 type thread struct {
-	id     string
-	resume chan struct{}
-	paused bool
-	wants  *Mutex
-	ended  bool
+	resume func() (func() bool, bool)
+	yield  func(func() bool) bool
+	may    func() bool // nil is always
+	alive  bool
 }
 
-// threads is nil outside a trial's concurrent part, and then no step pauses.
-var threads atomic.Pointer[[]*thread]
+// These are nil outside a trial's concurrent part, and then no step pauses.
+var (
+	threads []*thread
+	current *thread
+	choices *schedule
+)
 
 // Explore runs a new trial for each schedule that interrupts a thread at most
 // preemptions times, up to the first that fails. It returns how many it ran.
@@ -50,25 +52,17 @@ func Explore(t *testing.T, preemptions int, setUp func(*testing.T) Trial) (sched
 
 // run steps the bodies to their ends as s says, and returns who took each step.
 func run(t *testing.T, bodies []func(), s *schedule, preemptions int) (order []int) {
-	all := make([]*thread, len(bodies))
-	for i, body := range bodies {
-		th := &thread{resume: make(chan struct{})}
-		all[i] = th
-		go func() {
-			defer func() { th.ended = true }()
-			th.id = goroutineID()
-			th.pause(nil)
-			body()
-		}()
+	choices = s
+	defer func() { threads, current, choices = nil, nil, nil }()
+	for _, body := range bodies {
+		Go(body)
 	}
-	threads.Store(&all)
-	defer threads.Store(nil)
 
+	var ready []int // the last to run comes first, so that choice 0 is no preemption
 	for last := 0; ; order = append(order, last) {
-		synctest.Wait()
-		var ready []int // the last to run comes first, so that choice 0 is no preemption
-		for n := range all {
-			if i := (last + n) % len(all); all[i].ready() {
+		ready = ready[:0]
+		for n := range threads {
+			if i := (last + n) % len(threads); threads[i].alive && (threads[i].may == nil || threads[i].may()) {
 				ready = append(ready, i)
 			}
 		}
@@ -84,47 +78,38 @@ func run(t *testing.T, bodies []func(), s *schedule, preemptions int) (order []i
 			preemptions--
 		}
 		last = ready[choice]
-		all[last].paused = false
-		all[last].resume <- struct{}{}
+		current = threads[last]
+		current.may, current.alive = current.resume()
 	}
-	for i, th := range all {
-		if !th.ended {
+	for i, th := range threads {
+		if th.alive {
 			t.Fatalf("thread %d hangs after steps in this order: %v", i, order)
 		}
 	}
 	return order
 }
 
+// Go stands in for the go statement: body becomes one more thread of the trial.
+func Go(body func()) {
+	if choices == nil {
+		go body()
+		return
+	}
+	th := &thread{alive: true}
+	th.resume, _ = iter.Pull(func(yield func(func() bool) bool) {
+		th.yield = yield
+		body()
+	})
+	threads = append(threads, th)
+}
+
 // Step lets any other thread run before the caller goes on.
-func Step() { current().pause(nil) }
+func Step() { pause(nil) }
 
-func (th *thread) pause(wants *Mutex) {
-	if th != nil {
-		th.paused, th.wants = true, wants
-		<-th.resume
+func pause(may func() bool) {
+	if current != nil {
+		current.yield(may)
 	}
-}
-
-func (th *thread) ready() bool { return th.paused && (th.wants == nil || !th.wants.held) }
-
-// current returns the caller's thread, or nil outside a trial's concurrent part.
-func current() *thread {
-	all := threads.Load()
-	if all == nil {
-		return nil
-	}
-	id := goroutineID()
-	for _, th := range *all {
-		if th.id == id {
-			return th
-		}
-	}
-	panic("stepped: a goroutine that is none of the trial's threads took a step")
-}
-
-func goroutineID() string {
-	header := make([]byte, 32) // "goroutine 7 [running]:"
-	return string(bytes.Fields(header[:runtime.Stack(header, false)])[1])
 }
 
 // schedule is a path through the tree of choices, which is walked depth first.

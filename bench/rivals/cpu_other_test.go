@@ -1,0 +1,13 @@
+//go:build !unix
+
+package rivals
+
+import (
+	"testing"
+	"time"
+)
+
+func cpuTime(b *testing.B) time.Duration {
+	b.Skip("CPU time is measured only on Unix")
+	return 0
+}

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/require"
+)
+
+// TestTheManualsRecipes runs the manual's own commands on a copy of the module, with no network.
+func TestTheManualsRecipes(t *testing.T) {
+	t.Parallel()
+	root, err := filepath.Abs(filepath.Join("..", ".."))
+	require.NoError(t, err)
+	manual := readPage(t, "docs/command.md")
+
+	// Offline, go mod tidy may lack what the tests of poolgen's dependencies import.
+	manual = strings.ReplaceAll(manual, "go mod tidy\n", "go mod tidy -e\n")
+
+	params := scripts(t, "recipes", []string{"ROOT=" + root, "GOMODCACHE=" + goEnv(t, "GOMODCACHE"), "GOSUMDB=off"})
+	// manual HEADING runs the first shell block under that heading.
+	params.Cmds["manual"] = func(ts *testscript.TestScript, _ bool, args []string) {
+		ts.Check(ts.Exec("sh", "-ec", codeBlock(ts, manual, args[0], "sh")))
+	}
+	// append HEADING LANGUAGE FILE adds the first such block to a file.
+	params.Cmds["append"] = func(ts *testscript.TestScript, _ bool, args []string) {
+		ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(ts.ReadFile(args[2])+codeBlock(ts, manual, args[0], args[1])), 0o600))
+	}
+	testscript.Run(t, params)
+}

@@ -1,0 +1,103 @@
+package metrics
+
+import (
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	otelprometheus "go.opentelemetry.io/otel/exporters/prometheus"
+	sdk "go.opentelemetry.io/otel/sdk/metric"
+	"go.yaml.in/yaml/v3"
+)
+
+// answers holds what each query of the manual must give, in thousandths, if
+// every series of busyPool grows by its own value each minute.
+var answers = map[string]int{
+	"How many borrows wait, for each loan?": 1286,  // 36 / 28
+	"How long do the slowest wait?":         16777, // the last bound
+	"How much of the cap was ever needed?":  2000,  // 18 / 9
+	"Are good objects thrown away?":         100,   // 6 a minute
+	"Can objects be made?":                  133,   // 8 a minute
+	"Do some loans never end?":              11000,
+}
+
+// A route takes a pool's metrics to Prometheus.
+type route struct {
+	queries map[string]string // by question
+	scrape  string
+}
+
+func routes(t *testing.T) map[string]route {
+	direct, throughOTel := route{queries: map[string]string{}}, route{queries: map[string]string{}}
+	manual, err := os.ReadFile("../../docs/metrics.md")
+	require.NoError(t, err)
+	for _, row := range regexp.MustCompile("(?m)^\\| (.*\\?) \\| `(.*?)` \\| `(.*?)` \\|").FindAllStringSubmatch(string(manual), -1) {
+		direct.queries[row[1]], throughOTel.queries[row[1]] = row[2], row[3]
+	}
+	require.Len(t, direct.queries, len(answers))
+
+	synctest.Test(t, func(t *testing.T) {
+		pool, registry := busyPool(t), prometheus.NewRegistry()
+		registry.MustRegister(pool.PrometheusCollector("busy"))
+		direct.scrape = scrape(t, registry)
+
+		registry = prometheus.NewRegistry()
+		exporter, err := otelprometheus.New(otelprometheus.WithRegisterer(registry))
+		require.NoError(t, err)
+		register(t, sdk.NewMeterProvider(sdk.WithReader(exporter)).Meter("test"), "busy", pool)
+		throughOTel.scrape = scrape(t, registry)
+	})
+	return map[string]route{"prometheus": direct, "otel": throughOTel}
+}
+
+func scrape(t *testing.T, registry *prometheus.Registry) string {
+	response := httptest.NewRecorder()
+	promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(response, httptest.NewRequest("GET", "/metrics", nil))
+	require.Equal(t, 200, response.Code, response.Body)
+	return response.Body.String()
+}
+
+func TestTheManualsQueriesNameSeriesThatExist(t *testing.T) {
+	for name, r := range routes(t) {
+		for _, query := range r.queries {
+			for _, series := range regexp.MustCompile(`poolgen_\w+`).FindAllString(query, -1) {
+				assert.True(t, strings.Contains(r.scrape, "\n"+series+"{"), "%s exports no %s", name, series)
+			}
+		}
+	}
+}
+
+func TestPrometheusGivesTheSameAnswersByEitherRoute(t *testing.T) {
+	if _, err := exec.LookPath("promtool"); err != nil && os.Getenv("POOLGEN_REQUIRE_PROMTOOL") != "1" {
+		t.Skipf("install Prometheus to run this test: %v", err)
+	}
+	type table = map[string]any
+	for name, r := range routes(t) {
+		var series, checks []table
+		for _, sample := range regexp.MustCompile(`(?m)^(poolgen_.*) (\S+)$`).FindAllStringSubmatch(r.scrape, -1) {
+			series = append(series, table{"series": sample[1], "values": fmt.Sprintf("%s+%[1]sx10", sample[2])})
+		}
+		for question, query := range r.queries {
+			checks = append(checks, table{
+				"expr": "round(1000 * sum by (pool) (" + query + "))", "eval_time": "10m",
+				"exp_samples": []table{{"labels": `{pool="busy"}`, "value": answers[question]}},
+			})
+		}
+		text, err := yaml.Marshal(table{"tests": []table{{"interval": "1m", "input_series": series, "promql_expr_test": checks}}})
+		require.NoError(t, err)
+		file := filepath.Join(t.TempDir(), "queries.yaml")
+		require.NoError(t, os.WriteFile(file, text, 0o600))
+		out, err := exec.CommandContext(t.Context(), "promtool", "test", "rules", file).CombinedOutput()
+		assert.NoError(t, err, "%s: %s", name, out)
+	}
+}

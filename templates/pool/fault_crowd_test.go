@@ -1,0 +1,190 @@
+package pool
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// Many objects, or many borrowers. These check the outcome; what it costs is for the benchmarks.
+
+const crowdSize = 300
+
+func TestCrowdThatFindsDeadObjectsAtOnceIsServedByFourMakesAtATime(t *testing.T) {
+	withRig(t, func(c *ThingPoolConfig) { sized(crowdSize)(c); c.BackgroundMakes = 4 }, func(t *testing.T, r *rig) {
+		r.fill(crowdSize)
+		r.times(crowdSize, "activate", refusedAfter(r, time.Second, "connection reset"))
+		r.always("make", r.takes(time.Second))
+		borrows := r.queue(crowdSize)
+		pass(time.Second)
+		for served := 0; served <= crowdSize; served += 4 {
+			r.wantCounts(served, 0, crowdSize-served)
+			pass(time.Second)
+		}
+		for _, borrow := range borrows {
+			borrow.wantError(nil)
+		}
+		assert.EqualValues(t, 2*crowdSize, r.Stats().Made)
+	})
+}
+
+func TestCrowdThatWaitsOnBlockedMakesGetsOneEachAndIsServedInOrder(t *testing.T) {
+	withRig(t, func(c *ThingPoolConfig) { sized(-1)(c); c.BackgroundMakes = 1 << 30 }, func(t *testing.T, r *rig) {
+		var resumes []func(error)
+		for range crowdSize {
+			resumes = append(resumes, r.stall("make"))
+		}
+		for i, waiter := range r.queue(crowdSize) {
+			waiter.wantBlocked()
+			resumes[crowdSize-1-i](nil)
+			waiter.wantObject(i + 1)
+		}
+		assert.EqualValues(t, crowdSize, r.Stats().Made)
+	})
+}
+
+func TestCrowdWhoseDeadlinesAreOutOfOrderTimesOutOnTime(t *testing.T) {
+	withRig(t, sized(0), func(t *testing.T, r *rig) {
+		waits := map[*pending]time.Duration{}
+		for _, n := range rand.New(rand.NewPCG(1, 1)).Perm(crowdSize) {
+			maxWait := time.Duration(1+n/2) * time.Second
+			r.set(func(c *ThingPoolConfig) { c.MaxWait = maxWait })
+			waits[r.ask()] = maxWait
+			pass(time.Duration(n%3) * time.Second / 2)
+		}
+		pass(time.Hour)
+		for waiter, maxWait := range waits {
+			waiter.wantError(ErrThingPoolTimeout)
+			require.Equal(t, maxWait, waiter.took)
+		}
+		assert.EqualValues(t, crowdSize, r.Stats().Timeouts)
+	})
+}
+
+func TestDestroysThatAllPanicDoNotGrowTheStack(t *testing.T) {
+	const objects = 2000
+	defer debug.SetMaxStack(debug.SetMaxStack(256 << 10)) // less than 132 bytes for each, and an overflow is fatal
+	for name, drop := range map[string]func(*ThingPool){
+		"Close":       func(p *ThingPool) { _ = p.Close() },
+		"Clear":       (*ThingPool).Clear,
+		"Reconfigure": func(p *ThingPool) { _ = p.Reconfigure(sized(0)) },
+		"Shutdown":    nil,
+	} {
+		t.Run(name, func(t *testing.T) {
+			var reports atomic.Int64
+			p := MustNewThingPool(ThingPoolFactory{
+				Destroy: func(context.Context, *Thing) error { panic(errScripted) },
+				OnError: func(error) { reports.Add(1) },
+			}, sized(objects))
+			for range objects {
+				require.NoError(t, p.Add(t.Context()))
+			}
+			if drop != nil {
+				assert.PanicsWithValue(t, errScripted, func() { drop(p) })
+				assert.EqualValues(t, objects, p.Stats().Destroyed)
+				reports.Add(1)
+			}
+			require.NoError(t, p.Shutdown(t.Context()))
+			assert.EqualValues(t, objects, reports.Load(), "each panic reaches the caller or OnError")
+		})
+	}
+}
+
+// numberedPool has no limits, and numbers its objects from 0.
+func numberedPool(lifo bool, edit func(*ThingPoolConfig)) *ThingPool {
+	made := 0
+	return MustNewThingPool(ThingPoolFactory{
+		Make:    func(context.Context) (*Thing, error) { made++; return &Thing{ID: made - 1}, nil },
+		Destroy: func(context.Context, *Thing) error { return nil },
+	}, sized(-1), edit, func(c *ThingPoolConfig) { c.LIFO = lifo })
+}
+
+func getMany(p *ThingPool, n int) []ThingPoolLease {
+	leases := make([]ThingPoolLease, n)
+	for i := range leases {
+		leases[i] = p.Get()
+	}
+	return leases
+}
+
+func TestPoolLendsInOrderAsItGrowsPastSixteenBitsAndShrinks(t *testing.T) {
+	for _, lifo := range []bool{true, false} {
+		p := numberedPool(lifo, defaults)
+		var idle []int // oldest first
+		var borrowed, made int
+		for _, size := range []int{100, 1<<15 - 1, 1 << 15, 1<<16 + 1, 1<<15 - 1, 100, 3, 100} {
+			for ; len(idle) < size; made++ {
+				require.NoError(t, p.Add(t.Context()))
+				idle = append(idle, made)
+			}
+			require.NoError(t, p.Reconfigure(sized(size)))
+			require.NoError(t, p.Reconfigure(sized(-1)))
+			idle = idle[len(idle)-size:]
+			for range 2 {
+				if lifo {
+					slices.Reverse(idle)
+				}
+				leases := getMany(p, size)
+				require.True(t, slices.Equal(idle, idsOf(leases)), "the order of %d objects, with LIFO %t", size, lifo)
+				returnAll(leases)
+				borrowed += size
+			}
+			s := p.Stats()
+			require.Equal(t, []int{0, size, borrowed}, []int{s.Active, s.Idle, int(s.Borrowed)})
+		}
+		assert.Equal(t, 1<<16+1, p.Stats().Peak)
+	}
+}
+
+func liveHeap() int64 {
+	var m runtime.MemStats
+	runtime.GC()
+	runtime.GC() // the first leaves what a sync.Pool holds
+	runtime.ReadMemStats(&m)
+	return int64(m.HeapAlloc)
+}
+
+func TestObjectThatStaysIdleKeepsNothingOfAPoolThatWasLarge(t *testing.T) {
+	before := liveHeap()
+	p := numberedPool(true, defaults)
+	leases := getMany(p, 20_000)
+	returnAll(leases[:4]) // so that the store is fitted to them all
+	copy(leases, getMany(p, 4))
+	leases[0].Return()
+	full := liveHeap() - before
+	for _, lease := range leases[1:] {
+		lease.Detach()
+	}
+	assert.Less(t, liveHeap()-before, full/100, "of %d bytes", full)
+	assert.Equal(t, 1, p.NumIdle())
+}
+
+func TestPoolThatShrinksGivesItsMemoryBack(t *testing.T) {
+	for _, tc := range []struct {
+		lifo              bool
+		objects, destroys int
+	}{{true, 20_000, 0}, {true, 33_000, 0}, {false, 20_000, 0}, {false, 20_000, 1}} {
+		t.Run(fmt.Sprintf("%+v", tc), func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				before := liveHeap()
+				p := numberedPool(tc.lifo, func(c *ThingPoolConfig) { c.BackgroundDestroys = tc.destroys })
+				returnAll(getMany(p, tc.objects))
+				full := liveHeap() - before
+				require.NoError(t, p.Reconfigure(sized(4)))
+				synctest.Wait()
+				assert.Less(t, liveHeap()-before, full/100, "of %d bytes", full)
+				assert.Equal(t, 4, p.NumIdle())
+			})
+		})
+	}
+}

@@ -1,0 +1,44 @@
+//go:build go1.22
+
+package api
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+)
+
+// Match these with [errors.Is]: the pool wraps them to add detail.
+var (
+	// ErrThingPoolExhausted means that MaxActive allows no new object, and the call
+	// cannot wait for one: ThingPoolFail, TryBorrow, MaxWaiters, or Add.
+	ErrThingPoolExhausted = errors.New("ThingPool: exhausted under MaxActive")
+	// ErrThingPoolTimeout means that MaxWait passed. It also matches ErrThingPoolExhausted.
+	ErrThingPoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrThingPoolExhausted)
+	// ErrThingPoolClosed means that Close has been called.
+	ErrThingPoolClosed = errors.New("ThingPool: closed")
+	// ErrThingPoolInvalid means that a new object failed a hook, whose error comes with it.
+	ErrThingPoolInvalid = errors.New("ThingPool: new object is invalid")
+	// ErrThingPoolReturned means that the lease had already ended.
+	ErrThingPoolReturned = errors.New("ThingPool: lease has ended")
+	// ErrThingPoolDiscard is for a hook, or the function passed to Do, to have the
+	// object destroyed. OnError is not told of it, and the pool never raises it.
+	ErrThingPoolDiscard = errors.New("ThingPool: discard this object")
+)
+
+// ThingPoolHookError is in every error that came from a hook. Find a pointer to it with [errors.As].
+type ThingPoolHookError struct {
+	Hook  string  // "make", "activate", "validate", "passivate" or "destroy"
+	Value bound.V // nil for make. It is for a log: the pool may have destroyed it
+	Err   error
+}
+
+// Error names the hook, and quotes its error.
+func (e *ThingPoolHookError) Error() string { return fmt.Sprintf("ThingPool: %s: %v", e.Hook, e.Err) }
+
+// Unwrap returns the hook's own error.
+func (e *ThingPoolHookError) Unwrap() error { return e.Err }
+
+// Reworded returns an error that matches err, but reads as text.
+func Reworded(text string, err error) error { return fmt.Errorf("%s%.0w", text, err) }

@@ -1,0 +1,29 @@
+//go:build go1.22
+
+package api
+
+import "time"
+
+// ThingPoolStats is a snapshot of a pool. It is exact while no call is running,
+// and close at other times; the totals never go down. The Stats of different
+// pools convert to one another.
+type ThingPoolStats struct {
+	Active, Idle, Waiting int // objects on loan, objects at rest, and borrowers in the queue
+	Peak                  int // the most objects that have existed at once
+
+	// Totals since the pool was created.
+	Borrowed, Made, MakeFailed, Destroyed, Detached uint64
+
+	Waits       uint64        // borrows that queued, for a return or a background make
+	Timeouts    uint64        // waits that MaxWait or their context ended
+	WaitTime    time.Duration // the sum of the ended waits
+	WaitBuckets [14]uint64    // ended waits: bucket i, up to 4^i µs; the last, all longer. Only a borrow's first counts
+
+	// These add up to Destroyed.
+	DestroyedBad         uint64 // a hook failed, panicked or gave ErrThingPoolDiscard
+	DestroyedInvalidated uint64 // Invalidate, Do
+	DestroyedEvicted     uint64 // idle too long
+	DestroyedExpired     uint64 // MaxLifetime
+	DestroyedSurplus     uint64 // over MaxIdle or a lowered MaxActive
+	DestroyedCleared     uint64 // Clear, Retire, Close
+}

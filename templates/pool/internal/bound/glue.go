@@ -1,0 +1,32 @@
+package bound
+
+import "context"
+
+// This file is the twin of the glue that the generator writes for -type Thing.
+
+// V is the pooled value. The generator spells the user's type in its place.
+type V = *Thing
+
+// Value names V inside functions, where a local could hide the user's type.
+type Value = V
+
+// Bound is the set of hooks that were bound at generation time.
+const Bound = HookMake | HookReset
+
+// Make calls the bound make hook.
+func Make(context.Context) (V, error) { return new(Thing), nil }
+
+// Activate calls the bound activate hook.
+func Activate(context.Context, V) error { return nil }
+
+// Validate calls the bound validate hook.
+func Validate(context.Context, V) error { return nil }
+
+// Passivate calls the bound passivate hook.
+func Passivate(context.Context, V) error { return nil }
+
+// Reset calls the bound reset hook.
+func Reset(v V) { v.Reset() }
+
+// Destroy calls the bound destroy hook.
+func Destroy(context.Context, V) error { return nil }

@@ -1,0 +1,203 @@
+//go:build go1.22
+
+// Package keyed is a pool for each key, under one cap. Each key has a core of the plain pool.
+package keyed
+
+import (
+	"container/list"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/api"
+	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/pool"
+)
+
+// KeyedThingPool is a [pool.ThingPool] for each key, with a cap on the objects of all keys together. It
+// is modelled on GenericKeyedObjectPool in Apache commons-pool. Create one with [NewKeyedThingPool].
+// All of its methods are safe for concurrent use.
+//
+// If only MaxTotal stands in a borrow's way, an idle object of another key is destroyed to make
+// room. Waiters are served in order of arrival, across keys. A key with no object, no borrower
+// and no Prepare is forgotten.
+//
+//poolgen:hooks
+type KeyedThingPool struct {
+	members sync.Map // by key
+	config  atomic.Pointer[KeyedThingPoolConfig]
+	factory KeyedThingPoolFactory
+	group   pool.Group
+
+	// The group's mutex guards the rest.
+	usage     pool.Usage // of all members
+	maxTotal  int        // never negative
+	exhausted error
+	surplus   bool      // MaxTotal was lowered, and the pool is not yet under it
+	stocked   list.List // the members that may have an idle object. The store of any other is shut
+	wanting   wanting   // while there is one, none is stocked
+	yieldedAt int       // the slots when an object last gave way to a waiter, who may have its slot even past MaxTotal
+	forgotten api.ThingPoolStats
+}
+
+// NewKeyedThingPool returns an empty pool. Each option edits a config that starts as [DefaultKeyedThingPoolConfig].
+// It fails on a value that has no meaning, or when there is no way to make an object.
+func NewKeyedThingPool(f KeyedThingPoolFactory, options ...func(*KeyedThingPoolConfig)) (*KeyedThingPool, error) {
+	config := DefaultKeyedThingPoolConfig()
+	if err := config.edit(options...); err != nil {
+		return nil, err
+	}
+	if f.Make == nil && bound.KeyedMakeBound {
+		f.Make = bound.KeyedMake
+	}
+	var anyKey bound.Key
+	exist := bound.Bound | api.HooksOf(f.of(anyKey))
+	if exist&bound.HookMake == 0 {
+		return nil, errors.New("ThingPool: no way to make an object: set KeyedThingPoolFactory.Make, or generate the pool with -make")
+	}
+	p := &KeyedThingPool{factory: f}
+	p.group.Lock()
+	defer p.group.Unlock()
+	p.setConfigLocked(config)
+	p.group.Init(config.PerKey, exist, func() (cores []*pool.Core) {
+		p.eachLocked(func(m *member) { cores = append(cores, &m.core) })
+		return cores
+	})
+	return p, nil
+}
+
+// MustNewKeyedThingPool is [NewKeyedThingPool], but panics with its error.
+func MustNewKeyedThingPool(f KeyedThingPoolFactory, options ...func(*KeyedThingPoolConfig)) *KeyedThingPool {
+	p, err := NewKeyedThingPool(f, options...)
+	if err != nil {
+		panic(err)
+	}
+	return p
+}
+
+// Borrow is [pool.ThingPool.Borrow] for one key. The caller must end the lease.
+func (p *KeyedThingPool) Borrow(ctx context.Context, key bound.K) (pool.ThingPoolLease, error) {
+	return p.borrow(ctx, key, pool.AsConfigured)
+}
+
+// TryBorrow is Borrow that never waits for another borrower. It may still destroy one object, and make one.
+func (p *KeyedThingPool) TryBorrow(ctx context.Context, key bound.K) (pool.ThingPoolLease, error) {
+	return p.borrow(ctx, key, pool.NeverQueue)
+}
+
+// Get is Borrow that makes an object even past MaxActive and MaxTotal, and panics with Borrow's error.
+func (p *KeyedThingPool) Get(key bound.K) pool.ThingPoolLease {
+	return pool.Must(p.borrow(context.Background(), key, pool.AlwaysGrow))
+}
+
+func (p *KeyedThingPool) borrow(ctx context.Context, key bound.K, manner pool.Manner) (lease pool.ThingPoolLease, err error) {
+	if m, ok := p.members.Load(key); ok {
+		return m.(*member).core.Borrow(ctx, manner)
+	}
+	err = p.visit(key, func(c *pool.Core) (err error) {
+		lease, err = c.Borrow(ctx, manner)
+		return err
+	})
+	return lease, err
+}
+
+// Do is [pool.ThingPool.Do] for one key.
+func (p *KeyedThingPool) Do(ctx context.Context, key bound.K, use func(bound.V) error) error {
+	lease, err := p.Borrow(ctx, key)
+	if err != nil {
+		return err
+	}
+	return pool.Use(lease, use)
+}
+
+// Add is [pool.ThingPool.Add] for one key. It destroys nothing to make room.
+func (p *KeyedThingPool) Add(ctx context.Context, key bound.K) error {
+	return p.visit(key, func(c *pool.Core) error { return c.Add(ctx) })
+}
+
+// Prepare is [pool.ThingPool.Prepare] for one key, and has maintenance keep
+// MinIdle for that key until Remove. It destroys nothing to make room.
+func (p *KeyedThingPool) Prepare(ctx context.Context, key bound.K) error {
+	return p.visit(key, func(c *pool.Core) error { return c.Prepare(ctx) })
+}
+
+// Remove is Retire for one key, and undoes its Prepare. Loans count against the
+// key's MaxActive until they come back. A later borrow gets a new object.
+func (p *KeyedThingPool) Remove(key bound.K) {
+	if m, ok := p.members.Load(key); ok {
+		p.group.Lock()
+		c := m.(*member).Enter()
+		c.TopsUp = false
+		idle := c.ClearLocked(nil, true)
+		c.Unlock()
+		pool.DropAll(context.Background(), idle)
+	}
+}
+
+// Keys returns the keys that have an object, a borrower or a Prepare, in no order.
+func (p *KeyedThingPool) Keys() (keys []bound.K) {
+	p.group.Lock()
+	defer p.group.Unlock()
+	p.eachLocked(func(m *member) { keys = append(keys, m.key) })
+	return keys
+}
+
+// Evict makes one eviction run for each key, now.
+func (p *KeyedThingPool) Evict() error { return p.group.Evict() }
+
+// Clear destroys the idle objects of every key.
+func (p *KeyedThingPool) Clear() { p.group.Clear(false) }
+
+// Retire is Clear, and what is now on loan or being made is destroyed when it comes back.
+func (p *KeyedThingPool) Retire() { p.group.Clear(true) }
+
+// Config returns the current settings.
+func (p *KeyedThingPool) Config() KeyedThingPoolConfig { return *p.config.Load() }
+
+// Reconfigure is [pool.ThingPool.Reconfigure] for every key. Below a lowered
+// MaxTotal, the idle objects of keys that have not been used lately go first.
+func (p *KeyedThingPool) Reconfigure(edit func(*KeyedThingPoolConfig)) error {
+	for {
+		old := p.Config()
+		config := old
+		err := config.edit(edit)
+		if err == nil {
+			_, err = pool.Reedited(old.PerKey, func(c *api.ThingPoolConfig) { *c = config.PerKey })
+		}
+		if err != nil {
+			return err
+		}
+		p.group.Lock()
+		if p.Config() != old {
+			p.group.Unlock()
+			continue
+		}
+		surplus := p.group.ReconfigureLocked(config.PerKey)
+		p.eachLocked((*member).update)
+		p.setConfigLocked(config)
+		for p.hasSurplusLocked() && p.stocked.Len() > 0 {
+			if m, e := p.shedLocked(); e != nil {
+				surplus = append(surplus, pool.Condemned{Core: &m.core, Entry: e})
+			}
+		}
+		p.group.UnlockAll()
+		pool.DropAll(context.Background(), surplus)
+		return nil
+	}
+}
+
+func (p *KeyedThingPool) setConfigLocked(config KeyedThingPoolConfig) {
+	p.config.Store(&config)
+	limit := pool.Limit(config.MaxTotal)
+	p.surplus = (p.surplus || limit < p.maxTotal) && p.usage.Slots > limit
+	p.maxTotal = limit
+	p.exhausted = api.Reworded(fmt.Sprintf("ThingPool: exhausted under MaxTotal %d", limit), api.ErrThingPoolExhausted)
+}
+
+// Close is [pool.ThingPool.Close] for every key.
+func (p *KeyedThingPool) Close() error { return p.group.Close() }
+
+// Shutdown is [pool.ThingPool.Shutdown] for every key.
+func (p *KeyedThingPool) Shutdown(ctx context.Context) error { return p.group.Shutdown(ctx) }

@@ -1,0 +1,141 @@
+//go:build go1.22
+
+package pool
+
+import (
+	"sync/atomic"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/admission"
+	"github.com/poolgen/poolgen/templates/pool/internal/api"
+	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
+	"github.com/poolgen/poolgen/templates/pool/internal/store"
+	"github.com/poolgen/poolgen/templates/pool/internal/waiters"
+)
+
+// Core is one set of objects and its waiters. The store and the slots work without the group's
+// mutex while they are open. A caller that they refuse takes it: it shuts what it asks, so that the
+// answer stays true, and decides. Unlock then serves the waiters and opens what may be open.
+type Core struct {
+	settings atomic.Pointer[settings]
+	group    *Group
+	budget   Budget // nil unless the pool is keyed
+	hooks    hooks.Runner
+	store    store.Store
+	slots    admission.Counter
+
+	making, made, failed atomic.Int64           // makes
+	makeError            atomic.Pointer[string] // of the last make, if it failed
+	counted              atomic.Int64           // entries that are idle, active or lifted
+
+	// The group's mutex guards the rest.
+	dying      int      // entries that are condemned
+	doomed     []func() // background destroys that have not begun
+	destroying int      // and those that have
+	running    int      // background makes that are in the hook
+	pending    int      // and those whose object has no place yet
+	stocking   int      // makes of top-ups
+	runs       uint32   // eviction runs so far
+	surplus    bool     // MaxActive was lowered, and the pool is not yet under it
+	lingers    bool     // it has slots after Close, and so holds up Shutdown
+	evicting   bool     // for maintenance
+	overdue    bool     // a period ended meanwhile
+	TopsUp     bool     // maintenance keeps MinIdle
+	totals     api.ThingPoolStats
+	waiters    waiters.Queue // last, beside the mutex
+}
+
+// Init readies a core, which stays shut until its first Unlock.
+func (c *Core) Init(g *Group, f api.ThingPoolFactory, b Budget) {
+	c.group, c.budget, c.TopsUp, c.hooks = g, b, b == nil, hooks.Runner{Factory: f, Lifetime: g.lifetime, Spoil: c.spoil}
+	c.settings.Store(g.settings)
+	c.store.Init(g.settings.LIFO, g.settings.maxIdle)
+	c.waiters = waiters.Queue{Tasks: &g.Tasks, Totals: &c.totals, Expire: c.expire}
+}
+
+// enter locks, for a caller that holds no slot.
+func (c *Core) enter() *Core {
+	c.group.Lock()
+	if c.budget != nil {
+		return c.budget.Enter()
+	}
+	return c
+}
+
+// Unlock settles the core and releases the mutex.
+func (c *Core) Unlock() {
+	c.SettleLocked()
+	c.group.Unlock()
+}
+
+// SettleLocked acts on whatever has changed.
+func (c *Core) SettleLocked() {
+	s := c.settings.Load()
+	if c.waiters.Hasty > 0 || c.slots.Taken() < s.maxActive { // or else the first waiter is not worth a cache miss
+		c.ServeLocked()
+	}
+	for len(c.doomed) > 0 && (c.destroying == 0 || c.destroying < s.BackgroundDestroys) {
+		c.destroying++
+		c.spawn(c.doomed[0])
+		if c.doomed[0], c.doomed = nil, c.doomed[1:]; len(c.doomed) == 0 {
+			c.doomed = nil
+		}
+	}
+	if lingers := c.group.closed.Load() && c.slots.Taken() > 0; lingers != c.lingers {
+		c.lingers = lingers
+		if lingers {
+			c.group.Tasks.Add(1)
+		} else {
+			defer c.group.Tasks.Add(-1)
+		}
+	}
+	if c.budget != nil {
+		c.budget.Settle()
+	} else if c.waiters.Len > 0 {
+		return // the first of them has shut every part
+	} else if most := c.OpenLocked(); most < s.maxActive {
+		c.slots.Open(most)
+	} else {
+		c.slots.Open(s.maxActive)
+	}
+}
+
+// OpenLocked opens the store, unless each return needs a decision. It returns how many slots may be taken without one.
+func (c *Core) OpenLocked() int {
+	if c.waiters.Len > 0 || c.surplus || c.group.closed.Load() {
+		c.store.Shut()
+		return 0
+	}
+	return c.store.Open(c.slots.Taken(), c.settings.Load().quickBorrow)
+}
+
+// spawn runs job in a goroutine of the pool's own.
+func (c *Core) spawn(job func()) { c.group.Tasks.Go(func() { c.hooks.Shield(job) }) }
+
+// Stats is the body of ThingPool.Stats.
+func (c *Core) Stats() api.ThingPoolStats {
+	c.group.Lock()
+	defer c.group.Unlock()
+	return c.StatsLocked()
+}
+
+// StatsLocked shuts nothing, so that watching a pool does not slow it.
+func (c *Core) StatsLocked() api.ThingPoolStats {
+	c.notePeakLocked()
+	idle, loans := c.store.Counts()
+	s := c.totals
+	s.Borrowed, s.Made, s.MakeFailed, s.Idle, s.Waiting = s.Borrowed+loans, uint64(c.made.Load()), uint64(c.failed.Load()), idle, c.waiters.Len
+	if active := int(c.counted.Load()) - c.store.Lifted() - idle; active > 0 { // an object on the move can be seen twice
+		s.Active = active
+	}
+	return s
+}
+
+func (c *Core) notePeakLocked() {
+	if live := c.liveLocked(); live > c.totals.Peak {
+		c.totals.Peak = live
+	}
+}
+
+func (c *Core) liveLocked() int {
+	return int(uint64(c.made.Load()) - c.totals.Destroyed - c.totals.Detached)
+}

@@ -1,0 +1,69 @@
+//go:build go1.22
+
+package pool
+
+import (
+	"container/list"
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/api"
+	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
+	"github.com/poolgen/poolgen/templates/pool/internal/waiters"
+)
+
+// Group is what the cores of one pool share: a plain pool has one core, and a keyed pool one for each key.
+type Group struct {
+	// mu guards these, and each change of closed. No hook or callback runs under it.
+	mu          sync.Mutex
+	served      *waiters.Waiter // out of their queues but not yet woken
+	arrivals    uint64
+	settings    *settings
+	loans       list.List // under LeakAfter, oldest first
+	reporting   bool      // a leak
+	leakCheck   tasks.Alarm
+	maintenance tasks.Alarm
+
+	hooks    bound.Hooks // those that exist
+	cores    func() []*Core
+	lifetime context.Context
+	cancel   context.CancelFunc
+	spares   sync.Pool // of waiters
+	closed   atomic.Bool
+	Tasks    tasks.Tracker
+}
+
+// Init readies a locked group. It calls cores only under the mutex.
+func (g *Group) Init(config api.ThingPoolConfig, exist bound.Hooks, cores func() []*Core) {
+	g.Tasks.Init()
+	g.lifetime, g.cancel = context.WithCancel(context.Background())
+	g.hooks, g.cores, g.settings = exist, cores, &settings{}
+	g.leakCheck.Ring, g.maintenance.Ring = g.reportLeak, g.maintain
+	g.applyLocked(config, false)
+}
+
+// Lock takes the mutex. That is held for less time than a sync.Mutex pauses
+// between two attempts, so a few quick ones come first.
+func (g *Group) Lock() {
+	for range 200 {
+		if g.mu.TryLock() {
+			return
+		}
+	}
+	g.mu.Lock()
+}
+
+// Unlock releases the mutex, and then wakes the waiters that were served under it.
+// Waking can cost a system call, which nobody should have to queue behind.
+func (g *Group) Unlock() {
+	w := g.served
+	g.served = nil
+	g.mu.Unlock()
+	for w != nil {
+		next := w.Next
+		w.Woken <- struct{}{} // w changes hands
+		w = next
+	}
+}

@@ -1,0 +1,161 @@
+//go:build stepped
+
+package pool
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/templates/internal/stepped"
+	"github.com/poolgen/poolgen/templates/pool/internal/api"
+	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+)
+
+// steppedPool is a pool that notes who holds each object, and what has become of it.
+type steppedPool struct {
+	*ThingPool
+	t               *testing.T
+	made            int
+	loans           uint64
+	held, validated map[int]bool
+	destroyed       map[int]int
+}
+
+// steppedLoan is a lease that remembers its object.
+type steppedLoan struct {
+	ThingPoolLease
+	id int
+}
+
+// steppedLayout is one way that idle objects travel.
+type steppedLayout struct {
+	name         string
+	lifo, spread bool
+}
+
+var (
+	steppedShared  = steppedLayout{"one cache", true, false}
+	steppedSpread  = steppedLayout{"a cache each", true, true}
+	steppedFIFO    = steppedLayout{"ring", false, false}
+	steppedLayouts = []steppedLayout{steppedShared, steppedSpread, steppedFIFO}
+)
+
+// interleave runs a scenario in every order. Its pool starts with size idle objects,
+// numbered from 1, oldest first, which is also all that it may have.
+func interleave(t *testing.T, layouts []steppedLayout, size int, scenario func(*steppedPool) stepped.Trial) {
+	preemptions, err := strconv.Atoi(cmp.Or(os.Getenv("POOLGEN_PREEMPTIONS"), "2"))
+	require.NoError(t, err, "POOLGEN_PREEMPTIONS")
+	for _, layout := range layouts {
+		t.Run(layout.name, func(t *testing.T) {
+			schedules := stepped.Explore(t, preemptions, func(t *testing.T) stepped.Trial {
+				p := newSteppedPool(t, layout, size)
+				trial := scenario(p)
+				return stepped.Trial{Threads: trial.Threads, Check: func() {
+					if trial.Check != nil {
+						trial.Check()
+					}
+					p.checkAtRest()
+				}}
+			})
+			require.Greater(t, schedules, 20, "the engine is not built on the stepped types; run TestInterleavings")
+			t.Logf("%d schedules", schedules)
+		})
+	}
+}
+
+func newSteppedPool(t *testing.T, layout steppedLayout, size int) *steppedPool {
+	p := &steppedPool{t: t, held: map[int]bool{}, validated: map[int]bool{}, destroyed: map[int]int{}}
+	p.ThingPool = MustNewThingPool(api.ThingPoolFactory{
+		Make: func(context.Context) (*bound.Thing, error) {
+			p.made++
+			id := p.made
+			assert.LessOrEqual(t, p.made-len(p.destroyed), size, "live objects")
+			return &bound.Thing{ID: id, OnReset: func() { p.touch(id, "reset") }}, nil
+		},
+		Validate: func(_ context.Context, v *bound.Thing) error {
+			p.touch(v.ID, "validated")
+			p.validated[v.ID] = true
+			return nil
+		},
+		Destroy: func(_ context.Context, v *bound.Thing) error {
+			p.touch(v.ID, "destroyed")
+			p.destroyed[v.ID]++
+			return nil
+		},
+	}, func(c *api.ThingPoolConfig) { c.MaxActive, c.MaxIdle, c.LIFO = size, size, layout.lifo })
+	for range size {
+		require.NoError(t, p.Add(context.Background()))
+	}
+	if layout.spread {
+		p.core.store.Spread()
+		p.core.enter().Unlock() // opens the new caches
+	}
+	return p
+}
+
+// touch is a use of an object that nobody else may have.
+func (p *steppedPool) touch(id int, how string) {
+	stepped.Step()
+	if p.held[id] || p.destroyed[id] > 0 {
+		p.t.Errorf("object %d is %s while on loan (%t) or destroyed (%d)", id, how, p.held[id], p.destroyed[id])
+	}
+}
+
+// hold notes a loan, if err allows that there is one.
+func (p *steppedPool) hold(lease ThingPoolLease, err error) (steppedLoan, error) {
+	if err != nil {
+		return steppedLoan{}, err
+	}
+	id := lease.entry.Value.ID
+	p.touch(id, "lent")
+	p.held[id] = true
+	p.loans++
+	return steppedLoan{lease, id}, nil
+}
+
+// take borrows an object that must be there without a wait.
+func (p *steppedPool) take() steppedLoan {
+	loan, err := p.hold(p.TryBorrow(context.Background()))
+	assert.NoError(p.t, err)
+	return loan
+}
+
+func (p *steppedPool) wait(ctx context.Context) (steppedLoan, error) { return p.hold(p.Borrow(ctx)) }
+
+func (p *steppedPool) giveBack(loan steppedLoan) {
+	delete(p.held, loan.id)
+	loan.Return()
+}
+
+// cycle is a borrow that must not wait, and its return.
+func (p *steppedPool) cycle() { p.giveBack(p.take()) }
+
+// patientCycle is a borrow that may wait, and its return.
+func (p *steppedPool) patientCycle() {
+	loan, err := p.wait(context.Background())
+	assert.NoError(p.t, err)
+	p.giveBack(loan)
+}
+
+func (p *steppedPool) set(edit func(*api.ThingPoolConfig)) { assert.NoError(p.t, p.Reconfigure(edit)) }
+
+// checkAtRest checks the counts, and that closing finds every object that is not on loan.
+func (p *steppedPool) checkAtRest() {
+	t, s := p.t, p.Stats()
+	assert.Equal(t, len(p.held), s.Active, "Active")
+	assert.Equal(t, p.made-len(p.destroyed)-len(p.held), s.Idle, "Idle")
+	assert.Equal(t, p.loans, s.Borrowed, "Borrowed")
+	assert.Zero(t, s.Waiting, "Waiting")
+	assert.LessOrEqual(t, s.Idle, p.Config().MaxIdle, "Idle")
+	assert.LessOrEqual(t, p.made-len(p.destroyed), s.Peak, "Peak")
+	assert.Equal(t, p.made-len(p.destroyed), p.core.slots.Taken(), "slots")
+	p.set(func(c *api.ThingPoolConfig) { c.BackgroundDestroys = 0 })
+	assert.NoError(t, p.Close())
+	assert.Len(t, p.destroyed, p.made-len(p.held), "destroyed")
+}

@@ -1,0 +1,123 @@
+//go:build go1.22
+
+package pool
+
+import (
+	"context"
+	"errors"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/api"
+	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/store"
+)
+
+// ThingPoolLease is the right to use one object. It is a small value, safe to
+// copy: the first Return, Invalidate or Detach on any copy ends the loan. The
+// zero lease has ended. After Return or Invalidate, the object must not be used.
+type ThingPoolLease struct {
+	core  *Core
+	entry *store.Entry
+	stamp uint64
+}
+
+// Value returns the object. It panics once the lease has ended.
+func (l ThingPoolLease) Value() bound.V {
+	if l.Ended() {
+		panic(api.ErrThingPoolReturned)
+	}
+	return l.entry.Value
+}
+
+// Ended reports whether the loan is over.
+func (l ThingPoolLease) Ended() bool { return l.entry == nil || l.entry.Stamp() != l.stamp }
+
+// Return gives the object back. It is validated under TestOnReturn, passivated
+// and reset, and is destroyed if that fails or the pool has no room for it.
+// Return does nothing once the lease has ended, so it is safe to defer.
+func (l ThingPoolLease) Return() {
+	c, e := l.core, l.entry
+	if e == nil {
+		return
+	}
+	word, ended := e.End(l.stamp)
+	if !ended {
+		return
+	}
+	s := c.settings.Load()
+	if !s.quickReturn {
+		c.unwatch(e)
+		_ = c.takeBack(context.Background(), s, e, s.onReturn) // OnError has been told
+		return
+	}
+	if bound.Bound&bound.HookReset != 0 {
+		resetting := e // as hooks.Runner does, without the cost of a call
+		defer func() {
+			if resetting != nil {
+				c.spoil(context.Background(), resetting, true)
+			}
+		}()
+		if s.onReturn != 0 {
+			bound.Reset(e.Value)
+		}
+		resetting = nil
+	}
+	if s.keepsAges {
+		e.IdleSince = c.group.Tasks.Now()
+	}
+	if !c.store.TryPush(e, word) && !c.store.Put(e) {
+		c.place(context.Background(), e)
+	}
+}
+
+// Invalidate destroys the object, frees its slot, and gives destroy's error.
+// It gives [api.ErrThingPoolReturned] once the lease has ended.
+func (l ThingPoolLease) Invalidate() error {
+	if l.entry == nil || !l.end(&l.core.totals.DestroyedInvalidated) {
+		return api.ErrThingPoolReturned
+	}
+	defer l.core.free(l.entry, nil)
+	return l.core.callDestroy(context.Background(), l.entry)
+}
+
+// Detach ends the loan and frees the slot, and the caller keeps the object. No
+// hook runs. It panics once the lease has ended.
+func (l ThingPoolLease) Detach() bound.V {
+	if l.entry == nil || !l.end(&l.core.totals.Detached) {
+		panic(api.ErrThingPoolReturned)
+	}
+	l.core.free(l.entry, nil)
+	return l.entry.Value
+}
+
+// end ends the loan and condemns the object, unless the lease has ended.
+func (l ThingPoolLease) end(fate *uint64) bool {
+	if _, ended := l.entry.End(l.stamp); !ended {
+		return false
+	}
+	l.core.unwatch(l.entry)
+	l.core.condemn(l.entry, fate)
+	return true
+}
+
+// Use calls use with the object of l, and ends the loan as Do says.
+func Use(l ThingPoolLease, use func(bound.V) error) error {
+	keep := false
+	defer func() {
+		if keep {
+			l.Return()
+		} else if l.end(&l.core.totals.DestroyedInvalidated) {
+			l.core.Drop(context.Background(), l.entry, nil, nil)
+		}
+	}()
+	err := use(l.entry.Value)
+	keep = !errors.Is(err, api.ErrThingPoolDiscard)
+	return err
+}
+
+// Must returns l, or panics with err.
+func Must(l ThingPoolLease, err error) ThingPoolLease {
+	if err != nil {
+		panic(err)
+	}
+	return l
+}
