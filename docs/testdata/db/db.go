@@ -1,0 +1,5 @@
+package db
+
+type Conn struct{}
+
+func Dial() *Conn { return &Conn{} }
