@@ -1,11 +1,14 @@
 #!/bin/sh
-# Runs the tests of every module. The arguments go to go test, as in ./test.sh -race.
+# Runs the tests of every module, and checks that no generated file is stale.
+# The arguments go to go test, as in ./test.sh -race.
 set -eu
 cd "$(dirname "$0")"
 
-for module in . bench examples generated/metrics; do
+POOLGEN_CHECK=1 ./generate.sh
+for module in . bench docs examples generated/metrics; do
 	go -C "$module" test -timeout 30m "$@" ./...
 done
 
 # go test names a skipped test only with -v.
 command -v redis-server >/dev/null || echo "skipped: the Redis example's tests, which need redis-server"
+command -v promtool >/dev/null || echo "skipped: the test of the manual's PromQL, which needs promtool"
