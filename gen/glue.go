@@ -33,20 +33,18 @@ func (p *pool) hookList(in *part) string {
 
 // addGlue writes what templates/pool/internal/bound/glue.go is the twin of.
 func (p *pool) addGlue(file *jen.File) {
-	file.Comment(p.rename("thingPoolValue names the pooled type inside functions, where a local could hide it."))
-	file.Type().Add(p.id("thingPoolValue")).Op("=").Add(exprCode(p.value.expr)).Line()
 	file.Comment(p.rename("thingPoolBound is the set of hooks that were bound at generation time."))
 	file.Const().Add(p.id("thingPoolBound")).Op("=").Add(p.boundSet(hooks...)).Line()
-	file.Comment("The functions below give each bound hook one signature. The pool calls no unbound one.").Line()
+	file.Comment("The functions below give each bound hook one signature. The pool calls no unbound one.")
 	for _, h := range hooks {
-		file.Add(p.hookFunc(h)).Line()
+		file.Add(p.hookFunc(h))
 	}
 }
 
 // addKeyedGlue writes what templates/pool/internal/bound/glue_keyed.go is the twin of.
 func (p *pool) addKeyedGlue(file *jen.File) {
-	file.Comment(p.rename("thingPoolKey names the key's type inside functions, where a local could hide it."))
-	file.Type().Add(p.id("thingPoolKey")).Op("=").Add(exprCode(p.key.expr)).Line()
+	file.Comment("These name the key's type and the pooled type inside functions, where a local could hide them.")
+	file.Type().Defs(p.id("thingPoolKey").Op("=").Add(exprCode(p.key.expr)), p.id("thingPoolKeyedValue").Op("=").Add(exprCode(p.value.expr))).Line()
 	file.Comment(p.rename("thingPoolKeyedMakeBound is whether a make that takes the key was bound at generation time."))
 	file.Const().Add(p.id("thingPoolKeyedMakeBound")).Op("=").Lit(p.bindings[keyedMakeHook] != nil).Line()
 	file.Comment(p.rename("thingPoolKeyedMake calls that make. The pool does not call it if there is none."))

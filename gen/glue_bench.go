@@ -24,7 +24,7 @@ func (p *pool) addBenchGlue(file *jen.File) {
 		factory, mayRun = factory.Values(), p.boundSet(makeHook, resetHook)
 		comment = "real objects, and only the hooks that do no I/O."
 	default:
-		standIn := jen.Func().Params(jen.Qual("context", "Context")).Params(p.id("thingPoolValue"), jen.Error()).
+		standIn := jen.Func().Params(jen.Qual("context", "Context")).Params(p.id("thingPoolBenchValue"), jen.Error()).
 			Block(jen.Return(p.standIn(), jen.Nil()))
 		factory, mayRun = factory.Values(jen.Id("Make").Op(":").Add(standIn)), p.boundSet()
 		comment = "stand-in objects and no hooks, which need real ones."
@@ -39,10 +39,12 @@ func (p *pool) addBenchGlue(file *jen.File) {
 		v = p.local("v", reference{name: p.benchUse})
 		use, caveat = jen.Id(p.benchUse).Call(v), ""
 	}
+	file.Comment(p.rename("thingPoolBenchValue names the pooled type inside functions, where a local could hide it."))
+	file.Type().Add(p.id("thingPoolBenchValue")).Op("=").Add(exprCode(p.value.expr)).Line()
 	file.Comment(p.rename("thingPoolBenchCaveat says what the benchmarks leave out, if anything. poolgen bench reads it."))
 	file.Const().Add(p.id("thingPoolBenchCaveat")).Op("=").Lit(caveat).Line()
 	file.Comment(p.rename("thingPoolBenchUse is what each operation does with its object."))
-	file.Func().Add(p.id("thingPoolBenchUse")).Params(v.Clone().Add(p.id("thingPoolValue"))).Op("{").Add(use).Op("}")
+	file.Func().Add(p.id("thingPoolBenchUse")).Params(v.Clone().Add(p.id("thingPoolBenchValue"))).Op("{").Add(use).Op("}")
 }
 
 // resetNeedsAFilledField reports whether reset is promoted from an embedded
@@ -68,7 +70,7 @@ func (p *pool) standIn() *jen.Statement {
 	if p.value.zero != nil {
 		return exprCode(p.value.zero)
 	}
-	v := p.id("thingPoolValue")
+	v := p.id("thingPoolBenchValue")
 	reflected := jen.Qual("reflect", "TypeFor").Types(v).Call()
 	switch p.value.typ.Underlying().(type) {
 	case *types.Interface:

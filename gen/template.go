@@ -110,7 +110,7 @@ func parseTemplate(name string) (*template, error) {
 	if file.Doc != nil {
 		// A part's package comment becomes its heading.
 		part := path.Base(path.Dir(name))
-		t.pieces = []piece{{text: "\n// ======== " + part + " ========\n//\n// This part"}}
+		t.pieces = []piece{{text: "\n// ======== The part " + part}}
 		cuts, from = append(cuts, cut{pos: file.Doc.End(), end: from}), file.Doc.Pos()+token.Pos(len("// Package "+part))
 	}
 	slices.SortFunc(cuts, func(a, b cut) int { return cmp.Compare(a.pos, b.pos) })

@@ -17,7 +17,7 @@ import (
 var steppedForms = []struct{ pattern, replacement string }{
 	{`"sync"`, "sync " + steppedPath},
 	{`"sync/atomic"`, "atomic " + steppedPath},
-	{`(?m)((?:\w+\.)?cells?(?:[(\[].*[)\]])?) <- (\w+)`, "stepped.Send($1, $2)"},
+	{`(?m)((?:\w+\.)?cells?(?:[(\[].*[)\]])?) <- (.+)$`, "stepped.Send($1, $2)"},
 	{`<-((?:\w+\.)?cell(?:\((?:[^()]|\([^()]*\))*\))?)`, "stepped.Receive($1)"},
 	{`if r\.ends\.CompareAndSwap\(.*\) {`, "$0 stepped.Step();"}, // a reservation is one step, and its use another
 	{`select {\n\s*case <-(.*):\n\s*case <-(.*):`, "switch stepped.Select($1, $2) {\ncase 0:\ncase 1:"},

@@ -264,7 +264,7 @@ func TestTheUsersTypeIsSpelledOnlyWhereNothingCanHideIt(t *testing.T) {
 	c.inspect(t, listed, func(n ast.Node, stack []ast.Node) string {
 		inBody := slices.ContainsFunc(stack, func(outer ast.Node) bool { _, ok := outer.(*ast.BlockStmt); return ok })
 		if object := c.used(n); inBody && (object == c.pkg.Scope().Lookup("V") || object == c.pkg.Scope().Lookup("K")) {
-			return "a function body must say bound.Value and bound.Key, not bound.V and bound.K"
+			return "a function body must use an alias from the glue, not bound.V or bound.K"
 		}
 		return ""
 	})

@@ -16,9 +16,7 @@ import (
 	"time"
 )
 
-// ======== benchmark ========
-//
-// This part holds the generated benchmarks, and the pools that they compare with.
+// ======== The part benchmark holds the generated benchmarks, and the pools that they compare with.
 
 // BenchmarkMessagePool compares the pool with a sync.Cond pool, with sync.Pool and
 // with no pool. One operation is a borrow, a use and a return. For a table and a
@@ -440,7 +438,7 @@ func openMessagePoolBenchUnpooled(_ *testing.B, f MessagePoolFactory, allowed me
 	return &messagePoolBenchUnpooled{
 		hooks:    bindMessagePoolCondHooks(f, allowed&^messagePoolHookValidate), // without a pool, nobody would test a new object
 		destroys: f.Destroy != nil || allowed&messagePoolHookDestroy != 0,
-		held:     make([]messagePoolValue, objects),
+		held:     make([]messagePoolBenchValue, objects),
 	}
 }
 
@@ -804,8 +802,11 @@ func messagePoolBenchSetup(*testing.B) (MessagePoolFactory, messagePoolHooks) {
 	return MessagePoolFactory{}, messagePoolHookMake | messagePoolHookReset
 }
 
+// messagePoolBenchValue names the pooled type inside functions, where a local could hide it.
+type messagePoolBenchValue = *Message
+
 // messagePoolBenchCaveat says what the benchmarks leave out, if anything. poolgen bench reads it.
 const messagePoolBenchCaveat = "The objects were never used, so a pool may save far more than this shows. Name a func(*Message) with -bench-use."
 
 // messagePoolBenchUse is what each operation does with its object.
-func messagePoolBenchUse(messagePoolValue) {}
+func messagePoolBenchUse(messagePoolBenchValue) {}

@@ -13,9 +13,7 @@ import (
 	"time"
 )
 
-// ======== keyed ========
-//
-// This part is a pool for each key, under one cap. Each key has a core of the plain pool.
+// ======== The part keyed is a pool for each key, under one cap. Each key has a core of the plain pool.
 
 // KeyedMessagePool is a [MessagePool] for each key, with a cap on the objects of all keys together. It
 // is modelled on GenericKeyedObjectPool in Apache commons-pool. Create one with [NewKeyedMessagePool].
@@ -73,34 +71,30 @@ func NewKeyedMessagePool(f KeyedMessagePoolFactory, options ...func(*KeyedMessag
 
 // MustNewKeyedMessagePool is [NewKeyedMessagePool], but panics with its error.
 func MustNewKeyedMessagePool(f KeyedMessagePoolFactory, options ...func(*KeyedMessagePoolConfig)) *KeyedMessagePool {
-	p, err := NewKeyedMessagePool(f, options...)
-	if err != nil {
-		panic(err)
-	}
-	return p
+	return messagePoolMust(NewKeyedMessagePool(f, options...))
 }
 
 // Borrow is [MessagePool.Borrow] for one key. The caller must end the lease.
 func (p *KeyedMessagePool) Borrow(ctx context.Context, key string) (MessagePoolLease, error) {
-	return p.borrow(ctx, key, messagePoolAsConfigured)
+	return p.borrow(ctx, key, MessagePoolBlock)
 }
 
 // TryBorrow is Borrow that never waits for another borrower. It may still destroy one object, and make one.
 func (p *KeyedMessagePool) TryBorrow(ctx context.Context, key string) (MessagePoolLease, error) {
-	return p.borrow(ctx, key, messagePoolNeverQueue)
+	return p.borrow(ctx, key, MessagePoolFail)
 }
 
 // Get is Borrow that makes an object even past MaxActive and MaxTotal, and panics with Borrow's error.
 func (p *KeyedMessagePool) Get(key string) MessagePoolLease {
-	return messagePoolMust(p.borrow(context.Background(), key, messagePoolAlwaysGrow))
+	return messagePoolMust(p.borrow(context.Background(), key, MessagePoolGrow))
 }
 
-func (p *KeyedMessagePool) borrow(ctx context.Context, key string, manner messagePoolManner) (lease MessagePoolLease, err error) {
+func (p *KeyedMessagePool) borrow(ctx context.Context, key string, asked MessagePoolAction) (lease MessagePoolLease, err error) {
 	if m, ok := p.members.Load(key); ok {
-		return m.(*messagePoolMember).core.Borrow(ctx, manner)
+		return m.(*messagePoolMember).core.Borrow(ctx, asked)
 	}
 	err = p.visit(key, func(c *messagePoolCore) (err error) {
-		lease, err = c.Borrow(ctx, manner)
+		lease, err = c.Borrow(ctx, asked)
 		return err
 	})
 	return lease, err
@@ -109,10 +103,7 @@ func (p *KeyedMessagePool) borrow(ctx context.Context, key string, manner messag
 // Do is [MessagePool.Do] for one key.
 func (p *KeyedMessagePool) Do(ctx context.Context, key string, use func(*Message) error) error {
 	lease, err := p.Borrow(ctx, key)
-	if err != nil {
-		return err
-	}
-	return messagePoolUse(lease, use)
+	return messagePoolUse(lease, err, use)
 }
 
 // Add is [MessagePool.Add] for one key. It destroys nothing to make room.
@@ -135,7 +126,7 @@ func (p *KeyedMessagePool) Remove(key string) {
 		c.TopsUp = false
 		idle := c.ClearLocked(nil, true)
 		c.Unlock()
-		messagePoolDropAll(context.Background(), idle)
+		messagePoolDropAll(idle)
 	}
 }
 
@@ -162,33 +153,28 @@ func (p *KeyedMessagePool) Config() KeyedMessagePoolConfig { return *p.config.Lo
 // Reconfigure is [MessagePool.Reconfigure] for every key. Below a lowered
 // MaxTotal, the idle objects of keys that have not been used lately go first.
 func (p *KeyedMessagePool) Reconfigure(edit func(*KeyedMessagePoolConfig)) error {
-	for {
-		old := p.Config()
-		config := old
-		err := config.edit(edit)
-		if err == nil {
-			_, err = messagePoolReedited(old.PerKey, func(c *MessagePoolConfig) { *c = config.PerKey })
-		}
-		if err != nil {
-			return err
-		}
-		p.group.Lock()
-		if p.Config() != old {
-			p.group.Unlock()
-			continue
-		}
-		surplus := p.group.ReconfigureLocked(config.PerKey)
+	old := p.Config()
+	config := old
+	if err := config.edit(edit); err != nil {
+		return err
+	}
+	p.group.Lock()
+	if p.Config() != old {
+		p.group.Unlock()
+		return p.Reconfigure(edit)
+	}
+	surplus, err := p.group.ReconfigureLocked(config.PerKey)
+	if err == nil {
 		p.eachLocked((*messagePoolMember).update)
 		p.setConfigLocked(config)
-		for p.hasSurplusLocked() && p.stocked.Len() > 0 {
-			if m, e := p.shedLocked(); e != nil {
-				surplus = append(surplus, messagePoolCondemned{Core: &m.core, Entry: e})
-			}
-		}
-		p.group.UnlockAll()
-		messagePoolDropAll(context.Background(), surplus)
-		return nil
 	}
+	for err == nil && p.hasSurplusLocked() && p.stocked.Len() > 0 {
+		if m, e := p.shedLocked(); e != nil {
+			surplus = append(surplus, messagePoolCondemned{Core: &m.core, Entry: e})
+		}
+	}
+	p.group.UnlockAndDrop(surplus)
+	return err
 }
 
 func (p *KeyedMessagePool) setConfigLocked(config KeyedMessagePoolConfig) {
@@ -227,7 +213,7 @@ func (m *messagePoolMember) Settle() {
 }
 
 // Claim is part of [messagePoolBudget].
-func (m *messagePoolMember) Claim(arrival uint64, evict bool) (messagePoolRoom, bool) {
+func (m *messagePoolMember) Claim(arrival uint64) (messagePoolRoom, bool) {
 	p := m.owner
 	m.update()
 	if p.wantedBefore(arrival) {
@@ -237,7 +223,7 @@ func (m *messagePoolMember) Claim(arrival uint64, evict bool) (messagePoolRoom, 
 		p.yieldedAt = 0
 		return nil, true
 	}
-	for evict && p.stocked.Len() > 0 {
+	for arrival != messagePoolNobody && p.stocked.Len() > 0 {
 		if other, e := p.shedLocked(); e != nil {
 			return m.roomFrom(other, e), true
 		}
@@ -285,7 +271,7 @@ func (p *KeyedMessagePool) shedLocked() (*messagePoolMember, *messagePoolEntry) 
 		p.stocked.MoveToBack(m.stocked)
 		m = p.stocked.Front().Value.(*messagePoolMember)
 	}
-	e := m.core.ShedLocked().Entry
+	e := m.core.ShedLocked()
 	if e == nil {
 		m.unstock()
 	}
@@ -304,18 +290,18 @@ func (m *messagePoolMember) roomFrom(other *messagePoolMember, e *messagePoolEnt
 			other.ceded--
 		}
 	}
+	destroyed := make(chan struct{})
+	e.Freed = func() {
+		takeBack()
+		close(destroyed)
+	}
 	return func(ctx context.Context, deadline time.Duration) error {
-		destroyed := make(chan struct{})
-		freed := func() {
-			takeBack()
-			close(destroyed)
-		}
 		if ctx == m.owner.group.Lifetime() { // a background make, whose borrower waits in the queue
-			other.core.DropApart(e, freed)
+			messagePoolDropApart([]messagePoolCondemned{{Core: &other.core, Entry: e}})
 			<-destroyed
 			return nil
 		}
-		other.core.Drop(ctx, e, nil, freed)
+		other.core.Drop(ctx, e, nil)
 		select {
 		case <-destroyed:
 			return ctx.Err()
@@ -377,7 +363,12 @@ func DefaultKeyedMessagePoolConfig() KeyedMessagePoolConfig {
 
 // Apply is [MessagePoolConfig.Apply] for the fields of PerKey, and for maxTotal beside them.
 func (c *KeyedMessagePoolConfig) Apply(settings map[string]any) error {
-	return messagePoolApplySettings(&c.PerKey, settings, map[string]*int{"maxtotal": &c.MaxTotal})
+	maxTotal := c.MaxTotal
+	err := messagePoolApplySettings(&c.PerKey, settings, map[string]any{"maxtotal": &maxTotal})
+	if err == nil {
+		c.MaxTotal = maxTotal
+	}
+	return err
 }
 
 func (c *KeyedMessagePoolConfig) edit(edits ...func(*KeyedMessagePoolConfig)) error {
@@ -405,7 +396,7 @@ type KeyedMessagePoolFactory struct {
 func (f *KeyedMessagePoolFactory) of(key string) MessagePoolFactory {
 	plain := MessagePoolFactory{Activate: f.Activate, Validate: f.Validate, Passivate: f.Passivate, Destroy: f.Destroy}
 	if f.Make != nil {
-		plain.Make = func(ctx context.Context) (messagePoolValue, error) { return f.Make(ctx, key) }
+		plain.Make = func(ctx context.Context) (messagePoolKeyedValue, error) { return f.Make(ctx, key) }
 	}
 	if f.OnError != nil {
 		plain.OnError = func(err error) { f.OnError(key, err) }
@@ -629,11 +620,22 @@ func (c *messagePoolCore) UsageLocked() messagePoolUsage {
 	return u
 }
 
+// ShedLocked condemns the oldest idle object as surplus, if there is one, and leaves the store shut.
+func (c *messagePoolCore) ShedLocked() *messagePoolEntry {
+	if e := c.store.Remove(false); e != nil {
+		return c.condemnLocked(e, &c.totals.DestroyedSurplus)
+	}
+	return nil
+}
+
 // Lifetime returns the context of the pool's own goroutines.
 func (g *messagePoolGroup) Lifetime() context.Context { return g.lifetime }
 
-// messagePoolKey names the key's type inside functions, where a local could hide it.
-type messagePoolKey = string
+// These name the key's type and the pooled type inside functions, where a local could hide them.
+type (
+	messagePoolKey        = string
+	messagePoolKeyedValue = *Message
+)
 
 // messagePoolKeyedMakeBound is whether a make that takes the key was bound at generation time.
 const messagePoolKeyedMakeBound = false

@@ -15,9 +15,7 @@ import (
 	"github.com/gomodule/redigo/redis"
 )
 
-// ======== keyed ========
-//
-// This part is a pool for each key, under one cap. Each key has a core of the plain pool.
+// ======== The part keyed is a pool for each key, under one cap. Each key has a core of the plain pool.
 
 // KeyedConnPool is a [ConnPool] for each key, with a cap on the objects of all keys together. It
 // is modelled on GenericKeyedObjectPool in Apache commons-pool. Create one with [NewKeyedConnPool].
@@ -76,34 +74,30 @@ func NewKeyedConnPool(f KeyedConnPoolFactory, options ...func(*KeyedConnPoolConf
 
 // MustNewKeyedConnPool is [NewKeyedConnPool], but panics with its error.
 func MustNewKeyedConnPool(f KeyedConnPoolFactory, options ...func(*KeyedConnPoolConfig)) *KeyedConnPool {
-	p, err := NewKeyedConnPool(f, options...)
-	if err != nil {
-		panic(err)
-	}
-	return p
+	return connPoolMust(NewKeyedConnPool(f, options...))
 }
 
 // Borrow is [ConnPool.Borrow] for one key. The caller must end the lease.
 func (p *KeyedConnPool) Borrow(ctx context.Context, key string) (ConnPoolLease, error) {
-	return p.borrow(ctx, key, connPoolAsConfigured)
+	return p.borrow(ctx, key, ConnPoolBlock)
 }
 
 // TryBorrow is Borrow that never waits for another borrower. It may still destroy one object, and make one.
 func (p *KeyedConnPool) TryBorrow(ctx context.Context, key string) (ConnPoolLease, error) {
-	return p.borrow(ctx, key, connPoolNeverQueue)
+	return p.borrow(ctx, key, ConnPoolFail)
 }
 
 // Get is Borrow that makes an object even past MaxActive and MaxTotal, and panics with Borrow's error.
 func (p *KeyedConnPool) Get(key string) ConnPoolLease {
-	return connPoolMust(p.borrow(context.Background(), key, connPoolAlwaysGrow))
+	return connPoolMust(p.borrow(context.Background(), key, ConnPoolGrow))
 }
 
-func (p *KeyedConnPool) borrow(ctx context.Context, key string, manner connPoolManner) (lease ConnPoolLease, err error) {
+func (p *KeyedConnPool) borrow(ctx context.Context, key string, asked ConnPoolAction) (lease ConnPoolLease, err error) {
 	if m, ok := p.members.Load(key); ok {
-		return m.(*connPoolMember).core.Borrow(ctx, manner)
+		return m.(*connPoolMember).core.Borrow(ctx, asked)
 	}
 	err = p.visit(key, func(c *connPoolCore) (err error) {
-		lease, err = c.Borrow(ctx, manner)
+		lease, err = c.Borrow(ctx, asked)
 		return err
 	})
 	return lease, err
@@ -112,10 +106,7 @@ func (p *KeyedConnPool) borrow(ctx context.Context, key string, manner connPoolM
 // Do is [ConnPool.Do] for one key.
 func (p *KeyedConnPool) Do(ctx context.Context, key string, use func(redis.Conn) error) error {
 	lease, err := p.Borrow(ctx, key)
-	if err != nil {
-		return err
-	}
-	return connPoolUse(lease, use)
+	return connPoolUse(lease, err, use)
 }
 
 // Add is [ConnPool.Add] for one key. It destroys nothing to make room.
@@ -138,7 +129,7 @@ func (p *KeyedConnPool) Remove(key string) {
 		c.TopsUp = false
 		idle := c.ClearLocked(nil, true)
 		c.Unlock()
-		connPoolDropAll(context.Background(), idle)
+		connPoolDropAll(idle)
 	}
 }
 
@@ -165,33 +156,28 @@ func (p *KeyedConnPool) Config() KeyedConnPoolConfig { return *p.config.Load() }
 // Reconfigure is [ConnPool.Reconfigure] for every key. Below a lowered
 // MaxTotal, the idle objects of keys that have not been used lately go first.
 func (p *KeyedConnPool) Reconfigure(edit func(*KeyedConnPoolConfig)) error {
-	for {
-		old := p.Config()
-		config := old
-		err := config.edit(edit)
-		if err == nil {
-			_, err = connPoolReedited(old.PerKey, func(c *ConnPoolConfig) { *c = config.PerKey })
-		}
-		if err != nil {
-			return err
-		}
-		p.group.Lock()
-		if p.Config() != old {
-			p.group.Unlock()
-			continue
-		}
-		surplus := p.group.ReconfigureLocked(config.PerKey)
+	old := p.Config()
+	config := old
+	if err := config.edit(edit); err != nil {
+		return err
+	}
+	p.group.Lock()
+	if p.Config() != old {
+		p.group.Unlock()
+		return p.Reconfigure(edit)
+	}
+	surplus, err := p.group.ReconfigureLocked(config.PerKey)
+	if err == nil {
 		p.eachLocked((*connPoolMember).update)
 		p.setConfigLocked(config)
-		for p.hasSurplusLocked() && p.stocked.Len() > 0 {
-			if m, e := p.shedLocked(); e != nil {
-				surplus = append(surplus, connPoolCondemned{Core: &m.core, Entry: e})
-			}
-		}
-		p.group.UnlockAll()
-		connPoolDropAll(context.Background(), surplus)
-		return nil
 	}
+	for err == nil && p.hasSurplusLocked() && p.stocked.Len() > 0 {
+		if m, e := p.shedLocked(); e != nil {
+			surplus = append(surplus, connPoolCondemned{Core: &m.core, Entry: e})
+		}
+	}
+	p.group.UnlockAndDrop(surplus)
+	return err
 }
 
 func (p *KeyedConnPool) setConfigLocked(config KeyedConnPoolConfig) {
@@ -230,7 +216,7 @@ func (m *connPoolMember) Settle() {
 }
 
 // Claim is part of [connPoolBudget].
-func (m *connPoolMember) Claim(arrival uint64, evict bool) (connPoolRoom, bool) {
+func (m *connPoolMember) Claim(arrival uint64) (connPoolRoom, bool) {
 	p := m.owner
 	m.update()
 	if p.wantedBefore(arrival) {
@@ -240,7 +226,7 @@ func (m *connPoolMember) Claim(arrival uint64, evict bool) (connPoolRoom, bool) 
 		p.yieldedAt = 0
 		return nil, true
 	}
-	for evict && p.stocked.Len() > 0 {
+	for arrival != connPoolNobody && p.stocked.Len() > 0 {
 		if other, e := p.shedLocked(); e != nil {
 			return m.roomFrom(other, e), true
 		}
@@ -288,7 +274,7 @@ func (p *KeyedConnPool) shedLocked() (*connPoolMember, *connPoolEntry) {
 		p.stocked.MoveToBack(m.stocked)
 		m = p.stocked.Front().Value.(*connPoolMember)
 	}
-	e := m.core.ShedLocked().Entry
+	e := m.core.ShedLocked()
 	if e == nil {
 		m.unstock()
 	}
@@ -307,18 +293,18 @@ func (m *connPoolMember) roomFrom(other *connPoolMember, e *connPoolEntry) connP
 			other.ceded--
 		}
 	}
+	destroyed := make(chan struct{})
+	e.Freed = func() {
+		takeBack()
+		close(destroyed)
+	}
 	return func(ctx context.Context, deadline time.Duration) error {
-		destroyed := make(chan struct{})
-		freed := func() {
-			takeBack()
-			close(destroyed)
-		}
 		if ctx == m.owner.group.Lifetime() { // a background make, whose borrower waits in the queue
-			other.core.DropApart(e, freed)
+			connPoolDropApart([]connPoolCondemned{{Core: &other.core, Entry: e}})
 			<-destroyed
 			return nil
 		}
-		other.core.Drop(ctx, e, nil, freed)
+		other.core.Drop(ctx, e, nil)
 		select {
 		case <-destroyed:
 			return ctx.Err()
@@ -380,7 +366,12 @@ func DefaultKeyedConnPoolConfig() KeyedConnPoolConfig {
 
 // Apply is [ConnPoolConfig.Apply] for the fields of PerKey, and for maxTotal beside them.
 func (c *KeyedConnPoolConfig) Apply(settings map[string]any) error {
-	return connPoolApplySettings(&c.PerKey, settings, map[string]*int{"maxtotal": &c.MaxTotal})
+	maxTotal := c.MaxTotal
+	err := connPoolApplySettings(&c.PerKey, settings, map[string]any{"maxtotal": &maxTotal})
+	if err == nil {
+		c.MaxTotal = maxTotal
+	}
+	return err
 }
 
 func (c *KeyedConnPoolConfig) edit(edits ...func(*KeyedConnPoolConfig)) error {
@@ -408,7 +399,7 @@ type KeyedConnPoolFactory struct {
 func (f *KeyedConnPoolFactory) of(key string) ConnPoolFactory {
 	plain := ConnPoolFactory{Activate: f.Activate, Validate: f.Validate, Passivate: f.Passivate, Destroy: f.Destroy}
 	if f.Make != nil {
-		plain.Make = func(ctx context.Context) (connPoolValue, error) { return f.Make(ctx, key) }
+		plain.Make = func(ctx context.Context) (connPoolKeyedValue, error) { return f.Make(ctx, key) }
 	}
 	if f.OnError != nil {
 		plain.OnError = func(err error) { f.OnError(key, err) }
@@ -632,11 +623,22 @@ func (c *connPoolCore) UsageLocked() connPoolUsage {
 	return u
 }
 
+// ShedLocked condemns the oldest idle object as surplus, if there is one, and leaves the store shut.
+func (c *connPoolCore) ShedLocked() *connPoolEntry {
+	if e := c.store.Remove(false); e != nil {
+		return c.condemnLocked(e, &c.totals.DestroyedSurplus)
+	}
+	return nil
+}
+
 // Lifetime returns the context of the pool's own goroutines.
 func (g *connPoolGroup) Lifetime() context.Context { return g.lifetime }
 
-// connPoolKey names the key's type inside functions, where a local could hide it.
-type connPoolKey = string
+// These name the key's type and the pooled type inside functions, where a local could hide them.
+type (
+	connPoolKey        = string
+	connPoolKeyedValue = redis.Conn
+)
 
 // connPoolKeyedMakeBound is whether a make that takes the key was bound at generation time.
 const connPoolKeyedMakeBound = false

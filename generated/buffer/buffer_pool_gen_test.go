@@ -17,9 +17,7 @@ import (
 	"time"
 )
 
-// ======== benchmark ========
-//
-// This part holds the generated benchmarks, and the pools that they compare with.
+// ======== The part benchmark holds the generated benchmarks, and the pools that they compare with.
 
 // BenchmarkBufferPool compares the pool with a sync.Cond pool, with sync.Pool and
 // with no pool. One operation is a borrow, a use and a return. For a table and a
@@ -441,7 +439,7 @@ func openBufferPoolBenchUnpooled(_ *testing.B, f BufferPoolFactory, allowed buff
 	return &bufferPoolBenchUnpooled{
 		hooks:    bindBufferPoolCondHooks(f, allowed&^bufferPoolHookValidate), // without a pool, nobody would test a new object
 		destroys: f.Destroy != nil || allowed&bufferPoolHookDestroy != 0,
-		held:     make([]bufferPoolValue, objects),
+		held:     make([]bufferPoolBenchValue, objects),
 	}
 }
 
@@ -805,8 +803,11 @@ func bufferPoolBenchSetup(*testing.B) (BufferPoolFactory, bufferPoolHooks) {
 	return BufferPoolFactory{}, bufferPoolHookMake | bufferPoolHookReset
 }
 
+// bufferPoolBenchValue names the pooled type inside functions, where a local could hide it.
+type bufferPoolBenchValue = *bytes.Buffer
+
 // bufferPoolBenchCaveat says what the benchmarks leave out, if anything. poolgen bench reads it.
 const bufferPoolBenchCaveat = "The objects were never used, so a pool may save far more than this shows. Name a func(*bytes.Buffer) with -bench-use."
 
 // bufferPoolBenchUse is what each operation does with its object.
-func bufferPoolBenchUse(bufferPoolValue) {}
+func bufferPoolBenchUse(bufferPoolBenchValue) {}

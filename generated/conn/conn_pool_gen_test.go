@@ -16,9 +16,7 @@ import (
 	"time"
 )
 
-// ======== benchmark ========
-//
-// This part holds the generated benchmarks, and the pools that they compare with.
+// ======== The part benchmark holds the generated benchmarks, and the pools that they compare with.
 
 // BenchmarkConnPool compares the pool with a sync.Cond pool, with sync.Pool and
 // with no pool. One operation is a borrow, a use and a return. For a table and a
@@ -440,7 +438,7 @@ func openConnPoolBenchUnpooled(_ *testing.B, f ConnPoolFactory, allowed connPool
 	return &connPoolBenchUnpooled{
 		hooks:    bindConnPoolCondHooks(f, allowed&^connPoolHookValidate), // without a pool, nobody would test a new object
 		destroys: f.Destroy != nil || allowed&connPoolHookDestroy != 0,
-		held:     make([]connPoolValue, objects),
+		held:     make([]connPoolBenchValue, objects),
 	}
 }
 
@@ -804,8 +802,11 @@ func connPoolBenchSetup(b *testing.B) (ConnPoolFactory, connPoolHooks) {
 	return benchFactory(b), connPoolBound
 }
 
+// connPoolBenchValue names the pooled type inside functions, where a local could hide it.
+type connPoolBenchValue = *Conn
+
 // connPoolBenchCaveat says what the benchmarks leave out, if anything. poolgen bench reads it.
 const connPoolBenchCaveat = "The objects were never used, so a pool may save far more than this shows. Name a func(*Conn) with -bench-use."
 
 // connPoolBenchUse is what each operation does with its object.
-func connPoolBenchUse(connPoolValue) {}
+func connPoolBenchUse(connPoolBenchValue) {}

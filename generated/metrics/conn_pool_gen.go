@@ -22,20 +22,15 @@ import (
 	"time"
 )
 
-// ======== pool ========
-//
-// This part is the API, and commons-pool's rules. It joins the parts that follow it.
+// ======== The part pool is the API, and commons-pool's rules. It joins the parts that follow it.
 
-// ConnPool lends objects to one borrower at a time, and limits how many exist.
-// It is configured, and behaves, like GenericObjectPool in Apache commons-pool 1.6.
-// Create one with [NewConnPool]. All of its methods are safe for concurrent use.
+// ConnPool lends objects to one borrower at a time, and limits how many exist. It is configured, and behaves, like
+// GenericObjectPool in Apache commons-pool 1.6. Create one with [NewConnPool]. It is safe for concurrent use.
 //
-// An object holds one of MaxActive slots, from the start of make to the end of
-// destroy. Maintenance, which is off by default, is an eviction run over the idle
-// objects and then a top-up to MinIdle.
+// An object holds one of MaxActive slots, from the start of make to the end of destroy. Maintenance, which is off
+// by default, is an eviction run over the idle objects and then a top-up to MinIdle.
 //
-// A pool that is used in a testing/synctest bubble must be created in it.
-// For plain memory that needs no limit and no destroy, [sync.Pool] is faster.
+// Under testing/synctest, create it in the bubble. For plain memory that needs no limit or destroy, [sync.Pool] is faster.
 //
 // Hooks bound at generation time:
 //   - make: new(Conn)
@@ -44,20 +39,22 @@ type ConnPool struct {
 	group connPoolGroup
 }
 
-// NewConnPool returns an empty pool. Each option edits a config that starts as
-// [DefaultConnPoolConfig]; a field that it sets to zero stays zero. It fails on
-// a value that has no meaning, or when there is no way to make an object.
+// NewConnPool returns an empty pool. Each option edits a config that starts as [DefaultConnPoolConfig]; a field
+// that it sets to zero stays zero. It fails on a value that has no meaning, or when there is no way to make an object.
 func NewConnPool(f ConnPoolFactory, options ...func(*ConnPoolConfig)) (*ConnPool, error) {
 	return connPoolOpen(f, connPoolBound, options...)
 }
 
 // MustNewConnPool is [NewConnPool], but panics with its error.
 func MustNewConnPool(f ConnPoolFactory, options ...func(*ConnPoolConfig)) *ConnPool {
-	p, err := NewConnPool(f, options...)
+	return connPoolMust(NewConnPool(f, options...))
+}
+
+func connPoolMust[T any](result T, err error) T {
 	if err != nil {
 		panic(err)
 	}
-	return p
+	return result
 }
 
 // connPoolOpen returns a pool that runs only the given bound hooks, besides those of f.
@@ -70,65 +67,55 @@ func connPoolOpen(f ConnPoolFactory, allowed connPoolHooks, options ...func(*Con
 		return nil, errors.New("ConnPool: no way to make an object: set ConnPoolFactory.Make, or generate the pool with -make")
 	}
 	p := &ConnPool{}
-	cores := []*connPoolCore{&p.core}
 	p.group.Lock()
 	defer p.core.Unlock()
-	p.group.Init(config, allowed, func() []*connPoolCore { return cores })
+	p.group.Init(config, allowed, func() []*connPoolCore { return []*connPoolCore{&p.core} })
 	p.core.Init(&p.group, f, nil)
 	return p, nil
 }
 
-// Borrow lends an idle object, or else a new one. If MaxActive allows neither, it does as
-// WhenExhausted says; waiters are served in order of arrival. An idle object that fails activate or
-// validate is destroyed, and the next is tried, until MaxWait has passed. A borrow makes at most one object.
-//
-// The caller must end the lease, or its slot stays taken for good. The error is
-// ctx's, make's, or one of the pool's own.
+// Borrow lends an idle object, or else a new one. If MaxActive allows neither, it does as WhenExhausted says; waiters
+// are served in order of arrival. An idle object that fails activate or validate is destroyed, and the next is tried,
+// until MaxWait has passed. A borrow makes at most one object. The error is ctx's, make's, or one of the pool's own.
+// The caller must end the lease, or its slot stays taken for good.
 func (p *ConnPool) Borrow(ctx context.Context) (ConnPoolLease, error) {
-	return p.core.Borrow(ctx, connPoolAsConfigured)
+	return p.core.Borrow(ctx, ConnPoolBlock)
 }
 
-// TryBorrow is Borrow that never waits for another borrower: where Borrow would,
-// it gives [ErrConnPoolExhausted]. It may still make an object.
+// TryBorrow is Borrow that gives [ErrConnPoolExhausted] where Borrow would wait. It may still make an object.
 func (p *ConnPool) TryBorrow(ctx context.Context) (ConnPoolLease, error) {
-	return p.core.Borrow(ctx, connPoolNeverQueue)
+	return p.core.Borrow(ctx, ConnPoolFail)
 }
 
-// Get is Borrow for pools of memory: if nothing is idle it makes an object, even
-// past MaxActive. It panics with Borrow's error. The caller must end the lease.
+// Get is Borrow for pools of memory: if nothing is idle it makes an object, even past MaxActive.
+// It panics with Borrow's error. The caller must end the lease.
 func (p *ConnPool) Get() ConnPoolLease {
-	return connPoolMust(p.core.Borrow(context.Background(), connPoolAlwaysGrow))
+	return connPoolMust(p.core.Borrow(context.Background(), ConnPoolGrow))
 }
 
-// Do borrows an object, calls use, returns the object and gives use's error. It
-// destroys the object instead if use panics, or its error matches [ErrConnPoolDiscard].
+// Do borrows an object, calls use, returns the object and gives use's error. It destroys the object instead if
+// use panics, or its error matches [ErrConnPoolDiscard].
 func (p *ConnPool) Do(ctx context.Context, use func(*Conn) error) error {
-	lease, err := p.core.Borrow(ctx, connPoolAsConfigured)
-	if err != nil {
-		return err
-	}
-	return connPoolUse(lease, use)
+	lease, err := p.Borrow(ctx)
+	return connPoolUse(lease, err, use)
 }
 
-// Add makes an object and takes it in as Return would, so a new object that fails a hook, or is
-// over MaxIdle, is destroyed with no error. At MaxActive it gives [ErrConnPoolExhausted],
-// except under ConnPoolGrow. Its other errors are ctx's, make's and [ErrConnPoolClosed].
+// Add makes an object and takes it in as Return would, so one that fails a hook, or is over MaxIdle, is destroyed with no error.
+// At MaxActive it gives [ErrConnPoolExhausted], except under ConnPoolGrow. Its other errors are ctx's, make's and [ErrConnPoolClosed].
 func (p *ConnPool) Add(ctx context.Context) error { return p.core.Add(ctx) }
 
 // Prepare adds objects until MinIdle are idle, as far as MaxActive allows.
 // It gives an error if it ends short because a hook failed or MaxIdle is lower.
 func (p *ConnPool) Prepare(ctx context.Context) error { return p.core.Prepare(ctx) }
 
-// Evict makes one eviction run now: it examines NumTestsPerEvictionRun idle objects, older to newer,
-// from where the last run stopped, and does not top up. If no setting has had the pool keep ages,
-// every age counts from the first Evict. Its only error is [ErrConnPoolClosed].
+// Evict makes one eviction run now, and does not top up. It goes from older to newer, from where the last run stopped.
+// If no setting has had the pool keep ages, they count from the first Evict. Its only error is [ErrConnPoolClosed].
 func (p *ConnPool) Evict() error { return p.group.Evict() }
 
 // Clear destroys every idle object, in lending order. Loans are untouched.
 func (p *ConnPool) Clear() { p.group.Clear(false) }
 
-// Retire is Clear, and what is now on loan or being made is destroyed when it
-// comes back. Use it when every object has gone stale, as after a failover.
+// Retire is Clear, and what is now on loan or being made is destroyed when it comes back. Use it after a failover.
 func (p *ConnPool) Retire() { p.group.Clear(true) }
 
 // NumActive returns the number of objects on loan.
@@ -138,42 +125,41 @@ func (p *ConnPool) NumActive() int { return p.Stats().Active }
 func (p *ConnPool) NumIdle() int { return p.Stats().Idle }
 
 // Stats returns the pool's gauges and totals. Its cost does not depend on the number of objects.
-func (p *ConnPool) Stats() ConnPoolStats { return p.core.Stats() }
+func (p *ConnPool) Stats() ConnPoolStats {
+	p.group.Lock()
+	defer p.group.Unlock()
+	return p.core.StatsLocked()
+}
 
 // Config returns the current settings.
 func (p *ConnPool) Config() ConnPoolConfig { return p.core.settings.Load().ConnPoolConfig }
 
-// Reconfigure applies all of edit's changes at once, or none and gives an error. LIFO cannot
-// change. Below a lowered limit, idle objects are destroyed now, oldest first, and those on
-// loan as they come back. A borrow in progress keeps its WhenExhausted and MaxWait. If another
-// call changes the config while edit runs, edit runs again on the result.
+// Reconfigure applies all of edit's changes at once, or none and gives an error. LIFO cannot change. Below a lowered
+// limit, idle objects are destroyed now, oldest first, and those on loan as they come back. A borrow in progress keeps
+// its WhenExhausted and MaxWait. If another call changes the config while edit runs, edit runs again on the result.
 func (p *ConnPool) Reconfigure(edit func(*ConnPoolConfig)) error {
-	for {
-		old := p.Config()
-		config, err := connPoolReedited(old, edit)
-		if err != nil {
-			return err
-		}
-		p.group.Lock()
-		if p.Config() == old {
-			surplus := p.group.ReconfigureLocked(config)
-			p.core.Unlock()
-			connPoolDropAll(context.Background(), surplus)
-			return nil
-		}
-		p.group.Unlock()
+	old := p.Config()
+	config, err := connPoolEdited(old, edit)
+	if err != nil {
+		return err
 	}
+	p.group.Lock()
+	if p.Config() != old {
+		p.group.Unlock()
+		return p.Reconfigure(edit)
+	}
+	surplus, err := p.group.ReconfigureLocked(config)
+	p.group.UnlockAndDrop(surplus)
+	return err
 }
 
-// Close destroys the idle objects, stops maintenance, and fails every waiting and
-// later borrow with [ErrConnPoolClosed]. It does not wait for loans, which stay
-// usable and are destroyed on return. Its error is always nil; destroy's go to OnError.
-// A second call is harmless. A pool with maintenance on is not collected until it is closed.
+// Close destroys the idle objects, stops maintenance, and fails every waiting and later borrow with [ErrConnPoolClosed].
+// It does not wait for loans, which stay usable and are destroyed on return. Its error is always nil; destroy's go
+// to OnError. A second call is harmless. A pool with maintenance on is not collected until it is closed.
 func (p *ConnPool) Close() error { return p.group.Close() }
 
-// Shutdown closes the pool, and waits until every loan has ended, every object is destroyed,
-// OnError has been told, and the pool has no goroutine left. If ctx ends first, Shutdown gives
-// its error, whatever the hooks are doing, and the destroys go on behind it.
+// Shutdown closes the pool, and waits until every loan has ended, every object is destroyed, OnError has been told, and
+// no goroutine is left. If ctx ends first, it gives ctx's error, whatever the hooks are doing, and the destroys go on.
 func (p *ConnPool) Shutdown(ctx context.Context) error { return p.group.Shutdown(ctx) }
 
 // errConnPoolMakeDied stands for the error of a make that does not return. Its caller or OnError is told the cause.
@@ -182,7 +168,7 @@ var errConnPoolMakeDied = connPoolReworded("ConnPool: make panicked or called ru
 // startMakesLocked starts a make for each waiter that counts on none, as far as the limits allow.
 func (c *connPoolCore) startMakesLocked(limit int) {
 	for w := c.waiters.Uncovered; w != nil && c.running < limit; w = c.waiters.Uncovered {
-		room, ok := c.admitLocked(w.Action, 0, w.Arrival, true)
+		room, ok := c.admitLocked(w.Action, 0, w.Arrival)
 		if !ok {
 			return
 		}
@@ -202,13 +188,13 @@ func (c *connPoolCore) makeInBackground(room connPoolRoom, grows bool) {
 		c.running--
 		c.waiters.Uncover()
 		if g.Err == nil {
-			defer c.decrement(&c.pending)
-			c.deliverAndUnlock(c.group.lifetime, g.Entry, grows)
+			defer c.locked(func() { c.pending-- })
+			c.placeAndUnlock(c.group.lifetime, g.Entry, grows, c.group.Tasks.Now())
 			return
 		}
 		w := c.firstWaiterLocked()
 		if w != nil {
-			c.grantLocked(w, g)
+			c.grantLocked(w, g, c.group.Tasks.Now())
 		}
 		c.pending--
 		c.freeSlotLocked()
@@ -220,218 +206,143 @@ func (c *connPoolCore) makeInBackground(room connPoolRoom, grows bool) {
 	g.Entry, g.Err = c.callMake(c.group.lifetime, room, connPoolNever)
 }
 
-func (c *connPoolCore) decrement(n *int) {
-	c.group.Lock()
-	defer c.Unlock()
-	*n--
-}
-
-// deliverAndUnlock gives a new object to the first waiter, or else takes it in as Add would.
-func (c *connPoolCore) deliverAndUnlock(ctx context.Context, e *connPoolEntry, grows bool) {
-	w, wanted := c.firstWaiterLocked(), c.wantedLocked(e, grows)
-	if wanted && w != nil {
-		c.grantLocked(w, c.offerLocked(e, true))
-	}
-	c.Unlock()
-	if !wanted {
-		c.Drop(ctx, e, nil, nil)
-	} else if w == nil {
-		_ = c.stock(ctx, e) // OnError has been told
-	}
-}
-
-// connPoolManner tells Borrow, TryBorrow and Get apart.
-type connPoolManner uint8
-
-// The manners, in that order.
-const (
-	connPoolAsConfigured connPoolManner = iota
-	connPoolNeverQueue
-	connPoolAlwaysGrow
-)
-
-// Borrow is the body of Borrow, TryBorrow and Get. It takes no lock if an idle object passes the checks.
-func (c *connPoolCore) Borrow(ctx context.Context, manner connPoolManner) (ConnPoolLease, error) {
+// Borrow is Borrow, TryBorrow or Get, as asked is Block, Fail or Grow. It takes no lock if an idle object passes the checks.
+func (c *connPoolCore) Borrow(ctx context.Context, asked ConnPoolAction) (ConnPoolLease, error) {
 	if err := ctx.Err(); err != nil {
 		return ConnPoolLease{}, err
 	}
 	home := c.store.Home()
 	e, t := c.store.TryPop(home)
-	if e != nil && t.Counted() {
+	if e != nil && t.Counts {
 		return ConnPoolLease{c, e, e.Stamp()}, nil
 	}
+	b, counted := connPoolBorrower{core: c, asked: asked, began: c.settings.Load()}, false
 	if e == nil {
-		var counted, refused bool
-		if e, counted, refused = c.store.Take(home); counted {
+		if e, counted, b.refused = c.store.Take(home); counted {
 			return ConnPoolLease{c, e, e.Stamp()}, nil
-		} else if e == nil {
-			return c.persist(ctx, manner, c.settings.Load(), refused, nil, nil, 0)
 		}
 	}
-	s := c.settings.Load()
-	set, now, cause := s.onBorrow, time.Duration(0), error(nil)
-	if s.timesBorrow {
-		now = c.group.Tasks.Now()
-		set, cause = c.judge(s, e, now)
+	for cause := error(nil); ; {
+		if e == nil || cause != nil {
+			g := b.obtain(ctx, e, cause)
+			if c, e, cause = b.core, g.Entry, nil; g.Err != nil {
+				return ConnPoolLease{}, g.Err
+			} else if e.Lent {
+				return ConnPoolLease{c, e, e.Stamp()}, nil
+			}
+		}
+		s := c.settings.Load()
+		checks := s.onBorrow | s.onCreate.If(b.fresh)
+		if s.timesBorrow && !b.fresh {
+			checks, cause = b.judge(s, e)
+		}
+		if checks != 0 {
+			cause = c.hooks.Run(ctx, s.HookTimeout, checks, e)
+		}
+		if cause == nil {
+			e.CountLoan()
+			if s.LeakAfter > 0 {
+				c.watch(e)
+			}
+			return ConnPoolLease{c, e, e.Stamp()}, nil
+		}
 	}
-	if set != 0 {
-		cause = c.hooks.Run(ctx, s.HookTimeout, set, e)
-	}
-	if cause != nil {
-		return c.persist(ctx, manner, s, false, e, cause, now)
-	}
-	e.CountLoan()
-	if s.LeakAfter > 0 {
-		c.watch(e, 0)
-	}
-	return ConnPoolLease{c, e, e.Stamp()}, nil
+}
+
+// connPoolBorrower is the state of a borrow that needs more than one pop.
+type connPoolBorrower struct {
+	core     *connPoolCore
+	began    *connPoolSettings // whose WhenExhausted and MaxWait it keeps
+	asked    ConnPoolAction
+	refused  bool           // the store was shut, so there may be an idle object, or a waiter
+	fresh    bool           // its object was made for it
+	hasTurn  bool           // its last object was bad, and it goes before the waiters
+	spent    *connPoolEntry // that object, if it has been destroyed and still holds its slot
+	deadline time.Duration  // zero until the clock has been read
+	arrival  uint64         // zero if it has not queued
+	ending   connPoolEnding
+}
+
+// now reads the clock. MaxWait counts from the first reading.
+func (b *connPoolBorrower) now() time.Duration {
+	now := b.core.group.Tasks.Now()
+	b.deadline = cmp.Or(b.deadline, connPoolLater(now, b.began.maxWait))
+	return now
 }
 
 // judge gives the hooks that an idle object must pass before a loan. If it is too old, it is condemned instead.
-func (c *connPoolCore) judge(s *connPoolSettings, e *connPoolEntry, now time.Duration) (connPoolHooks, error) {
+func (b *connPoolBorrower) judge(s *connPoolSettings, e *connPoolEntry) (connPoolHooks, error) {
+	c, now := b.core, b.now()
 	if fate := c.tooOld(s, e, now); fate != nil {
 		c.condemn(e, fate)
 		return 0, ErrConnPoolDiscard
 	}
-	return s.onBorrow | c.group.hooks&connPoolValidateIf(s.TestAfterIdle > 0 && s.age(e.IdleSince, now) >= s.TestAfterIdle), nil
+	return s.onBorrow | c.group.hooks&connPoolHookValidate.If(s.TestAfterIdle > 0 && s.age(e.IdleSince, now) >= s.TestAfterIdle), nil
 }
 
-// connPoolBorrower is the state of a borrow that has found no good object at once.
-type connPoolBorrower struct {
-	core     *connPoolCore
-	action   ConnPoolAction
-	queues   bool
-	maxWait  time.Duration
-	deadline time.Duration  // zero until the clock has been read; Never with no MaxWait
-	hasTurn  bool           // its last object was bad, and it goes before the waiters
-	spent    *connPoolEntry // that object, if it has been destroyed and still holds its slot
-	arrival  uint64         // zero if it has not queued
-	room     connPoolRoom   // of the slot that it has
-	ending   connPoolEnding
-}
-
-// persist tries objects until one is fit to lend. If one has been tried already, at start, it is bad.
-func (c *connPoolCore) persist(ctx context.Context, manner connPoolManner, s *connPoolSettings, refused bool, bad *connPoolEntry, cause error, start time.Duration) (ConnPoolLease, error) {
-	b := connPoolBorrower{core: c, action: s.WhenExhausted, queues: manner == connPoolAsConfigured, maxWait: s.MaxWait}
-	if manner == connPoolAlwaysGrow {
-		b.action = ConnPoolGrow
-	} else if !b.queues && b.action == ConnPoolBlock {
-		b.action = ConnPoolFail
-	}
-	if s.MaxWait <= 0 {
-		b.deadline = connPoolNever
+// obtain gets rid of the last object, if there was one, and finds or makes the next. A borrow makes at most one.
+func (b *connPoolBorrower) obtain(ctx context.Context, bad *connPoolEntry, cause error) (g connPoolGrant) {
+	if b.fresh {
+		b.core.Drop(ctx, bad, nil)
+		g.Err = fmt.Errorf("%w: %w", ErrConnPoolInvalid, cause)
 	} else if bad != nil {
-		b.deadline = connPoolLater(start, s.MaxWait)
+		g.Err = b.spend(ctx, bad, cause)
 	}
-	admitted := bad == nil && !refused && (!b.queues || s.BackgroundMakes == 0) && c.slots.Take()
-	for {
-		var g connPoolGrant
-		if bad != nil {
-			g.Err = b.spend(ctx, bad, cause)
-		}
-		if g.Err == nil && !admitted {
-			g = b.acquire(ctx)
-		}
-		c = b.core
-		if g.Lent {
-			return ConnPoolLease{c, g.Entry, g.Entry.Stamp()}, nil
-		}
-		if g.Entry == nil && g.Err == nil {
-			g.Entry, g.Err = c.makeObject(ctx, b.room, b.deadline)
-			g.Fresh = true
-		}
-		if g.Err != nil {
-			return ConnPoolLease{}, b.explain(g.Err)
-		}
-		s, bad = c.settings.Load(), g.Entry
-		c.count(g.Entry, true)
-		set := s.onBorrow | s.onCreate
-		cause = nil
-		if !g.Fresh {
-			set, cause = c.judge(s, g.Entry, b.startClock(s.timesBorrow))
-		}
-		if cause == nil {
-			cause = c.hooks.Run(ctx, s.HookTimeout, set, g.Entry)
-		}
-		if cause == nil {
-			g.Entry.CountLoan()
-			if s.LeakAfter > 0 {
-				c.watch(g.Entry, 1)
-			}
-			return ConnPoolLease{c, g.Entry, g.Entry.Stamp()}, nil
-		}
-		if g.Fresh {
-			c.Drop(ctx, bad, nil, nil)
-			return ConnPoolLease{}, b.explain(fmt.Errorf("%w: %w", ErrConnPoolInvalid, cause))
+	mustAsk := bad != nil || b.refused || b.asked == ConnPoolBlock && b.began.BackgroundMakes > 0
+	if g.Err == nil && (mustAsk || !b.core.slots.Take()) {
+		var w *connPoolWaiter
+		if g, w = b.acquire(ctx); w != nil {
+			g = b.await(ctx, w)
 		}
 	}
+	if g.Entry == nil && g.Err == nil {
+		g.Entry, g.Err = b.core.makeObject(ctx, g.Room, b.deadline)
+	}
+	if g.Err == nil && !g.Entry.Lent {
+		b.fresh = b.core.markPlaced(g.Entry)
+	} else if g.Err != nil && b.ending.Waiting > 0 {
+		g.Err = fmt.Errorf("%w (waited %v; %d active, %d waiting)", g.Err, b.ending.Waited, b.ending.Active, b.ending.Waiting)
+	}
+	return g
 }
 
-// explain adds the circumstances to an error that follows a wait.
-func (b *connPoolBorrower) explain(err error) error {
-	if b.ending.Waiting == 0 {
-		return err
-	}
-	return fmt.Errorf("%w (waited %v; %d active, %d waiting)", err, b.ending.Waited, b.ending.Active, b.ending.Waiting)
-}
-
-// spend destroys a condemned object, and gives ctx's error if that has ended. If not, b keeps its
-// turn, and unless the destroy is left to the background, the object's slot.
-func (b *connPoolBorrower) spend(ctx context.Context, e *connPoolEntry, cause error) error {
-	c := b.core
+// spend destroys a condemned object, and gives ctx's error if that has ended. If not, b keeps its turn, and unless
+// the destroy is left to the background, the object's slot.
+func (b *connPoolBorrower) spend(ctx context.Context, e *connPoolEntry, cause error) (err error) {
 	b.hasTurn = true
-	if c.destroysInBackground() {
-		c.Drop(ctx, e, cause, nil)
+	if b.core.destroysInBackground() {
+		b.core.Drop(ctx, e, cause)
 		return ctx.Err()
 	}
 	defer func() {
 		if b.spent == nil {
-			c.free(e, nil)
+			b.core.free(e)
 		}
 	}()
-	func() {
-		var err error
-		defer func() { c.hooks.Report(cause, err) }() // even if destroy panics
-		err = c.callDestroy(ctx, e)
-	}()
-	err := ctx.Err()
-	if err == nil {
+	b.core.destroy(ctx, e, cause, func(*connPoolEntry) {})
+	if err = ctx.Err(); err == nil {
 		b.spent = e
 	}
 	return err
 }
 
-// startClock fixes the instant that MaxWait counts from. With needed, it gives the time.
-func (b *connPoolBorrower) startClock(needed bool) (now time.Duration) {
-	if b.deadline == 0 || needed {
-		now = b.core.group.Tasks.Now()
-		if b.deadline == 0 {
-			b.deadline = connPoolLater(now, b.maxWait)
-		}
-	}
-	return now
-}
-
 // connPoolBudget is the seam for a limit that cores share. Its methods are called under the mutex.
 type connPoolBudget interface {
-	Enter() *connPoolCore                                          // gives the core that now stands for this one, to a caller with no slot
-	Claim(arrival uint64, evict bool) (room connPoolRoom, ok bool) // asks for a slot. With evict, it may make room
-	Keeps() bool                                                   // asks if an object may stay, or go to the core's first waiter
-	Exhausted() error                                              // gives an error if every slot is taken
-	Settle()                                                       // follows every change to the core, and calls its OpenLocked
+	Enter() *connPoolCore                              // gives the core that now stands for this one, to a caller with no slot
+	Claim(arrival uint64) (room connPoolRoom, ok bool) // asks for a slot. For a borrower, it may make room
+	Keeps() bool                                       // asks if an object may stay, or go to the core's first waiter
+	Exhausted() error                                  // gives an error if every slot is taken
+	Settle()                                           // follows every change to the core, and calls its OpenLocked
 }
 
-// connPoolNobody is an arrival later than any.
-const connPoolNobody = math.MaxUint64
+// These arrivals are later than any waiter's: that of a borrower that has not queued, and of a make with no borrower.
+const connPoolNewcomer, connPoolNobody = math.MaxUint64 - 1, math.MaxUint64
 
 // ClearLocked adds every idle object to the condemned. With retire, the others follow as they come back.
 func (c *connPoolCore) ClearLocked(condemned []connPoolCondemned, retire bool) []connPoolCondemned {
-	for {
-		d := c.removeLocked(c.settings.Load().LIFO, &c.totals.DestroyedCleared)
-		if d.Entry == nil {
-			break
-		}
-		condemned = append(condemned, d)
+	lifo := c.settings.Load().LIFO
+	for e := c.store.Remove(lifo); e != nil; e = c.store.Remove(lifo) {
+		condemned = append(condemned, connPoolCondemned{c, c.condemnLocked(e, &c.totals.DestroyedCleared)})
 	}
 	if retire {
 		c.store.Retire()
@@ -439,48 +350,43 @@ func (c *connPoolCore) ClearLocked(condemned []connPoolCondemned, retire bool) [
 	return condemned
 }
 
-// Clear is the body of Clear and Retire.
 func (g *connPoolGroup) Clear(retire bool) {
 	var condemned []connPoolCondemned
 	g.Lock()
 	for _, c := range g.cores() {
 		condemned = c.ClearLocked(condemned, retire)
 	}
-	g.UnlockAll()
-	connPoolDropAll(context.Background(), condemned)
+	g.UnlockAndDrop(condemned)
 }
 
-// UnlockAll settles every core, and releases the mutex.
-func (g *connPoolGroup) UnlockAll() {
+// UnlockAndDrop settles every core, releases the mutex, and drops the condemned.
+func (g *connPoolGroup) UnlockAndDrop(condemned []connPoolCondemned) {
 	for _, c := range g.cores() {
-		c.SettleLocked()
+		c.settleLocked()
 	}
 	g.Unlock()
+	connPoolDropAll(condemned)
 }
 
-// Close is the body of ConnPool.Close.
 func (g *connPoolGroup) Close() error {
-	connPoolDropAll(context.Background(), g.close())
+	connPoolDropAll(g.close())
 	return nil
 }
 
-// Shutdown is the body of ConnPool.Shutdown.
 func (g *connPoolGroup) Shutdown(ctx context.Context) error {
 	if idle := g.close(); len(idle) > 0 && g.hooks&connPoolHookDestroy != 0 {
 		g.Tasks.Go(func() { connPoolDropApart(idle) })
 	} else {
-		connPoolDropAll(ctx, idle)
+		connPoolDropAll(idle)
 	}
 	select {
 	case <-g.Tasks.Done:
 	case <-ctx.Done():
+		if !g.Tasks.Ended.Load() {
+			return ctx.Err()
+		}
 	}
-	select {
-	case <-g.Tasks.Done:
-		return nil
-	default:
-		return ctx.Err()
-	}
+	return nil
 }
 
 func (g *connPoolGroup) close() (idle []connPoolCondemned) {
@@ -493,20 +399,20 @@ func (g *connPoolGroup) close() (idle []connPoolCondemned) {
 	for _, c := range g.cores() {
 		idle, c.TopsUp = c.ClearLocked(idle, false), false
 		for c.waiters.First != nil {
-			c.grantLocked(c.waiters.First, connPoolGrant{Err: ErrConnPoolClosed})
+			c.grantLocked(c.waiters.First, connPoolGrant{Err: ErrConnPoolClosed}, g.Tasks.Now())
 		}
 		c.waiters.Overdue() // stops the alarm
-		c.SettleLocked()
+		c.settleLocked()
 	}
-	g.Tasks.Set(&g.maintenance, connPoolNever)
+	g.scheduleMaintenanceLocked()
 	g.scheduleLeakCheckLocked()
-	g.Tasks.Close() // each core that has slots now counts
+	g.Tasks.Close()
 	return idle
 }
 
-// connPoolCore is one set of objects and its waiters. The store and the slots work without the group's
-// mutex while they are open. A caller that they refuse takes it: it shuts what it asks, so that the
-// answer stays true, and decides. Unlock then serves the waiters and opens what may be open.
+// connPoolCore is one set of objects and its waiters. The store and the slots work without the group's mutex while they are
+// open. A caller that they refuse takes it: it shuts what it asks, so that the answer stays true, and decides.
+// Unlock then serves the waiters and opens what may be open.
 type connPoolCore struct {
 	settings atomic.Pointer[connPoolSettings]
 	group    *connPoolGroup
@@ -517,23 +423,20 @@ type connPoolCore struct {
 
 	making, made, failed atomic.Int64           // makes
 	makeError            atomic.Pointer[string] // of the last make, if it failed
-	counted              atomic.Int64           // entries that are idle, active or lifted
+	placed               atomic.Int64           // objects that are idle, active or lifted
 
 	// The group's mutex guards the rest.
-	dying      int      // entries that are condemned
-	doomed     []func() // background destroys that have not begun
-	destroying int      // and those that have
-	running    int      // background makes that are in the hook
-	pending    int      // and those whose object has no place yet
-	stocking   int      // makes of top-ups
-	runs       uint32   // eviction runs so far
-	surplus    bool     // MaxActive was lowered, and the pool is not yet under it
-	lingers    bool     // it has slots after Close, and so holds up Shutdown
-	evicting   bool     // for maintenance
-	overdue    bool     // a period ended meanwhile
-	TopsUp     bool     // maintenance keeps MinIdle
-	totals     ConnPoolStats
-	waiters    connPoolQueue // last, beside the mutex
+	dying             int       // objects that are condemned
+	doomed            list.List // background destroys that have not begun
+	destroying        int       // and those that have
+	running, pending  int       // background makes that are in the hook; and those whose object has no place yet
+	stocking          int       // makes of top-ups
+	runs              uint32    // eviction runs so far
+	surplus           bool      // MaxActive was lowered, and the pool is not yet under it
+	evicting, overdue bool      // for maintenance; and a period has ended meanwhile
+	TopsUp            bool      // maintenance keeps MinIdle
+	totals            ConnPoolStats
+	waiters           connPoolQueue // last, beside the mutex
 }
 
 // Init readies a core, which stays shut until its first Unlock.
@@ -555,39 +458,29 @@ func (c *connPoolCore) enter() *connPoolCore {
 
 // Unlock settles the core and releases the mutex.
 func (c *connPoolCore) Unlock() {
-	c.SettleLocked()
+	c.settleLocked()
 	c.group.Unlock()
 }
 
-// SettleLocked acts on whatever has changed.
-func (c *connPoolCore) SettleLocked() {
+func (c *connPoolCore) locked(change func()) {
+	c.group.Lock()
+	defer c.Unlock()
+	change()
+}
+
+// settleLocked acts on whatever has changed.
+func (c *connPoolCore) settleLocked() {
 	s := c.settings.Load()
-	if c.waiters.Hasty > 0 || c.slots.Taken() < s.maxActive { // or else the first waiter is not worth a cache miss
+	if s.queuesForMakes || c.slots.Taken() < s.maxActive { // or else the first waiter is not worth a cache miss
 		c.ServeLocked()
 	}
-	for len(c.doomed) > 0 && (c.destroying == 0 || c.destroying < s.BackgroundDestroys) {
-		c.destroying++
-		c.spawn(c.doomed[0])
-		if c.doomed[0], c.doomed = nil, c.doomed[1:]; len(c.doomed) == 0 {
-			c.doomed = nil
-		}
-	}
-	if lingers := c.group.closed.Load() && c.slots.Taken() > 0; lingers != c.lingers {
-		c.lingers = lingers
-		if lingers {
-			c.group.Tasks.Add(1)
-		} else {
-			defer c.group.Tasks.Add(-1)
-		}
+	for ; c.doomed.Len() > 0 && (c.destroying == 0 || c.destroying < s.BackgroundDestroys); c.destroying++ {
+		c.spawn(c.doomed.Remove(c.doomed.Front()).(func()))
 	}
 	if c.budget != nil {
 		c.budget.Settle()
-	} else if c.waiters.Len > 0 {
-		return // the first of them has shut every part
-	} else if most := c.OpenLocked(); most < s.maxActive {
-		c.slots.Open(most)
-	} else {
-		c.slots.Open(s.maxActive)
+	} else if c.waiters.Len == 0 { // or else the first of them has shut every part
+		c.slots.Open(connPoolMin(c.OpenLocked(), s.maxActive))
 	}
 }
 
@@ -603,29 +496,14 @@ func (c *connPoolCore) OpenLocked() int {
 // spawn runs job in a goroutine of the pool's own.
 func (c *connPoolCore) spawn(job func()) { c.group.Tasks.Go(func() { c.hooks.Shield(job) }) }
 
-// Stats is the body of ConnPool.Stats.
-func (c *connPoolCore) Stats() ConnPoolStats {
-	c.group.Lock()
-	defer c.group.Unlock()
-	return c.StatsLocked()
-}
-
-// StatsLocked shuts nothing, so that watching a pool does not slow it.
+// StatsLocked shuts nothing, so that watching a pool does not slow it. An object on the move can be seen twice.
 func (c *connPoolCore) StatsLocked() ConnPoolStats {
-	c.notePeakLocked()
+	c.totals.Peak = connPoolMax(c.totals.Peak, c.liveLocked())
 	idle, loans := c.store.Counts()
 	s := c.totals
-	s.Borrowed, s.Made, s.MakeFailed, s.Idle, s.Waiting = s.Borrowed+loans, uint64(c.made.Load()), uint64(c.failed.Load()), idle, c.waiters.Len
-	if active := int(c.counted.Load()) - c.store.Lifted() - idle; active > 0 { // an object on the move can be seen twice
-		s.Active = active
-	}
+	s.Active, s.Idle, s.Waiting = connPoolMax(int(c.placed.Load())-len(c.store.Lifted)-idle, 0), idle, c.waiters.Len
+	s.Borrowed, s.Made, s.MakeFailed = s.Borrowed+loans, uint64(c.made.Load()), uint64(c.failed.Load())
 	return s
-}
-
-func (c *connPoolCore) notePeakLocked() {
-	if live := c.liveLocked(); live > c.totals.Peak {
-		c.totals.Peak = live
-	}
 }
 
 func (c *connPoolCore) liveLocked() int {
@@ -641,61 +519,47 @@ type connPoolCondemned struct {
 // condemnLocked takes e out of use. The total at fate will count it.
 func (c *connPoolCore) condemnLocked(e *connPoolEntry, fate *uint64) *connPoolEntry {
 	c.store.Discard(e)
-	c.count(e, false)
+	if e.Placed {
+		c.placed.Add(-1)
+	}
 	e.Fate = fate
 	c.dying++
 	return e
 }
 
-func (c *connPoolCore) condemn(e *connPoolEntry, fate *uint64) *connPoolEntry {
-	c.group.Lock()
-	defer c.Unlock()
-	return c.condemnLocked(e, fate)
+func (c *connPoolCore) condemn(e *connPoolEntry, fate *uint64) {
+	c.locked(func() { c.condemnLocked(e, fate) })
 }
 
-// removeLocked condemns the newest or the oldest idle object. With none, its Entry is nil.
-func (c *connPoolCore) removeLocked(newest bool, fate *uint64) connPoolCondemned {
-	e := c.store.Remove(newest)
-	if e != nil {
-		c.condemnLocked(e, fate)
+// spoil condemns an object whose hook has failed. If the hook did not return, neither will its caller, so it is dropped here.
+func (c *connPoolCore) spoil(ctx context.Context, e *connPoolEntry, died bool) {
+	c.condemn(e, &c.totals.DestroyedBad)
+	if died {
+		c.Drop(ctx, e, nil)
 	}
-	return connPoolCondemned{c, e}
-}
-
-// ShedLocked condemns the oldest idle object as surplus, and leaves the store shut.
-func (c *connPoolCore) ShedLocked() connPoolCondemned {
-	return c.removeLocked(false, &c.totals.DestroyedSurplus)
 }
 
 func (c *connPoolCore) destroysInBackground() bool {
 	return c.settings.Load().BackgroundDestroys > 0 && c.group.hooks&connPoolHookDestroy != 0
 }
 
-// Drop has a condemned object destroyed, now or in the background, and tells OnError of the
-// cause and of destroy's error. Unless freed is nil, it is called under the mutex as the slot is freed.
-func (c *connPoolCore) Drop(ctx context.Context, e *connPoolEntry, cause error, freed func()) {
+// Drop has a condemned object destroyed, now or in the background, and frees its slot.
+func (c *connPoolCore) Drop(ctx context.Context, e *connPoolEntry, cause error) {
 	if !c.destroysInBackground() {
-		c.destroy(ctx, e, cause, freed)
+		c.destroy(ctx, e, cause, c.free)
 		return
 	}
-	c.group.Lock()
-	defer c.Unlock()
-	c.doomed = append(c.doomed, func() {
-		c.destroy(c.group.lifetime, e, cause, func() {
-			c.destroying--
-			if freed != nil {
-				freed()
-			}
-		})
-	})
+	free := func(*connPoolEntry) { c.locked(func() { c.destroying--; c.freeLocked(e) }) }
+	c.locked(func() { c.doomed.PushBack(func() { c.destroy(c.group.lifetime, e, cause, free) }) })
 }
 
-func (c *connPoolCore) destroy(ctx context.Context, e *connPoolEntry, cause error, freed func()) {
+// destroy runs the hook and then free, and tells OnError of the cause and of the hook's error, even if it panics.
+func (c *connPoolCore) destroy(ctx context.Context, e *connPoolEntry, cause error, free func(*connPoolEntry)) {
 	c.group.Tasks.Add(1) // OnError is told once the slot is free, but before Shutdown ends
 	defer c.group.Tasks.Add(-1)
 	var err error
-	defer func() { c.hooks.Report(cause, err) }() // even if destroy panics
-	defer c.free(e, freed)
+	defer func() { c.hooks.Report(cause, err) }()
+	defer free(e)
 	err = c.callDestroy(ctx, e)
 }
 
@@ -703,63 +567,47 @@ func (c *connPoolCore) callDestroy(ctx context.Context, e *connPoolEntry) error 
 	if c.group.hooks&connPoolHookDestroy == 0 {
 		return nil
 	}
-	return c.hooks.Destroy(ctx, c.settings.Load().HookTimeout, e.Value)
+	return c.hooks.Call(ctx, c.settings.Load().HookTimeout, connPoolHookDestroy, e)
 }
 
-// spoil condemns an object whose hook has failed. If the hook did not return, neither will its caller, so the object is dropped here.
-func (c *connPoolCore) spoil(ctx context.Context, e *connPoolEntry, died bool) {
-	c.condemn(e, &c.totals.DestroyedBad)
-	if died {
-		c.Drop(ctx, e, nil, nil)
-	}
-}
-
-// connPoolDropAll drops every one of the condemned. If a destroy panics, each of the rest gets a
-// goroutine, one after another, so that no stack grows with their number.
-func connPoolDropAll(ctx context.Context, condemned []connPoolCondemned) {
+// connPoolDropAll drops the condemned. If a destroy panics, the rest are dropped apart, so that no stack grows with their number.
+func connPoolDropAll(condemned []connPoolCondemned) {
 	defer func() { connPoolDropApart(condemned) }()
 	for len(condemned) > 0 {
 		d := condemned[0]
 		condemned = condemned[1:]
-		d.Core.Drop(ctx, d.Entry, nil, nil)
+		d.Core.Drop(context.Background(), d.Entry, nil)
 	}
 }
 
+// connPoolDropApart drops the condemned in turn, each in a goroutine, so that a panic goes to its core's OnError.
 func connPoolDropApart(condemned []connPoolCondemned) {
 	for _, d := range condemned {
-		d.Core.DropApart(d.Entry, nil)
+		done := make(chan struct{})
+		d.Core.spawn(func() {
+			defer close(done)
+			d.Core.Drop(d.Core.group.lifetime, d.Entry, nil)
+		})
+		<-done
 	}
 }
 
-// DropApart waits for a Drop in another goroutine, so that a panic goes to this core's OnError.
-func (c *connPoolCore) DropApart(e *connPoolEntry, freed func()) {
-	done := make(chan struct{})
-	c.spawn(func() {
-		defer close(done)
-		c.Drop(c.group.lifetime, e, nil, freed)
-	})
-	<-done
-}
+func (c *connPoolCore) free(e *connPoolEntry) { c.locked(func() { c.freeLocked(e) }) }
 
-// free passes on the slot of a condemned object.
-func (c *connPoolCore) free(e *connPoolEntry, freed func()) {
-	c.group.Lock()
-	defer c.Unlock()
-	c.forgetLocked(e)
-	if freed != nil {
-		freed()
-	}
-}
-
-func (c *connPoolCore) forgetLocked(e *connPoolEntry) {
-	c.notePeakLocked()
+// freeLocked counts the end of a condemned object, and passes on its slot.
+func (c *connPoolCore) freeLocked(e *connPoolEntry) {
+	c.totals.Peak = connPoolMax(c.totals.Peak, c.liveLocked())
 	*e.Fate++
 	if e.Fate != &c.totals.Detached {
 		c.totals.Destroyed++
 	}
 	c.dying--
-	e.Forget()
 	c.freeSlotLocked()
+	e.Forget()
+	if e.Freed != nil {
+		e.Freed()
+	}
+	c.group.Tasks.Add(-1)
 }
 
 func (c *connPoolCore) freeSlotLocked() {
@@ -767,97 +615,58 @@ func (c *connPoolCore) freeSlotLocked() {
 	c.surplus = c.surplus && c.slots.Taken() > c.settings.Load().maxActive
 }
 
-// Evict is the body of ConnPool.Evict.
 func (g *connPoolGroup) Evict() error {
-	g.Lock()
-	cores, closed := g.cores(), g.closed.Load()
-	if !g.settings.keepsAges && !closed {
-		g.applyLocked(g.settings.ConnPoolConfig, true)
-		for _, c := range cores {
-			c.settings.Store(g.settings)
-		}
-	}
-	g.Unlock()
-	if closed {
+	if g.closed.Load() {
 		return ErrConnPoolClosed
 	}
+	g.Lock()
+	if !g.settings.keepsAges {
+		g.applyLocked(g.settings.ConnPoolConfig, true)
+	}
+	cores := g.cores()
+	g.Unlock()
 	for _, c := range cores {
 		c.evict(context.Background())
 	}
 	return nil
 }
 
-// evict makes one eviction run.
+// evict makes one eviction run. A survivor keeps its place and its age.
 func (c *connPoolCore) evict(ctx context.Context) {
 	c.group.Lock()
 	c.runs++
-	run, count := c.runs, c.store.Len()
-	if n := c.settings.Load().NumTestsPerEvictionRun; n < 0 && count > 0 {
-		count = 1 - (count-1)/n
-	} else if n >= 0 && n < count {
-		count = n
-	}
+	run, idle, count := c.runs, c.store.Len(), c.settings.Load().NumTestsPerEvictionRun
 	c.group.Unlock()
-	for ; count > 0 && c.examine(ctx, run); count-- {
-		continue
+	if count < 0 {
+		count = 1 - (idle-1)/count
 	}
-}
-
-// examine judges the next idle object, and reports whether the run had one left.
-func (c *connPoolCore) examine(ctx context.Context, run uint32) bool {
-	c.group.Lock()
-	e := c.store.Lift(run)
-	if e == nil {
+	for range connPoolMin(count, idle) {
+		c.group.Lock()
+		e, s, now := c.store.Lift(run), c.settings.Load(), c.group.Tasks.Now()
+		if e == nil {
+			c.Unlock()
+			return
+		}
+		fate, age := c.tooOld(s, e, now), s.age(e.IdleSince, now)
+		evicted := fate != nil || s.MinEvictableIdleTime > 0 && age > s.MinEvictableIdleTime ||
+			s.SoftMinEvictableIdleTime > 0 && age > s.SoftMinEvictableIdleTime && c.store.Len() >= s.MinIdle
+		if evicted {
+			c.condemnLocked(e, cmp.Or(fate, &c.totals.DestroyedEvicted))
+		} else if !s.TestWhileIdle {
+			c.store.Restore(e)
+		}
 		c.Unlock()
-		return false
-	}
-	s, now := c.settings.Load(), c.group.Tasks.Now()
-	fate, age := c.tooOld(s, e, now), s.age(e.IdleSince, now)
-	if fate == nil && (s.MinEvictableIdleTime > 0 && age > s.MinEvictableIdleTime ||
-		s.SoftMinEvictableIdleTime > 0 && age > s.SoftMinEvictableIdleTime && c.store.Len() >= s.MinIdle) {
-		fate = &c.totals.DestroyedEvicted
-	}
-	if fate != nil {
-		c.condemnLocked(e, fate)
-	} else if !s.TestWhileIdle {
-		c.store.Restore(e)
-	}
-	c.Unlock()
-	if fate != nil {
-		c.Drop(ctx, e, nil, nil)
-	} else if s.TestWhileIdle {
-		err := c.hooks.Run(ctx, s.HookTimeout, c.group.hooks&^(connPoolHookMake|connPoolHookDestroy), e)
-		if err != nil || !c.restore(e) {
-			c.Drop(ctx, e, err, nil)
+		if evicted {
+			c.Drop(ctx, e, nil)
+		} else if s.TestWhileIdle && c.passes(ctx, s, c.group.hooks&^(connPoolHookMake|connPoolHookDestroy), e) == nil {
+			c.place(ctx, e)
 		}
 	}
-	return true
-}
-
-// restore gives an object that has passed its test to a waiter, or else its place and its age. If not, it is condemned.
-func (c *connPoolCore) restore(e *connPoolEntry) bool {
-	c.group.Lock()
-	defer c.Unlock()
-	c.store.Shut()
-	switch w := c.firstWaiterLocked(); {
-	case !c.wantedLocked(e, false):
-		return false
-	case w != nil:
-		c.store.Discard(e)
-		c.grantLocked(w, c.offerLocked(e, false))
-	case c.store.Len() >= c.settings.Load().maxIdle:
-		c.condemnLocked(e, &c.totals.DestroyedSurplus)
-		return false
-	default:
-		c.store.Restore(e)
-	}
-	return true
 }
 
 // connPoolGroup is what the cores of one pool share: a plain pool has one core, and a keyed pool one for each key.
 type connPoolGroup struct {
-	// mu guards these, and each change of closed. No hook or callback runs under it.
-	mu          sync.Mutex
+	mu          sync.Mutex      // guards these, and each change of closed. No hook or callback runs under it
 	served      *connPoolWaiter // out of their queues but not yet woken
 	arrivals    uint64
 	settings    *connPoolSettings
@@ -872,20 +681,18 @@ type connPoolGroup struct {
 	cancel   context.CancelFunc
 	spares   sync.Pool // of waiters
 	closed   atomic.Bool
-	Tasks    connPoolTracker
+	Tasks    connPoolTracker // it counts makes and objects too
 }
 
 // Init readies a locked group. It calls cores only under the mutex.
 func (g *connPoolGroup) Init(config ConnPoolConfig, exist connPoolHooks, cores func() []*connPoolCore) {
-	g.Tasks.Init()
 	g.lifetime, g.cancel = context.WithCancel(context.Background())
-	g.hooks, g.cores, g.settings = exist, cores, &connPoolSettings{}
+	g.hooks, g.cores, g.settings, g.Tasks.Began = exist, cores, &connPoolSettings{}, time.Now()
 	g.leakCheck.Ring, g.maintenance.Ring = g.reportLeak, g.maintain
 	g.applyLocked(config, false)
 }
 
-// Lock takes the mutex. That is held for less time than a sync.Mutex pauses
-// between two attempts, so a few quick ones come first.
+// Lock takes the mutex. That is held for less time than a sync.Mutex pauses between attempts, so quick ones come first.
 func (g *connPoolGroup) Lock() {
 	for range 200 {
 		if g.mu.TryLock() {
@@ -895,8 +702,7 @@ func (g *connPoolGroup) Lock() {
 	g.mu.Lock()
 }
 
-// Unlock releases the mutex, and then wakes the waiters that were served under it.
-// Waking can cost a system call, which nobody should have to queue behind.
+// Unlock releases the mutex, and only then wakes the waiters that were served: waking can cost a system call.
 func (g *connPoolGroup) Unlock() {
 	w := g.served
 	g.served = nil
@@ -912,18 +718,16 @@ func (g *connPoolGroup) Unlock() {
 type connPoolLoan struct {
 	core  *connPoolCore
 	since time.Duration
-	depth int
-	stack [32]uintptr
+	stack []uintptr
 }
 
-// watch records the loan of e, which is beginning so many calls below the core's Borrow.
-func (c *connPoolCore) watch(e *connPoolEntry, calls int) {
-	g, l := c.group, &connPoolLoan{core: c}
-	l.depth = runtime.Callers(3+calls, l.stack[:])
+// watch records the loan of e, for the core's Borrow.
+func (c *connPoolCore) watch(e *connPoolEntry) {
+	g, stack := c.group, make([]uintptr, 32)
+	stack = stack[:runtime.Callers(3, stack)]
 	g.Lock()
 	defer g.Unlock()
-	l.since = g.Tasks.Now()
-	e.Loan = g.loans.PushBack(l)
+	e.Loan = g.loans.PushBack(&connPoolLoan{c, g.Tasks.Now(), stack})
 	if g.leakCheck.At == 0 {
 		g.scheduleLeakCheckLocked()
 	}
@@ -961,27 +765,20 @@ func (g *connPoolGroup) reportLeak() {
 	if g.leakDueLocked() > g.Tasks.Now() {
 		return
 	}
-	l := g.loans.Remove(g.loans.Front()).(*connPoolLoan)
+	l, stack := g.loans.Remove(g.loans.Front()).(*connPoolLoan), ""
 	g.reporting = true
 	g.Unlock()
-	defer func() {
-		g.Lock()
-		g.reporting = false
-	}()
-	var stack strings.Builder
-	for frames, more := runtime.CallersFrames(l.stack[:l.depth]), true; more; {
+	defer func() { g.Lock(); g.reporting = false }()
+	for frames, more := runtime.CallersFrames(l.stack), true; more; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
-		fmt.Fprintf(&stack, "%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
+		stack += fmt.Sprintf("%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
 	}
-	l.core.hooks.Shield(func() {
-		l.core.hooks.ReportLeak(ConnPoolLeak{Age: g.Tasks.Now() - l.since, Stack: stack.String()})
-	})
+	l.core.hooks.Shield(func() { l.core.hooks.ReportLeak(ConnPoolLeak{Age: g.Tasks.Now() - l.since, Stack: stack}) })
 }
 
-// ConnPoolLease is the right to use one object. It is a small value, safe to
-// copy: the first Return, Invalidate or Detach on any copy ends the loan. The
-// zero lease has ended. After Return or Invalidate, the object must not be used.
+// ConnPoolLease is the right to use one object. It is a small value, safe to copy: the first Return, Invalidate or
+// Detach on any copy ends the loan. The zero lease has ended. After Return or Invalidate, the object must not be used.
 type ConnPoolLease struct {
 	core  *connPoolCore
 	entry *connPoolEntry
@@ -999,9 +796,8 @@ func (l ConnPoolLease) Value() *Conn {
 // Ended reports whether the loan is over.
 func (l ConnPoolLease) Ended() bool { return l.entry == nil || l.entry.Stamp() != l.stamp }
 
-// Return gives the object back. It is validated under TestOnReturn, passivated
-// and reset, and is destroyed if that fails or the pool has no room for it.
-// Return does nothing once the lease has ended, so it is safe to defer.
+// Return gives the object back. It is validated under TestOnReturn, passivated and reset, and is destroyed if that
+// fails or the pool has no room for it. Return does nothing once the lease has ended, so it is safe to defer.
 func (l ConnPoolLease) Return() {
 	c, e := l.core, l.entry
 	if e == nil {
@@ -1014,19 +810,17 @@ func (l ConnPoolLease) Return() {
 	s := c.settings.Load()
 	if !s.quickReturn {
 		c.unwatch(e)
-		_ = c.takeBack(context.Background(), s, e, s.onReturn) // OnError has been told
+		_ = c.takeBack(context.Background(), s, e) // OnError has been told
 		return
 	}
-	if connPoolBound&connPoolHookReset != 0 {
+	if connPoolBound&connPoolHookReset != 0 && s.onReturn != 0 {
 		resetting := e // as connPoolRunner does, without the cost of a call
 		defer func() {
 			if resetting != nil {
 				c.spoil(context.Background(), resetting, true)
 			}
 		}()
-		if s.onReturn != 0 {
-			connPoolReset(e.Value)
-		}
+		connPoolReset(e.Value)
 		resetting = nil
 	}
 	if s.keepsAges {
@@ -1037,60 +831,51 @@ func (l ConnPoolLease) Return() {
 	}
 }
 
-// Invalidate destroys the object, frees its slot, and gives destroy's error.
-// It gives [ErrConnPoolReturned] once the lease has ended.
+// Invalidate destroys the object, frees its slot, and gives destroy's error, or [ErrConnPoolReturned] once the lease has ended.
 func (l ConnPoolLease) Invalidate() error {
 	if l.entry == nil || !l.end(&l.core.totals.DestroyedInvalidated) {
 		return ErrConnPoolReturned
 	}
-	defer l.core.free(l.entry, nil)
+	defer l.core.free(l.entry)
 	return l.core.callDestroy(context.Background(), l.entry)
 }
 
-// Detach ends the loan and frees the slot, and the caller keeps the object. No
-// hook runs. It panics once the lease has ended.
+// Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs. It panics once the lease has ended.
 func (l ConnPoolLease) Detach() *Conn {
 	if l.entry == nil || !l.end(&l.core.totals.Detached) {
 		panic(ErrConnPoolReturned)
 	}
-	l.core.free(l.entry, nil)
+	l.core.free(l.entry)
 	return l.entry.Value
 }
 
 // end ends the loan and condemns the object, unless the lease has ended.
-func (l ConnPoolLease) end(fate *uint64) bool {
-	if _, ended := l.entry.End(l.stamp); !ended {
-		return false
+func (l ConnPoolLease) end(fate *uint64) (ended bool) {
+	if _, ended = l.entry.End(l.stamp); ended {
+		l.core.unwatch(l.entry)
+		l.core.condemn(l.entry, fate)
 	}
-	l.core.unwatch(l.entry)
-	l.core.condemn(l.entry, fate)
-	return true
+	return ended
 }
 
-// connPoolUse calls use with the object of l, and ends the loan as Do says.
-func connPoolUse(l ConnPoolLease, use func(*Conn) error) error {
-	keep := false
+// connPoolUse is Do, after the borrow that gave l and err.
+func connPoolUse(l ConnPoolLease, err error, use func(*Conn) error) error {
+	if err != nil {
+		return err
+	}
+	err = ErrConnPoolDiscard // unless use returns
 	defer func() {
-		if keep {
+		if !errors.Is(err, ErrConnPoolDiscard) {
 			l.Return()
 		} else if l.end(&l.core.totals.DestroyedInvalidated) {
-			l.core.Drop(context.Background(), l.entry, nil, nil)
+			l.core.Drop(context.Background(), l.entry, nil)
 		}
 	}()
-	err := use(l.entry.Value)
-	keep = !errors.Is(err, ErrConnPoolDiscard)
+	err = use(l.entry.Value)
 	return err
 }
 
-// connPoolMust returns l, or panics with err.
-func connPoolMust(l ConnPoolLease, err error) ConnPoolLease {
-	if err != nil {
-		panic(err)
-	}
-	return l
-}
-
-// scheduleMaintenanceLocked sets the next run for one period from now.
+// scheduleMaintenanceLocked sets the next run for one period from now, if there is to be one.
 func (g *connPoolGroup) scheduleMaintenanceLocked() {
 	at := connPoolNever
 	if period := g.settings.TimeBetweenEvictionRuns; period > 0 && !g.closed.Load() {
@@ -1108,8 +893,7 @@ func (g *connPoolGroup) maintain() {
 	}
 	g.scheduleMaintenanceLocked()
 	for _, c := range g.cores() {
-		c.overdue = c.evicting
-		if !c.evicting && (c.TopsUp || c.store.Len() > 0) {
+		if c.overdue = c.evicting; !c.evicting && (c.TopsUp || c.store.Len() > 0) {
 			c.evicting = true
 			c.spawn(c.maintain)
 		}
@@ -1120,32 +904,24 @@ func (g *connPoolGroup) maintain() {
 func (c *connPoolCore) maintain() {
 	defer c.group.Tasks.Go(func() { // deferred, to run even after a Goexit
 		c.group.Lock()
-		c.evicting, c.overdue = c.overdue && c.group.maintenance.At != 0, false
-		if c.evicting {
+		if c.evicting, c.overdue = c.overdue && c.group.maintenance.At != 0, false; c.evicting {
 			c.spawn(c.maintain)
 		}
 		c.group.Unlock()
-		_, _ = c.topUp(c.group.lifetime) // it shields its hooks, and tells OnError
+		_, _ = c.topUp(c.group.lifetime, c.hooks.Shield) // OnError has been told
 	})
 	c.evict(c.group.lifetime)
 }
 
-// Add is the body of ConnPool.Add.
 func (c *connPoolCore) Add(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if !c.slots.Take() {
+	err := ctx.Err()
+	if err == nil && !c.slots.Take() {
 		c = c.enter()
-		err := c.admitToStockLocked(c.settings.Load().WhenExhausted)
+		err = c.admitToStockLocked(c.settings.Load().WhenExhausted)
 		c.Unlock()
-		if err != nil {
-			return err
-		}
 	}
-	e, err := c.makeObject(ctx, nil, connPoolNever)
 	if err == nil {
-		_ = c.stock(ctx, e) // OnError has been told
+		_, err = c.stock(ctx)
 	}
 	return err
 }
@@ -1153,14 +929,12 @@ func (c *connPoolCore) Add(ctx context.Context) error {
 func (c *connPoolCore) admitToStockLocked(action ConnPoolAction) error {
 	if c.group.closed.Load() {
 		return ErrConnPoolClosed
-	}
-	if _, ok := c.admitLocked(action, c.waiters.Len, connPoolNobody, false); !ok {
+	} else if _, ok := c.admitLocked(action, c.waiters.Len, connPoolNobody); !ok {
 		return c.exhaustedLocked(c.settings.Load().exhausted)
 	}
 	return nil
 }
 
-// Prepare is the body of ConnPool.Prepare.
 func (c *connPoolCore) Prepare(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -1168,32 +942,20 @@ func (c *connPoolCore) Prepare(ctx context.Context) error {
 	c = c.enter()
 	c.TopsUp = !c.group.closed.Load()
 	c.Unlock()
-	dropped, err := c.topUp(ctx)
-	switch s := c.settings.Load(); {
-	case err != nil:
-		return err
-	case s.MinIdle > s.maxIdle:
-		return fmt.Errorf("ConnPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
-	case dropped != nil && c.Stats().Idle < s.MinIdle:
-		return fmt.Errorf("%w: %w", ErrConnPoolInvalid, dropped)
+	dropped, err := c.topUp(ctx, func(attempt func()) { attempt() })
+	c.group.Lock()
+	defer c.group.Unlock()
+	if s := c.settings.Load(); err == nil && s.MinIdle > s.maxIdle {
+		err = fmt.Errorf("ConnPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
+	} else if err == nil && dropped != nil && c.store.Len() < s.MinIdle {
+		err = fmt.Errorf("%w: %w", ErrConnPoolInvalid, dropped)
 	}
-	return nil
+	return err
 }
 
-// topUp makes one attempt for each object that is missing at its start. It gives
-// the error of the last object that a hook refused, and the error that ended it.
-func (c *connPoolCore) topUp(ctx context.Context) (dropped, err error) {
+// topUp runs an attempt for each object that is missing at its start. It gives the last refusal by a hook, and what ended it.
+func (c *connPoolCore) topUp(ctx context.Context, run func(attempt func())) (dropped, err error) {
 	maintains := ctx == c.group.lifetime
-	attempt := func() {
-		err = errConnPoolMakeDied
-		e, failure := c.makeObject(ctx, nil, connPoolNever)
-		if failure == nil {
-			dropped = cmp.Or(c.stock(ctx, e), dropped)
-		} else if maintains && !c.group.closed.Load() {
-			c.hooks.Report(failure)
-		}
-		err = failure
-	}
 	for tried, missing := 0, 1; tried < missing && err == nil; tried++ {
 		if err := ctx.Err(); err != nil {
 			return dropped, err
@@ -1204,45 +966,46 @@ func (c *connPoolCore) topUp(ctx context.Context) (dropped, err error) {
 			coming += c.stocking
 		}
 		if tried == 0 {
-			if missing = s.MinIdle - coming; s.maxActive-c.slots.Taken() < missing {
-				missing = s.maxActive - c.slots.Taken()
-			}
+			missing = connPoolMin(s.MinIdle-coming, s.maxActive-c.slots.Taken())
 		}
-		admitted := coming < s.MinIdle && coming < s.maxIdle && c.TopsUp && c.admitToStockLocked(ConnPoolFail) == nil
-		if admitted {
-			c.stocking++
+		if c.group.closed.Load() {
+			err = ErrConnPoolClosed
 		}
-		c.Unlock()
-		if !admitted && c.group.closed.Load() {
-			return dropped, ErrConnPoolClosed
-		} else if !admitted {
+		if coming >= connPoolMin(s.MinIdle, s.maxIdle) || !c.TopsUp || c.admitToStockLocked(ConnPoolFail) != nil {
+			c.Unlock()
 			break
 		}
+		c.stocking++
+		c.Unlock()
 		func() {
-			defer c.decrement(&c.stocking)
-			if maintains {
-				c.hooks.Shield(attempt) // it counts until OnError has been told, so that none pile up
-			} else {
-				attempt()
-			}
+			defer c.locked(func() { c.stocking-- }) // only once OnError has been told, so that none pile up
+			err = errConnPoolMakeDied
+			run(func() {
+				refusal, failure := c.stock(ctx)
+				if maintains && !c.group.closed.Load() {
+					c.hooks.Report(failure)
+				}
+				dropped, err = cmp.Or(refusal, dropped), failure
+			})
 		}()
 	}
 	return dropped, err
 }
 
-// stock takes in a new object that no borrower is waiting for.
-func (c *connPoolCore) stock(ctx context.Context, e *connPoolEntry) error {
-	s := c.settings.Load()
-	return c.takeBack(ctx, s, e, s.onReturn|s.onCreate)
+// stock fills a slot that the caller holds, for no borrower. It gives a later hook's error, and make's.
+func (c *connPoolCore) stock(ctx context.Context) (refusal, err error) {
+	e, err := c.makeObject(ctx, nil, connPoolNever)
+	if err != nil {
+		return nil, err
+	}
+	return c.takeBack(ctx, c.settings.Load(), e), nil
 }
 
 // makeObject fills a slot that the caller holds, or frees it.
 func (c *connPoolCore) makeObject(ctx context.Context, room connPoolRoom, deadline time.Duration) (e *connPoolEntry, err error) {
 	defer func() {
 		if e == nil {
-			c.group.Lock()
-			c.freeSlotLocked()
-			c.Unlock()
+			c.locked(c.freeSlotLocked)
 		}
 	}()
 	return c.callMake(ctx, room, deadline)
@@ -1255,6 +1018,8 @@ func (c *connPoolCore) callMake(ctx context.Context, room connPoolRoom, deadline
 			return nil, err
 		}
 	}
+	c.group.Tasks.Add(1) // first, so that Shutdown waits for any make that begins
+	defer c.group.Tasks.Add(-1)
 	if c.group.closed.Load() {
 		return nil, ErrConnPoolClosed
 	}
@@ -1268,73 +1033,94 @@ func (c *connPoolCore) callMake(ctx context.Context, room connPoolRoom, deadline
 		}
 	}()
 	made := c.store.NewEntry()
-	if made.Value, err = c.hooks.Make(ctx, c.settings.Load().MakeTimeout); err != nil {
+	if err := c.hooks.Call(ctx, c.settings.Load().MakeTimeout, connPoolHookMake, made); err != nil {
 		return nil, err
 	}
 	c.makeError.Store(nil)
 	if c.settings.Load().keepsAges {
 		made.Born = c.group.Tasks.Now()
 	}
+	c.group.Tasks.Add(1) // and for the object, until its slot is free
 	c.made.Add(1)
 	if c.budget != nil {
-		c.group.Lock() // so that the budget sees the new count
-		c.Unlock()
+		c.locked(func() {}) // so that the budget sees the new count
 	}
 	return made, nil
 }
 
-// takeBack runs hooks on an object that is to become idle, and then keeps it or
-// destroys it. It gives a hook's error, of which OnError has been told.
-func (c *connPoolCore) takeBack(ctx context.Context, s *connPoolSettings, e *connPoolEntry, set connPoolHooks) error {
-	if err := c.hooks.Run(ctx, s.HookTimeout, set, e); err != nil {
-		c.Drop(ctx, e, err, nil)
+// passes runs hooks on e. If one fails, e is dropped and OnError is told.
+func (c *connPoolCore) passes(ctx context.Context, s *connPoolSettings, set connPoolHooks, e *connPoolEntry) error {
+	err := c.hooks.Run(ctx, s.HookTimeout, set, e)
+	if err != nil {
+		c.Drop(ctx, e, err)
+	}
+	return err
+}
+
+// takeBack runs the hooks of a return on an object, old or new, and then keeps it or destroys it. It gives a hook's error.
+func (c *connPoolCore) takeBack(ctx context.Context, s *connPoolSettings, e *connPoolEntry) error {
+	if err := c.passes(ctx, s, s.onReturn|s.onCreate.If(!e.Placed), e); err != nil {
 		return err
 	}
 	if s = c.settings.Load(); s.keepsAges {
 		e.IdleSince = c.group.Tasks.Now()
 		if fate := c.tooOld(s, e, e.IdleSince); fate != nil {
-			c.Drop(ctx, c.condemn(e, fate), nil, nil)
+			c.condemn(e, fate)
+			c.Drop(ctx, e, nil)
 			return nil
 		}
 	}
-	c.count(e, true)
+	c.markPlaced(e)
 	if !c.store.Put(e) {
 		c.place(ctx, e)
 	}
 	return nil
 }
 
-// place decides what becomes of a passivated object that the store has not taken.
+// markPlaced counts e among the idle and the active, which Stats tells apart by asking the store.
+func (c *connPoolCore) markPlaced(e *connPoolEntry) (wasNew bool) {
+	if wasNew = !e.Placed; wasNew {
+		e.Placed = true
+		c.placed.Add(1)
+	}
+	return wasNew
+}
+
 func (c *connPoolCore) place(ctx context.Context, e *connPoolEntry) {
 	now := c.group.Tasks.Now() // not under the mutex, which others wait for
 	c.group.Lock()
-	w, kept, yield := c.firstWaiterLocked(), c.wantedLocked(e, false), false
-	if kept && w != nil {
-		c.grantAtLocked(w, c.offerLocked(e, false), now)
-		yield = c.waiters.Convoy(now)
-	} else if kept && !c.store.Add(e) {
-		kept = c.condemnLocked(e, &c.totals.DestroyedSurplus) == nil
-	}
-	c.Unlock()
-	if !kept {
-		c.Drop(ctx, e, nil, nil)
-	} else if yield {
-		runtime.Gosched()
-	}
+	c.placeAndUnlock(ctx, e, false, now)
 }
 
-// wantedLocked reports whether e may stay in the pool, and condemns it if not.
-// An object that has just been made to grow the pool is not surplus.
-func (c *connPoolCore) wantedLocked(e *connPoolEntry, grows bool) bool {
-	switch {
+// placeAndUnlock gives e to the first waiter, or keeps it, or drops it. One that was made to grow the pool is not surplus.
+func (c *connPoolCore) placeAndUnlock(ctx context.Context, e *connPoolEntry, grows bool, now time.Duration) {
+	fate := &c.totals.DestroyedSurplus
+	switch w := c.firstWaiterLocked(); {
 	case c.group.closed.Load() || c.store.Retired(e):
-		c.condemnLocked(e, &c.totals.DestroyedCleared)
+		fate = &c.totals.DestroyedCleared
 	case !grows && (c.hasSurplusLocked() || c.budget != nil && !c.budget.Keeps()):
-		c.condemnLocked(e, &c.totals.DestroyedSurplus)
-	default:
-		return true
+	case w != nil:
+		if len(c.store.Lifted) > 0 { // spares each hand-over a call
+			c.store.Discard(e)
+		}
+		c.grantLocked(w, c.offerLocked(e), now)
+		yield := c.waiters.Convoy(now)
+		c.Unlock()
+		if yield {
+			runtime.Gosched()
+		}
+		return
+	case !e.Placed:
+		c.Unlock()
+		_ = c.takeBack(ctx, c.settings.Load(), e) // OnError has been told
+		return
+	case c.store.Add(e):
+		c.Unlock()
+		return
 	}
-	return false
+	c.condemnLocked(e, fate)
+	c.Unlock()
+	c.Drop(ctx, e, nil)
 }
 
 // hasSurplusLocked reports whether a lowered MaxActive needs another object destroyed.
@@ -1342,41 +1128,25 @@ func (c *connPoolCore) hasSurplusLocked() bool {
 	return c.surplus && c.slots.Taken()-c.dying > c.settings.Load().maxActive
 }
 
-// count says whether e is among the idle and the active, which Stats tells apart by asking the store.
-func (c *connPoolCore) count(e *connPoolEntry, counted bool) {
-	if counted && !e.Counted {
-		c.counted.Add(1)
-	} else if e.Counted && !counted {
-		c.counted.Add(-1)
-	}
-	e.Counted = counted
-}
-
 // ServeLocked spends free slots on the waiters, in order.
 func (c *connPoolCore) ServeLocked() {
-	for w := c.firstWaiterLocked(); w != nil; w = c.firstWaiterLocked() {
-		s := c.settings.Load()
+	for w, s := c.firstWaiterLocked(), c.settings.Load(); w != nil; w = c.firstWaiterLocked() {
 		if s.BackgroundMakes > 0 {
 			c.startMakesLocked(s.BackgroundMakes)
-		} else if room, ok := c.admitLocked(w.Action, 0, w.Arrival, true); ok {
-			w.Room = room
-			c.grantLocked(w, connPoolGrant{})
+		} else if room, ok := c.admitLocked(w.Action, 0, w.Arrival); ok {
+			c.grantLocked(w, connPoolGrant{Room: room}, c.group.Tasks.Now())
 			continue
 		}
 		if w.Action != ConnPoolFail || c.pending > 0 {
 			return
 		}
-		c.grantLocked(w, connPoolGrant{Err: c.exhaustedLocked(s.exhausted)}) // the slot that it queued for is gone
+		c.grantLocked(w, connPoolGrant{Err: c.exhaustedLocked(s.exhausted)}, c.group.Tasks.Now()) // the slot that it queued for is gone
 	}
 }
 
 // firstWaiterLocked returns the waiter whose turn it is, past any whose context has ended.
 func (c *connPoolCore) firstWaiterLocked() *connPoolWaiter {
-	for {
-		w := c.waiters.First
-		if w == nil || w.Done == nil {
-			return w
-		}
+	for w := c.waiters.First; w != nil && w.Done != nil; w = c.waiters.First {
 		select {
 		case <-w.Done:
 			c.dismissLocked(w, nil)
@@ -1384,101 +1154,105 @@ func (c *connPoolCore) firstWaiterLocked() *connPoolWaiter {
 			return w
 		}
 	}
+	return c.waiters.First
 }
 
 // expire ends the waits that MaxWait has passed.
 func (c *connPoolCore) expire(w *connPoolWaiter) {
 	c.group.Lock()
 	defer c.Unlock()
-	if w != nil && w.Queued {
-		c.dismissLocked(w, ErrConnPoolTimeout)
-	}
-	for w = c.waiters.Overdue(); w != nil; w = c.waiters.Overdue() {
+	for w = cmp.Or(w, c.waiters.Overdue()); w != nil; w = c.waiters.Overdue() {
 		c.dismissLocked(w, ErrConnPoolTimeout)
 	}
 }
 
-// dismissLocked ends a wait that MaxWait has cut short, or with no error, its context.
+// dismissLocked ends a wait, if it has not ended, that MaxWait has cut short, or with no error, its context.
 func (c *connPoolCore) dismissLocked(w *connPoolWaiter, err error) {
-	c.totals.Timeouts++
-	w.Cut = true
-	c.grantLocked(w, connPoolGrant{Err: err})
+	if w.Queued {
+		if err != nil && c.slots.Taken() < c.settings.Load().maxActive {
+			err = connPoolReworded(c.exhaustedLocked(errConnPoolBusy).Error()+": MaxWait passed", err)
+		}
+		c.totals.Timeouts++
+		w.Cut = true
+		c.grantLocked(w, connPoolGrant{Err: err}, c.group.Tasks.Now())
+	}
 }
 
 // grantLocked ends w's wait. An object that it is granted is never idle in between, so nobody can overtake.
-func (c *connPoolCore) grantLocked(w *connPoolWaiter, g connPoolGrant) {
-	c.grantAtLocked(w, g, c.group.Tasks.Now())
+func (c *connPoolCore) grantLocked(w *connPoolWaiter, g connPoolGrant, now time.Duration) {
+	c.waiters.Remove(w, now, int(c.placed.Load())-len(c.store.Lifted))
+	w.Grant, w.Next, c.group.served = g, c.group.served, w
 }
 
-func (c *connPoolCore) grantAtLocked(w *connPoolWaiter, g connPoolGrant, now time.Duration) {
-	c.waiters.Remove(w, now, int(c.counted.Load())-c.store.Lifted())
-	w.Grant, w.Next, c.group.served = g, c.group.served, w
+// offerLocked gives a borrower e. If no check can refuse it, that begins the loan.
+func (c *connPoolCore) offerLocked(e *connPoolEntry) connPoolGrant {
+	if e.Lent = e.Placed && c.settings.Load().quickBorrow; e.Lent {
+		c.totals.Borrowed++
+	}
+	return connPoolGrant{Entry: e}
 }
 
 // connPoolSettings is a config and what follows from it. It is never changed, only replaced.
 type connPoolSettings struct {
-	quickBorrow                  bool          // an idle object is lent as it is
-	quickReturn                  bool          // a returned object needs at most reset and the time
+	quickBorrow, quickReturn     bool          // an idle object is lent as it is; a returned one needs at most reset and the time
 	onBorrow, onReturn, onCreate connPoolHooks // those that exist, and always run
-	agesOnBorrow                 bool
 	timesBorrow                  bool          // the check of an idle object needs the time, or counts against MaxWait
 	watches, keepsAges           bool          // for leaks; and ages. Each stays true, once it is
+	queuesForMakes               bool          // so does this: a waiter may need serving though no slot is free
 	agesFrom                     time.Duration // since when; no age counts from earlier
 	maxActive, maxIdle           int           // never negative
+	maxWait                      time.Duration // positive
 	exhausted                    error         // built once, so that failing allocates nothing
 	ConnPoolConfig
 }
 
-// connPoolReedited is [connPoolEdited] for a pool that exists.
-func connPoolReedited(old ConnPoolConfig, edit func(*ConnPoolConfig)) (ConnPoolConfig, error) {
-	config, err := connPoolEdited(old, edit)
-	if err == nil && config.LIFO != old.LIFO {
-		err = errors.New("ConnPool: LIFO cannot change once the pool exists")
-	}
-	return config, err
-}
-
 // ReconfigureLocked puts config in force, and condemns the idle objects that it leaves no room for.
-func (g *connPoolGroup) ReconfigureLocked(config ConnPoolConfig) (surplus []connPoolCondemned) {
+func (g *connPoolGroup) ReconfigureLocked(config ConnPoolConfig) (surplus []connPoolCondemned, err error) {
 	old := g.settings
+	if config.LIFO != old.LIFO {
+		return nil, errors.New("ConnPool: LIFO cannot change once the pool exists")
+	}
 	s := g.applyLocked(config, false)
 	for _, c := range g.cores() {
-		c.settings.Store(s)
 		c.store.SetLimit(s.maxIdle)
 		c.surplus = (c.surplus || s.maxActive < old.maxActive) && c.slots.Taken() > s.maxActive
 		for c.store.Len() > s.maxIdle || c.hasSurplusLocked() {
-			d := c.ShedLocked()
-			if d.Entry == nil {
+			e := c.store.Remove(false)
+			if e == nil {
 				break
 			}
-			surplus = append(surplus, d)
+			surplus = append(surplus, connPoolCondemned{c, c.condemnLocked(e, &c.totals.DestroyedSurplus)})
 		}
 	}
-	return surplus
+	return surplus, nil
 }
 
-// applyLocked replaces the group's settings. With needAges, ages are kept even if config has no use for them.
+// applyLocked replaces the settings. With needAges, ages are kept even if config has no use for them.
 func (g *connPoolGroup) applyLocked(config ConnPoolConfig, needAges bool) *connPoolSettings {
-	old := g.settings
+	old, checksAges := g.settings, config.TestAfterIdle > 0 || config.MaxLifetime > 0 || config.MaxIdleTime > 0
 	s := &connPoolSettings{
 		ConnPoolConfig: config,
-		onBorrow:       g.hooks & (connPoolHookActivate | connPoolValidateIf(config.TestOnBorrow)),
-		onReturn:       g.hooks & (connPoolValidateIf(config.TestOnReturn) | connPoolHookPassivate | connPoolHookReset),
-		onCreate:       g.hooks & connPoolValidateIf(config.TestOnCreate),
+		onBorrow:       g.hooks & (connPoolHookActivate | connPoolHookValidate.If(config.TestOnBorrow)),
+		onReturn:       g.hooks & (connPoolHookValidate.If(config.TestOnReturn) | connPoolHookPassivate | connPoolHookReset),
+		onCreate:       g.hooks & connPoolHookValidate.If(config.TestOnCreate),
 		watches:        old.watches || config.LeakAfter > 0,
-		agesOnBorrow:   config.TestAfterIdle > 0 || config.MaxLifetime > 0 || config.MaxIdleTime > 0,
+		keepsAges:      old.keepsAges || needAges || checksAges || config.TimeBetweenEvictionRuns > 0,
+		queuesForMakes: old.queuesForMakes || config.BackgroundMakes > 0,
 		agesFrom:       old.agesFrom,
 		maxActive:      connPoolLimit(config.MaxActive),
 		maxIdle:        connPoolLimit(config.MaxIdle),
+		maxWait:        cmp.Or(connPoolMax(config.MaxWait, 0), connPoolNever),
 		exhausted:      fmt.Errorf("%w %d", ErrConnPoolExhausted, config.MaxActive),
 	}
-	s.keepsAges = old.keepsAges || needAges || s.agesOnBorrow || s.TimeBetweenEvictionRuns > 0
 	if s.keepsAges && !old.keepsAges {
 		s.agesFrom = g.Tasks.Now()
 	}
-	s.quickBorrow = s.onBorrow == 0 && !s.agesOnBorrow && s.LeakAfter == 0
-	s.timesBorrow = s.agesOnBorrow || s.onBorrow != 0 && s.MaxWait > 0
+	s.quickBorrow = s.onBorrow == 0 && !checksAges && s.LeakAfter == 0
+	s.timesBorrow = checksAges || s.onBorrow != 0 && s.MaxWait > 0
 	s.quickReturn = s.onReturn&^connPoolHookReset == 0 && s.MaxLifetime == 0 && !s.watches
+	for _, c := range g.cores() {
+		c.settings.Store(s)
+	}
 	g.settings = s
 	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
 		g.scheduleMaintenanceLocked()
@@ -1487,56 +1261,40 @@ func (g *connPoolGroup) applyLocked(config ConnPoolConfig, needAges bool) *connP
 	return s
 }
 
+// connPoolLimit turns a negative limit, which is none, into one that is never reached.
+func connPoolLimit(n int) int { return int(connPoolMin(uint(n), math.MaxInt)) }
+
 // age returns how long before now an instant was, as far as the pool knows.
 func (s *connPoolSettings) age(instant, now time.Duration) time.Duration {
-	if instant < s.agesFrom {
-		return now - s.agesFrom
-	}
-	return now - instant
+	return now - connPoolMax(instant, s.agesFrom)
 }
 
 // tooOld returns the total that counts e, if it may be neither lent nor kept.
 func (c *connPoolCore) tooOld(s *connPoolSettings, e *connPoolEntry, now time.Duration) *uint64 {
-	switch {
-	case s.MaxLifetime > 0 && s.age(e.Born, now) > s.MaxLifetime-time.Duration(e.Jitter*float64(s.MaxLifetimeJitter)):
+	if s.MaxLifetime > 0 && s.age(e.Born, now) > s.MaxLifetime-time.Duration(e.Jitter*float64(s.MaxLifetimeJitter)) {
 		return &c.totals.DestroyedExpired
-	case s.MaxIdleTime > 0 && s.age(e.IdleSince, now) > s.MaxIdleTime:
+	} else if s.MaxIdleTime > 0 && s.age(e.IdleSince, now) > s.MaxIdleTime {
 		return &c.totals.DestroyedEvicted
 	}
 	return nil
 }
 
-// connPoolLimit turns a negative limit, which is none, into one that is never reached.
-func connPoolLimit(n int) int {
-	if n < 0 {
-		return math.MaxInt
+// acquire finds an idle object or a slot for b, or else queues it.
+func (b *connPoolBorrower) acquire(ctx context.Context) (connPoolGrant, *connPoolWaiter) {
+	done, now, action := ctx.Done(), b.now(), b.began.WhenExhausted // not under the mutex, which others wait for
+	if b.asked == ConnPoolGrow || action == ConnPoolBlock {
+		action = b.asked
 	}
-	return n
-}
-
-func connPoolValidateIf(test bool) connPoolHooks {
-	if test {
-		return connPoolHookValidate
-	}
-	return 0
-}
-
-// acquire finds an idle object or a slot for b, and waits for one if b may.
-func (b *connPoolBorrower) acquire(ctx context.Context) connPoolGrant {
-	done, now := ctx.Done(), b.startClock(true) // not under the mutex, which others wait for
-	c := b.core.enter()
-	b.core = c
+	b.core = b.core.enter()
+	c, overdue := b.core, b.hasTurn && now >= b.deadline
 	if b.spent != nil {
-		c.forgetLocked(b.spent)
+		c.freeLocked(b.spent)
 		b.spent = nil
 	}
-	overdue := b.hasTurn && now >= b.deadline
-	g, mustWait := b.claimLocked(overdue)
-	if !mustWait {
+	if g, mustWait := b.claimLocked(action, overdue); !mustWait {
 		c.Unlock()
-		return g
+		return g, nil
 	}
-
 	w, ok := c.group.spares.Get().(*connPoolWaiter)
 	if !ok {
 		w = &connPoolWaiter{Woken: make(chan struct{}, 1)}
@@ -1545,60 +1303,50 @@ func (b *connPoolBorrower) acquire(ctx context.Context) connPoolGrant {
 		c.group.arrivals++
 		b.arrival = c.group.arrivals
 	}
-	w.Done, w.Action, w.Arrival, w.Deadline, w.Again = done, b.action, b.arrival, b.deadline, b.ending.Waiting > 0
+	w.Done, w.Action, w.Arrival, w.Deadline, w.Again = done, action, b.arrival, b.deadline, b.ending.Waiting > 0
 	c.waiters.Add(w, now, b.hasTurn)
 	if overdue { // it has passed over the idle objects, so it only asks for a make
 		c.ServeLocked()
-		if w.Queued {
-			c.dismissLocked(w, ErrConnPoolTimeout)
-		}
+		c.dismissLocked(w, ErrConnPoolTimeout)
 	}
 	c.Unlock()
-	return b.await(ctx, w)
+	return connPoolGrant{}, w
 }
 
 // claimLocked gives b what it can have now, unless it must wait.
-func (b *connPoolBorrower) claimLocked(overdue bool) (g connPoolGrant, mustWait bool) {
+func (b *connPoolBorrower) claimLocked(action ConnPoolAction, overdue bool) (g connPoolGrant, mustWait bool) {
 	c := b.core
+	s, taken, ahead, arrival := c.settings.Load(), c.slots.Taken(), c.waiters.Len, uint64(connPoolNewcomer)
 	if c.group.closed.Load() {
 		return connPoolGrant{Err: ErrConnPoolClosed}, false
-	}
-	s, taken, ahead, arrival := c.settings.Load(), c.slots.Taken(), c.waiters.Len, uint64(connPoolNobody)
-	if ahead == 0 && !overdue { // while anyone waits, nothing is idle
+	} else if ahead == 0 && !overdue { // while anyone waits, nothing is idle
 		if e := c.store.Remove(s.LIFO); e != nil {
-			return c.offerLocked(e, false), false
+			return c.offerLocked(e), false
 		}
 	}
 	if b.hasTurn {
 		ahead, arrival = 0, b.arrival
 	}
-	background := b.queues && s.BackgroundMakes > 0
-	if last := c.waiters.Last; b.action == ConnPoolGrow && last != nil && last.Action != ConnPoolGrow {
-		background = false // it must not queue behind a borrower that waits for a slot
-	}
+	last := c.waiters.Last // a borrow that may grow the pool must not queue behind one that waits for a slot
+	background := s.BackgroundMakes > 0 && b.asked == ConnPoolBlock && (action != ConnPoolGrow || last == nil || last.Action == action)
 	if !background {
-		if room, ok := c.admitLocked(b.action, ahead, arrival, true); ok {
-			b.room = room
-			return connPoolGrant{}, false
+		if room, ok := c.admitLocked(action, ahead, arrival); ok {
+			return connPoolGrant{Room: room}, false
 		}
 	}
-	switch {
-	case b.action == ConnPoolFail && (!background || taken-c.pending+ahead >= s.maxActive):
-		return connPoolGrant{Err: c.exhaustedLocked(s.exhausted)}, false
-	case s.MaxWaiters > 0 && ahead >= s.MaxWaiters:
-		return connPoolGrant{Err: fmt.Errorf("%w, and MaxWaiters %d are waiting", c.exhaustedLocked(errConnPoolBusy), s.MaxWaiters)}, false
+	if action == ConnPoolFail && (!background || taken-c.pending+ahead >= s.maxActive) {
+		g.Err = c.exhaustedLocked(s.exhausted)
+	} else if s.MaxWaiters > 0 && ahead >= s.MaxWaiters {
+		g.Err = fmt.Errorf("%w, and MaxWaiters %d are waiting", c.exhaustedLocked(errConnPoolBusy), s.MaxWaiters)
 	}
-	return connPoolGrant{}, true
+	return g, g.Err == nil
 }
 
 // admitLocked takes a slot, if one is free once the waiters that are ahead of the caller have theirs.
-func (c *connPoolCore) admitLocked(action ConnPoolAction, ahead int, arrival uint64, evict bool) (room connPoolRoom, ok bool) {
-	if ahead -= c.running; ahead < 0 {
-		ahead = 0
-	}
-	ok = action == ConnPoolGrow || c.slots.Taken()+ahead < c.settings.Load().maxActive
+func (c *connPoolCore) admitLocked(action ConnPoolAction, ahead int, arrival uint64) (room connPoolRoom, ok bool) {
+	ok = action == ConnPoolGrow || c.slots.Taken()+connPoolMax(ahead-c.running, 0) < c.settings.Load().maxActive
 	if ok && action != ConnPoolGrow && c.budget != nil {
-		room, ok = c.budget.Claim(arrival, evict)
+		room, ok = c.budget.Claim(arrival)
 	}
 	if ok {
 		c.slots.Add(1)
@@ -1613,20 +1361,10 @@ var errConnPoolBusy = connPoolReworded("ConnPool: exhausted", ErrConnPoolExhaust
 func (c *connPoolCore) exhaustedLocked(otherwise error) error {
 	if s := c.settings.Load(); c.slots.Taken() >= s.maxActive {
 		return s.exhausted
-	} else if c.budget != nil && c.budget.Exhausted() != nil {
-		return c.budget.Exhausted()
+	} else if c.budget != nil {
+		return cmp.Or(c.budget.Exhausted(), otherwise)
 	}
 	return otherwise
-}
-
-// offerLocked grants e to a borrower. If no check can refuse it, that begins the loan.
-func (c *connPoolCore) offerLocked(e *connPoolEntry, fresh bool) connPoolGrant {
-	lent := !fresh && c.settings.Load().quickBorrow
-	c.count(e, true)
-	if lent {
-		c.totals.Borrowed++
-	}
-	return connPoolGrant{Entry: e, Fresh: fresh, Lent: lent}
 }
 
 // await blocks until w is served or ctx ends.
@@ -1638,42 +1376,32 @@ func (b *connPoolBorrower) await(ctx context.Context, w *connPoolWaiter) connPoo
 		select {
 		case <-w.Woken:
 		case <-w.Done:
-			c.group.Lock()
-			if w.Queued {
-				c.dismissLocked(w, nil)
-			}
-			c.Unlock()
+			c.locked(func() { c.dismissLocked(w, nil) })
 			<-w.Woken
 		}
 	}
 	g, cut := w.Grant, w.Cut
 	w.Ending.Waited += b.ending.Waited
-	b.ending, b.room = w.Ending, w.Room
-	w.Grant, w.Cut, w.Room, w.Done = connPoolGrant{}, false, nil, nil
-	if w.Reusable() {
+	b.ending, w.Grant, w.Cut, w.Done = w.Ending, connPoolGrant{}, false, nil
+	if w.Alarm == nil {
 		c.group.spares.Put(w)
 	}
-	switch {
-	case cut && g.Err == nil:
-		g.Err = c.explain(ctx.Err(), false)
-	case cut:
-		g.Err = c.explain(g.Err, true)
-	case !g.Lent && g.Err == nil && b.room == nil && ctx.Err() != nil:
-		c.passOn(g)
+	if cut {
+		g.Err = c.explain(cmp.Or(g.Err, ctx.Err()))
+	} else if g.Err == nil && g.Room == nil && (g.Entry == nil || !g.Entry.Lent) && ctx.Err() != nil { // too late: pass it on, and spare it hooks whose context has ended
+		c.locked(func() { c.totals.Timeouts++ })
+		if g.Entry != nil {
+			c.place(context.Background(), g.Entry)
+		} else {
+			c.locked(c.freeSlotLocked)
+		}
 		g = connPoolGrant{Err: ctx.Err()}
 	}
 	return g
 }
 
 // explain adds to the error of a wait that was cut short what held it up.
-func (c *connPoolCore) explain(err error, timedOut bool) error {
-	if timedOut {
-		c.group.Lock()
-		if c.slots.Taken() < c.settings.Load().maxActive {
-			err = connPoolReworded(c.exhaustedLocked(errConnPoolBusy).Error()+": MaxWait passed", err)
-		}
-		c.Unlock()
-	}
+func (c *connPoolCore) explain(err error) error {
 	if making := c.making.Load(); making > 0 {
 		err = fmt.Errorf("%w; makes running: %d", err, making)
 	}
@@ -1683,36 +1411,14 @@ func (c *connPoolCore) explain(err error, timedOut bool) error {
 	return err
 }
 
-// passOn gives up a grant that came too late. The object is spared hooks whose context has ended.
-func (c *connPoolCore) passOn(g connPoolGrant) {
-	c.group.Lock()
-	c.totals.Timeouts++
-	if g.Fresh {
-		c.deliverAndUnlock(context.Background(), g.Entry, false)
-		return
-	}
-	if g.Entry == nil {
-		c.freeSlotLocked()
-	}
-	c.Unlock()
-	if g.Entry != nil {
-		c.place(context.Background(), g.Entry)
-	}
-}
+// ======== The part api holds the plain data of a pool: its config, errors, factory and stats.
 
-// ======== api ========
-//
-// This part holds the plain data of a pool: its config, errors, factory and stats.
-
-// ConnPoolConfig holds a pool's settings. The first thirteen are those of
-// commons-pool, with its defaults. The others are off at zero, their default,
-// and may not be negative. To read a file, use [ConnPoolConfig.Apply].
+// ConnPoolConfig holds a pool's settings. The first thirteen are those of commons-pool, with its defaults. The
+// others are off at zero, their default, and may not be negative. To read a file, use [ConnPoolConfig.Apply].
 type ConnPoolConfig struct {
-	// MaxActive caps all objects, idle ones included; only ConnPoolGrow and Get
-	// pass it. Default 8; zero: no object at all; negative: no cap.
+	// MaxActive caps all objects, idle ones too; only ConnPoolGrow and Get pass it. Default 8; zero: no object; negative: no cap.
 	MaxActive int `json:"maxActive" yaml:"maxActive"`
-	// MaxIdle caps idle objects: one more is destroyed on return. Default 8,
-	// even when MaxActive is raised; negative: no cap.
+	// MaxIdle caps idle objects: one more is destroyed on return. Default 8, even when MaxActive is raised; negative: no cap.
 	MaxIdle int `json:"maxIdle" yaml:"maxIdle"`
 	// MinIdle is the target of top-up, and the floor of soft eviction. Default 0.
 	MinIdle int `json:"minIdle" yaml:"minIdle"`
@@ -1720,8 +1426,8 @@ type ConnPoolConfig struct {
 	WhenExhausted ConnPoolAction `json:"whenExhausted" yaml:"whenExhausted"`
 	// MaxWait limits a borrow's wait. Zero or negative, the default: no limit.
 	MaxWait time.Duration `json:"maxWait" yaml:"maxWait"`
-	// LIFO lends the object that was returned last, under contention on the same
-	// processor; false lends the one idle longest. Default true. It cannot change.
+	// LIFO lends the object that was returned last, under contention on the same processor; false lends the one
+	// idle longest. Default true. It cannot change.
 	LIFO bool `json:"lifo" yaml:"lifo"`
 	// TestOnBorrow validates before each loan. Default: whether validate is bound.
 	TestOnBorrow bool `json:"testOnBorrow" yaml:"testOnBorrow"`
@@ -1729,15 +1435,12 @@ type ConnPoolConfig struct {
 	TestOnReturn bool `json:"testOnReturn" yaml:"testOnReturn"`
 	// TestWhileIdle activates, validates and passivates what an eviction run would keep.
 	TestWhileIdle bool `json:"testWhileIdle" yaml:"testWhileIdle"`
-	// TimeBetweenEvictionRuns is the period of maintenance: an eviction run, then
-	// top-up. Zero or negative, the default: none, so that MinIdle, TestWhileIdle
-	// and the three fields below act only through Evict and Prepare.
+	// TimeBetweenEvictionRuns is the period of maintenance: an eviction run, then top-up. Zero or negative, the
+	// default: none, so that MinIdle, TestWhileIdle and the three fields below act only through Evict and Prepare.
 	TimeBetweenEvictionRuns time.Duration `json:"timeBetweenEvictionRuns" yaml:"timeBetweenEvictionRuns"`
-	// NumTestsPerEvictionRun is how many idle objects a run examines; -n is one
-	// in n, rounded up. Default 3.
+	// NumTestsPerEvictionRun is how many idle objects a run examines; -n is one in n, rounded up. Default 3.
 	NumTestsPerEvictionRun int `json:"numTestsPerEvictionRun" yaml:"numTestsPerEvictionRun"`
-	// MinEvictableIdleTime lets a run destroy an object that has been idle for
-	// longer. Default 30 minutes; zero or negative: off.
+	// MinEvictableIdleTime lets a run destroy an object that has been idle for longer. Default 30 minutes; zero or negative: off.
 	MinEvictableIdleTime time.Duration `json:"minEvictableIdleTime" yaml:"minEvictableIdleTime"`
 	// SoftMinEvictableIdleTime is the same, but leaves MinIdle objects. Default off.
 	SoftMinEvictableIdleTime time.Duration `json:"softMinEvictableIdleTime" yaml:"softMinEvictableIdleTime"`
@@ -1746,27 +1449,24 @@ type ConnPoolConfig struct {
 	TestOnCreate bool `json:"testOnCreate" yaml:"testOnCreate"`
 	// TestAfterIdle validates on borrow, if the object has been idle this long.
 	TestAfterIdle time.Duration `json:"testAfterIdle" yaml:"testAfterIdle"`
-	// MaxLifetime is the age past which an object is neither lent nor kept. It
-	// never cuts a loan short.
+	// MaxLifetime is the age past which an object is neither lent nor kept. It never cuts a loan short.
 	MaxLifetime time.Duration `json:"maxLifetime" yaml:"maxLifetime"`
-	// MaxLifetimeJitter shortens each object's lifetime by a random duration up
-	// to this, which may not be above MaxLifetime.
+	// MaxLifetimeJitter shortens each object's lifetime by a random duration up to this, which is at most MaxLifetime.
 	MaxLifetimeJitter time.Duration `json:"maxLifetimeJitter" yaml:"maxLifetimeJitter"`
 	// MaxWaiters makes Borrow fail as exhausted while this many are waiting.
 	MaxWaiters int `json:"maxWaiters" yaml:"maxWaiters"`
-	// BackgroundMakes has the pool make objects for Borrow in goroutines of its
-	// own, this many at a time. The borrower waits, and takes whichever object
-	// comes first; a make outlives a borrower that gives up.
+	// BackgroundMakes has the pool make objects for Borrow in goroutines of its own, this many at a time. The
+	// borrower waits, and takes whichever object comes first; a make outlives a borrower that gives up.
 	BackgroundMakes int `json:"backgroundMakes" yaml:"backgroundMakes"`
 	// MakeTimeout is a deadline on the context of make, which must heed it.
 	MakeTimeout time.Duration `json:"makeTimeout" yaml:"makeTimeout"`
-	// HookTimeout is the same for activate, validate, passivate and destroy. It
-	// replaces the caller's cancellation, so an impatient borrower spoils no object.
+	// HookTimeout is the same for activate, validate, passivate and destroy. It replaces the caller's cancellation,
+	// so an impatient borrower spoils no object.
 	HookTimeout time.Duration `json:"hookTimeout" yaml:"hookTimeout"`
 	// LeakAfter reports a loan that is older, if it began while this was set. The loan goes on.
 	LeakAfter time.Duration `json:"leakAfter" yaml:"leakAfter"`
-	// BackgroundDestroys has the pool destroy objects in goroutines of its own,
-	// this many at a time. Only Invalidate and Shutdown then wait for a destroy.
+	// BackgroundDestroys has the pool destroy objects in goroutines of its own, this many at a time. Only Invalidate
+	// and Shutdown then wait for a destroy.
 	BackgroundDestroys int `json:"backgroundDestroys" yaml:"backgroundDestroys"`
 	// MaxIdleTime is the idle time past which an object is never lent, with or without maintenance.
 	MaxIdleTime time.Duration `json:"maxIdleTime" yaml:"maxIdleTime"`
@@ -1775,16 +1475,9 @@ type ConnPoolConfig struct {
 // DefaultConnPoolConfig returns the config that the options of [NewConnPool] start from.
 func DefaultConnPoolConfig() ConnPoolConfig {
 	return ConnPoolConfig{
-		MaxActive:                8,
-		MaxIdle:                  8,
-		WhenExhausted:            ConnPoolBlock,
-		MaxWait:                  -1,
-		LIFO:                     true,
-		TestOnBorrow:             connPoolBound&connPoolHookValidate != 0,
-		TimeBetweenEvictionRuns:  -1,
-		NumTestsPerEvictionRun:   3,
-		MinEvictableIdleTime:     30 * time.Minute,
-		SoftMinEvictableIdleTime: -1,
+		MaxActive: 8, MaxIdle: 8, WhenExhausted: ConnPoolBlock, MaxWait: -1, LIFO: true,
+		TestOnBorrow: connPoolBound&connPoolHookValidate != 0, TimeBetweenEvictionRuns: -1, NumTestsPerEvictionRun: 3,
+		MinEvictableIdleTime: 30 * time.Minute, SoftMinEvictableIdleTime: -1,
 	}
 }
 
@@ -1797,29 +1490,24 @@ func connPoolEdited(c ConnPoolConfig, edits ...func(*ConnPoolConfig)) (ConnPoolC
 		edit(&c)
 	}
 	_, err := c.WhenExhausted.MarshalText()
-	notNegative := func(field string, value int64) {
-		if value < 0 {
-			err = errors.Join(err, fmt.Errorf("ConnPool: %s is negative; 0 turns it off", field))
-		}
-	}
-	notNegative("TestAfterIdle", int64(c.TestAfterIdle))
-	notNegative("MaxLifetime", int64(c.MaxLifetime))
-	notNegative("MaxLifetimeJitter", int64(c.MaxLifetimeJitter))
-	notNegative("MaxWaiters", int64(c.MaxWaiters))
-	notNegative("BackgroundMakes", int64(c.BackgroundMakes))
-	notNegative("MakeTimeout", int64(c.MakeTimeout))
-	notNegative("HookTimeout", int64(c.HookTimeout))
-	notNegative("LeakAfter", int64(c.LeakAfter))
-	notNegative("BackgroundDestroys", int64(c.BackgroundDestroys))
-	notNegative("MaxIdleTime", int64(c.MaxIdleTime))
 	if c.MaxLifetime > 0 && c.MaxLifetimeJitter > c.MaxLifetime {
 		err = errors.Join(err, fmt.Errorf("ConnPool: MaxLifetimeJitter %v is above MaxLifetime %v", c.MaxLifetimeJitter, c.MaxLifetime))
 	}
-	return c, err
+	return c, errors.Join(err, connPoolNotNegative("TestAfterIdle", c.TestAfterIdle), connPoolNotNegative("MaxLifetime", c.MaxLifetime),
+		connPoolNotNegative("MaxLifetimeJitter", c.MaxLifetimeJitter), connPoolNotNegative("MaxWaiters", c.MaxWaiters),
+		connPoolNotNegative("BackgroundMakes", c.BackgroundMakes), connPoolNotNegative("MakeTimeout", c.MakeTimeout),
+		connPoolNotNegative("HookTimeout", c.HookTimeout), connPoolNotNegative("LeakAfter", c.LeakAfter),
+		connPoolNotNegative("BackgroundDestroys", c.BackgroundDestroys), connPoolNotNegative("MaxIdleTime", c.MaxIdleTime))
 }
 
-// ConnPoolAction is what Borrow does when the pool is exhausted. As text it is
-// "fail", "block" or "grow".
+func connPoolNotNegative[T int | time.Duration](field string, value T) error {
+	if value < 0 {
+		return fmt.Errorf("ConnPool: %s is negative; 0 turns it off", field)
+	}
+	return nil
+}
+
+// ConnPoolAction is what Borrow does when the pool is exhausted. As text it is "fail", "block" or "grow".
 type ConnPoolAction int
 
 // The actions have commons-pool's numbers, so a zero config fails and does not hang.
@@ -1856,33 +1544,27 @@ func (a *ConnPoolAction) UnmarshalText(text []byte) error {
 	return fmt.Errorf("ConnPool: WhenExhausted is %q; want fail, block or grow", text)
 }
 
-// Apply sets the fields that settings names, all or none, and leaves the rest.
-// It takes a table from a JSON, YAML or TOML decoder, or strings from flags and
-// the environment. A name is a field's or commons-pool's, in any letter case, with
-// "_", "-" and "." ignored. A duration needs a unit, as in "2s", unless it is zero
-// or negative or its name ends in "Millis". A nil value leaves its field alone.
+// Apply sets the fields that settings names, all or none, and leaves the rest. It takes a table from a JSON, YAML
+// or TOML decoder, or strings from flags and the environment. A name is a field's or commons-pool's, in any letter
+// case, with "_", "-" and "." ignored. A duration needs a unit, as in "2s", unless it is zero or negative or its
+// name ends in "Millis". A nil value leaves its field alone.
 func (c *ConnPoolConfig) Apply(settings map[string]any) error {
 	return connPoolApplySettings(c, settings, nil)
 }
 
-// connPoolApplySettings is Apply, for c's fields and for more, whose names are in lower case.
-func connPoolApplySettings(c *ConnPoolConfig, settings map[string]any, more map[string]*int) error {
+// connPoolApplySettings is Apply, for c's fields and for more, which may change even if it fails.
+func connPoolApplySettings(c *ConnPoolConfig, settings, more map[string]any) error {
 	n := *c
 	fields := map[string]any{
-		"maxactive": &n.MaxActive, "maxidle": &n.MaxIdle, "minidle": &n.MinIdle, "lifo": &n.LIFO,
-		"whenexhausted": &n.WhenExhausted, "whenexhaustedaction": &n.WhenExhausted,
-		"maxwait": &n.MaxWait, "maxwaiters": &n.MaxWaiters,
+		"maxactive": &n.MaxActive, "maxidle": &n.MaxIdle, "minidle": &n.MinIdle, "maxwait": &n.MaxWait, "lifo": &n.LIFO,
+		"whenexhausted": &n.WhenExhausted, "whenexhaustedaction": &n.WhenExhausted, "maxwaiters": &n.MaxWaiters,
 		"testonborrow": &n.TestOnBorrow, "testonreturn": &n.TestOnReturn, "testoncreate": &n.TestOnCreate,
-		"testwhileidle": &n.TestWhileIdle, "testafteridle": &n.TestAfterIdle,
+		"testwhileidle": &n.TestWhileIdle, "testafteridle": &n.TestAfterIdle, "leakafter": &n.LeakAfter,
 		"timebetweenevictionruns": &n.TimeBetweenEvictionRuns, "numtestsperevictionrun": &n.NumTestsPerEvictionRun,
 		"minevictableidletime": &n.MinEvictableIdleTime, "softminevictableidletime": &n.SoftMinEvictableIdleTime,
 		"maxidletime": &n.MaxIdleTime, "maxlifetime": &n.MaxLifetime, "maxlifetimejitter": &n.MaxLifetimeJitter,
 		"backgroundmakes": &n.BackgroundMakes, "backgrounddestroys": &n.BackgroundDestroys,
-		"maketimeout": &n.MakeTimeout, "hooktimeout": &n.HookTimeout, "leakafter": &n.LeakAfter,
-	}
-	for key, field := range more {
-		pending := *field
-		fields[key] = &pending
+		"maketimeout": &n.MakeTimeout, "hooktimeout": &n.HookTimeout,
 	}
 	names := make([]string, 0, len(settings))
 	for name := range settings {
@@ -1894,7 +1576,7 @@ func connPoolApplySettings(c *ConnPoolConfig, settings map[string]any, more map[
 	separators, namedAs := strings.NewReplacer("_", "", "-", "", ".", ""), map[any]string{}
 	for _, name := range names {
 		key, millis := strings.CutSuffix(strings.ToLower(separators.Replace(name)), "millis")
-		field, value := fields[key], settings[name]
+		field, value := cmp.Or(fields[key], more[key]), settings[name]
 		if _, isDuration := field.(*time.Duration); field == nil || millis && !isDuration {
 			errs = append(errs, fmt.Errorf("ConnPool: there is no setting %q", name))
 			continue
@@ -1903,35 +1585,28 @@ func connPoolApplySettings(c *ConnPoolConfig, settings map[string]any, more map[
 			errs = append(errs, fmt.Errorf("ConnPool: %q and %q are the same setting; give only one", first, name))
 		}
 		namedAs[field] = name
-		if value == nil {
-			continue
-		}
 		if ok, want := connPoolParseSetting(field, value, millis); !ok {
 			errs = append(errs, fmt.Errorf("ConnPool: %s is %q; want %s", name, fmt.Sprint(value), want))
 		}
 	}
-	if errs != nil {
-		return errors.Join(errs...)
+	if errs == nil {
+		*c = n
 	}
-	*c = n
-	for key, field := range more {
-		*field = *fields[key].(*int)
-	}
-	return nil
+	return errors.Join(errs...)
 }
 
-// connPoolParseSetting stores value in field, if it is what the field wants. Decoders
-// differ in their types, but agree on how a value prints.
+// connPoolParseSetting stores value in field, if it fits. Decoders differ in their types, but agree on how a value prints.
 func connPoolParseSetting(field, value any, millis bool) (ok bool, want string) {
+	if value == nil {
+		return true, ""
+	}
 	text := strings.TrimSpace(fmt.Sprint(value))
-	if _, isText := value.(string); !isText { // as text, 1.000 may mean a thousand
-		if f, err := strconv.ParseFloat(text, 64); err == nil && math.Abs(f) < 1<<53 {
-			text = strconv.FormatFloat(f, 'f', -1, 64)
-		}
+	_, isText := value.(string) // as text, 1.000 may mean a thousand
+	if f, err := strconv.ParseFloat(text, 64); err == nil && !isText && math.Abs(f) < 1<<53 {
+		text = strconv.FormatFloat(f, 'f', -1, 64)
 	}
 	number, err := strconv.ParseInt(text, 10, 64)
 	whole := err == nil
-
 	switch field := field.(type) {
 	case *int:
 		*field, err = strconv.Atoi(text)
@@ -1959,8 +1634,7 @@ func connPoolParseSetting(field, value any, millis bool) (ok bool, want string) 
 
 // Match these with [errors.Is]: the pool wraps them to add detail.
 var (
-	// ErrConnPoolExhausted means that MaxActive allows no new object, and the call
-	// cannot wait for one: ConnPoolFail, TryBorrow, MaxWaiters, or Add.
+	// ErrConnPoolExhausted means that no slot is free, and the call cannot wait: ConnPoolFail, TryBorrow, MaxWaiters, or Add.
 	ErrConnPoolExhausted = errors.New("ConnPool: exhausted under MaxActive")
 	// ErrConnPoolTimeout means that MaxWait passed. It also matches ErrConnPoolExhausted.
 	ErrConnPoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrConnPoolExhausted)
@@ -1970,8 +1644,7 @@ var (
 	ErrConnPoolInvalid = errors.New("ConnPool: new object is invalid")
 	// ErrConnPoolReturned means that the lease had already ended.
 	ErrConnPoolReturned = errors.New("ConnPool: lease has ended")
-	// ErrConnPoolDiscard is for a hook, or the function passed to Do, to have the
-	// object destroyed. OnError is not told of it, and the pool never raises it.
+	// ErrConnPoolDiscard has the object destroyed, when a hook or the function passed to Do gives it. OnError is not told.
 	ErrConnPoolDiscard = errors.New("ConnPool: discard this object")
 )
 
@@ -1991,30 +1664,21 @@ func (e *ConnPoolHookError) Unwrap() error { return e.Err }
 // connPoolReworded returns an error that matches err, but reads as text.
 func connPoolReworded(text string, err error) error { return fmt.Errorf("%s%.0w", text, err) }
 
-// ConnPoolFactory holds a pool's hooks and callbacks. A non-nil hook replaces
-// the one that was bound at generation time. None runs under a lock, so any of
-// them may call its own pool, though the slot of the object at hand may still be
-// taken, and Shutdown would wait for its caller. Several may run at once.
+// ConnPoolFactory holds a pool's hooks and callbacks. A non-nil hook replaces the one that was bound at generation
+// time. None runs under a lock, so any of them may call its own pool, though the slot of the object at hand may
+// still be taken, and Shutdown would wait for its caller. Several may run at once.
 //
-// A borrow runs make if it must, activate and validate, with the caller's context.
-// A return runs validate, passivate and any bound reset. An object whose hook fails
-// or panics is destroyed; the panic goes on to the pool's caller.
+// A borrow runs make if it must, activate and validate, with the caller's context. A return runs validate, passivate
+// and any bound reset. An object whose hook fails or panics is destroyed; the panic goes on to the pool's caller.
 type ConnPoolFactory struct {
-	// Make creates an object. A nil object is an error.
-	Make func(ctx context.Context) (*Conn, error)
-	// Activate readies an object for a borrower.
-	Activate func(ctx context.Context, v *Conn) error
-	// Validate reports an unfit object. The config's Test settings say when it runs.
-	Validate func(ctx context.Context, v *Conn) error
-	// Passivate readies an object for rest.
-	Passivate func(ctx context.Context, v *Conn) error
-	// Destroy releases an object, whose slot stays taken until it returns.
-	Destroy func(ctx context.Context, v *Conn) error
+	Make      func(ctx context.Context) (*Conn, error) // creates an object; a nil one is an error
+	Activate  func(ctx context.Context, v *Conn) error // readies an object for a borrower
+	Validate  func(ctx context.Context, v *Conn) error // reports an unfit object, when the config's Test settings say
+	Passivate func(ctx context.Context, v *Conn) error // readies an object for rest
+	Destroy   func(ctx context.Context, v *Conn) error // releases an object, whose slot stays taken until it returns
 
-	// OnError is told of the hook errors and panics that no caller receives.
-	OnError func(error)
-	// OnLeak is told, once, of each loan that grows older than LeakAfter.
-	OnLeak func(ConnPoolLeak)
+	OnError func(error)        // is told of the hook errors and panics that no caller receives
+	OnLeak  func(ConnPoolLeak) // is told, once, of each loan that grows older than LeakAfter
 }
 
 // ConnPoolLeak describes a loan that has outlasted LeakAfter.
@@ -2024,24 +1688,13 @@ type ConnPoolLeak struct {
 }
 
 // connPoolHooksOf returns the set of f's non-nil hooks.
-func connPoolHooksOf(f ConnPoolFactory) (set connPoolHooks) {
-	for hook, present := range map[connPoolHooks]bool{
-		connPoolHookMake:      f.Make != nil,
-		connPoolHookActivate:  f.Activate != nil,
-		connPoolHookValidate:  f.Validate != nil,
-		connPoolHookPassivate: f.Passivate != nil,
-		connPoolHookDestroy:   f.Destroy != nil,
-	} {
-		if present {
-			set |= hook
-		}
-	}
-	return set
+func connPoolHooksOf(f ConnPoolFactory) connPoolHooks {
+	return connPoolHookMake.If(f.Make != nil) | connPoolHookActivate.If(f.Activate != nil) | connPoolHookValidate.If(f.Validate != nil) |
+		connPoolHookPassivate.If(f.Passivate != nil) | connPoolHookDestroy.If(f.Destroy != nil)
 }
 
-// ConnPoolStats is a snapshot of a pool. It is exact while no call is running,
-// and close at other times; the totals never go down. The Stats of different
-// pools convert to one another.
+// ConnPoolStats is a snapshot of a pool. It is exact while no call is running, and close at other times; the
+// totals never go down. The Stats of different pools convert to one another.
 type ConnPoolStats struct {
 	Active, Idle, Waiting int // objects on loan, objects at rest, and borrowers in the queue
 	Peak                  int // the most objects that have existed at once
@@ -2063,129 +1716,90 @@ type ConnPoolStats struct {
 	DestroyedCleared     uint64 // Clear, Retire, Close
 }
 
-// ======== hooks ========
-//
-// This part calls the user's code: it picks the hook, sets its time limit, and labels and reports its errors.
+// ======== The part hooks calls the user's code: it picks the hook, sets its time limit, and labels and reports its errors.
 
-// connPoolRunner calls the hooks of one factory, or else the bound ones. Each must exist.
+// connPoolRunner calls the hooks of one factory, or else the bound ones, directly. Each must exist.
 type connPoolRunner struct {
 	Factory  ConnPoolFactory
 	Lifetime context.Context                                        // the context of the pool's own goroutines, which ends at Close
-	Spoil    func(ctx context.Context, e *connPoolEntry, died bool) // is told of each object that fails in Run
+	Spoil    func(ctx context.Context, e *connPoolEntry, died bool) // is told of each object that fails a hook, other than make and destroy
 }
 
-// Run calls a set of hooks on e, up to the first that fails. A bound hook is a direct call.
+// Run calls a set of hooks on e, up to the first that fails. Make and destroy go through Call.
 func (r *connPoolRunner) Run(ctx context.Context, timeout time.Duration, set connPoolHooks, e *connPoolEntry) (err error) {
 	if timeout > 0 || ctx == r.Lifetime {
 		for ; set != 0 && err == nil; set &= set - 1 {
-			err = r.runApart(ctx, timeout, set&-set, e)
+			err = r.Call(ctx, timeout, set&-set, e)
 		}
 		return err
 	}
-	passed := false
 	defer func() {
-		if !passed {
+		if set&^(connPoolHookMake|connPoolHookDestroy) != 0 {
 			r.Spoil(ctx, e, err == nil)
 		}
 	}()
-	if set&connPoolHookActivate != 0 {
-		if r.Factory.Activate != nil {
-			err = r.Factory.Activate(ctx, e.Value)
-		} else {
-			err = connPoolActivate(ctx, e.Value)
+	for f, v := &r.Factory, e.Value; set != 0; set &= set - 1 {
+		switch hook := set & -set; {
+		case hook == connPoolHookValidate && f.Validate != nil:
+			err = f.Validate(ctx, v)
+		case hook == connPoolHookValidate:
+			err = connPoolValidate(ctx, v)
+		case hook == connPoolHookActivate && f.Activate != nil:
+			err = f.Activate(ctx, v)
+		case hook == connPoolHookActivate:
+			err = connPoolActivate(ctx, v)
+		case hook == connPoolHookPassivate && f.Passivate != nil:
+			err = f.Passivate(ctx, v)
+		case hook == connPoolHookPassivate:
+			err = connPoolPassivate(ctx, v)
+		case hook == connPoolHookReset:
+			connPoolReset(v)
+		case hook == connPoolHookMake && f.Make != nil:
+			e.Value, err = f.Make(ctx)
+		case hook == connPoolHookMake:
+			e.Value, err = connPoolMake(ctx)
+		case f.Destroy != nil:
+			err = f.Destroy(ctx, v)
+		default:
+			err = connPoolDestroy(ctx, v)
 		}
 		if err != nil {
-			return connPoolLabelled(connPoolHookActivate, e.Value, err)
+			return connPoolLabelled(set, v, err)
 		}
 	}
-	if set&connPoolHookValidate != 0 {
-		if r.Factory.Validate != nil {
-			err = r.Factory.Validate(ctx, e.Value)
-		} else {
-			err = connPoolValidate(ctx, e.Value)
-		}
-		if err != nil {
-			return connPoolLabelled(connPoolHookValidate, e.Value, err)
-		}
-	}
-	if set&connPoolHookPassivate != 0 {
-		if r.Factory.Passivate != nil {
-			err = r.Factory.Passivate(ctx, e.Value)
-		} else {
-			err = connPoolPassivate(ctx, e.Value)
-		}
-		if err != nil {
-			return connPoolLabelled(connPoolHookPassivate, e.Value, err)
-		}
-	}
-	if set&connPoolHookReset != 0 {
-		connPoolReset(e.Value)
-	}
-	passed = true
 	return nil
 }
 
-// runApart calls one hook with a context of its own. A time limit takes the place of a caller's cancellation.
-func (r *connPoolRunner) runApart(caller context.Context, timeout time.Duration, hook connPoolHooks, e *connPoolEntry) error {
-	defer r.blame(caller, hook, e.Value)
-	ctx, cancel := r.limit(caller, timeout, caller == r.Lifetime)
-	defer cancel()
+// Call runs one hook with a context of its own. A caller's cancellation reaches only make, and Close all but destroy.
+func (r *connPoolRunner) Call(ctx context.Context, timeout time.Duration, hook connPoolHooks, e *connPoolEntry) error {
+	own := ctx == r.Lifetime
+	if hook == connPoolHookDestroy || hook != connPoolHookMake && !own {
+		ctx = context.WithoutCancel(ctx)
+	} else if own {
+		ctx = struct{ context.Context }{ctx} // a hook that hands it back to the pool is a caller like any other
+	}
+	if timeout > 0 {
+		limited, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+		ctx = limited
+	}
+	if own {
+		defer connPoolBlame(hook, e.Value)
+	}
 	err := r.Run(ctx, 0, hook, e)
-	if caller == r.Lifetime && caller.Err() != nil && errors.Is(err, context.Canceled) {
+	if err == nil && hook == connPoolHookMake && e.Value == nil {
+		err = errors.New("a nil object and no error")
+		return connPoolReworded("ConnPool: make gave "+err.Error(), connPoolLabelled(hook, nil, err))
+	} else if own && hook&^(connPoolHookMake|connPoolHookDestroy) != 0 && r.Lifetime.Err() != nil && errors.Is(err, context.Canceled) {
 		return ErrConnPoolDiscard // Close did this, and it is no news
 	}
 	return err
 }
 
-// Make calls make. A nil object is an error.
-func (r *connPoolRunner) Make(caller context.Context, timeout time.Duration) (v *Conn, err error) {
-	defer r.blame(caller, connPoolHookMake, nil)
-	ctx, cancel := r.limit(caller, timeout, true)
-	defer cancel()
-	if r.Factory.Make != nil {
-		v, err = r.Factory.Make(ctx)
-	} else {
-		v, err = connPoolMake(ctx)
-	}
-	if err == nil && v == nil {
-		err = errors.New("a nil object and no error")
-		return nil, connPoolReworded("ConnPool: make gave "+err.Error(), connPoolLabelled(connPoolHookMake, nil, err))
-	}
-	return v, connPoolLabelled(connPoolHookMake, nil, err)
-}
-
-// Destroy calls destroy, with a context that only the time limit ends.
-func (r *connPoolRunner) Destroy(caller context.Context, timeout time.Duration, v *Conn) error {
-	defer r.blame(caller, connPoolHookDestroy, v)
-	ctx, cancel := r.limit(caller, timeout, false)
-	defer cancel()
-	if r.Factory.Destroy != nil {
-		return connPoolLabelled(connPoolHookDestroy, v, r.Factory.Destroy(ctx, v))
-	}
-	return connPoolLabelled(connPoolHookDestroy, v, connPoolDestroy(ctx, v))
-}
-
-func (r *connPoolRunner) limit(ctx context.Context, timeout time.Duration, cancellable bool) (context.Context, context.CancelFunc) {
-	if !cancellable {
-		ctx = context.WithoutCancel(ctx)
-	} else if ctx == r.Lifetime {
-		ctx = struct{ context.Context }{ctx} // a hook that hands it back to the pool is a caller like any other
-	}
-	if timeout > 0 {
-		return context.WithTimeout(ctx, timeout)
-	}
-	return ctx, func() {}
-}
-
-func connPoolLabelled(hook connPoolHooks, v *Conn, err error) error {
-	if err == nil {
-		return nil
-	}
-	return &ConnPoolHookError{Hook: connPoolHookNames[hook], Value: v, Err: err}
-}
-
-var connPoolHookNames = map[connPoolHooks]string{
-	connPoolHookMake: "make", connPoolHookActivate: "activate", connPoolHookValidate: "validate", connPoolHookPassivate: "passivate", connPoolHookReset: "reset", connPoolHookDestroy: "destroy",
+// connPoolLabelled puts err down to the first hook of a set.
+func connPoolLabelled(set connPoolHooks, v *Conn, err error) error {
+	name := [...]string{"make", "activate", "validate", "passivate", "reset", "destroy"}[bits.TrailingZeros8(uint8(set))]
+	return &ConnPoolHookError{Hook: name, Value: v, Err: err}
 }
 
 // Report tells OnError of each error, which no caller will receive.
@@ -2211,46 +1825,36 @@ func (r *connPoolRunner) ReportLeak(leak ConnPoolLeak) {
 
 // Shield runs job where a panic has no caller to reach, and tells OnError of that, or of a Goexit.
 func (r *connPoolRunner) Shield(job func()) {
-	returned := false
+	err := errors.New("ConnPool: a hook called runtime.Goexit")
 	defer func() { _ = recover() }() // a panic of OnError itself has nowhere to go
 	defer func() {
 		if cause := recover(); cause != nil {
-			r.Report(fmt.Errorf("ConnPool: panic: %w\n%s", connPoolPanicError(cause), debug.Stack()))
-		} else if !returned {
-			r.Report(errors.New("ConnPool: a hook called runtime.Goexit"))
+			err = fmt.Errorf("ConnPool: panic: %w\n%s", connPoolPanicError(cause), debug.Stack())
 		}
+		r.Report(err)
 	}()
 	job()
-	returned = true
+	err = nil
 }
 
-// blame labels a panic that is on its way to Shield. Any other reaches its caller untouched.
-func (r *connPoolRunner) blame(caller context.Context, hook connPoolHooks, v *Conn) {
-	if caller != r.Lifetime {
-		return
-	}
+// connPoolBlame labels a panic that is on its way to Shield.
+func connPoolBlame(hook connPoolHooks, v *Conn) {
 	if cause := recover(); cause != nil {
 		panic(connPoolReworded(fmt.Sprint(cause), connPoolLabelled(hook, v, connPoolPanicError(cause))))
 	}
 }
 
 func connPoolPanicError(cause any) error {
-	if err, ok := cause.(error); ok {
-		return err
-	}
-	return fmt.Errorf("%v", cause)
+	err, _ := cause.(error)
+	return cmp.Or(err, fmt.Errorf("%v", cause))
 }
 
-// ======== admission ========
-//
-// This part counts slots. One is taken before make begins and freed after
-// destroy ends, so the count bounds the objects that exist.
+// ======== The part admission counts slots. One is taken before make begins, and freed after destroy ends.
 
 // connPoolCounter admits new objects. Take needs no lock. The caller of any other method must hold one.
 type connPoolCounter struct {
 	free  atomic.Int64 // slots that may be taken without asking. It counts down, so no caller can act on an old limit
 	given int          // slots that are taken, or in free
-	open  bool
 }
 
 // Take takes a slot, unless the counter is shut or has none left.
@@ -2265,8 +1869,8 @@ func (c *connPoolCounter) Take() bool {
 
 // Taken shuts the counter, so that its answer stays true, and returns the number of slots that are taken.
 func (c *connPoolCounter) Taken() int {
-	if c.open {
-		c.open, c.given = false, c.given-int(c.free.Swap(0))
+	if c.free.Load() > 0 {
+		c.given -= int(c.free.Swap(0))
 	}
 	return c.given
 }
@@ -2277,18 +1881,15 @@ func (c *connPoolCounter) Add(n int) { c.given = c.Taken() + n }
 // Open lets Take succeed until limit slots are taken.
 func (c *connPoolCounter) Open(limit int) {
 	if taken := c.Taken(); taken < limit {
-		c.open, c.given = true, limit
+		c.given = limit
 		c.free.Store(int64(limit - taken))
 	}
 }
 
-// ======== store ========
-//
-// This part keeps idle objects in lending order: in a ring of channels and,
-// under LIFO, in caches that stand in front of it.
+// ======== The part store keeps idle objects in lending order: in a ring of channels and, under LIFO, in caches in front of it.
 
-// connPoolStore holds the idle objects. Its methods down to Put need no lock, and refuse while
-// it is shut. The caller of any other must hold one lock, which guards the plain fields.
+// connPoolStore holds the idle objects. The methods down to Put need no lock, and refuse while it is shut.
+// The caller of any other must hold one lock, which guards the plain fields.
 type connPoolStore struct {
 	shared  atomic.Pointer[connPoolCache] // nil while each processor has its own
 	table   atomic.Pointer[connPoolTable]
@@ -2296,7 +1897,7 @@ type connPoolStore struct {
 	caches  atomic.Pointer[[]*connPoolCache]
 	caching atomic.Bool
 	lifo    bool          // never changes
-	hints   sync.Pool     // of *cache
+	hints   sync.Pool     // of *cache. The caches but the first are dealt out in turn
 	first   connPoolCache // in use until the first collision
 
 	leader        atomic.Pointer[connPoolCache]
@@ -2306,12 +1907,13 @@ type connPoolStore struct {
 	loans         uint64           // those that caches counted before they were last shut
 	cursor        uint32           // the position at which eviction goes on
 	resumes       bool             // false if it starts again from the oldest
-	lifted        []*connPoolEntry // in order
+	Lifted        []*connPoolEntry // in order
 }
 
 // Init readies an empty store, which is shut.
 func (s *connPoolStore) Init(lifo bool, maxIdle int) {
 	s.lifo, s.maxIdle = lifo, maxIdle
+	s.hints.New = func() any { return (*s.caches.Load())[1+s.dealt.Add(1)%uint32(len(*s.caches.Load())-1)] }
 	s.first.word.Store(connPoolCacheShut)
 	s.shared.Store(&s.first)
 	s.caches.Store(&[]*connPoolCache{&s.first})
@@ -2357,59 +1959,52 @@ func (s *connPoolStore) Put(e *connPoolEntry) bool {
 // Shut brings every idle object into the ring, where it stays until Open.
 func (s *connPoolStore) Shut() {
 	s.ring.Load().setShut(true)
-	if s.opened > 0 {
-		s.shutCaches()
-	}
+	s.shutCaches()
 }
 
-// Open fits the store to the number of objects that exist, and opens it. With
-// counts, a pop from a cache is a loan. The caches keep no limit, so they open only
-// while every object may be idle. The caller must open the store again before there are more than most.
+// Open fits the store to the objects that exist, and opens it until there are more than most. With counts, a pop is
+// a loan. The caches keep no limit, so they open only while every object may be idle.
 func (s *connPoolStore) Open(objects int, counts bool) (most int) {
-	r, t := s.ring.Load(), s.table.Load()
-	if most = s.maxIdle; most > connPoolMaxCached {
-		most = connPoolMaxCached
-	}
+	r, t, most := s.ring.Load(), s.table.Load(), connPoolMin(s.maxIdle, connPoolMaxCached)
 	caching := s.lifo && objects <= most
-	renumber := caching && (t.counts != counts || t.epoch != r.epoch || t.used.Load() >= t.last || len(t.rows) > 8*objects+8)
+	renumber := caching && (t.Counts != counts || t.epoch != r.epoch || t.used.Load() >= t.last || len(t.rows) > 8*objects+8)
 	shrink := len(r.cells) > 8*objects+8 || renumber && len(t.rows) > 8*objects+8
 	if renumber || shrink || !caching && s.opened > 0 {
 		s.Shut()
 	}
-	if renumber {
-		size := uint64(1) << bits.Len(uint(2*objects|3))
-		s.table.Store(&connPoolTable{rows: make([]atomic.Pointer[connPoolEntry], size), last: size - 1, counts: counts, epoch: r.epoch})
+	if size := uint64(1) << bits.Len(uint(2*objects|3)); renumber {
+		s.table.Store(&connPoolTable{rows: make([]atomic.Pointer[connPoolEntry], size), last: size - 1, Counts: counts, epoch: r.epoch})
 	}
 	if shrink {
 		s.rebuild(r.epoch)
 	}
-	s.ring.Load().setShut(len(s.lifted) > 0) // their places follow every change of the ends
+	s.ring.Load().setShut(len(s.Lifted) > 0) // their places follow every change of the ends
 	if !caching {
 		return math.MaxInt
 	}
-	s.openCaches()
+	for _, c := range (*s.caches.Load())[s.opened:] {
+		c.openedAt = c.pops()
+		c.lastLap.Store(c.openedAt)
+		c.word.Store(c.openedAt * connPoolCachePop)
+		s.opened++
+		s.caching.Store(true)
+	}
 	return most
 }
 
 // Counts returns the number of idle objects, and of loans so far. It shuts nothing.
 func (s *connPoolStore) Counts() (idle int, loans uint64) {
-	r, counts := s.ring.Load(), s.table.Load().counts
-	_, length := r.span()
-	idle, loans = int(length)-int(r.holes.Load()), s.loans
+	idle, loans = s.ring.Load().objects(), s.loans
 	for i, c := range *s.caches.Load() {
 		idle += int(uint16(c.word.Load() / connPoolCacheDeeper))
 		loans += c.loans.Load()
-		if counts && i < s.opened {
+		if i < s.opened && s.table.Load().Counts {
 			loans += c.pops() - c.openedAt
 		}
 	}
-	if idle < 0 { // a hole has been taken, and is still counted
-		idle = 0
-	}
-	return idle, loans
+	return connPoolMax(idle, 0), loans // a hole that has been taken may still be counted
 }
 
-// Len returns the number of idle objects.
 func (s *connPoolStore) Len() int {
 	idle, _ := s.Counts()
 	return idle
@@ -2420,29 +2015,24 @@ func (s *connPoolStore) Remove(newest bool) *connPoolEntry {
 	s.Shut()
 	e, _ := s.ring.Load().take(newest, connPoolRingHeld)
 	head, length := s.ring.Load().span()
-	for _, l := range s.lifted {
-		if offset := int32(l.place - head); offset < 0 {
-			l.place = head
-		} else if offset > int32(length) {
-			l.place = head + length
-		}
+	for _, l := range s.Lifted {
+		l.place = head + connPoolMin(uint32(connPoolMax(int32(l.place-head), 0)), length)
 	}
 	return e
 }
 
-// Add shuts the store and makes e the newest idle object, unless the limit is reached.
+// Add shuts the store and makes e idle, unless the limit is reached: in its old place if it is lifted, or else last.
 func (s *connPoolStore) Add(e *connPoolEntry) bool {
 	s.Shut()
-	return s.add(e)
-}
-
-func (s *connPoolStore) add(e *connPoolEntry) bool {
-	r := s.ring.Load()
-	if _, length := r.span(); int(length)-int(r.holes.Load()) >= s.maxIdle {
+	if s.ring.Load().objects() >= s.maxIdle {
 		return false
-	} else if length >= r.limit {
-		s.rebuild(r.epoch)
-		r = s.ring.Load()
+	} else if slices.Contains(s.Lifted, e) {
+		s.Restore(e)
+		return true
+	}
+	r := s.ring.Load()
+	if _, length := r.span(); length >= r.limit {
+		r = s.rebuild(r.epoch)
 	}
 	ends := r.ends.Add(1) - 1
 	r.cell(uint32(ends/connPoolRingHead + ends%connPoolRingShut)) <- e
@@ -2464,12 +2054,10 @@ func (s *connPoolStore) Retire() {
 	s.rebuild(s.ring.Load().epoch + 1)
 }
 
-// Retired reports whether e is older than the last Retire.
 func (s *connPoolStore) Retired(e *connPoolEntry) bool { return e.epoch != s.ring.Load().epoch }
 
-// connPoolCache is a linked stack of the objects that one processor returned. Its word is
-// 32 bits that count pops, 16 of depth, and 16 for the number of the top entry.
-// Shutting counts as a pop, so a word that has not changed proves that neither the stack nor the table has.
+// connPoolCache is a linked stack of the objects that one processor returned. Its word is 32 bits that count pops, 16 of depth, and 16 for
+// the top entry's number. Shutting counts as a pop, so an unchanged word proves that the stack and the table are unchanged.
 type connPoolCache struct {
 	word     atomic.Uint64
 	loans    atomic.Uint64 // those that no pop counted
@@ -2501,13 +2089,9 @@ func (s *connPoolStore) Home() *connPoolCache {
 
 // hinted returns this processor's cache. The sync.Pool holds only hints, so the collector may empty it.
 func (s *connPoolStore) hinted() *connPoolCache {
-	c, ok := s.hints.Get().(*connPoolCache)
-	if !ok {
-		others := (*s.caches.Load())[1:]
-		c = others[s.dealt.Add(1)%uint32(len(others))]
-	}
-	s.hints.Put(c)
-	return c
+	hint := s.hints.Get()
+	s.hints.Put(hint)
+	return hint.(*connPoolCache)
 }
 
 // collided moves the caller to another cache. There are two for each processor, so one is soon free.
@@ -2547,9 +2131,6 @@ func (s *connPoolStore) TryPop(c *connPoolCache) (e *connPoolEntry, t *connPoolT
 	return
 }
 
-// Counted reports whether a pop that used t has counted a loan.
-func (t *connPoolTable) Counted() bool { return t.counts }
-
 func (s *connPoolStore) pop(c *connPoolCache) (e *connPoolEntry, counted bool) {
 	for ; ; s.collided() {
 		w, t := c.word.Load(), s.table.Load()
@@ -2560,7 +2141,7 @@ func (s *connPoolStore) pop(c *connPoolCache) (e *connPoolEntry, counted bool) {
 			if w&connPoolCacheLap == 0 {
 				s.lap(c)
 			}
-			return e, t.counts
+			return e, t.Counts
 		}
 	}
 }
@@ -2588,38 +2169,27 @@ func (s *connPoolStore) push(e *connPoolEntry) bool {
 
 // shutCaches empties the caches into the ring, in order.
 func (s *connPoolStore) shutCaches() {
-	t := s.table.Load()
-	s.caching.Store(false)
-	for _, c := range (*s.caches.Load())[:s.opened] {
+	t, open := s.table.Load(), (*s.caches.Load())[:s.opened]
+	s.opened = 0
+	for _, c := range open {
+		s.caching.Store(false)
 		w := c.word.Load()
 		for !c.word.CompareAndSwap(w, w&^(connPoolCachePop-1)+connPoolCachePop+connPoolCacheShut) {
 			w = c.word.Load()
 		}
-		if t.counts {
+		if t.Counts {
 			s.loans += c.pops() - 1 - c.openedAt
 		}
 		var oldest uint16 // the stack is reversed in place
 		for top := uint16(w); top != 0; {
-			e := t.rows[top].Load()
-			stamp := e.stamp.Swap(e.stamp.Load()&^math.MaxUint16 | uint64(oldest))
-			oldest, top = top, uint16(stamp)
+			stamp := &t.rows[top].Load().stamp
+			oldest, top = top, uint16(stamp.Swap(stamp.Load()&^math.MaxUint16|uint64(oldest)))
 		}
 		for oldest != 0 {
 			e := t.rows[oldest].Load()
 			oldest = uint16(e.stamp.Load())
-			s.add(e) // there is room, as caches are open only while every object fits
+			s.Add(e) // there is room, as caches are open only while every object fits
 		}
-	}
-	s.opened = 0
-}
-
-func (s *connPoolStore) openCaches() {
-	for _, c := range (*s.caches.Load())[s.opened:] {
-		c.openedAt = c.pops()
-		c.lastLap.Store(c.openedAt)
-		c.word.Store(c.openedAt * connPoolCachePop)
-		s.opened++
-		s.caching.Store(true)
 	}
 }
 
@@ -2636,10 +2206,12 @@ type connPoolEntry struct {
 	place  uint32 // while it is lifted, the position in the ring at or before which it belongs
 
 	// The pool's notes.
-	Counted         bool // as idle or active
+	Placed          bool // it is no longer new: it has been idle or on loan
+	Lent            bool // as it was last granted, it needed no check, and its loan was counted
 	IdleSince, Born time.Duration
 	Jitter          float64       // its part of MaxLifetimeJitter, from 0 to 1
 	Fate            *uint64       // the total that will count its end
+	Freed           func()        // is called under the mutex, as its slot is freed
 	Loan            *list.Element // under LeakAfter
 	_               [24]byte      // entries share no cache line
 }
@@ -2669,7 +2241,7 @@ func (e *connPoolEntry) Forget() {
 type connPoolTable struct {
 	rows   []atomic.Pointer[connPoolEntry] // a power of two. The first and the last stay nil, for a cache that is empty or shut
 	last   uint64
-	counts bool // a pop is a loan
+	Counts bool // a pop is a loan
 	epoch  uint32
 	used   atomic.Uint64
 }
@@ -2685,8 +2257,8 @@ func (t *connPoolTable) join(e *connPoolEntry) bool {
 	return true
 }
 
-// Lift shuts the store and takes out the next object that an eviction run has not
-// examined, older to newer. It keeps its place until Restore or Discard.
+// Lift shuts the store and takes out the next object that an eviction run has not examined, older to newer.
+// It keeps its place until Restore or Discard.
 func (s *connPoolStore) Lift(run uint32) *connPoolEntry {
 	s.Shut()
 	r := s.ring.Load()
@@ -2706,63 +2278,51 @@ func (s *connPoolStore) Lift(run uint32) *connPoolEntry {
 		if e != nil {
 			r.holes.Add(1)
 			e.run, e.place = run, at
-			before := slices.IndexFunc(s.lifted, func(l *connPoolEntry) bool { return int32(l.place-at) > 0 })
-			if before < 0 {
-				before = len(s.lifted)
-			}
-			s.lifted = slices.Insert(s.lifted, before, e)
+			before, _ := slices.BinarySearchFunc(s.Lifted, at+1, func(l *connPoolEntry, at uint32) int { return int(int32(l.place - at)) })
+			s.Lifted = slices.Insert(s.Lifted, before, e)
 			return e
 		}
 	}
 	return nil
 }
 
-// Lifted returns the number of objects that are lifted.
-func (s *connPoolStore) Lifted() int { return len(s.lifted) }
-
 // Discard gives up e's place, if it is lifted.
 func (s *connPoolStore) Discard(e *connPoolEntry) {
-	if !slices.Contains(s.lifted, e) {
-		return
-	}
-	s.lifted = slices.DeleteFunc(s.lifted, func(l *connPoolEntry) bool { return l == e })
-	r := s.ring.Load()
-	if head, length := r.span(); length > 0 && len(s.lifted) == 0 && e.place == head {
-		if oldest, _ := r.take(false, connPoolRingHeld); oldest != nil { // to drop the holes before it
-			r.putOldest(oldest)
+	if i := slices.Index(s.Lifted, e); i >= 0 {
+		s.Lifted = slices.Delete(s.Lifted, i, i+1)
+		if r := s.ring.Load(); len(s.Lifted) == 0 && e.place == uint32(r.ends.Load()/connPoolRingHead) {
+			if oldest, _ := r.take(false, connPoolRingHeld); oldest != nil { // to drop the holes before it
+				r.putOldest(oldest)
+			}
 		}
 	}
 }
 
-// Restore puts a lifted object back in its place.
+// Restore puts a lifted object back in its place. The store must be shut.
 func (s *connPoolStore) Restore(e *connPoolEntry) {
-	s.Shut()
-	shared := slices.ContainsFunc(s.lifted, func(l *connPoolEntry) bool { return l != e && l.place == e.place })
+	shared := slices.ContainsFunc(s.Lifted, func(l *connPoolEntry) bool { return l != e && l.place == e.place })
 	if r := s.ring.Load(); shared || !r.restore(e) {
-		s.rebuild(r.epoch)
-		s.ring.Load().restore(e)
+		s.rebuild(r.epoch).restore(e)
 	}
-	s.lifted = slices.DeleteFunc(s.lifted, func(l *connPoolEntry) bool { return l == e })
+	s.Lifted = slices.DeleteFunc(s.Lifted, func(l *connPoolEntry) bool { return l == e })
 }
 
-// restore fills the hole at e's place, or puts e first if its place is there. The ring is shut.
+// restore fills the hole at e's place, or puts e first if its place is there.
 func (r *connPoolRing) restore(e *connPoolEntry) bool {
 	head, length := r.span()
 	if e.place-head < length {
-		cell := r.cell(e.place)
-		other := <-cell
+		other := <-r.cell(e.place)
+		r.cell(e.place) <- cmp.Or(other, e)
 		if other == nil {
 			r.holes.Add(-1)
-			cell <- e
 			return true
 		}
-		cell <- other
 	}
-	if e.place != head || int(length) == len(r.cells) {
-		return false
+	fits := e.place == head && int(length) < len(r.cells)
+	if fits {
+		r.putOldest(e)
 	}
-	r.putOldest(e)
-	return true
+	return fits
 }
 
 // putOldest needs a shut ring that has a free channel.
@@ -2770,22 +2330,19 @@ func (r *connPoolRing) putOldest(e *connPoolEntry) {
 	r.cell(uint32(r.ends.Add(1<<64-connPoolRingHead+1) / connPoolRingHead)) <- e
 }
 
-// rebuild moves the objects of a shut store to a ring with room to grow, and no holes
-// but those of the lifted. The old ring stays shut, for any caller that still has it.
-func (s *connPoolStore) rebuild(epoch uint32) {
-	old, lifted := s.ring.Load(), s.lifted
-	head, length := old.span()
-	var order []*connPoolEntry
-	cursor, resumes := s.cursor, s.resumes
+// rebuild moves the objects of a shut store to a ring with room to grow, and no holes but those of the lifted.
+// The old ring stays shut, for any caller that still has it.
+func (s *connPoolStore) rebuild(epoch uint32) *connPoolRing {
+	old, lifted, cursor, resumes, order := s.ring.Load(), s.Lifted, s.cursor, s.resumes, []*connPoolEntry(nil)
 	s.resumes = false
-	for at := head; at-head <= length; at++ {
+	head, length := old.span()
+	for at := head; ; at++ {
 		for ; len(lifted) > 0 && lifted[0].place == at; lifted = lifted[1:] {
 			lifted[0].place, order = uint32(len(order)), append(order, nil)
 		}
 		if at-head == length {
 			break
-		}
-		if resumes && at == cursor {
+		} else if resumes && at == cursor {
 			s.cursor, s.resumes = uint32(len(order)), true
 		}
 		if e := <-old.cell(at); e != nil {
@@ -2793,19 +2350,15 @@ func (s *connPoolStore) rebuild(epoch uint32) {
 			order = append(order, e)
 		}
 	}
-	r := connPoolMakeRing(len(order), s.maxIdle, epoch)
-	for i, e := range order {
-		r.cells[i] <- e
-	}
-	r.holes.Store(int64(len(s.lifted)))
-	r.ends.Add(uint64(len(order)))
+	r := connPoolMakeRing(order, s.maxIdle, epoch)
+	r.holes.Store(int64(len(s.Lifted)))
 	s.ring.Store(r)
+	return r
 }
 
-// connPoolRing is the idle set: one-slot channels, oldest to newest. A compare-and-swap on
-// ends reserves a channel, and the channel waits for the other side if that is late.
-// So a call may still be on its way to a channel after the ring is shut, and which
-// of two senders a receiver hears is not fixed. A nil in a channel is a hole.
+// connPoolRing is the idle set: one-slot channels, oldest to newest. A compare-and-swap on ends reserves a channel, and
+// the channel waits for the other side if that is late. So a call may still be on its way to a channel after the
+// ring is shut, and which of two senders a receiver hears is not fixed. A nil in a channel is a hole.
 type connPoolRing struct {
 	cells []chan *connPoolEntry // a power of two
 	limit uint32                // of the length. It never changes, so no caller can act on an old one
@@ -2820,21 +2373,24 @@ const (
 	connPoolRingHeld = 0 // in the place of ringShut: the caller has shut the ring, and may use it
 )
 
-// connPoolMakeRing returns a shut ring with room for more than n.
-func connPoolMakeRing(n, maxIdle int, epoch uint32) *connPoolRing {
-	r := &connPoolRing{epoch: epoch}
-	for len(r.cells) <= n || len(r.cells)&(len(r.cells)-1) != 0 {
-		r.cells = append(r.cells, make(chan *connPoolEntry, 1))
+// connPoolMakeRing returns a shut ring that holds entries, and has room for more.
+func connPoolMakeRing(entries []*connPoolEntry, maxIdle int, epoch uint32) *connPoolRing {
+	size := 1 << bits.Len(uint(len(entries)))
+	r := &connPoolRing{cells: make([]chan *connPoolEntry, size), limit: uint32(connPoolMin(size, maxIdle)), epoch: epoch}
+	for i := range r.cells {
+		if r.cells[i] = make(chan *connPoolEntry, 1); i < len(entries) {
+			r.cells[i] <- entries[i]
+		}
 	}
-	r.limit = uint32(len(r.cells))
-	if maxIdle < len(r.cells) {
-		r.limit = uint32(maxIdle)
-	}
-	r.ends.Store(connPoolRingShut)
+	r.ends.Store(connPoolRingShut + uint64(len(entries)))
 	return r
 }
 
 func (r *connPoolRing) cell(at uint32) chan *connPoolEntry { return r.cells[at&uint32(len(r.cells)-1)] }
+
+func (r *connPoolRing) objects() int {
+	return int(r.ends.Load()%connPoolRingShut) - int(r.holes.Load())
+}
 
 func (r *connPoolRing) span() (head, length uint32) {
 	w := r.ends.Load()
@@ -2843,17 +2399,14 @@ func (r *connPoolRing) span() (head, length uint32) {
 
 // put adds e at the newest end, unless the ring is full or shut.
 func (r *connPoolRing) put(e *connPoolEntry) bool {
-	for {
-		w := r.ends.Load()
-		if uint32(w) >= r.limit {
-			return false
-		}
+	for w := r.ends.Load(); uint32(w) < r.limit; w = r.ends.Load() {
 		cell := r.cell(uint32(w/connPoolRingHead + w%connPoolRingShut))
 		if r.ends.CompareAndSwap(w, w+1) {
 			cell <- e
 			return true
 		}
 	}
+	return false
 }
 
 // take removes the object at one end, and any holes on the way, unless ends has a bit of refuse.
@@ -2879,24 +2432,18 @@ func (r *connPoolRing) take(newest bool, refuse uint64) (e *connPoolEntry, refus
 
 // setShut needs no compare-and-swap, as only one caller at a time changes the bit.
 func (r *connPoolRing) setShut(shut bool) {
-	if was := r.ends.Load()&connPoolRingShut != 0; shut && !was {
-		r.ends.Add(connPoolRingShut)
-	} else if was && !shut {
-		r.ends.Add(^uint64(connPoolRingShut - 1))
+	if w := r.ends.Load(); shut != (w&connPoolRingShut != 0) {
+		r.ends.Add((w ^ connPoolRingShut) - w)
 	}
 }
 
-// ======== waiters ========
-//
-// This part is the queue of borrowers: their order, their deadlines, and the totals of their waits.
+// ======== The part waiters is the queue of borrowers: their order, their deadlines, and the totals of their waits.
 
-// connPoolGrant is what a borrower is given: an entry, an error, or, with neither, a slot in which to make an object.
-// With a fifth field it would no longer be kept in registers.
+// A connPoolGrant is an entry, an error, or with neither, a slot for a make. Any larger, it would not be kept in registers.
 type connPoolGrant struct {
 	Entry *connPoolEntry
-	Fresh bool // Entry was made for this borrow
-	Lent  bool // Entry needs no check, and its loan has been counted
 	Err   error
+	Room  connPoolRoom // if not nil, the slot is still filled
 }
 
 // connPoolRoom empties a slot that another pool's object still fills.
@@ -2919,10 +2466,9 @@ type connPoolWaiter struct {
 	Cut      bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
 	Queued   bool
 	covered  bool
-	alarm    *connPoolAlarm // if its deadline is out of order
+	Alarm    *connPoolAlarm // if its deadline is out of order. It may ring late, so such a waiter is not reused
 	Ending   connPoolEnding
 	Grant    connPoolGrant
-	Room     connPoolRoom // of a slot that is granted
 	prev     *connPoolWaiter
 	Arrival  uint64
 	Deadline time.Duration
@@ -2942,7 +2488,7 @@ type connPoolQueue struct {
 	Uncovered               *connPoolWaiter // the first that counts on no background make
 	due                     *connPoolWaiter // none before it has a deadline that is in order. One alarm serves all of those, so a wait costs no timer
 	latest, servedAt        time.Duration
-	Len, Hasty              int // all; and those that queued for a make, and do not wait for a slot
+	Len                     int
 	streak, nextTry, yields int // of hand-overs, since the queue was last empty
 }
 
@@ -2973,7 +2519,7 @@ func (q *connPoolQueue) Add(w *connPoolWaiter, now time.Duration, keptTurn bool)
 	} else if next == q.Uncovered {
 		q.Uncovered = w
 	}
-	q.count(w, 1)
+	q.Len++
 	if !w.Again {
 		q.Totals.Waits++
 	}
@@ -2984,16 +2530,18 @@ func (q *connPoolQueue) Add(w *connPoolWaiter, now time.Duration, keptTurn bool)
 
 // Remove ends w's wait, and counts it. The clock may have been read before w came.
 func (q *connPoolQueue) Remove(w *connPoolWaiter, now time.Duration, active int) {
-	waited := now - w.Ending.Waited
-	if waited < 0 {
-		waited = 0
-	}
+	waited := connPoolMax(now-w.Ending.Waited, 0)
 	w.Ending = connPoolEnding{waited, int32(active), int32(q.Len)}
 	q.Totals.WaitTime = connPoolLater(q.Totals.WaitTime, waited)
-	if !w.Again {
-		q.Totals.WaitBuckets[connPoolWaitBucket(waited)]++
+	if buckets := &q.Totals.WaitBuckets; !w.Again { // the least i for which waited is at most 4^i µs
+		buckets[connPoolMin((bits.Len64(uint64((waited-1)/time.Microsecond))+1)/2, len(buckets)-1)]++
 	}
-	q.unwatch(w)
+	if w.Alarm != nil { // the common one stays set: it will find nothing, or the next deadline
+		q.Tasks.Set(w.Alarm, connPoolNever)
+	}
+	if w == q.due {
+		q.due = w.Next
+	}
 	if w == q.kept {
 		q.kept = q.before(w)
 	}
@@ -3011,14 +2559,7 @@ func (q *connPoolQueue) Remove(w *connPoolWaiter, now time.Duration, active int)
 		q.First, q.Last, q.streak, q.nextTry, q.yields = nil, nil, 0, 0, 0
 	}
 	w.prev, w.Next, w.Queued = nil, nil, false
-	q.count(w, -1)
-}
-
-func (q *connPoolQueue) count(w *connPoolWaiter, n int) {
-	q.Len += n
-	if w.Action != ConnPoolBlock {
-		q.Hasty += n
-	}
+	q.Len--
 }
 
 // Cover has one more waiter count on a make. Those that do are always the first.
@@ -3056,9 +2597,8 @@ func (q *connPoolQueue) join(prev, next *connPoolWaiter) {
 	}
 }
 
-// Convoy reports whether whoever has just handed an object over should yield. Goroutines that
-// come straight back can keep each other queued for ever; if each yields once, the queue drains.
-// That is a waste if loans are long or the pool is too small, so it is tried ever more seldom.
+// Convoy reports whether whoever has just handed an object over should yield. Goroutines that come straight back can keep
+// each other queued for ever, unless each yields once. That is a waste if the pool is too small, so it is tried ever more seldom.
 func (q *connPoolQueue) Convoy(now time.Duration) bool {
 	last := q.servedAt
 	q.servedAt = now
@@ -3073,25 +2613,13 @@ func (q *connPoolQueue) Convoy(now time.Duration) bool {
 	return q.yields >= 0
 }
 
-// connPoolWaitBucket returns the least i for which waited is at most 4^i µs, or the last bucket.
-func connPoolWaitBucket(waited time.Duration) int {
-	i := (bits.Len64(uint64((waited-1)/time.Microsecond)) + 1) / 2
-	if last := len(ConnPoolStats{}.WaitBuckets) - 1; i > last {
-		return last
-	}
-	return i
-}
-
 func (q *connPoolQueue) watch(w *connPoolWaiter) {
 	if w.Next != nil || q.due != nil && w.Deadline < q.latest {
-		w.alarm = &connPoolAlarm{Ring: func() { q.Expire(w) }}
-		q.Tasks.Set(w.alarm, w.Deadline)
+		w.Alarm = &connPoolAlarm{Ring: func() { q.Expire(w) }}
+		q.Tasks.Set(w.Alarm, w.Deadline)
 		return
 	}
-	q.latest = w.Deadline
-	if q.due == nil {
-		q.due = w
-	}
+	q.due, q.latest = cmp.Or(q.due, w), w.Deadline
 	if q.alarm.Ring == nil {
 		q.alarm.Ring = func() { q.Expire(nil) }
 	}
@@ -3100,63 +2628,37 @@ func (q *connPoolQueue) watch(w *connPoolWaiter) {
 	}
 }
 
-// unwatch leaves the common alarm set: it will find nothing, or the next deadline.
-func (q *connPoolQueue) unwatch(w *connPoolWaiter) {
-	if w.alarm != nil {
-		q.Tasks.Set(w.alarm, connPoolNever)
-	}
-	if q.due == w {
-		q.due = q.due.Next
-	}
-}
-
-// Overdue returns a waiter whose deadline has passed, which the caller must remove. If there
-// is none, it sets the common alarm for the next.
+// Overdue returns a waiter whose deadline has passed, which the caller must remove. Or else it sets the common alarm for the next.
 func (q *connPoolQueue) Overdue() *connPoolWaiter {
-	for q.due != nil && (q.due.alarm != nil || q.due.Deadline == connPoolNever) {
+	for q.due != nil && (q.due.Alarm != nil || q.due.Deadline == connPoolNever) {
 		q.due = q.due.Next
 	}
-	at := connPoolNever
-	if q.due != nil {
-		at = q.due.Deadline
-	}
-	if at <= q.Tasks.Now() {
+	if q.due == nil {
+		q.Tasks.Set(&q.alarm, connPoolNever)
+	} else if q.due.Deadline > q.Tasks.Now() {
+		q.Tasks.Set(&q.alarm, q.due.Deadline)
+	} else {
 		return q.due
 	}
-	q.Tasks.Set(&q.alarm, at)
 	return nil
 }
 
-// Reusable reports whether no alarm can still ring for w, which has left the queue.
-func (w *connPoolWaiter) Reusable() bool { return w.alarm == nil }
-
-// ======== tasks ========
-//
-// This part has the pool's clock, goroutines and timers, and knows when none is left.
+// ======== The part tasks has the pool's clock, goroutines and timers, and knows when none is left.
 
 // connPoolNever is the latest instant. An instant is a Duration since the pool was created.
 const connPoolNever = time.Duration(math.MaxInt64)
 
 // connPoolLater adds a positive duration to an instant, without overflow.
 func connPoolLater(instant, d time.Duration) time.Duration {
-	if instant > 0 && d > connPoolNever-instant {
-		return connPoolNever
-	}
-	return instant + d
+	return instant + connPoolMin(d, connPoolNever-connPoolMax(instant, 0))
 }
 
 // connPoolTracker counts what Shutdown waits for.
 type connPoolTracker struct {
-	began time.Time
-	Done  chan struct{} // made by Close, and closed once the count has reached zero
-	count atomic.Int64
-	ended atomic.Bool
-}
-
-// Init starts the clock, and counts the open pool.
-func (t *connPoolTracker) Init() {
-	t.began = time.Now()
-	t.count.Store(1)
+	Began time.Time
+	Done  chan struct{} // made by Close, and closed once nothing is left
+	Ended atomic.Bool
+	count atomic.Int64 // less one, which is the open pool
 }
 
 // Close stops counting the pool itself.
@@ -3165,12 +2667,10 @@ func (t *connPoolTracker) Close() {
 	t.Add(-1)
 }
 
-// Now reads the monotonic clock.
-func (t *connPoolTracker) Now() time.Duration { return time.Since(t.began) }
+func (t *connPoolTracker) Now() time.Duration { return time.Since(t.Began) }
 
-// Add changes the count.
 func (t *connPoolTracker) Add(n int64) {
-	if t.count.Add(n) == 0 && !t.ended.Swap(true) {
+	if t.count.Add(n) < 0 && !t.Ended.Swap(true) {
 		close(t.Done)
 	}
 }
@@ -3186,8 +2686,7 @@ func (t *connPoolTracker) run(job func()) {
 	job()
 }
 
-// connPoolAlarm calls Ring in a new goroutine, so that the pool keeps none between times.
-// Its owner guards it with a lock. It may ring just after it was moved or stopped.
+// An connPoolAlarm calls Ring in a new goroutine. Its owner guards it with a lock. It may ring just after it was moved or stopped.
 type connPoolAlarm struct {
 	Ring  func()
 	At    time.Duration // zero while it is not set
@@ -3215,14 +2714,11 @@ func (t *connPoolTracker) Set(a *connPoolAlarm, at time.Duration) {
 	}
 }
 
-// ======== bound ========
-//
-// This part joins the pool to the pooled type, and to the hooks that were bound at generation time.
+// ======== The part bound joins the pool to the user's package: its type, and the hooks that were bound at generation time.
 
-// connPoolHooks is a set of hooks. Every operation runs its hooks in this order.
+// connPoolHooks is a set of hooks. Every operation runs its hooks in the order of these constants.
 type connPoolHooks uint8
 
-// The hooks, each as a set of one.
 const (
 	connPoolHookMake connPoolHooks = 1 << iota
 	connPoolHookActivate
@@ -3232,22 +2728,25 @@ const (
 	connPoolHookDestroy
 )
 
-// connPoolValue names the pooled type inside functions, where a local could hide it.
-type connPoolValue = *Conn
+// If returns set, or else the empty set.
+func (set connPoolHooks) If(wanted bool) connPoolHooks {
+	if wanted {
+		return set
+	}
+	return 0
+}
+
+// connPoolMin and Max stand for the builtins, which many packages hide with their own.
+func connPoolMin[T cmp.Ordered](values ...T) T { return slices.Min(values) }
+func connPoolMax[T cmp.Ordered](values ...T) T { return slices.Max(values) }
 
 // connPoolBound is the set of hooks that were bound at generation time.
 const connPoolBound = connPoolHookMake
 
 // The functions below give each bound hook one signature. The pool calls no unbound one.
-
-func connPoolMake(context.Context) (*Conn, error) { return new(Conn), nil }
-
-func connPoolActivate(context.Context, *Conn) error { return nil }
-
-func connPoolValidate(context.Context, *Conn) error { return nil }
-
+func connPoolMake(context.Context) (*Conn, error)    { return new(Conn), nil }
+func connPoolActivate(context.Context, *Conn) error  { return nil }
+func connPoolValidate(context.Context, *Conn) error  { return nil }
 func connPoolPassivate(context.Context, *Conn) error { return nil }
-
-func connPoolReset(*Conn) {}
-
-func connPoolDestroy(context.Context, *Conn) error { return nil }
+func connPoolReset(*Conn)                            {}
+func connPoolDestroy(context.Context, *Conn) error   { return nil }

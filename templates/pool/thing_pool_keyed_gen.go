@@ -13,9 +13,7 @@ import (
 	"time"
 )
 
-// ======== keyed ========
-//
-// This part is a pool for each key, under one cap. Each key has a core of the plain pool.
+// ======== The part keyed is a pool for each key, under one cap. Each key has a core of the plain pool.
 
 // KeyedThingPool is a [ThingPool] for each key, with a cap on the objects of all keys together. It
 // is modelled on GenericKeyedObjectPool in Apache commons-pool. Create one with [NewKeyedThingPool].
@@ -73,34 +71,30 @@ func NewKeyedThingPool(f KeyedThingPoolFactory, options ...func(*KeyedThingPoolC
 
 // MustNewKeyedThingPool is [NewKeyedThingPool], but panics with its error.
 func MustNewKeyedThingPool(f KeyedThingPoolFactory, options ...func(*KeyedThingPoolConfig)) *KeyedThingPool {
-	p, err := NewKeyedThingPool(f, options...)
-	if err != nil {
-		panic(err)
-	}
-	return p
+	return thingPoolMust(NewKeyedThingPool(f, options...))
 }
 
 // Borrow is [ThingPool.Borrow] for one key. The caller must end the lease.
 func (p *KeyedThingPool) Borrow(ctx context.Context, key string) (ThingPoolLease, error) {
-	return p.borrow(ctx, key, thingPoolAsConfigured)
+	return p.borrow(ctx, key, ThingPoolBlock)
 }
 
 // TryBorrow is Borrow that never waits for another borrower. It may still destroy one object, and make one.
 func (p *KeyedThingPool) TryBorrow(ctx context.Context, key string) (ThingPoolLease, error) {
-	return p.borrow(ctx, key, thingPoolNeverQueue)
+	return p.borrow(ctx, key, ThingPoolFail)
 }
 
 // Get is Borrow that makes an object even past MaxActive and MaxTotal, and panics with Borrow's error.
 func (p *KeyedThingPool) Get(key string) ThingPoolLease {
-	return thingPoolMust(p.borrow(context.Background(), key, thingPoolAlwaysGrow))
+	return thingPoolMust(p.borrow(context.Background(), key, ThingPoolGrow))
 }
 
-func (p *KeyedThingPool) borrow(ctx context.Context, key string, manner thingPoolManner) (lease ThingPoolLease, err error) {
+func (p *KeyedThingPool) borrow(ctx context.Context, key string, asked ThingPoolAction) (lease ThingPoolLease, err error) {
 	if m, ok := p.members.Load(key); ok {
-		return m.(*thingPoolMember).core.Borrow(ctx, manner)
+		return m.(*thingPoolMember).core.Borrow(ctx, asked)
 	}
 	err = p.visit(key, func(c *thingPoolCore) (err error) {
-		lease, err = c.Borrow(ctx, manner)
+		lease, err = c.Borrow(ctx, asked)
 		return err
 	})
 	return lease, err
@@ -109,10 +103,7 @@ func (p *KeyedThingPool) borrow(ctx context.Context, key string, manner thingPoo
 // Do is [ThingPool.Do] for one key.
 func (p *KeyedThingPool) Do(ctx context.Context, key string, use func(*Thing) error) error {
 	lease, err := p.Borrow(ctx, key)
-	if err != nil {
-		return err
-	}
-	return thingPoolUse(lease, use)
+	return thingPoolUse(lease, err, use)
 }
 
 // Add is [ThingPool.Add] for one key. It destroys nothing to make room.
@@ -135,7 +126,7 @@ func (p *KeyedThingPool) Remove(key string) {
 		c.TopsUp = false
 		idle := c.ClearLocked(nil, true)
 		c.Unlock()
-		thingPoolDropAll(context.Background(), idle)
+		thingPoolDropAll(idle)
 	}
 }
 
@@ -162,33 +153,28 @@ func (p *KeyedThingPool) Config() KeyedThingPoolConfig { return *p.config.Load()
 // Reconfigure is [ThingPool.Reconfigure] for every key. Below a lowered
 // MaxTotal, the idle objects of keys that have not been used lately go first.
 func (p *KeyedThingPool) Reconfigure(edit func(*KeyedThingPoolConfig)) error {
-	for {
-		old := p.Config()
-		config := old
-		err := config.edit(edit)
-		if err == nil {
-			_, err = thingPoolReedited(old.PerKey, func(c *ThingPoolConfig) { *c = config.PerKey })
-		}
-		if err != nil {
-			return err
-		}
-		p.group.Lock()
-		if p.Config() != old {
-			p.group.Unlock()
-			continue
-		}
-		surplus := p.group.ReconfigureLocked(config.PerKey)
+	old := p.Config()
+	config := old
+	if err := config.edit(edit); err != nil {
+		return err
+	}
+	p.group.Lock()
+	if p.Config() != old {
+		p.group.Unlock()
+		return p.Reconfigure(edit)
+	}
+	surplus, err := p.group.ReconfigureLocked(config.PerKey)
+	if err == nil {
 		p.eachLocked((*thingPoolMember).update)
 		p.setConfigLocked(config)
-		for p.hasSurplusLocked() && p.stocked.Len() > 0 {
-			if m, e := p.shedLocked(); e != nil {
-				surplus = append(surplus, thingPoolCondemned{Core: &m.core, Entry: e})
-			}
-		}
-		p.group.UnlockAll()
-		thingPoolDropAll(context.Background(), surplus)
-		return nil
 	}
+	for err == nil && p.hasSurplusLocked() && p.stocked.Len() > 0 {
+		if m, e := p.shedLocked(); e != nil {
+			surplus = append(surplus, thingPoolCondemned{Core: &m.core, Entry: e})
+		}
+	}
+	p.group.UnlockAndDrop(surplus)
+	return err
 }
 
 func (p *KeyedThingPool) setConfigLocked(config KeyedThingPoolConfig) {
@@ -227,7 +213,7 @@ func (m *thingPoolMember) Settle() {
 }
 
 // Claim is part of [thingPoolBudget].
-func (m *thingPoolMember) Claim(arrival uint64, evict bool) (thingPoolRoom, bool) {
+func (m *thingPoolMember) Claim(arrival uint64) (thingPoolRoom, bool) {
 	p := m.owner
 	m.update()
 	if p.wantedBefore(arrival) {
@@ -237,7 +223,7 @@ func (m *thingPoolMember) Claim(arrival uint64, evict bool) (thingPoolRoom, bool
 		p.yieldedAt = 0
 		return nil, true
 	}
-	for evict && p.stocked.Len() > 0 {
+	for arrival != thingPoolNobody && p.stocked.Len() > 0 {
 		if other, e := p.shedLocked(); e != nil {
 			return m.roomFrom(other, e), true
 		}
@@ -285,7 +271,7 @@ func (p *KeyedThingPool) shedLocked() (*thingPoolMember, *thingPoolEntry) {
 		p.stocked.MoveToBack(m.stocked)
 		m = p.stocked.Front().Value.(*thingPoolMember)
 	}
-	e := m.core.ShedLocked().Entry
+	e := m.core.ShedLocked()
 	if e == nil {
 		m.unstock()
 	}
@@ -304,18 +290,18 @@ func (m *thingPoolMember) roomFrom(other *thingPoolMember, e *thingPoolEntry) th
 			other.ceded--
 		}
 	}
+	destroyed := make(chan struct{})
+	e.Freed = func() {
+		takeBack()
+		close(destroyed)
+	}
 	return func(ctx context.Context, deadline time.Duration) error {
-		destroyed := make(chan struct{})
-		freed := func() {
-			takeBack()
-			close(destroyed)
-		}
 		if ctx == m.owner.group.Lifetime() { // a background make, whose borrower waits in the queue
-			other.core.DropApart(e, freed)
+			thingPoolDropApart([]thingPoolCondemned{{Core: &other.core, Entry: e}})
 			<-destroyed
 			return nil
 		}
-		other.core.Drop(ctx, e, nil, freed)
+		other.core.Drop(ctx, e, nil)
 		select {
 		case <-destroyed:
 			return ctx.Err()
@@ -377,7 +363,12 @@ func DefaultKeyedThingPoolConfig() KeyedThingPoolConfig {
 
 // Apply is [ThingPoolConfig.Apply] for the fields of PerKey, and for maxTotal beside them.
 func (c *KeyedThingPoolConfig) Apply(settings map[string]any) error {
-	return thingPoolApplySettings(&c.PerKey, settings, map[string]*int{"maxtotal": &c.MaxTotal})
+	maxTotal := c.MaxTotal
+	err := thingPoolApplySettings(&c.PerKey, settings, map[string]any{"maxtotal": &maxTotal})
+	if err == nil {
+		c.MaxTotal = maxTotal
+	}
+	return err
 }
 
 func (c *KeyedThingPoolConfig) edit(edits ...func(*KeyedThingPoolConfig)) error {
@@ -405,7 +396,7 @@ type KeyedThingPoolFactory struct {
 func (f *KeyedThingPoolFactory) of(key string) ThingPoolFactory {
 	plain := ThingPoolFactory{Activate: f.Activate, Validate: f.Validate, Passivate: f.Passivate, Destroy: f.Destroy}
 	if f.Make != nil {
-		plain.Make = func(ctx context.Context) (thingPoolValue, error) { return f.Make(ctx, key) }
+		plain.Make = func(ctx context.Context) (thingPoolKeyedValue, error) { return f.Make(ctx, key) }
 	}
 	if f.OnError != nil {
 		plain.OnError = func(err error) { f.OnError(key, err) }
@@ -629,11 +620,22 @@ func (c *thingPoolCore) UsageLocked() thingPoolUsage {
 	return u
 }
 
+// ShedLocked condemns the oldest idle object as surplus, if there is one, and leaves the store shut.
+func (c *thingPoolCore) ShedLocked() *thingPoolEntry {
+	if e := c.store.Remove(false); e != nil {
+		return c.condemnLocked(e, &c.totals.DestroyedSurplus)
+	}
+	return nil
+}
+
 // Lifetime returns the context of the pool's own goroutines.
 func (g *thingPoolGroup) Lifetime() context.Context { return g.lifetime }
 
-// thingPoolKey names the key's type inside functions, where a local could hide it.
-type thingPoolKey = string
+// These name the key's type and the pooled type inside functions, where a local could hide them.
+type (
+	thingPoolKey        = string
+	thingPoolKeyedValue = *Thing
+)
 
 // thingPoolKeyedMakeBound is whether a make that takes the key was bound at generation time.
 const thingPoolKeyedMakeBound = false

@@ -27,11 +27,17 @@ func (m *Mutex) TryLock() bool {
 func (m *Mutex) Unlock() { m.held = false }
 
 // Pool stands in for sync.Pool, as if each thread had a processor to itself.
-type Pool struct{ private map[*thread]any }
+type Pool struct {
+	New     func() any
+	private map[*thread]any
+}
 
-// Get takes what the caller last put, or gives nil.
+// Get takes what the caller last put, or else gives a new value or nil.
 func (p *Pool) Get() any {
 	Step()
+	if p.private[current] == nil && p.New != nil {
+		return p.New()
+	}
 	defer delete(p.private, current)
 	return p.private[current]
 }

@@ -1,7 +1,6 @@
 //go:build go1.22
 
-// Package admission counts slots. One is taken before make begins and freed after
-// destroy ends, so the count bounds the objects that exist.
+// Package admission counts slots. One is taken before make begins, and freed after destroy ends.
 package admission
 
 import "sync/atomic"
@@ -10,7 +9,6 @@ import "sync/atomic"
 type Counter struct {
 	free  atomic.Int64 // slots that may be taken without asking. It counts down, so no caller can act on an old limit
 	given int          // slots that are taken, or in free
-	open  bool
 }
 
 // Take takes a slot, unless the counter is shut or has none left.
@@ -25,8 +23,8 @@ func (c *Counter) Take() bool {
 
 // Taken shuts the counter, so that its answer stays true, and returns the number of slots that are taken.
 func (c *Counter) Taken() int {
-	if c.open {
-		c.open, c.given = false, c.given-int(c.free.Swap(0))
+	if c.free.Load() > 0 {
+		c.given -= int(c.free.Swap(0))
 	}
 	return c.given
 }
@@ -37,7 +35,7 @@ func (c *Counter) Add(n int) { c.given = c.Taken() + n }
 // Open lets Take succeed until limit slots are taken.
 func (c *Counter) Open(limit int) {
 	if taken := c.Taken(); taken < limit {
-		c.open, c.given = true, limit
+		c.given = limit
 		c.free.Store(int64(limit - taken))
 	}
 }

@@ -3,6 +3,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -12,33 +13,27 @@ import (
 	"time"
 )
 
-// Apply sets the fields that settings names, all or none, and leaves the rest.
-// It takes a table from a JSON, YAML or TOML decoder, or strings from flags and
-// the environment. A name is a field's or commons-pool's, in any letter case, with
-// "_", "-" and "." ignored. A duration needs a unit, as in "2s", unless it is zero
-// or negative or its name ends in "Millis". A nil value leaves its field alone.
+// Apply sets the fields that settings names, all or none, and leaves the rest. It takes a table from a JSON, YAML
+// or TOML decoder, or strings from flags and the environment. A name is a field's or commons-pool's, in any letter
+// case, with "_", "-" and "." ignored. A duration needs a unit, as in "2s", unless it is zero or negative or its
+// name ends in "Millis". A nil value leaves its field alone.
 func (c *ThingPoolConfig) Apply(settings map[string]any) error {
 	return ApplySettings(c, settings, nil)
 }
 
-// ApplySettings is Apply, for c's fields and for more, whose names are in lower case.
-func ApplySettings(c *ThingPoolConfig, settings map[string]any, more map[string]*int) error {
+// ApplySettings is Apply, for c's fields and for more, which may change even if it fails.
+func ApplySettings(c *ThingPoolConfig, settings, more map[string]any) error {
 	n := *c
 	fields := map[string]any{
-		"maxactive": &n.MaxActive, "maxidle": &n.MaxIdle, "minidle": &n.MinIdle, "lifo": &n.LIFO,
-		"whenexhausted": &n.WhenExhausted, "whenexhaustedaction": &n.WhenExhausted,
-		"maxwait": &n.MaxWait, "maxwaiters": &n.MaxWaiters,
+		"maxactive": &n.MaxActive, "maxidle": &n.MaxIdle, "minidle": &n.MinIdle, "maxwait": &n.MaxWait, "lifo": &n.LIFO,
+		"whenexhausted": &n.WhenExhausted, "whenexhaustedaction": &n.WhenExhausted, "maxwaiters": &n.MaxWaiters,
 		"testonborrow": &n.TestOnBorrow, "testonreturn": &n.TestOnReturn, "testoncreate": &n.TestOnCreate,
-		"testwhileidle": &n.TestWhileIdle, "testafteridle": &n.TestAfterIdle,
+		"testwhileidle": &n.TestWhileIdle, "testafteridle": &n.TestAfterIdle, "leakafter": &n.LeakAfter,
 		"timebetweenevictionruns": &n.TimeBetweenEvictionRuns, "numtestsperevictionrun": &n.NumTestsPerEvictionRun,
 		"minevictableidletime": &n.MinEvictableIdleTime, "softminevictableidletime": &n.SoftMinEvictableIdleTime,
 		"maxidletime": &n.MaxIdleTime, "maxlifetime": &n.MaxLifetime, "maxlifetimejitter": &n.MaxLifetimeJitter,
 		"backgroundmakes": &n.BackgroundMakes, "backgrounddestroys": &n.BackgroundDestroys,
-		"maketimeout": &n.MakeTimeout, "hooktimeout": &n.HookTimeout, "leakafter": &n.LeakAfter,
-	}
-	for key, field := range more {
-		pending := *field
-		fields[key] = &pending
+		"maketimeout": &n.MakeTimeout, "hooktimeout": &n.HookTimeout,
 	}
 	names := make([]string, 0, len(settings))
 	for name := range settings {
@@ -50,7 +45,7 @@ func ApplySettings(c *ThingPoolConfig, settings map[string]any, more map[string]
 	separators, namedAs := strings.NewReplacer("_", "", "-", "", ".", ""), map[any]string{}
 	for _, name := range names {
 		key, millis := strings.CutSuffix(strings.ToLower(separators.Replace(name)), "millis")
-		field, value := fields[key], settings[name]
+		field, value := cmp.Or(fields[key], more[key]), settings[name]
 		if _, isDuration := field.(*time.Duration); field == nil || millis && !isDuration {
 			errs = append(errs, fmt.Errorf("ThingPool: there is no setting %q", name))
 			continue
@@ -59,35 +54,28 @@ func ApplySettings(c *ThingPoolConfig, settings map[string]any, more map[string]
 			errs = append(errs, fmt.Errorf("ThingPool: %q and %q are the same setting; give only one", first, name))
 		}
 		namedAs[field] = name
-		if value == nil {
-			continue
-		}
 		if ok, want := parseSetting(field, value, millis); !ok {
 			errs = append(errs, fmt.Errorf("ThingPool: %s is %q; want %s", name, fmt.Sprint(value), want))
 		}
 	}
-	if errs != nil {
-		return errors.Join(errs...)
+	if errs == nil {
+		*c = n
 	}
-	*c = n
-	for key, field := range more {
-		*field = *fields[key].(*int)
-	}
-	return nil
+	return errors.Join(errs...)
 }
 
-// parseSetting stores value in field, if it is what the field wants. Decoders
-// differ in their types, but agree on how a value prints.
+// parseSetting stores value in field, if it fits. Decoders differ in their types, but agree on how a value prints.
 func parseSetting(field, value any, millis bool) (ok bool, want string) {
+	if value == nil {
+		return true, ""
+	}
 	text := strings.TrimSpace(fmt.Sprint(value))
-	if _, isText := value.(string); !isText { // as text, 1.000 may mean a thousand
-		if f, err := strconv.ParseFloat(text, 64); err == nil && math.Abs(f) < 1<<53 {
-			text = strconv.FormatFloat(f, 'f', -1, 64)
-		}
+	_, isText := value.(string) // as text, 1.000 may mean a thousand
+	if f, err := strconv.ParseFloat(text, 64); err == nil && !isText && math.Abs(f) < 1<<53 {
+		text = strconv.FormatFloat(f, 'f', -1, 64)
 	}
 	number, err := strconv.ParseInt(text, 10, 64)
 	whole := err == nil
-
 	switch field := field.(type) {
 	case *int:
 		*field, err = strconv.Atoi(text)

@@ -11,8 +11,7 @@ import (
 
 // Match these with [errors.Is]: the pool wraps them to add detail.
 var (
-	// ErrThingPoolExhausted means that MaxActive allows no new object, and the call
-	// cannot wait for one: ThingPoolFail, TryBorrow, MaxWaiters, or Add.
+	// ErrThingPoolExhausted means that no slot is free, and the call cannot wait: ThingPoolFail, TryBorrow, MaxWaiters, or Add.
 	ErrThingPoolExhausted = errors.New("ThingPool: exhausted under MaxActive")
 	// ErrThingPoolTimeout means that MaxWait passed. It also matches ErrThingPoolExhausted.
 	ErrThingPoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrThingPoolExhausted)
@@ -22,8 +21,7 @@ var (
 	ErrThingPoolInvalid = errors.New("ThingPool: new object is invalid")
 	// ErrThingPoolReturned means that the lease had already ended.
 	ErrThingPoolReturned = errors.New("ThingPool: lease has ended")
-	// ErrThingPoolDiscard is for a hook, or the function passed to Do, to have the
-	// object destroyed. OnError is not told of it, and the pool never raises it.
+	// ErrThingPoolDiscard has the object destroyed, when a hook or the function passed to Do gives it. OnError is not told.
 	ErrThingPoolDiscard = errors.New("ThingPool: discard this object")
 )
 

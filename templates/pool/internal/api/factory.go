@@ -9,30 +9,21 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 )
 
-// ThingPoolFactory holds a pool's hooks and callbacks. A non-nil hook replaces
-// the one that was bound at generation time. None runs under a lock, so any of
-// them may call its own pool, though the slot of the object at hand may still be
-// taken, and Shutdown would wait for its caller. Several may run at once.
+// ThingPoolFactory holds a pool's hooks and callbacks. A non-nil hook replaces the one that was bound at generation
+// time. None runs under a lock, so any of them may call its own pool, though the slot of the object at hand may
+// still be taken, and Shutdown would wait for its caller. Several may run at once.
 //
-// A borrow runs make if it must, activate and validate, with the caller's context.
-// A return runs validate, passivate and any bound reset. An object whose hook fails
-// or panics is destroyed; the panic goes on to the pool's caller.
+// A borrow runs make if it must, activate and validate, with the caller's context. A return runs validate, passivate
+// and any bound reset. An object whose hook fails or panics is destroyed; the panic goes on to the pool's caller.
 type ThingPoolFactory struct {
-	// Make creates an object. A nil object is an error.
-	Make func(ctx context.Context) (bound.V, error)
-	// Activate readies an object for a borrower.
-	Activate func(ctx context.Context, v bound.V) error
-	// Validate reports an unfit object. The config's Test settings say when it runs.
-	Validate func(ctx context.Context, v bound.V) error
-	// Passivate readies an object for rest.
-	Passivate func(ctx context.Context, v bound.V) error
-	// Destroy releases an object, whose slot stays taken until it returns.
-	Destroy func(ctx context.Context, v bound.V) error
+	Make      func(ctx context.Context) (bound.V, error) // creates an object; a nil one is an error
+	Activate  func(ctx context.Context, v bound.V) error // readies an object for a borrower
+	Validate  func(ctx context.Context, v bound.V) error // reports an unfit object, when the config's Test settings say
+	Passivate func(ctx context.Context, v bound.V) error // readies an object for rest
+	Destroy   func(ctx context.Context, v bound.V) error // releases an object, whose slot stays taken until it returns
 
-	// OnError is told of the hook errors and panics that no caller receives.
-	OnError func(error)
-	// OnLeak is told, once, of each loan that grows older than LeakAfter.
-	OnLeak func(ThingPoolLeak)
+	OnError func(error)         // is told of the hook errors and panics that no caller receives
+	OnLeak  func(ThingPoolLeak) // is told, once, of each loan that grows older than LeakAfter
 }
 
 // ThingPoolLeak describes a loan that has outlasted LeakAfter.
@@ -42,17 +33,7 @@ type ThingPoolLeak struct {
 }
 
 // HooksOf returns the set of f's non-nil hooks.
-func HooksOf(f ThingPoolFactory) (set bound.Hooks) {
-	for hook, present := range map[bound.Hooks]bool{
-		bound.HookMake:      f.Make != nil,
-		bound.HookActivate:  f.Activate != nil,
-		bound.HookValidate:  f.Validate != nil,
-		bound.HookPassivate: f.Passivate != nil,
-		bound.HookDestroy:   f.Destroy != nil,
-	} {
-		if present {
-			set |= hook
-		}
-	}
-	return set
+func HooksOf(f ThingPoolFactory) bound.Hooks {
+	return bound.HookMake.If(f.Make != nil) | bound.HookActivate.If(f.Activate != nil) | bound.HookValidate.If(f.Validate != nil) |
+		bound.HookPassivate.If(f.Passivate != nil) | bound.HookDestroy.If(f.Destroy != nil)
 }

@@ -4,9 +4,8 @@ package api
 
 import "time"
 
-// ThingPoolStats is a snapshot of a pool. It is exact while no call is running,
-// and close at other times; the totals never go down. The Stats of different
-// pools convert to one another.
+// ThingPoolStats is a snapshot of a pool. It is exact while no call is running, and close at other times; the
+// totals never go down. The Stats of different pools convert to one another.
 type ThingPoolStats struct {
 	Active, Idle, Waiting int // objects on loan, objects at rest, and borrowers in the queue
 	Peak                  int // the most objects that have existed at once

@@ -120,7 +120,7 @@ func openThingPoolBenchUnpooled(_ *testing.B, f api.ThingPoolFactory, allowed bo
 	return &thingPoolBenchUnpooled{
 		hooks:    bindThingPoolCondHooks(f, allowed&^bound.HookValidate), // without a pool, nobody would test a new object
 		destroys: f.Destroy != nil || allowed&bound.HookDestroy != 0,
-		held:     make([]bound.Value, objects),
+		held:     make([]thingPoolBenchValue, objects),
 	}
 }
 

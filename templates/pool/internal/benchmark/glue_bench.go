@@ -13,6 +13,9 @@ func thingPoolBenchSetup(*testing.B) (api.ThingPoolFactory, bound.Hooks) {
 	return api.ThingPoolFactory{}, bound.HookMake | bound.HookReset
 }
 
+// thingPoolBenchValue names the pooled type inside functions, where a local could hide it.
+type thingPoolBenchValue = bound.V
+
 // thingPoolBenchCaveat says what the benchmarks leave out, if anything. poolgen bench reads it.
 const thingPoolBenchCaveat = ""
 

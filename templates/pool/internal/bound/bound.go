@@ -1,12 +1,16 @@
 //go:build go1.22
 
-// Package bound joins the pool to the pooled type, and to the hooks that were bound at generation time.
+// Package bound joins the pool to the user's package: its type, and the hooks that were bound at generation time.
 package bound
 
-// Hooks is a set of hooks. Every operation runs its hooks in this order.
+import (
+	"cmp"
+	"slices"
+)
+
+// Hooks is a set of hooks. Every operation runs its hooks in the order of these constants.
 type Hooks uint8
 
-// The hooks, each as a set of one.
 const (
 	HookMake Hooks = 1 << iota
 	HookActivate
@@ -15,3 +19,15 @@ const (
 	HookReset
 	HookDestroy
 )
+
+// If returns set, or else the empty set.
+func (set Hooks) If(wanted bool) Hooks {
+	if wanted {
+		return set
+	}
+	return 0
+}
+
+// Min and Max stand for the builtins, which many packages hide with their own.
+func Min[T cmp.Ordered](values ...T) T { return slices.Min(values) }
+func Max[T cmp.Ordered](values ...T) T { return slices.Max(values) }

@@ -7,9 +7,6 @@ import "context"
 // V is the pooled value. The generator spells the user's type in its place.
 type V = *Thing
 
-// Value names V inside functions, where a local could hide the user's type.
-type Value = V
-
 // Bound is the set of hooks that were bound at generation time.
 const Bound = HookMake | HookReset
 

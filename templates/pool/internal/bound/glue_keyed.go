@@ -7,8 +7,11 @@ import "context"
 // K is the key. The generator spells the user's type in its place.
 type K = string
 
-// Key names K inside functions, where a local could hide the user's type.
-type Key = K
+// Key and KeyedValue name K and V inside functions, where a local could hide the user's types.
+type (
+	Key        = K
+	KeyedValue = V
+)
 
 // KeyedMakeBound is whether the make that was bound at generation time takes the key.
 // If so, [Bound] does not hold [HookMake].

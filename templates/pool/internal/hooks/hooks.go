@@ -6,6 +6,7 @@ package hooks
 import (
 	"context"
 	"errors"
+	"math/bits"
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
@@ -13,123 +14,86 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/store"
 )
 
-// Runner calls the hooks of one factory, or else the bound ones. Each must exist.
+// Runner calls the hooks of one factory, or else the bound ones, directly. Each must exist.
 type Runner struct {
 	Factory  api.ThingPoolFactory
 	Lifetime context.Context                                      // the context of the pool's own goroutines, which ends at Close
-	Spoil    func(ctx context.Context, e *store.Entry, died bool) // is told of each object that fails in Run
+	Spoil    func(ctx context.Context, e *store.Entry, died bool) // is told of each object that fails a hook, other than make and destroy
 }
 
-// Run calls a set of hooks on e, up to the first that fails. A bound hook is a direct call.
+// Run calls a set of hooks on e, up to the first that fails. Make and destroy go through Call.
 func (r *Runner) Run(ctx context.Context, timeout time.Duration, set bound.Hooks, e *store.Entry) (err error) {
 	if timeout > 0 || ctx == r.Lifetime {
 		for ; set != 0 && err == nil; set &= set - 1 {
-			err = r.runApart(ctx, timeout, set&-set, e)
+			err = r.Call(ctx, timeout, set&-set, e)
 		}
 		return err
 	}
-	passed := false
 	defer func() {
-		if !passed {
+		if set&^(bound.HookMake|bound.HookDestroy) != 0 {
 			r.Spoil(ctx, e, err == nil)
 		}
 	}()
-	if set&bound.HookActivate != 0 {
-		if r.Factory.Activate != nil {
-			err = r.Factory.Activate(ctx, e.Value)
-		} else {
-			err = bound.Activate(ctx, e.Value)
+	for f, v := &r.Factory, e.Value; set != 0; set &= set - 1 {
+		switch hook := set & -set; {
+		case hook == bound.HookValidate && f.Validate != nil:
+			err = f.Validate(ctx, v)
+		case hook == bound.HookValidate:
+			err = bound.Validate(ctx, v)
+		case hook == bound.HookActivate && f.Activate != nil:
+			err = f.Activate(ctx, v)
+		case hook == bound.HookActivate:
+			err = bound.Activate(ctx, v)
+		case hook == bound.HookPassivate && f.Passivate != nil:
+			err = f.Passivate(ctx, v)
+		case hook == bound.HookPassivate:
+			err = bound.Passivate(ctx, v)
+		case hook == bound.HookReset:
+			bound.Reset(v)
+		case hook == bound.HookMake && f.Make != nil:
+			e.Value, err = f.Make(ctx)
+		case hook == bound.HookMake:
+			e.Value, err = bound.Make(ctx)
+		case f.Destroy != nil:
+			err = f.Destroy(ctx, v)
+		default:
+			err = bound.Destroy(ctx, v)
 		}
 		if err != nil {
-			return labelled(bound.HookActivate, e.Value, err)
+			return labelled(set, v, err)
 		}
 	}
-	if set&bound.HookValidate != 0 {
-		if r.Factory.Validate != nil {
-			err = r.Factory.Validate(ctx, e.Value)
-		} else {
-			err = bound.Validate(ctx, e.Value)
-		}
-		if err != nil {
-			return labelled(bound.HookValidate, e.Value, err)
-		}
-	}
-	if set&bound.HookPassivate != 0 {
-		if r.Factory.Passivate != nil {
-			err = r.Factory.Passivate(ctx, e.Value)
-		} else {
-			err = bound.Passivate(ctx, e.Value)
-		}
-		if err != nil {
-			return labelled(bound.HookPassivate, e.Value, err)
-		}
-	}
-	if set&bound.HookReset != 0 {
-		bound.Reset(e.Value)
-	}
-	passed = true
 	return nil
 }
 
-// runApart calls one hook with a context of its own. A time limit takes the place of a caller's cancellation.
-func (r *Runner) runApart(caller context.Context, timeout time.Duration, hook bound.Hooks, e *store.Entry) error {
-	defer r.blame(caller, hook, e.Value)
-	ctx, cancel := r.limit(caller, timeout, caller == r.Lifetime)
-	defer cancel()
+// Call runs one hook with a context of its own. A caller's cancellation reaches only make, and Close all but destroy.
+func (r *Runner) Call(ctx context.Context, timeout time.Duration, hook bound.Hooks, e *store.Entry) error {
+	own := ctx == r.Lifetime
+	if hook == bound.HookDestroy || hook != bound.HookMake && !own {
+		ctx = context.WithoutCancel(ctx)
+	} else if own {
+		ctx = struct{ context.Context }{ctx} // a hook that hands it back to the pool is a caller like any other
+	}
+	if timeout > 0 {
+		limited, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+		ctx = limited
+	}
+	if own {
+		defer blame(hook, e.Value)
+	}
 	err := r.Run(ctx, 0, hook, e)
-	if caller == r.Lifetime && caller.Err() != nil && errors.Is(err, context.Canceled) {
+	if err == nil && hook == bound.HookMake && e.Value == nil {
+		err = errors.New("a nil object and no error")
+		return api.Reworded("ThingPool: make gave "+err.Error(), labelled(hook, nil, err))
+	} else if own && hook&^(bound.HookMake|bound.HookDestroy) != 0 && r.Lifetime.Err() != nil && errors.Is(err, context.Canceled) {
 		return api.ErrThingPoolDiscard // Close did this, and it is no news
 	}
 	return err
 }
 
-// Make calls make. A nil object is an error.
-func (r *Runner) Make(caller context.Context, timeout time.Duration) (v bound.V, err error) {
-	defer r.blame(caller, bound.HookMake, nil)
-	ctx, cancel := r.limit(caller, timeout, true)
-	defer cancel()
-	if r.Factory.Make != nil {
-		v, err = r.Factory.Make(ctx)
-	} else {
-		v, err = bound.Make(ctx)
-	}
-	if err == nil && v == nil {
-		err = errors.New("a nil object and no error")
-		return nil, api.Reworded("ThingPool: make gave "+err.Error(), labelled(bound.HookMake, nil, err))
-	}
-	return v, labelled(bound.HookMake, nil, err)
-}
-
-// Destroy calls destroy, with a context that only the time limit ends.
-func (r *Runner) Destroy(caller context.Context, timeout time.Duration, v bound.V) error {
-	defer r.blame(caller, bound.HookDestroy, v)
-	ctx, cancel := r.limit(caller, timeout, false)
-	defer cancel()
-	if r.Factory.Destroy != nil {
-		return labelled(bound.HookDestroy, v, r.Factory.Destroy(ctx, v))
-	}
-	return labelled(bound.HookDestroy, v, bound.Destroy(ctx, v))
-}
-
-func (r *Runner) limit(ctx context.Context, timeout time.Duration, cancellable bool) (context.Context, context.CancelFunc) {
-	if !cancellable {
-		ctx = context.WithoutCancel(ctx)
-	} else if ctx == r.Lifetime {
-		ctx = struct{ context.Context }{ctx} // a hook that hands it back to the pool is a caller like any other
-	}
-	if timeout > 0 {
-		return context.WithTimeout(ctx, timeout)
-	}
-	return ctx, func() {}
-}
-
-func labelled(hook bound.Hooks, v bound.V, err error) error {
-	if err == nil {
-		return nil
-	}
-	return &api.ThingPoolHookError{Hook: hookNames[hook], Value: v, Err: err}
-}
-
-var hookNames = map[bound.Hooks]string{
-	bound.HookMake: "make", bound.HookActivate: "activate", bound.HookValidate: "validate", bound.HookPassivate: "passivate", bound.HookReset: "reset", bound.HookDestroy: "destroy",
+// labelled puts err down to the first hook of a set.
+func labelled(set bound.Hooks, v bound.V, err error) error {
+	name := [...]string{"make", "activate", "validate", "passivate", "reset", "destroy"}[bits.TrailingZeros8(uint8(set))]
+	return &api.ThingPoolHookError{Hook: name, Value: v, Err: err}
 }

@@ -104,11 +104,11 @@ func TestWhichHooksAnEndedContextReaches(t *testing.T) {
 		if !tc.own {
 			ctx = context.WithValue(ctx, r, "a caller's")
 		}
-		_, err := r.Make(ctx, tc.timeout)
+		err := r.Call(ctx, tc.timeout, bound.HookMake, &store.Entry{})
 		assert.ErrorIs(t, err, context.Canceled, name)
 		err = r.Run(ctx, tc.timeout, bound.HookValidate, &store.Entry{})
 		assert.Equal(t, tc.own, errors.Is(err, api.ErrThingPoolDiscard), "%s: only Close's cancellation is no news", name)
-		assert.NoError(t, r.Destroy(ctx, tc.timeout, &bound.Thing{}), name)
+		assert.NoError(t, r.Call(ctx, tc.timeout, bound.HookDestroy, &store.Entry{Value: &bound.Thing{}}), name)
 		assert.Equal(t, tc.want, reached, name)
 	}
 }

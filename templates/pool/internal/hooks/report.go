@@ -3,7 +3,7 @@
 package hooks
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"log"
@@ -36,32 +36,26 @@ func (r *Runner) ReportLeak(leak api.ThingPoolLeak) {
 
 // Shield runs job where a panic has no caller to reach, and tells OnError of that, or of a Goexit.
 func (r *Runner) Shield(job func()) {
-	returned := false
+	err := errors.New("ThingPool: a hook called runtime.Goexit")
 	defer func() { _ = recover() }() // a panic of OnError itself has nowhere to go
 	defer func() {
 		if cause := recover(); cause != nil {
-			r.Report(fmt.Errorf("ThingPool: panic: %w\n%s", panicError(cause), debug.Stack()))
-		} else if !returned {
-			r.Report(errors.New("ThingPool: a hook called runtime.Goexit"))
+			err = fmt.Errorf("ThingPool: panic: %w\n%s", panicError(cause), debug.Stack())
 		}
+		r.Report(err)
 	}()
 	job()
-	returned = true
+	err = nil
 }
 
-// blame labels a panic that is on its way to Shield. Any other reaches its caller untouched.
-func (r *Runner) blame(caller context.Context, hook bound.Hooks, v bound.V) {
-	if caller != r.Lifetime {
-		return
-	}
+// blame labels a panic that is on its way to Shield.
+func blame(hook bound.Hooks, v bound.V) {
 	if cause := recover(); cause != nil {
 		panic(api.Reworded(fmt.Sprint(cause), labelled(hook, v, panicError(cause))))
 	}
 }
 
 func panicError(cause any) error {
-	if err, ok := cause.(error); ok {
-		return err
-	}
-	return fmt.Errorf("%v", cause)
+	err, _ := cause.(error)
+	return cmp.Or(err, fmt.Errorf("%v", cause))
 }

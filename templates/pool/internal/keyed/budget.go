@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
+	"github.com/poolgen/poolgen/templates/pool/internal/pool"
 	"github.com/poolgen/poolgen/templates/pool/internal/store"
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 	"github.com/poolgen/poolgen/templates/pool/internal/waiters"
@@ -36,7 +37,7 @@ func (m *member) Settle() {
 }
 
 // Claim is part of [pool.Budget].
-func (m *member) Claim(arrival uint64, evict bool) (waiters.Room, bool) {
+func (m *member) Claim(arrival uint64) (waiters.Room, bool) {
 	p := m.owner
 	m.update()
 	if p.wantedBefore(arrival) {
@@ -46,7 +47,7 @@ func (m *member) Claim(arrival uint64, evict bool) (waiters.Room, bool) {
 		p.yieldedAt = 0
 		return nil, true
 	}
-	for evict && p.stocked.Len() > 0 {
+	for arrival != pool.Nobody && p.stocked.Len() > 0 {
 		if other, e := p.shedLocked(); e != nil {
 			return m.roomFrom(other, e), true
 		}
@@ -94,7 +95,7 @@ func (p *KeyedThingPool) shedLocked() (*member, *store.Entry) {
 		p.stocked.MoveToBack(m.stocked)
 		m = p.stocked.Front().Value.(*member)
 	}
-	e := m.core.ShedLocked().Entry
+	e := m.core.ShedLocked()
 	if e == nil {
 		m.unstock()
 	}
@@ -113,18 +114,18 @@ func (m *member) roomFrom(other *member, e *store.Entry) waiters.Room {
 			other.ceded--
 		}
 	}
+	destroyed := make(chan struct{})
+	e.Freed = func() {
+		takeBack()
+		close(destroyed)
+	}
 	return func(ctx context.Context, deadline time.Duration) error {
-		destroyed := make(chan struct{})
-		freed := func() {
-			takeBack()
-			close(destroyed)
-		}
 		if ctx == m.owner.group.Lifetime() { // a background make, whose borrower waits in the queue
-			other.core.DropApart(e, freed)
+			pool.DropApart([]pool.Condemned{{Core: &other.core, Entry: e}})
 			<-destroyed
 			return nil
 		}
-		other.core.Drop(ctx, e, nil, freed)
+		other.core.Drop(ctx, e, nil)
 		select {
 		case <-destroyed:
 			return ctx.Err()

@@ -26,7 +26,12 @@ func DefaultKeyedThingPoolConfig() KeyedThingPoolConfig {
 
 // Apply is [api.ThingPoolConfig.Apply] for the fields of PerKey, and for maxTotal beside them.
 func (c *KeyedThingPoolConfig) Apply(settings map[string]any) error {
-	return api.ApplySettings(&c.PerKey, settings, map[string]*int{"maxtotal": &c.MaxTotal})
+	maxTotal := c.MaxTotal
+	err := api.ApplySettings(&c.PerKey, settings, map[string]any{"maxtotal": &maxTotal})
+	if err == nil {
+		c.MaxTotal = maxTotal
+	}
+	return err
 }
 
 func (c *KeyedThingPoolConfig) edit(edits ...func(*KeyedThingPoolConfig)) error {
@@ -54,7 +59,7 @@ type KeyedThingPoolFactory struct {
 func (f *KeyedThingPoolFactory) of(key bound.K) api.ThingPoolFactory {
 	plain := api.ThingPoolFactory{Activate: f.Activate, Validate: f.Validate, Passivate: f.Passivate, Destroy: f.Destroy}
 	if f.Make != nil {
-		plain.Make = func(ctx context.Context) (bound.Value, error) { return f.Make(ctx, key) }
+		plain.Make = func(ctx context.Context) (bound.KeyedValue, error) { return f.Make(ctx, key) }
 	}
 	if f.OnError != nil {
 		plain.OnError = func(err error) { f.OnError(key, err) }

@@ -70,34 +70,30 @@ func NewKeyedThingPool(f KeyedThingPoolFactory, options ...func(*KeyedThingPoolC
 
 // MustNewKeyedThingPool is [NewKeyedThingPool], but panics with its error.
 func MustNewKeyedThingPool(f KeyedThingPoolFactory, options ...func(*KeyedThingPoolConfig)) *KeyedThingPool {
-	p, err := NewKeyedThingPool(f, options...)
-	if err != nil {
-		panic(err)
-	}
-	return p
+	return pool.Must(NewKeyedThingPool(f, options...))
 }
 
 // Borrow is [pool.ThingPool.Borrow] for one key. The caller must end the lease.
 func (p *KeyedThingPool) Borrow(ctx context.Context, key bound.K) (pool.ThingPoolLease, error) {
-	return p.borrow(ctx, key, pool.AsConfigured)
+	return p.borrow(ctx, key, api.ThingPoolBlock)
 }
 
 // TryBorrow is Borrow that never waits for another borrower. It may still destroy one object, and make one.
 func (p *KeyedThingPool) TryBorrow(ctx context.Context, key bound.K) (pool.ThingPoolLease, error) {
-	return p.borrow(ctx, key, pool.NeverQueue)
+	return p.borrow(ctx, key, api.ThingPoolFail)
 }
 
 // Get is Borrow that makes an object even past MaxActive and MaxTotal, and panics with Borrow's error.
 func (p *KeyedThingPool) Get(key bound.K) pool.ThingPoolLease {
-	return pool.Must(p.borrow(context.Background(), key, pool.AlwaysGrow))
+	return pool.Must(p.borrow(context.Background(), key, api.ThingPoolGrow))
 }
 
-func (p *KeyedThingPool) borrow(ctx context.Context, key bound.K, manner pool.Manner) (lease pool.ThingPoolLease, err error) {
+func (p *KeyedThingPool) borrow(ctx context.Context, key bound.K, asked api.ThingPoolAction) (lease pool.ThingPoolLease, err error) {
 	if m, ok := p.members.Load(key); ok {
-		return m.(*member).core.Borrow(ctx, manner)
+		return m.(*member).core.Borrow(ctx, asked)
 	}
 	err = p.visit(key, func(c *pool.Core) (err error) {
-		lease, err = c.Borrow(ctx, manner)
+		lease, err = c.Borrow(ctx, asked)
 		return err
 	})
 	return lease, err
@@ -106,10 +102,7 @@ func (p *KeyedThingPool) borrow(ctx context.Context, key bound.K, manner pool.Ma
 // Do is [pool.ThingPool.Do] for one key.
 func (p *KeyedThingPool) Do(ctx context.Context, key bound.K, use func(bound.V) error) error {
 	lease, err := p.Borrow(ctx, key)
-	if err != nil {
-		return err
-	}
-	return pool.Use(lease, use)
+	return pool.Use(lease, err, use)
 }
 
 // Add is [pool.ThingPool.Add] for one key. It destroys nothing to make room.
@@ -132,7 +125,7 @@ func (p *KeyedThingPool) Remove(key bound.K) {
 		c.TopsUp = false
 		idle := c.ClearLocked(nil, true)
 		c.Unlock()
-		pool.DropAll(context.Background(), idle)
+		pool.DropAll(idle)
 	}
 }
 
@@ -159,33 +152,28 @@ func (p *KeyedThingPool) Config() KeyedThingPoolConfig { return *p.config.Load()
 // Reconfigure is [pool.ThingPool.Reconfigure] for every key. Below a lowered
 // MaxTotal, the idle objects of keys that have not been used lately go first.
 func (p *KeyedThingPool) Reconfigure(edit func(*KeyedThingPoolConfig)) error {
-	for {
-		old := p.Config()
-		config := old
-		err := config.edit(edit)
-		if err == nil {
-			_, err = pool.Reedited(old.PerKey, func(c *api.ThingPoolConfig) { *c = config.PerKey })
-		}
-		if err != nil {
-			return err
-		}
-		p.group.Lock()
-		if p.Config() != old {
-			p.group.Unlock()
-			continue
-		}
-		surplus := p.group.ReconfigureLocked(config.PerKey)
+	old := p.Config()
+	config := old
+	if err := config.edit(edit); err != nil {
+		return err
+	}
+	p.group.Lock()
+	if p.Config() != old {
+		p.group.Unlock()
+		return p.Reconfigure(edit)
+	}
+	surplus, err := p.group.ReconfigureLocked(config.PerKey)
+	if err == nil {
 		p.eachLocked((*member).update)
 		p.setConfigLocked(config)
-		for p.hasSurplusLocked() && p.stocked.Len() > 0 {
-			if m, e := p.shedLocked(); e != nil {
-				surplus = append(surplus, pool.Condemned{Core: &m.core, Entry: e})
-			}
-		}
-		p.group.UnlockAll()
-		pool.DropAll(context.Background(), surplus)
-		return nil
 	}
+	for err == nil && p.hasSurplusLocked() && p.stocked.Len() > 0 {
+		if m, e := p.shedLocked(); e != nil {
+			surplus = append(surplus, pool.Condemned{Core: &m.core, Entry: e})
+		}
+	}
+	p.group.UnlockAndDrop(surplus)
+	return err
 }
 
 func (p *KeyedThingPool) setConfigLocked(config KeyedThingPoolConfig) {

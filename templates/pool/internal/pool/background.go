@@ -3,11 +3,9 @@
 package pool
 
 import (
-	"context"
 	"errors"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
-	"github.com/poolgen/poolgen/templates/pool/internal/store"
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 	"github.com/poolgen/poolgen/templates/pool/internal/waiters"
 )
@@ -18,7 +16,7 @@ var errThingPoolMakeDied = api.Reworded("ThingPool: make panicked or called runt
 // startMakesLocked starts a make for each waiter that counts on none, as far as the limits allow.
 func (c *Core) startMakesLocked(limit int) {
 	for w := c.waiters.Uncovered; w != nil && c.running < limit; w = c.waiters.Uncovered {
-		room, ok := c.admitLocked(w.Action, 0, w.Arrival, true)
+		room, ok := c.admitLocked(w.Action, 0, w.Arrival)
 		if !ok {
 			return
 		}
@@ -38,13 +36,13 @@ func (c *Core) makeInBackground(room waiters.Room, grows bool) {
 		c.running--
 		c.waiters.Uncover()
 		if g.Err == nil {
-			defer c.decrement(&c.pending)
-			c.deliverAndUnlock(c.group.lifetime, g.Entry, grows)
+			defer c.locked(func() { c.pending-- })
+			c.placeAndUnlock(c.group.lifetime, g.Entry, grows, c.group.Tasks.Now())
 			return
 		}
 		w := c.firstWaiterLocked()
 		if w != nil {
-			c.grantLocked(w, g)
+			c.grantLocked(w, g, c.group.Tasks.Now())
 		}
 		c.pending--
 		c.freeSlotLocked()
@@ -54,24 +52,4 @@ func (c *Core) makeInBackground(room waiters.Room, grows bool) {
 		}
 	}()
 	g.Entry, g.Err = c.callMake(c.group.lifetime, room, tasks.Never)
-}
-
-func (c *Core) decrement(n *int) {
-	c.group.Lock()
-	defer c.Unlock()
-	*n--
-}
-
-// deliverAndUnlock gives a new object to the first waiter, or else takes it in as Add would.
-func (c *Core) deliverAndUnlock(ctx context.Context, e *store.Entry, grows bool) {
-	w, wanted := c.firstWaiterLocked(), c.wantedLocked(e, grows)
-	if wanted && w != nil {
-		c.grantLocked(w, c.offerLocked(e, true))
-	}
-	c.Unlock()
-	if !wanted {
-		c.Drop(ctx, e, nil, nil)
-	} else if w == nil {
-		_ = c.stock(ctx, e) // OnError has been told
-	}
 }

@@ -3,6 +3,7 @@
 package pool
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -14,174 +15,122 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/waiters"
 )
 
-// Manner tells Borrow, TryBorrow and Get apart.
-type Manner uint8
-
-// The manners, in that order.
-const (
-	AsConfigured Manner = iota
-	NeverQueue
-	AlwaysGrow
-)
-
-// Borrow is the body of Borrow, TryBorrow and Get. It takes no lock if an idle object passes the checks.
-func (c *Core) Borrow(ctx context.Context, manner Manner) (ThingPoolLease, error) {
+// Borrow is Borrow, TryBorrow or Get, as asked is Block, Fail or Grow. It takes no lock if an idle object passes the checks.
+func (c *Core) Borrow(ctx context.Context, asked api.ThingPoolAction) (ThingPoolLease, error) {
 	if err := ctx.Err(); err != nil {
 		return ThingPoolLease{}, err
 	}
 	home := c.store.Home()
 	e, t := c.store.TryPop(home)
-	if e != nil && t.Counted() {
+	if e != nil && t.Counts {
 		return ThingPoolLease{c, e, e.Stamp()}, nil
 	}
+	b, counted := borrower{core: c, asked: asked, began: c.settings.Load()}, false
 	if e == nil {
-		var counted, refused bool
-		if e, counted, refused = c.store.Take(home); counted {
+		if e, counted, b.refused = c.store.Take(home); counted {
 			return ThingPoolLease{c, e, e.Stamp()}, nil
-		} else if e == nil {
-			return c.persist(ctx, manner, c.settings.Load(), refused, nil, nil, 0)
 		}
 	}
-	s := c.settings.Load()
-	set, now, cause := s.onBorrow, time.Duration(0), error(nil)
-	if s.timesBorrow {
-		now = c.group.Tasks.Now()
-		set, cause = c.judge(s, e, now)
+	for cause := error(nil); ; {
+		if e == nil || cause != nil {
+			g := b.obtain(ctx, e, cause)
+			if c, e, cause = b.core, g.Entry, nil; g.Err != nil {
+				return ThingPoolLease{}, g.Err
+			} else if e.Lent {
+				return ThingPoolLease{c, e, e.Stamp()}, nil
+			}
+		}
+		s := c.settings.Load()
+		checks := s.onBorrow | s.onCreate.If(b.fresh)
+		if s.timesBorrow && !b.fresh {
+			checks, cause = b.judge(s, e)
+		}
+		if checks != 0 {
+			cause = c.hooks.Run(ctx, s.HookTimeout, checks, e)
+		}
+		if cause == nil {
+			e.CountLoan()
+			if s.LeakAfter > 0 {
+				c.watch(e)
+			}
+			return ThingPoolLease{c, e, e.Stamp()}, nil
+		}
 	}
-	if set != 0 {
-		cause = c.hooks.Run(ctx, s.HookTimeout, set, e)
-	}
-	if cause != nil {
-		return c.persist(ctx, manner, s, false, e, cause, now)
-	}
-	e.CountLoan()
-	if s.LeakAfter > 0 {
-		c.watch(e, 0)
-	}
-	return ThingPoolLease{c, e, e.Stamp()}, nil
+}
+
+// borrower is the state of a borrow that needs more than one pop.
+type borrower struct {
+	core     *Core
+	began    *settings // whose WhenExhausted and MaxWait it keeps
+	asked    api.ThingPoolAction
+	refused  bool          // the store was shut, so there may be an idle object, or a waiter
+	fresh    bool          // its object was made for it
+	hasTurn  bool          // its last object was bad, and it goes before the waiters
+	spent    *store.Entry  // that object, if it has been destroyed and still holds its slot
+	deadline time.Duration // zero until the clock has been read
+	arrival  uint64        // zero if it has not queued
+	ending   waiters.Ending
+}
+
+// now reads the clock. MaxWait counts from the first reading.
+func (b *borrower) now() time.Duration {
+	now := b.core.group.Tasks.Now()
+	b.deadline = cmp.Or(b.deadline, tasks.Later(now, b.began.maxWait))
+	return now
 }
 
 // judge gives the hooks that an idle object must pass before a loan. If it is too old, it is condemned instead.
-func (c *Core) judge(s *settings, e *store.Entry, now time.Duration) (bound.Hooks, error) {
+func (b *borrower) judge(s *settings, e *store.Entry) (bound.Hooks, error) {
+	c, now := b.core, b.now()
 	if fate := c.tooOld(s, e, now); fate != nil {
 		c.condemn(e, fate)
 		return 0, api.ErrThingPoolDiscard
 	}
-	return s.onBorrow | c.group.hooks&validateIf(s.TestAfterIdle > 0 && s.age(e.IdleSince, now) >= s.TestAfterIdle), nil
+	return s.onBorrow | c.group.hooks&bound.HookValidate.If(s.TestAfterIdle > 0 && s.age(e.IdleSince, now) >= s.TestAfterIdle), nil
 }
 
-// borrower is the state of a borrow that has found no good object at once.
-type borrower struct {
-	core     *Core
-	action   api.ThingPoolAction
-	queues   bool
-	maxWait  time.Duration
-	deadline time.Duration // zero until the clock has been read; Never with no MaxWait
-	hasTurn  bool          // its last object was bad, and it goes before the waiters
-	spent    *store.Entry  // that object, if it has been destroyed and still holds its slot
-	arrival  uint64        // zero if it has not queued
-	room     waiters.Room  // of the slot that it has
-	ending   waiters.Ending
-}
-
-// persist tries objects until one is fit to lend. If one has been tried already, at start, it is bad.
-func (c *Core) persist(ctx context.Context, manner Manner, s *settings, refused bool, bad *store.Entry, cause error, start time.Duration) (ThingPoolLease, error) {
-	b := borrower{core: c, action: s.WhenExhausted, queues: manner == AsConfigured, maxWait: s.MaxWait}
-	if manner == AlwaysGrow {
-		b.action = api.ThingPoolGrow
-	} else if !b.queues && b.action == api.ThingPoolBlock {
-		b.action = api.ThingPoolFail
-	}
-	if s.MaxWait <= 0 {
-		b.deadline = tasks.Never
+// obtain gets rid of the last object, if there was one, and finds or makes the next. A borrow makes at most one.
+func (b *borrower) obtain(ctx context.Context, bad *store.Entry, cause error) (g waiters.Grant) {
+	if b.fresh {
+		b.core.Drop(ctx, bad, nil)
+		g.Err = fmt.Errorf("%w: %w", api.ErrThingPoolInvalid, cause)
 	} else if bad != nil {
-		b.deadline = tasks.Later(start, s.MaxWait)
+		g.Err = b.spend(ctx, bad, cause)
 	}
-	admitted := bad == nil && !refused && (!b.queues || s.BackgroundMakes == 0) && c.slots.Take()
-	for {
-		var g waiters.Grant
-		if bad != nil {
-			g.Err = b.spend(ctx, bad, cause)
-		}
-		if g.Err == nil && !admitted {
-			g = b.acquire(ctx)
-		}
-		c = b.core
-		if g.Lent {
-			return ThingPoolLease{c, g.Entry, g.Entry.Stamp()}, nil
-		}
-		if g.Entry == nil && g.Err == nil {
-			g.Entry, g.Err = c.makeObject(ctx, b.room, b.deadline)
-			g.Fresh = true
-		}
-		if g.Err != nil {
-			return ThingPoolLease{}, b.explain(g.Err)
-		}
-		s, bad = c.settings.Load(), g.Entry
-		c.count(g.Entry, true)
-		set := s.onBorrow | s.onCreate
-		cause = nil
-		if !g.Fresh {
-			set, cause = c.judge(s, g.Entry, b.startClock(s.timesBorrow))
-		}
-		if cause == nil {
-			cause = c.hooks.Run(ctx, s.HookTimeout, set, g.Entry)
-		}
-		if cause == nil {
-			g.Entry.CountLoan()
-			if s.LeakAfter > 0 {
-				c.watch(g.Entry, 1)
-			}
-			return ThingPoolLease{c, g.Entry, g.Entry.Stamp()}, nil
-		}
-		if g.Fresh {
-			c.Drop(ctx, bad, nil, nil)
-			return ThingPoolLease{}, b.explain(fmt.Errorf("%w: %w", api.ErrThingPoolInvalid, cause))
+	mustAsk := bad != nil || b.refused || b.asked == api.ThingPoolBlock && b.began.BackgroundMakes > 0
+	if g.Err == nil && (mustAsk || !b.core.slots.Take()) {
+		var w *waiters.Waiter
+		if g, w = b.acquire(ctx); w != nil {
+			g = b.await(ctx, w)
 		}
 	}
+	if g.Entry == nil && g.Err == nil {
+		g.Entry, g.Err = b.core.makeObject(ctx, g.Room, b.deadline)
+	}
+	if g.Err == nil && !g.Entry.Lent {
+		b.fresh = b.core.markPlaced(g.Entry)
+	} else if g.Err != nil && b.ending.Waiting > 0 {
+		g.Err = fmt.Errorf("%w (waited %v; %d active, %d waiting)", g.Err, b.ending.Waited, b.ending.Active, b.ending.Waiting)
+	}
+	return g
 }
 
-// explain adds the circumstances to an error that follows a wait.
-func (b *borrower) explain(err error) error {
-	if b.ending.Waiting == 0 {
-		return err
-	}
-	return fmt.Errorf("%w (waited %v; %d active, %d waiting)", err, b.ending.Waited, b.ending.Active, b.ending.Waiting)
-}
-
-// spend destroys a condemned object, and gives ctx's error if that has ended. If not, b keeps its
-// turn, and unless the destroy is left to the background, the object's slot.
-func (b *borrower) spend(ctx context.Context, e *store.Entry, cause error) error {
-	c := b.core
+// spend destroys a condemned object, and gives ctx's error if that has ended. If not, b keeps its turn, and unless
+// the destroy is left to the background, the object's slot.
+func (b *borrower) spend(ctx context.Context, e *store.Entry, cause error) (err error) {
 	b.hasTurn = true
-	if c.destroysInBackground() {
-		c.Drop(ctx, e, cause, nil)
+	if b.core.destroysInBackground() {
+		b.core.Drop(ctx, e, cause)
 		return ctx.Err()
 	}
 	defer func() {
 		if b.spent == nil {
-			c.free(e, nil)
+			b.core.free(e)
 		}
 	}()
-	func() {
-		var err error
-		defer func() { c.hooks.Report(cause, err) }() // even if destroy panics
-		err = c.callDestroy(ctx, e)
-	}()
-	err := ctx.Err()
-	if err == nil {
+	b.core.destroy(ctx, e, cause, func(*store.Entry) {})
+	if err = ctx.Err(); err == nil {
 		b.spent = e
 	}
 	return err
-}
-
-// startClock fixes the instant that MaxWait counts from. With needed, it gives the time.
-func (b *borrower) startClock(needed bool) (now time.Duration) {
-	if b.deadline == 0 || needed {
-		now = b.core.group.Tasks.Now()
-		if b.deadline == 0 {
-			b.deadline = tasks.Later(now, b.maxWait)
-		}
-	}
-	return now
 }

@@ -10,12 +10,12 @@ import (
 
 // Budget is the seam for a limit that cores share. Its methods are called under the mutex.
 type Budget interface {
-	Enter() *Core                                                  // gives the core that now stands for this one, to a caller with no slot
-	Claim(arrival uint64, evict bool) (room waiters.Room, ok bool) // asks for a slot. With evict, it may make room
-	Keeps() bool                                                   // asks if an object may stay, or go to the core's first waiter
-	Exhausted() error                                              // gives an error if every slot is taken
-	Settle()                                                       // follows every change to the core, and calls its OpenLocked
+	Enter() *Core                                      // gives the core that now stands for this one, to a caller with no slot
+	Claim(arrival uint64) (room waiters.Room, ok bool) // asks for a slot. For a borrower, it may make room
+	Keeps() bool                                       // asks if an object may stay, or go to the core's first waiter
+	Exhausted() error                                  // gives an error if every slot is taken
+	Settle()                                           // follows every change to the core, and calls its OpenLocked
 }
 
-// Nobody is an arrival later than any.
-const Nobody = math.MaxUint64
+// These arrivals are later than any waiter's: that of a borrower that has not queued, and of a make with no borrower.
+const Newcomer, Nobody = math.MaxUint64 - 1, math.MaxUint64

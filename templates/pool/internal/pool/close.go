@@ -7,18 +7,14 @@ import (
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
-	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 	"github.com/poolgen/poolgen/templates/pool/internal/waiters"
 )
 
 // ClearLocked adds every idle object to the condemned. With retire, the others follow as they come back.
 func (c *Core) ClearLocked(condemned []Condemned, retire bool) []Condemned {
-	for {
-		d := c.removeLocked(c.settings.Load().LIFO, &c.totals.DestroyedCleared)
-		if d.Entry == nil {
-			break
-		}
-		condemned = append(condemned, d)
+	lifo := c.settings.Load().LIFO
+	for e := c.store.Remove(lifo); e != nil; e = c.store.Remove(lifo) {
+		condemned = append(condemned, Condemned{c, c.condemnLocked(e, &c.totals.DestroyedCleared)})
 	}
 	if retire {
 		c.store.Retire()
@@ -26,48 +22,43 @@ func (c *Core) ClearLocked(condemned []Condemned, retire bool) []Condemned {
 	return condemned
 }
 
-// Clear is the body of Clear and Retire.
 func (g *Group) Clear(retire bool) {
 	var condemned []Condemned
 	g.Lock()
 	for _, c := range g.cores() {
 		condemned = c.ClearLocked(condemned, retire)
 	}
-	g.UnlockAll()
-	DropAll(context.Background(), condemned)
+	g.UnlockAndDrop(condemned)
 }
 
-// UnlockAll settles every core, and releases the mutex.
-func (g *Group) UnlockAll() {
+// UnlockAndDrop settles every core, releases the mutex, and drops the condemned.
+func (g *Group) UnlockAndDrop(condemned []Condemned) {
 	for _, c := range g.cores() {
-		c.SettleLocked()
+		c.settleLocked()
 	}
 	g.Unlock()
+	DropAll(condemned)
 }
 
-// Close is the body of ThingPool.Close.
 func (g *Group) Close() error {
-	DropAll(context.Background(), g.close())
+	DropAll(g.close())
 	return nil
 }
 
-// Shutdown is the body of ThingPool.Shutdown.
 func (g *Group) Shutdown(ctx context.Context) error {
 	if idle := g.close(); len(idle) > 0 && g.hooks&bound.HookDestroy != 0 {
-		g.Tasks.Go(func() { dropApart(idle) })
+		g.Tasks.Go(func() { DropApart(idle) })
 	} else {
-		DropAll(ctx, idle)
+		DropAll(idle)
 	}
 	select {
 	case <-g.Tasks.Done:
 	case <-ctx.Done():
+		if !g.Tasks.Ended.Load() {
+			return ctx.Err()
+		}
 	}
-	select {
-	case <-g.Tasks.Done:
-		return nil
-	default:
-		return ctx.Err()
-	}
+	return nil
 }
 
 func (g *Group) close() (idle []Condemned) {
@@ -80,13 +71,13 @@ func (g *Group) close() (idle []Condemned) {
 	for _, c := range g.cores() {
 		idle, c.TopsUp = c.ClearLocked(idle, false), false
 		for c.waiters.First != nil {
-			c.grantLocked(c.waiters.First, waiters.Grant{Err: api.ErrThingPoolClosed})
+			c.grantLocked(c.waiters.First, waiters.Grant{Err: api.ErrThingPoolClosed}, g.Tasks.Now())
 		}
 		c.waiters.Overdue() // stops the alarm
-		c.SettleLocked()
+		c.settleLocked()
 	}
-	g.Tasks.Set(&g.maintenance, tasks.Never)
+	g.scheduleMaintenanceLocked()
 	g.scheduleLeakCheckLocked()
-	g.Tasks.Close() // each core that has slots now counts
+	g.Tasks.Close()
 	return idle
 }

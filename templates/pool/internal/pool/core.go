@@ -3,18 +3,20 @@
 package pool
 
 import (
+	"container/list"
 	"sync/atomic"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/admission"
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
+	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
 	"github.com/poolgen/poolgen/templates/pool/internal/store"
 	"github.com/poolgen/poolgen/templates/pool/internal/waiters"
 )
 
-// Core is one set of objects and its waiters. The store and the slots work without the group's
-// mutex while they are open. A caller that they refuse takes it: it shuts what it asks, so that the
-// answer stays true, and decides. Unlock then serves the waiters and opens what may be open.
+// Core is one set of objects and its waiters. The store and the slots work without the group's mutex while they are
+// open. A caller that they refuse takes it: it shuts what it asks, so that the answer stays true, and decides.
+// Unlock then serves the waiters and opens what may be open.
 type Core struct {
 	settings atomic.Pointer[settings]
 	group    *Group
@@ -25,23 +27,20 @@ type Core struct {
 
 	making, made, failed atomic.Int64           // makes
 	makeError            atomic.Pointer[string] // of the last make, if it failed
-	counted              atomic.Int64           // entries that are idle, active or lifted
+	placed               atomic.Int64           // objects that are idle, active or lifted
 
 	// The group's mutex guards the rest.
-	dying      int      // entries that are condemned
-	doomed     []func() // background destroys that have not begun
-	destroying int      // and those that have
-	running    int      // background makes that are in the hook
-	pending    int      // and those whose object has no place yet
-	stocking   int      // makes of top-ups
-	runs       uint32   // eviction runs so far
-	surplus    bool     // MaxActive was lowered, and the pool is not yet under it
-	lingers    bool     // it has slots after Close, and so holds up Shutdown
-	evicting   bool     // for maintenance
-	overdue    bool     // a period ended meanwhile
-	TopsUp     bool     // maintenance keeps MinIdle
-	totals     api.ThingPoolStats
-	waiters    waiters.Queue // last, beside the mutex
+	dying             int       // objects that are condemned
+	doomed            list.List // background destroys that have not begun
+	destroying        int       // and those that have
+	running, pending  int       // background makes that are in the hook; and those whose object has no place yet
+	stocking          int       // makes of top-ups
+	runs              uint32    // eviction runs so far
+	surplus           bool      // MaxActive was lowered, and the pool is not yet under it
+	evicting, overdue bool      // for maintenance; and a period has ended meanwhile
+	TopsUp            bool      // maintenance keeps MinIdle
+	totals            api.ThingPoolStats
+	waiters           waiters.Queue // last, beside the mutex
 }
 
 // Init readies a core, which stays shut until its first Unlock.
@@ -63,39 +62,29 @@ func (c *Core) enter() *Core {
 
 // Unlock settles the core and releases the mutex.
 func (c *Core) Unlock() {
-	c.SettleLocked()
+	c.settleLocked()
 	c.group.Unlock()
 }
 
-// SettleLocked acts on whatever has changed.
-func (c *Core) SettleLocked() {
+func (c *Core) locked(change func()) {
+	c.group.Lock()
+	defer c.Unlock()
+	change()
+}
+
+// settleLocked acts on whatever has changed.
+func (c *Core) settleLocked() {
 	s := c.settings.Load()
-	if c.waiters.Hasty > 0 || c.slots.Taken() < s.maxActive { // or else the first waiter is not worth a cache miss
+	if s.queuesForMakes || c.slots.Taken() < s.maxActive { // or else the first waiter is not worth a cache miss
 		c.ServeLocked()
 	}
-	for len(c.doomed) > 0 && (c.destroying == 0 || c.destroying < s.BackgroundDestroys) {
-		c.destroying++
-		c.spawn(c.doomed[0])
-		if c.doomed[0], c.doomed = nil, c.doomed[1:]; len(c.doomed) == 0 {
-			c.doomed = nil
-		}
-	}
-	if lingers := c.group.closed.Load() && c.slots.Taken() > 0; lingers != c.lingers {
-		c.lingers = lingers
-		if lingers {
-			c.group.Tasks.Add(1)
-		} else {
-			defer c.group.Tasks.Add(-1)
-		}
+	for ; c.doomed.Len() > 0 && (c.destroying == 0 || c.destroying < s.BackgroundDestroys); c.destroying++ {
+		c.spawn(c.doomed.Remove(c.doomed.Front()).(func()))
 	}
 	if c.budget != nil {
 		c.budget.Settle()
-	} else if c.waiters.Len > 0 {
-		return // the first of them has shut every part
-	} else if most := c.OpenLocked(); most < s.maxActive {
-		c.slots.Open(most)
-	} else {
-		c.slots.Open(s.maxActive)
+	} else if c.waiters.Len == 0 { // or else the first of them has shut every part
+		c.slots.Open(bound.Min(c.OpenLocked(), s.maxActive))
 	}
 }
 
@@ -111,29 +100,14 @@ func (c *Core) OpenLocked() int {
 // spawn runs job in a goroutine of the pool's own.
 func (c *Core) spawn(job func()) { c.group.Tasks.Go(func() { c.hooks.Shield(job) }) }
 
-// Stats is the body of ThingPool.Stats.
-func (c *Core) Stats() api.ThingPoolStats {
-	c.group.Lock()
-	defer c.group.Unlock()
-	return c.StatsLocked()
-}
-
-// StatsLocked shuts nothing, so that watching a pool does not slow it.
+// StatsLocked shuts nothing, so that watching a pool does not slow it. An object on the move can be seen twice.
 func (c *Core) StatsLocked() api.ThingPoolStats {
-	c.notePeakLocked()
+	c.totals.Peak = bound.Max(c.totals.Peak, c.liveLocked())
 	idle, loans := c.store.Counts()
 	s := c.totals
-	s.Borrowed, s.Made, s.MakeFailed, s.Idle, s.Waiting = s.Borrowed+loans, uint64(c.made.Load()), uint64(c.failed.Load()), idle, c.waiters.Len
-	if active := int(c.counted.Load()) - c.store.Lifted() - idle; active > 0 { // an object on the move can be seen twice
-		s.Active = active
-	}
+	s.Active, s.Idle, s.Waiting = bound.Max(int(c.placed.Load())-len(c.store.Lifted)-idle, 0), idle, c.waiters.Len
+	s.Borrowed, s.Made, s.MakeFailed = s.Borrowed+loans, uint64(c.made.Load()), uint64(c.failed.Load())
 	return s
-}
-
-func (c *Core) notePeakLocked() {
-	if live := c.liveLocked(); live > c.totals.Peak {
-		c.totals.Peak = live
-	}
 }
 
 func (c *Core) liveLocked() int {

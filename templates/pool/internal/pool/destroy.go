@@ -18,59 +18,45 @@ type Condemned struct {
 // condemnLocked takes e out of use. The total at fate will count it.
 func (c *Core) condemnLocked(e *store.Entry, fate *uint64) *store.Entry {
 	c.store.Discard(e)
-	c.count(e, false)
+	if e.Placed {
+		c.placed.Add(-1)
+	}
 	e.Fate = fate
 	c.dying++
 	return e
 }
 
-func (c *Core) condemn(e *store.Entry, fate *uint64) *store.Entry {
-	c.group.Lock()
-	defer c.Unlock()
-	return c.condemnLocked(e, fate)
-}
+func (c *Core) condemn(e *store.Entry, fate *uint64) { c.locked(func() { c.condemnLocked(e, fate) }) }
 
-// removeLocked condemns the newest or the oldest idle object. With none, its Entry is nil.
-func (c *Core) removeLocked(newest bool, fate *uint64) Condemned {
-	e := c.store.Remove(newest)
-	if e != nil {
-		c.condemnLocked(e, fate)
+// spoil condemns an object whose hook has failed. If the hook did not return, neither will its caller, so it is dropped here.
+func (c *Core) spoil(ctx context.Context, e *store.Entry, died bool) {
+	c.condemn(e, &c.totals.DestroyedBad)
+	if died {
+		c.Drop(ctx, e, nil)
 	}
-	return Condemned{c, e}
 }
-
-// ShedLocked condemns the oldest idle object as surplus, and leaves the store shut.
-func (c *Core) ShedLocked() Condemned { return c.removeLocked(false, &c.totals.DestroyedSurplus) }
 
 func (c *Core) destroysInBackground() bool {
 	return c.settings.Load().BackgroundDestroys > 0 && c.group.hooks&bound.HookDestroy != 0
 }
 
-// Drop has a condemned object destroyed, now or in the background, and tells OnError of the
-// cause and of destroy's error. Unless freed is nil, it is called under the mutex as the slot is freed.
-func (c *Core) Drop(ctx context.Context, e *store.Entry, cause error, freed func()) {
+// Drop has a condemned object destroyed, now or in the background, and frees its slot.
+func (c *Core) Drop(ctx context.Context, e *store.Entry, cause error) {
 	if !c.destroysInBackground() {
-		c.destroy(ctx, e, cause, freed)
+		c.destroy(ctx, e, cause, c.free)
 		return
 	}
-	c.group.Lock()
-	defer c.Unlock()
-	c.doomed = append(c.doomed, func() {
-		c.destroy(c.group.lifetime, e, cause, func() {
-			c.destroying--
-			if freed != nil {
-				freed()
-			}
-		})
-	})
+	free := func(*store.Entry) { c.locked(func() { c.destroying--; c.freeLocked(e) }) }
+	c.locked(func() { c.doomed.PushBack(func() { c.destroy(c.group.lifetime, e, cause, free) }) })
 }
 
-func (c *Core) destroy(ctx context.Context, e *store.Entry, cause error, freed func()) {
+// destroy runs the hook and then free, and tells OnError of the cause and of the hook's error, even if it panics.
+func (c *Core) destroy(ctx context.Context, e *store.Entry, cause error, free func(*store.Entry)) {
 	c.group.Tasks.Add(1) // OnError is told once the slot is free, but before Shutdown ends
 	defer c.group.Tasks.Add(-1)
 	var err error
-	defer func() { c.hooks.Report(cause, err) }() // even if destroy panics
-	defer c.free(e, freed)
+	defer func() { c.hooks.Report(cause, err) }()
+	defer free(e)
 	err = c.callDestroy(ctx, e)
 }
 
@@ -78,63 +64,47 @@ func (c *Core) callDestroy(ctx context.Context, e *store.Entry) error {
 	if c.group.hooks&bound.HookDestroy == 0 {
 		return nil
 	}
-	return c.hooks.Destroy(ctx, c.settings.Load().HookTimeout, e.Value)
+	return c.hooks.Call(ctx, c.settings.Load().HookTimeout, bound.HookDestroy, e)
 }
 
-// spoil condemns an object whose hook has failed. If the hook did not return, neither will its caller, so the object is dropped here.
-func (c *Core) spoil(ctx context.Context, e *store.Entry, died bool) {
-	c.condemn(e, &c.totals.DestroyedBad)
-	if died {
-		c.Drop(ctx, e, nil, nil)
-	}
-}
-
-// DropAll drops every one of the condemned. If a destroy panics, each of the rest gets a
-// goroutine, one after another, so that no stack grows with their number.
-func DropAll(ctx context.Context, condemned []Condemned) {
-	defer func() { dropApart(condemned) }()
+// DropAll drops the condemned. If a destroy panics, the rest are dropped apart, so that no stack grows with their number.
+func DropAll(condemned []Condemned) {
+	defer func() { DropApart(condemned) }()
 	for len(condemned) > 0 {
 		d := condemned[0]
 		condemned = condemned[1:]
-		d.Core.Drop(ctx, d.Entry, nil, nil)
+		d.Core.Drop(context.Background(), d.Entry, nil)
 	}
 }
 
-func dropApart(condemned []Condemned) {
+// DropApart drops the condemned in turn, each in a goroutine, so that a panic goes to its core's OnError.
+func DropApart(condemned []Condemned) {
 	for _, d := range condemned {
-		d.Core.DropApart(d.Entry, nil)
+		done := make(chan struct{})
+		d.Core.spawn(func() {
+			defer close(done)
+			d.Core.Drop(d.Core.group.lifetime, d.Entry, nil)
+		})
+		<-done
 	}
 }
 
-// DropApart waits for a Drop in another goroutine, so that a panic goes to this core's OnError.
-func (c *Core) DropApart(e *store.Entry, freed func()) {
-	done := make(chan struct{})
-	c.spawn(func() {
-		defer close(done)
-		c.Drop(c.group.lifetime, e, nil, freed)
-	})
-	<-done
-}
+func (c *Core) free(e *store.Entry) { c.locked(func() { c.freeLocked(e) }) }
 
-// free passes on the slot of a condemned object.
-func (c *Core) free(e *store.Entry, freed func()) {
-	c.group.Lock()
-	defer c.Unlock()
-	c.forgetLocked(e)
-	if freed != nil {
-		freed()
-	}
-}
-
-func (c *Core) forgetLocked(e *store.Entry) {
-	c.notePeakLocked()
+// freeLocked counts the end of a condemned object, and passes on its slot.
+func (c *Core) freeLocked(e *store.Entry) {
+	c.totals.Peak = bound.Max(c.totals.Peak, c.liveLocked())
 	*e.Fate++
 	if e.Fate != &c.totals.Detached {
 		c.totals.Destroyed++
 	}
 	c.dying--
-	e.Forget()
 	c.freeSlotLocked()
+	e.Forget()
+	if e.Freed != nil {
+		e.Freed()
+	}
+	c.group.Tasks.Add(-1)
 }
 
 func (c *Core) freeSlotLocked() {

@@ -3,96 +3,58 @@
 package pool
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
-	"github.com/poolgen/poolgen/templates/pool/internal/store"
 )
 
-// Evict is the body of ThingPool.Evict.
 func (g *Group) Evict() error {
-	g.Lock()
-	cores, closed := g.cores(), g.closed.Load()
-	if !g.settings.keepsAges && !closed {
-		g.applyLocked(g.settings.ThingPoolConfig, true)
-		for _, c := range cores {
-			c.settings.Store(g.settings)
-		}
-	}
-	g.Unlock()
-	if closed {
+	if g.closed.Load() {
 		return api.ErrThingPoolClosed
 	}
+	g.Lock()
+	if !g.settings.keepsAges {
+		g.applyLocked(g.settings.ThingPoolConfig, true)
+	}
+	cores := g.cores()
+	g.Unlock()
 	for _, c := range cores {
 		c.evict(context.Background())
 	}
 	return nil
 }
 
-// evict makes one eviction run.
+// evict makes one eviction run. A survivor keeps its place and its age.
 func (c *Core) evict(ctx context.Context) {
 	c.group.Lock()
 	c.runs++
-	run, count := c.runs, c.store.Len()
-	if n := c.settings.Load().NumTestsPerEvictionRun; n < 0 && count > 0 {
-		count = 1 - (count-1)/n
-	} else if n >= 0 && n < count {
-		count = n
-	}
+	run, idle, count := c.runs, c.store.Len(), c.settings.Load().NumTestsPerEvictionRun
 	c.group.Unlock()
-	for ; count > 0 && c.examine(ctx, run); count-- {
-		continue
+	if count < 0 {
+		count = 1 - (idle-1)/count
 	}
-}
-
-// examine judges the next idle object, and reports whether the run had one left.
-func (c *Core) examine(ctx context.Context, run uint32) bool {
-	c.group.Lock()
-	e := c.store.Lift(run)
-	if e == nil {
+	for range bound.Min(count, idle) {
+		c.group.Lock()
+		e, s, now := c.store.Lift(run), c.settings.Load(), c.group.Tasks.Now()
+		if e == nil {
+			c.Unlock()
+			return
+		}
+		fate, age := c.tooOld(s, e, now), s.age(e.IdleSince, now)
+		evicted := fate != nil || s.MinEvictableIdleTime > 0 && age > s.MinEvictableIdleTime ||
+			s.SoftMinEvictableIdleTime > 0 && age > s.SoftMinEvictableIdleTime && c.store.Len() >= s.MinIdle
+		if evicted {
+			c.condemnLocked(e, cmp.Or(fate, &c.totals.DestroyedEvicted))
+		} else if !s.TestWhileIdle {
+			c.store.Restore(e)
+		}
 		c.Unlock()
-		return false
-	}
-	s, now := c.settings.Load(), c.group.Tasks.Now()
-	fate, age := c.tooOld(s, e, now), s.age(e.IdleSince, now)
-	if fate == nil && (s.MinEvictableIdleTime > 0 && age > s.MinEvictableIdleTime ||
-		s.SoftMinEvictableIdleTime > 0 && age > s.SoftMinEvictableIdleTime && c.store.Len() >= s.MinIdle) {
-		fate = &c.totals.DestroyedEvicted
-	}
-	if fate != nil {
-		c.condemnLocked(e, fate)
-	} else if !s.TestWhileIdle {
-		c.store.Restore(e)
-	}
-	c.Unlock()
-	if fate != nil {
-		c.Drop(ctx, e, nil, nil)
-	} else if s.TestWhileIdle {
-		err := c.hooks.Run(ctx, s.HookTimeout, c.group.hooks&^(bound.HookMake|bound.HookDestroy), e)
-		if err != nil || !c.restore(e) {
-			c.Drop(ctx, e, err, nil)
+		if evicted {
+			c.Drop(ctx, e, nil)
+		} else if s.TestWhileIdle && c.passes(ctx, s, c.group.hooks&^(bound.HookMake|bound.HookDestroy), e) == nil {
+			c.place(ctx, e)
 		}
 	}
-	return true
-}
-
-// restore gives an object that has passed its test to a waiter, or else its place and its age. If not, it is condemned.
-func (c *Core) restore(e *store.Entry) bool {
-	c.group.Lock()
-	defer c.Unlock()
-	c.store.Shut()
-	switch w := c.firstWaiterLocked(); {
-	case !c.wantedLocked(e, false):
-		return false
-	case w != nil:
-		c.store.Discard(e)
-		c.grantLocked(w, c.offerLocked(e, false))
-	case c.store.Len() >= c.settings.Load().maxIdle:
-		c.condemnLocked(e, &c.totals.DestroyedSurplus)
-		return false
-	default:
-		c.store.Restore(e)
-	}
-	return true
 }

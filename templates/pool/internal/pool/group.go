@@ -7,6 +7,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
@@ -16,8 +17,7 @@ import (
 
 // Group is what the cores of one pool share: a plain pool has one core, and a keyed pool one for each key.
 type Group struct {
-	// mu guards these, and each change of closed. No hook or callback runs under it.
-	mu          sync.Mutex
+	mu          sync.Mutex      // guards these, and each change of closed. No hook or callback runs under it
 	served      *waiters.Waiter // out of their queues but not yet woken
 	arrivals    uint64
 	settings    *settings
@@ -32,20 +32,18 @@ type Group struct {
 	cancel   context.CancelFunc
 	spares   sync.Pool // of waiters
 	closed   atomic.Bool
-	Tasks    tasks.Tracker
+	Tasks    tasks.Tracker // it counts makes and objects too
 }
 
 // Init readies a locked group. It calls cores only under the mutex.
 func (g *Group) Init(config api.ThingPoolConfig, exist bound.Hooks, cores func() []*Core) {
-	g.Tasks.Init()
 	g.lifetime, g.cancel = context.WithCancel(context.Background())
-	g.hooks, g.cores, g.settings = exist, cores, &settings{}
+	g.hooks, g.cores, g.settings, g.Tasks.Began = exist, cores, &settings{}, time.Now()
 	g.leakCheck.Ring, g.maintenance.Ring = g.reportLeak, g.maintain
 	g.applyLocked(config, false)
 }
 
-// Lock takes the mutex. That is held for less time than a sync.Mutex pauses
-// between two attempts, so a few quick ones come first.
+// Lock takes the mutex. That is held for less time than a sync.Mutex pauses between attempts, so quick ones come first.
 func (g *Group) Lock() {
 	for range 200 {
 		if g.mu.TryLock() {
@@ -55,8 +53,7 @@ func (g *Group) Lock() {
 	g.mu.Lock()
 }
 
-// Unlock releases the mutex, and then wakes the waiters that were served under it.
-// Waking can cost a system call, which nobody should have to queue behind.
+// Unlock releases the mutex, and only then wakes the waiters that were served: waking can cost a system call.
 func (g *Group) Unlock() {
 	w := g.served
 	g.served = nil

@@ -5,7 +5,6 @@ package pool
 import (
 	"fmt"
 	"runtime"
-	"strings"
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
@@ -17,18 +16,16 @@ import (
 type loan struct {
 	core  *Core
 	since time.Duration
-	depth int
-	stack [32]uintptr
+	stack []uintptr
 }
 
-// watch records the loan of e, which is beginning so many calls below the core's Borrow.
-func (c *Core) watch(e *store.Entry, calls int) {
-	g, l := c.group, &loan{core: c}
-	l.depth = runtime.Callers(3+calls, l.stack[:])
+// watch records the loan of e, for the core's Borrow.
+func (c *Core) watch(e *store.Entry) {
+	g, stack := c.group, make([]uintptr, 32)
+	stack = stack[:runtime.Callers(3, stack)]
 	g.Lock()
 	defer g.Unlock()
-	l.since = g.Tasks.Now()
-	e.Loan = g.loans.PushBack(l)
+	e.Loan = g.loans.PushBack(&loan{c, g.Tasks.Now(), stack})
 	if g.leakCheck.At == 0 {
 		g.scheduleLeakCheckLocked()
 	}
@@ -66,20 +63,14 @@ func (g *Group) reportLeak() {
 	if g.leakDueLocked() > g.Tasks.Now() {
 		return
 	}
-	l := g.loans.Remove(g.loans.Front()).(*loan)
+	l, stack := g.loans.Remove(g.loans.Front()).(*loan), ""
 	g.reporting = true
 	g.Unlock()
-	defer func() {
-		g.Lock()
-		g.reporting = false
-	}()
-	var stack strings.Builder
-	for frames, more := runtime.CallersFrames(l.stack[:l.depth]), true; more; {
+	defer func() { g.Lock(); g.reporting = false }()
+	for frames, more := runtime.CallersFrames(l.stack), true; more; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
-		fmt.Fprintf(&stack, "%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
+		stack += fmt.Sprintf("%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
 	}
-	l.core.hooks.Shield(func() {
-		l.core.hooks.ReportLeak(api.ThingPoolLeak{Age: g.Tasks.Now() - l.since, Stack: stack.String()})
-	})
+	l.core.hooks.Shield(func() { l.core.hooks.ReportLeak(api.ThingPoolLeak{Age: g.Tasks.Now() - l.since, Stack: stack}) })
 }

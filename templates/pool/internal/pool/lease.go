@@ -11,9 +11,8 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/store"
 )
 
-// ThingPoolLease is the right to use one object. It is a small value, safe to
-// copy: the first Return, Invalidate or Detach on any copy ends the loan. The
-// zero lease has ended. After Return or Invalidate, the object must not be used.
+// ThingPoolLease is the right to use one object. It is a small value, safe to copy: the first Return, Invalidate or
+// Detach on any copy ends the loan. The zero lease has ended. After Return or Invalidate, the object must not be used.
 type ThingPoolLease struct {
 	core  *Core
 	entry *store.Entry
@@ -31,9 +30,8 @@ func (l ThingPoolLease) Value() bound.V {
 // Ended reports whether the loan is over.
 func (l ThingPoolLease) Ended() bool { return l.entry == nil || l.entry.Stamp() != l.stamp }
 
-// Return gives the object back. It is validated under TestOnReturn, passivated
-// and reset, and is destroyed if that fails or the pool has no room for it.
-// Return does nothing once the lease has ended, so it is safe to defer.
+// Return gives the object back. It is validated under TestOnReturn, passivated and reset, and is destroyed if that
+// fails or the pool has no room for it. Return does nothing once the lease has ended, so it is safe to defer.
 func (l ThingPoolLease) Return() {
 	c, e := l.core, l.entry
 	if e == nil {
@@ -46,19 +44,17 @@ func (l ThingPoolLease) Return() {
 	s := c.settings.Load()
 	if !s.quickReturn {
 		c.unwatch(e)
-		_ = c.takeBack(context.Background(), s, e, s.onReturn) // OnError has been told
+		_ = c.takeBack(context.Background(), s, e) // OnError has been told
 		return
 	}
-	if bound.Bound&bound.HookReset != 0 {
+	if bound.Bound&bound.HookReset != 0 && s.onReturn != 0 {
 		resetting := e // as hooks.Runner does, without the cost of a call
 		defer func() {
 			if resetting != nil {
 				c.spoil(context.Background(), resetting, true)
 			}
 		}()
-		if s.onReturn != 0 {
-			bound.Reset(e.Value)
-		}
+		bound.Reset(e.Value)
 		resetting = nil
 	}
 	if s.keepsAges {
@@ -69,55 +65,46 @@ func (l ThingPoolLease) Return() {
 	}
 }
 
-// Invalidate destroys the object, frees its slot, and gives destroy's error.
-// It gives [api.ErrThingPoolReturned] once the lease has ended.
+// Invalidate destroys the object, frees its slot, and gives destroy's error, or [api.ErrThingPoolReturned] once the lease has ended.
 func (l ThingPoolLease) Invalidate() error {
 	if l.entry == nil || !l.end(&l.core.totals.DestroyedInvalidated) {
 		return api.ErrThingPoolReturned
 	}
-	defer l.core.free(l.entry, nil)
+	defer l.core.free(l.entry)
 	return l.core.callDestroy(context.Background(), l.entry)
 }
 
-// Detach ends the loan and frees the slot, and the caller keeps the object. No
-// hook runs. It panics once the lease has ended.
+// Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs. It panics once the lease has ended.
 func (l ThingPoolLease) Detach() bound.V {
 	if l.entry == nil || !l.end(&l.core.totals.Detached) {
 		panic(api.ErrThingPoolReturned)
 	}
-	l.core.free(l.entry, nil)
+	l.core.free(l.entry)
 	return l.entry.Value
 }
 
 // end ends the loan and condemns the object, unless the lease has ended.
-func (l ThingPoolLease) end(fate *uint64) bool {
-	if _, ended := l.entry.End(l.stamp); !ended {
-		return false
+func (l ThingPoolLease) end(fate *uint64) (ended bool) {
+	if _, ended = l.entry.End(l.stamp); ended {
+		l.core.unwatch(l.entry)
+		l.core.condemn(l.entry, fate)
 	}
-	l.core.unwatch(l.entry)
-	l.core.condemn(l.entry, fate)
-	return true
+	return ended
 }
 
-// Use calls use with the object of l, and ends the loan as Do says.
-func Use(l ThingPoolLease, use func(bound.V) error) error {
-	keep := false
+// Use is Do, after the borrow that gave l and err.
+func Use(l ThingPoolLease, err error, use func(bound.V) error) error {
+	if err != nil {
+		return err
+	}
+	err = api.ErrThingPoolDiscard // unless use returns
 	defer func() {
-		if keep {
+		if !errors.Is(err, api.ErrThingPoolDiscard) {
 			l.Return()
 		} else if l.end(&l.core.totals.DestroyedInvalidated) {
-			l.core.Drop(context.Background(), l.entry, nil, nil)
+			l.core.Drop(context.Background(), l.entry, nil)
 		}
 	}()
-	err := use(l.entry.Value)
-	keep = !errors.Is(err, api.ErrThingPoolDiscard)
+	err = use(l.entry.Value)
 	return err
-}
-
-// Must returns l, or panics with err.
-func Must(l ThingPoolLease, err error) ThingPoolLease {
-	if err != nil {
-		panic(err)
-	}
-	return l
 }

@@ -4,7 +4,7 @@ package pool
 
 import "github.com/poolgen/poolgen/templates/pool/internal/tasks"
 
-// scheduleMaintenanceLocked sets the next run for one period from now.
+// scheduleMaintenanceLocked sets the next run for one period from now, if there is to be one.
 func (g *Group) scheduleMaintenanceLocked() {
 	at := tasks.Never
 	if period := g.settings.TimeBetweenEvictionRuns; period > 0 && !g.closed.Load() {
@@ -22,8 +22,7 @@ func (g *Group) maintain() {
 	}
 	g.scheduleMaintenanceLocked()
 	for _, c := range g.cores() {
-		c.overdue = c.evicting
-		if !c.evicting && (c.TopsUp || c.store.Len() > 0) {
+		if c.overdue = c.evicting; !c.evicting && (c.TopsUp || c.store.Len() > 0) {
 			c.evicting = true
 			c.spawn(c.maintain)
 		}
@@ -34,12 +33,11 @@ func (g *Group) maintain() {
 func (c *Core) maintain() {
 	defer c.group.Tasks.Go(func() { // deferred, to run even after a Goexit
 		c.group.Lock()
-		c.evicting, c.overdue = c.overdue && c.group.maintenance.At != 0, false
-		if c.evicting {
+		if c.evicting, c.overdue = c.overdue && c.group.maintenance.At != 0, false; c.evicting {
 			c.spawn(c.maintain)
 		}
 		c.group.Unlock()
-		_, _ = c.topUp(c.group.lifetime) // it shields its hooks, and tells OnError
+		_, _ = c.topUp(c.group.lifetime, c.hooks.Shield) // OnError has been told
 	})
 	c.evict(c.group.lifetime)
 }

@@ -9,27 +9,21 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
+	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 	"github.com/poolgen/poolgen/templates/pool/internal/store"
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 	"github.com/poolgen/poolgen/templates/pool/internal/waiters"
 )
 
-// Add is the body of ThingPool.Add.
 func (c *Core) Add(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if !c.slots.Take() {
+	err := ctx.Err()
+	if err == nil && !c.slots.Take() {
 		c = c.enter()
-		err := c.admitToStockLocked(c.settings.Load().WhenExhausted)
+		err = c.admitToStockLocked(c.settings.Load().WhenExhausted)
 		c.Unlock()
-		if err != nil {
-			return err
-		}
 	}
-	e, err := c.makeObject(ctx, nil, tasks.Never)
 	if err == nil {
-		_ = c.stock(ctx, e) // OnError has been told
+		_, err = c.stock(ctx)
 	}
 	return err
 }
@@ -37,14 +31,12 @@ func (c *Core) Add(ctx context.Context) error {
 func (c *Core) admitToStockLocked(action api.ThingPoolAction) error {
 	if c.group.closed.Load() {
 		return api.ErrThingPoolClosed
-	}
-	if _, ok := c.admitLocked(action, c.waiters.Len, Nobody, false); !ok {
+	} else if _, ok := c.admitLocked(action, c.waiters.Len, Nobody); !ok {
 		return c.exhaustedLocked(c.settings.Load().exhausted)
 	}
 	return nil
 }
 
-// Prepare is the body of ThingPool.Prepare.
 func (c *Core) Prepare(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -52,32 +44,20 @@ func (c *Core) Prepare(ctx context.Context) error {
 	c = c.enter()
 	c.TopsUp = !c.group.closed.Load()
 	c.Unlock()
-	dropped, err := c.topUp(ctx)
-	switch s := c.settings.Load(); {
-	case err != nil:
-		return err
-	case s.MinIdle > s.maxIdle:
-		return fmt.Errorf("ThingPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
-	case dropped != nil && c.Stats().Idle < s.MinIdle:
-		return fmt.Errorf("%w: %w", api.ErrThingPoolInvalid, dropped)
+	dropped, err := c.topUp(ctx, func(attempt func()) { attempt() })
+	c.group.Lock()
+	defer c.group.Unlock()
+	if s := c.settings.Load(); err == nil && s.MinIdle > s.maxIdle {
+		err = fmt.Errorf("ThingPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
+	} else if err == nil && dropped != nil && c.store.Len() < s.MinIdle {
+		err = fmt.Errorf("%w: %w", api.ErrThingPoolInvalid, dropped)
 	}
-	return nil
+	return err
 }
 
-// topUp makes one attempt for each object that is missing at its start. It gives
-// the error of the last object that a hook refused, and the error that ended it.
-func (c *Core) topUp(ctx context.Context) (dropped, err error) {
+// topUp runs an attempt for each object that is missing at its start. It gives the last refusal by a hook, and what ended it.
+func (c *Core) topUp(ctx context.Context, run func(attempt func())) (dropped, err error) {
 	maintains := ctx == c.group.lifetime
-	attempt := func() {
-		err = errThingPoolMakeDied
-		e, failure := c.makeObject(ctx, nil, tasks.Never)
-		if failure == nil {
-			dropped = cmp.Or(c.stock(ctx, e), dropped)
-		} else if maintains && !c.group.closed.Load() {
-			c.hooks.Report(failure)
-		}
-		err = failure
-	}
 	for tried, missing := 0, 1; tried < missing && err == nil; tried++ {
 		if err := ctx.Err(); err != nil {
 			return dropped, err
@@ -88,45 +68,46 @@ func (c *Core) topUp(ctx context.Context) (dropped, err error) {
 			coming += c.stocking
 		}
 		if tried == 0 {
-			if missing = s.MinIdle - coming; s.maxActive-c.slots.Taken() < missing {
-				missing = s.maxActive - c.slots.Taken()
-			}
+			missing = bound.Min(s.MinIdle-coming, s.maxActive-c.slots.Taken())
 		}
-		admitted := coming < s.MinIdle && coming < s.maxIdle && c.TopsUp && c.admitToStockLocked(api.ThingPoolFail) == nil
-		if admitted {
-			c.stocking++
+		if c.group.closed.Load() {
+			err = api.ErrThingPoolClosed
 		}
-		c.Unlock()
-		if !admitted && c.group.closed.Load() {
-			return dropped, api.ErrThingPoolClosed
-		} else if !admitted {
+		if coming >= bound.Min(s.MinIdle, s.maxIdle) || !c.TopsUp || c.admitToStockLocked(api.ThingPoolFail) != nil {
+			c.Unlock()
 			break
 		}
+		c.stocking++
+		c.Unlock()
 		func() {
-			defer c.decrement(&c.stocking)
-			if maintains {
-				c.hooks.Shield(attempt) // it counts until OnError has been told, so that none pile up
-			} else {
-				attempt()
-			}
+			defer c.locked(func() { c.stocking-- }) // only once OnError has been told, so that none pile up
+			err = errThingPoolMakeDied
+			run(func() {
+				refusal, failure := c.stock(ctx)
+				if maintains && !c.group.closed.Load() {
+					c.hooks.Report(failure)
+				}
+				dropped, err = cmp.Or(refusal, dropped), failure
+			})
 		}()
 	}
 	return dropped, err
 }
 
-// stock takes in a new object that no borrower is waiting for.
-func (c *Core) stock(ctx context.Context, e *store.Entry) error {
-	s := c.settings.Load()
-	return c.takeBack(ctx, s, e, s.onReturn|s.onCreate)
+// stock fills a slot that the caller holds, for no borrower. It gives a later hook's error, and make's.
+func (c *Core) stock(ctx context.Context) (refusal, err error) {
+	e, err := c.makeObject(ctx, nil, tasks.Never)
+	if err != nil {
+		return nil, err
+	}
+	return c.takeBack(ctx, c.settings.Load(), e), nil
 }
 
 // makeObject fills a slot that the caller holds, or frees it.
 func (c *Core) makeObject(ctx context.Context, room waiters.Room, deadline time.Duration) (e *store.Entry, err error) {
 	defer func() {
 		if e == nil {
-			c.group.Lock()
-			c.freeSlotLocked()
-			c.Unlock()
+			c.locked(c.freeSlotLocked)
 		}
 	}()
 	return c.callMake(ctx, room, deadline)
@@ -139,6 +120,8 @@ func (c *Core) callMake(ctx context.Context, room waiters.Room, deadline time.Du
 			return nil, err
 		}
 	}
+	c.group.Tasks.Add(1) // first, so that Shutdown waits for any make that begins
+	defer c.group.Tasks.Add(-1)
 	if c.group.closed.Load() {
 		return nil, api.ErrThingPoolClosed
 	}
@@ -152,17 +135,17 @@ func (c *Core) callMake(ctx context.Context, room waiters.Room, deadline time.Du
 		}
 	}()
 	made := c.store.NewEntry()
-	if made.Value, err = c.hooks.Make(ctx, c.settings.Load().MakeTimeout); err != nil {
+	if err := c.hooks.Call(ctx, c.settings.Load().MakeTimeout, bound.HookMake, made); err != nil {
 		return nil, err
 	}
 	c.makeError.Store(nil)
 	if c.settings.Load().keepsAges {
 		made.Born = c.group.Tasks.Now()
 	}
+	c.group.Tasks.Add(1) // and for the object, until its slot is free
 	c.made.Add(1)
 	if c.budget != nil {
-		c.group.Lock() // so that the budget sees the new count
-		c.Unlock()
+		c.locked(func() {}) // so that the budget sees the new count
 	}
 	return made, nil
 }

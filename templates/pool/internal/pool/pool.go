@@ -11,16 +11,13 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 )
 
-// ThingPool lends objects to one borrower at a time, and limits how many exist.
-// It is configured, and behaves, like GenericObjectPool in Apache commons-pool 1.6.
-// Create one with [NewThingPool]. All of its methods are safe for concurrent use.
+// ThingPool lends objects to one borrower at a time, and limits how many exist. It is configured, and behaves, like
+// GenericObjectPool in Apache commons-pool 1.6. Create one with [NewThingPool]. It is safe for concurrent use.
 //
-// An object holds one of MaxActive slots, from the start of make to the end of
-// destroy. Maintenance, which is off by default, is an eviction run over the idle
-// objects and then a top-up to MinIdle.
+// An object holds one of MaxActive slots, from the start of make to the end of destroy. Maintenance, which is off
+// by default, is an eviction run over the idle objects and then a top-up to MinIdle.
 //
-// A pool that is used in a testing/synctest bubble must be created in it.
-// For plain memory that needs no limit and no destroy, [sync.Pool] is faster.
+// Under testing/synctest, create it in the bubble. For plain memory that needs no limit or destroy, [sync.Pool] is faster.
 //
 //poolgen:hooks
 type ThingPool struct {
@@ -28,20 +25,22 @@ type ThingPool struct {
 	group Group
 }
 
-// NewThingPool returns an empty pool. Each option edits a config that starts as
-// [api.DefaultThingPoolConfig]; a field that it sets to zero stays zero. It fails on
-// a value that has no meaning, or when there is no way to make an object.
+// NewThingPool returns an empty pool. Each option edits a config that starts as [api.DefaultThingPoolConfig]; a field
+// that it sets to zero stays zero. It fails on a value that has no meaning, or when there is no way to make an object.
 func NewThingPool(f api.ThingPoolFactory, options ...func(*api.ThingPoolConfig)) (*ThingPool, error) {
 	return Open(f, bound.Bound, options...)
 }
 
 // MustNewThingPool is [NewThingPool], but panics with its error.
 func MustNewThingPool(f api.ThingPoolFactory, options ...func(*api.ThingPoolConfig)) *ThingPool {
-	p, err := NewThingPool(f, options...)
+	return Must(NewThingPool(f, options...))
+}
+
+func Must[T any](result T, err error) T {
 	if err != nil {
 		panic(err)
 	}
-	return p
+	return result
 }
 
 // Open returns a pool that runs only the given bound hooks, besides those of f.
@@ -54,65 +53,55 @@ func Open(f api.ThingPoolFactory, allowed bound.Hooks, options ...func(*api.Thin
 		return nil, errors.New("ThingPool: no way to make an object: set ThingPoolFactory.Make, or generate the pool with -make")
 	}
 	p := &ThingPool{}
-	cores := []*Core{&p.core}
 	p.group.Lock()
 	defer p.core.Unlock()
-	p.group.Init(config, allowed, func() []*Core { return cores })
+	p.group.Init(config, allowed, func() []*Core { return []*Core{&p.core} })
 	p.core.Init(&p.group, f, nil)
 	return p, nil
 }
 
-// Borrow lends an idle object, or else a new one. If MaxActive allows neither, it does as
-// WhenExhausted says; waiters are served in order of arrival. An idle object that fails activate or
-// validate is destroyed, and the next is tried, until MaxWait has passed. A borrow makes at most one object.
-//
-// The caller must end the lease, or its slot stays taken for good. The error is
-// ctx's, make's, or one of the pool's own.
+// Borrow lends an idle object, or else a new one. If MaxActive allows neither, it does as WhenExhausted says; waiters
+// are served in order of arrival. An idle object that fails activate or validate is destroyed, and the next is tried,
+// until MaxWait has passed. A borrow makes at most one object. The error is ctx's, make's, or one of the pool's own.
+// The caller must end the lease, or its slot stays taken for good.
 func (p *ThingPool) Borrow(ctx context.Context) (ThingPoolLease, error) {
-	return p.core.Borrow(ctx, AsConfigured)
+	return p.core.Borrow(ctx, api.ThingPoolBlock)
 }
 
-// TryBorrow is Borrow that never waits for another borrower: where Borrow would,
-// it gives [api.ErrThingPoolExhausted]. It may still make an object.
+// TryBorrow is Borrow that gives [api.ErrThingPoolExhausted] where Borrow would wait. It may still make an object.
 func (p *ThingPool) TryBorrow(ctx context.Context) (ThingPoolLease, error) {
-	return p.core.Borrow(ctx, NeverQueue)
+	return p.core.Borrow(ctx, api.ThingPoolFail)
 }
 
-// Get is Borrow for pools of memory: if nothing is idle it makes an object, even
-// past MaxActive. It panics with Borrow's error. The caller must end the lease.
+// Get is Borrow for pools of memory: if nothing is idle it makes an object, even past MaxActive.
+// It panics with Borrow's error. The caller must end the lease.
 func (p *ThingPool) Get() ThingPoolLease {
-	return Must(p.core.Borrow(context.Background(), AlwaysGrow))
+	return Must(p.core.Borrow(context.Background(), api.ThingPoolGrow))
 }
 
-// Do borrows an object, calls use, returns the object and gives use's error. It
-// destroys the object instead if use panics, or its error matches [api.ErrThingPoolDiscard].
+// Do borrows an object, calls use, returns the object and gives use's error. It destroys the object instead if
+// use panics, or its error matches [api.ErrThingPoolDiscard].
 func (p *ThingPool) Do(ctx context.Context, use func(bound.V) error) error {
-	lease, err := p.core.Borrow(ctx, AsConfigured)
-	if err != nil {
-		return err
-	}
-	return Use(lease, use)
+	lease, err := p.Borrow(ctx)
+	return Use(lease, err, use)
 }
 
-// Add makes an object and takes it in as Return would, so a new object that fails a hook, or is
-// over MaxIdle, is destroyed with no error. At MaxActive it gives [api.ErrThingPoolExhausted],
-// except under ThingPoolGrow. Its other errors are ctx's, make's and [api.ErrThingPoolClosed].
+// Add makes an object and takes it in as Return would, so one that fails a hook, or is over MaxIdle, is destroyed with no error.
+// At MaxActive it gives [api.ErrThingPoolExhausted], except under ThingPoolGrow. Its other errors are ctx's, make's and [api.ErrThingPoolClosed].
 func (p *ThingPool) Add(ctx context.Context) error { return p.core.Add(ctx) }
 
 // Prepare adds objects until MinIdle are idle, as far as MaxActive allows.
 // It gives an error if it ends short because a hook failed or MaxIdle is lower.
 func (p *ThingPool) Prepare(ctx context.Context) error { return p.core.Prepare(ctx) }
 
-// Evict makes one eviction run now: it examines NumTestsPerEvictionRun idle objects, older to newer,
-// from where the last run stopped, and does not top up. If no setting has had the pool keep ages,
-// every age counts from the first Evict. Its only error is [api.ErrThingPoolClosed].
+// Evict makes one eviction run now, and does not top up. It goes from older to newer, from where the last run stopped.
+// If no setting has had the pool keep ages, they count from the first Evict. Its only error is [api.ErrThingPoolClosed].
 func (p *ThingPool) Evict() error { return p.group.Evict() }
 
 // Clear destroys every idle object, in lending order. Loans are untouched.
 func (p *ThingPool) Clear() { p.group.Clear(false) }
 
-// Retire is Clear, and what is now on loan or being made is destroyed when it
-// comes back. Use it when every object has gone stale, as after a failover.
+// Retire is Clear, and what is now on loan or being made is destroyed when it comes back. Use it after a failover.
 func (p *ThingPool) Retire() { p.group.Clear(true) }
 
 // NumActive returns the number of objects on loan.
@@ -122,40 +111,39 @@ func (p *ThingPool) NumActive() int { return p.Stats().Active }
 func (p *ThingPool) NumIdle() int { return p.Stats().Idle }
 
 // Stats returns the pool's gauges and totals. Its cost does not depend on the number of objects.
-func (p *ThingPool) Stats() api.ThingPoolStats { return p.core.Stats() }
+func (p *ThingPool) Stats() api.ThingPoolStats {
+	p.group.Lock()
+	defer p.group.Unlock()
+	return p.core.StatsLocked()
+}
 
 // Config returns the current settings.
 func (p *ThingPool) Config() api.ThingPoolConfig { return p.core.settings.Load().ThingPoolConfig }
 
-// Reconfigure applies all of edit's changes at once, or none and gives an error. LIFO cannot
-// change. Below a lowered limit, idle objects are destroyed now, oldest first, and those on
-// loan as they come back. A borrow in progress keeps its WhenExhausted and MaxWait. If another
-// call changes the config while edit runs, edit runs again on the result.
+// Reconfigure applies all of edit's changes at once, or none and gives an error. LIFO cannot change. Below a lowered
+// limit, idle objects are destroyed now, oldest first, and those on loan as they come back. A borrow in progress keeps
+// its WhenExhausted and MaxWait. If another call changes the config while edit runs, edit runs again on the result.
 func (p *ThingPool) Reconfigure(edit func(*api.ThingPoolConfig)) error {
-	for {
-		old := p.Config()
-		config, err := Reedited(old, edit)
-		if err != nil {
-			return err
-		}
-		p.group.Lock()
-		if p.Config() == old {
-			surplus := p.group.ReconfigureLocked(config)
-			p.core.Unlock()
-			DropAll(context.Background(), surplus)
-			return nil
-		}
-		p.group.Unlock()
+	old := p.Config()
+	config, err := api.Edited(old, edit)
+	if err != nil {
+		return err
 	}
+	p.group.Lock()
+	if p.Config() != old {
+		p.group.Unlock()
+		return p.Reconfigure(edit)
+	}
+	surplus, err := p.group.ReconfigureLocked(config)
+	p.group.UnlockAndDrop(surplus)
+	return err
 }
 
-// Close destroys the idle objects, stops maintenance, and fails every waiting and
-// later borrow with [api.ErrThingPoolClosed]. It does not wait for loans, which stay
-// usable and are destroyed on return. Its error is always nil; destroy's go to OnError.
-// A second call is harmless. A pool with maintenance on is not collected until it is closed.
+// Close destroys the idle objects, stops maintenance, and fails every waiting and later borrow with [api.ErrThingPoolClosed].
+// It does not wait for loans, which stay usable and are destroyed on return. Its error is always nil; destroy's go
+// to OnError. A second call is harmless. A pool with maintenance on is not collected until it is closed.
 func (p *ThingPool) Close() error { return p.group.Close() }
 
-// Shutdown closes the pool, and waits until every loan has ended, every object is destroyed,
-// OnError has been told, and the pool has no goroutine left. If ctx ends first, Shutdown gives
-// its error, whatever the hooks are doing, and the destroys go on behind it.
+// Shutdown closes the pool, and waits until every loan has ended, every object is destroyed, OnError has been told, and
+// no goroutine is left. If ctx ends first, it gives ctx's error, whatever the hooks are doing, and the destroys go on.
 func (p *ThingPool) Shutdown(ctx context.Context) error { return p.group.Shutdown(ctx) }

@@ -2,7 +2,11 @@
 
 package pool
 
-import "context"
+import (
+	"context"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/store"
+)
 
 // Usage is what a Budget knows of a core.
 type Usage struct {
@@ -26,6 +30,14 @@ func (c *Core) UsageLocked() Usage {
 		u.Wanting = w.Arrival
 	}
 	return u
+}
+
+// ShedLocked condemns the oldest idle object as surplus, if there is one, and leaves the store shut.
+func (c *Core) ShedLocked() *store.Entry {
+	if e := c.store.Remove(false); e != nil {
+		return c.condemnLocked(e, &c.totals.DestroyedSurplus)
+	}
+	return nil
 }
 
 // Lifetime returns the context of the pool's own goroutines.

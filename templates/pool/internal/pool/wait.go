@@ -3,30 +3,31 @@
 package pool
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
-	"github.com/poolgen/poolgen/templates/pool/internal/store"
+	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 	"github.com/poolgen/poolgen/templates/pool/internal/waiters"
 )
 
-// acquire finds an idle object or a slot for b, and waits for one if b may.
-func (b *borrower) acquire(ctx context.Context) waiters.Grant {
-	done, now := ctx.Done(), b.startClock(true) // not under the mutex, which others wait for
-	c := b.core.enter()
-	b.core = c
+// acquire finds an idle object or a slot for b, or else queues it.
+func (b *borrower) acquire(ctx context.Context) (waiters.Grant, *waiters.Waiter) {
+	done, now, action := ctx.Done(), b.now(), b.began.WhenExhausted // not under the mutex, which others wait for
+	if b.asked == api.ThingPoolGrow || action == api.ThingPoolBlock {
+		action = b.asked
+	}
+	b.core = b.core.enter()
+	c, overdue := b.core, b.hasTurn && now >= b.deadline
 	if b.spent != nil {
-		c.forgetLocked(b.spent)
+		c.freeLocked(b.spent)
 		b.spent = nil
 	}
-	overdue := b.hasTurn && now >= b.deadline
-	g, mustWait := b.claimLocked(overdue)
-	if !mustWait {
+	if g, mustWait := b.claimLocked(action, overdue); !mustWait {
 		c.Unlock()
-		return g
+		return g, nil
 	}
-
 	w, ok := c.group.spares.Get().(*waiters.Waiter)
 	if !ok {
 		w = &waiters.Waiter{Woken: make(chan struct{}, 1)}
@@ -35,60 +36,50 @@ func (b *borrower) acquire(ctx context.Context) waiters.Grant {
 		c.group.arrivals++
 		b.arrival = c.group.arrivals
 	}
-	w.Done, w.Action, w.Arrival, w.Deadline, w.Again = done, b.action, b.arrival, b.deadline, b.ending.Waiting > 0
+	w.Done, w.Action, w.Arrival, w.Deadline, w.Again = done, action, b.arrival, b.deadline, b.ending.Waiting > 0
 	c.waiters.Add(w, now, b.hasTurn)
 	if overdue { // it has passed over the idle objects, so it only asks for a make
 		c.ServeLocked()
-		if w.Queued {
-			c.dismissLocked(w, api.ErrThingPoolTimeout)
-		}
+		c.dismissLocked(w, api.ErrThingPoolTimeout)
 	}
 	c.Unlock()
-	return b.await(ctx, w)
+	return waiters.Grant{}, w
 }
 
 // claimLocked gives b what it can have now, unless it must wait.
-func (b *borrower) claimLocked(overdue bool) (g waiters.Grant, mustWait bool) {
+func (b *borrower) claimLocked(action api.ThingPoolAction, overdue bool) (g waiters.Grant, mustWait bool) {
 	c := b.core
+	s, taken, ahead, arrival := c.settings.Load(), c.slots.Taken(), c.waiters.Len, uint64(Newcomer)
 	if c.group.closed.Load() {
 		return waiters.Grant{Err: api.ErrThingPoolClosed}, false
-	}
-	s, taken, ahead, arrival := c.settings.Load(), c.slots.Taken(), c.waiters.Len, uint64(Nobody)
-	if ahead == 0 && !overdue { // while anyone waits, nothing is idle
+	} else if ahead == 0 && !overdue { // while anyone waits, nothing is idle
 		if e := c.store.Remove(s.LIFO); e != nil {
-			return c.offerLocked(e, false), false
+			return c.offerLocked(e), false
 		}
 	}
 	if b.hasTurn {
 		ahead, arrival = 0, b.arrival
 	}
-	background := b.queues && s.BackgroundMakes > 0
-	if last := c.waiters.Last; b.action == api.ThingPoolGrow && last != nil && last.Action != api.ThingPoolGrow {
-		background = false // it must not queue behind a borrower that waits for a slot
-	}
+	last := c.waiters.Last // a borrow that may grow the pool must not queue behind one that waits for a slot
+	background := s.BackgroundMakes > 0 && b.asked == api.ThingPoolBlock && (action != api.ThingPoolGrow || last == nil || last.Action == action)
 	if !background {
-		if room, ok := c.admitLocked(b.action, ahead, arrival, true); ok {
-			b.room = room
-			return waiters.Grant{}, false
+		if room, ok := c.admitLocked(action, ahead, arrival); ok {
+			return waiters.Grant{Room: room}, false
 		}
 	}
-	switch {
-	case b.action == api.ThingPoolFail && (!background || taken-c.pending+ahead >= s.maxActive):
-		return waiters.Grant{Err: c.exhaustedLocked(s.exhausted)}, false
-	case s.MaxWaiters > 0 && ahead >= s.MaxWaiters:
-		return waiters.Grant{Err: fmt.Errorf("%w, and MaxWaiters %d are waiting", c.exhaustedLocked(errThingPoolBusy), s.MaxWaiters)}, false
+	if action == api.ThingPoolFail && (!background || taken-c.pending+ahead >= s.maxActive) {
+		g.Err = c.exhaustedLocked(s.exhausted)
+	} else if s.MaxWaiters > 0 && ahead >= s.MaxWaiters {
+		g.Err = fmt.Errorf("%w, and MaxWaiters %d are waiting", c.exhaustedLocked(errThingPoolBusy), s.MaxWaiters)
 	}
-	return waiters.Grant{}, true
+	return g, g.Err == nil
 }
 
 // admitLocked takes a slot, if one is free once the waiters that are ahead of the caller have theirs.
-func (c *Core) admitLocked(action api.ThingPoolAction, ahead int, arrival uint64, evict bool) (room waiters.Room, ok bool) {
-	if ahead -= c.running; ahead < 0 {
-		ahead = 0
-	}
-	ok = action == api.ThingPoolGrow || c.slots.Taken()+ahead < c.settings.Load().maxActive
+func (c *Core) admitLocked(action api.ThingPoolAction, ahead int, arrival uint64) (room waiters.Room, ok bool) {
+	ok = action == api.ThingPoolGrow || c.slots.Taken()+bound.Max(ahead-c.running, 0) < c.settings.Load().maxActive
 	if ok && action != api.ThingPoolGrow && c.budget != nil {
-		room, ok = c.budget.Claim(arrival, evict)
+		room, ok = c.budget.Claim(arrival)
 	}
 	if ok {
 		c.slots.Add(1)
@@ -103,20 +94,10 @@ var errThingPoolBusy = api.Reworded("ThingPool: exhausted", api.ErrThingPoolExha
 func (c *Core) exhaustedLocked(otherwise error) error {
 	if s := c.settings.Load(); c.slots.Taken() >= s.maxActive {
 		return s.exhausted
-	} else if c.budget != nil && c.budget.Exhausted() != nil {
-		return c.budget.Exhausted()
+	} else if c.budget != nil {
+		return cmp.Or(c.budget.Exhausted(), otherwise)
 	}
 	return otherwise
-}
-
-// offerLocked grants e to a borrower. If no check can refuse it, that begins the loan.
-func (c *Core) offerLocked(e *store.Entry, fresh bool) waiters.Grant {
-	lent := !fresh && c.settings.Load().quickBorrow
-	c.count(e, true)
-	if lent {
-		c.totals.Borrowed++
-	}
-	return waiters.Grant{Entry: e, Fresh: fresh, Lent: lent}
 }
 
 // await blocks until w is served or ctx ends.
@@ -128,42 +109,32 @@ func (b *borrower) await(ctx context.Context, w *waiters.Waiter) waiters.Grant {
 		select {
 		case <-w.Woken:
 		case <-w.Done:
-			c.group.Lock()
-			if w.Queued {
-				c.dismissLocked(w, nil)
-			}
-			c.Unlock()
+			c.locked(func() { c.dismissLocked(w, nil) })
 			<-w.Woken
 		}
 	}
 	g, cut := w.Grant, w.Cut
 	w.Ending.Waited += b.ending.Waited
-	b.ending, b.room = w.Ending, w.Room
-	w.Grant, w.Cut, w.Room, w.Done = waiters.Grant{}, false, nil, nil
-	if w.Reusable() {
+	b.ending, w.Grant, w.Cut, w.Done = w.Ending, waiters.Grant{}, false, nil
+	if w.Alarm == nil {
 		c.group.spares.Put(w)
 	}
-	switch {
-	case cut && g.Err == nil:
-		g.Err = c.explain(ctx.Err(), false)
-	case cut:
-		g.Err = c.explain(g.Err, true)
-	case !g.Lent && g.Err == nil && b.room == nil && ctx.Err() != nil:
-		c.passOn(g)
+	if cut {
+		g.Err = c.explain(cmp.Or(g.Err, ctx.Err()))
+	} else if g.Err == nil && g.Room == nil && (g.Entry == nil || !g.Entry.Lent) && ctx.Err() != nil { // too late: pass it on, and spare it hooks whose context has ended
+		c.locked(func() { c.totals.Timeouts++ })
+		if g.Entry != nil {
+			c.place(context.Background(), g.Entry)
+		} else {
+			c.locked(c.freeSlotLocked)
+		}
 		g = waiters.Grant{Err: ctx.Err()}
 	}
 	return g
 }
 
 // explain adds to the error of a wait that was cut short what held it up.
-func (c *Core) explain(err error, timedOut bool) error {
-	if timedOut {
-		c.group.Lock()
-		if c.slots.Taken() < c.settings.Load().maxActive {
-			err = api.Reworded(c.exhaustedLocked(errThingPoolBusy).Error()+": MaxWait passed", err)
-		}
-		c.Unlock()
-	}
+func (c *Core) explain(err error) error {
 	if making := c.making.Load(); making > 0 {
 		err = fmt.Errorf("%w; makes running: %d", err, making)
 	}
@@ -171,21 +142,4 @@ func (c *Core) explain(err error, timedOut bool) error {
 		err = fmt.Errorf("%w; the last make failed with %q", err, *last)
 	}
 	return err
-}
-
-// passOn gives up a grant that came too late. The object is spared hooks whose context has ended.
-func (c *Core) passOn(g waiters.Grant) {
-	c.group.Lock()
-	c.totals.Timeouts++
-	if g.Fresh {
-		c.deliverAndUnlock(context.Background(), g.Entry, false)
-		return
-	}
-	if g.Entry == nil {
-		c.freeSlotLocked()
-	}
-	c.Unlock()
-	if g.Entry != nil {
-		c.place(context.Background(), g.Entry)
-	}
 }

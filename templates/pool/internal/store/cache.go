@@ -8,9 +8,8 @@ import (
 	"sync/atomic"
 )
 
-// cache is a linked stack of the objects that one processor returned. Its word is
-// 32 bits that count pops, 16 of depth, and 16 for the number of the top entry.
-// Shutting counts as a pop, so a word that has not changed proves that neither the stack nor the table has.
+// cache is a linked stack of the objects that one processor returned. Its word is 32 bits that count pops, 16 of depth, and 16 for
+// the top entry's number. Shutting counts as a pop, so an unchanged word proves that the stack and the table are unchanged.
 type cache struct {
 	word     atomic.Uint64
 	loans    atomic.Uint64 // those that no pop counted
@@ -42,13 +41,9 @@ func (s *Store) Home() *cache {
 
 // hinted returns this processor's cache. The sync.Pool holds only hints, so the collector may empty it.
 func (s *Store) hinted() *cache {
-	c, ok := s.hints.Get().(*cache)
-	if !ok {
-		others := (*s.caches.Load())[1:]
-		c = others[s.dealt.Add(1)%uint32(len(others))]
-	}
-	s.hints.Put(c)
-	return c
+	hint := s.hints.Get()
+	s.hints.Put(hint)
+	return hint.(*cache)
 }
 
 // collided moves the caller to another cache. There are two for each processor, so one is soon free.
@@ -88,9 +83,6 @@ func (s *Store) TryPop(c *cache) (e *Entry, t *table) {
 	return
 }
 
-// Counted reports whether a pop that used t has counted a loan.
-func (t *table) Counted() bool { return t.counts }
-
 func (s *Store) pop(c *cache) (e *Entry, counted bool) {
 	for ; ; s.collided() {
 		w, t := c.word.Load(), s.table.Load()
@@ -101,7 +93,7 @@ func (s *Store) pop(c *cache) (e *Entry, counted bool) {
 			if w&cacheLap == 0 {
 				s.lap(c)
 			}
-			return e, t.counts
+			return e, t.Counts
 		}
 	}
 }
@@ -129,37 +121,26 @@ func (s *Store) push(e *Entry) bool {
 
 // shutCaches empties the caches into the ring, in order.
 func (s *Store) shutCaches() {
-	t := s.table.Load()
-	s.caching.Store(false)
-	for _, c := range (*s.caches.Load())[:s.opened] {
+	t, open := s.table.Load(), (*s.caches.Load())[:s.opened]
+	s.opened = 0
+	for _, c := range open {
+		s.caching.Store(false)
 		w := c.word.Load()
 		for !c.word.CompareAndSwap(w, w&^(cachePop-1)+cachePop+cacheShut) {
 			w = c.word.Load()
 		}
-		if t.counts {
+		if t.Counts {
 			s.loans += c.pops() - 1 - c.openedAt
 		}
 		var oldest uint16 // the stack is reversed in place
 		for top := uint16(w); top != 0; {
-			e := t.rows[top].Load()
-			stamp := e.stamp.Swap(e.stamp.Load()&^math.MaxUint16 | uint64(oldest))
-			oldest, top = top, uint16(stamp)
+			stamp := &t.rows[top].Load().stamp
+			oldest, top = top, uint16(stamp.Swap(stamp.Load()&^math.MaxUint16|uint64(oldest)))
 		}
 		for oldest != 0 {
 			e := t.rows[oldest].Load()
 			oldest = uint16(e.stamp.Load())
-			s.add(e) // there is room, as caches are open only while every object fits
+			s.Add(e) // there is room, as caches are open only while every object fits
 		}
-	}
-	s.opened = 0
-}
-
-func (s *Store) openCaches() {
-	for _, c := range (*s.caches.Load())[s.opened:] {
-		c.openedAt = c.pops()
-		c.lastLap.Store(c.openedAt)
-		c.word.Store(c.openedAt * cachePop)
-		s.opened++
-		s.caching.Store(true)
 	}
 }

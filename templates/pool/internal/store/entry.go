@@ -24,10 +24,12 @@ type Entry struct {
 	place  uint32 // while it is lifted, the position in the ring at or before which it belongs
 
 	// The pool's notes.
-	Counted         bool // as idle or active
+	Placed          bool // it is no longer new: it has been idle or on loan
+	Lent            bool // as it was last granted, it needed no check, and its loan was counted
 	IdleSince, Born time.Duration
 	Jitter          float64       // its part of MaxLifetimeJitter, from 0 to 1
 	Fate            *uint64       // the total that will count its end
+	Freed           func()        // is called under the mutex, as its slot is freed
 	Loan            *list.Element // under LeakAfter
 	_               [24]byte      // entries share no cache line
 }
@@ -57,7 +59,7 @@ func (e *Entry) Forget() {
 type table struct {
 	rows   []atomic.Pointer[Entry] // a power of two. The first and the last stay nil, for a cache that is empty or shut
 	last   uint64
-	counts bool // a pop is a loan
+	Counts bool // a pop is a loan
 	epoch  uint32
 	used   atomic.Uint64
 }

@@ -2,12 +2,16 @@
 
 package store
 
-import "sync/atomic"
+import (
+	"math/bits"
+	"sync/atomic"
 
-// ring is the idle set: one-slot channels, oldest to newest. A compare-and-swap on
-// ends reserves a channel, and the channel waits for the other side if that is late.
-// So a call may still be on its way to a channel after the ring is shut, and which
-// of two senders a receiver hears is not fixed. A nil in a channel is a hole.
+	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+)
+
+// ring is the idle set: one-slot channels, oldest to newest. A compare-and-swap on ends reserves a channel, and
+// the channel waits for the other side if that is late. So a call may still be on its way to a channel after the
+// ring is shut, and which of two senders a receiver hears is not fixed. A nil in a channel is a hole.
 type ring struct {
 	cells []chan *Entry // a power of two
 	limit uint32        // of the length. It never changes, so no caller can act on an old one
@@ -22,21 +26,22 @@ const (
 	ringHeld = 0 // in the place of ringShut: the caller has shut the ring, and may use it
 )
 
-// makeRing returns a shut ring with room for more than n.
-func makeRing(n, maxIdle int, epoch uint32) *ring {
-	r := &ring{epoch: epoch}
-	for len(r.cells) <= n || len(r.cells)&(len(r.cells)-1) != 0 {
-		r.cells = append(r.cells, make(chan *Entry, 1))
+// makeRing returns a shut ring that holds entries, and has room for more.
+func makeRing(entries []*Entry, maxIdle int, epoch uint32) *ring {
+	size := 1 << bits.Len(uint(len(entries)))
+	r := &ring{cells: make([]chan *Entry, size), limit: uint32(bound.Min(size, maxIdle)), epoch: epoch}
+	for i := range r.cells {
+		if r.cells[i] = make(chan *Entry, 1); i < len(entries) {
+			r.cells[i] <- entries[i]
+		}
 	}
-	r.limit = uint32(len(r.cells))
-	if maxIdle < len(r.cells) {
-		r.limit = uint32(maxIdle)
-	}
-	r.ends.Store(ringShut)
+	r.ends.Store(ringShut + uint64(len(entries)))
 	return r
 }
 
 func (r *ring) cell(at uint32) chan *Entry { return r.cells[at&uint32(len(r.cells)-1)] }
+
+func (r *ring) objects() int { return int(r.ends.Load()%ringShut) - int(r.holes.Load()) }
 
 func (r *ring) span() (head, length uint32) {
 	w := r.ends.Load()
@@ -45,17 +50,14 @@ func (r *ring) span() (head, length uint32) {
 
 // put adds e at the newest end, unless the ring is full or shut.
 func (r *ring) put(e *Entry) bool {
-	for {
-		w := r.ends.Load()
-		if uint32(w) >= r.limit {
-			return false
-		}
+	for w := r.ends.Load(); uint32(w) < r.limit; w = r.ends.Load() {
 		cell := r.cell(uint32(w/ringHead + w%ringShut))
 		if r.ends.CompareAndSwap(w, w+1) {
 			cell <- e
 			return true
 		}
 	}
+	return false
 }
 
 // take removes the object at one end, and any holes on the way, unless ends has a bit of refuse.
@@ -81,9 +83,7 @@ func (r *ring) take(newest bool, refuse uint64) (e *Entry, refused bool) {
 
 // setShut needs no compare-and-swap, as only one caller at a time changes the bit.
 func (r *ring) setShut(shut bool) {
-	if was := r.ends.Load()&ringShut != 0; shut && !was {
-		r.ends.Add(ringShut)
-	} else if was && !shut {
-		r.ends.Add(^uint64(ringShut - 1))
+	if w := r.ends.Load(); shut != (w&ringShut != 0) {
+		r.ends.Add((w ^ ringShut) - w)
 	}
 }

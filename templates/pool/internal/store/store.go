@@ -1,19 +1,21 @@
 //go:build go1.22
 
-// Package store keeps idle objects in lending order: in a ring of channels and,
-// under LIFO, in caches that stand in front of it.
+// Package store keeps idle objects in lending order: in a ring of channels and, under LIFO, in caches in front of it.
 package store
 
 import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 )
 
-// Store holds the idle objects. Its methods down to Put need no lock, and refuse while
-// it is shut. The caller of any other must hold one lock, which guards the plain fields.
+// Store holds the idle objects. The methods down to Put need no lock, and refuse while it is shut.
+// The caller of any other must hold one lock, which guards the plain fields.
 type Store struct {
 	shared  atomic.Pointer[cache] // nil while each processor has its own
 	table   atomic.Pointer[table]
@@ -21,7 +23,7 @@ type Store struct {
 	caches  atomic.Pointer[[]*cache]
 	caching atomic.Bool
 	lifo    bool      // never changes
-	hints   sync.Pool // of *cache
+	hints   sync.Pool // of *cache. The caches but the first are dealt out in turn
 	first   cache     // in use until the first collision
 
 	leader        atomic.Pointer[cache]
@@ -31,12 +33,13 @@ type Store struct {
 	loans         uint64   // those that caches counted before they were last shut
 	cursor        uint32   // the position at which eviction goes on
 	resumes       bool     // false if it starts again from the oldest
-	lifted        []*Entry // in order
+	Lifted        []*Entry // in order
 }
 
 // Init readies an empty store, which is shut.
 func (s *Store) Init(lifo bool, maxIdle int) {
 	s.lifo, s.maxIdle = lifo, maxIdle
+	s.hints.New = func() any { return (*s.caches.Load())[1+s.dealt.Add(1)%uint32(len(*s.caches.Load())-1)] }
 	s.first.word.Store(cacheShut)
 	s.shared.Store(&s.first)
 	s.caches.Store(&[]*cache{&s.first})
@@ -82,59 +85,52 @@ func (s *Store) Put(e *Entry) bool {
 // Shut brings every idle object into the ring, where it stays until Open.
 func (s *Store) Shut() {
 	s.ring.Load().setShut(true)
-	if s.opened > 0 {
-		s.shutCaches()
-	}
+	s.shutCaches()
 }
 
-// Open fits the store to the number of objects that exist, and opens it. With
-// counts, a pop from a cache is a loan. The caches keep no limit, so they open only
-// while every object may be idle. The caller must open the store again before there are more than most.
+// Open fits the store to the objects that exist, and opens it until there are more than most. With counts, a pop is
+// a loan. The caches keep no limit, so they open only while every object may be idle.
 func (s *Store) Open(objects int, counts bool) (most int) {
-	r, t := s.ring.Load(), s.table.Load()
-	if most = s.maxIdle; most > maxCached {
-		most = maxCached
-	}
+	r, t, most := s.ring.Load(), s.table.Load(), bound.Min(s.maxIdle, maxCached)
 	caching := s.lifo && objects <= most
-	renumber := caching && (t.counts != counts || t.epoch != r.epoch || t.used.Load() >= t.last || len(t.rows) > 8*objects+8)
+	renumber := caching && (t.Counts != counts || t.epoch != r.epoch || t.used.Load() >= t.last || len(t.rows) > 8*objects+8)
 	shrink := len(r.cells) > 8*objects+8 || renumber && len(t.rows) > 8*objects+8
 	if renumber || shrink || !caching && s.opened > 0 {
 		s.Shut()
 	}
-	if renumber {
-		size := uint64(1) << bits.Len(uint(2*objects|3))
-		s.table.Store(&table{rows: make([]atomic.Pointer[Entry], size), last: size - 1, counts: counts, epoch: r.epoch})
+	if size := uint64(1) << bits.Len(uint(2*objects|3)); renumber {
+		s.table.Store(&table{rows: make([]atomic.Pointer[Entry], size), last: size - 1, Counts: counts, epoch: r.epoch})
 	}
 	if shrink {
 		s.rebuild(r.epoch)
 	}
-	s.ring.Load().setShut(len(s.lifted) > 0) // their places follow every change of the ends
+	s.ring.Load().setShut(len(s.Lifted) > 0) // their places follow every change of the ends
 	if !caching {
 		return math.MaxInt
 	}
-	s.openCaches()
+	for _, c := range (*s.caches.Load())[s.opened:] {
+		c.openedAt = c.pops()
+		c.lastLap.Store(c.openedAt)
+		c.word.Store(c.openedAt * cachePop)
+		s.opened++
+		s.caching.Store(true)
+	}
 	return most
 }
 
 // Counts returns the number of idle objects, and of loans so far. It shuts nothing.
 func (s *Store) Counts() (idle int, loans uint64) {
-	r, counts := s.ring.Load(), s.table.Load().counts
-	_, length := r.span()
-	idle, loans = int(length)-int(r.holes.Load()), s.loans
+	idle, loans = s.ring.Load().objects(), s.loans
 	for i, c := range *s.caches.Load() {
 		idle += int(uint16(c.word.Load() / cacheDeeper))
 		loans += c.loans.Load()
-		if counts && i < s.opened {
+		if i < s.opened && s.table.Load().Counts {
 			loans += c.pops() - c.openedAt
 		}
 	}
-	if idle < 0 { // a hole has been taken, and is still counted
-		idle = 0
-	}
-	return idle, loans
+	return bound.Max(idle, 0), loans // a hole that has been taken may still be counted
 }
 
-// Len returns the number of idle objects.
 func (s *Store) Len() int {
 	idle, _ := s.Counts()
 	return idle
@@ -145,29 +141,24 @@ func (s *Store) Remove(newest bool) *Entry {
 	s.Shut()
 	e, _ := s.ring.Load().take(newest, ringHeld)
 	head, length := s.ring.Load().span()
-	for _, l := range s.lifted {
-		if offset := int32(l.place - head); offset < 0 {
-			l.place = head
-		} else if offset > int32(length) {
-			l.place = head + length
-		}
+	for _, l := range s.Lifted {
+		l.place = head + bound.Min(uint32(bound.Max(int32(l.place-head), 0)), length)
 	}
 	return e
 }
 
-// Add shuts the store and makes e the newest idle object, unless the limit is reached.
+// Add shuts the store and makes e idle, unless the limit is reached: in its old place if it is lifted, or else last.
 func (s *Store) Add(e *Entry) bool {
 	s.Shut()
-	return s.add(e)
-}
-
-func (s *Store) add(e *Entry) bool {
-	r := s.ring.Load()
-	if _, length := r.span(); int(length)-int(r.holes.Load()) >= s.maxIdle {
+	if s.ring.Load().objects() >= s.maxIdle {
 		return false
-	} else if length >= r.limit {
-		s.rebuild(r.epoch)
-		r = s.ring.Load()
+	} else if slices.Contains(s.Lifted, e) {
+		s.Restore(e)
+		return true
+	}
+	r := s.ring.Load()
+	if _, length := r.span(); length >= r.limit {
+		r = s.rebuild(r.epoch)
 	}
 	ends := r.ends.Add(1) - 1
 	r.cell(uint32(ends/ringHead + ends%ringShut)) <- e
@@ -189,5 +180,4 @@ func (s *Store) Retire() {
 	s.rebuild(s.ring.Load().epoch + 1)
 }
 
-// Retired reports whether e is older than the last Retire.
 func (s *Store) Retired(e *Entry) bool { return e.epoch != s.ring.Load().epoch }

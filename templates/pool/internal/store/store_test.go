@@ -58,7 +58,7 @@ func (m *modelled) wantEnd(e *Entry, newest bool) {
 
 func (m *modelled) borrow() {
 	e, table := m.TryPop(m.Home())
-	counted, refused := table.Counted(), false
+	counted, refused := table.Counts, false
 	if e == nil {
 		e, counted, refused = m.Take(m.Home())
 	}
@@ -110,9 +110,12 @@ func (m *modelled) lift() {
 }
 
 func (m *modelled) endTest(e *Entry, passed bool) {
-	if m.Shut(); passed && m.Len() < m.limit && !m.Retired(e) {
-		m.Restore(e)
-	} else {
+	m.Shut()
+	fits := m.Len() < m.limit
+	if passed = passed && !m.Retired(e); passed {
+		require.Equal(m.t, fits, m.Add(e))
+	}
+	if !passed || !fits {
 		m.Discard(e)
 		e.Forget()
 		m.order = without(m.order, e)
@@ -122,7 +125,7 @@ func (m *modelled) endTest(e *Entry, passed bool) {
 
 func (m *modelled) check() {
 	idle, loans := m.Counts()
-	require.Equal(m.t, [3]int{len(m.idle()), len(m.tested), int(m.taken)}, [3]int{idle, m.Lifted(), int(loans)}, "idle, lifted, loans")
+	require.Equal(m.t, [3]int{len(m.idle()), len(m.tested), int(m.taken)}, [3]int{idle, len(m.Lifted), int(loans)}, "idle, lifted, loans")
 }
 
 // step makes one random move. With more lifts, more objects may be out for a test at once.
@@ -160,8 +163,10 @@ func (m *modelled) step(random *rand.Rand, lifts int) {
 
 // nearWrap puts an empty ring's head a few objects short of 2^32.
 func (m *modelled) nearWrap(short uint32) {
-	m.ring.Store(makeRing(7, m.limit, 0))
-	m.ring.Load().ends.Add(uint64(-short) * ringHead)
+	m.ring.Store(makeRing(make([]*Entry, 7), m.limit, 0))
+	m.ring.Load().take(false, ringHeld) // drops the seven holes
+	m.ring.Load().holes.Store(0)
+	m.ring.Load().ends.Store(uint64(-short)*ringHead + ringShut)
 }
 
 func TestStoreMatchesASlice(t *testing.T) {

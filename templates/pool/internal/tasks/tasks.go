@@ -7,6 +7,8 @@ import (
 	"math"
 	"sync/atomic"
 	"time"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 )
 
 // Never is the latest instant. An instant is a Duration since the pool was created.
@@ -14,24 +16,15 @@ const Never = time.Duration(math.MaxInt64)
 
 // Later adds a positive duration to an instant, without overflow.
 func Later(instant, d time.Duration) time.Duration {
-	if instant > 0 && d > Never-instant {
-		return Never
-	}
-	return instant + d
+	return instant + bound.Min(d, Never-bound.Max(instant, 0))
 }
 
 // Tracker counts what Shutdown waits for.
 type Tracker struct {
-	began time.Time
-	Done  chan struct{} // made by Close, and closed once the count has reached zero
-	count atomic.Int64
-	ended atomic.Bool
-}
-
-// Init starts the clock, and counts the open pool.
-func (t *Tracker) Init() {
-	t.began = time.Now()
-	t.count.Store(1)
+	Began time.Time
+	Done  chan struct{} // made by Close, and closed once nothing is left
+	Ended atomic.Bool
+	count atomic.Int64 // less one, which is the open pool
 }
 
 // Close stops counting the pool itself.
@@ -40,12 +33,10 @@ func (t *Tracker) Close() {
 	t.Add(-1)
 }
 
-// Now reads the monotonic clock.
-func (t *Tracker) Now() time.Duration { return time.Since(t.began) }
+func (t *Tracker) Now() time.Duration { return time.Since(t.Began) }
 
-// Add changes the count.
 func (t *Tracker) Add(n int64) {
-	if t.count.Add(n) == 0 && !t.ended.Swap(true) {
+	if t.count.Add(n) < 0 && !t.Ended.Swap(true) {
 		close(t.Done)
 	}
 }
@@ -61,8 +52,7 @@ func (t *Tracker) run(job func()) {
 	job()
 }
 
-// Alarm calls Ring in a new goroutine, so that the pool keeps none between times.
-// Its owner guards it with a lock. It may ring just after it was moved or stopped.
+// An Alarm calls Ring in a new goroutine. Its owner guards it with a lock. It may ring just after it was moved or stopped.
 type Alarm struct {
 	Ring  func()
 	At    time.Duration // zero while it is not set

@@ -11,9 +11,7 @@ import (
 
 func withTracker(t *testing.T, test func(*testing.T, *Tracker)) {
 	synctest.Test(t, func(t *testing.T) {
-		var tracker Tracker
-		tracker.Init()
-		test(t, &tracker)
+		test(t, &Tracker{Began: time.Now()})
 	})
 }
 

@@ -2,18 +2,19 @@
 
 package waiters
 
-import "github.com/poolgen/poolgen/templates/pool/internal/tasks"
+import (
+	"cmp"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
+)
 
 func (q *Queue) watch(w *Waiter) {
 	if w.Next != nil || q.due != nil && w.Deadline < q.latest {
-		w.alarm = &tasks.Alarm{Ring: func() { q.Expire(w) }}
-		q.Tasks.Set(w.alarm, w.Deadline)
+		w.Alarm = &tasks.Alarm{Ring: func() { q.Expire(w) }}
+		q.Tasks.Set(w.Alarm, w.Deadline)
 		return
 	}
-	q.latest = w.Deadline
-	if q.due == nil {
-		q.due = w
-	}
+	q.due, q.latest = cmp.Or(q.due, w), w.Deadline
 	if q.alarm.Ring == nil {
 		q.alarm.Ring = func() { q.Expire(nil) }
 	}
@@ -22,32 +23,17 @@ func (q *Queue) watch(w *Waiter) {
 	}
 }
 
-// unwatch leaves the common alarm set: it will find nothing, or the next deadline.
-func (q *Queue) unwatch(w *Waiter) {
-	if w.alarm != nil {
-		q.Tasks.Set(w.alarm, tasks.Never)
-	}
-	if q.due == w {
-		q.due = q.due.Next
-	}
-}
-
-// Overdue returns a waiter whose deadline has passed, which the caller must remove. If there
-// is none, it sets the common alarm for the next.
+// Overdue returns a waiter whose deadline has passed, which the caller must remove. Or else it sets the common alarm for the next.
 func (q *Queue) Overdue() *Waiter {
-	for q.due != nil && (q.due.alarm != nil || q.due.Deadline == tasks.Never) {
+	for q.due != nil && (q.due.Alarm != nil || q.due.Deadline == tasks.Never) {
 		q.due = q.due.Next
 	}
-	at := tasks.Never
-	if q.due != nil {
-		at = q.due.Deadline
-	}
-	if at <= q.Tasks.Now() {
+	if q.due == nil {
+		q.Tasks.Set(&q.alarm, tasks.Never)
+	} else if q.due.Deadline > q.Tasks.Now() {
+		q.Tasks.Set(&q.alarm, q.due.Deadline)
+	} else {
 		return q.due
 	}
-	q.Tasks.Set(&q.alarm, at)
 	return nil
 }
-
-// Reusable reports whether no alarm can still ring for w, which has left the queue.
-func (w *Waiter) Reusable() bool { return w.alarm == nil }

@@ -9,17 +9,16 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
+	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 	"github.com/poolgen/poolgen/templates/pool/internal/store"
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
-// Grant is what a borrower is given: an entry, an error, or, with neither, a slot in which to make an object.
-// With a fifth field it would no longer be kept in registers.
+// A Grant is an entry, an error, or with neither, a slot for a make. Any larger, it would not be kept in registers.
 type Grant struct {
 	Entry *store.Entry
-	Fresh bool // Entry was made for this borrow
-	Lent  bool // Entry needs no check, and its loan has been counted
 	Err   error
+	Room  Room // if not nil, the slot is still filled
 }
 
 // Room empties a slot that another pool's object still fills.
@@ -42,10 +41,9 @@ type Waiter struct {
 	Cut      bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
 	Queued   bool
 	covered  bool
-	alarm    *tasks.Alarm // if its deadline is out of order
+	Alarm    *tasks.Alarm // if its deadline is out of order. It may ring late, so such a waiter is not reused
 	Ending   Ending
 	Grant    Grant
-	Room     Room // of a slot that is granted
 	prev     *Waiter
 	Arrival  uint64
 	Deadline time.Duration
@@ -65,7 +63,7 @@ type Queue struct {
 	Uncovered               *Waiter // the first that counts on no background make
 	due                     *Waiter // none before it has a deadline that is in order. One alarm serves all of those, so a wait costs no timer
 	latest, servedAt        time.Duration
-	Len, Hasty              int // all; and those that queued for a make, and do not wait for a slot
+	Len                     int
 	streak, nextTry, yields int // of hand-overs, since the queue was last empty
 }
 
@@ -96,7 +94,7 @@ func (q *Queue) Add(w *Waiter, now time.Duration, keptTurn bool) {
 	} else if next == q.Uncovered {
 		q.Uncovered = w
 	}
-	q.count(w, 1)
+	q.Len++
 	if !w.Again {
 		q.Totals.Waits++
 	}
@@ -107,16 +105,18 @@ func (q *Queue) Add(w *Waiter, now time.Duration, keptTurn bool) {
 
 // Remove ends w's wait, and counts it. The clock may have been read before w came.
 func (q *Queue) Remove(w *Waiter, now time.Duration, active int) {
-	waited := now - w.Ending.Waited
-	if waited < 0 {
-		waited = 0
-	}
+	waited := bound.Max(now-w.Ending.Waited, 0)
 	w.Ending = Ending{waited, int32(active), int32(q.Len)}
 	q.Totals.WaitTime = tasks.Later(q.Totals.WaitTime, waited)
-	if !w.Again {
-		q.Totals.WaitBuckets[waitBucket(waited)]++
+	if buckets := &q.Totals.WaitBuckets; !w.Again { // the least i for which waited is at most 4^i µs
+		buckets[bound.Min((bits.Len64(uint64((waited-1)/time.Microsecond))+1)/2, len(buckets)-1)]++
 	}
-	q.unwatch(w)
+	if w.Alarm != nil { // the common one stays set: it will find nothing, or the next deadline
+		q.Tasks.Set(w.Alarm, tasks.Never)
+	}
+	if w == q.due {
+		q.due = w.Next
+	}
 	if w == q.kept {
 		q.kept = q.before(w)
 	}
@@ -134,14 +134,7 @@ func (q *Queue) Remove(w *Waiter, now time.Duration, active int) {
 		q.First, q.Last, q.streak, q.nextTry, q.yields = nil, nil, 0, 0, 0
 	}
 	w.prev, w.Next, w.Queued = nil, nil, false
-	q.count(w, -1)
-}
-
-func (q *Queue) count(w *Waiter, n int) {
-	q.Len += n
-	if w.Action != api.ThingPoolBlock {
-		q.Hasty += n
-	}
+	q.Len--
 }
 
 // Cover has one more waiter count on a make. Those that do are always the first.
@@ -179,9 +172,8 @@ func (q *Queue) join(prev, next *Waiter) {
 	}
 }
 
-// Convoy reports whether whoever has just handed an object over should yield. Goroutines that
-// come straight back can keep each other queued for ever; if each yields once, the queue drains.
-// That is a waste if loans are long or the pool is too small, so it is tried ever more seldom.
+// Convoy reports whether whoever has just handed an object over should yield. Goroutines that come straight back can keep
+// each other queued for ever, unless each yields once. That is a waste if the pool is too small, so it is tried ever more seldom.
 func (q *Queue) Convoy(now time.Duration) bool {
 	last := q.servedAt
 	q.servedAt = now
@@ -194,13 +186,4 @@ func (q *Queue) Convoy(now time.Duration) bool {
 	}
 	q.yields--
 	return q.yields >= 0
-}
-
-// waitBucket returns the least i for which waited is at most 4^i µs, or the last bucket.
-func waitBucket(waited time.Duration) int {
-	i := (bits.Len64(uint64((waited-1)/time.Microsecond)) + 1) / 2
-	if last := len(api.ThingPoolStats{}.WaitBuckets) - 1; i > last {
-		return last
-	}
-	return i
 }

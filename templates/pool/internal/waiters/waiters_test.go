@@ -27,8 +27,7 @@ type modelled struct {
 func withQueue(t *testing.T, test func(*testing.T, *modelled)) {
 	synctest.Test(t, func(t *testing.T) {
 		m := &modelled{t: t}
-		m.Tasks, m.Totals, m.Expire = &tasks.Tracker{}, &api.ThingPoolStats{}, m.expire
-		m.Tasks.Init()
+		m.Tasks, m.Totals, m.Expire = &tasks.Tracker{Began: time.Now()}, &api.ThingPoolStats{}, m.expire
 		test(t, m)
 	})
 }
@@ -115,7 +114,7 @@ func TestDeadlinesInOrderShareAnAlarmThatStopsOnceTheQueueIsEmpty(t *testing.T) 
 		for m.Len > 0 {
 			w := m.First
 			m.remove(w)
-			assert.Equal(t, w.Deadline != 7, w.Reusable())
+			assert.Equal(t, w.Deadline != 7, w.Alarm == nil)
 		}
 		assert.Nil(t, m.Overdue())
 		m.Tasks.Close()
@@ -133,7 +132,7 @@ func TestWaiterThatReadTheClockFirstAndCameSecondNeedsNoAlarmOfItsOwn(t *testing
 		m.Add(patient, 1, false)
 		assert.Equal(t, first.Deadline, second.Deadline)
 		assert.Equal(t, tasks.Never, patient.Deadline)
-		assert.True(t, second.Reusable())
+		assert.Nil(t, second.Alarm)
 
 		m.Remove(second, 4, 0) // the clock of a hand-over can be early too
 		assert.Zero(t, second.Ending.Waited)
