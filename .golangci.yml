@@ -18,10 +18,10 @@ linters:
     presets:
       - std-error-handling
     rules:
-      # The templates end up in one package, the user's, where these two findings do not arise.
+      # The templates end up in one package, the user's, where only the API is exported. That is linted in the output.
       - path: ^templates/pool/internal/
         linters: [revive]
-        text: that stutters|^unexported-return
+        text: ^exported|^unexported-return
 
 formatters:
   enable:

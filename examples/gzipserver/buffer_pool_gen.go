@@ -2639,13 +2639,13 @@ func (q *bufferPoolQueue) Overdue() *bufferPoolWaiter {
 	for q.due != nil && (q.due.Alarm != nil || q.due.Deadline == bufferPoolNever) {
 		q.due = q.due.Next
 	}
-	if q.due == nil {
-		q.Tasks.Set(&q.alarm, bufferPoolNever)
-	} else if q.due.Deadline > q.Tasks.Now() {
-		q.Tasks.Set(&q.alarm, q.due.Deadline)
-	} else {
-		return q.due
+	at := bufferPoolNever
+	if q.due != nil {
+		if at = q.due.Deadline; at <= q.Tasks.Now() {
+			return q.due
+		}
 	}
+	q.Tasks.Set(&q.alarm, at)
 	return nil
 }
 

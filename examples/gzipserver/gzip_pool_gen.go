@@ -2634,13 +2634,13 @@ func (q *gzipPoolQueue) Overdue() *gzipPoolWaiter {
 	for q.due != nil && (q.due.Alarm != nil || q.due.Deadline == gzipPoolNever) {
 		q.due = q.due.Next
 	}
-	if q.due == nil {
-		q.Tasks.Set(&q.alarm, gzipPoolNever)
-	} else if q.due.Deadline > q.Tasks.Now() {
-		q.Tasks.Set(&q.alarm, q.due.Deadline)
-	} else {
-		return q.due
+	at := gzipPoolNever
+	if q.due != nil {
+		if at = q.due.Deadline; at <= q.Tasks.Now() {
+			return q.due
+		}
 	}
+	q.Tasks.Set(&q.alarm, at)
 	return nil
 }
 

@@ -2637,13 +2637,13 @@ func (q *connPoolQueue) Overdue() *connPoolWaiter {
 	for q.due != nil && (q.due.Alarm != nil || q.due.Deadline == connPoolNever) {
 		q.due = q.due.Next
 	}
-	if q.due == nil {
-		q.Tasks.Set(&q.alarm, connPoolNever)
-	} else if q.due.Deadline > q.Tasks.Now() {
-		q.Tasks.Set(&q.alarm, q.due.Deadline)
-	} else {
-		return q.due
+	at := connPoolNever
+	if q.due != nil {
+		if at = q.due.Deadline; at <= q.Tasks.Now() {
+			return q.due
+		}
 	}
+	q.Tasks.Set(&q.alarm, at)
 	return nil
 }
 

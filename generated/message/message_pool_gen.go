@@ -2638,13 +2638,13 @@ func (q *messagePoolQueue) Overdue() *messagePoolWaiter {
 	for q.due != nil && (q.due.Alarm != nil || q.due.Deadline == messagePoolNever) {
 		q.due = q.due.Next
 	}
-	if q.due == nil {
-		q.Tasks.Set(&q.alarm, messagePoolNever)
-	} else if q.due.Deadline > q.Tasks.Now() {
-		q.Tasks.Set(&q.alarm, q.due.Deadline)
-	} else {
-		return q.due
+	at := messagePoolNever
+	if q.due != nil {
+		if at = q.due.Deadline; at <= q.Tasks.Now() {
+			return q.due
+		}
 	}
+	q.Tasks.Set(&q.alarm, at)
 	return nil
 }
 

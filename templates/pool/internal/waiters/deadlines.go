@@ -28,12 +28,12 @@ func (q *Queue) Overdue() *Waiter {
 	for q.due != nil && (q.due.Alarm != nil || q.due.Deadline == tasks.Never) {
 		q.due = q.due.Next
 	}
-	if q.due == nil {
-		q.Tasks.Set(&q.alarm, tasks.Never)
-	} else if q.due.Deadline > q.Tasks.Now() {
-		q.Tasks.Set(&q.alarm, q.due.Deadline)
-	} else {
-		return q.due
+	at := tasks.Never
+	if q.due != nil {
+		if at = q.due.Deadline; at <= q.Tasks.Now() {
+			return q.due
+		}
 	}
+	q.Tasks.Set(&q.alarm, at)
 	return nil
 }
