@@ -244,6 +244,7 @@ func (m *messagePoolMember) Keeps() bool {
 
 // Exhausted is part of [messagePoolBudget].
 func (m *messagePoolMember) Exhausted() error {
+	m.update()
 	if m.owner.usage.Slots < m.owner.maxTotal {
 		return nil
 	}

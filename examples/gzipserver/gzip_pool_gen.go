@@ -97,7 +97,7 @@ func (p *GzipPool) Get() GzipPoolLease {
 // Do borrows an object, calls use, returns the object and gives use's error. It destroys the object instead if
 // use panics, or its error matches [ErrGzipPoolDiscard].
 func (p *GzipPool) Do(ctx context.Context, use func(*gzip.Writer) error) error {
-	lease, err := p.Borrow(ctx)
+	lease, err := p.core.Borrow(ctx, GzipPoolBlock)
 	return gzipPoolUse(lease, err, use)
 }
 
@@ -223,7 +223,7 @@ func (c *gzipPoolCore) Borrow(ctx context.Context, asked GzipPoolAction) (GzipPo
 			return GzipPoolLease{c, e, e.Stamp()}, nil
 		}
 	}
-	for cause := error(nil); ; {
+	for cause := error(nil); ; { // each round checks one object; cause is why the last one failed
 		if e == nil || cause != nil {
 			g := b.obtain(ctx, e, cause)
 			if c, e, cause = b.core, g.Entry, nil; g.Err != nil {
@@ -864,15 +864,16 @@ func gzipPoolUse(l GzipPoolLease, err error, use func(*gzip.Writer) error) error
 	if err != nil {
 		return err
 	}
-	err = ErrGzipPoolDiscard // unless use returns
+	keep := false // if use panics, or matching its error does
 	defer func() {
-		if !errors.Is(err, ErrGzipPoolDiscard) {
+		if keep {
 			l.Return()
 		} else if l.end(&l.core.totals.DestroyedInvalidated) {
 			l.core.Drop(context.Background(), l.entry, nil)
 		}
 	}()
 	err = use(l.entry.Value)
+	keep = !errors.Is(err, ErrGzipPoolDiscard)
 	return err
 }
 
@@ -945,10 +946,11 @@ func (c *gzipPoolCore) Prepare(ctx context.Context) error {
 	c.Unlock()
 	dropped, err := c.topUp(ctx, func(attempt func()) { attempt() })
 	c.group.Lock()
-	defer c.group.Unlock()
+	idle := c.store.Len()
+	c.group.Unlock() // before a hook's error is formatted, which runs the user's code
 	if s := c.settings.Load(); err == nil && s.MinIdle > s.maxIdle {
 		err = fmt.Errorf("GzipPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
-	} else if err == nil && dropped != nil && c.store.Len() < s.MinIdle {
+	} else if err == nil && dropped != nil && idle < s.MinIdle {
 		err = fmt.Errorf("%w: %w", ErrGzipPoolInvalid, dropped)
 	}
 	return err
@@ -1099,7 +1101,7 @@ func (c *gzipPoolCore) placeAndUnlock(ctx context.Context, e *gzipPoolEntry, gro
 	switch w := c.firstWaiterLocked(); {
 	case c.group.closed.Load() || c.store.Retired(e):
 		fate = &c.totals.DestroyedCleared
-	case !grows && (c.hasSurplusLocked() || c.budget != nil && !c.budget.Keeps()):
+	case !grows && (c.hasSurplusLocked() || c.budget != nil && !c.budget.Keeps()): // surplus
 	case w != nil:
 		if len(c.store.Lifted) > 0 { // spares each hand-over a call
 			c.store.Discard(e)
@@ -1111,11 +1113,11 @@ func (c *gzipPoolCore) placeAndUnlock(ctx context.Context, e *gzipPoolEntry, gro
 			runtime.Gosched()
 		}
 		return
-	case !e.Placed:
+	case !e.Placed: // made for a waiter that has gone, so it is taken in as by Add
 		c.Unlock()
 		_ = c.takeBack(ctx, c.settings.Load(), e) // OnError has been told
 		return
-	case c.store.Add(e):
+	case c.store.Add(e): // or else MaxIdle makes it surplus
 		c.Unlock()
 		return
 	}
@@ -1162,7 +1164,10 @@ func (c *gzipPoolCore) firstWaiterLocked() *gzipPoolWaiter {
 func (c *gzipPoolCore) expire(w *gzipPoolWaiter) {
 	c.group.Lock()
 	defer c.Unlock()
-	for w = cmp.Or(w, c.waiters.Overdue()); w != nil; w = c.waiters.Overdue() {
+	if w != nil {
+		c.dismissLocked(w, ErrGzipPoolTimeout)
+	}
+	for w = c.waiters.Overdue(); w != nil; w = c.waiters.Overdue() {
 		c.dismissLocked(w, ErrGzipPoolTimeout)
 	}
 }
@@ -1491,14 +1496,15 @@ func gzipPoolEdited(c GzipPoolConfig, edits ...func(*GzipPoolConfig)) (GzipPoolC
 		edit(&c)
 	}
 	_, err := c.WhenExhausted.MarshalText()
-	if c.MaxLifetime > 0 && c.MaxLifetimeJitter > c.MaxLifetime {
-		err = errors.Join(err, fmt.Errorf("GzipPool: MaxLifetimeJitter %v is above MaxLifetime %v", c.MaxLifetimeJitter, c.MaxLifetime))
-	}
-	return c, errors.Join(err, gzipPoolNotNegative("TestAfterIdle", c.TestAfterIdle), gzipPoolNotNegative("MaxLifetime", c.MaxLifetime),
+	err = errors.Join(err, gzipPoolNotNegative("TestAfterIdle", c.TestAfterIdle), gzipPoolNotNegative("MaxLifetime", c.MaxLifetime),
 		gzipPoolNotNegative("MaxLifetimeJitter", c.MaxLifetimeJitter), gzipPoolNotNegative("MaxWaiters", c.MaxWaiters),
 		gzipPoolNotNegative("BackgroundMakes", c.BackgroundMakes), gzipPoolNotNegative("MakeTimeout", c.MakeTimeout),
 		gzipPoolNotNegative("HookTimeout", c.HookTimeout), gzipPoolNotNegative("LeakAfter", c.LeakAfter),
 		gzipPoolNotNegative("BackgroundDestroys", c.BackgroundDestroys), gzipPoolNotNegative("MaxIdleTime", c.MaxIdleTime))
+	if c.MaxLifetime > 0 && c.MaxLifetimeJitter > c.MaxLifetime {
+		err = errors.Join(err, fmt.Errorf("GzipPool: MaxLifetimeJitter %v is above MaxLifetime %v", c.MaxLifetimeJitter, c.MaxLifetime))
+	}
+	return c, err
 }
 
 func gzipPoolNotNegative[T int | time.Duration](field string, value T) error {
@@ -1735,7 +1741,7 @@ func (r *gzipPoolRunner) Run(ctx context.Context, timeout time.Duration, set gzi
 		return err
 	}
 	defer func() {
-		if set&^(gzipPoolHookMake|gzipPoolHookDestroy) != 0 {
+		if set&^(gzipPoolHookMake|gzipPoolHookDestroy) != 0 { // a hook leaves the set once it has passed
 			r.Spoil(ctx, e, err == nil)
 		}
 	}()
@@ -2171,7 +2177,7 @@ func (s *gzipPoolStore) push(e *gzipPoolEntry) bool {
 // shutCaches empties the caches into the ring, in order.
 func (s *gzipPoolStore) shutCaches() {
 	t, open := s.table.Load(), (*s.caches.Load())[:s.opened]
-	s.opened = 0
+	s.opened = 0 // first, as Add shuts the store too
 	for _, c := range open {
 		s.caching.Store(false)
 		w := c.word.Load()
@@ -2207,7 +2213,7 @@ type gzipPoolEntry struct {
 	place  uint32 // while it is lifted, the position in the ring at or before which it belongs
 
 	// The pool's notes.
-	Placed          bool // it is no longer new: it has been idle or on loan
+	Placed          bool // it is no longer new: a borrower or the store has had it, and Stats counts it
 	Lent            bool // as it was last granted, it needed no check, and its loan was counted
 	IdleSince, Born time.Duration
 	Jitter          float64       // its part of MaxLifetimeJitter, from 0 to 1

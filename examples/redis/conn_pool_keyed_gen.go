@@ -247,6 +247,7 @@ func (m *connPoolMember) Keeps() bool {
 
 // Exhausted is part of [connPoolBudget].
 func (m *connPoolMember) Exhausted() error {
+	m.update()
 	if m.owner.usage.Slots < m.owner.maxTotal {
 		return nil
 	}

@@ -99,7 +99,7 @@ func (p *BufferPool) Get() BufferPoolLease {
 // Do borrows an object, calls use, returns the object and gives use's error. It destroys the object instead if
 // use panics, or its error matches [ErrBufferPoolDiscard].
 func (p *BufferPool) Do(ctx context.Context, use func(*bytes.Buffer) error) error {
-	lease, err := p.Borrow(ctx)
+	lease, err := p.core.Borrow(ctx, BufferPoolBlock)
 	return bufferPoolUse(lease, err, use)
 }
 
@@ -225,7 +225,7 @@ func (c *bufferPoolCore) Borrow(ctx context.Context, asked BufferPoolAction) (Bu
 			return BufferPoolLease{c, e, e.Stamp()}, nil
 		}
 	}
-	for cause := error(nil); ; {
+	for cause := error(nil); ; { // each round checks one object; cause is why the last one failed
 		if e == nil || cause != nil {
 			g := b.obtain(ctx, e, cause)
 			if c, e, cause = b.core, g.Entry, nil; g.Err != nil {
@@ -866,15 +866,16 @@ func bufferPoolUse(l BufferPoolLease, err error, use func(*bytes.Buffer) error) 
 	if err != nil {
 		return err
 	}
-	err = ErrBufferPoolDiscard // unless use returns
+	keep := false // if use panics, or matching its error does
 	defer func() {
-		if !errors.Is(err, ErrBufferPoolDiscard) {
+		if keep {
 			l.Return()
 		} else if l.end(&l.core.totals.DestroyedInvalidated) {
 			l.core.Drop(context.Background(), l.entry, nil)
 		}
 	}()
 	err = use(l.entry.Value)
+	keep = !errors.Is(err, ErrBufferPoolDiscard)
 	return err
 }
 
@@ -947,10 +948,11 @@ func (c *bufferPoolCore) Prepare(ctx context.Context) error {
 	c.Unlock()
 	dropped, err := c.topUp(ctx, func(attempt func()) { attempt() })
 	c.group.Lock()
-	defer c.group.Unlock()
+	idle := c.store.Len()
+	c.group.Unlock() // before a hook's error is formatted, which runs the user's code
 	if s := c.settings.Load(); err == nil && s.MinIdle > s.maxIdle {
 		err = fmt.Errorf("BufferPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
-	} else if err == nil && dropped != nil && c.store.Len() < s.MinIdle {
+	} else if err == nil && dropped != nil && idle < s.MinIdle {
 		err = fmt.Errorf("%w: %w", ErrBufferPoolInvalid, dropped)
 	}
 	return err
@@ -1101,7 +1103,7 @@ func (c *bufferPoolCore) placeAndUnlock(ctx context.Context, e *bufferPoolEntry,
 	switch w := c.firstWaiterLocked(); {
 	case c.group.closed.Load() || c.store.Retired(e):
 		fate = &c.totals.DestroyedCleared
-	case !grows && (c.hasSurplusLocked() || c.budget != nil && !c.budget.Keeps()):
+	case !grows && (c.hasSurplusLocked() || c.budget != nil && !c.budget.Keeps()): // surplus
 	case w != nil:
 		if len(c.store.Lifted) > 0 { // spares each hand-over a call
 			c.store.Discard(e)
@@ -1113,11 +1115,11 @@ func (c *bufferPoolCore) placeAndUnlock(ctx context.Context, e *bufferPoolEntry,
 			runtime.Gosched()
 		}
 		return
-	case !e.Placed:
+	case !e.Placed: // made for a waiter that has gone, so it is taken in as by Add
 		c.Unlock()
 		_ = c.takeBack(ctx, c.settings.Load(), e) // OnError has been told
 		return
-	case c.store.Add(e):
+	case c.store.Add(e): // or else MaxIdle makes it surplus
 		c.Unlock()
 		return
 	}
@@ -1164,7 +1166,10 @@ func (c *bufferPoolCore) firstWaiterLocked() *bufferPoolWaiter {
 func (c *bufferPoolCore) expire(w *bufferPoolWaiter) {
 	c.group.Lock()
 	defer c.Unlock()
-	for w = cmp.Or(w, c.waiters.Overdue()); w != nil; w = c.waiters.Overdue() {
+	if w != nil {
+		c.dismissLocked(w, ErrBufferPoolTimeout)
+	}
+	for w = c.waiters.Overdue(); w != nil; w = c.waiters.Overdue() {
 		c.dismissLocked(w, ErrBufferPoolTimeout)
 	}
 }
@@ -1493,14 +1498,15 @@ func bufferPoolEdited(c BufferPoolConfig, edits ...func(*BufferPoolConfig)) (Buf
 		edit(&c)
 	}
 	_, err := c.WhenExhausted.MarshalText()
-	if c.MaxLifetime > 0 && c.MaxLifetimeJitter > c.MaxLifetime {
-		err = errors.Join(err, fmt.Errorf("BufferPool: MaxLifetimeJitter %v is above MaxLifetime %v", c.MaxLifetimeJitter, c.MaxLifetime))
-	}
-	return c, errors.Join(err, bufferPoolNotNegative("TestAfterIdle", c.TestAfterIdle), bufferPoolNotNegative("MaxLifetime", c.MaxLifetime),
+	err = errors.Join(err, bufferPoolNotNegative("TestAfterIdle", c.TestAfterIdle), bufferPoolNotNegative("MaxLifetime", c.MaxLifetime),
 		bufferPoolNotNegative("MaxLifetimeJitter", c.MaxLifetimeJitter), bufferPoolNotNegative("MaxWaiters", c.MaxWaiters),
 		bufferPoolNotNegative("BackgroundMakes", c.BackgroundMakes), bufferPoolNotNegative("MakeTimeout", c.MakeTimeout),
 		bufferPoolNotNegative("HookTimeout", c.HookTimeout), bufferPoolNotNegative("LeakAfter", c.LeakAfter),
 		bufferPoolNotNegative("BackgroundDestroys", c.BackgroundDestroys), bufferPoolNotNegative("MaxIdleTime", c.MaxIdleTime))
+	if c.MaxLifetime > 0 && c.MaxLifetimeJitter > c.MaxLifetime {
+		err = errors.Join(err, fmt.Errorf("BufferPool: MaxLifetimeJitter %v is above MaxLifetime %v", c.MaxLifetimeJitter, c.MaxLifetime))
+	}
+	return c, err
 }
 
 func bufferPoolNotNegative[T int | time.Duration](field string, value T) error {
@@ -1737,7 +1743,7 @@ func (r *bufferPoolRunner) Run(ctx context.Context, timeout time.Duration, set b
 		return err
 	}
 	defer func() {
-		if set&^(bufferPoolHookMake|bufferPoolHookDestroy) != 0 {
+		if set&^(bufferPoolHookMake|bufferPoolHookDestroy) != 0 { // a hook leaves the set once it has passed
 			r.Spoil(ctx, e, err == nil)
 		}
 	}()
@@ -2173,7 +2179,7 @@ func (s *bufferPoolStore) push(e *bufferPoolEntry) bool {
 // shutCaches empties the caches into the ring, in order.
 func (s *bufferPoolStore) shutCaches() {
 	t, open := s.table.Load(), (*s.caches.Load())[:s.opened]
-	s.opened = 0
+	s.opened = 0 // first, as Add shuts the store too
 	for _, c := range open {
 		s.caching.Store(false)
 		w := c.word.Load()
@@ -2209,7 +2215,7 @@ type bufferPoolEntry struct {
 	place  uint32 // while it is lifted, the position in the ring at or before which it belongs
 
 	// The pool's notes.
-	Placed          bool // it is no longer new: it has been idle or on loan
+	Placed          bool // it is no longer new: a borrower or the store has had it, and Stats counts it
 	Lent            bool // as it was last granted, it needed no check, and its loan was counted
 	IdleSince, Born time.Duration
 	Jitter          float64       // its part of MaxLifetimeJitter, from 0 to 1

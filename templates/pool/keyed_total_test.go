@@ -364,3 +364,22 @@ func TestKeyedGrowthDuringASurplusLosesNoObject(t *testing.T) {
 		resume(nil)
 	})
 }
+
+func TestOverdueBorrowBlamesMaxTotalOnlyIfEverySlotIsTaken(t *testing.T) {
+	for maxTotal, want := range map[int]string{1: "exhausted under MaxTotal 1: MaxWait passed", 2: "exhausted: MaxWait passed"} {
+		withKeyedRig(t, maxTotal, func(c *ThingPoolConfig) {
+			c.BackgroundMakes, c.MaxWait, c.TestOnBorrow = 1, time.Second, true
+		}, func(t *testing.T, r *keyedRig) {
+			r.fill("a")
+			r.once("validate", refusedAfter(r.rig, 2*time.Second, "dead"))
+			r.always("make", r.takes(time.Minute))
+			overdue := r.ask("a")
+			if maxTotal > 1 {
+				r.ask("a") // its make is the only one allowed, so the slot that the other frees stays free
+			}
+			pass(2 * time.Second)
+			overdue.wantError(ErrThingPoolTimeout)
+			assert.ErrorContains(t, overdue.err, want)
+		})
+	}
+}

@@ -97,7 +97,7 @@ func (p *ThingPool) Get() ThingPoolLease {
 // Do borrows an object, calls use, returns the object and gives use's error. It destroys the object instead if
 // use panics, or its error matches [ErrThingPoolDiscard].
 func (p *ThingPool) Do(ctx context.Context, use func(*Thing) error) error {
-	lease, err := p.Borrow(ctx)
+	lease, err := p.core.Borrow(ctx, ThingPoolBlock)
 	return thingPoolUse(lease, err, use)
 }
 
@@ -223,7 +223,7 @@ func (c *thingPoolCore) Borrow(ctx context.Context, asked ThingPoolAction) (Thin
 			return ThingPoolLease{c, e, e.Stamp()}, nil
 		}
 	}
-	for cause := error(nil); ; {
+	for cause := error(nil); ; { // each round checks one object; cause is why the last one failed
 		if e == nil || cause != nil {
 			g := b.obtain(ctx, e, cause)
 			if c, e, cause = b.core, g.Entry, nil; g.Err != nil {
@@ -864,15 +864,16 @@ func thingPoolUse(l ThingPoolLease, err error, use func(*Thing) error) error {
 	if err != nil {
 		return err
 	}
-	err = ErrThingPoolDiscard // unless use returns
+	keep := false // if use panics, or matching its error does
 	defer func() {
-		if !errors.Is(err, ErrThingPoolDiscard) {
+		if keep {
 			l.Return()
 		} else if l.end(&l.core.totals.DestroyedInvalidated) {
 			l.core.Drop(context.Background(), l.entry, nil)
 		}
 	}()
 	err = use(l.entry.Value)
+	keep = !errors.Is(err, ErrThingPoolDiscard)
 	return err
 }
 
@@ -945,10 +946,11 @@ func (c *thingPoolCore) Prepare(ctx context.Context) error {
 	c.Unlock()
 	dropped, err := c.topUp(ctx, func(attempt func()) { attempt() })
 	c.group.Lock()
-	defer c.group.Unlock()
+	idle := c.store.Len()
+	c.group.Unlock() // before a hook's error is formatted, which runs the user's code
 	if s := c.settings.Load(); err == nil && s.MinIdle > s.maxIdle {
 		err = fmt.Errorf("ThingPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
-	} else if err == nil && dropped != nil && c.store.Len() < s.MinIdle {
+	} else if err == nil && dropped != nil && idle < s.MinIdle {
 		err = fmt.Errorf("%w: %w", ErrThingPoolInvalid, dropped)
 	}
 	return err
@@ -1099,7 +1101,7 @@ func (c *thingPoolCore) placeAndUnlock(ctx context.Context, e *thingPoolEntry, g
 	switch w := c.firstWaiterLocked(); {
 	case c.group.closed.Load() || c.store.Retired(e):
 		fate = &c.totals.DestroyedCleared
-	case !grows && (c.hasSurplusLocked() || c.budget != nil && !c.budget.Keeps()):
+	case !grows && (c.hasSurplusLocked() || c.budget != nil && !c.budget.Keeps()): // surplus
 	case w != nil:
 		if len(c.store.Lifted) > 0 { // spares each hand-over a call
 			c.store.Discard(e)
@@ -1111,11 +1113,11 @@ func (c *thingPoolCore) placeAndUnlock(ctx context.Context, e *thingPoolEntry, g
 			runtime.Gosched()
 		}
 		return
-	case !e.Placed:
+	case !e.Placed: // made for a waiter that has gone, so it is taken in as by Add
 		c.Unlock()
 		_ = c.takeBack(ctx, c.settings.Load(), e) // OnError has been told
 		return
-	case c.store.Add(e):
+	case c.store.Add(e): // or else MaxIdle makes it surplus
 		c.Unlock()
 		return
 	}
@@ -1162,7 +1164,10 @@ func (c *thingPoolCore) firstWaiterLocked() *thingPoolWaiter {
 func (c *thingPoolCore) expire(w *thingPoolWaiter) {
 	c.group.Lock()
 	defer c.Unlock()
-	for w = cmp.Or(w, c.waiters.Overdue()); w != nil; w = c.waiters.Overdue() {
+	if w != nil {
+		c.dismissLocked(w, ErrThingPoolTimeout)
+	}
+	for w = c.waiters.Overdue(); w != nil; w = c.waiters.Overdue() {
 		c.dismissLocked(w, ErrThingPoolTimeout)
 	}
 }
@@ -1491,14 +1496,15 @@ func thingPoolEdited(c ThingPoolConfig, edits ...func(*ThingPoolConfig)) (ThingP
 		edit(&c)
 	}
 	_, err := c.WhenExhausted.MarshalText()
-	if c.MaxLifetime > 0 && c.MaxLifetimeJitter > c.MaxLifetime {
-		err = errors.Join(err, fmt.Errorf("ThingPool: MaxLifetimeJitter %v is above MaxLifetime %v", c.MaxLifetimeJitter, c.MaxLifetime))
-	}
-	return c, errors.Join(err, thingPoolNotNegative("TestAfterIdle", c.TestAfterIdle), thingPoolNotNegative("MaxLifetime", c.MaxLifetime),
+	err = errors.Join(err, thingPoolNotNegative("TestAfterIdle", c.TestAfterIdle), thingPoolNotNegative("MaxLifetime", c.MaxLifetime),
 		thingPoolNotNegative("MaxLifetimeJitter", c.MaxLifetimeJitter), thingPoolNotNegative("MaxWaiters", c.MaxWaiters),
 		thingPoolNotNegative("BackgroundMakes", c.BackgroundMakes), thingPoolNotNegative("MakeTimeout", c.MakeTimeout),
 		thingPoolNotNegative("HookTimeout", c.HookTimeout), thingPoolNotNegative("LeakAfter", c.LeakAfter),
 		thingPoolNotNegative("BackgroundDestroys", c.BackgroundDestroys), thingPoolNotNegative("MaxIdleTime", c.MaxIdleTime))
+	if c.MaxLifetime > 0 && c.MaxLifetimeJitter > c.MaxLifetime {
+		err = errors.Join(err, fmt.Errorf("ThingPool: MaxLifetimeJitter %v is above MaxLifetime %v", c.MaxLifetimeJitter, c.MaxLifetime))
+	}
+	return c, err
 }
 
 func thingPoolNotNegative[T int | time.Duration](field string, value T) error {
@@ -1735,7 +1741,7 @@ func (r *thingPoolRunner) Run(ctx context.Context, timeout time.Duration, set th
 		return err
 	}
 	defer func() {
-		if set&^(thingPoolHookMake|thingPoolHookDestroy) != 0 {
+		if set&^(thingPoolHookMake|thingPoolHookDestroy) != 0 { // a hook leaves the set once it has passed
 			r.Spoil(ctx, e, err == nil)
 		}
 	}()
@@ -2171,7 +2177,7 @@ func (s *thingPoolStore) push(e *thingPoolEntry) bool {
 // shutCaches empties the caches into the ring, in order.
 func (s *thingPoolStore) shutCaches() {
 	t, open := s.table.Load(), (*s.caches.Load())[:s.opened]
-	s.opened = 0
+	s.opened = 0 // first, as Add shuts the store too
 	for _, c := range open {
 		s.caching.Store(false)
 		w := c.word.Load()
@@ -2207,7 +2213,7 @@ type thingPoolEntry struct {
 	place  uint32 // while it is lifted, the position in the ring at or before which it belongs
 
 	// The pool's notes.
-	Placed          bool // it is no longer new: it has been idle or on loan
+	Placed          bool // it is no longer new: a borrower or the store has had it, and Stats counts it
 	Lent            bool // as it was last granted, it needed no check, and its loan was counted
 	IdleSince, Born time.Duration
 	Jitter          float64       // its part of MaxLifetimeJitter, from 0 to 1

@@ -244,6 +244,7 @@ func (m *thingPoolMember) Keeps() bool {
 
 // Exhausted is part of [thingPoolBudget].
 func (m *thingPoolMember) Exhausted() error {
+	m.update()
 	if m.owner.usage.Slots < m.owner.maxTotal {
 		return nil
 	}

@@ -89,14 +89,15 @@ func Edited(c ThingPoolConfig, edits ...func(*ThingPoolConfig)) (ThingPoolConfig
 		edit(&c)
 	}
 	_, err := c.WhenExhausted.MarshalText()
-	if c.MaxLifetime > 0 && c.MaxLifetimeJitter > c.MaxLifetime {
-		err = errors.Join(err, fmt.Errorf("ThingPool: MaxLifetimeJitter %v is above MaxLifetime %v", c.MaxLifetimeJitter, c.MaxLifetime))
-	}
-	return c, errors.Join(err, notNegative("TestAfterIdle", c.TestAfterIdle), notNegative("MaxLifetime", c.MaxLifetime),
+	err = errors.Join(err, notNegative("TestAfterIdle", c.TestAfterIdle), notNegative("MaxLifetime", c.MaxLifetime),
 		notNegative("MaxLifetimeJitter", c.MaxLifetimeJitter), notNegative("MaxWaiters", c.MaxWaiters),
 		notNegative("BackgroundMakes", c.BackgroundMakes), notNegative("MakeTimeout", c.MakeTimeout),
 		notNegative("HookTimeout", c.HookTimeout), notNegative("LeakAfter", c.LeakAfter),
 		notNegative("BackgroundDestroys", c.BackgroundDestroys), notNegative("MaxIdleTime", c.MaxIdleTime))
+	if c.MaxLifetime > 0 && c.MaxLifetimeJitter > c.MaxLifetime {
+		err = errors.Join(err, fmt.Errorf("ThingPool: MaxLifetimeJitter %v is above MaxLifetime %v", c.MaxLifetimeJitter, c.MaxLifetime))
+	}
+	return c, err
 }
 
 func notNegative[T int | time.Duration](field string, value T) error {

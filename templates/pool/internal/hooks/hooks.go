@@ -30,7 +30,7 @@ func (r *Runner) Run(ctx context.Context, timeout time.Duration, set bound.Hooks
 		return err
 	}
 	defer func() {
-		if set&^(bound.HookMake|bound.HookDestroy) != 0 {
+		if set&^(bound.HookMake|bound.HookDestroy) != 0 { // a hook leaves the set once it has passed
 			r.Spoil(ctx, e, err == nil)
 		}
 	}()

@@ -68,6 +68,7 @@ func (m *member) Keeps() bool {
 
 // Exhausted is part of [pool.Budget].
 func (m *member) Exhausted() error {
+	m.update()
 	if m.owner.usage.Slots < m.owner.maxTotal {
 		return nil
 	}

@@ -31,7 +31,7 @@ func (c *Core) Borrow(ctx context.Context, asked api.ThingPoolAction) (ThingPool
 			return ThingPoolLease{c, e, e.Stamp()}, nil
 		}
 	}
-	for cause := error(nil); ; {
+	for cause := error(nil); ; { // each round checks one object; cause is why the last one failed
 		if e == nil || cause != nil {
 			g := b.obtain(ctx, e, cause)
 			if c, e, cause = b.core, g.Entry, nil; g.Err != nil {

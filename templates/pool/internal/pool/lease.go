@@ -97,14 +97,15 @@ func Use(l ThingPoolLease, err error, use func(bound.V) error) error {
 	if err != nil {
 		return err
 	}
-	err = api.ErrThingPoolDiscard // unless use returns
+	keep := false // if use panics, or matching its error does
 	defer func() {
-		if !errors.Is(err, api.ErrThingPoolDiscard) {
+		if keep {
 			l.Return()
 		} else if l.end(&l.core.totals.DestroyedInvalidated) {
 			l.core.Drop(context.Background(), l.entry, nil)
 		}
 	}()
 	err = use(l.entry.Value)
+	keep = !errors.Is(err, api.ErrThingPoolDiscard)
 	return err
 }

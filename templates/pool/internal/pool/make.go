@@ -46,10 +46,11 @@ func (c *Core) Prepare(ctx context.Context) error {
 	c.Unlock()
 	dropped, err := c.topUp(ctx, func(attempt func()) { attempt() })
 	c.group.Lock()
-	defer c.group.Unlock()
+	idle := c.store.Len()
+	c.group.Unlock() // before a hook's error is formatted, which runs the user's code
 	if s := c.settings.Load(); err == nil && s.MinIdle > s.maxIdle {
 		err = fmt.Errorf("ThingPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
-	} else if err == nil && dropped != nil && c.store.Len() < s.MinIdle {
+	} else if err == nil && dropped != nil && idle < s.MinIdle {
 		err = fmt.Errorf("%w: %w", api.ErrThingPoolInvalid, dropped)
 	}
 	return err

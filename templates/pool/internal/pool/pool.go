@@ -82,7 +82,7 @@ func (p *ThingPool) Get() ThingPoolLease {
 // Do borrows an object, calls use, returns the object and gives use's error. It destroys the object instead if
 // use panics, or its error matches [api.ErrThingPoolDiscard].
 func (p *ThingPool) Do(ctx context.Context, use func(bound.V) error) error {
-	lease, err := p.Borrow(ctx)
+	lease, err := p.core.Borrow(ctx, api.ThingPoolBlock)
 	return Use(lease, err, use)
 }
 

@@ -61,7 +61,7 @@ func (c *Core) placeAndUnlock(ctx context.Context, e *store.Entry, grows bool, n
 	switch w := c.firstWaiterLocked(); {
 	case c.group.closed.Load() || c.store.Retired(e):
 		fate = &c.totals.DestroyedCleared
-	case !grows && (c.hasSurplusLocked() || c.budget != nil && !c.budget.Keeps()):
+	case !grows && (c.hasSurplusLocked() || c.budget != nil && !c.budget.Keeps()): // surplus
 	case w != nil:
 		if len(c.store.Lifted) > 0 { // spares each hand-over a call
 			c.store.Discard(e)
@@ -73,11 +73,11 @@ func (c *Core) placeAndUnlock(ctx context.Context, e *store.Entry, grows bool, n
 			runtime.Gosched()
 		}
 		return
-	case !e.Placed:
+	case !e.Placed: // made for a waiter that has gone, so it is taken in as by Add
 		c.Unlock()
 		_ = c.takeBack(ctx, c.settings.Load(), e) // OnError has been told
 		return
-	case c.store.Add(e):
+	case c.store.Add(e): // or else MaxIdle makes it surplus
 		c.Unlock()
 		return
 	}

@@ -3,7 +3,6 @@
 package pool
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
@@ -44,7 +43,10 @@ func (c *Core) firstWaiterLocked() *waiters.Waiter {
 func (c *Core) expire(w *waiters.Waiter) {
 	c.group.Lock()
 	defer c.Unlock()
-	for w = cmp.Or(w, c.waiters.Overdue()); w != nil; w = c.waiters.Overdue() {
+	if w != nil {
+		c.dismissLocked(w, api.ErrThingPoolTimeout)
+	}
+	for w = c.waiters.Overdue(); w != nil; w = c.waiters.Overdue() {
 		c.dismissLocked(w, api.ErrThingPoolTimeout)
 	}
 }

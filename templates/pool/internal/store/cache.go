@@ -122,7 +122,7 @@ func (s *Store) push(e *Entry) bool {
 // shutCaches empties the caches into the ring, in order.
 func (s *Store) shutCaches() {
 	t, open := s.table.Load(), (*s.caches.Load())[:s.opened]
-	s.opened = 0
+	s.opened = 0 // first, as Add shuts the store too
 	for _, c := range open {
 		s.caching.Store(false)
 		w := c.word.Load()

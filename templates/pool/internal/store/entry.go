@@ -24,7 +24,7 @@ type Entry struct {
 	place  uint32 // while it is lifted, the position in the ring at or before which it belongs
 
 	// The pool's notes.
-	Placed          bool // it is no longer new: it has been idle or on loan
+	Placed          bool // it is no longer new: a borrower or the store has had it, and Stats counts it
 	Lent            bool // as it was last granted, it needed no check, and its loan was counted
 	IdleSince, Born time.Duration
 	Jitter          float64       // its part of MaxLifetimeJitter, from 0 to 1
