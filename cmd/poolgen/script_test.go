@@ -49,7 +49,7 @@ func scripts(t *testing.T, folder string, vars []string) testscript.Params {
 			"works": works, "refuses": refuses, "status": status, "windowsify": windowsify,
 		},
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars, "GOPROXY=off", "GOTOOLCHAIN=local")
+			env.Vars = append(env.Vars, "GOPROXY=off", "GOTOOLCHAIN=local", "GOGC=400") // short runs need little collecting
 			env.Vars = append(env.Vars, vars...)
 			if exists(filepath.Join(env.WorkDir, "go.mod")) {
 				return nil
