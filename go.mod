@@ -9,7 +9,7 @@ require (
 	github.com/huandu/xstrings v1.6.4
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/stretchr/testify v1.12.1
-	go.yaml.in/yaml/v3 v3.0.5
+	go.yaml.in/yaml/v3 v3.0.6
 	golang.org/x/perf v0.0.0-20260929162123-406019bb8b68
 	golang.org/x/tools v0.53.0
 	pgregory.net/rapid v1.3.0
