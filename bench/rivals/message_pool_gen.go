@@ -126,11 +126,7 @@ func (p *MessagePool) NumActive() int { return p.Stats().Active }
 func (p *MessagePool) NumIdle() int { return p.Stats().Idle }
 
 // Stats returns the pool's gauges and totals. Its cost does not depend on the number of objects.
-func (p *MessagePool) Stats() MessagePoolStats {
-	p.group.Lock()
-	defer p.group.Unlock()
-	return p.core.StatsLocked()
-}
+func (p *MessagePool) Stats() MessagePoolStats { return p.core.stats() }
 
 // Config returns the current settings.
 func (p *MessagePool) Config() MessagePoolConfig { return p.core.settings.Load().MessagePoolConfig }
@@ -341,8 +337,7 @@ const messagePoolNewcomer, messagePoolNobody = math.MaxUint64 - 1, math.MaxUint6
 
 // ClearLocked adds every idle object to the condemned. With retire, the others follow as they come back.
 func (c *messagePoolCore) ClearLocked(condemned []messagePoolCondemned, retire bool) []messagePoolCondemned {
-	lifo := c.settings.Load().LIFO
-	for e := c.store.Remove(lifo); e != nil; e = c.store.Remove(lifo) {
+	for e := c.store.Remove(c.group.settings.LIFO); e != nil; e = c.store.Remove(c.group.settings.LIFO) {
 		condemned = append(condemned, messagePoolCondemned{c, c.condemnLocked(e, &c.totals.DestroyedCleared)})
 	}
 	if retire {
@@ -430,13 +425,13 @@ type messagePoolCore struct {
 	dying             int       // objects that are condemned
 	doomed            list.List // background destroys that have not begun
 	destroying        int       // and those that have
-	running, pending  int       // background makes that are in the hook; and those whose object has no place yet
 	stocking          int       // makes of top-ups
 	runs              uint32    // eviction runs so far
 	surplus           bool      // MaxActive was lowered, and the pool is not yet under it
 	evicting, overdue bool      // for maintenance; and a period has ended meanwhile
 	TopsUp            bool      // maintenance keeps MinIdle
 	totals            MessagePoolStats
+	running, pending  int              // background makes that are in the hook; and those whose object has no place yet
 	waiters           messagePoolQueue // last, beside the mutex
 }
 
@@ -497,6 +492,12 @@ func (c *messagePoolCore) OpenLocked() int {
 // spawn runs job in a goroutine of the pool's own.
 func (c *messagePoolCore) spawn(job func()) { c.group.Tasks.Go(func() { c.hooks.Shield(job) }) }
 
+func (c *messagePoolCore) stats() MessagePoolStats {
+	c.group.Lock()
+	defer c.group.Unlock()
+	return c.StatsLocked()
+}
+
 // StatsLocked shuts nothing, so that watching a pool does not slow it. An object on the move can be seen twice.
 func (c *messagePoolCore) StatsLocked() MessagePoolStats {
 	c.totals.Peak = messagePoolMax(c.totals.Peak, c.liveLocked())
@@ -531,6 +532,7 @@ func (c *messagePoolCore) condemnLocked(e *messagePoolEntry, fate *uint64) *mess
 func (c *messagePoolCore) condemn(e *messagePoolEntry, fate *uint64) {
 	c.locked(func() { c.condemnLocked(e, fate) })
 }
+func (c *messagePoolCore) free(e *messagePoolEntry) { c.locked(func() { c.freeLocked(e) }) }
 
 // spoil condemns an object whose hook has failed. If the hook did not return, neither will its caller, so it is dropped here.
 func (c *messagePoolCore) spoil(ctx context.Context, e *messagePoolEntry, died bool) {
@@ -592,8 +594,6 @@ func messagePoolDropApart(condemned []messagePoolCondemned) {
 		<-done
 	}
 }
-
-func (c *messagePoolCore) free(e *messagePoolEntry) { c.locked(func() { c.freeLocked(e) }) }
 
 // freeLocked counts the end of a condemned object, and passes on its slot.
 func (c *messagePoolCore) freeLocked(e *messagePoolEntry) {
@@ -667,14 +667,13 @@ func (c *messagePoolCore) evict(ctx context.Context) {
 
 // messagePoolGroup is what the cores of one pool share: a plain pool has one core, and a keyed pool one for each key.
 type messagePoolGroup struct {
-	mu          sync.Mutex         // guards these, and each change of closed. No hook or callback runs under it
-	served      *messagePoolWaiter // out of their queues but not yet woken
-	arrivals    uint64
-	settings    *messagePoolSettings
-	loans       list.List // under LeakAfter, oldest first
-	reporting   bool      // a leak
-	leakCheck   messagePoolAlarm
-	maintenance messagePoolAlarm
+	mu                     sync.Mutex         // guards these, and each change of closed. No hook or callback runs under it
+	served                 *messagePoolWaiter // out of their queues but not yet woken
+	arrivals               uint64
+	settings               *messagePoolSettings
+	loans                  list.List // under LeakAfter, oldest first
+	reporting              bool      // a leak
+	leakCheck, maintenance messagePoolAlarm
 
 	hooks    messagePoolHooks // those that exist
 	cores    func() []*messagePoolCore
@@ -945,12 +944,9 @@ func (c *messagePoolCore) Prepare(ctx context.Context) error {
 	c.TopsUp = !c.group.closed.Load()
 	c.Unlock()
 	dropped, err := c.topUp(ctx, func(attempt func()) { attempt() })
-	c.group.Lock()
-	idle := c.store.Len()
-	c.group.Unlock() // before a hook's error is formatted, which runs the user's code
 	if s := c.settings.Load(); err == nil && s.MinIdle > s.maxIdle {
 		err = fmt.Errorf("MessagePool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
-	} else if err == nil && dropped != nil && idle < s.MinIdle {
+	} else if err == nil && dropped != nil && c.stats().Idle < s.MinIdle {
 		err = fmt.Errorf("%w: %w", ErrMessagePoolInvalid, dropped)
 	}
 	return err
@@ -2267,7 +2263,7 @@ func (t *messagePoolTable) join(e *messagePoolEntry) bool {
 }
 
 // Lift shuts the store and takes out the next object that an eviction run has not examined, older to newer.
-// It keeps its place until Restore or Discard.
+// It keeps its place until Add, Restore or Discard.
 func (s *messagePoolStore) Lift(run uint32) *messagePoolEntry {
 	s.Shut()
 	r := s.ring.Load()
@@ -2398,7 +2394,6 @@ func messagePoolMakeRing(entries []*messagePoolEntry, maxIdle int, epoch uint32)
 func (r *messagePoolRing) cell(at uint32) chan *messagePoolEntry {
 	return r.cells[at&uint32(len(r.cells)-1)]
 }
-
 func (r *messagePoolRing) objects() int {
 	return int(r.ends.Load()%messagePoolRingShut) - int(r.holes.Load())
 }
@@ -2469,20 +2464,19 @@ type messagePoolEnding struct {
 // messagePoolWaiter is a borrower's place in the queue. Whoever removes it fills in Grant, and sends once on Woken.
 // It fills two cache lines exactly, and the first is what a hand-over reads.
 type messagePoolWaiter struct {
-	Next     *messagePoolWaiter
-	Woken    chan struct{}
-	Done     <-chan struct{} // of its context
-	Action   MessagePoolAction
-	Again    bool // its borrow has waited before
-	Cut      bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
-	Queued   bool
-	covered  bool
-	Alarm    *messagePoolAlarm // if its deadline is out of order. It may ring late, so such a waiter is not reused
-	Ending   messagePoolEnding
-	Grant    messagePoolGrant
-	prev     *messagePoolWaiter
-	Arrival  uint64
-	Deadline time.Duration
+	Next            *messagePoolWaiter
+	Woken           chan struct{}
+	Done            <-chan struct{} // of its context
+	Action          MessagePoolAction
+	Again           bool // its borrow has waited before
+	Cut             bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
+	Queued, covered bool
+	Alarm           *messagePoolAlarm // if its deadline is out of order. It may ring late, so such a waiter is not reused
+	Ending          messagePoolEnding
+	Grant           messagePoolGrant
+	prev            *messagePoolWaiter
+	Arrival         uint64
+	Deadline        time.Duration
 }
 
 // messagePoolQueue holds waiters in order of arrival. Its owner guards it with a lock. A waiter is often in
@@ -2748,8 +2742,14 @@ func (set messagePoolHooks) If(wanted bool) messagePoolHooks {
 }
 
 // messagePoolMin and Max stand for the builtins, which many packages hide with their own.
-func messagePoolMin[T cmp.Ordered](values ...T) T { return slices.Min(values) }
-func messagePoolMax[T cmp.Ordered](values ...T) T { return slices.Max(values) }
+func messagePoolMin[T cmp.Ordered](a, b T) T {
+	if a < b {
+		return a
+	}
+	return b
+}
+
+func messagePoolMax[T ~int | ~int32 | ~int64](a, b T) T { return a + b - messagePoolMin(a, b) }
 
 // messagePoolBound is the set of hooks that were bound at generation time.
 const messagePoolBound = messagePoolHookMake | messagePoolHookReset

@@ -126,11 +126,7 @@ func (p *GzipPool) NumActive() int { return p.Stats().Active }
 func (p *GzipPool) NumIdle() int { return p.Stats().Idle }
 
 // Stats returns the pool's gauges and totals. Its cost does not depend on the number of objects.
-func (p *GzipPool) Stats() GzipPoolStats {
-	p.group.Lock()
-	defer p.group.Unlock()
-	return p.core.StatsLocked()
-}
+func (p *GzipPool) Stats() GzipPoolStats { return p.core.stats() }
 
 // Config returns the current settings.
 func (p *GzipPool) Config() GzipPoolConfig { return p.core.settings.Load().GzipPoolConfig }
@@ -341,8 +337,7 @@ const gzipPoolNewcomer, gzipPoolNobody = math.MaxUint64 - 1, math.MaxUint64
 
 // ClearLocked adds every idle object to the condemned. With retire, the others follow as they come back.
 func (c *gzipPoolCore) ClearLocked(condemned []gzipPoolCondemned, retire bool) []gzipPoolCondemned {
-	lifo := c.settings.Load().LIFO
-	for e := c.store.Remove(lifo); e != nil; e = c.store.Remove(lifo) {
+	for e := c.store.Remove(c.group.settings.LIFO); e != nil; e = c.store.Remove(c.group.settings.LIFO) {
 		condemned = append(condemned, gzipPoolCondemned{c, c.condemnLocked(e, &c.totals.DestroyedCleared)})
 	}
 	if retire {
@@ -430,13 +425,13 @@ type gzipPoolCore struct {
 	dying             int       // objects that are condemned
 	doomed            list.List // background destroys that have not begun
 	destroying        int       // and those that have
-	running, pending  int       // background makes that are in the hook; and those whose object has no place yet
 	stocking          int       // makes of top-ups
 	runs              uint32    // eviction runs so far
 	surplus           bool      // MaxActive was lowered, and the pool is not yet under it
 	evicting, overdue bool      // for maintenance; and a period has ended meanwhile
 	TopsUp            bool      // maintenance keeps MinIdle
 	totals            GzipPoolStats
+	running, pending  int           // background makes that are in the hook; and those whose object has no place yet
 	waiters           gzipPoolQueue // last, beside the mutex
 }
 
@@ -497,6 +492,12 @@ func (c *gzipPoolCore) OpenLocked() int {
 // spawn runs job in a goroutine of the pool's own.
 func (c *gzipPoolCore) spawn(job func()) { c.group.Tasks.Go(func() { c.hooks.Shield(job) }) }
 
+func (c *gzipPoolCore) stats() GzipPoolStats {
+	c.group.Lock()
+	defer c.group.Unlock()
+	return c.StatsLocked()
+}
+
 // StatsLocked shuts nothing, so that watching a pool does not slow it. An object on the move can be seen twice.
 func (c *gzipPoolCore) StatsLocked() GzipPoolStats {
 	c.totals.Peak = gzipPoolMax(c.totals.Peak, c.liveLocked())
@@ -531,6 +532,7 @@ func (c *gzipPoolCore) condemnLocked(e *gzipPoolEntry, fate *uint64) *gzipPoolEn
 func (c *gzipPoolCore) condemn(e *gzipPoolEntry, fate *uint64) {
 	c.locked(func() { c.condemnLocked(e, fate) })
 }
+func (c *gzipPoolCore) free(e *gzipPoolEntry) { c.locked(func() { c.freeLocked(e) }) }
 
 // spoil condemns an object whose hook has failed. If the hook did not return, neither will its caller, so it is dropped here.
 func (c *gzipPoolCore) spoil(ctx context.Context, e *gzipPoolEntry, died bool) {
@@ -592,8 +594,6 @@ func gzipPoolDropApart(condemned []gzipPoolCondemned) {
 		<-done
 	}
 }
-
-func (c *gzipPoolCore) free(e *gzipPoolEntry) { c.locked(func() { c.freeLocked(e) }) }
 
 // freeLocked counts the end of a condemned object, and passes on its slot.
 func (c *gzipPoolCore) freeLocked(e *gzipPoolEntry) {
@@ -667,14 +667,13 @@ func (c *gzipPoolCore) evict(ctx context.Context) {
 
 // gzipPoolGroup is what the cores of one pool share: a plain pool has one core, and a keyed pool one for each key.
 type gzipPoolGroup struct {
-	mu          sync.Mutex      // guards these, and each change of closed. No hook or callback runs under it
-	served      *gzipPoolWaiter // out of their queues but not yet woken
-	arrivals    uint64
-	settings    *gzipPoolSettings
-	loans       list.List // under LeakAfter, oldest first
-	reporting   bool      // a leak
-	leakCheck   gzipPoolAlarm
-	maintenance gzipPoolAlarm
+	mu                     sync.Mutex      // guards these, and each change of closed. No hook or callback runs under it
+	served                 *gzipPoolWaiter // out of their queues but not yet woken
+	arrivals               uint64
+	settings               *gzipPoolSettings
+	loans                  list.List // under LeakAfter, oldest first
+	reporting              bool      // a leak
+	leakCheck, maintenance gzipPoolAlarm
 
 	hooks    gzipPoolHooks // those that exist
 	cores    func() []*gzipPoolCore
@@ -945,12 +944,9 @@ func (c *gzipPoolCore) Prepare(ctx context.Context) error {
 	c.TopsUp = !c.group.closed.Load()
 	c.Unlock()
 	dropped, err := c.topUp(ctx, func(attempt func()) { attempt() })
-	c.group.Lock()
-	idle := c.store.Len()
-	c.group.Unlock() // before a hook's error is formatted, which runs the user's code
 	if s := c.settings.Load(); err == nil && s.MinIdle > s.maxIdle {
 		err = fmt.Errorf("GzipPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
-	} else if err == nil && dropped != nil && idle < s.MinIdle {
+	} else if err == nil && dropped != nil && c.stats().Idle < s.MinIdle {
 		err = fmt.Errorf("%w: %w", ErrGzipPoolInvalid, dropped)
 	}
 	return err
@@ -2265,7 +2261,7 @@ func (t *gzipPoolTable) join(e *gzipPoolEntry) bool {
 }
 
 // Lift shuts the store and takes out the next object that an eviction run has not examined, older to newer.
-// It keeps its place until Restore or Discard.
+// It keeps its place until Add, Restore or Discard.
 func (s *gzipPoolStore) Lift(run uint32) *gzipPoolEntry {
 	s.Shut()
 	r := s.ring.Load()
@@ -2394,7 +2390,6 @@ func gzipPoolMakeRing(entries []*gzipPoolEntry, maxIdle int, epoch uint32) *gzip
 }
 
 func (r *gzipPoolRing) cell(at uint32) chan *gzipPoolEntry { return r.cells[at&uint32(len(r.cells)-1)] }
-
 func (r *gzipPoolRing) objects() int {
 	return int(r.ends.Load()%gzipPoolRingShut) - int(r.holes.Load())
 }
@@ -2465,20 +2460,19 @@ type gzipPoolEnding struct {
 // gzipPoolWaiter is a borrower's place in the queue. Whoever removes it fills in Grant, and sends once on Woken.
 // It fills two cache lines exactly, and the first is what a hand-over reads.
 type gzipPoolWaiter struct {
-	Next     *gzipPoolWaiter
-	Woken    chan struct{}
-	Done     <-chan struct{} // of its context
-	Action   GzipPoolAction
-	Again    bool // its borrow has waited before
-	Cut      bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
-	Queued   bool
-	covered  bool
-	Alarm    *gzipPoolAlarm // if its deadline is out of order. It may ring late, so such a waiter is not reused
-	Ending   gzipPoolEnding
-	Grant    gzipPoolGrant
-	prev     *gzipPoolWaiter
-	Arrival  uint64
-	Deadline time.Duration
+	Next            *gzipPoolWaiter
+	Woken           chan struct{}
+	Done            <-chan struct{} // of its context
+	Action          GzipPoolAction
+	Again           bool // its borrow has waited before
+	Cut             bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
+	Queued, covered bool
+	Alarm           *gzipPoolAlarm // if its deadline is out of order. It may ring late, so such a waiter is not reused
+	Ending          gzipPoolEnding
+	Grant           gzipPoolGrant
+	prev            *gzipPoolWaiter
+	Arrival         uint64
+	Deadline        time.Duration
 }
 
 // gzipPoolQueue holds waiters in order of arrival. Its owner guards it with a lock. A waiter is often in
@@ -2744,8 +2738,14 @@ func (set gzipPoolHooks) If(wanted bool) gzipPoolHooks {
 }
 
 // gzipPoolMin and Max stand for the builtins, which many packages hide with their own.
-func gzipPoolMin[T cmp.Ordered](values ...T) T { return slices.Min(values) }
-func gzipPoolMax[T cmp.Ordered](values ...T) T { return slices.Max(values) }
+func gzipPoolMin[T cmp.Ordered](a, b T) T {
+	if a < b {
+		return a
+	}
+	return b
+}
+
+func gzipPoolMax[T ~int | ~int32 | ~int64](a, b T) T { return a + b - gzipPoolMin(a, b) }
 
 // gzipPoolBound is the set of hooks that were bound at generation time.
 const gzipPoolBound = gzipPoolHookMake

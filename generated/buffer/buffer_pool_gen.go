@@ -128,11 +128,7 @@ func (p *BufferPool) NumActive() int { return p.Stats().Active }
 func (p *BufferPool) NumIdle() int { return p.Stats().Idle }
 
 // Stats returns the pool's gauges and totals. Its cost does not depend on the number of objects.
-func (p *BufferPool) Stats() BufferPoolStats {
-	p.group.Lock()
-	defer p.group.Unlock()
-	return p.core.StatsLocked()
-}
+func (p *BufferPool) Stats() BufferPoolStats { return p.core.stats() }
 
 // Config returns the current settings.
 func (p *BufferPool) Config() BufferPoolConfig { return p.core.settings.Load().BufferPoolConfig }
@@ -343,8 +339,7 @@ const bufferPoolNewcomer, bufferPoolNobody = math.MaxUint64 - 1, math.MaxUint64
 
 // ClearLocked adds every idle object to the condemned. With retire, the others follow as they come back.
 func (c *bufferPoolCore) ClearLocked(condemned []bufferPoolCondemned, retire bool) []bufferPoolCondemned {
-	lifo := c.settings.Load().LIFO
-	for e := c.store.Remove(lifo); e != nil; e = c.store.Remove(lifo) {
+	for e := c.store.Remove(c.group.settings.LIFO); e != nil; e = c.store.Remove(c.group.settings.LIFO) {
 		condemned = append(condemned, bufferPoolCondemned{c, c.condemnLocked(e, &c.totals.DestroyedCleared)})
 	}
 	if retire {
@@ -432,13 +427,13 @@ type bufferPoolCore struct {
 	dying             int       // objects that are condemned
 	doomed            list.List // background destroys that have not begun
 	destroying        int       // and those that have
-	running, pending  int       // background makes that are in the hook; and those whose object has no place yet
 	stocking          int       // makes of top-ups
 	runs              uint32    // eviction runs so far
 	surplus           bool      // MaxActive was lowered, and the pool is not yet under it
 	evicting, overdue bool      // for maintenance; and a period has ended meanwhile
 	TopsUp            bool      // maintenance keeps MinIdle
 	totals            BufferPoolStats
+	running, pending  int             // background makes that are in the hook; and those whose object has no place yet
 	waiters           bufferPoolQueue // last, beside the mutex
 }
 
@@ -499,6 +494,12 @@ func (c *bufferPoolCore) OpenLocked() int {
 // spawn runs job in a goroutine of the pool's own.
 func (c *bufferPoolCore) spawn(job func()) { c.group.Tasks.Go(func() { c.hooks.Shield(job) }) }
 
+func (c *bufferPoolCore) stats() BufferPoolStats {
+	c.group.Lock()
+	defer c.group.Unlock()
+	return c.StatsLocked()
+}
+
 // StatsLocked shuts nothing, so that watching a pool does not slow it. An object on the move can be seen twice.
 func (c *bufferPoolCore) StatsLocked() BufferPoolStats {
 	c.totals.Peak = bufferPoolMax(c.totals.Peak, c.liveLocked())
@@ -533,6 +534,7 @@ func (c *bufferPoolCore) condemnLocked(e *bufferPoolEntry, fate *uint64) *buffer
 func (c *bufferPoolCore) condemn(e *bufferPoolEntry, fate *uint64) {
 	c.locked(func() { c.condemnLocked(e, fate) })
 }
+func (c *bufferPoolCore) free(e *bufferPoolEntry) { c.locked(func() { c.freeLocked(e) }) }
 
 // spoil condemns an object whose hook has failed. If the hook did not return, neither will its caller, so it is dropped here.
 func (c *bufferPoolCore) spoil(ctx context.Context, e *bufferPoolEntry, died bool) {
@@ -594,8 +596,6 @@ func bufferPoolDropApart(condemned []bufferPoolCondemned) {
 		<-done
 	}
 }
-
-func (c *bufferPoolCore) free(e *bufferPoolEntry) { c.locked(func() { c.freeLocked(e) }) }
 
 // freeLocked counts the end of a condemned object, and passes on its slot.
 func (c *bufferPoolCore) freeLocked(e *bufferPoolEntry) {
@@ -669,14 +669,13 @@ func (c *bufferPoolCore) evict(ctx context.Context) {
 
 // bufferPoolGroup is what the cores of one pool share: a plain pool has one core, and a keyed pool one for each key.
 type bufferPoolGroup struct {
-	mu          sync.Mutex        // guards these, and each change of closed. No hook or callback runs under it
-	served      *bufferPoolWaiter // out of their queues but not yet woken
-	arrivals    uint64
-	settings    *bufferPoolSettings
-	loans       list.List // under LeakAfter, oldest first
-	reporting   bool      // a leak
-	leakCheck   bufferPoolAlarm
-	maintenance bufferPoolAlarm
+	mu                     sync.Mutex        // guards these, and each change of closed. No hook or callback runs under it
+	served                 *bufferPoolWaiter // out of their queues but not yet woken
+	arrivals               uint64
+	settings               *bufferPoolSettings
+	loans                  list.List // under LeakAfter, oldest first
+	reporting              bool      // a leak
+	leakCheck, maintenance bufferPoolAlarm
 
 	hooks    bufferPoolHooks // those that exist
 	cores    func() []*bufferPoolCore
@@ -947,12 +946,9 @@ func (c *bufferPoolCore) Prepare(ctx context.Context) error {
 	c.TopsUp = !c.group.closed.Load()
 	c.Unlock()
 	dropped, err := c.topUp(ctx, func(attempt func()) { attempt() })
-	c.group.Lock()
-	idle := c.store.Len()
-	c.group.Unlock() // before a hook's error is formatted, which runs the user's code
 	if s := c.settings.Load(); err == nil && s.MinIdle > s.maxIdle {
 		err = fmt.Errorf("BufferPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
-	} else if err == nil && dropped != nil && idle < s.MinIdle {
+	} else if err == nil && dropped != nil && c.stats().Idle < s.MinIdle {
 		err = fmt.Errorf("%w: %w", ErrBufferPoolInvalid, dropped)
 	}
 	return err
@@ -2267,7 +2263,7 @@ func (t *bufferPoolTable) join(e *bufferPoolEntry) bool {
 }
 
 // Lift shuts the store and takes out the next object that an eviction run has not examined, older to newer.
-// It keeps its place until Restore or Discard.
+// It keeps its place until Add, Restore or Discard.
 func (s *bufferPoolStore) Lift(run uint32) *bufferPoolEntry {
 	s.Shut()
 	r := s.ring.Load()
@@ -2398,7 +2394,6 @@ func bufferPoolMakeRing(entries []*bufferPoolEntry, maxIdle int, epoch uint32) *
 func (r *bufferPoolRing) cell(at uint32) chan *bufferPoolEntry {
 	return r.cells[at&uint32(len(r.cells)-1)]
 }
-
 func (r *bufferPoolRing) objects() int {
 	return int(r.ends.Load()%bufferPoolRingShut) - int(r.holes.Load())
 }
@@ -2469,20 +2464,19 @@ type bufferPoolEnding struct {
 // bufferPoolWaiter is a borrower's place in the queue. Whoever removes it fills in Grant, and sends once on Woken.
 // It fills two cache lines exactly, and the first is what a hand-over reads.
 type bufferPoolWaiter struct {
-	Next     *bufferPoolWaiter
-	Woken    chan struct{}
-	Done     <-chan struct{} // of its context
-	Action   BufferPoolAction
-	Again    bool // its borrow has waited before
-	Cut      bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
-	Queued   bool
-	covered  bool
-	Alarm    *bufferPoolAlarm // if its deadline is out of order. It may ring late, so such a waiter is not reused
-	Ending   bufferPoolEnding
-	Grant    bufferPoolGrant
-	prev     *bufferPoolWaiter
-	Arrival  uint64
-	Deadline time.Duration
+	Next            *bufferPoolWaiter
+	Woken           chan struct{}
+	Done            <-chan struct{} // of its context
+	Action          BufferPoolAction
+	Again           bool // its borrow has waited before
+	Cut             bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
+	Queued, covered bool
+	Alarm           *bufferPoolAlarm // if its deadline is out of order. It may ring late, so such a waiter is not reused
+	Ending          bufferPoolEnding
+	Grant           bufferPoolGrant
+	prev            *bufferPoolWaiter
+	Arrival         uint64
+	Deadline        time.Duration
 }
 
 // bufferPoolQueue holds waiters in order of arrival. Its owner guards it with a lock. A waiter is often in
@@ -2748,8 +2742,14 @@ func (set bufferPoolHooks) If(wanted bool) bufferPoolHooks {
 }
 
 // bufferPoolMin and Max stand for the builtins, which many packages hide with their own.
-func bufferPoolMin[T cmp.Ordered](values ...T) T { return slices.Min(values) }
-func bufferPoolMax[T cmp.Ordered](values ...T) T { return slices.Max(values) }
+func bufferPoolMin[T cmp.Ordered](a, b T) T {
+	if a < b {
+		return a
+	}
+	return b
+}
+
+func bufferPoolMax[T ~int | ~int32 | ~int64](a, b T) T { return a + b - bufferPoolMin(a, b) }
 
 // bufferPoolBound is the set of hooks that were bound at generation time.
 const bufferPoolBound = bufferPoolHookMake | bufferPoolHookPassivate | bufferPoolHookReset

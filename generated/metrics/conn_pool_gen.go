@@ -125,11 +125,7 @@ func (p *ConnPool) NumActive() int { return p.Stats().Active }
 func (p *ConnPool) NumIdle() int { return p.Stats().Idle }
 
 // Stats returns the pool's gauges and totals. Its cost does not depend on the number of objects.
-func (p *ConnPool) Stats() ConnPoolStats {
-	p.group.Lock()
-	defer p.group.Unlock()
-	return p.core.StatsLocked()
-}
+func (p *ConnPool) Stats() ConnPoolStats { return p.core.stats() }
 
 // Config returns the current settings.
 func (p *ConnPool) Config() ConnPoolConfig { return p.core.settings.Load().ConnPoolConfig }
@@ -340,8 +336,7 @@ const connPoolNewcomer, connPoolNobody = math.MaxUint64 - 1, math.MaxUint64
 
 // ClearLocked adds every idle object to the condemned. With retire, the others follow as they come back.
 func (c *connPoolCore) ClearLocked(condemned []connPoolCondemned, retire bool) []connPoolCondemned {
-	lifo := c.settings.Load().LIFO
-	for e := c.store.Remove(lifo); e != nil; e = c.store.Remove(lifo) {
+	for e := c.store.Remove(c.group.settings.LIFO); e != nil; e = c.store.Remove(c.group.settings.LIFO) {
 		condemned = append(condemned, connPoolCondemned{c, c.condemnLocked(e, &c.totals.DestroyedCleared)})
 	}
 	if retire {
@@ -429,13 +424,13 @@ type connPoolCore struct {
 	dying             int       // objects that are condemned
 	doomed            list.List // background destroys that have not begun
 	destroying        int       // and those that have
-	running, pending  int       // background makes that are in the hook; and those whose object has no place yet
 	stocking          int       // makes of top-ups
 	runs              uint32    // eviction runs so far
 	surplus           bool      // MaxActive was lowered, and the pool is not yet under it
 	evicting, overdue bool      // for maintenance; and a period has ended meanwhile
 	TopsUp            bool      // maintenance keeps MinIdle
 	totals            ConnPoolStats
+	running, pending  int           // background makes that are in the hook; and those whose object has no place yet
 	waiters           connPoolQueue // last, beside the mutex
 }
 
@@ -496,6 +491,12 @@ func (c *connPoolCore) OpenLocked() int {
 // spawn runs job in a goroutine of the pool's own.
 func (c *connPoolCore) spawn(job func()) { c.group.Tasks.Go(func() { c.hooks.Shield(job) }) }
 
+func (c *connPoolCore) stats() ConnPoolStats {
+	c.group.Lock()
+	defer c.group.Unlock()
+	return c.StatsLocked()
+}
+
 // StatsLocked shuts nothing, so that watching a pool does not slow it. An object on the move can be seen twice.
 func (c *connPoolCore) StatsLocked() ConnPoolStats {
 	c.totals.Peak = connPoolMax(c.totals.Peak, c.liveLocked())
@@ -530,6 +531,7 @@ func (c *connPoolCore) condemnLocked(e *connPoolEntry, fate *uint64) *connPoolEn
 func (c *connPoolCore) condemn(e *connPoolEntry, fate *uint64) {
 	c.locked(func() { c.condemnLocked(e, fate) })
 }
+func (c *connPoolCore) free(e *connPoolEntry) { c.locked(func() { c.freeLocked(e) }) }
 
 // spoil condemns an object whose hook has failed. If the hook did not return, neither will its caller, so it is dropped here.
 func (c *connPoolCore) spoil(ctx context.Context, e *connPoolEntry, died bool) {
@@ -591,8 +593,6 @@ func connPoolDropApart(condemned []connPoolCondemned) {
 		<-done
 	}
 }
-
-func (c *connPoolCore) free(e *connPoolEntry) { c.locked(func() { c.freeLocked(e) }) }
 
 // freeLocked counts the end of a condemned object, and passes on its slot.
 func (c *connPoolCore) freeLocked(e *connPoolEntry) {
@@ -666,14 +666,13 @@ func (c *connPoolCore) evict(ctx context.Context) {
 
 // connPoolGroup is what the cores of one pool share: a plain pool has one core, and a keyed pool one for each key.
 type connPoolGroup struct {
-	mu          sync.Mutex      // guards these, and each change of closed. No hook or callback runs under it
-	served      *connPoolWaiter // out of their queues but not yet woken
-	arrivals    uint64
-	settings    *connPoolSettings
-	loans       list.List // under LeakAfter, oldest first
-	reporting   bool      // a leak
-	leakCheck   connPoolAlarm
-	maintenance connPoolAlarm
+	mu                     sync.Mutex      // guards these, and each change of closed. No hook or callback runs under it
+	served                 *connPoolWaiter // out of their queues but not yet woken
+	arrivals               uint64
+	settings               *connPoolSettings
+	loans                  list.List // under LeakAfter, oldest first
+	reporting              bool      // a leak
+	leakCheck, maintenance connPoolAlarm
 
 	hooks    connPoolHooks // those that exist
 	cores    func() []*connPoolCore
@@ -944,12 +943,9 @@ func (c *connPoolCore) Prepare(ctx context.Context) error {
 	c.TopsUp = !c.group.closed.Load()
 	c.Unlock()
 	dropped, err := c.topUp(ctx, func(attempt func()) { attempt() })
-	c.group.Lock()
-	idle := c.store.Len()
-	c.group.Unlock() // before a hook's error is formatted, which runs the user's code
 	if s := c.settings.Load(); err == nil && s.MinIdle > s.maxIdle {
 		err = fmt.Errorf("ConnPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
-	} else if err == nil && dropped != nil && idle < s.MinIdle {
+	} else if err == nil && dropped != nil && c.stats().Idle < s.MinIdle {
 		err = fmt.Errorf("%w: %w", ErrConnPoolInvalid, dropped)
 	}
 	return err
@@ -2264,7 +2260,7 @@ func (t *connPoolTable) join(e *connPoolEntry) bool {
 }
 
 // Lift shuts the store and takes out the next object that an eviction run has not examined, older to newer.
-// It keeps its place until Restore or Discard.
+// It keeps its place until Add, Restore or Discard.
 func (s *connPoolStore) Lift(run uint32) *connPoolEntry {
 	s.Shut()
 	r := s.ring.Load()
@@ -2393,7 +2389,6 @@ func connPoolMakeRing(entries []*connPoolEntry, maxIdle int, epoch uint32) *conn
 }
 
 func (r *connPoolRing) cell(at uint32) chan *connPoolEntry { return r.cells[at&uint32(len(r.cells)-1)] }
-
 func (r *connPoolRing) objects() int {
 	return int(r.ends.Load()%connPoolRingShut) - int(r.holes.Load())
 }
@@ -2464,20 +2459,19 @@ type connPoolEnding struct {
 // connPoolWaiter is a borrower's place in the queue. Whoever removes it fills in Grant, and sends once on Woken.
 // It fills two cache lines exactly, and the first is what a hand-over reads.
 type connPoolWaiter struct {
-	Next     *connPoolWaiter
-	Woken    chan struct{}
-	Done     <-chan struct{} // of its context
-	Action   ConnPoolAction
-	Again    bool // its borrow has waited before
-	Cut      bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
-	Queued   bool
-	covered  bool
-	Alarm    *connPoolAlarm // if its deadline is out of order. It may ring late, so such a waiter is not reused
-	Ending   connPoolEnding
-	Grant    connPoolGrant
-	prev     *connPoolWaiter
-	Arrival  uint64
-	Deadline time.Duration
+	Next            *connPoolWaiter
+	Woken           chan struct{}
+	Done            <-chan struct{} // of its context
+	Action          ConnPoolAction
+	Again           bool // its borrow has waited before
+	Cut             bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
+	Queued, covered bool
+	Alarm           *connPoolAlarm // if its deadline is out of order. It may ring late, so such a waiter is not reused
+	Ending          connPoolEnding
+	Grant           connPoolGrant
+	prev            *connPoolWaiter
+	Arrival         uint64
+	Deadline        time.Duration
 }
 
 // connPoolQueue holds waiters in order of arrival. Its owner guards it with a lock. A waiter is often in
@@ -2743,8 +2737,14 @@ func (set connPoolHooks) If(wanted bool) connPoolHooks {
 }
 
 // connPoolMin and Max stand for the builtins, which many packages hide with their own.
-func connPoolMin[T cmp.Ordered](values ...T) T { return slices.Min(values) }
-func connPoolMax[T cmp.Ordered](values ...T) T { return slices.Max(values) }
+func connPoolMin[T cmp.Ordered](a, b T) T {
+	if a < b {
+		return a
+	}
+	return b
+}
+
+func connPoolMax[T ~int | ~int32 | ~int64](a, b T) T { return a + b - connPoolMin(a, b) }
 
 // connPoolBound is the set of hooks that were bound at generation time.
 const connPoolBound = connPoolHookMake

@@ -126,11 +126,7 @@ func (p *ThingPool) NumActive() int { return p.Stats().Active }
 func (p *ThingPool) NumIdle() int { return p.Stats().Idle }
 
 // Stats returns the pool's gauges and totals. Its cost does not depend on the number of objects.
-func (p *ThingPool) Stats() ThingPoolStats {
-	p.group.Lock()
-	defer p.group.Unlock()
-	return p.core.StatsLocked()
-}
+func (p *ThingPool) Stats() ThingPoolStats { return p.core.stats() }
 
 // Config returns the current settings.
 func (p *ThingPool) Config() ThingPoolConfig { return p.core.settings.Load().ThingPoolConfig }
@@ -341,8 +337,7 @@ const thingPoolNewcomer, thingPoolNobody = math.MaxUint64 - 1, math.MaxUint64
 
 // ClearLocked adds every idle object to the condemned. With retire, the others follow as they come back.
 func (c *thingPoolCore) ClearLocked(condemned []thingPoolCondemned, retire bool) []thingPoolCondemned {
-	lifo := c.settings.Load().LIFO
-	for e := c.store.Remove(lifo); e != nil; e = c.store.Remove(lifo) {
+	for e := c.store.Remove(c.group.settings.LIFO); e != nil; e = c.store.Remove(c.group.settings.LIFO) {
 		condemned = append(condemned, thingPoolCondemned{c, c.condemnLocked(e, &c.totals.DestroyedCleared)})
 	}
 	if retire {
@@ -430,13 +425,13 @@ type thingPoolCore struct {
 	dying             int       // objects that are condemned
 	doomed            list.List // background destroys that have not begun
 	destroying        int       // and those that have
-	running, pending  int       // background makes that are in the hook; and those whose object has no place yet
 	stocking          int       // makes of top-ups
 	runs              uint32    // eviction runs so far
 	surplus           bool      // MaxActive was lowered, and the pool is not yet under it
 	evicting, overdue bool      // for maintenance; and a period has ended meanwhile
 	TopsUp            bool      // maintenance keeps MinIdle
 	totals            ThingPoolStats
+	running, pending  int            // background makes that are in the hook; and those whose object has no place yet
 	waiters           thingPoolQueue // last, beside the mutex
 }
 
@@ -497,6 +492,12 @@ func (c *thingPoolCore) OpenLocked() int {
 // spawn runs job in a goroutine of the pool's own.
 func (c *thingPoolCore) spawn(job func()) { c.group.Tasks.Go(func() { c.hooks.Shield(job) }) }
 
+func (c *thingPoolCore) stats() ThingPoolStats {
+	c.group.Lock()
+	defer c.group.Unlock()
+	return c.StatsLocked()
+}
+
 // StatsLocked shuts nothing, so that watching a pool does not slow it. An object on the move can be seen twice.
 func (c *thingPoolCore) StatsLocked() ThingPoolStats {
 	c.totals.Peak = thingPoolMax(c.totals.Peak, c.liveLocked())
@@ -531,6 +532,7 @@ func (c *thingPoolCore) condemnLocked(e *thingPoolEntry, fate *uint64) *thingPoo
 func (c *thingPoolCore) condemn(e *thingPoolEntry, fate *uint64) {
 	c.locked(func() { c.condemnLocked(e, fate) })
 }
+func (c *thingPoolCore) free(e *thingPoolEntry) { c.locked(func() { c.freeLocked(e) }) }
 
 // spoil condemns an object whose hook has failed. If the hook did not return, neither will its caller, so it is dropped here.
 func (c *thingPoolCore) spoil(ctx context.Context, e *thingPoolEntry, died bool) {
@@ -592,8 +594,6 @@ func thingPoolDropApart(condemned []thingPoolCondemned) {
 		<-done
 	}
 }
-
-func (c *thingPoolCore) free(e *thingPoolEntry) { c.locked(func() { c.freeLocked(e) }) }
 
 // freeLocked counts the end of a condemned object, and passes on its slot.
 func (c *thingPoolCore) freeLocked(e *thingPoolEntry) {
@@ -667,14 +667,13 @@ func (c *thingPoolCore) evict(ctx context.Context) {
 
 // thingPoolGroup is what the cores of one pool share: a plain pool has one core, and a keyed pool one for each key.
 type thingPoolGroup struct {
-	mu          sync.Mutex       // guards these, and each change of closed. No hook or callback runs under it
-	served      *thingPoolWaiter // out of their queues but not yet woken
-	arrivals    uint64
-	settings    *thingPoolSettings
-	loans       list.List // under LeakAfter, oldest first
-	reporting   bool      // a leak
-	leakCheck   thingPoolAlarm
-	maintenance thingPoolAlarm
+	mu                     sync.Mutex       // guards these, and each change of closed. No hook or callback runs under it
+	served                 *thingPoolWaiter // out of their queues but not yet woken
+	arrivals               uint64
+	settings               *thingPoolSettings
+	loans                  list.List // under LeakAfter, oldest first
+	reporting              bool      // a leak
+	leakCheck, maintenance thingPoolAlarm
 
 	hooks    thingPoolHooks // those that exist
 	cores    func() []*thingPoolCore
@@ -945,12 +944,9 @@ func (c *thingPoolCore) Prepare(ctx context.Context) error {
 	c.TopsUp = !c.group.closed.Load()
 	c.Unlock()
 	dropped, err := c.topUp(ctx, func(attempt func()) { attempt() })
-	c.group.Lock()
-	idle := c.store.Len()
-	c.group.Unlock() // before a hook's error is formatted, which runs the user's code
 	if s := c.settings.Load(); err == nil && s.MinIdle > s.maxIdle {
 		err = fmt.Errorf("ThingPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
-	} else if err == nil && dropped != nil && idle < s.MinIdle {
+	} else if err == nil && dropped != nil && c.stats().Idle < s.MinIdle {
 		err = fmt.Errorf("%w: %w", ErrThingPoolInvalid, dropped)
 	}
 	return err
@@ -2265,7 +2261,7 @@ func (t *thingPoolTable) join(e *thingPoolEntry) bool {
 }
 
 // Lift shuts the store and takes out the next object that an eviction run has not examined, older to newer.
-// It keeps its place until Restore or Discard.
+// It keeps its place until Add, Restore or Discard.
 func (s *thingPoolStore) Lift(run uint32) *thingPoolEntry {
 	s.Shut()
 	r := s.ring.Load()
@@ -2396,7 +2392,6 @@ func thingPoolMakeRing(entries []*thingPoolEntry, maxIdle int, epoch uint32) *th
 func (r *thingPoolRing) cell(at uint32) chan *thingPoolEntry {
 	return r.cells[at&uint32(len(r.cells)-1)]
 }
-
 func (r *thingPoolRing) objects() int {
 	return int(r.ends.Load()%thingPoolRingShut) - int(r.holes.Load())
 }
@@ -2467,20 +2462,19 @@ type thingPoolEnding struct {
 // thingPoolWaiter is a borrower's place in the queue. Whoever removes it fills in Grant, and sends once on Woken.
 // It fills two cache lines exactly, and the first is what a hand-over reads.
 type thingPoolWaiter struct {
-	Next     *thingPoolWaiter
-	Woken    chan struct{}
-	Done     <-chan struct{} // of its context
-	Action   ThingPoolAction
-	Again    bool // its borrow has waited before
-	Cut      bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
-	Queued   bool
-	covered  bool
-	Alarm    *thingPoolAlarm // if its deadline is out of order. It may ring late, so such a waiter is not reused
-	Ending   thingPoolEnding
-	Grant    thingPoolGrant
-	prev     *thingPoolWaiter
-	Arrival  uint64
-	Deadline time.Duration
+	Next            *thingPoolWaiter
+	Woken           chan struct{}
+	Done            <-chan struct{} // of its context
+	Action          ThingPoolAction
+	Again           bool // its borrow has waited before
+	Cut             bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
+	Queued, covered bool
+	Alarm           *thingPoolAlarm // if its deadline is out of order. It may ring late, so such a waiter is not reused
+	Ending          thingPoolEnding
+	Grant           thingPoolGrant
+	prev            *thingPoolWaiter
+	Arrival         uint64
+	Deadline        time.Duration
 }
 
 // thingPoolQueue holds waiters in order of arrival. Its owner guards it with a lock. A waiter is often in
@@ -2746,8 +2740,14 @@ func (set thingPoolHooks) If(wanted bool) thingPoolHooks {
 }
 
 // thingPoolMin and Max stand for the builtins, which many packages hide with their own.
-func thingPoolMin[T cmp.Ordered](values ...T) T { return slices.Min(values) }
-func thingPoolMax[T cmp.Ordered](values ...T) T { return slices.Max(values) }
+func thingPoolMin[T cmp.Ordered](a, b T) T {
+	if a < b {
+		return a
+	}
+	return b
+}
+
+func thingPoolMax[T ~int | ~int32 | ~int64](a, b T) T { return a + b - thingPoolMin(a, b) }
 
 // thingPoolBound is the set of hooks that were bound at generation time.
 const thingPoolBound = thingPoolHookMake | thingPoolHookReset

@@ -3,10 +3,7 @@
 // Package bound joins the pool to the user's package: its type, and the hooks that were bound at generation time.
 package bound
 
-import (
-	"cmp"
-	"slices"
-)
+import "cmp"
 
 // Hooks is a set of hooks. Every operation runs its hooks in the order of these constants.
 type Hooks uint8
@@ -29,5 +26,11 @@ func (set Hooks) If(wanted bool) Hooks {
 }
 
 // Min and Max stand for the builtins, which many packages hide with their own.
-func Min[T cmp.Ordered](values ...T) T { return slices.Min(values) }
-func Max[T cmp.Ordered](values ...T) T { return slices.Max(values) }
+func Min[T cmp.Ordered](a, b T) T {
+	if a < b {
+		return a
+	}
+	return b
+}
+
+func Max[T ~int | ~int32 | ~int64](a, b T) T { return a + b - Min(a, b) }

@@ -12,8 +12,7 @@ import (
 
 // ClearLocked adds every idle object to the condemned. With retire, the others follow as they come back.
 func (c *Core) ClearLocked(condemned []Condemned, retire bool) []Condemned {
-	lifo := c.settings.Load().LIFO
-	for e := c.store.Remove(lifo); e != nil; e = c.store.Remove(lifo) {
+	for e := c.store.Remove(c.group.settings.LIFO); e != nil; e = c.store.Remove(c.group.settings.LIFO) {
 		condemned = append(condemned, Condemned{c, c.condemnLocked(e, &c.totals.DestroyedCleared)})
 	}
 	if retire {

@@ -33,13 +33,13 @@ type Core struct {
 	dying             int       // objects that are condemned
 	doomed            list.List // background destroys that have not begun
 	destroying        int       // and those that have
-	running, pending  int       // background makes that are in the hook; and those whose object has no place yet
 	stocking          int       // makes of top-ups
 	runs              uint32    // eviction runs so far
 	surplus           bool      // MaxActive was lowered, and the pool is not yet under it
 	evicting, overdue bool      // for maintenance; and a period has ended meanwhile
 	TopsUp            bool      // maintenance keeps MinIdle
 	totals            api.ThingPoolStats
+	running, pending  int           // background makes that are in the hook; and those whose object has no place yet
 	waiters           waiters.Queue // last, beside the mutex
 }
 
@@ -99,6 +99,12 @@ func (c *Core) OpenLocked() int {
 
 // spawn runs job in a goroutine of the pool's own.
 func (c *Core) spawn(job func()) { c.group.Tasks.Go(func() { c.hooks.Shield(job) }) }
+
+func (c *Core) stats() api.ThingPoolStats {
+	c.group.Lock()
+	defer c.group.Unlock()
+	return c.StatsLocked()
+}
 
 // StatsLocked shuts nothing, so that watching a pool does not slow it. An object on the move can be seen twice.
 func (c *Core) StatsLocked() api.ThingPoolStats {

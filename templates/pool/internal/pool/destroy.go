@@ -27,6 +27,7 @@ func (c *Core) condemnLocked(e *store.Entry, fate *uint64) *store.Entry {
 }
 
 func (c *Core) condemn(e *store.Entry, fate *uint64) { c.locked(func() { c.condemnLocked(e, fate) }) }
+func (c *Core) free(e *store.Entry)                  { c.locked(func() { c.freeLocked(e) }) }
 
 // spoil condemns an object whose hook has failed. If the hook did not return, neither will its caller, so it is dropped here.
 func (c *Core) spoil(ctx context.Context, e *store.Entry, died bool) {
@@ -88,8 +89,6 @@ func DropApart(condemned []Condemned) {
 		<-done
 	}
 }
-
-func (c *Core) free(e *store.Entry) { c.locked(func() { c.freeLocked(e) }) }
 
 // freeLocked counts the end of a condemned object, and passes on its slot.
 func (c *Core) freeLocked(e *store.Entry) {

@@ -17,14 +17,13 @@ import (
 
 // Group is what the cores of one pool share: a plain pool has one core, and a keyed pool one for each key.
 type Group struct {
-	mu          sync.Mutex      // guards these, and each change of closed. No hook or callback runs under it
-	served      *waiters.Waiter // out of their queues but not yet woken
-	arrivals    uint64
-	settings    *settings
-	loans       list.List // under LeakAfter, oldest first
-	reporting   bool      // a leak
-	leakCheck   tasks.Alarm
-	maintenance tasks.Alarm
+	mu                     sync.Mutex      // guards these, and each change of closed. No hook or callback runs under it
+	served                 *waiters.Waiter // out of their queues but not yet woken
+	arrivals               uint64
+	settings               *settings
+	loans                  list.List // under LeakAfter, oldest first
+	reporting              bool      // a leak
+	leakCheck, maintenance tasks.Alarm
 
 	hooks    bound.Hooks // those that exist
 	cores    func() []*Core

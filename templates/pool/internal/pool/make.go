@@ -45,12 +45,9 @@ func (c *Core) Prepare(ctx context.Context) error {
 	c.TopsUp = !c.group.closed.Load()
 	c.Unlock()
 	dropped, err := c.topUp(ctx, func(attempt func()) { attempt() })
-	c.group.Lock()
-	idle := c.store.Len()
-	c.group.Unlock() // before a hook's error is formatted, which runs the user's code
 	if s := c.settings.Load(); err == nil && s.MinIdle > s.maxIdle {
 		err = fmt.Errorf("ThingPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
-	} else if err == nil && dropped != nil && idle < s.MinIdle {
+	} else if err == nil && dropped != nil && c.stats().Idle < s.MinIdle {
 		err = fmt.Errorf("%w: %w", api.ErrThingPoolInvalid, dropped)
 	}
 	return err

@@ -111,11 +111,7 @@ func (p *ThingPool) NumActive() int { return p.Stats().Active }
 func (p *ThingPool) NumIdle() int { return p.Stats().Idle }
 
 // Stats returns the pool's gauges and totals. Its cost does not depend on the number of objects.
-func (p *ThingPool) Stats() api.ThingPoolStats {
-	p.group.Lock()
-	defer p.group.Unlock()
-	return p.core.StatsLocked()
-}
+func (p *ThingPool) Stats() api.ThingPoolStats { return p.core.stats() }
 
 // Config returns the current settings.
 func (p *ThingPool) Config() api.ThingPoolConfig { return p.core.settings.Load().ThingPoolConfig }

@@ -8,7 +8,7 @@ import (
 )
 
 // Lift shuts the store and takes out the next object that an eviction run has not examined, older to newer.
-// It keeps its place until Restore or Discard.
+// It keeps its place until Add, Restore or Discard.
 func (s *Store) Lift(run uint32) *Entry {
 	s.Shut()
 	r := s.ring.Load()

@@ -40,8 +40,7 @@ func makeRing(entries []*Entry, maxIdle int, epoch uint32) *ring {
 }
 
 func (r *ring) cell(at uint32) chan *Entry { return r.cells[at&uint32(len(r.cells)-1)] }
-
-func (r *ring) objects() int { return int(r.ends.Load()%ringShut) - int(r.holes.Load()) }
+func (r *ring) objects() int               { return int(r.ends.Load()%ringShut) - int(r.holes.Load()) }
 
 func (r *ring) span() (head, length uint32) {
 	w := r.ends.Load()

@@ -33,20 +33,19 @@ type Ending struct {
 // Waiter is a borrower's place in the queue. Whoever removes it fills in Grant, and sends once on Woken.
 // It fills two cache lines exactly, and the first is what a hand-over reads.
 type Waiter struct {
-	Next     *Waiter
-	Woken    chan struct{}
-	Done     <-chan struct{} // of its context
-	Action   api.ThingPoolAction
-	Again    bool // its borrow has waited before
-	Cut      bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
-	Queued   bool
-	covered  bool
-	Alarm    *tasks.Alarm // if its deadline is out of order. It may ring late, so such a waiter is not reused
-	Ending   Ending
-	Grant    Grant
-	prev     *Waiter
-	Arrival  uint64
-	Deadline time.Duration
+	Next            *Waiter
+	Woken           chan struct{}
+	Done            <-chan struct{} // of its context
+	Action          api.ThingPoolAction
+	Again           bool // its borrow has waited before
+	Cut             bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
+	Queued, covered bool
+	Alarm           *tasks.Alarm // if its deadline is out of order. It may ring late, so such a waiter is not reused
+	Ending          Ending
+	Grant           Grant
+	prev            *Waiter
+	Arrival         uint64
+	Deadline        time.Duration
 }
 
 // Queue holds waiters in order of arrival. Its owner guards it with a lock. A waiter is often in
