@@ -3,10 +3,7 @@
 package keyed
 
 import (
-	"cmp"
 	"context"
-	"os"
-	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -96,25 +93,15 @@ type steppedLoan struct {
 
 // interleave runs a scenario in every order, under LIFO and under FIFO.
 func interleave(t *testing.T, maxTotal int, scenario func(*steppedPool) stepped.Trial) {
-	preemptions, err := strconv.Atoi(cmp.Or(os.Getenv("POOLGEN_PREEMPTIONS"), "2"))
-	require.NoError(t, err, "POOLGEN_PREEMPTIONS")
 	for name, lifo := range map[string]bool{"cache": true, "ring": false} {
 		t.Run(name, func(t *testing.T) {
-			schedules := stepped.Explore(t, preemptions, func(t *testing.T) stepped.Trial {
+			stepped.Search(t, func(t *testing.T) (stepped.Trial, func()) {
 				p := &steppedPool{t: t}
 				p.KeyedThingPool = MustNewKeyedThingPool(KeyedThingPoolFactory{Make: p.make, Destroy: p.destroy}, func(c *KeyedThingPoolConfig) {
 					c.MaxTotal, c.PerKey.MaxActive, c.PerKey.LIFO = maxTotal, 1, lifo
 				})
-				trial := scenario(p)
-				return stepped.Trial{Threads: trial.Threads, Check: func() {
-					if trial.Check != nil {
-						trial.Check()
-					}
-					p.checkAtRest()
-				}}
+				return scenario(p), p.checkAtRest
 			})
-			require.Greater(t, schedules, 20, "the engine is not built on the stepped types; run TestInterleavings")
-			t.Logf("%d schedules", schedules)
 		})
 	}
 }

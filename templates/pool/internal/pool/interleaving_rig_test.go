@@ -3,10 +3,7 @@
 package pool
 
 import (
-	"cmp"
 	"context"
-	"os"
-	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -49,22 +46,12 @@ var (
 // interleave runs a scenario in every order. Its pool starts with size idle objects,
 // numbered from 1, oldest first, which is also all that it may have.
 func interleave(t *testing.T, layouts []steppedLayout, size int, scenario func(*steppedPool) stepped.Trial) {
-	preemptions, err := strconv.Atoi(cmp.Or(os.Getenv("POOLGEN_PREEMPTIONS"), "2"))
-	require.NoError(t, err, "POOLGEN_PREEMPTIONS")
 	for _, layout := range layouts {
 		t.Run(layout.name, func(t *testing.T) {
-			schedules := stepped.Explore(t, preemptions, func(t *testing.T) stepped.Trial {
+			stepped.Search(t, func(t *testing.T) (stepped.Trial, func()) {
 				p := newSteppedPool(t, layout, size)
-				trial := scenario(p)
-				return stepped.Trial{Threads: trial.Threads, Check: func() {
-					if trial.Check != nil {
-						trial.Check()
-					}
-					p.checkAtRest()
-				}}
+				return scenario(p), p.checkAtRest
 			})
-			require.Greater(t, schedules, 20, "the engine is not built on the stepped types; run TestInterleavings")
-			t.Logf("%d schedules", schedules)
 		})
 	}
 }
