@@ -103,7 +103,11 @@ func (p *KeyedMessagePool) borrow(ctx context.Context, key string, asked Message
 // Do is [MessagePool.Do] for one key.
 func (p *KeyedMessagePool) Do(ctx context.Context, key string, use func(*Message) error) error {
 	lease, err := p.Borrow(ctx, key)
-	return messagePoolUse(lease, err, use)
+	if err != nil {
+		return err
+	}
+
+	return messagePoolUse(ctx, lease, use)
 }
 
 // Add is [MessagePool.Add] for one key. It destroys nothing to make room.

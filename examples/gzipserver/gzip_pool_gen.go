@@ -78,7 +78,8 @@ func gzipPoolOpen(f GzipPoolFactory, allowed gzipPoolHooks, options ...func(*Gzi
 // Borrow lends an idle object, or else a new one. If MaxActive allows neither, it does as WhenExhausted says; waiters
 // are served in order of arrival. An idle object that fails activate or validate is destroyed, and the next is tried,
 // until MaxWait has passed. A borrow makes at most one object. The error is ctx's, make's, or one of the pool's own.
-// The caller must end the lease, or its slot stays taken for good.
+// The caller must end the lease, or its slot stays taken for good. Return cannot know that a use was cut short, so
+// for a connection prefer [GzipPool.Do].
 func (p *GzipPool) Borrow(ctx context.Context) (GzipPoolLease, error) {
 	return p.core.Borrow(ctx, GzipPoolBlock)
 }
@@ -94,11 +95,22 @@ func (p *GzipPool) Get() GzipPoolLease {
 	return gzipPoolMust(p.core.Borrow(context.Background(), GzipPoolGrow))
 }
 
-// Do borrows an object, calls use, returns the object and gives use's error. It destroys the object instead if
-// use panics, or its error matches [ErrGzipPoolDiscard].
+// Do borrows an object, calls use, returns the object and gives use's error.
+//
+// It destroys the object instead if use panics, if its error matches [ErrGzipPoolDiscard], or if use fails and may
+// have been cut short, so that no late reply reaches the next borrower. That is so when:
+//   - ctx has ended, or its deadline has passed;
+//   - the error matches [context.Canceled]; or
+//   - an error in its chain has a Timeout method, as those of the network and the system do, whatever that returns.
+//
+// Success keeps the object, and so does any other error, io.EOF included.
 func (p *GzipPool) Do(ctx context.Context, use func(*gzip.Writer) error) error {
 	lease, err := p.core.Borrow(ctx, GzipPoolBlock)
-	return gzipPoolUse(lease, err, use)
+	if err != nil {
+		return err
+	}
+
+	return gzipPoolUse(ctx, lease, use)
 }
 
 // Add makes an object and takes it in as Return would, so one that fails a hook, or is over MaxIdle, is destroyed with no error.
@@ -616,6 +628,57 @@ func (c *gzipPoolCore) freeSlotLocked() {
 	c.surplus = c.surplus && c.slots.Taken() > c.settings.Load().maxActive
 }
 
+// gzipPoolUse is Do, after the borrow that gave l.
+func gzipPoolUse(ctx context.Context, l GzipPoolLease, use func(*gzip.Writer) error) error {
+	keep := false // it stays so if use panics, or a method of its error does
+	defer func() {
+		if keep {
+			l.Return()
+		} else if l.end(&l.core.totals.DestroyedInvalidated) {
+			l.core.Drop(context.Background(), l.entry, nil)
+		}
+	}()
+
+	err := use(l.entry.Value)
+	keep = err == nil || !gzipPoolSpoils(ctx, err)
+
+	return err
+}
+
+// gzipPoolSpoils reports whether a use that failed with err leaves its object unfit for another borrower.
+// An exchange that was cut short may yet get its reply, which the next borrower would take for its own.
+func gzipPoolSpoils(ctx context.Context, err error) bool {
+	if errors.Is(err, ErrGzipPoolDiscard) {
+		return true
+	}
+
+	return gzipPoolHasEnded(ctx) || errors.Is(err, context.Canceled) || gzipPoolHasTimeoutMethod(err)
+}
+
+// gzipPoolHasEnded also reads the clock, as a socket that was given ctx's deadline can time out before ctx does.
+func gzipPoolHasEnded(ctx context.Context) bool {
+	if ctx.Err() != nil {
+		return true
+	}
+
+	deadline, limited := ctx.Deadline()
+
+	return limited && time.Until(deadline) <= 0
+}
+
+// gzipPoolHasTimeoutMethod reports whether err's chain holds an error of the network or the system.
+// What Timeout returns does not matter: any such failure can leave an exchange half done.
+func gzipPoolHasTimeoutMethod(err error) bool {
+	type timeouter interface{ Timeout() bool }
+
+	switch err.(type) { //nolint:errorlint // the switch only spares a plain error, such as io.EOF, the allocation in errors.As
+	case timeouter, interface{ Unwrap() error }, interface{ Unwrap() []error }, interface{ As(any) bool }:
+		return errors.As(err, new(timeouter))
+	default:
+		return false
+	}
+}
+
 func (g *gzipPoolGroup) Evict() error {
 	if g.closed.Load() {
 		return ErrGzipPoolClosed
@@ -856,24 +919,6 @@ func (l GzipPoolLease) end(fate *uint64) (ended bool) {
 		l.core.condemn(l.entry, fate)
 	}
 	return ended
-}
-
-// gzipPoolUse is Do, after the borrow that gave l and err.
-func gzipPoolUse(l GzipPoolLease, err error, use func(*gzip.Writer) error) error {
-	if err != nil {
-		return err
-	}
-	keep := false // if use panics, or matching its error does
-	defer func() {
-		if keep {
-			l.Return()
-		} else if l.end(&l.core.totals.DestroyedInvalidated) {
-			l.core.Drop(context.Background(), l.entry, nil)
-		}
-	}()
-	err = use(l.entry.Value)
-	keep = !errors.Is(err, ErrGzipPoolDiscard)
-	return err
 }
 
 // scheduleMaintenanceLocked sets the next run for one period from now, if there is to be one.

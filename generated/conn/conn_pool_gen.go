@@ -80,7 +80,8 @@ func connPoolOpen(f ConnPoolFactory, allowed connPoolHooks, options ...func(*Con
 // Borrow lends an idle object, or else a new one. If MaxActive allows neither, it does as WhenExhausted says; waiters
 // are served in order of arrival. An idle object that fails activate or validate is destroyed, and the next is tried,
 // until MaxWait has passed. A borrow makes at most one object. The error is ctx's, make's, or one of the pool's own.
-// The caller must end the lease, or its slot stays taken for good.
+// The caller must end the lease, or its slot stays taken for good. Return cannot know that a use was cut short, so
+// for a connection prefer [ConnPool.Do].
 func (p *ConnPool) Borrow(ctx context.Context) (ConnPoolLease, error) {
 	return p.core.Borrow(ctx, ConnPoolBlock)
 }
@@ -96,11 +97,22 @@ func (p *ConnPool) Get() ConnPoolLease {
 	return connPoolMust(p.core.Borrow(context.Background(), ConnPoolGrow))
 }
 
-// Do borrows an object, calls use, returns the object and gives use's error. It destroys the object instead if
-// use panics, or its error matches [ErrConnPoolDiscard].
+// Do borrows an object, calls use, returns the object and gives use's error.
+//
+// It destroys the object instead if use panics, if its error matches [ErrConnPoolDiscard], or if use fails and may
+// have been cut short, so that no late reply reaches the next borrower. That is so when:
+//   - ctx has ended, or its deadline has passed;
+//   - the error matches [context.Canceled]; or
+//   - an error in its chain has a Timeout method, as those of the network and the system do, whatever that returns.
+//
+// Success keeps the object, and so does any other error, io.EOF included.
 func (p *ConnPool) Do(ctx context.Context, use func(*Conn) error) error {
 	lease, err := p.core.Borrow(ctx, ConnPoolBlock)
-	return connPoolUse(lease, err, use)
+	if err != nil {
+		return err
+	}
+
+	return connPoolUse(ctx, lease, use)
 }
 
 // Add makes an object and takes it in as Return would, so one that fails a hook, or is over MaxIdle, is destroyed with no error.
@@ -618,6 +630,57 @@ func (c *connPoolCore) freeSlotLocked() {
 	c.surplus = c.surplus && c.slots.Taken() > c.settings.Load().maxActive
 }
 
+// connPoolUse is Do, after the borrow that gave l.
+func connPoolUse(ctx context.Context, l ConnPoolLease, use func(*Conn) error) error {
+	keep := false // it stays so if use panics, or a method of its error does
+	defer func() {
+		if keep {
+			l.Return()
+		} else if l.end(&l.core.totals.DestroyedInvalidated) {
+			l.core.Drop(context.Background(), l.entry, nil)
+		}
+	}()
+
+	err := use(l.entry.Value)
+	keep = err == nil || !connPoolSpoils(ctx, err)
+
+	return err
+}
+
+// connPoolSpoils reports whether a use that failed with err leaves its object unfit for another borrower.
+// An exchange that was cut short may yet get its reply, which the next borrower would take for its own.
+func connPoolSpoils(ctx context.Context, err error) bool {
+	if errors.Is(err, ErrConnPoolDiscard) {
+		return true
+	}
+
+	return connPoolHasEnded(ctx) || errors.Is(err, context.Canceled) || connPoolHasTimeoutMethod(err)
+}
+
+// connPoolHasEnded also reads the clock, as a socket that was given ctx's deadline can time out before ctx does.
+func connPoolHasEnded(ctx context.Context) bool {
+	if ctx.Err() != nil {
+		return true
+	}
+
+	deadline, limited := ctx.Deadline()
+
+	return limited && time.Until(deadline) <= 0
+}
+
+// connPoolHasTimeoutMethod reports whether err's chain holds an error of the network or the system.
+// What Timeout returns does not matter: any such failure can leave an exchange half done.
+func connPoolHasTimeoutMethod(err error) bool {
+	type timeouter interface{ Timeout() bool }
+
+	switch err.(type) { //nolint:errorlint // the switch only spares a plain error, such as io.EOF, the allocation in errors.As
+	case timeouter, interface{ Unwrap() error }, interface{ Unwrap() []error }, interface{ As(any) bool }:
+		return errors.As(err, new(timeouter))
+	default:
+		return false
+	}
+}
+
 func (g *connPoolGroup) Evict() error {
 	if g.closed.Load() {
 		return ErrConnPoolClosed
@@ -858,24 +921,6 @@ func (l ConnPoolLease) end(fate *uint64) (ended bool) {
 		l.core.condemn(l.entry, fate)
 	}
 	return ended
-}
-
-// connPoolUse is Do, after the borrow that gave l and err.
-func connPoolUse(l ConnPoolLease, err error, use func(*Conn) error) error {
-	if err != nil {
-		return err
-	}
-	keep := false // if use panics, or matching its error does
-	defer func() {
-		if keep {
-			l.Return()
-		} else if l.end(&l.core.totals.DestroyedInvalidated) {
-			l.core.Drop(context.Background(), l.entry, nil)
-		}
-	}()
-	err = use(l.entry.Value)
-	keep = !errors.Is(err, ErrConnPoolDiscard)
-	return err
 }
 
 // scheduleMaintenanceLocked sets the next run for one period from now, if there is to be one.

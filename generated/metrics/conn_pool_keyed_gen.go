@@ -102,7 +102,11 @@ func (p *KeyedConnPool) borrow(ctx context.Context, key string, asked ConnPoolAc
 // Do is [ConnPool.Do] for one key.
 func (p *KeyedConnPool) Do(ctx context.Context, key string, use func(*Conn) error) error {
 	lease, err := p.Borrow(ctx, key)
-	return connPoolUse(lease, err, use)
+	if err != nil {
+		return err
+	}
+
+	return connPoolUse(ctx, lease, use)
 }
 
 // Add is [ConnPool.Add] for one key. It destroys nothing to make room.

@@ -115,8 +115,9 @@ func (m *modelPool) lend(b modelBorrower, o modelObject) {
 		m.finish(b.caller, modelResult{Object: o.id})
 		return
 	}
+	cutShort := b.use.failed() && m.cancelled
 	m.become(0)
-	if m.died = b.use.dies(); m.died || b.use.Kind == "discard" {
+	if m.died = b.use.dies(); m.died || cutShort || b.use.Kind == "discard" {
 		m.drop(o, &m.stats.DestroyedInvalidated)
 	} else {
 		m.takeIn(o, m.TestOnReturn)

@@ -143,11 +143,15 @@ func (s *stormRig) do(ctx context.Context, d stormDice) {
 			return nil
 		}
 		defer func() {
-			if err == nil || errors.Is(err, ErrThingPoolDiscard) { // nil if stormFail did not return
+			if err == nil || errors.Is(err, ErrThingPoolDiscard) || errors.Is(err, context.Canceled) { // nil if stormFail did not return
 				s.invalidated.Add(1)
 			}
 		}()
-		return stormFail(d)
+		failure := stormFail(d)
+		if ctx.Done() != nil { // it may end at any moment, and the count must not depend on when
+			return errors.Join(failure, context.Canceled)
+		}
+		return failure
 	})
 	s.expect("Do", err, ErrThingPoolExhausted, ErrThingPoolClosed)
 }

@@ -103,7 +103,11 @@ func (p *KeyedThingPool) borrow(ctx context.Context, key string, asked ThingPool
 // Do is [ThingPool.Do] for one key.
 func (p *KeyedThingPool) Do(ctx context.Context, key string, use func(*Thing) error) error {
 	lease, err := p.Borrow(ctx, key)
-	return thingPoolUse(lease, err, use)
+	if err != nil {
+		return err
+	}
+
+	return thingPoolUse(ctx, lease, use)
 }
 
 // Add is [ThingPool.Add] for one key. It destroys nothing to make room.

@@ -102,7 +102,11 @@ func (p *KeyedThingPool) borrow(ctx context.Context, key bound.K, asked api.Thin
 // Do is [pool.ThingPool.Do] for one key.
 func (p *KeyedThingPool) Do(ctx context.Context, key bound.K, use func(bound.V) error) error {
 	lease, err := p.Borrow(ctx, key)
-	return pool.Use(lease, err, use)
+	if err != nil {
+		return err
+	}
+
+	return pool.Use(ctx, lease, use)
 }
 
 // Add is [pool.ThingPool.Add] for one key. It destroys nothing to make room.

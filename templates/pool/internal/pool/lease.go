@@ -4,7 +4,6 @@ package pool
 
 import (
 	"context"
-	"errors"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
@@ -90,22 +89,4 @@ func (l ThingPoolLease) end(fate *uint64) (ended bool) {
 		l.core.condemn(l.entry, fate)
 	}
 	return ended
-}
-
-// Use is Do, after the borrow that gave l and err.
-func Use(l ThingPoolLease, err error, use func(bound.V) error) error {
-	if err != nil {
-		return err
-	}
-	keep := false // if use panics, or matching its error does
-	defer func() {
-		if keep {
-			l.Return()
-		} else if l.end(&l.core.totals.DestroyedInvalidated) {
-			l.core.Drop(context.Background(), l.entry, nil)
-		}
-	}()
-	err = use(l.entry.Value)
-	keep = !errors.Is(err, api.ErrThingPoolDiscard)
-	return err
 }

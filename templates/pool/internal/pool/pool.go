@@ -63,7 +63,8 @@ func Open(f api.ThingPoolFactory, allowed bound.Hooks, options ...func(*api.Thin
 // Borrow lends an idle object, or else a new one. If MaxActive allows neither, it does as WhenExhausted says; waiters
 // are served in order of arrival. An idle object that fails activate or validate is destroyed, and the next is tried,
 // until MaxWait has passed. A borrow makes at most one object. The error is ctx's, make's, or one of the pool's own.
-// The caller must end the lease, or its slot stays taken for good.
+// The caller must end the lease, or its slot stays taken for good. Return cannot know that a use was cut short, so
+// for a connection prefer [ThingPool.Do].
 func (p *ThingPool) Borrow(ctx context.Context) (ThingPoolLease, error) {
 	return p.core.Borrow(ctx, api.ThingPoolBlock)
 }
@@ -79,11 +80,22 @@ func (p *ThingPool) Get() ThingPoolLease {
 	return Must(p.core.Borrow(context.Background(), api.ThingPoolGrow))
 }
 
-// Do borrows an object, calls use, returns the object and gives use's error. It destroys the object instead if
-// use panics, or its error matches [api.ErrThingPoolDiscard].
+// Do borrows an object, calls use, returns the object and gives use's error.
+//
+// It destroys the object instead if use panics, if its error matches [api.ErrThingPoolDiscard], or if use fails and may
+// have been cut short, so that no late reply reaches the next borrower. That is so when:
+//   - ctx has ended, or its deadline has passed;
+//   - the error matches [context.Canceled]; or
+//   - an error in its chain has a Timeout method, as those of the network and the system do, whatever that returns.
+//
+// Success keeps the object, and so does any other error, io.EOF included.
 func (p *ThingPool) Do(ctx context.Context, use func(bound.V) error) error {
 	lease, err := p.core.Borrow(ctx, api.ThingPoolBlock)
-	return Use(lease, err, use)
+	if err != nil {
+		return err
+	}
+
+	return Use(ctx, lease, use)
 }
 
 // Add makes an object and takes it in as Return would, so one that fails a hook, or is over MaxIdle, is destroyed with no error.

@@ -1,0 +1,126 @@
+package pool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"syscall"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// plainAndKeyed is withRig on a plain pool, and on one key of a keyed pool.
+func plainAndKeyed(t *testing.T, edit func(*ThingPoolConfig), test func(*testing.T, *rig)) {
+	t.Helper()
+	for name, open := range map[string]opener{"plain": openPlain, "keyed": openOneKey} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) { test(t, newRigOn(t, open, edit)) })
+		})
+	}
+}
+
+const (
+	doKept      = "make 1, activate 1, passivate 1"
+	doDestroyed = "make 1, activate 1, destroy 1"
+)
+
+// hidingError shows its cause only to errors.As.
+type hidingError struct{ cause error }
+
+func (e hidingError) Error() string      { return "hidden" }
+func (e hidingError) As(target any) bool { return errors.As(e.cause, target) }
+
+func TestDoJudgesTheObjectByTheErrorOfUse(t *testing.T) {
+	for name, tc := range map[string]struct {
+		err   error
+		calls string
+	}{
+		"a socket's deadline":       {&net.OpError{Op: "read", Err: os.ErrDeadlineExceeded}, doDestroyed},
+		"a socket, with no timeout": {&net.OpError{Op: "write", Err: errScripted}, doDestroyed},
+		"the system":                {syscall.EPIPE, doDestroyed},
+		"another deadline":          {context.DeadlineExceeded, doDestroyed},
+		"another cancellation":      {fmt.Errorf("query: %w", context.Canceled), doDestroyed},
+		"wrapped":                   {fmt.Errorf("query: %w", os.ErrDeadlineExceeded), doDestroyed},
+		"joined":                    {errors.Join(io.EOF, os.ErrDeadlineExceeded), doDestroyed},
+		"behind As":                 {hidingError{os.ErrDeadlineExceeded}, doDestroyed},
+		"EOF":                       {io.EOF, doKept},
+		"the server's refusal":      {fmt.Errorf("query: %w", errScripted), doKept},
+		"another pool's MaxWait":    {ErrThingPoolTimeout, doKept},
+	} {
+		t.Run(name, func(t *testing.T) {
+			plainAndKeyed(t, defaults, func(t *testing.T, r *rig) {
+				err := r.Do(t.Context(), func(*Thing) error { return tc.err })
+
+				assert.Equal(t, tc.err, err)
+				r.wantCalls(tc.calls)
+				r.wantReports()
+				assert.Equal(t, r.Stats().Destroyed, r.Stats().DestroyedInvalidated)
+			})
+		})
+	}
+}
+
+// lateContext has a deadline, and does not notice when it passes.
+type lateContext struct {
+	context.Context
+	deadline time.Time
+}
+
+func (c lateContext) Deadline() (time.Time, bool) { return c.deadline, true }
+
+func TestDoDestroysTheObjectIfUseFailsOnceItsContextHasEnded(t *testing.T) {
+	contexts := map[string]func(t *testing.T) context.Context{
+		"cancelled": func(t *testing.T) context.Context {
+			ctx, cancel := context.WithCancel(t.Context())
+			time.AfterFunc(time.Second, cancel)
+			return ctx
+		},
+		"past its deadline": func(t *testing.T) context.Context {
+			return lateContext{t.Context(), time.Now().Add(time.Second)}
+		},
+	}
+	outcomes := map[string]struct {
+		takes time.Duration
+		err   error
+		calls string
+	}{
+		"fails then":    {time.Second, io.EOF, doDestroyed},
+		"fails before":  {time.Second - 1, io.EOF, doKept},
+		"succeeds then": {time.Second, nil, doKept},
+	}
+
+	for kind, newContext := range contexts {
+		for outcome, tc := range outcomes {
+			t.Run(kind+"/"+outcome, func(t *testing.T) {
+				plainAndKeyed(t, defaults, func(t *testing.T, r *rig) {
+					err := r.Do(newContext(t), func(*Thing) error {
+						pass(tc.takes)
+						return tc.err
+					})
+
+					assert.Equal(t, tc.err, err)
+					r.wantCalls(tc.calls)
+				})
+			})
+		}
+	}
+}
+
+func TestDoAllocatesNothingForAPlainError(t *testing.T) {
+	p := MustNewThingPool(ThingPoolFactory{})
+	var err error
+
+	allocations := testing.AllocsPerRun(100, func() {
+		err = p.Do(t.Context(), func(*Thing) error { return io.EOF })
+	})
+
+	require.Equal(t, io.EOF, err)
+	assert.Zero(t, allocations)
+}
