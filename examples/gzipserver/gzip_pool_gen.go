@@ -114,11 +114,12 @@ func (p *GzipPool) Do(ctx context.Context, use func(*gzip.Writer) error) error {
 }
 
 // Add makes an object and takes it in as Return would, so one that fails a hook, or is over MaxIdle, is destroyed with no error.
-// At MaxActive it gives [ErrGzipPoolExhausted], except under GzipPoolGrow. Its other errors are ctx's, make's and [ErrGzipPoolClosed].
+// At MaxActive it gives [ErrGzipPoolExhausted], except under GzipPoolGrow. If the pool is closed, or closes before
+// the object is in, it gives [ErrGzipPoolClosed], and any object is destroyed. Its other errors are ctx's and make's.
 func (p *GzipPool) Add(ctx context.Context) error { return p.core.Add(ctx) }
 
 // Prepare adds objects until MinIdle are idle, as far as MaxActive allows.
-// It gives an error if it ends short because a hook failed or MaxIdle is lower.
+// It gives an error if it ends short because a hook failed, MaxIdle is lower or the pool has closed.
 func (p *GzipPool) Prepare(ctx context.Context) error { return p.core.Prepare(ctx) }
 
 // Evict makes one eviction run now, and does not top up. It goes from older to newer, from where the last run stopped.
@@ -145,21 +146,37 @@ func (p *GzipPool) Config() GzipPoolConfig { return p.core.settings.Load().GzipP
 
 // Reconfigure applies all of edit's changes at once, or none and gives an error. LIFO cannot change. Below a lowered
 // limit, idle objects are destroyed now, oldest first, and those on loan as they come back. A borrow in progress keeps
-// its WhenExhausted and MaxWait. If another call changes the config while edit runs, edit runs again on the result.
+// its WhenExhausted and MaxWait.
+//
+// If another call changes the config while edit runs, edit runs again on the result, so it should do nothing but edit.
+// One that calls Reconfigure itself, and changes the config in two runs, is refused. Those inner changes stand.
 func (p *GzipPool) Reconfigure(edit func(*GzipPoolConfig)) error {
-	old := p.Config()
-	config, err := gzipPoolEdited(old, edit)
-	if err != nil {
-		return err
-	}
-	p.group.Lock()
-	if p.Config() != old {
+	editor := gzipPoolNewEditor()
+
+	for {
+		old := p.Config()
+		config, err := gzipPoolEdited(old, edit)
+		if err != nil {
+			return err
+		}
+
+		p.group.Lock()
+		if p.Config() == old {
+			surplus, err := p.group.ReconfigureLocked(config)
+			if p.Config() != old {
+				editor.SignLocked(&p.group)
+			}
+			p.group.UnlockAndDrop(surplus)
+
+			return err
+		}
+
+		err = editor.RetryLocked(&p.group)
 		p.group.Unlock()
-		return p.Reconfigure(edit)
+		if err != nil {
+			return err
+		}
 	}
-	surplus, err := p.group.ReconfigureLocked(config)
-	p.group.UnlockAndDrop(surplus)
-	return err
 }
 
 // Close destroys the idle objects, stops maintenance, and fails every waiting and later borrow with [ErrGzipPoolClosed].
@@ -449,7 +466,8 @@ type gzipPoolCore struct {
 
 // Init readies a core, which stays shut until its first Unlock.
 func (c *gzipPoolCore) Init(g *gzipPoolGroup, f GzipPoolFactory, b gzipPoolBudget) {
-	c.group, c.budget, c.TopsUp, c.hooks = g, b, b == nil, gzipPoolRunner{Factory: f, Lifetime: g.lifetime, Spoil: c.spoil}
+	c.group, c.budget, c.TopsUp = g, b, b == nil
+	c.hooks = gzipPoolRunner{Factory: f, Log: &g.crashes, Lifetime: g.lifetime, Spoil: c.spoil}
 	c.settings.Store(g.settings)
 	c.store.Init(g.settings.LIFO, g.settings.maxIdle)
 	c.waiters = gzipPoolQueue{Tasks: &g.Tasks, Totals: &c.totals, Expire: c.expire}
@@ -737,6 +755,7 @@ type gzipPoolGroup struct {
 	loans                  list.List // under LeakAfter, oldest first
 	reporting              bool      // a leak
 	leakCheck, maintenance gzipPoolAlarm
+	lastEditor             string // the goroutine that last changed the config
 
 	hooks    gzipPoolHooks // those that exist
 	cores    func() []*gzipPoolCore
@@ -745,6 +764,7 @@ type gzipPoolGroup struct {
 	spares   sync.Pool // of waiters
 	closed   atomic.Bool
 	Tasks    gzipPoolTracker // it counts makes and objects too
+	crashes  gzipPoolCrashLog
 }
 
 // Init readies a locked group. It calls cores only under the mutex.
@@ -1036,13 +1056,20 @@ func (c *gzipPoolCore) topUp(ctx context.Context, run func(attempt func())) (dro
 	return dropped, err
 }
 
-// stock fills a slot that the caller holds, for no borrower. It gives a later hook's error, and make's.
+// stock fills a slot that the caller holds, for no borrower. It gives a later hook's error, and what
+// fails the call: make's error, or that the pool has closed meanwhile, and so keeps nothing.
 func (c *gzipPoolCore) stock(ctx context.Context) (refusal, err error) {
 	e, err := c.makeObject(ctx, nil, gzipPoolNever)
 	if err != nil {
 		return nil, err
 	}
-	return c.takeBack(ctx, c.settings.Load(), e), nil
+
+	refusal = c.takeBack(ctx, c.settings.Load(), e)
+	if c.group.closed.Load() {
+		return refusal, ErrGzipPoolClosed
+	}
+
+	return refusal, nil
 }
 
 // makeObject fills a slot that the caller holds, or frees it.
@@ -1090,6 +1117,42 @@ func (c *gzipPoolCore) callMake(ctx context.Context, room gzipPoolRoom, deadline
 		c.locked(func() {}) // so that the budget sees the new count
 	}
 	return made, nil
+}
+
+// An gzipPoolEditor is one call of Reconfigure. It runs its edit with no lock held, and again if the config has changed
+// meanwhile. That would never end if the edit itself made the change each time, by a Reconfigure of its own.
+//
+// No count of attempts could tell that from bad luck among concurrent calls, but the goroutine does: while
+// an editor waits for its edit, only that edit can change the config from the editor's goroutine.
+type gzipPoolEditor struct {
+	goroutine      string
+	overtookItself bool
+}
+
+// gzipPoolNewEditor returns the editor of the calling goroutine's Reconfigure.
+func gzipPoolNewEditor() gzipPoolEditor {
+	var stack [64]byte // it begins "goroutine 18 [running]:"
+	length := runtime.Stack(stack[:], false)
+	words := strings.Fields(string(stack[:length]))
+
+	return gzipPoolEditor{goroutine: words[1]}
+}
+
+// SignLocked records that e is changing the config.
+func (e *gzipPoolEditor) SignLocked(g *gzipPoolGroup) { g.lastEditor = e.goroutine }
+
+// RetryLocked follows a change of the config during e's edit. It gives an error if running the edit again is futile.
+func (e *gzipPoolEditor) RetryLocked(g *gzipPoolGroup) error {
+	if g.lastEditor != e.goroutine {
+		return nil
+	}
+
+	if e.overtookItself { // once is no fault: the edit may find nothing left to do in its second run
+		return errors.New("GzipPool: the edit passed to Reconfigure calls Reconfigure itself, and changes the config each time it runs; make every change in one edit")
+	}
+	e.overtookItself = true
+
+	return nil
 }
 
 // passes runs hooks on e. If one fails, e is dropped and OnError is told.
@@ -1725,8 +1788,10 @@ type GzipPoolFactory struct {
 	Passivate func(ctx context.Context, v *gzip.Writer) error // readies an object for rest
 	Destroy   func(ctx context.Context, v *gzip.Writer) error // releases an object, whose slot stays taken until it returns
 
-	OnError func(error)        // is told of the hook errors and panics that no caller receives
-	OnLeak  func(GzipPoolLeak) // is told, once, of each loan that grows older than LeakAfter
+	// OnError is told of the hook errors and panics that no caller receives. Without it, such a panic goes to package log.
+	OnError func(error)
+	// OnLeak is told, once, of each loan that grows older than LeakAfter.
+	OnLeak func(GzipPoolLeak)
 }
 
 // GzipPoolLeak describes a loan that has outlasted LeakAfter.
@@ -1769,6 +1834,7 @@ type GzipPoolStats struct {
 // gzipPoolRunner calls the hooks of one factory, or else the bound ones, directly. Each must exist.
 type gzipPoolRunner struct {
 	Factory  GzipPoolFactory
+	Log      *gzipPoolCrashLog                                      // shared by all keys of a keyed pool
 	Lifetime context.Context                                        // the context of the pool's own goroutines, which ends at Close
 	Spoil    func(ctx context.Context, e *gzipPoolEntry, died bool) // is told of each object that fails a hook, other than make and destroy
 }
@@ -1838,9 +1904,14 @@ func (r *gzipPoolRunner) Call(ctx context.Context, timeout time.Duration, hook g
 	if err == nil && hook == gzipPoolHookMake && e.Value == nil {
 		err = errors.New("a nil object and no error")
 		return gzipPoolReworded("GzipPool: make gave "+err.Error(), gzipPoolLabelled(hook, nil, err))
-	} else if own && hook&^(gzipPoolHookMake|gzipPoolHookDestroy) != 0 && r.Lifetime.Err() != nil && errors.Is(err, context.Canceled) {
-		return ErrGzipPoolDiscard // Close did this, and it is no news
 	}
+
+	// The object is condemned but not yet destroyed, so no method of err may run here.
+	isCheck := hook != gzipPoolHookMake && hook != gzipPoolHookDestroy
+	if err != nil && own && isCheck && r.Lifetime.Err() != nil {
+		return gzipPoolAfterClose{err}
+	}
+
 	return err
 }
 
@@ -1850,7 +1921,69 @@ func gzipPoolLabelled(set gzipPoolHooks, v *gzip.Writer, err error) error {
 	return &GzipPoolHookError{Hook: name, Value: v, Err: err}
 }
 
-// Report tells OnError of each error, which no caller will receive.
+const (
+	gzipPoolCrashTextsPerSite = 3         // a text may hold a number that never repeats, so only this many count as news
+	gzipPoolCrashQuietTime    = time.Hour // after this long without a crash, a site is news again
+)
+
+// gzipPoolCrashLog writes the crashes of one pool to package log, without flooding it. Of those
+// at one site, it writes the first with each new text, and the 10th, the 100th and so on.
+type gzipPoolCrashLog struct {
+	mu    sync.Mutex
+	sites map[gzipPoolCrashSite]*gzipPoolCrashSeries
+}
+
+// A gzipPoolCrashSeries is the recent crashes at one site.
+type gzipPoolCrashSeries struct {
+	count    int64
+	reminder int64    // the next count that is written
+	texts    []string // those that have been written as news
+	last     time.Time
+}
+
+func (l *gzipPoolCrashLog) print(c gzipPoolCrash) {
+	count, due := l.record(c.site, c.err.Error())
+
+	switch {
+	case !due:
+	case count == 1:
+		log.Printf("%v\n%s", c.err, c.stack)
+	default:
+		log.Printf("%v (%d times in this place)\n%s", c.err, count, c.stack)
+	}
+}
+
+// record counts a crash in its series, and reports whether it is to be written.
+func (l *gzipPoolCrashLog) record(site gzipPoolCrashSite, text string) (count int64, due bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+
+	if l.sites == nil {
+		l.sites = map[gzipPoolCrashSite]*gzipPoolCrashSeries{}
+	}
+	series := l.sites[site]
+	if series == nil || time.Since(series.last) > gzipPoolCrashQuietTime {
+		series = &gzipPoolCrashSeries{reminder: 10}
+		l.sites[site] = series
+	}
+	series.count++
+	series.last = time.Now()
+
+	isNews := len(series.texts) < gzipPoolCrashTextsPerSite && !slices.Contains(series.texts, text)
+	if isNews {
+		series.texts = append(series.texts, text)
+	}
+
+	isReminder := series.count == series.reminder
+	if isReminder {
+		series.reminder *= 10
+	}
+
+	return series.count, isNews || isReminder
+}
+
+// Report tells OnError of each error, which no caller will receive. It calls the errors' methods, which are
+// the user's code and may panic, so the caller must hold no slot or object whose release it has not deferred.
 func (r *gzipPoolRunner) Report(errs ...error) {
 	for _, err := range errs {
 		if err != nil && r.Factory.OnError != nil && !errors.Is(err, ErrGzipPoolDiscard) {
@@ -1871,19 +2004,65 @@ func (r *gzipPoolRunner) ReportLeak(leak GzipPoolLeak) {
 	}
 }
 
-// Shield runs job where a panic has no caller to reach, and tells OnError of that, or of a Goexit.
-func (r *gzipPoolRunner) Shield(job func()) {
-	err := errors.New("GzipPool: a hook called runtime.Goexit")
-	defer func() { _ = recover() }() // a panic of OnError itself has nowhere to go
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("GzipPool: panic: %w\n%s", gzipPoolPanicError(cause), debug.Stack())
-		}
-		r.Report(err)
-	}()
-	job()
-	err = nil
+// gzipPoolAfterClose is the error of a hook whose context Close has ended. If it is that cancellation, it is no news.
+// Only Is looks inside it, which Report calls once the object has been destroyed.
+type gzipPoolAfterClose struct{ err error }
+
+func (e gzipPoolAfterClose) Error() string { return e.err.Error() }
+func (e gzipPoolAfterClose) Unwrap() error { return e.err }
+
+func (e gzipPoolAfterClose) Is(target error) bool {
+	return target == ErrGzipPoolDiscard && errors.Is(e.err, context.Canceled)
 }
+
+// A gzipPoolCrash is a panic, or a call of runtime.Goexit, in one of the pool's own goroutines.
+type gzipPoolCrash struct {
+	err   error
+	stack []byte
+	site  gzipPoolCrashSite
+}
+
+// A gzipPoolCrashSite is the innermost calls on a crash's stack. Crashes with one site come from one fault.
+type gzipPoolCrashSite [16]uintptr
+
+// Shield runs job where a crash has no caller to reach. It tells OnError of one, or else the log.
+func (r *gzipPoolRunner) Shield(job func()) { gzipPoolCatch(job, r.reportCrash) }
+
+func (r *gzipPoolRunner) reportCrash(c gzipPoolCrash) {
+	if r.Factory.OnError == nil {
+		r.Log.print(c)
+		return
+	}
+
+	tell := func() { r.Factory.OnError(c.withStack()) }
+	gzipPoolCatch(tell, func(ofOnError gzipPoolCrash) {
+		r.Log.print(c)
+		r.Log.print(ofOnError)
+	})
+}
+
+// gzipPoolCatch runs job, and calls report if it crashes. A panic ends here, and a Goexit goes on.
+func gzipPoolCatch(job func(), report func(gzipPoolCrash)) {
+	returned := false
+	defer func() {
+		if returned {
+			return
+		}
+
+		c := gzipPoolCrash{err: errors.New("GzipPool: a hook called runtime.Goexit"), stack: debug.Stack()}
+		if cause := recover(); cause != nil {
+			c.err = fmt.Errorf("GzipPool: panic: %w", gzipPoolPanicError(cause))
+		}
+		runtime.Callers(2, c.site[:]) // from the caller of this deferred function
+
+		report(c)
+	}()
+
+	job()
+	returned = true
+}
+
+func (c gzipPoolCrash) withStack() error { return fmt.Errorf("%w\n%s", c.err, c.stack) }
 
 // gzipPoolBlame labels a panic that is on its way to Shield.
 func gzipPoolBlame(hook gzipPoolHooks, v *gzip.Writer) {
@@ -1893,8 +2072,11 @@ func gzipPoolBlame(hook gzipPoolHooks, v *gzip.Writer) {
 }
 
 func gzipPoolPanicError(cause any) error {
-	err, _ := cause.(error)
-	return cmp.Or(err, fmt.Errorf("%v", cause))
+	if err, ok := cause.(error); ok {
+		return err
+	}
+
+	return fmt.Errorf("%v", cause)
 }
 
 // ======== The part admission counts slots. One is taken before make begins, and freed after destroy ends.

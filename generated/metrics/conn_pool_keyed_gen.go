@@ -156,28 +156,51 @@ func (p *KeyedConnPool) Config() KeyedConnPoolConfig { return *p.config.Load() }
 // Reconfigure is [ConnPool.Reconfigure] for every key. Below a lowered
 // MaxTotal, the idle objects of keys that have not been used lately go first.
 func (p *KeyedConnPool) Reconfigure(edit func(*KeyedConnPoolConfig)) error {
-	old := p.Config()
-	config := old
-	if err := config.edit(edit); err != nil {
-		return err
-	}
-	p.group.Lock()
-	if p.Config() != old {
+	editor := connPoolNewEditor()
+
+	for {
+		old := p.Config()
+		config := old
+		if err := config.edit(edit); err != nil {
+			return err
+		}
+
+		p.group.Lock()
+		if p.Config() == old {
+			surplus, err := p.reconfigureLocked(config)
+			if p.Config() != old {
+				editor.SignLocked(&p.group)
+			}
+			p.group.UnlockAndDrop(surplus)
+
+			return err
+		}
+
+		err := editor.RetryLocked(&p.group)
 		p.group.Unlock()
-		return p.Reconfigure(edit)
+		if err != nil {
+			return err
+		}
 	}
+}
+
+// reconfigureLocked puts config in force, and condemns the idle objects that it leaves no room for.
+func (p *KeyedConnPool) reconfigureLocked(config KeyedConnPoolConfig) ([]connPoolCondemned, error) {
 	surplus, err := p.group.ReconfigureLocked(config.PerKey)
-	if err == nil {
-		p.eachLocked((*connPoolMember).update)
-		p.setConfigLocked(config)
+	if err != nil {
+		return nil, err
 	}
-	for err == nil && p.hasSurplusLocked() && p.stocked.Len() > 0 {
+
+	p.eachLocked((*connPoolMember).update)
+	p.setConfigLocked(config)
+
+	for p.hasSurplusLocked() && p.stocked.Len() > 0 {
 		if m, e := p.shedLocked(); e != nil {
 			surplus = append(surplus, connPoolCondemned{Core: &m.core, Entry: e})
 		}
 	}
-	p.group.UnlockAndDrop(surplus)
-	return err
+
+	return surplus, nil
 }
 
 func (p *KeyedConnPool) setConfigLocked(config KeyedConnPoolConfig) {
@@ -336,7 +359,8 @@ func (m *connPoolMember) awaitRoom(ctx context.Context, deadline time.Duration, 
 	case <-g.Lifetime().Done():
 		err = ErrConnPoolClosed
 	case <-ctx.Done():
-		if err = ctx.Err(); errors.Is(context.Cause(ctx), timeout) {
+		err = ctx.Err()
+		if context.Cause(ctx) == timeout { //nolint:errorlint // the caller's own cause has methods that may panic, and w is still queued
 			err = timeout
 		}
 	case <-destroyed:

@@ -84,6 +84,26 @@ func TestCloseInTheMiddleOfAnyHookDestroysEachObjectOnce(t *testing.T) {
 	})
 }
 
+func TestAddAndPrepareFailIfThePoolClosesBeforeTheirObjectIsIn(t *testing.T) {
+	for name, call := range map[string]func(lender, context.Context) error{"Add": lender.Add, "Prepare": lender.Prepare} {
+		for _, hook := range []string{"make", "validate", "passivate", "reset"} {
+			t.Run(name+"/"+hook, func(t *testing.T) {
+				plainAndKeyed(t, func(c *ThingPoolConfig) { c.MinIdle, c.TestOnCreate = 1, true }, func(t *testing.T, r *rig) {
+					resume := r.stall(hook)
+					pending := r.start(func(ctx context.Context) error { return call(r.lender, ctx) })
+
+					require.NoError(t, r.Close())
+					resume(nil)
+
+					pending.wantError(ErrThingPoolClosed)
+					assert.Equal(t, []string{"destroy 1"}, r.callsOf("destroy"))
+					r.wantReports()
+				})
+			})
+		}
+	}
+}
+
 func TestCloseLosesNothingThatAWaiterWasJustGranted(t *testing.T) {
 	for i := range 20 {
 		withRig(t, sized(1), func(t *testing.T, r *rig) {

@@ -3,9 +3,11 @@ package pool
 import (
 	"context"
 	"io/fs"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 // The methods of an error are the user's code, as a hook is.
@@ -16,6 +18,52 @@ func TestDoFreesItsSlotWhenMatchingTheErrorPanics(t *testing.T) {
 		assert.Panics(t, func() { _ = r.Do(t.Context(), func(*Thing) error { return nilInside }) })
 		r.wantCounts(0, 0, 0)
 		assert.EqualValues(t, 1, r.Stats().DestroyedInvalidated)
+	})
+}
+
+// exitingError ends the goroutine that looks inside it.
+type exitingError struct{}
+
+func (exitingError) Error() string { return "exiting" }
+func (exitingError) Unwrap() error { runtime.Goexit(); return nil }
+
+func TestAnErrorThatCannotBeMatchedLosesNoObject(t *testing.T) {
+	var nilInside *fs.PathError
+	for kind, treacherous := range map[string]error{"panic": nilInside, "Goexit": exitingError{}} {
+		for when, closes := range map[string]bool{"open": false, "closed": true} {
+			t.Run(kind+"/"+when, func(t *testing.T) {
+				forEachHookCall(t, func(t *testing.T, r *rig, hook string, op operation) {
+					resume := r.stall(hook)
+					call := op.begin(r)
+					if closes {
+						require.NoError(t, r.Close())
+					}
+
+					resume(treacherous)
+
+					require.True(t, call.ended())
+					r.endLoans()
+					r.start(r.Shutdown).wantError(nil)
+					assert.Equal(t, r.Stats().Made, r.Stats().Destroyed)
+				})
+			})
+		}
+	}
+}
+
+func TestACauseThatCannotBeMatchedEndsAWaitForRoom(t *testing.T) {
+	withKeyedRig(t, 1, func(c *ThingPoolConfig) { c.BackgroundDestroys = 1 }, func(t *testing.T, r *keyedRig) {
+		r.fill("a")
+		resume := r.stall("destroy")
+		ctx, cancel := context.WithCancelCause(t.Context())
+		borrower := r.start(func(context.Context) error { return r.pool.Do(ctx, "b", nil) })
+
+		var nilInside *fs.PathError
+		cancel(nilInside)
+
+		borrower.wantError(context.Canceled)
+		resume(nil)
+		r.wantCounts(0, 0, 0)
 	})
 }
 

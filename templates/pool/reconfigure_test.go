@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"runtime"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -103,6 +104,58 @@ func TestOverlappingReconfiguresLoseNoEdit(t *testing.T) {
 		overlap()
 	}))
 	assert.Equal(t, 8+10+1, p.Config().MaxActive)
+}
+
+func TestEditThatKeepsChangingTheConfigItselfIsRefused(t *testing.T) {
+	plainAndKeyed(t, defaults, func(t *testing.T, r *rig) {
+		err := r.Reconfigure(func(c *ThingPoolConfig) {
+			c.MaxActive = 50
+			r.set(func(c *ThingPoolConfig) { c.MaxIdle++ })
+		})
+
+		assert.ErrorContains(t, err, "the edit passed to Reconfigure calls Reconfigure itself")
+		assert.Equal(t, 8, r.Config().MaxActive)
+		assert.Equal(t, 8+2, r.Config().MaxIdle, "the inner calls succeeded")
+		r.set(func(c *ThingPoolConfig) { c.MaxActive = 5 })
+	})
+}
+
+func TestEditThatOthersKeepOvertakingIsNeverRefused(t *testing.T) {
+	const overtakes = 5000
+	plainAndKeyed(t, defaults, func(t *testing.T, r *rig) {
+		r.set(func(c *ThingPoolConfig) { c.MaxIdle = 0 }) // so this goroutine was the last to change it
+
+		r.set(func(c *ThingPoolConfig) {
+			c.MaxActive++
+			if c.MaxIdle < overtakes {
+				r.spawn(func() { r.set(func(c *ThingPoolConfig) { c.MaxIdle++ }) })
+			}
+			r.set(defaults) // a call that changes nothing overtakes nobody
+		})
+
+		assert.Equal(t, 9, r.Config().MaxActive)
+		assert.Equal(t, overtakes, r.Config().MaxIdle)
+	})
+}
+
+func TestConcurrentReconfiguresAllApply(t *testing.T) {
+	const callers, calls = 16, 100
+	plainAndKeyed(t, sized(0), func(t *testing.T, r *rig) {
+		var all sync.WaitGroup
+		for range callers {
+			all.Go(func() {
+				for range calls {
+					assert.NoError(t, r.Reconfigure(func(c *ThingPoolConfig) {
+						runtime.Gosched()
+						c.MaxIdle++
+					}))
+				}
+			})
+		}
+		all.Wait()
+
+		assert.Equal(t, callers*calls, r.Config().MaxIdle)
+	})
 }
 
 func TestReturnIsJudgedUntilThePoolIsUnderALoweredMaxActive(t *testing.T) {

@@ -89,14 +89,16 @@ func (op operation) begin(r *rig) *pending {
 	return r.start(func(ctx context.Context) error { return op.run(ctx, r) })
 }
 
+func testingAtEveryChance(c *ThingPoolConfig) {
+	c.MaxActive, c.TestOnBorrow, c.TestOnReturn, c.TestWhileIdle = 4, true, true, true
+}
+
 // forEachHookCall runs test for each hook of each operation, on a pool of four that tests at every chance.
 func forEachHookCall(t *testing.T, test func(t *testing.T, r *rig, hook string, op operation)) {
 	for _, op := range operations {
 		for hook := range strings.FieldsSeq(op.hooks) {
 			t.Run(op.name+"/"+hook, func(t *testing.T) {
-				withRig(t, func(c *ThingPoolConfig) {
-					c.MaxActive, c.TestOnBorrow, c.TestOnReturn, c.TestWhileIdle = 4, true, true, true
-				}, func(t *testing.T, r *rig) {
+				withRig(t, testingAtEveryChance, func(t *testing.T, r *rig) {
 					r.fill(op.idle)
 					test(t, r, hook, op)
 				})

@@ -114,11 +114,12 @@ func (p *ThingPool) Do(ctx context.Context, use func(*Thing) error) error {
 }
 
 // Add makes an object and takes it in as Return would, so one that fails a hook, or is over MaxIdle, is destroyed with no error.
-// At MaxActive it gives [ErrThingPoolExhausted], except under ThingPoolGrow. Its other errors are ctx's, make's and [ErrThingPoolClosed].
+// At MaxActive it gives [ErrThingPoolExhausted], except under ThingPoolGrow. If the pool is closed, or closes before
+// the object is in, it gives [ErrThingPoolClosed], and any object is destroyed. Its other errors are ctx's and make's.
 func (p *ThingPool) Add(ctx context.Context) error { return p.core.Add(ctx) }
 
 // Prepare adds objects until MinIdle are idle, as far as MaxActive allows.
-// It gives an error if it ends short because a hook failed or MaxIdle is lower.
+// It gives an error if it ends short because a hook failed, MaxIdle is lower or the pool has closed.
 func (p *ThingPool) Prepare(ctx context.Context) error { return p.core.Prepare(ctx) }
 
 // Evict makes one eviction run now, and does not top up. It goes from older to newer, from where the last run stopped.
@@ -145,21 +146,37 @@ func (p *ThingPool) Config() ThingPoolConfig { return p.core.settings.Load().Thi
 
 // Reconfigure applies all of edit's changes at once, or none and gives an error. LIFO cannot change. Below a lowered
 // limit, idle objects are destroyed now, oldest first, and those on loan as they come back. A borrow in progress keeps
-// its WhenExhausted and MaxWait. If another call changes the config while edit runs, edit runs again on the result.
+// its WhenExhausted and MaxWait.
+//
+// If another call changes the config while edit runs, edit runs again on the result, so it should do nothing but edit.
+// One that calls Reconfigure itself, and changes the config in two runs, is refused. Those inner changes stand.
 func (p *ThingPool) Reconfigure(edit func(*ThingPoolConfig)) error {
-	old := p.Config()
-	config, err := thingPoolEdited(old, edit)
-	if err != nil {
-		return err
-	}
-	p.group.Lock()
-	if p.Config() != old {
+	editor := thingPoolNewEditor()
+
+	for {
+		old := p.Config()
+		config, err := thingPoolEdited(old, edit)
+		if err != nil {
+			return err
+		}
+
+		p.group.Lock()
+		if p.Config() == old {
+			surplus, err := p.group.ReconfigureLocked(config)
+			if p.Config() != old {
+				editor.SignLocked(&p.group)
+			}
+			p.group.UnlockAndDrop(surplus)
+
+			return err
+		}
+
+		err = editor.RetryLocked(&p.group)
 		p.group.Unlock()
-		return p.Reconfigure(edit)
+		if err != nil {
+			return err
+		}
 	}
-	surplus, err := p.group.ReconfigureLocked(config)
-	p.group.UnlockAndDrop(surplus)
-	return err
 }
 
 // Close destroys the idle objects, stops maintenance, and fails every waiting and later borrow with [ErrThingPoolClosed].
@@ -449,7 +466,8 @@ type thingPoolCore struct {
 
 // Init readies a core, which stays shut until its first Unlock.
 func (c *thingPoolCore) Init(g *thingPoolGroup, f ThingPoolFactory, b thingPoolBudget) {
-	c.group, c.budget, c.TopsUp, c.hooks = g, b, b == nil, thingPoolRunner{Factory: f, Lifetime: g.lifetime, Spoil: c.spoil}
+	c.group, c.budget, c.TopsUp = g, b, b == nil
+	c.hooks = thingPoolRunner{Factory: f, Log: &g.crashes, Lifetime: g.lifetime, Spoil: c.spoil}
 	c.settings.Store(g.settings)
 	c.store.Init(g.settings.LIFO, g.settings.maxIdle)
 	c.waiters = thingPoolQueue{Tasks: &g.Tasks, Totals: &c.totals, Expire: c.expire}
@@ -737,6 +755,7 @@ type thingPoolGroup struct {
 	loans                  list.List // under LeakAfter, oldest first
 	reporting              bool      // a leak
 	leakCheck, maintenance thingPoolAlarm
+	lastEditor             string // the goroutine that last changed the config
 
 	hooks    thingPoolHooks // those that exist
 	cores    func() []*thingPoolCore
@@ -745,6 +764,7 @@ type thingPoolGroup struct {
 	spares   sync.Pool // of waiters
 	closed   atomic.Bool
 	Tasks    thingPoolTracker // it counts makes and objects too
+	crashes  thingPoolCrashLog
 }
 
 // Init readies a locked group. It calls cores only under the mutex.
@@ -1036,13 +1056,20 @@ func (c *thingPoolCore) topUp(ctx context.Context, run func(attempt func())) (dr
 	return dropped, err
 }
 
-// stock fills a slot that the caller holds, for no borrower. It gives a later hook's error, and make's.
+// stock fills a slot that the caller holds, for no borrower. It gives a later hook's error, and what
+// fails the call: make's error, or that the pool has closed meanwhile, and so keeps nothing.
 func (c *thingPoolCore) stock(ctx context.Context) (refusal, err error) {
 	e, err := c.makeObject(ctx, nil, thingPoolNever)
 	if err != nil {
 		return nil, err
 	}
-	return c.takeBack(ctx, c.settings.Load(), e), nil
+
+	refusal = c.takeBack(ctx, c.settings.Load(), e)
+	if c.group.closed.Load() {
+		return refusal, ErrThingPoolClosed
+	}
+
+	return refusal, nil
 }
 
 // makeObject fills a slot that the caller holds, or frees it.
@@ -1090,6 +1117,42 @@ func (c *thingPoolCore) callMake(ctx context.Context, room thingPoolRoom, deadli
 		c.locked(func() {}) // so that the budget sees the new count
 	}
 	return made, nil
+}
+
+// An thingPoolEditor is one call of Reconfigure. It runs its edit with no lock held, and again if the config has changed
+// meanwhile. That would never end if the edit itself made the change each time, by a Reconfigure of its own.
+//
+// No count of attempts could tell that from bad luck among concurrent calls, but the goroutine does: while
+// an editor waits for its edit, only that edit can change the config from the editor's goroutine.
+type thingPoolEditor struct {
+	goroutine      string
+	overtookItself bool
+}
+
+// thingPoolNewEditor returns the editor of the calling goroutine's Reconfigure.
+func thingPoolNewEditor() thingPoolEditor {
+	var stack [64]byte // it begins "goroutine 18 [running]:"
+	length := runtime.Stack(stack[:], false)
+	words := strings.Fields(string(stack[:length]))
+
+	return thingPoolEditor{goroutine: words[1]}
+}
+
+// SignLocked records that e is changing the config.
+func (e *thingPoolEditor) SignLocked(g *thingPoolGroup) { g.lastEditor = e.goroutine }
+
+// RetryLocked follows a change of the config during e's edit. It gives an error if running the edit again is futile.
+func (e *thingPoolEditor) RetryLocked(g *thingPoolGroup) error {
+	if g.lastEditor != e.goroutine {
+		return nil
+	}
+
+	if e.overtookItself { // once is no fault: the edit may find nothing left to do in its second run
+		return errors.New("ThingPool: the edit passed to Reconfigure calls Reconfigure itself, and changes the config each time it runs; make every change in one edit")
+	}
+	e.overtookItself = true
+
+	return nil
 }
 
 // passes runs hooks on e. If one fails, e is dropped and OnError is told.
@@ -1725,8 +1788,10 @@ type ThingPoolFactory struct {
 	Passivate func(ctx context.Context, v *Thing) error // readies an object for rest
 	Destroy   func(ctx context.Context, v *Thing) error // releases an object, whose slot stays taken until it returns
 
-	OnError func(error)         // is told of the hook errors and panics that no caller receives
-	OnLeak  func(ThingPoolLeak) // is told, once, of each loan that grows older than LeakAfter
+	// OnError is told of the hook errors and panics that no caller receives. Without it, such a panic goes to package log.
+	OnError func(error)
+	// OnLeak is told, once, of each loan that grows older than LeakAfter.
+	OnLeak func(ThingPoolLeak)
 }
 
 // ThingPoolLeak describes a loan that has outlasted LeakAfter.
@@ -1769,6 +1834,7 @@ type ThingPoolStats struct {
 // thingPoolRunner calls the hooks of one factory, or else the bound ones, directly. Each must exist.
 type thingPoolRunner struct {
 	Factory  ThingPoolFactory
+	Log      *thingPoolCrashLog                                      // shared by all keys of a keyed pool
 	Lifetime context.Context                                         // the context of the pool's own goroutines, which ends at Close
 	Spoil    func(ctx context.Context, e *thingPoolEntry, died bool) // is told of each object that fails a hook, other than make and destroy
 }
@@ -1838,9 +1904,14 @@ func (r *thingPoolRunner) Call(ctx context.Context, timeout time.Duration, hook 
 	if err == nil && hook == thingPoolHookMake && e.Value == nil {
 		err = errors.New("a nil object and no error")
 		return thingPoolReworded("ThingPool: make gave "+err.Error(), thingPoolLabelled(hook, nil, err))
-	} else if own && hook&^(thingPoolHookMake|thingPoolHookDestroy) != 0 && r.Lifetime.Err() != nil && errors.Is(err, context.Canceled) {
-		return ErrThingPoolDiscard // Close did this, and it is no news
 	}
+
+	// The object is condemned but not yet destroyed, so no method of err may run here.
+	isCheck := hook != thingPoolHookMake && hook != thingPoolHookDestroy
+	if err != nil && own && isCheck && r.Lifetime.Err() != nil {
+		return thingPoolAfterClose{err}
+	}
+
 	return err
 }
 
@@ -1850,7 +1921,69 @@ func thingPoolLabelled(set thingPoolHooks, v *Thing, err error) error {
 	return &ThingPoolHookError{Hook: name, Value: v, Err: err}
 }
 
-// Report tells OnError of each error, which no caller will receive.
+const (
+	thingPoolCrashTextsPerSite = 3         // a text may hold a number that never repeats, so only this many count as news
+	thingPoolCrashQuietTime    = time.Hour // after this long without a crash, a site is news again
+)
+
+// thingPoolCrashLog writes the crashes of one pool to package log, without flooding it. Of those
+// at one site, it writes the first with each new text, and the 10th, the 100th and so on.
+type thingPoolCrashLog struct {
+	mu    sync.Mutex
+	sites map[thingPoolCrashSite]*thingPoolCrashSeries
+}
+
+// A thingPoolCrashSeries is the recent crashes at one site.
+type thingPoolCrashSeries struct {
+	count    int64
+	reminder int64    // the next count that is written
+	texts    []string // those that have been written as news
+	last     time.Time
+}
+
+func (l *thingPoolCrashLog) print(c thingPoolCrash) {
+	count, due := l.record(c.site, c.err.Error())
+
+	switch {
+	case !due:
+	case count == 1:
+		log.Printf("%v\n%s", c.err, c.stack)
+	default:
+		log.Printf("%v (%d times in this place)\n%s", c.err, count, c.stack)
+	}
+}
+
+// record counts a crash in its series, and reports whether it is to be written.
+func (l *thingPoolCrashLog) record(site thingPoolCrashSite, text string) (count int64, due bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+
+	if l.sites == nil {
+		l.sites = map[thingPoolCrashSite]*thingPoolCrashSeries{}
+	}
+	series := l.sites[site]
+	if series == nil || time.Since(series.last) > thingPoolCrashQuietTime {
+		series = &thingPoolCrashSeries{reminder: 10}
+		l.sites[site] = series
+	}
+	series.count++
+	series.last = time.Now()
+
+	isNews := len(series.texts) < thingPoolCrashTextsPerSite && !slices.Contains(series.texts, text)
+	if isNews {
+		series.texts = append(series.texts, text)
+	}
+
+	isReminder := series.count == series.reminder
+	if isReminder {
+		series.reminder *= 10
+	}
+
+	return series.count, isNews || isReminder
+}
+
+// Report tells OnError of each error, which no caller will receive. It calls the errors' methods, which are
+// the user's code and may panic, so the caller must hold no slot or object whose release it has not deferred.
 func (r *thingPoolRunner) Report(errs ...error) {
 	for _, err := range errs {
 		if err != nil && r.Factory.OnError != nil && !errors.Is(err, ErrThingPoolDiscard) {
@@ -1871,19 +2004,65 @@ func (r *thingPoolRunner) ReportLeak(leak ThingPoolLeak) {
 	}
 }
 
-// Shield runs job where a panic has no caller to reach, and tells OnError of that, or of a Goexit.
-func (r *thingPoolRunner) Shield(job func()) {
-	err := errors.New("ThingPool: a hook called runtime.Goexit")
-	defer func() { _ = recover() }() // a panic of OnError itself has nowhere to go
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("ThingPool: panic: %w\n%s", thingPoolPanicError(cause), debug.Stack())
-		}
-		r.Report(err)
-	}()
-	job()
-	err = nil
+// thingPoolAfterClose is the error of a hook whose context Close has ended. If it is that cancellation, it is no news.
+// Only Is looks inside it, which Report calls once the object has been destroyed.
+type thingPoolAfterClose struct{ err error }
+
+func (e thingPoolAfterClose) Error() string { return e.err.Error() }
+func (e thingPoolAfterClose) Unwrap() error { return e.err }
+
+func (e thingPoolAfterClose) Is(target error) bool {
+	return target == ErrThingPoolDiscard && errors.Is(e.err, context.Canceled)
 }
+
+// A thingPoolCrash is a panic, or a call of runtime.Goexit, in one of the pool's own goroutines.
+type thingPoolCrash struct {
+	err   error
+	stack []byte
+	site  thingPoolCrashSite
+}
+
+// A thingPoolCrashSite is the innermost calls on a crash's stack. Crashes with one site come from one fault.
+type thingPoolCrashSite [16]uintptr
+
+// Shield runs job where a crash has no caller to reach. It tells OnError of one, or else the log.
+func (r *thingPoolRunner) Shield(job func()) { thingPoolCatch(job, r.reportCrash) }
+
+func (r *thingPoolRunner) reportCrash(c thingPoolCrash) {
+	if r.Factory.OnError == nil {
+		r.Log.print(c)
+		return
+	}
+
+	tell := func() { r.Factory.OnError(c.withStack()) }
+	thingPoolCatch(tell, func(ofOnError thingPoolCrash) {
+		r.Log.print(c)
+		r.Log.print(ofOnError)
+	})
+}
+
+// thingPoolCatch runs job, and calls report if it crashes. A panic ends here, and a Goexit goes on.
+func thingPoolCatch(job func(), report func(thingPoolCrash)) {
+	returned := false
+	defer func() {
+		if returned {
+			return
+		}
+
+		c := thingPoolCrash{err: errors.New("ThingPool: a hook called runtime.Goexit"), stack: debug.Stack()}
+		if cause := recover(); cause != nil {
+			c.err = fmt.Errorf("ThingPool: panic: %w", thingPoolPanicError(cause))
+		}
+		runtime.Callers(2, c.site[:]) // from the caller of this deferred function
+
+		report(c)
+	}()
+
+	job()
+	returned = true
+}
+
+func (c thingPoolCrash) withStack() error { return fmt.Errorf("%w\n%s", c.err, c.stack) }
 
 // thingPoolBlame labels a panic that is on its way to Shield.
 func thingPoolBlame(hook thingPoolHooks, v *Thing) {
@@ -1893,8 +2072,11 @@ func thingPoolBlame(hook thingPoolHooks, v *Thing) {
 }
 
 func thingPoolPanicError(cause any) error {
-	err, _ := cause.(error)
-	return cmp.Or(err, fmt.Errorf("%v", cause))
+	if err, ok := cause.(error); ok {
+		return err
+	}
+
+	return fmt.Errorf("%v", cause)
 }
 
 // ======== The part admission counts slots. One is taken before make begins, and freed after destroy ends.

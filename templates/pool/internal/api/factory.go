@@ -22,8 +22,10 @@ type ThingPoolFactory struct {
 	Passivate func(ctx context.Context, v bound.V) error // readies an object for rest
 	Destroy   func(ctx context.Context, v bound.V) error // releases an object, whose slot stays taken until it returns
 
-	OnError func(error)         // is told of the hook errors and panics that no caller receives
-	OnLeak  func(ThingPoolLeak) // is told, once, of each loan that grows older than LeakAfter
+	// OnError is told of the hook errors and panics that no caller receives. Without it, such a panic goes to package log.
+	OnError func(error)
+	// OnLeak is told, once, of each loan that grows older than LeakAfter.
+	OnLeak func(ThingPoolLeak)
 }
 
 // ThingPoolLeak describes a loan that has outlasted LeakAfter.

@@ -17,6 +17,7 @@ import (
 // Runner calls the hooks of one factory, or else the bound ones, directly. Each must exist.
 type Runner struct {
 	Factory  api.ThingPoolFactory
+	Log      *CrashLog                                            // shared by all keys of a keyed pool
 	Lifetime context.Context                                      // the context of the pool's own goroutines, which ends at Close
 	Spoil    func(ctx context.Context, e *store.Entry, died bool) // is told of each object that fails a hook, other than make and destroy
 }
@@ -86,9 +87,14 @@ func (r *Runner) Call(ctx context.Context, timeout time.Duration, hook bound.Hoo
 	if err == nil && hook == bound.HookMake && e.Value == nil {
 		err = errors.New("a nil object and no error")
 		return api.Reworded("ThingPool: make gave "+err.Error(), labelled(hook, nil, err))
-	} else if own && hook&^(bound.HookMake|bound.HookDestroy) != 0 && r.Lifetime.Err() != nil && errors.Is(err, context.Canceled) {
-		return api.ErrThingPoolDiscard // Close did this, and it is no news
 	}
+
+	// The object is condemned but not yet destroyed, so no method of err may run here.
+	isCheck := hook != bound.HookMake && hook != bound.HookDestroy
+	if err != nil && own && isCheck && r.Lifetime.Err() != nil {
+		return afterClose{err}
+	}
+
 	return err
 }
 

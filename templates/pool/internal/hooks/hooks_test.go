@@ -128,7 +128,7 @@ func TestShieldReportsAJobThatDoesNotReturnEvenToAnOnErrorThatPanics(t *testing.
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var got string
-			r := Runner{Factory: api.ThingPoolFactory{OnError: func(err error) { got += err.Error(); panic(err) }}}
+			r := Runner{Log: &CrashLog{}, Factory: api.ThingPoolFactory{OnError: func(err error) { got += err.Error(); panic(err) }}}
 			go r.Shield(job)
 			synctest.Wait()
 			assert.Regexp(t, want, got)

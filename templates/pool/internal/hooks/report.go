@@ -3,17 +3,16 @@
 package hooks
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log"
-	"runtime/debug"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
-	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 )
 
-// Report tells OnError of each error, which no caller will receive.
+// Report tells OnError of each error, which no caller will receive. It calls the errors' methods, which are
+// the user's code and may panic, so the caller must hold no slot or object whose release it has not deferred.
 func (r *Runner) Report(errs ...error) {
 	for _, err := range errs {
 		if err != nil && r.Factory.OnError != nil && !errors.Is(err, api.ErrThingPoolDiscard) {
@@ -34,28 +33,13 @@ func (r *Runner) ReportLeak(leak api.ThingPoolLeak) {
 	}
 }
 
-// Shield runs job where a panic has no caller to reach, and tells OnError of that, or of a Goexit.
-func (r *Runner) Shield(job func()) {
-	err := errors.New("ThingPool: a hook called runtime.Goexit")
-	defer func() { _ = recover() }() // a panic of OnError itself has nowhere to go
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("ThingPool: panic: %w\n%s", panicError(cause), debug.Stack())
-		}
-		r.Report(err)
-	}()
-	job()
-	err = nil
-}
+// afterClose is the error of a hook whose context Close has ended. If it is that cancellation, it is no news.
+// Only Is looks inside it, which Report calls once the object has been destroyed.
+type afterClose struct{ err error }
 
-// blame labels a panic that is on its way to Shield.
-func blame(hook bound.Hooks, v bound.V) {
-	if cause := recover(); cause != nil {
-		panic(api.Reworded(fmt.Sprint(cause), labelled(hook, v, panicError(cause))))
-	}
-}
+func (e afterClose) Error() string { return e.err.Error() }
+func (e afterClose) Unwrap() error { return e.err }
 
-func panicError(cause any) error {
-	err, _ := cause.(error)
-	return cmp.Or(err, fmt.Errorf("%v", cause))
+func (e afterClose) Is(target error) bool {
+	return target == api.ErrThingPoolDiscard && errors.Is(e.err, context.Canceled)
 }

@@ -157,7 +157,8 @@ func (m *member) awaitRoom(ctx context.Context, deadline time.Duration, destroye
 	case <-g.Lifetime().Done():
 		err = api.ErrThingPoolClosed
 	case <-ctx.Done():
-		if err = ctx.Err(); errors.Is(context.Cause(ctx), timeout) {
+		err = ctx.Err()
+		if context.Cause(ctx) == timeout { //nolint:errorlint // the caller's own cause has methods that may panic, and w is still queued
 			err = timeout
 		}
 	case <-destroyed:

@@ -156,28 +156,51 @@ func (p *KeyedThingPool) Config() KeyedThingPoolConfig { return *p.config.Load()
 // Reconfigure is [pool.ThingPool.Reconfigure] for every key. Below a lowered
 // MaxTotal, the idle objects of keys that have not been used lately go first.
 func (p *KeyedThingPool) Reconfigure(edit func(*KeyedThingPoolConfig)) error {
-	old := p.Config()
-	config := old
-	if err := config.edit(edit); err != nil {
-		return err
-	}
-	p.group.Lock()
-	if p.Config() != old {
+	editor := pool.NewEditor()
+
+	for {
+		old := p.Config()
+		config := old
+		if err := config.edit(edit); err != nil {
+			return err
+		}
+
+		p.group.Lock()
+		if p.Config() == old {
+			surplus, err := p.reconfigureLocked(config)
+			if p.Config() != old {
+				editor.SignLocked(&p.group)
+			}
+			p.group.UnlockAndDrop(surplus)
+
+			return err
+		}
+
+		err := editor.RetryLocked(&p.group)
 		p.group.Unlock()
-		return p.Reconfigure(edit)
+		if err != nil {
+			return err
+		}
 	}
+}
+
+// reconfigureLocked puts config in force, and condemns the idle objects that it leaves no room for.
+func (p *KeyedThingPool) reconfigureLocked(config KeyedThingPoolConfig) ([]pool.Condemned, error) {
 	surplus, err := p.group.ReconfigureLocked(config.PerKey)
-	if err == nil {
-		p.eachLocked((*member).update)
-		p.setConfigLocked(config)
+	if err != nil {
+		return nil, err
 	}
-	for err == nil && p.hasSurplusLocked() && p.stocked.Len() > 0 {
+
+	p.eachLocked((*member).update)
+	p.setConfigLocked(config)
+
+	for p.hasSurplusLocked() && p.stocked.Len() > 0 {
 		if m, e := p.shedLocked(); e != nil {
 			surplus = append(surplus, pool.Condemned{Core: &m.core, Entry: e})
 		}
 	}
-	p.group.UnlockAndDrop(surplus)
-	return err
+
+	return surplus, nil
 }
 
 func (p *KeyedThingPool) setConfigLocked(config KeyedThingPoolConfig) {

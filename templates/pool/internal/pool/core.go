@@ -45,7 +45,8 @@ type Core struct {
 
 // Init readies a core, which stays shut until its first Unlock.
 func (c *Core) Init(g *Group, f api.ThingPoolFactory, b Budget) {
-	c.group, c.budget, c.TopsUp, c.hooks = g, b, b == nil, hooks.Runner{Factory: f, Lifetime: g.lifetime, Spoil: c.spoil}
+	c.group, c.budget, c.TopsUp = g, b, b == nil
+	c.hooks = hooks.Runner{Factory: f, Log: &g.crashes, Lifetime: g.lifetime, Spoil: c.spoil}
 	c.settings.Store(g.settings)
 	c.store.Init(g.settings.LIFO, g.settings.maxIdle)
 	c.waiters = waiters.Queue{Tasks: &g.Tasks, Totals: &c.totals, Expire: c.expire}

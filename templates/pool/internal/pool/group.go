@@ -11,6 +11,7 @@ import (
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 	"github.com/poolgen/poolgen/templates/pool/internal/waiters"
 )
@@ -24,6 +25,7 @@ type Group struct {
 	loans                  list.List // under LeakAfter, oldest first
 	reporting              bool      // a leak
 	leakCheck, maintenance tasks.Alarm
+	lastEditor             string // the goroutine that last changed the config
 
 	hooks    bound.Hooks // those that exist
 	cores    func() []*Core
@@ -32,6 +34,7 @@ type Group struct {
 	spares   sync.Pool // of waiters
 	closed   atomic.Bool
 	Tasks    tasks.Tracker // it counts makes and objects too
+	crashes  hooks.CrashLog
 }
 
 // Init readies a locked group. It calls cores only under the mutex.

@@ -92,13 +92,20 @@ func (c *Core) topUp(ctx context.Context, run func(attempt func())) (dropped, er
 	return dropped, err
 }
 
-// stock fills a slot that the caller holds, for no borrower. It gives a later hook's error, and make's.
+// stock fills a slot that the caller holds, for no borrower. It gives a later hook's error, and what
+// fails the call: make's error, or that the pool has closed meanwhile, and so keeps nothing.
 func (c *Core) stock(ctx context.Context) (refusal, err error) {
 	e, err := c.makeObject(ctx, nil, tasks.Never)
 	if err != nil {
 		return nil, err
 	}
-	return c.takeBack(ctx, c.settings.Load(), e), nil
+
+	refusal = c.takeBack(ctx, c.settings.Load(), e)
+	if c.group.closed.Load() {
+		return refusal, api.ErrThingPoolClosed
+	}
+
+	return refusal, nil
 }
 
 // makeObject fills a slot that the caller holds, or frees it.

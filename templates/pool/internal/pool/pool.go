@@ -99,11 +99,12 @@ func (p *ThingPool) Do(ctx context.Context, use func(bound.V) error) error {
 }
 
 // Add makes an object and takes it in as Return would, so one that fails a hook, or is over MaxIdle, is destroyed with no error.
-// At MaxActive it gives [api.ErrThingPoolExhausted], except under ThingPoolGrow. Its other errors are ctx's, make's and [api.ErrThingPoolClosed].
+// At MaxActive it gives [api.ErrThingPoolExhausted], except under ThingPoolGrow. If the pool is closed, or closes before
+// the object is in, it gives [api.ErrThingPoolClosed], and any object is destroyed. Its other errors are ctx's and make's.
 func (p *ThingPool) Add(ctx context.Context) error { return p.core.Add(ctx) }
 
 // Prepare adds objects until MinIdle are idle, as far as MaxActive allows.
-// It gives an error if it ends short because a hook failed or MaxIdle is lower.
+// It gives an error if it ends short because a hook failed, MaxIdle is lower or the pool has closed.
 func (p *ThingPool) Prepare(ctx context.Context) error { return p.core.Prepare(ctx) }
 
 // Evict makes one eviction run now, and does not top up. It goes from older to newer, from where the last run stopped.
@@ -130,21 +131,37 @@ func (p *ThingPool) Config() api.ThingPoolConfig { return p.core.settings.Load()
 
 // Reconfigure applies all of edit's changes at once, or none and gives an error. LIFO cannot change. Below a lowered
 // limit, idle objects are destroyed now, oldest first, and those on loan as they come back. A borrow in progress keeps
-// its WhenExhausted and MaxWait. If another call changes the config while edit runs, edit runs again on the result.
+// its WhenExhausted and MaxWait.
+//
+// If another call changes the config while edit runs, edit runs again on the result, so it should do nothing but edit.
+// One that calls Reconfigure itself, and changes the config in two runs, is refused. Those inner changes stand.
 func (p *ThingPool) Reconfigure(edit func(*api.ThingPoolConfig)) error {
-	old := p.Config()
-	config, err := api.Edited(old, edit)
-	if err != nil {
-		return err
-	}
-	p.group.Lock()
-	if p.Config() != old {
+	editor := NewEditor()
+
+	for {
+		old := p.Config()
+		config, err := api.Edited(old, edit)
+		if err != nil {
+			return err
+		}
+
+		p.group.Lock()
+		if p.Config() == old {
+			surplus, err := p.group.ReconfigureLocked(config)
+			if p.Config() != old {
+				editor.SignLocked(&p.group)
+			}
+			p.group.UnlockAndDrop(surplus)
+
+			return err
+		}
+
+		err = editor.RetryLocked(&p.group)
 		p.group.Unlock()
-		return p.Reconfigure(edit)
+		if err != nil {
+			return err
+		}
 	}
-	surplus, err := p.group.ReconfigureLocked(config)
-	p.group.UnlockAndDrop(surplus)
-	return err
 }
 
 // Close destroys the idle objects, stops maintenance, and fails every waiting and later borrow with [api.ErrThingPoolClosed].

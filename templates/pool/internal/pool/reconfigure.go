@@ -1,0 +1,45 @@
+//go:build go1.22
+
+package pool
+
+import (
+	"errors"
+	"runtime"
+	"strings"
+)
+
+// An Editor is one call of Reconfigure. It runs its edit with no lock held, and again if the config has changed
+// meanwhile. That would never end if the edit itself made the change each time, by a Reconfigure of its own.
+//
+// No count of attempts could tell that from bad luck among concurrent calls, but the goroutine does: while
+// an editor waits for its edit, only that edit can change the config from the editor's goroutine.
+type Editor struct {
+	goroutine      string
+	overtookItself bool
+}
+
+// NewEditor returns the editor of the calling goroutine's Reconfigure.
+func NewEditor() Editor {
+	var stack [64]byte // it begins "goroutine 18 [running]:"
+	length := runtime.Stack(stack[:], false)
+	words := strings.Fields(string(stack[:length]))
+
+	return Editor{goroutine: words[1]}
+}
+
+// SignLocked records that e is changing the config.
+func (e *Editor) SignLocked(g *Group) { g.lastEditor = e.goroutine }
+
+// RetryLocked follows a change of the config during e's edit. It gives an error if running the edit again is futile.
+func (e *Editor) RetryLocked(g *Group) error {
+	if g.lastEditor != e.goroutine {
+		return nil
+	}
+
+	if e.overtookItself { // once is no fault: the edit may find nothing left to do in its second run
+		return errors.New("ThingPool: the edit passed to Reconfigure calls Reconfigure itself, and changes the config each time it runs; make every change in one edit")
+	}
+	e.overtookItself = true
+
+	return nil
+}

@@ -1,0 +1,170 @@
+package pool
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// logBook holds what package log is given during one test.
+type logBook struct {
+	mu      sync.Mutex
+	entries []string
+}
+
+func captureLog(t *testing.T) *logBook {
+	book, before := &logBook{}, log.Writer()
+	log.SetOutput(book)
+	t.Cleanup(func() { log.SetOutput(before) })
+
+	return book
+}
+
+func (b *logBook) Write(entry []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.entries = append(b.entries, string(entry))
+
+	return len(entry), nil
+}
+
+// take gives the entries since it was last asked.
+func (b *logBook) take() []string {
+	synctest.Wait()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+
+	entries := b.entries
+	b.entries = nil
+
+	return entries
+}
+
+func withoutOnError(f ThingPoolFactory, edit func(*ThingPoolConfig)) lender {
+	f.OnError = nil
+	return openPlain(f, edit)
+}
+
+func TestPanicInThePoolsOwnGoroutineGoesToTheLogWithoutOnError(t *testing.T) {
+	for _, op := range operations {
+		for hook := range strings.FieldsSeq(op.hooks) {
+			t.Run(op.name+"/"+hook, func(t *testing.T) {
+				synctest.Test(t, func(t *testing.T) {
+					book := captureLog(t)
+					r := newRigOn(t, withoutOnError, testingAtEveryChance)
+					r.fill(op.idle)
+					r.once(hook, panics)
+
+					require.True(t, op.begin(r).ended())
+
+					entries := book.take()
+					if !op.background {
+						assert.Empty(t, entries, "the caller has the panic")
+						return
+					}
+					require.Len(t, entries, 1)
+					assert.Regexp(t, `ThingPool: panic: the script failed this hook\ngoroutine (?s:.*)pool\.panics\(`, entries[0])
+				})
+			})
+		}
+	}
+}
+
+// toppingUp has maintenance call make once a second, for as long as that fails.
+func toppingUp(c *ThingPoolConfig) { c.MinIdle, c.TimeBetweenEvictionRuns = 1, time.Second }
+
+func TestEveryCrashThatNobodyElseHearsGoesToTheLog(t *testing.T) {
+	panicking := func(context.Context) (*Thing, error) { panic("of make") }
+	for name, tc := range map[string]struct {
+		factory ThingPoolFactory
+		want    []string
+	}{
+		"Goexit": {
+			ThingPoolFactory{Make: func(context.Context) (*Thing, error) { runtime.Goexit(); return nil, nil }},
+			[]string{"runtime.Goexit"},
+		},
+		"a panic that matches Discard": {
+			ThingPoolFactory{Make: func(context.Context) (*Thing, error) { panic(ErrThingPoolDiscard) }},
+			[]string{"panic: ThingPool: discard"},
+		},
+		"OnError panics too": {
+			ThingPoolFactory{Make: panicking, OnError: func(error) { panic("of OnError") }},
+			[]string{"panic: of make", "panic: of OnError"},
+		},
+		"OnError hears it": {ThingPoolFactory{Make: panicking, OnError: func(error) {}}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				book := captureLog(t)
+				p := MustNewThingPool(tc.factory, toppingUp)
+				defer p.Close()
+
+				pass(time.Second)
+
+				entries := book.take()
+				require.Len(t, entries, len(tc.want))
+				for i, want := range tc.want {
+					assert.Regexp(t, want+`.*\ngoroutine (?s:.*)log_test\.go`, entries[i])
+				}
+			})
+		})
+	}
+}
+
+func TestPanicThatRepeatsDoesNotFloodTheLogOrHideAnother(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		book := captureLog(t)
+		r := newRigOn(t, withoutOnError, toppingUp)
+
+		r.always("make", panics)
+		pass(2000 * time.Second)
+		entries := book.take()
+		require.Len(t, entries, 4, "the first, 10th, 100th and 1,000th")
+		assert.Contains(t, entries[3], "(1000 times in this place)")
+
+		r.heal()
+		attempt := 0
+		r.always("make", does(func() { attempt++; panic(fmt.Sprint("attempt ", attempt)) }))
+		pass(99 * time.Second)
+		entries = book.take()
+		require.Len(t, entries, 4, "three texts, and the 10th")
+		assert.Contains(t, entries[0], "panic: attempt 1\n")
+	})
+}
+
+func TestPanicThatComesBackAfterAQuietHourIsLoggedAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		book := captureLog(t)
+		r := newRigOn(t, withoutOnError, toppingUp)
+
+		for range 2 {
+			r.times(5, "make", panics)
+			r.Clear()
+			pass(time.Hour + time.Minute)
+			assert.Len(t, book.take(), 1)
+		}
+	})
+}
+
+func TestKeysShareOneLog(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		book := captureLog(t)
+		p := MustNewKeyedThingPool(KeyedThingPoolFactory{Destroy: func(context.Context, *Thing) error { panic("of destroy") }})
+		for key := range 500 {
+			require.NoError(t, p.Add(t.Context(), fmt.Sprint(key)))
+		}
+
+		require.NoError(t, p.Shutdown(t.Context()))
+
+		assert.Len(t, book.take(), 3, "the first, 10th and 100th")
+	})
+}
