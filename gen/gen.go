@@ -6,7 +6,7 @@
 //	options.go, typeexpr.go  check the flags' text, before anything is read
 //	folder.go, load.go       parse the folder; type-check the package's declarations
 //	value.go, key.go         resolve the pooled value, and the key of a keyed pool
-//	hooks.go                 bind the hooks
+//	hooks.go, defaults.go    bind the hooks that flags name, and Reset and Close
 //	constraint.go            work out where all of those are built
 //	outputs.go, names.go     claim the file names and the Go names
 //	splice.go, glue.go       rename the templates, and add what depends on the type

@@ -19,23 +19,12 @@ type hook struct {
 	defaultMethod string
 }
 
-// results is the shape of what a function returns, spelled for messages.
-type results string
-
-const (
-	returnsNothing    results = "nothing"
-	returnsError      results = "error"
-	returnsBool       results = "bool"
-	returnsValue      results = "V"
-	returnsValueError results = "(V, error)"
-)
-
 var (
 	makeHook      = &hook{name: "make", takesContext: true, results: []results{returnsValue, returnsValueError}}
 	activateHook  = &hook{name: "activate", takesContext: true, results: []results{returnsNothing, returnsError}}
 	validateHook  = &hook{name: "validate", takesContext: true, results: []results{returnsBool, returnsError}}
 	passivateHook = &hook{name: "passivate", takesContext: true, results: []results{returnsNothing, returnsError}}
-	resetHook     = &hook{name: "reset", results: []results{returnsNothing}, defaultMethod: "Reset"}
+	resetHook     = &hook{name: "reset", results: []results{returnsAnything}, defaultMethod: "Reset"}
 	destroyHook   = &hook{name: "destroy", takesContext: true, results: []results{returnsNothing, returnsError}, defaultMethod: "Close"}
 
 	hooks = []*hook{makeHook, activateHook, validateHook, passivateHook, resetHook, destroyHook}
@@ -67,7 +56,12 @@ type binding struct {
 	results      results
 	// boxed is set if make returns a concrete type for an interface V, so that its nil is not V's nil.
 	boxed bool
+	// failure is nil unless the function returnsAnything, and can fail.
+	failure *failure
 }
+
+// calls reports whether b, which may be nil, is bound to method.
+func (b *binding) calls(method *types.Func) bool { return b != nil && b.method == method }
 
 // describe names what b calls, for the pool's doc comment and its errors.
 func (b *binding) describe(v value) string {
@@ -108,36 +102,6 @@ func (pkg *loadedPackage) resolveHooks(p *pool) (map[*hook]*binding, error) {
 	return bindings, nil
 }
 
-// bindDefault gives nil if h has no default for v.
-func (pkg *loadedPackage) bindDefault(h *hook, v value, passivate *binding) (*binding, error) {
-	if h == makeHook && v.zeroIsOurs {
-		return &binding{zero: true, results: returnsValue}, nil
-	}
-	method := pkg.method(v, h.defaultMethod)
-	if method == nil {
-		return nil, pkg.checkNoDefaultElsewhere(h, v)
-	}
-	if h == resetHook && passivate != nil && passivate.method == method {
-		return nil, nil
-	}
-	b, err := pkg.bindMethod(h, v, method)
-	if errors.Is(err, errMisfit) {
-		return nil, nil
-	}
-	return b, err
-}
-
-// checkNoDefaultElsewhere refuses a Reset or Close that only other builds have, where the pool would skip it in silence.
-func (pkg *loadedPackage) checkNoDefaultElsewhere(h *hook, v value) error {
-	key := pkg.localName(v.typ) + "." + h.defaultMethod
-	for _, s := range withoutTests(pkg.index[key]) {
-		if !s.source.builtHere && s.node.(*ast.FuncDecl).Type.Params.NumFields() == 0 {
-			return fmt.Errorf("%w, or do without it by -%s none", pkg.explainAbsent(key), h.name)
-		}
-	}
-	return nil
-}
-
 // bindFlag binds a method of that name if one fits, and otherwise a function.
 func (pkg *loadedPackage) bindFlag(h *hook, p *pool, text string) (*binding, error) {
 	v := p.value
@@ -171,8 +135,10 @@ func (pkg *loadedPackage) bindFlag(h *hook, p *pool, text string) (*binding, err
 	return nil, err
 }
 
-func (pkg *loadedPackage) method(v value, name string) *types.Func {
-	object, _, _ := types.LookupFieldOrMethod(v.typ, false, pkg.types, name)
+func (pkg *loadedPackage) method(v value, name string) *types.Func { return pkg.methodOf(v.typ, name) }
+
+func (pkg *loadedPackage) methodOf(t types.Type, name string) *types.Func {
+	object, _, _ := types.LookupFieldOrMethod(t, false, pkg.types, name)
 	method, _ := object.(*types.Func)
 	return method
 }
@@ -245,12 +211,9 @@ func valueOf(typ ast.Expr) ast.Expr {
 // So interface parameters, variadic options and inferred type arguments follow Go's own rules.
 func (pkg *loadedPackage) fit(b *binding, h *hook, v value, signature *types.Signature, callee ast.Expr, args ...ast.Expr) bool {
 	result, err := pkg.typeOf(call(callee, args...))
-	if err != nil && h.takesContext && signature.Params().Len() > 0 {
-		context := reference{path: "context", name: "Context"}
-		if types.Identical(signature.Params().At(0).Type(), pkg.imports[context.path].Types.Scope().Lookup(context.name).Type()) {
-			b.takesContext = true
-			result, err = pkg.typeOf(call(callee, append([]ast.Expr{valueOf(context.expr())}, args...)...))
-		}
+	if err != nil && h.takesContext && signature.Params().Len() > 0 && pkg.isContext(signature.Params().At(0).Type()) {
+		b.takesContext = true
+		result, err = pkg.typeOf(call(callee, append([]ast.Expr{valueOf(contextType.expr())}, args...)...))
 	}
 	if err != nil {
 		return false
@@ -268,33 +231,23 @@ func (pkg *loadedPackage) fit(b *binding, h *hook, v value, signature *types.Sig
 	}
 	b.results = h.results[i]
 	b.boxed = h == makeHook && types.IsInterface(v.typ) && !types.IsInterface(returned[0]) && isOwnValue(returned[0])
+	if b.results == returnsAnything {
+		selves := []types.Type{v.typ}
+		if receiver := signature.Recv(); receiver != nil { // it differs from V if the method is promoted
+			selves = append(selves, receiver.Type())
+		}
+		b.failure = findFailure(returned, selves...)
+	}
 	return true
 }
 
-// matches asks for error itself: a nil *MyError would become an error that is not nil.
-func (r results) matches(returned []types.Type, v value) bool {
-	isError := func(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
-	switch r {
-	case returnsError:
-		return len(returned) == 1 && isError(returned[0])
-	case returnsBool:
-		return len(returned) == 1 && types.Identical(returned[0].Underlying(), types.Typ[types.Bool])
-	case returnsValue:
-		return len(returned) == 1 && types.AssignableTo(returned[0], v.typ)
-	case returnsValueError:
-		return len(returned) == 2 && types.AssignableTo(returned[0], v.typ) && isError(returned[1])
-	default:
-		return len(returned) == 0
-	}
+var contextType = reference{path: "context", name: "Context"}
+
+func (pkg *loadedPackage) isContext(t types.Type) bool {
+	return types.Identical(t, pkg.imports[contextType.path].Types.Scope().Lookup(contextType.name).Type())
 }
 
 func (pkg *loadedPackage) misfit(h *hook, v value, object types.Object, params ...string) error {
-	have := types.TypeString(object.Type().Underlying(), func(p *types.Package) string {
-		if p == pkg.types {
-			return ""
-		}
-		return p.Name()
-	})
 	var takes, returns []string
 	for _, param := range params {
 		if takes = append(takes, "("+param+")"); h.takesContext {
@@ -304,8 +257,23 @@ func (pkg *loadedPackage) misfit(h *hook, v value, object types.Object, params .
 	for _, r := range h.results {
 		returns = append(returns, strings.Replace(string(r), "V", v.String(), 1))
 	}
-	return fmt.Errorf("%s%s%s %w: it must take %s and return %s; wrap it in a function that does",
-		pkg.localPosition(object), object.Name(), strings.TrimPrefix(have, "func"), errMisfit, strings.Join(takes, " or "), strings.Join(returns, " or "))
+	form := "take " + strings.Join(takes, " or ")
+	if !slices.Contains(h.results, returnsAnything) {
+		form += " and return " + strings.Join(returns, " or ")
+	}
+	return fmt.Errorf("%s %w: it must %s; wrap it in a function that does", pkg.declaration(object), errMisfit, form)
+}
+
+// declaration spells a function for a message, as in "app.go:8: Close(code int) error".
+func (pkg *loadedPackage) declaration(function types.Object) string {
+	signature := types.TypeString(function.Type().Underlying(), func(p *types.Package) string {
+		if p == pkg.types {
+			return ""
+		}
+		return p.Name()
+	})
+
+	return pkg.localPosition(function) + function.Name() + strings.TrimPrefix(signature, "func")
 }
 
 // localPosition gives "file:line: " for an object of this package, and otherwise "".

@@ -86,7 +86,7 @@ func typeNames(t *testing.T, dir, pattern string) []string {
 }
 
 // goodRefusal captures the type that was refused, and the reason.
-var goodRefusal = regexp.MustCompile(`^(?:-type \S+ and )?-type (\S+?):? .*(without instantiation|outside a type constraint|both want|is taken)`)
+var goodRefusal = regexp.MustCompile(`^(?:-type \S+ and )?-type (\S+?):? .*(without instantiation|outside a type constraint|both want|is taken|-destroy none|-reset none)`)
 
 // sweep generates all of list in one call, less each type that is refused for a good reason, and vets the package.
 func sweep(t *testing.T, dir string, list []string) {

@@ -903,8 +903,12 @@ func (l MessagePoolLease) Return() {
 				c.spoil(context.Background(), resetting, true)
 			}
 		}()
-		messagePoolReset(e.Value)
+		err := messagePoolReset(e.Value)
 		resetting = nil
+		if err != nil {
+			c.dropUnreset(e, err)
+			return
+		}
 	}
 	if s.keepsAges {
 		e.IdleSince = c.group.Tasks.Now()
@@ -912,6 +916,12 @@ func (l MessagePoolLease) Return() {
 	if !c.store.TryPush(e, word) && !c.store.Put(e) {
 		c.place(context.Background(), e)
 	}
+}
+
+// dropUnreset destroys an object whose reset gave err, as it may still hold its borrower's data.
+func (c *messagePoolCore) dropUnreset(e *messagePoolEntry, err error) {
+	c.condemn(e, &c.totals.DestroyedBad)
+	c.Drop(context.Background(), e, messagePoolLabelled(messagePoolHookReset, e.Value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error, or [ErrMessagePoolReturned] once the lease has ended.
@@ -1761,7 +1771,7 @@ var (
 
 // MessagePoolHookError is in every error that came from a hook. Find a pointer to it with [errors.As].
 type MessagePoolHookError struct {
-	Hook  string   // "make", "activate", "validate", "passivate" or "destroy"
+	Hook  string   // "make", "activate", "validate", "passivate", "reset" or "destroy"
 	Value *Message // nil for make. It is for a log: the pool may have destroyed it
 	Err   error
 }
@@ -1869,7 +1879,7 @@ func (r *messagePoolRunner) Run(ctx context.Context, timeout time.Duration, set 
 		case hook == messagePoolHookPassivate:
 			err = messagePoolPassivate(ctx, v)
 		case hook == messagePoolHookReset:
-			messagePoolReset(v)
+			err = messagePoolReset(v)
 		case hook == messagePoolHookMake && f.Make != nil:
 			e.Value, err = f.Make(ctx)
 		case hook == messagePoolHookMake:
@@ -2986,5 +2996,8 @@ func messagePoolMake(context.Context) (*Message, error)    { return new(Message)
 func messagePoolActivate(context.Context, *Message) error  { return nil }
 func messagePoolValidate(context.Context, *Message) error  { return nil }
 func messagePoolPassivate(context.Context, *Message) error { return nil }
-func messagePoolReset(v *Message)                          { v.Reset() }
-func messagePoolDestroy(context.Context, *Message) error   { return nil }
+func messagePoolReset(v *Message) error {
+	v.Reset()
+	return nil
+}
+func messagePoolDestroy(context.Context, *Message) error { return nil }

@@ -903,8 +903,12 @@ func (l GzipPoolLease) Return() {
 				c.spoil(context.Background(), resetting, true)
 			}
 		}()
-		gzipPoolReset(e.Value)
+		err := gzipPoolReset(e.Value)
 		resetting = nil
+		if err != nil {
+			c.dropUnreset(e, err)
+			return
+		}
 	}
 	if s.keepsAges {
 		e.IdleSince = c.group.Tasks.Now()
@@ -912,6 +916,12 @@ func (l GzipPoolLease) Return() {
 	if !c.store.TryPush(e, word) && !c.store.Put(e) {
 		c.place(context.Background(), e)
 	}
+}
+
+// dropUnreset destroys an object whose reset gave err, as it may still hold its borrower's data.
+func (c *gzipPoolCore) dropUnreset(e *gzipPoolEntry, err error) {
+	c.condemn(e, &c.totals.DestroyedBad)
+	c.Drop(context.Background(), e, gzipPoolLabelled(gzipPoolHookReset, e.Value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error, or [ErrGzipPoolReturned] once the lease has ended.
@@ -1761,7 +1771,7 @@ var (
 
 // GzipPoolHookError is in every error that came from a hook. Find a pointer to it with [errors.As].
 type GzipPoolHookError struct {
-	Hook  string       // "make", "activate", "validate", "passivate" or "destroy"
+	Hook  string       // "make", "activate", "validate", "passivate", "reset" or "destroy"
 	Value *gzip.Writer // nil for make. It is for a log: the pool may have destroyed it
 	Err   error
 }
@@ -1867,7 +1877,7 @@ func (r *gzipPoolRunner) Run(ctx context.Context, timeout time.Duration, set gzi
 		case hook == gzipPoolHookPassivate:
 			err = gzipPoolPassivate(ctx, v)
 		case hook == gzipPoolHookReset:
-			gzipPoolReset(v)
+			err = gzipPoolReset(v)
 		case hook == gzipPoolHookMake && f.Make != nil:
 			e.Value, err = f.Make(ctx)
 		case hook == gzipPoolHookMake:
@@ -2982,5 +2992,5 @@ func gzipPoolMake(context.Context) (*gzip.Writer, error)    { return newGzipWrit
 func gzipPoolActivate(context.Context, *gzip.Writer) error  { return nil }
 func gzipPoolValidate(context.Context, *gzip.Writer) error  { return nil }
 func gzipPoolPassivate(context.Context, *gzip.Writer) error { return nil }
-func gzipPoolReset(*gzip.Writer)                            {}
+func gzipPoolReset(*gzip.Writer) error                      { return nil }
 func gzipPoolDestroy(context.Context, *gzip.Writer) error   { return nil }

@@ -905,8 +905,12 @@ func (l BufferPoolLease) Return() {
 				c.spoil(context.Background(), resetting, true)
 			}
 		}()
-		bufferPoolReset(e.Value)
+		err := bufferPoolReset(e.Value)
 		resetting = nil
+		if err != nil {
+			c.dropUnreset(e, err)
+			return
+		}
 	}
 	if s.keepsAges {
 		e.IdleSince = c.group.Tasks.Now()
@@ -914,6 +918,12 @@ func (l BufferPoolLease) Return() {
 	if !c.store.TryPush(e, word) && !c.store.Put(e) {
 		c.place(context.Background(), e)
 	}
+}
+
+// dropUnreset destroys an object whose reset gave err, as it may still hold its borrower's data.
+func (c *bufferPoolCore) dropUnreset(e *bufferPoolEntry, err error) {
+	c.condemn(e, &c.totals.DestroyedBad)
+	c.Drop(context.Background(), e, bufferPoolLabelled(bufferPoolHookReset, e.Value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error, or [ErrBufferPoolReturned] once the lease has ended.
@@ -1763,7 +1773,7 @@ var (
 
 // BufferPoolHookError is in every error that came from a hook. Find a pointer to it with [errors.As].
 type BufferPoolHookError struct {
-	Hook  string        // "make", "activate", "validate", "passivate" or "destroy"
+	Hook  string        // "make", "activate", "validate", "passivate", "reset" or "destroy"
 	Value *bytes.Buffer // nil for make. It is for a log: the pool may have destroyed it
 	Err   error
 }
@@ -1869,7 +1879,7 @@ func (r *bufferPoolRunner) Run(ctx context.Context, timeout time.Duration, set b
 		case hook == bufferPoolHookPassivate:
 			err = bufferPoolPassivate(ctx, v)
 		case hook == bufferPoolHookReset:
-			bufferPoolReset(v)
+			err = bufferPoolReset(v)
 		case hook == bufferPoolHookMake && f.Make != nil:
 			e.Value, err = f.Make(ctx)
 		case hook == bufferPoolHookMake:
@@ -2986,5 +2996,8 @@ func bufferPoolMake(context.Context) (*bytes.Buffer, error)        { return new(
 func bufferPoolActivate(context.Context, *bytes.Buffer) error      { return nil }
 func bufferPoolValidate(context.Context, *bytes.Buffer) error      { return nil }
 func bufferPoolPassivate(_ context.Context, v *bytes.Buffer) error { return dropIfLarge(v) }
-func bufferPoolReset(v *bytes.Buffer)                              { v.Reset() }
-func bufferPoolDestroy(context.Context, *bytes.Buffer) error       { return nil }
+func bufferPoolReset(v *bytes.Buffer) error {
+	v.Reset()
+	return nil
+}
+func bufferPoolDestroy(context.Context, *bytes.Buffer) error { return nil }

@@ -362,12 +362,14 @@ func (s *bufferPoolBenchSync) cycle(n int) (err error) {
 			}
 		}
 		bufferPoolBenchUse(box.value)
-		if !s.hooks.passivates || s.passivate(box) {
-			if s.hooks.resets {
-				bufferPoolReset(box.value)
-			}
-			s.pool.Put(box)
+		if s.hooks.passivates && !s.passivate(box) {
+			continue
 		}
+		if s.hooks.resets && bufferPoolReset(box.value) != nil {
+			s.drop(box)
+			continue
+		}
+		s.pool.Put(box)
 	}
 	return nil
 }
@@ -386,12 +388,14 @@ func (s *bufferPoolBenchSync) burst(n int) (err error) {
 			s.held[held] = box
 		}
 		for _, box := range s.held[:held] {
-			if !s.hooks.passivates || s.passivate(box) {
-				if s.hooks.resets {
-					bufferPoolReset(box.value)
-				}
-				s.pool.Put(box)
+			if s.hooks.passivates && !s.passivate(box) {
+				continue
 			}
+			if s.hooks.resets && bufferPoolReset(box.value) != nil {
+				s.drop(box)
+				continue
+			}
+			s.pool.Put(box)
 		}
 		n -= held
 	}
@@ -698,10 +702,7 @@ func (p *bufferPoolCond) rest(e *bufferPoolCondEntry) (kept bool) {
 	if p.hooks.passivates && p.hooks.passivate(e.value) != nil {
 		return false
 	}
-	if p.hooks.resets {
-		bufferPoolReset(e.value)
-	}
-	return true
+	return !p.hooks.resets || bufferPoolReset(e.value) == nil
 }
 
 // drop destroys e, if there is one, and frees its slot even if destroy panics.

@@ -905,8 +905,12 @@ func (l ConnPoolLease) Return() {
 				c.spoil(context.Background(), resetting, true)
 			}
 		}()
-		connPoolReset(e.Value)
+		err := connPoolReset(e.Value)
 		resetting = nil
+		if err != nil {
+			c.dropUnreset(e, err)
+			return
+		}
 	}
 	if s.keepsAges {
 		e.IdleSince = c.group.Tasks.Now()
@@ -914,6 +918,12 @@ func (l ConnPoolLease) Return() {
 	if !c.store.TryPush(e, word) && !c.store.Put(e) {
 		c.place(context.Background(), e)
 	}
+}
+
+// dropUnreset destroys an object whose reset gave err, as it may still hold its borrower's data.
+func (c *connPoolCore) dropUnreset(e *connPoolEntry, err error) {
+	c.condemn(e, &c.totals.DestroyedBad)
+	c.Drop(context.Background(), e, connPoolLabelled(connPoolHookReset, e.Value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error, or [ErrConnPoolReturned] once the lease has ended.
@@ -1763,7 +1773,7 @@ var (
 
 // ConnPoolHookError is in every error that came from a hook. Find a pointer to it with [errors.As].
 type ConnPoolHookError struct {
-	Hook  string // "make", "activate", "validate", "passivate" or "destroy"
+	Hook  string // "make", "activate", "validate", "passivate", "reset" or "destroy"
 	Value *Conn  // nil for make. It is for a log: the pool may have destroyed it
 	Err   error
 }
@@ -1869,7 +1879,7 @@ func (r *connPoolRunner) Run(ctx context.Context, timeout time.Duration, set con
 		case hook == connPoolHookPassivate:
 			err = connPoolPassivate(ctx, v)
 		case hook == connPoolHookReset:
-			connPoolReset(v)
+			err = connPoolReset(v)
 		case hook == connPoolHookMake && f.Make != nil:
 			e.Value, err = f.Make(ctx)
 		case hook == connPoolHookMake:
@@ -2984,5 +2994,5 @@ func connPoolMake(ctx context.Context) (*Conn, error)     { return dial(ctx) }
 func connPoolActivate(context.Context, *Conn) error       { return nil }
 func connPoolValidate(ctx context.Context, v *Conn) error { return v.Ping(ctx) }
 func connPoolPassivate(_ context.Context, v *Conn) error  { return checkInStep(v) }
-func connPoolReset(*Conn)                                 {}
+func connPoolReset(*Conn) error                           { return nil }
 func connPoolDestroy(_ context.Context, v *Conn) error    { return v.Close() }

@@ -361,12 +361,14 @@ func (s *messagePoolBenchSync) cycle(n int) (err error) {
 			}
 		}
 		messagePoolBenchUse(box.value)
-		if !s.hooks.passivates || s.passivate(box) {
-			if s.hooks.resets {
-				messagePoolReset(box.value)
-			}
-			s.pool.Put(box)
+		if s.hooks.passivates && !s.passivate(box) {
+			continue
 		}
+		if s.hooks.resets && messagePoolReset(box.value) != nil {
+			s.drop(box)
+			continue
+		}
+		s.pool.Put(box)
 	}
 	return nil
 }
@@ -385,12 +387,14 @@ func (s *messagePoolBenchSync) burst(n int) (err error) {
 			s.held[held] = box
 		}
 		for _, box := range s.held[:held] {
-			if !s.hooks.passivates || s.passivate(box) {
-				if s.hooks.resets {
-					messagePoolReset(box.value)
-				}
-				s.pool.Put(box)
+			if s.hooks.passivates && !s.passivate(box) {
+				continue
 			}
+			if s.hooks.resets && messagePoolReset(box.value) != nil {
+				s.drop(box)
+				continue
+			}
+			s.pool.Put(box)
 		}
 		n -= held
 	}
@@ -697,10 +701,7 @@ func (p *messagePoolCond) rest(e *messagePoolCondEntry) (kept bool) {
 	if p.hooks.passivates && p.hooks.passivate(e.value) != nil {
 		return false
 	}
-	if p.hooks.resets {
-		messagePoolReset(e.value)
-	}
-	return true
+	return !p.hooks.resets || messagePoolReset(e.value) == nil
 }
 
 // drop destroys e, if there is one, and frees its slot even if destroy panics.

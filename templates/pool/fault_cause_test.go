@@ -91,7 +91,7 @@ func TestMaxWaitersBlamesMaxActiveOnlyIfEverySlotIsTaken(t *testing.T) {
 	}
 }
 
-// hooksOf gives the hooks of op that can give an error.
+// hooksOf gives the hooks of op that take a context.
 func hooksOf(op operation) []string {
 	return slices.DeleteFunc(strings.Fields(op.hooks), func(hook string) bool { return hook == "reset" })
 }
@@ -118,9 +118,6 @@ func TestEveryErrorOfAHookNamesTheHookAndItsObject(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			forEachHookCall(t, func(t *testing.T, r *rig, hook string, op operation) {
-				if hook == "reset" {
-					return
-				}
 				r.set(edit)
 				var object int
 				r.once(hook, func(_ context.Context, id int) error { object = id; return errScripted })
@@ -152,10 +149,8 @@ func TestPanicOfAHookIsLabelledForOnErrorAndUntouchedForACaller(t *testing.T) {
 				reports := r.reports()
 				require.Len(t, reports, 1)
 				assert.Regexp(t, `^ThingPool: panic: the script failed this hook\ngoroutine (?s:.*)fault_cause_test\.go`, reports[0])
-				if hook != "reset" {
-					assert.EqualError(t, wantHookError(t, reports[0], hook, object).Err, errScripted.Error())
-					assert.Equal(t, name == "error", errors.Is(reports[0], errScripted))
-				}
+				assert.EqualError(t, wantHookError(t, reports[0], hook, object).Err, errScripted.Error())
+				assert.Equal(t, name == "error", errors.Is(reports[0], errScripted))
 			})
 		})
 	}

@@ -228,6 +228,24 @@ func TestResetThatPanicsOnTheShortestPathLosesNoSlot(t *testing.T) {
 	})
 }
 
+func TestResetThatFailsOnTheShortestPathHasItsObjectDestroyedAsBad(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, sized(1), "activate", "passivate")
+		lease := r.borrow()
+		waiter := r.ask()
+		r.once("reset", fails)
+
+		lease.Return()
+
+		waiter.wantObject(2)
+		r.wantCalls("make 1, destroy 1, make 2")
+		assert.EqualValues(t, 1, r.Stats().DestroyedBad)
+		reports := r.reports()
+		require.Len(t, reports, 1)
+		assert.Same(t, errScripted, wantHookError(t, reports[0], "reset", 1).Err)
+	})
+}
+
 func TestEndedContextSparesTheOtherIdleObjects(t *testing.T) {
 	inBothOrders(t, func(c *ThingPoolConfig) { c.TestOnBorrow = true }, func(t *testing.T, r *rig) {
 		r.fill(5)

@@ -186,11 +186,8 @@ func TestHookErrorGoesToItsCallerOrElseToOnError(t *testing.T) {
 		"TryBorrow/make", "TryBorrow/activate", "TryBorrow/validate", "Do/make", "Do/activate",
 		"Invalidate/destroy", "Add/make", "Prepare/make", "background make/make",
 	}
-	both := []string{"Prepare/validate", "Prepare/passivate"}
+	both := []string{"Prepare/validate", "Prepare/passivate", "Prepare/reset"}
 	forEachHookCall(t, func(t *testing.T, r *rig, hook string, op operation) {
-		if hook == "reset" {
-			return // it has no error
-		}
 		r.once(hook, fails)
 		call := op.begin(r)
 		name := op.name + "/" + hook
@@ -208,7 +205,7 @@ func TestHookErrorGoesToItsCallerOrElseToOnError(t *testing.T) {
 
 func TestDiscardFromAHookDropsTheObjectAndStaysOutOfOnError(t *testing.T) {
 	forEachHookCall(t, func(t *testing.T, r *rig, hook string, op operation) {
-		if hook == "reset" || hook == "make" || hook == "destroy" {
+		if hook == "make" || hook == "destroy" {
 			return
 		}
 		r.once(hook, gives(fmt.Errorf("too big: %w", ErrThingPoolDiscard)))

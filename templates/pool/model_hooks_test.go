@@ -75,7 +75,7 @@ func (s *modelScript) next(hook string) modelFault {
 	f := s.faults[s.calls%len(s.faults)]
 	s.calls++
 	f.number = s.calls
-	if hook == "reset" && !f.dies() || hook != "make" && f.Kind == "nil" {
+	if hook != "make" && f.Kind == "nil" {
 		f.Kind = ""
 	}
 	return f

@@ -72,7 +72,7 @@ func (s *modelSubject) make(ctx context.Context) (*Thing, error) {
 		return nil, fault.strike()
 	}
 	v := &Thing{}
-	v.OnReset = func() { _ = s.hook(context.Background(), "reset", v.ID).strike() }
+	v.OnReset = func() { v.ResetError = s.hook(context.Background(), "reset", v.ID).strike() }
 	s.locked(func() {
 		s.made++
 		v.ID = s.made

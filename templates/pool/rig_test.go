@@ -154,7 +154,7 @@ func (r *rig) runMake(ctx context.Context) (v *Thing, err error) {
 		return nil, err
 	}
 	made := &Thing{}
-	made.OnReset = func() { _ = r.runHook(context.Background(), "reset", made) }
+	made.OnReset = func() { made.ResetError = r.runHook(context.Background(), "reset", made) }
 	return made, nil
 }
 

@@ -65,11 +65,7 @@ func (s *stormRig) make(ctx context.Context) (v *Thing, err error) {
 		return nil, err
 	}
 	v = &Thing{ID: o.id}
-	v.OnReset = func() {
-		if err := s.hook(context.Background(), "reset", v); err != nil {
-			panic(errStormHook) // reset has no other way to fail
-		}
-	}
+	v.OnReset = func() { v.ResetError = s.hook(context.Background(), "reset", v) }
 	s.objects.Store(v, o)
 	s.made.Add(1)
 	return v, nil

@@ -54,7 +54,7 @@ func TestStressCancelledWaiterLosesNothing(t *testing.T) {
 			}
 		}
 		end := stormOneOf(d, lease.Return, func() {
-			lease.Value().Reset()
+			_ = lease.Value().Reset()
 			assert.NoError(p.t, lease.Invalidate())
 		})
 		stressRace(d, impatient, cancel, end, func() { stressReturn(p.hold(1)) })
@@ -65,7 +65,7 @@ func TestStressOneCopyOfALeaseEndsIt(t *testing.T) {
 	stressRounds(t, func(p *stressPool, d stormDice) {
 		lease := p.lendAll(1)[0]
 		v := lease.Value()
-		v.Reset()
+		_ = v.Reset()
 		var resets, others atomic.Int32
 		v.OnReset = func() { resets.Add(1) }
 		invalidate := func() {

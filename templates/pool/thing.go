@@ -12,20 +12,22 @@ import (
 
 // Thing stands in for the user's type.
 type Thing struct {
-	ID      int
-	Data    int    // a borrower's data, which Reset wipes
-	OnReset func() // lets a test watch or disturb Reset
+	ID         int
+	Data       int    // a borrower's data, which Reset wipes
+	OnReset    func() // lets a test watch or disturb Reset
+	ResetError error  // what Reset gives
 }
 
 // V is the pooled value.
 type V = *Thing
 
 // Reset is the only method of Thing that poolgen binds.
-func (t *Thing) Reset() {
+func (t *Thing) Reset() error {
 	t.Data = 0
 	if t.OnReset != nil {
 		t.OnReset()
 	}
+	return t.ResetError
 }
 
 // BenchmarkThingPool compares the pool with its rivals. Generated benchmarks are

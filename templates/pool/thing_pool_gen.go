@@ -903,8 +903,12 @@ func (l ThingPoolLease) Return() {
 				c.spoil(context.Background(), resetting, true)
 			}
 		}()
-		thingPoolReset(e.Value)
+		err := thingPoolReset(e.Value)
 		resetting = nil
+		if err != nil {
+			c.dropUnreset(e, err)
+			return
+		}
 	}
 	if s.keepsAges {
 		e.IdleSince = c.group.Tasks.Now()
@@ -912,6 +916,12 @@ func (l ThingPoolLease) Return() {
 	if !c.store.TryPush(e, word) && !c.store.Put(e) {
 		c.place(context.Background(), e)
 	}
+}
+
+// dropUnreset destroys an object whose reset gave err, as it may still hold its borrower's data.
+func (c *thingPoolCore) dropUnreset(e *thingPoolEntry, err error) {
+	c.condemn(e, &c.totals.DestroyedBad)
+	c.Drop(context.Background(), e, thingPoolLabelled(thingPoolHookReset, e.Value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error, or [ErrThingPoolReturned] once the lease has ended.
@@ -1761,7 +1771,7 @@ var (
 
 // ThingPoolHookError is in every error that came from a hook. Find a pointer to it with [errors.As].
 type ThingPoolHookError struct {
-	Hook  string // "make", "activate", "validate", "passivate" or "destroy"
+	Hook  string // "make", "activate", "validate", "passivate", "reset" or "destroy"
 	Value *Thing // nil for make. It is for a log: the pool may have destroyed it
 	Err   error
 }
@@ -1867,7 +1877,7 @@ func (r *thingPoolRunner) Run(ctx context.Context, timeout time.Duration, set th
 		case hook == thingPoolHookPassivate:
 			err = thingPoolPassivate(ctx, v)
 		case hook == thingPoolHookReset:
-			thingPoolReset(v)
+			err = thingPoolReset(v)
 		case hook == thingPoolHookMake && f.Make != nil:
 			e.Value, err = f.Make(ctx)
 		case hook == thingPoolHookMake:
@@ -2984,5 +2994,10 @@ func thingPoolMake(context.Context) (*Thing, error)    { return new(Thing), nil 
 func thingPoolActivate(context.Context, *Thing) error  { return nil }
 func thingPoolValidate(context.Context, *Thing) error  { return nil }
 func thingPoolPassivate(context.Context, *Thing) error { return nil }
-func thingPoolReset(v *Thing)                          { v.Reset() }
-func thingPoolDestroy(context.Context, *Thing) error   { return nil }
+func thingPoolReset(v *Thing) error {
+	if err := v.Reset(); err != nil {
+		return err
+	}
+	return nil
+}
+func thingPoolDestroy(context.Context, *Thing) error { return nil }

@@ -27,7 +27,7 @@ var (
 
 // ThingPoolHookError is in every error that came from a hook. Find a pointer to it with [errors.As].
 type ThingPoolHookError struct {
-	Hook  string  // "make", "activate", "validate", "passivate" or "destroy"
+	Hook  string  // "make", "activate", "validate", "passivate", "reset" or "destroy"
 	Value bound.V // nil for make. It is for a log: the pool may have destroyed it
 	Err   error
 }

@@ -43,12 +43,14 @@ func (s *thingPoolBenchSync) cycle(n int) (err error) {
 			}
 		}
 		thingPoolBenchUse(box.value)
-		if !s.hooks.passivates || s.passivate(box) {
-			if s.hooks.resets {
-				bound.Reset(box.value)
-			}
-			s.pool.Put(box)
+		if s.hooks.passivates && !s.passivate(box) {
+			continue
 		}
+		if s.hooks.resets && bound.Reset(box.value) != nil {
+			s.drop(box)
+			continue
+		}
+		s.pool.Put(box)
 	}
 	return nil
 }
@@ -67,12 +69,14 @@ func (s *thingPoolBenchSync) burst(n int) (err error) {
 			s.held[held] = box
 		}
 		for _, box := range s.held[:held] {
-			if !s.hooks.passivates || s.passivate(box) {
-				if s.hooks.resets {
-					bound.Reset(box.value)
-				}
-				s.pool.Put(box)
+			if s.hooks.passivates && !s.passivate(box) {
+				continue
 			}
+			if s.hooks.resets && bound.Reset(box.value) != nil {
+				s.drop(box)
+				continue
+			}
+			s.pool.Put(box)
 		}
 		n -= held
 	}

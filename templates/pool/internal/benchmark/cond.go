@@ -223,10 +223,7 @@ func (p *thingPoolCond) rest(e *thingPoolCondEntry) (kept bool) {
 	if p.hooks.passivates && p.hooks.passivate(e.value) != nil {
 		return false
 	}
-	if p.hooks.resets {
-		bound.Reset(e.value)
-	}
-	return true
+	return !p.hooks.resets || bound.Reset(e.value) == nil
 }
 
 // drop destroys e, if there is one, and frees its slot even if destroy panics.

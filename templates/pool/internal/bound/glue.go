@@ -23,7 +23,7 @@ func Validate(context.Context, V) error { return nil }
 func Passivate(context.Context, V) error { return nil }
 
 // Reset calls the bound reset hook.
-func Reset(v V) { v.Reset() }
+func Reset(v V) error { return v.Reset() }
 
 // Destroy calls the bound destroy hook.
 func Destroy(context.Context, V) error { return nil }

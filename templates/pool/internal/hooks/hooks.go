@@ -50,7 +50,7 @@ func (r *Runner) Run(ctx context.Context, timeout time.Duration, set bound.Hooks
 		case hook == bound.HookPassivate:
 			err = bound.Passivate(ctx, v)
 		case hook == bound.HookReset:
-			bound.Reset(v)
+			err = bound.Reset(v)
 		case hook == bound.HookMake && f.Make != nil:
 			e.Value, err = f.Make(ctx)
 		case hook == bound.HookMake:
@@ -61,7 +61,7 @@ func (r *Runner) Run(ctx context.Context, timeout time.Duration, set bound.Hooks
 			err = bound.Destroy(ctx, v)
 		}
 		if err != nil {
-			return labelled(set, v, err)
+			return Labelled(set, v, err)
 		}
 	}
 	return nil
@@ -86,7 +86,7 @@ func (r *Runner) Call(ctx context.Context, timeout time.Duration, hook bound.Hoo
 	err := r.Run(ctx, 0, hook, e)
 	if err == nil && hook == bound.HookMake && e.Value == nil {
 		err = errors.New("a nil object and no error")
-		return api.Reworded("ThingPool: make gave "+err.Error(), labelled(hook, nil, err))
+		return api.Reworded("ThingPool: make gave "+err.Error(), Labelled(hook, nil, err))
 	}
 
 	// The object is condemned but not yet destroyed, so no method of err may run here.
@@ -98,8 +98,8 @@ func (r *Runner) Call(ctx context.Context, timeout time.Duration, hook bound.Hoo
 	return err
 }
 
-// labelled puts err down to the first hook of a set.
-func labelled(set bound.Hooks, v bound.V, err error) error {
+// Labelled puts err down to the first hook of a set.
+func Labelled(set bound.Hooks, v bound.V, err error) error {
 	name := [...]string{"make", "activate", "validate", "passivate", "reset", "destroy"}[bits.TrailingZeros8(uint8(set))]
 	return &api.ThingPoolHookError{Hook: name, Value: v, Err: err}
 }

@@ -64,7 +64,7 @@ func (c crash) withStack() error { return fmt.Errorf("%w\n%s", c.err, c.stack) }
 // blame labels a panic that is on its way to Shield.
 func blame(hook bound.Hooks, v bound.V) {
 	if cause := recover(); cause != nil {
-		panic(api.Reworded(fmt.Sprint(cause), labelled(hook, v, panicError(cause))))
+		panic(api.Reworded(fmt.Sprint(cause), Labelled(hook, v, panicError(cause))))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
 	"github.com/poolgen/poolgen/templates/pool/internal/store"
 )
 
@@ -53,8 +54,12 @@ func (l ThingPoolLease) Return() {
 				c.spoil(context.Background(), resetting, true)
 			}
 		}()
-		bound.Reset(e.Value)
+		err := bound.Reset(e.Value)
 		resetting = nil
+		if err != nil {
+			c.dropUnreset(e, err)
+			return
+		}
 	}
 	if s.keepsAges {
 		e.IdleSince = c.group.Tasks.Now()
@@ -62,6 +67,12 @@ func (l ThingPoolLease) Return() {
 	if !c.store.TryPush(e, word) && !c.store.Put(e) {
 		c.place(context.Background(), e)
 	}
+}
+
+// dropUnreset destroys an object whose reset gave err, as it may still hold its borrower's data.
+func (c *Core) dropUnreset(e *store.Entry, err error) {
+	c.condemn(e, &c.totals.DestroyedBad)
+	c.Drop(context.Background(), e, hooks.Labelled(bound.HookReset, e.Value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error, or [api.ErrThingPoolReturned] once the lease has ended.
