@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -218,6 +219,66 @@ func (p *KeyedMessagePool) Close() error { return p.group.Close() }
 // Shutdown is [MessagePool.Shutdown] for every key.
 func (p *KeyedMessagePool) Shutdown(ctx context.Context) error { return p.group.Shutdown(ctx) }
 
+// Apply is [MessagePoolConfig.Apply] for a keyed pool, where maxTotal is the cap on all keys together.
+// The settings of PerKey may stand beside it, or in a table perKey, or have "perKey." before their names.
+// It also reads commons-pool 2's maxTotalPerKey, maxIdlePerKey and minIdlePerKey.
+func (c *KeyedMessagePoolConfig) Apply(settings map[string]any) error {
+	edited := *c
+
+	assignments, tableErr := messagePoolOpenNestedTable(messagePoolAssignments("", settings))
+	assignErr := messagePoolAssign(&edited.PerKey, messagePoolKeyedNamesOf(&edited), assignments)
+	if err := errors.Join(tableErr, assignErr); err != nil {
+		return err
+	}
+
+	*c = edited
+
+	return nil
+}
+
+// messagePoolKeyedNamesOf lists the names of c's fields. Its own maxTotal comes first, and so hides that of a plain pool.
+func messagePoolKeyedNamesOf(c *KeyedMessagePoolConfig) []messagePoolKnownName {
+	own := []messagePoolKnownName{
+		{Text: "maxTotal", Field: &c.MaxTotal},
+		{Text: "maxTotalPerKey", Field: &c.PerKey.MaxActive},
+		{Text: "maxIdlePerKey", Field: &c.PerKey.MaxIdle},
+		{Text: "minIdlePerKey", Field: &c.PerKey.MinIdle},
+	}
+
+	bare := messagePoolNamesOf(&c.PerKey)
+	prefixed := slices.Clone(bare)
+	for i := range prefixed {
+		prefixed[i].Text = "perKey." + prefixed[i].Text
+	}
+
+	return slices.Concat(own, bare, prefixed)
+}
+
+// messagePoolOpenNestedTable replaces the table perKey with its lines, each under a name such as perKey.maxIdle.
+func messagePoolOpenNestedTable(assignments []messagePoolAssignment) (flat []messagePoolAssignment, err error) {
+	for _, a := range assignments {
+		if messagePoolFoldName(a.Name) != "perkey" {
+			flat = append(flat, a)
+			continue
+		}
+
+		prefix := a.Name + "."
+		switch table := a.Value.(type) {
+		case nil:
+		case map[string]any:
+			flat = append(flat, messagePoolAssignments(prefix, table)...)
+		case map[any]any: // from some YAML decoders
+			flat = append(flat, messagePoolAssignments(prefix, table)...)
+		case map[string]string:
+			flat = append(flat, messagePoolAssignments(prefix, table)...)
+		default:
+			err = errors.Join(err, fmt.Errorf("MessagePool: %s has the type %T; want a table of settings, as a map[string]any", a.Name, table))
+		}
+	}
+
+	return flat, err
+}
+
 // Settle is part of [messagePoolBudget]. It spends free slots on the waiters of all keys, in order.
 func (m *messagePoolMember) Settle() {
 	if m.forgotten {
@@ -388,16 +449,6 @@ type KeyedMessagePoolConfig struct {
 // DefaultKeyedMessagePoolConfig returns the config that the options of [NewKeyedMessagePool] start from.
 func DefaultKeyedMessagePoolConfig() KeyedMessagePoolConfig {
 	return KeyedMessagePoolConfig{PerKey: DefaultMessagePoolConfig(), MaxTotal: -1}
-}
-
-// Apply is [MessagePoolConfig.Apply] for the fields of PerKey, and for maxTotal beside them.
-func (c *KeyedMessagePoolConfig) Apply(settings map[string]any) error {
-	maxTotal := c.MaxTotal
-	err := messagePoolApplySettings(&c.PerKey, settings, map[string]any{"maxtotal": &maxTotal})
-	if err == nil {
-		c.MaxTotal = maxTotal
-	}
-	return err
 }
 
 func (c *KeyedMessagePoolConfig) edit(edits ...func(*KeyedMessagePoolConfig)) error {

@@ -1669,91 +1669,428 @@ func (a *BufferPoolAction) UnmarshalText(text []byte) error {
 }
 
 // Apply sets the fields that settings names, all or none, and leaves the rest. It takes a table from a JSON, YAML
-// or TOML decoder, or strings from flags and the environment. A name is a field's or commons-pool's, in any letter
-// case, with "_", "-" and "." ignored. A duration needs a unit, as in "2s", unless it is zero or negative or its
-// name ends in "Millis". A nil value leaves its field alone.
+// or TOML decoder, or strings from flags and the environment. A nil value leaves its field alone.
+//
+// A name is a field's, or that of commons-pool 1 or 2, in any letter case, with "_", "-" and "." ignored.
+// A duration is written as "1m30s" or "PT1M30S". It may be a bare number if it is zero or negative, or if its name
+// ends in "Millis". A wait of zero that only commons-pool 2 would write, such as maxWaitMillis=0, means "do not
+// wait" as it does there: it turns BufferPoolBlock into BufferPoolFail.
 func (c *BufferPoolConfig) Apply(settings map[string]any) error {
-	return bufferPoolApplySettings(c, settings, nil)
+	edited := *c
+	if err := bufferPoolAssign(&edited, bufferPoolNamesOf(&edited), bufferPoolAssignments("", settings)); err != nil {
+		return err
+	}
+
+	*c = edited
+
+	return nil
 }
 
-// bufferPoolApplySettings is Apply, for c's fields and for more, which may change even if it fails.
-func bufferPoolApplySettings(c *BufferPoolConfig, settings, more map[string]any) error {
-	n := *c
-	fields := map[string]any{
-		"maxactive": &n.MaxActive, "maxidle": &n.MaxIdle, "minidle": &n.MinIdle, "maxwait": &n.MaxWait, "lifo": &n.LIFO,
-		"whenexhausted": &n.WhenExhausted, "whenexhaustedaction": &n.WhenExhausted, "maxwaiters": &n.MaxWaiters,
-		"testonborrow": &n.TestOnBorrow, "testonreturn": &n.TestOnReturn, "testoncreate": &n.TestOnCreate,
-		"testwhileidle": &n.TestWhileIdle, "testafteridle": &n.TestAfterIdle, "leakafter": &n.LeakAfter,
-		"timebetweenevictionruns": &n.TimeBetweenEvictionRuns, "numtestsperevictionrun": &n.NumTestsPerEvictionRun,
-		"minevictableidletime": &n.MinEvictableIdleTime, "softminevictableidletime": &n.SoftMinEvictableIdleTime,
-		"maxidletime": &n.MaxIdleTime, "maxlifetime": &n.MaxLifetime, "maxlifetimejitter": &n.MaxLifetimeJitter,
-		"backgroundmakes": &n.BackgroundMakes, "backgrounddestroys": &n.BackgroundDestroys,
-		"maketimeout": &n.MakeTimeout, "hooktimeout": &n.HookTimeout,
-	}
-	names := make([]string, 0, len(settings))
-	for name := range settings {
-		names = append(names, name)
-	}
-	slices.Sort(names)
+// An bufferPoolAssignment is one line of the user's settings.
+type bufferPoolAssignment struct {
+	Name  string
+	Value any
+}
 
-	var errs []error
-	separators, namedAs := strings.NewReplacer("_", "", "-", "", ".", ""), map[any]string{}
-	for _, name := range names {
-		key, millis := strings.CutSuffix(strings.ToLower(separators.Replace(name)), "millis")
-		field, value := cmp.Or(fields[key], more[key]), settings[name]
-		if _, isDuration := field.(*time.Duration); field == nil || millis && !isDuration {
-			errs = append(errs, fmt.Errorf("BufferPool: there is no setting %q", name))
+// bufferPoolAssignments lists a table in the order of its names, with prefix before each.
+func bufferPoolAssignments[Name comparable, Value any](prefix string, table map[Name]Value) []bufferPoolAssignment {
+	var list []bufferPoolAssignment
+	for name, value := range table {
+		list = append(list, bufferPoolAssignment{Name: prefix + fmt.Sprint(name), Value: value})
+	}
+	slices.SortFunc(list, func(a, b bufferPoolAssignment) int { return strings.Compare(a.Name, b.Name) })
+
+	return list
+}
+
+// bufferPoolAssign makes each assignment to the field that its name stands for. Those fields include c's.
+// It goes on past a fault, to name them all, so fields may have changed even if it fails.
+func bufferPoolAssign(c *BufferPoolConfig, known []bufferPoolKnownName, assignments []bufferPoolAssignment) error {
+	var faults []error
+	namedAs := map[any]string{} // by field
+	neverWaits := false
+
+	for _, a := range assignments {
+		name, found := bufferPoolFindName(known, a.Name)
+		if !found {
+			faults = append(faults, bufferPoolExplainUnknown(known, a.Name))
 			continue
 		}
-		if first, twice := namedAs[field]; twice {
-			errs = append(errs, fmt.Errorf("BufferPool: %q and %q are the same setting; give only one", first, name))
+
+		if first, twice := namedAs[name.Field]; twice {
+			faults = append(faults, fmt.Errorf("BufferPool: %q and %q are the same setting; give only one", first, a.Name))
 		}
-		namedAs[field] = name
-		if ok, want := bufferPoolParseSetting(field, value, millis); !ok {
-			errs = append(errs, fmt.Errorf("BufferPool: %s is %q; want %s", name, fmt.Sprint(value), want))
+		namedAs[name.Field] = a.Name
+
+		if a.Value == nil {
+			continue
+		}
+		text := bufferPoolTextOf(a.Value)
+		if want := bufferPoolParseInto(name, text); want != "" {
+			faults = append(faults, fmt.Errorf("BufferPool: %s is %q; want %s", a.Name, fmt.Sprint(a.Value), want))
+		}
+
+		// A wait of zero is for ever here and in commons-pool 1, and none at all in commons-pool 2.
+		isOfVersion2 := name.form == bufferPoolFormMillis || name.form == bufferPoolFormJavaDuration || bufferPoolIsISODuration(text)
+		if name.Field == &c.MaxWait && c.MaxWait == 0 && isOfVersion2 {
+			neverWaits = true
 		}
 	}
-	if errs == nil {
-		*c = n
+
+	if neverWaits && c.WhenExhausted == BufferPoolBlock { // last, as the same table may ask to block
+		c.WhenExhausted = BufferPoolFail
 	}
-	return errors.Join(errs...)
+
+	return errors.Join(faults...)
 }
 
-// bufferPoolParseSetting stores value in field, if it fits. Decoders differ in their types, but agree on how a value prints.
-func bufferPoolParseSetting(field, value any, millis bool) (ok bool, want string) {
-	if value == nil {
-		return true, ""
+// A bufferPoolKnownName is a name that Apply reads. Several may stand for one field.
+type bufferPoolKnownName struct {
+	Text  string
+	Field any // a *int, *bool, *time.Duration or *BufferPoolAction
+	form  bufferPoolNameForm
+}
+
+// A bufferPoolNameForm is what a name says of its value, beyond the type of its field.
+type bufferPoolNameForm int
+
+const (
+	bufferPoolFormPlain        bufferPoolNameForm = iota
+	bufferPoolFormMillis                          // a bare number is in milliseconds
+	bufferPoolFormJavaDuration                    // one of commons-pool 2's names for a duration
+	bufferPoolFormBlockFlag                       // true or false stands for BufferPoolBlock or BufferPoolFail
+)
+
+// bufferPoolNamesOf lists the names of c's fields.
+func bufferPoolNamesOf(c *BufferPoolConfig) []bufferPoolKnownName {
+	own := []bufferPoolKnownName{
+		{Text: "maxActive", Field: &c.MaxActive},
+		{Text: "maxIdle", Field: &c.MaxIdle},
+		{Text: "minIdle", Field: &c.MinIdle},
+		{Text: "whenExhausted", Field: &c.WhenExhausted},
+		{Text: "maxWait", Field: &c.MaxWait},
+		{Text: "lifo", Field: &c.LIFO},
+		{Text: "testOnBorrow", Field: &c.TestOnBorrow},
+		{Text: "testOnReturn", Field: &c.TestOnReturn},
+		{Text: "testWhileIdle", Field: &c.TestWhileIdle},
+		{Text: "timeBetweenEvictionRuns", Field: &c.TimeBetweenEvictionRuns},
+		{Text: "numTestsPerEvictionRun", Field: &c.NumTestsPerEvictionRun},
+		{Text: "minEvictableIdleTime", Field: &c.MinEvictableIdleTime},
+		{Text: "softMinEvictableIdleTime", Field: &c.SoftMinEvictableIdleTime},
+		{Text: "testOnCreate", Field: &c.TestOnCreate},
+		{Text: "testAfterIdle", Field: &c.TestAfterIdle},
+		{Text: "maxLifetime", Field: &c.MaxLifetime},
+		{Text: "maxLifetimeJitter", Field: &c.MaxLifetimeJitter},
+		{Text: "maxWaiters", Field: &c.MaxWaiters},
+		{Text: "backgroundMakes", Field: &c.BackgroundMakes},
+		{Text: "makeTimeout", Field: &c.MakeTimeout},
+		{Text: "hookTimeout", Field: &c.HookTimeout},
+		{Text: "leakAfter", Field: &c.LeakAfter},
+		{Text: "backgroundDestroys", Field: &c.BackgroundDestroys},
+		{Text: "maxIdleTime", Field: &c.MaxIdleTime},
 	}
+
+	var inMillis []bufferPoolKnownName
+	for _, name := range own {
+		if _, isDuration := name.Field.(*time.Duration); isDuration {
+			inMillis = append(inMillis, bufferPoolKnownName{name.Text + "Millis", name.Field, bufferPoolFormMillis})
+		}
+	}
+
+	// commons-pool 2 has renamed its durations more than once, and prints them under yet other names.
+	ofCommons := []bufferPoolKnownName{
+		{"whenExhaustedAction", &c.WhenExhausted, bufferPoolFormPlain},
+		{"maxTotal", &c.MaxActive, bufferPoolFormPlain},
+		{"blockWhenExhausted", &c.WhenExhausted, bufferPoolFormBlockFlag},
+		{"maxWaitDuration", &c.MaxWait, bufferPoolFormJavaDuration},
+		{"durationBetweenEvictionRuns", &c.TimeBetweenEvictionRuns, bufferPoolFormJavaDuration},
+		{"minEvictableIdle", &c.MinEvictableIdleTime, bufferPoolFormJavaDuration},
+		{"minEvictableIdleDuration", &c.MinEvictableIdleTime, bufferPoolFormJavaDuration},
+		{"minEvictableIdleTimeDuration", &c.MinEvictableIdleTime, bufferPoolFormJavaDuration},
+		{"softMinEvictableIdle", &c.SoftMinEvictableIdleTime, bufferPoolFormJavaDuration},
+		{"softMinEvictableIdleDuration", &c.SoftMinEvictableIdleTime, bufferPoolFormJavaDuration},
+		{"softMinEvictableIdleTimeDuration", &c.SoftMinEvictableIdleTime, bufferPoolFormJavaDuration},
+	}
+
+	return slices.Concat(own, inMillis, ofCommons)
+}
+
+// bufferPoolFoldName gives what all spellings of a name share.
+func bufferPoolFoldName(name string) string {
+	dropSeparator := func(r rune) rune {
+		if r == '_' || r == '-' || r == '.' {
+			return -1
+		}
+		return r
+	}
+
+	return strings.ToLower(strings.Map(dropSeparator, name))
+}
+
+// bufferPoolFindName gives the first known name of which given is a spelling.
+func bufferPoolFindName(known []bufferPoolKnownName, given string) (name bufferPoolKnownName, found bool) {
+	folded := bufferPoolFoldName(given)
+	for _, name := range known {
+		if bufferPoolFoldName(name.Text) == folded {
+			return name, true
+		}
+	}
+
+	return bufferPoolKnownName{}, false
+}
+
+// bufferPoolExplainUnknown gives the error for a name that is not known. It never quotes the value, which may be a secret.
+func bufferPoolExplainUnknown(known []bufferPoolKnownName, given string) error {
+	folded := bufferPoolFoldName(given)
+
+	if reason := bufferPoolLackingFeature(folded); reason != "" {
+		return fmt.Errorf("BufferPool: %q is for a feature that this pool lacks, so leave it out: %s", given, reason)
+	}
+
+	_, poolHasKeys := bufferPoolFindName(known, "maxTotalPerKey")
+	if !poolHasKeys && strings.Contains(folded, "perkey") {
+		return fmt.Errorf("BufferPool: %q is a setting of a keyed pool, and this pool has no keys", given)
+	}
+
+	if nearest := bufferPoolNearestName(known, folded); nearest != "" {
+		return fmt.Errorf("BufferPool: there is no setting %q; did you mean %q?", given, nearest)
+	}
+
+	return fmt.Errorf("BufferPool: there is no setting %q", given)
+}
+
+// bufferPoolLackingFeature says why a folded name of commons-pool 2 has no counterpart. It gives "" for any other name.
+func bufferPoolLackingFeature(folded string) string {
+	for _, feature := range []struct{ inName, reason string }{
+		{"jmx", "it has no JMX, but has Stats, and exporters for Prometheus and OpenTelemetry"},
+		{"fairness", "it has no unfair mode, and always serves waiters in order"},
+		{"evictionpolicy", "it has no custom eviction policy, and evicts by idle time and age"},
+		{"evictorshutdown", "it has no evictor thread, and the context passed to Shutdown limits the wait"},
+		{"abandoned", "it never takes back an abandoned object, but leakAfter reports one"},
+		{"usagetracking", "it tracks no use of an object, but leakAfter reports where a long loan began"},
+		{"requirefullstacktrace", "it has no short stack traces"},
+		{"swallowedexception", "it has no listener class, and tells the factory's OnError"},
+		{"statistics", "it has no switch for statistics, and always keeps Stats"},
+	} {
+		if strings.Contains(folded, feature.inName) {
+			return feature.reason
+		}
+	}
+
+	return ""
+}
+
+// bufferPoolNearestName gives the known name that a folded one is most likely meant for, or "" if none is close.
+func bufferPoolNearestName(known []bufferPoolKnownName, folded string) string {
+	nearest := ""
+	mostEdits := len(folded) / 3 // beyond that, it is another word
+
+	for _, name := range known {
+		if edits := bufferPoolEditDistance(folded, bufferPoolFoldName(name.Text)); edits <= mostEdits {
+			nearest, mostEdits = name.Text, edits-1
+		}
+	}
+	if nearest != "" {
+		return nearest
+	}
+
+	// A file that serves more than the pool has a prefix on each name, as in redis.pool.maxTotal.
+	for _, name := range known {
+		if strings.HasSuffix(folded, bufferPoolFoldName(name.Text)) && len(name.Text) > len(nearest) {
+			nearest = name.Text
+		}
+	}
+
+	return nearest
+}
+
+// bufferPoolEditDistance counts the bytes that must be added, removed or replaced to turn a into b.
+func bufferPoolEditDistance(a, b string) int {
+	row := make([]int, len(b)+1) // row[j] is the distance from the part of a that has been read to b[:j]
+	for j := range row {
+		row[j] = j
+	}
+
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+
+		for j := range len(b) {
+			byReplacing := diagonal
+			if a[i] != b[j] {
+				byReplacing++
+			}
+			byAddingOrRemoving := bufferPoolMin(row[j], row[j+1]) + 1
+
+			diagonal = row[j+1]
+			row[j+1] = bufferPoolMin(byReplacing, byAddingOrRemoving)
+		}
+	}
+
+	return row[len(b)]
+}
+
+// bufferPoolTextOf gives a value as text. Decoders differ in their types, but agree on how a value prints.
+func bufferPoolTextOf(value any) string {
 	text := strings.TrimSpace(fmt.Sprint(value))
-	_, isText := value.(string) // as text, 1.000 may mean a thousand
-	if f, err := strconv.ParseFloat(text, 64); err == nil && !isText && math.Abs(f) < 1<<53 {
-		text = strconv.FormatFloat(f, 'f', -1, 64)
+	if _, isText := value.(string); isText { // as text, 1.000 may mean a thousand
+		return text
 	}
-	number, err := strconv.ParseInt(text, 10, 64)
-	whole := err == nil
-	switch field := field.(type) {
+
+	const exactInAFloat = 1 << 53
+	if number, err := strconv.ParseFloat(text, 64); err == nil && math.Abs(number) < exactInAFloat {
+		return strconv.FormatFloat(number, 'f', -1, 64) // so 5e1 and 50.0 are whole
+	}
+
+	return text
+}
+
+// bufferPoolParseInto stores the value that text spells in name's field. If it spells none, want says what would do.
+// The functions that it calls give their want in the same way.
+func bufferPoolParseInto(name bufferPoolKnownName, text string) (want string) {
+	switch field := name.Field.(type) {
 	case *int:
-		*field, err = strconv.Atoi(text)
-		return err == nil, "a whole number that fits in an int"
+		*field, want = bufferPoolParseCount(text)
 	case *bool:
-		text = strings.ToLower(text)
-		*field = slices.Contains([]string{"true", "yes", "on", "1"}, text)
-		return *field || slices.Contains([]string{"false", "no", "off", "0"}, text), "true or false"
+		*field, want = bufferPoolParseFlag(text)
 	case *BufferPoolAction:
-		if whole && number == int64(BufferPoolAction(number)) {
-			text = BufferPoolAction(number).String()
-		}
-		return field.UnmarshalText([]byte(text)) == nil, "fail, block or grow"
+		*field, want = bufferPoolParseAction(text, name.form)
 	case *time.Duration:
-		want = `a duration with a unit (ns, us, ms, s, m or h), such as "500ms" or "2s"`
-		if whole && number <= 0 {
-			text += "ns"
-		} else if whole && millis {
-			text, want = text+"ms", "less than 292 years, or -1"
-		}
-		*field, err = time.ParseDuration(text)
+		*field, want = bufferPoolParseDuration(text, name.form)
 	}
-	return err == nil, want
+
+	return want
+}
+
+func bufferPoolParseCount(text string) (count int, want string) {
+	count, err := strconv.Atoi(text)
+	if err != nil {
+		return 0, "a whole number that fits in an int"
+	}
+
+	return count, ""
+}
+
+func bufferPoolParseFlag(text string) (set bool, want string) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on", "1":
+		return true, ""
+	case "false", "no", "off", "0":
+		return false, ""
+	default:
+		return false, "true or false"
+	}
+}
+
+func bufferPoolParseAction(text string, form bufferPoolNameForm) (action BufferPoolAction, want string) {
+	if form == bufferPoolFormBlockFlag {
+		blocks, want := bufferPoolParseFlag(text)
+		if blocks {
+			return BufferPoolBlock, want
+		}
+		return BufferPoolFail, want
+	}
+
+	if number, err := strconv.Atoi(text); err == nil {
+		text = BufferPoolAction(number).String()
+	}
+	if err := action.UnmarshalText([]byte(text)); err != nil {
+		return action, "fail, block or grow"
+	}
+
+	return action, ""
+}
+
+const bufferPoolWantShorter = "less than 292 years, or -1"
+
+func bufferPoolParseDuration(text string, form bufferPoolNameForm) (d time.Duration, want string) {
+	if bufferPoolIsISODuration(text) {
+		return bufferPoolParseISODuration(text)
+	}
+
+	number, err := strconv.ParseInt(text, 10, 64)
+	if err == nil && number <= 0 { // off, or no limit, whatever the unit
+		return time.Duration(number), ""
+	}
+
+	isWhole := err == nil || errors.Is(err, strconv.ErrRange)
+	switch {
+	case form == bufferPoolFormMillis && isWhole:
+		text, want = text+"ms", bufferPoolWantShorter
+	case form == bufferPoolFormMillis:
+		want = "a whole number of milliseconds, such as 2000"
+	default:
+		want = `a duration with a unit (ns, us, ms, s, m or h), such as "500ms" or "2s"`
+	}
+
+	if d, err = time.ParseDuration(text); err != nil {
+		return 0, want
+	}
+
+	return d, ""
+}
+
+// bufferPoolIsISODuration reports whether text is meant as one: it begins with a P, and has a number.
+func bufferPoolIsISODuration(text string) bool {
+	unsigned := strings.ToUpper(strings.TrimLeft(text, "+-"))
+
+	return strings.HasPrefix(unsigned, "P") && strings.ContainsAny(unsigned, "0123456789")
+}
+
+// bufferPoolParseISODuration reads the form of Java's Duration: days, and after a T hours, minutes and seconds, as in P1DT2H.
+// The whole and each part may have a sign, so commons-pool 2 prints "no limit" as PT-0.001S.
+func bufferPoolParseISODuration(text string) (d time.Duration, want string) {
+	const wantISO = `an ISO 8601 duration in days, hours, minutes and seconds, such as "PT1M30S"`
+
+	text = strings.ReplaceAll(strings.ToUpper(text), ",", ".")
+	sign, parts, _ := strings.Cut(text, "P")
+	date, clock, _ := strings.Cut(parts, "T")
+	if len(sign) > 1 || strings.HasSuffix(parts, "T") {
+		return 0, wantISO
+	}
+
+	for _, part := range []struct {
+		unread       *string
+		letter, unit string
+		scale        time.Duration // Go has no unit for a day
+	}{
+		{&date, "D", "h", 24},
+		{&clock, "H", "h", 1},
+		{&clock, "M", "m", 1},
+		{&clock, "S", "s", 1},
+	} {
+		number, rest, found := strings.Cut(*part.unread, part.letter)
+		if !found {
+			continue
+		}
+		*part.unread = rest
+
+		if !bufferPoolIsDecimal(number) {
+			return 0, wantISO
+		}
+		amount, err := time.ParseDuration(number + part.unit)
+		room := math.MaxInt64 - d.Abs()
+		if err != nil || amount.Abs() > room/part.scale {
+			return 0, bufferPoolWantShorter
+		}
+		d += amount * part.scale
+	}
+
+	switch {
+	case date != "" || clock != "":
+		return 0, wantISO
+	case sign == "-":
+		return -d, ""
+	default:
+		return d, ""
+	}
+}
+
+// bufferPoolIsDecimal reports whether text is digits, with perhaps a sign and a point.
+func bufferPoolIsDecimal(text string) bool {
+	_, err := strconv.ParseFloat(text, 64)
+
+	return err == nil && strings.Trim(text, "+-.0123456789") == ""
 }
 
 // Match these with [errors.Is]: the pool wraps them to add detail.

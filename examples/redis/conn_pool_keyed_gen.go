@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -221,6 +222,66 @@ func (p *KeyedConnPool) Close() error { return p.group.Close() }
 // Shutdown is [ConnPool.Shutdown] for every key.
 func (p *KeyedConnPool) Shutdown(ctx context.Context) error { return p.group.Shutdown(ctx) }
 
+// Apply is [ConnPoolConfig.Apply] for a keyed pool, where maxTotal is the cap on all keys together.
+// The settings of PerKey may stand beside it, or in a table perKey, or have "perKey." before their names.
+// It also reads commons-pool 2's maxTotalPerKey, maxIdlePerKey and minIdlePerKey.
+func (c *KeyedConnPoolConfig) Apply(settings map[string]any) error {
+	edited := *c
+
+	assignments, tableErr := connPoolOpenNestedTable(connPoolAssignments("", settings))
+	assignErr := connPoolAssign(&edited.PerKey, connPoolKeyedNamesOf(&edited), assignments)
+	if err := errors.Join(tableErr, assignErr); err != nil {
+		return err
+	}
+
+	*c = edited
+
+	return nil
+}
+
+// connPoolKeyedNamesOf lists the names of c's fields. Its own maxTotal comes first, and so hides that of a plain pool.
+func connPoolKeyedNamesOf(c *KeyedConnPoolConfig) []connPoolKnownName {
+	own := []connPoolKnownName{
+		{Text: "maxTotal", Field: &c.MaxTotal},
+		{Text: "maxTotalPerKey", Field: &c.PerKey.MaxActive},
+		{Text: "maxIdlePerKey", Field: &c.PerKey.MaxIdle},
+		{Text: "minIdlePerKey", Field: &c.PerKey.MinIdle},
+	}
+
+	bare := connPoolNamesOf(&c.PerKey)
+	prefixed := slices.Clone(bare)
+	for i := range prefixed {
+		prefixed[i].Text = "perKey." + prefixed[i].Text
+	}
+
+	return slices.Concat(own, bare, prefixed)
+}
+
+// connPoolOpenNestedTable replaces the table perKey with its lines, each under a name such as perKey.maxIdle.
+func connPoolOpenNestedTable(assignments []connPoolAssignment) (flat []connPoolAssignment, err error) {
+	for _, a := range assignments {
+		if connPoolFoldName(a.Name) != "perkey" {
+			flat = append(flat, a)
+			continue
+		}
+
+		prefix := a.Name + "."
+		switch table := a.Value.(type) {
+		case nil:
+		case map[string]any:
+			flat = append(flat, connPoolAssignments(prefix, table)...)
+		case map[any]any: // from some YAML decoders
+			flat = append(flat, connPoolAssignments(prefix, table)...)
+		case map[string]string:
+			flat = append(flat, connPoolAssignments(prefix, table)...)
+		default:
+			err = errors.Join(err, fmt.Errorf("ConnPool: %s has the type %T; want a table of settings, as a map[string]any", a.Name, table))
+		}
+	}
+
+	return flat, err
+}
+
 // Settle is part of [connPoolBudget]. It spends free slots on the waiters of all keys, in order.
 func (m *connPoolMember) Settle() {
 	if m.forgotten {
@@ -391,16 +452,6 @@ type KeyedConnPoolConfig struct {
 // DefaultKeyedConnPoolConfig returns the config that the options of [NewKeyedConnPool] start from.
 func DefaultKeyedConnPoolConfig() KeyedConnPoolConfig {
 	return KeyedConnPoolConfig{PerKey: DefaultConnPoolConfig(), MaxTotal: -1}
-}
-
-// Apply is [ConnPoolConfig.Apply] for the fields of PerKey, and for maxTotal beside them.
-func (c *KeyedConnPoolConfig) Apply(settings map[string]any) error {
-	maxTotal := c.MaxTotal
-	err := connPoolApplySettings(&c.PerKey, settings, map[string]any{"maxtotal": &maxTotal})
-	if err == nil {
-		c.MaxTotal = maxTotal
-	}
-	return err
 }
 
 func (c *KeyedConnPoolConfig) edit(edits ...func(*KeyedConnPoolConfig)) error {

@@ -102,7 +102,12 @@ func TestApplyRefusesABadValueAndSaysWhatItWants(t *testing.T) {
 		{"lifo", "true or false", []any{"", "maybe", 2}},
 		{"whenExhausted", "fail, block or grow", []any{"wait", 3, -1, int64(1) << 32, true}},
 		{"maxWait", "a duration with a unit", []any{5000, 5000.0, "5000", 0.5, "2 s", "1d", "", true}},
-		{"maxWaitMillis", "less than 292 years", []any{int64(math.MaxInt64)}},
+		{"maxWaitMillis", "less than 292 years", []any{int64(math.MaxInt64), "99999999999999999999"}},
+		{"maxWaitMillis", "a whole number of milliseconds", []any{"3,000", "3000L", 0.5, "", "plenty", true}},
+		{"maxWaitDuration", "a duration with a unit", []any{3000, "3000"}},
+		{"maxWait", "an ISO 8601 duration", []any{"P1M", "P1Y", "P1W", "P1H", "PT1", "PT1D", "P1DT", "PT1S1M", "PT1E3S", "PT1HS", "PT1.2.3S", "--PT1S", "PT1S x"}},
+		{"maxWait", "less than 292 years", []any{"PT2562047788015H12M55.807S", "P106752D", "P106751DT24H", "P-106751DT-24H"}},
+		{"blockWhenExhausted", "true or false", []any{"block", 2, ""}},
 	} {
 		for _, value := range bad.values {
 			c := DefaultThingPoolConfig()
@@ -134,6 +139,32 @@ func TestApplyNamesEveryFaultAndChangesNothing(t *testing.T) {
 		`there is no setting "typo"`,
 	}, faults)
 	assert.Equal(t, DefaultThingPoolConfig(), c)
+}
+
+func TestApplySaysWhatAnUnknownNameMayBe(t *testing.T) {
+	for name, want := range map[string]string{
+		"maxActve":             `there is no setting "maxActve"; did you mean "maxActive"?`,
+		"MAX_IDEL":             `did you mean "maxIdle"?`,
+		"maxWiatMillis":        `did you mean "maxWaitMillis"?`,
+		"maxTotl":              `did you mean "maxTotal"?`,
+		"testWhenIdle":         `did you mean "testWhileIdle"?`,
+		"redis.pool.max-total": `did you mean "maxTotal"?`,
+		"my.pool.of.connections.softMinEvictableIdleTime": `did you mean "softMinEvictableIdleTime"?`,
+		"jmxEnabled":                   `"jmxEnabled" is for a feature that this pool lacks, so leave it out: it has no JMX`,
+		"jmx_name_prefix":              "no JMX",
+		"fairness":                     "always serves waiters in order",
+		"evictionPolicyClassName":      "no custom eviction policy",
+		"evictorShutdownTimeoutMillis": "no evictor thread",
+		"removeAbandonedOnBorrow":      "never takes back an abandoned object",
+		"maxTotalPerKey":               "a setting of a keyed pool",
+		"perKey":                       "a setting of a keyed pool",
+	} {
+		c := DefaultThingPoolConfig()
+		err := c.Apply(map[string]any{name: "secret"})
+
+		require.ErrorContains(t, err, want)
+		assert.NotContains(t, err.Error(), "secret")
+	}
 }
 
 func TestApplyLayersOneSourceOverAnother(t *testing.T) {

@@ -238,6 +238,7 @@ func TestOnErrorThatPanicsLosesNoSlot(t *testing.T) {
 
 func TestErrorsNeedNoOnError(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
+		book := captureLog(t)
 		p := MustNewThingPool(ThingPoolFactory{
 			Passivate: func(context.Context, *Thing) error { return errScripted },
 			Destroy:   func(context.Context, *Thing) error { panic(errScripted) },
@@ -245,6 +246,7 @@ func TestErrorsNeedNoOnError(t *testing.T) {
 		pass(3 * time.Second)
 		require.NoError(t, p.Shutdown(t.Context()))
 		assert.EqualValues(t, 3, p.Stats().DestroyedBad)
+		assert.Len(t, book.take(), 1, "the panic is logged, and the error is not")
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -218,6 +219,66 @@ func (p *KeyedThingPool) Close() error { return p.group.Close() }
 // Shutdown is [ThingPool.Shutdown] for every key.
 func (p *KeyedThingPool) Shutdown(ctx context.Context) error { return p.group.Shutdown(ctx) }
 
+// Apply is [ThingPoolConfig.Apply] for a keyed pool, where maxTotal is the cap on all keys together.
+// The settings of PerKey may stand beside it, or in a table perKey, or have "perKey." before their names.
+// It also reads commons-pool 2's maxTotalPerKey, maxIdlePerKey and minIdlePerKey.
+func (c *KeyedThingPoolConfig) Apply(settings map[string]any) error {
+	edited := *c
+
+	assignments, tableErr := thingPoolOpenNestedTable(thingPoolAssignments("", settings))
+	assignErr := thingPoolAssign(&edited.PerKey, thingPoolKeyedNamesOf(&edited), assignments)
+	if err := errors.Join(tableErr, assignErr); err != nil {
+		return err
+	}
+
+	*c = edited
+
+	return nil
+}
+
+// thingPoolKeyedNamesOf lists the names of c's fields. Its own maxTotal comes first, and so hides that of a plain pool.
+func thingPoolKeyedNamesOf(c *KeyedThingPoolConfig) []thingPoolKnownName {
+	own := []thingPoolKnownName{
+		{Text: "maxTotal", Field: &c.MaxTotal},
+		{Text: "maxTotalPerKey", Field: &c.PerKey.MaxActive},
+		{Text: "maxIdlePerKey", Field: &c.PerKey.MaxIdle},
+		{Text: "minIdlePerKey", Field: &c.PerKey.MinIdle},
+	}
+
+	bare := thingPoolNamesOf(&c.PerKey)
+	prefixed := slices.Clone(bare)
+	for i := range prefixed {
+		prefixed[i].Text = "perKey." + prefixed[i].Text
+	}
+
+	return slices.Concat(own, bare, prefixed)
+}
+
+// thingPoolOpenNestedTable replaces the table perKey with its lines, each under a name such as perKey.maxIdle.
+func thingPoolOpenNestedTable(assignments []thingPoolAssignment) (flat []thingPoolAssignment, err error) {
+	for _, a := range assignments {
+		if thingPoolFoldName(a.Name) != "perkey" {
+			flat = append(flat, a)
+			continue
+		}
+
+		prefix := a.Name + "."
+		switch table := a.Value.(type) {
+		case nil:
+		case map[string]any:
+			flat = append(flat, thingPoolAssignments(prefix, table)...)
+		case map[any]any: // from some YAML decoders
+			flat = append(flat, thingPoolAssignments(prefix, table)...)
+		case map[string]string:
+			flat = append(flat, thingPoolAssignments(prefix, table)...)
+		default:
+			err = errors.Join(err, fmt.Errorf("ThingPool: %s has the type %T; want a table of settings, as a map[string]any", a.Name, table))
+		}
+	}
+
+	return flat, err
+}
+
 // Settle is part of [thingPoolBudget]. It spends free slots on the waiters of all keys, in order.
 func (m *thingPoolMember) Settle() {
 	if m.forgotten {
@@ -388,16 +449,6 @@ type KeyedThingPoolConfig struct {
 // DefaultKeyedThingPoolConfig returns the config that the options of [NewKeyedThingPool] start from.
 func DefaultKeyedThingPoolConfig() KeyedThingPoolConfig {
 	return KeyedThingPoolConfig{PerKey: DefaultThingPoolConfig(), MaxTotal: -1}
-}
-
-// Apply is [ThingPoolConfig.Apply] for the fields of PerKey, and for maxTotal beside them.
-func (c *KeyedThingPoolConfig) Apply(settings map[string]any) error {
-	maxTotal := c.MaxTotal
-	err := thingPoolApplySettings(&c.PerKey, settings, map[string]any{"maxtotal": &maxTotal})
-	if err == nil {
-		c.MaxTotal = maxTotal
-	}
-	return err
 }
 
 func (c *KeyedThingPoolConfig) edit(edits ...func(*KeyedThingPoolConfig)) error {

@@ -3,100 +3,84 @@
 package api
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 )
 
 // Apply sets the fields that settings names, all or none, and leaves the rest. It takes a table from a JSON, YAML
-// or TOML decoder, or strings from flags and the environment. A name is a field's or commons-pool's, in any letter
-// case, with "_", "-" and "." ignored. A duration needs a unit, as in "2s", unless it is zero or negative or its
-// name ends in "Millis". A nil value leaves its field alone.
+// or TOML decoder, or strings from flags and the environment. A nil value leaves its field alone.
+//
+// A name is a field's, or that of commons-pool 1 or 2, in any letter case, with "_", "-" and "." ignored.
+// A duration is written as "1m30s" or "PT1M30S". It may be a bare number if it is zero or negative, or if its name
+// ends in "Millis". A wait of zero that only commons-pool 2 would write, such as maxWaitMillis=0, means "do not
+// wait" as it does there: it turns ThingPoolBlock into ThingPoolFail.
 func (c *ThingPoolConfig) Apply(settings map[string]any) error {
-	return ApplySettings(c, settings, nil)
+	edited := *c
+	if err := Assign(&edited, NamesOf(&edited), Assignments("", settings)); err != nil {
+		return err
+	}
+
+	*c = edited
+
+	return nil
 }
 
-// ApplySettings is Apply, for c's fields and for more, which may change even if it fails.
-func ApplySettings(c *ThingPoolConfig, settings, more map[string]any) error {
-	n := *c
-	fields := map[string]any{
-		"maxactive": &n.MaxActive, "maxidle": &n.MaxIdle, "minidle": &n.MinIdle, "maxwait": &n.MaxWait, "lifo": &n.LIFO,
-		"whenexhausted": &n.WhenExhausted, "whenexhaustedaction": &n.WhenExhausted, "maxwaiters": &n.MaxWaiters,
-		"testonborrow": &n.TestOnBorrow, "testonreturn": &n.TestOnReturn, "testoncreate": &n.TestOnCreate,
-		"testwhileidle": &n.TestWhileIdle, "testafteridle": &n.TestAfterIdle, "leakafter": &n.LeakAfter,
-		"timebetweenevictionruns": &n.TimeBetweenEvictionRuns, "numtestsperevictionrun": &n.NumTestsPerEvictionRun,
-		"minevictableidletime": &n.MinEvictableIdleTime, "softminevictableidletime": &n.SoftMinEvictableIdleTime,
-		"maxidletime": &n.MaxIdleTime, "maxlifetime": &n.MaxLifetime, "maxlifetimejitter": &n.MaxLifetimeJitter,
-		"backgroundmakes": &n.BackgroundMakes, "backgrounddestroys": &n.BackgroundDestroys,
-		"maketimeout": &n.MakeTimeout, "hooktimeout": &n.HookTimeout,
-	}
-	names := make([]string, 0, len(settings))
-	for name := range settings {
-		names = append(names, name)
-	}
-	slices.Sort(names)
+// An Assignment is one line of the user's settings.
+type Assignment struct {
+	Name  string
+	Value any
+}
 
-	var errs []error
-	separators, namedAs := strings.NewReplacer("_", "", "-", "", ".", ""), map[any]string{}
-	for _, name := range names {
-		key, millis := strings.CutSuffix(strings.ToLower(separators.Replace(name)), "millis")
-		field, value := cmp.Or(fields[key], more[key]), settings[name]
-		if _, isDuration := field.(*time.Duration); field == nil || millis && !isDuration {
-			errs = append(errs, fmt.Errorf("ThingPool: there is no setting %q", name))
+// Assignments lists a table in the order of its names, with prefix before each.
+func Assignments[Name comparable, Value any](prefix string, table map[Name]Value) []Assignment {
+	var list []Assignment
+	for name, value := range table {
+		list = append(list, Assignment{Name: prefix + fmt.Sprint(name), Value: value})
+	}
+	slices.SortFunc(list, func(a, b Assignment) int { return strings.Compare(a.Name, b.Name) })
+
+	return list
+}
+
+// Assign makes each assignment to the field that its name stands for. Those fields include c's.
+// It goes on past a fault, to name them all, so fields may have changed even if it fails.
+func Assign(c *ThingPoolConfig, known []KnownName, assignments []Assignment) error {
+	var faults []error
+	namedAs := map[any]string{} // by field
+	neverWaits := false
+
+	for _, a := range assignments {
+		name, found := findName(known, a.Name)
+		if !found {
+			faults = append(faults, explainUnknown(known, a.Name))
 			continue
 		}
-		if first, twice := namedAs[field]; twice {
-			errs = append(errs, fmt.Errorf("ThingPool: %q and %q are the same setting; give only one", first, name))
-		}
-		namedAs[field] = name
-		if ok, want := parseSetting(field, value, millis); !ok {
-			errs = append(errs, fmt.Errorf("ThingPool: %s is %q; want %s", name, fmt.Sprint(value), want))
-		}
-	}
-	if errs == nil {
-		*c = n
-	}
-	return errors.Join(errs...)
-}
 
-// parseSetting stores value in field, if it fits. Decoders differ in their types, but agree on how a value prints.
-func parseSetting(field, value any, millis bool) (ok bool, want string) {
-	if value == nil {
-		return true, ""
-	}
-	text := strings.TrimSpace(fmt.Sprint(value))
-	_, isText := value.(string) // as text, 1.000 may mean a thousand
-	if f, err := strconv.ParseFloat(text, 64); err == nil && !isText && math.Abs(f) < 1<<53 {
-		text = strconv.FormatFloat(f, 'f', -1, 64)
-	}
-	number, err := strconv.ParseInt(text, 10, 64)
-	whole := err == nil
-	switch field := field.(type) {
-	case *int:
-		*field, err = strconv.Atoi(text)
-		return err == nil, "a whole number that fits in an int"
-	case *bool:
-		text = strings.ToLower(text)
-		*field = slices.Contains([]string{"true", "yes", "on", "1"}, text)
-		return *field || slices.Contains([]string{"false", "no", "off", "0"}, text), "true or false"
-	case *ThingPoolAction:
-		if whole && number == int64(ThingPoolAction(number)) {
-			text = ThingPoolAction(number).String()
+		if first, twice := namedAs[name.Field]; twice {
+			faults = append(faults, fmt.Errorf("ThingPool: %q and %q are the same setting; give only one", first, a.Name))
 		}
-		return field.UnmarshalText([]byte(text)) == nil, "fail, block or grow"
-	case *time.Duration:
-		want = `a duration with a unit (ns, us, ms, s, m or h), such as "500ms" or "2s"`
-		if whole && number <= 0 {
-			text += "ns"
-		} else if whole && millis {
-			text, want = text+"ms", "less than 292 years, or -1"
+		namedAs[name.Field] = a.Name
+
+		if a.Value == nil {
+			continue
 		}
-		*field, err = time.ParseDuration(text)
+		text := textOf(a.Value)
+		if want := parseInto(name, text); want != "" {
+			faults = append(faults, fmt.Errorf("ThingPool: %s is %q; want %s", a.Name, fmt.Sprint(a.Value), want))
+		}
+
+		// A wait of zero is for ever here and in commons-pool 1, and none at all in commons-pool 2.
+		isOfVersion2 := name.form == formMillis || name.form == formJavaDuration || isISODuration(text)
+		if name.Field == &c.MaxWait && c.MaxWait == 0 && isOfVersion2 {
+			neverWaits = true
+		}
 	}
-	return err == nil, want
+
+	if neverWaits && c.WhenExhausted == ThingPoolBlock { // last, as the same table may ask to block
+		c.WhenExhausted = ThingPoolFail
+	}
+
+	return errors.Join(faults...)
 }

@@ -24,16 +24,6 @@ func DefaultKeyedThingPoolConfig() KeyedThingPoolConfig {
 	return KeyedThingPoolConfig{PerKey: api.DefaultThingPoolConfig(), MaxTotal: -1}
 }
 
-// Apply is [api.ThingPoolConfig.Apply] for the fields of PerKey, and for maxTotal beside them.
-func (c *KeyedThingPoolConfig) Apply(settings map[string]any) error {
-	maxTotal := c.MaxTotal
-	err := api.ApplySettings(&c.PerKey, settings, map[string]any{"maxtotal": &maxTotal})
-	if err == nil {
-		c.MaxTotal = maxTotal
-	}
-	return err
-}
-
 func (c *KeyedThingPoolConfig) edit(edits ...func(*KeyedThingPoolConfig)) error {
 	for _, edit := range edits {
 		if edit == nil {
