@@ -28,7 +28,7 @@ A relative path starts at the folder bench.
 `
 
 // released is the revision of the last release.
-const released = "8d8ee9e"
+const released = "72987cc"
 
 type options struct {
 	workloads []workload.Workload

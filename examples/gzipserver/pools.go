@@ -29,8 +29,8 @@ func newBufferPool() *BufferPool {
 	return MustNewBufferPool(BufferPoolFactory{}, func(c *BufferPoolConfig) { c.MaxIdle = 128 })
 }
 
-// Close would be bound as destroy by default, and could write to a buffer that
-// has been lent again.
+// Close is no destroy: it ends a stream, and could write to a buffer that has
+// been lent again.
 //
 //go:generate go tool poolgen -type compress/gzip.Writer -name Gzip -make newGzipWriter -destroy none -metrics prometheus -bench=false
 

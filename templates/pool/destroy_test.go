@@ -134,6 +134,7 @@ func TestShutdownWaitsForBackgroundDestroysAndCloseDoesNotCancelThem(t *testing.
 
 func TestBackgroundDestroyThatDoesNotReturnFreesItsSlotAndItsPlace(t *testing.T) {
 	withRig(t, destroyingInBackground(4, 1), func(t *testing.T, r *rig) {
+		book := captureLog(t)
 		r.fill(4)
 		r.once("destroy", panics)
 		r.once("destroy", exits)
@@ -142,6 +143,7 @@ func TestBackgroundDestroyThatDoesNotReturnFreesItsSlotAndItsPlace(t *testing.T)
 		r.spawn(r.Clear).wantError(nil)
 		r.wantCalls("destroy 4, destroy 3, destroy 2, destroy 1")
 		assert.GreaterOrEqual(t, len(r.reports()), 3)
+		assert.NotEmpty(t, book.take(), "the panic of OnError")
 	})
 }
 

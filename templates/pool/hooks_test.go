@@ -230,9 +230,11 @@ func TestPanicInMaintenanceIsReportedWithItsValueAndStack(t *testing.T) {
 
 func TestOnErrorThatPanicsLosesNoSlot(t *testing.T) {
 	forEachHookCall(t, func(t *testing.T, r *rig, hook string, op operation) {
+		book := captureLog(t)
 		r.always("OnError", panics)
 		r.once(hook, fails)
 		assert.True(t, op.begin(r).ended())
+		assert.Equal(t, op.background && len(r.reports()) > 0, len(book.take()) > 0, "a panic that reaches no caller is logged")
 	})
 }
 
