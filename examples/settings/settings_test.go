@@ -31,7 +31,7 @@ func save(t *testing.T, name, text string) string {
 }
 
 func TestEveryFormatGivesTheSameConfigHoweverItWasSaved(t *testing.T) {
-	for _, name := range []string{"pool.json", "pool.yaml", "pool.toml", "pool.properties"} {
+	for _, name := range []string{"pool.json", "pool.yaml", "pool.toml", "pool.properties", "pool2.properties"} {
 		data, err := os.ReadFile(filepath.Join("testdata", name))
 		require.NoError(t, err)
 		text := strings.ReplaceAll(string(data), "\r\n", "\n")
