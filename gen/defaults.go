@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"slices"
 )
 
 // With no flag, a method Reset or Close is bound if that is safe, and the call is refused if it is not.
 // To pass over one in silence would hand a borrower's data to the next, or leak what the object holds.
 
-// bindDefault gives nil if h has no default for v.
-func (pkg *loadedPackage) bindDefault(h *hook, v value, passivate *binding) (*binding, error) {
+// bindDefault gives nil if h has no default for v. The hooks that run earlier have been bound.
+func (pkg *loadedPackage) bindDefault(h *hook, v value, earlier map[*hook]*binding) (*binding, error) {
 	if h == makeHook && v.zeroIsOurs {
 		return &binding{zero: true, results: returnsValue}, nil
 	}
@@ -25,14 +24,14 @@ func (pkg *loadedPackage) bindDefault(h *hook, v value, passivate *binding) (*bi
 	case method == nil:
 		return nil, pkg.checkNoneOutOfReach(h, v)
 	case h == resetHook:
-		return pkg.bindDefaultReset(v, method, passivate)
+		return pkg.bindDefaultReset(v, method, earlier)
 	default:
-		return pkg.bindDefaultClose(v, method, passivate)
+		return pkg.bindDefaultClose(v, method, earlier)
 	}
 }
 
-func (pkg *loadedPackage) bindDefaultReset(v value, reset *types.Func, passivate *binding) (*binding, error) {
-	if passivate.calls(reset) {
+func (pkg *loadedPackage) bindDefaultReset(v value, reset *types.Func, earlier map[*hook]*binding) (*binding, error) {
+	if earlier[passivateHook].calls(reset) {
 		return nil, nil
 	}
 
@@ -41,7 +40,7 @@ func (pkg *loadedPackage) bindDefaultReset(v value, reset *types.Func, passivate
 		return b, err
 	}
 
-	if pkg.takesOnlyAContext(reset) {
+	if pkg.takesOnlyAContext(reset) && !runsBetweenLoans(reset, earlier) {
 		return nil, fmt.Errorf("%s cannot be bound as reset, which takes no context, so one borrower's data would reach the next; "+
 			"run it by -passivate Reset, or name a function with -reset, or do without it by -reset none", pkg.declaration(reset))
 	}
@@ -49,7 +48,7 @@ func (pkg *loadedPackage) bindDefaultReset(v value, reset *types.Func, passivate
 	return nil, nil // only a borrower has its arguments, so each calls it before it begins
 }
 
-func (pkg *loadedPackage) bindDefaultClose(v value, closer *types.Func, passivate *binding) (*binding, error) {
+func (pkg *loadedPackage) bindDefaultClose(v value, closer *types.Func, earlier map[*hook]*binding) (*binding, error) {
 	b, err := pkg.bindMethod(destroyHook, v, closer)
 	if errors.Is(err, errMisfit) {
 		return nil, fmt.Errorf("%s cannot be bound as destroy, so no object would be closed; "+
@@ -59,9 +58,12 @@ func (pkg *loadedPackage) bindDefaultClose(v value, closer *types.Func, passivat
 		return nil, err
 	}
 
-	reset := pkg.method(v, resetHook.defaultMethod)
-	mayBeAStream := reset != nil && needsArguments(reset) && !passivate.calls(reset)
-	if mayBeAStream {
+	for _, reset := range pkg.methodsInSight(v, resetHook.defaultMethod) {
+		mayBeAStream := needsArguments(reset) && !runsBetweenLoans(reset, earlier)
+		if !mayBeAStream {
+			continue
+		}
+
 		return nil, fmt.Errorf("%s needs an argument, so Close may act on what the last borrower passed to it; "+
 			"give -destroy none for a stream, such as a gzip.Writer, whose Close only ends the output, "+
 			"or -destroy Close if Close releases something that the object owns", pkg.declaration(reset))
@@ -82,32 +84,61 @@ func (pkg *loadedPackage) checkNoneOutOfReach(h *hook, v value) error {
 		}
 	}
 
-	advice := fmt.Sprintf("give -%s a function that does what is needed, or do without it by -%[1]s none", h.name)
-	matters := func(method *types.Func) bool { return h == destroyHook || !needsArguments(method) }
+	for _, method := range pkg.methodsInSight(v, name) {
+		if h == resetHook && needsArguments(method) {
+			continue
+		}
 
-	if method := pkg.methodOf(types.NewPointer(v.typ), name); method != nil && matters(method) {
-		return fmt.Errorf("%s has a pointer receiver, and the pool lends a %s; pool the pointer by -type '*%[2]s', or %s",
-			pkg.declaration(method), v, advice)
-	}
-
-	if slices.ContainsFunc(pkg.rivalMethods(v.typ, name, map[types.Type]bool{}), matters) {
-		return fmt.Errorf("%s embeds more than one %s, so it has none of its own; declare one, or %s", v, name, advice)
+		return fmt.Errorf("%s cannot be called on the %s that the pool lends, %s; give -%s a function that does its work, or do without it by -%[4]s none",
+			pkg.declaration(method), v, pkg.whyOutOfReach(v, name), h.name)
 	}
 
 	return nil
 }
 
+func (pkg *loadedPackage) whyOutOfReach(v value, name string) string {
+	switch {
+	case pkg.methodOf(types.NewPointer(v.typ), name) != nil:
+		return "as it has a pointer receiver"
+	case len(pkg.rivalMethods(v.typ, name, map[types.Type]bool{})) > 0:
+		return "which embeds more than one " + name
+	default:
+		return "only on what that points to"
+	}
+}
+
+// methodsInSight gives V's method of a name. If it has none, it gives those that a user could take for V's.
+func (pkg *loadedPackage) methodsInSight(v value, name string) []*types.Func {
+	holders := []types.Type{v.typ, types.NewPointer(v.typ)}
+	if pointer, ok := v.typ.Underlying().(*types.Pointer); ok { // a named pointer has no methods, nor has one to an interface
+		holders = append(holders, pointer, pointer.Elem())
+	}
+
+	for _, holder := range holders {
+		if method := pkg.methodOf(holder, name); method != nil {
+			return []*types.Func{method}
+		}
+	}
+
+	return pkg.rivalMethods(v.typ, name, map[types.Type]bool{})
+}
+
 // rivalMethods lists the methods that t would inherit under a name, were that name not ambiguous.
 func (pkg *loadedPackage) rivalMethods(t types.Type, name string, seen map[types.Type]bool) []*types.Func {
+	if pointer, ok := t.Underlying().(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	fields, isStruct := t.Underlying().(*types.Struct)
+
 	object, path, _ := types.LookupFieldOrMethod(t, true, pkg.types, name)
 	ambiguous := object == nil && path != nil
-	if !ambiguous || seen[t] {
+	if !isStruct || !ambiguous || seen[t] {
 		return nil
 	}
 	seen[t] = true
 
 	var rivals []*types.Func
-	for field := range pointee(t).Underlying().(*types.Struct).Fields() {
+	for field := range fields.Fields() {
 		if !field.Embedded() {
 			continue
 		}
@@ -120,6 +151,10 @@ func (pkg *loadedPackage) rivalMethods(t types.Type, name string, seen map[types
 	}
 
 	return rivals
+}
+
+func runsBetweenLoans(method *types.Func, bindings map[*hook]*binding) bool {
+	return bindings[passivateHook].calls(method) || bindings[activateHook].calls(method)
 }
 
 // needsArguments reports whether a method has a parameter that a call cannot leave out.

@@ -2,7 +2,6 @@ package gen
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -105,7 +104,7 @@ func (p *pool) hookFunc(h *hook) *jen.Statement {
 	var body []jen.Code
 	switch {
 	case b != nil:
-		body = p.hookBody(b, p.hookCall(b, ctx, v))
+		body = p.hookBody(b, p.hookCall(b, ctx, v), v)
 	case h == makeHook || h == keyedMakeHook:
 		body = []jen.Code{jen.Return(jen.Nil(), jen.Nil())}
 	default:
@@ -130,7 +129,7 @@ func (p *pool) hookCall(b *binding, ctx, v *jen.Statement) *jen.Statement {
 	return b.function.code().Call(ctx, v)
 }
 
-func (p *pool) hookBody(b *binding, call *jen.Statement) []jen.Code {
+func (p *pool) hookBody(b *binding, call, v *jen.Statement) []jen.Code {
 	switch {
 	case b.boxed:
 		// The variables are not in scope in the call that defines them, so they hide nothing.
@@ -150,22 +149,8 @@ func (p *pool) hookBody(b *binding, call *jen.Statement) []jen.Code {
 		return []jen.Code{jen.If(jen.Op("!").Add(call)).Block(jen.Return(refusal)), jen.Return(jen.Nil())}
 	case b.results == returnsError || b.results == returnsValueError:
 		return []jen.Code{jen.Return(call)}
-	case b.failure != nil:
-		return []jen.Code{b.failure.check(call), jen.Return(jen.Nil())}
+	case b.results == returnsAnything:
+		return b.used.body(call, v)
 	}
 	return []jen.Code{call, jen.Return(jen.Nil())}
-}
-
-// check spells a statement that makes the call, and returns its failure if there is one.
-// It compares before it converts, as a nil *MyError would become an error that is not nil.
-func (f *failure) check(call *jen.Statement) jen.Code {
-	variables := slices.Repeat([]jen.Code{jen.Id("_")}, f.outOf)
-	variables[f.position] = jen.Err()
-
-	success := jen.Nil()
-	if f.isNumber {
-		success = jen.Lit(0)
-	}
-
-	return jen.If(jen.List(variables...).Op(":=").Add(call), jen.Err().Op("!=").Add(success)).Block(jen.Return(jen.Err()))
 }

@@ -22,7 +22,7 @@ func (p *pool) addBenchGlue(file *jen.File) {
 		comment = "real objects, and every bound hook."
 	case made != nil && made.zero && !p.resetNeedsAFilledField():
 		factory, mayRun = factory.Values(), p.boundSet(makeHook, resetHook)
-		if reset := p.bindings[resetHook]; reset != nil && reset.failure != nil { // what can fail may do I/O
+		if reset := p.bindings[resetHook]; reset != nil && reset.used.failure != nil { // what can fail may do I/O
 			mayRun = p.boundSet(makeHook)
 		}
 		comment = "real objects, and only the hooks that do no I/O."

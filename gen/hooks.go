@@ -56,8 +56,8 @@ type binding struct {
 	results      results
 	// boxed is set if make returns a concrete type for an interface V, so that its nil is not V's nil.
 	boxed bool
-	// failure is nil unless the function returnsAnything, and can fail.
-	failure *failure
+	// used is set if the function returnsAnything.
+	used usedResults
 }
 
 // calls reports whether b, which may be nil, is bound to method.
@@ -85,7 +85,7 @@ func (pkg *loadedPackage) resolveHooks(p *pool) (map[*hook]*binding, error) {
 		switch text := p.hookFlags[h]; text {
 		case "none":
 		case "":
-			if b, err = pkg.bindDefault(h, p.value, bindings[passivateHook]); err != nil {
+			if b, err = pkg.bindDefault(h, p.value, bindings); err != nil {
 				return nil, fmt.Errorf("-type %s: %w", p.typ.flag, err)
 			}
 		default:
@@ -160,6 +160,12 @@ func (pkg *loadedPackage) bindMethod(h *hook, v value, method *types.Func) (*bin
 	if !pkg.fit(b, h, v, method.Signature(), callee) {
 		return nil, pkg.misfit(h, v, method, "")
 	}
+
+	if wiped := b.used.wipedCopy; wiped != nil && !types.Identical(wiped.typ, pointee(v.typ)) {
+		return nil, fmt.Errorf("%s returns a wiped copy of an embedded field, and leaves the field as it was; "+
+			"give -reset a function that stores the copy, or do without it by -reset none", pkg.declaration(method))
+	}
+
 	return b, nil
 }
 
@@ -232,11 +238,7 @@ func (pkg *loadedPackage) fit(b *binding, h *hook, v value, signature *types.Sig
 	b.results = h.results[i]
 	b.boxed = h == makeHook && types.IsInterface(v.typ) && !types.IsInterface(returned[0]) && isOwnValue(returned[0])
 	if b.results == returnsAnything {
-		selves := []types.Type{v.typ}
-		if receiver := signature.Recv(); receiver != nil { // it differs from V if the method is promoted
-			selves = append(selves, receiver.Type())
-		}
-		b.failure = findFailure(returned, selves...)
+		b.used = findUsedResults(returned, v, signature.Recv())
 	}
 	return true
 }

@@ -150,6 +150,7 @@ func (p *MessagePool) Config() MessagePoolConfig { return p.core.settings.Load()
 //
 // If another call changes the config while edit runs, edit runs again on the result, so it should do nothing but edit.
 // One that calls Reconfigure itself, and changes the config in two runs, is refused. Those inner changes stand.
+// It must not have another goroutine make that call for it: that looks like any concurrent call, and is retried without end.
 func (p *MessagePool) Reconfigure(edit func(*MessagePoolConfig)) error {
 	editor := messagePoolNewEditor()
 
@@ -591,7 +592,8 @@ func (c *messagePoolCore) destroy(ctx context.Context, e *messagePoolEntry, caus
 	c.group.Tasks.Add(1) // OnError is told once the slot is free, but before Shutdown ends
 	defer c.group.Tasks.Add(-1)
 	var err error
-	defer func() { c.hooks.Report(cause, err) }()
+	defer func() { c.hooks.Report(err) }()
+	defer c.hooks.Report(cause) // on its own, so that a panic here does not lose err
 	defer free(e)
 	err = c.callDestroy(ctx, e)
 }
@@ -1671,7 +1673,7 @@ func (a *MessagePoolAction) UnmarshalText(text []byte) error {
 // A name is a field's, or that of commons-pool 1 or 2, in any letter case, with "_", "-" and "." ignored.
 // A duration is written as "1m30s" or "PT1M30S". It may be a bare number if it is zero or negative, or if its name
 // ends in "Millis". A wait of zero that only commons-pool 2 would write, such as maxWaitMillis=0, means "do not
-// wait" as it does there: it turns MessagePoolBlock into MessagePoolFail.
+// wait" as it does there: it turns MessagePoolBlock into MessagePoolFail, until a later Apply gives another wait.
 func (c *MessagePoolConfig) Apply(settings map[string]any) error {
 	edited := *c
 	if err := messagePoolAssign(&edited, messagePoolNamesOf(&edited), messagePoolAssignments("", settings)); err != nil {
@@ -1700,12 +1702,20 @@ func messagePoolAssignments[Name comparable, Value any](prefix string, table map
 	return list
 }
 
+// messagePoolNoWaitMark is the MaxWait beside a MessagePoolFail that stands for "block, but for no time". To the pool it is
+// no limit, as any negative wait is. It tells the next Apply that a new wait is to bring the blocking back.
+const messagePoolNoWaitMark = -2 * time.Nanosecond
+
 // messagePoolAssign makes each assignment to the field that its name stands for. Those fields include c's.
 // It goes on past a fault, to name them all, so fields may have changed even if it fails.
 func messagePoolAssign(c *MessagePoolConfig, known []messagePoolKnownName, assignments []messagePoolAssignment) error {
 	var faults []error
 	namedAs := map[any]string{} // by field
-	neverWaits := false
+
+	neverWaits := c.WhenExhausted == MessagePoolFail && c.MaxWait == messagePoolNoWaitMark
+	if neverWaits { // go on from what the earlier table said
+		c.WhenExhausted, c.MaxWait = MessagePoolBlock, 0
+	}
 
 	for _, a := range assignments {
 		name, found := messagePoolFindName(known, a.Name)
@@ -1729,13 +1739,13 @@ func messagePoolAssign(c *MessagePoolConfig, known []messagePoolKnownName, assig
 
 		// A wait of zero is for ever here and in commons-pool 1, and none at all in commons-pool 2.
 		isOfVersion2 := name.form == messagePoolFormMillis || name.form == messagePoolFormJavaDuration || messagePoolIsISODuration(text)
-		if name.Field == &c.MaxWait && c.MaxWait == 0 && isOfVersion2 {
-			neverWaits = true
+		if name.Field == &c.MaxWait {
+			neverWaits = c.MaxWait == 0 && isOfVersion2
 		}
 	}
 
 	if neverWaits && c.WhenExhausted == MessagePoolBlock { // last, as the same table may ask to block
-		c.WhenExhausted = MessagePoolFail
+		c.WhenExhausted, c.MaxWait = MessagePoolFail, messagePoolNoWaitMark
 	}
 
 	return errors.Join(faults...)
@@ -2246,10 +2256,12 @@ func (r *messagePoolRunner) Call(ctx context.Context, timeout time.Duration, hoo
 		defer cancel()
 		ctx = limited
 	}
+	runner := r
 	if own {
+		runner = r.withShieldedSpoil()
 		defer messagePoolBlame(hook, e.Value)
 	}
-	err := r.Run(ctx, 0, hook, e)
+	err := runner.Run(ctx, 0, hook, e)
 	if err == nil && hook == messagePoolHookMake && e.Value == nil {
 		err = errors.New("a nil object and no error")
 		return messagePoolReworded("MessagePool: make gave "+err.Error(), messagePoolLabelled(hook, nil, err))
@@ -2331,13 +2343,11 @@ func (l *messagePoolCrashLog) record(site messagePoolCrashSite, text string) (co
 	return series.count, isNews || isReminder
 }
 
-// Report tells OnError of each error, which no caller will receive. It calls the errors' methods, which are
-// the user's code and may panic, so the caller must hold no slot or object whose release it has not deferred.
-func (r *messagePoolRunner) Report(errs ...error) {
-	for _, err := range errs {
-		if err != nil && r.Factory.OnError != nil && !errors.Is(err, ErrMessagePoolDiscard) {
-			r.Factory.OnError(err)
-		}
+// Report tells OnError of an error, if there is one, that no caller will receive. It calls the error's methods, which
+// are the user's code and may panic, so the caller must hold no slot or object whose release it has not deferred.
+func (r *messagePoolRunner) Report(err error) {
+	if err != nil && r.Factory.OnError != nil && !errors.Is(err, ErrMessagePoolDiscard) {
+		r.Factory.OnError(err)
 	}
 }
 
@@ -2371,8 +2381,11 @@ type messagePoolCrash struct {
 	site  messagePoolCrashSite
 }
 
-// A messagePoolCrashSite is the innermost calls on a crash's stack. Crashes with one site come from one fault.
-type messagePoolCrashSite [16]uintptr
+// A messagePoolCrashSite is the line that crashed. It leaves out the way there, which in recursive code never repeats.
+type messagePoolCrashSite struct {
+	file string
+	line int
+}
 
 // Shield runs job where a crash has no caller to reach. It tells OnError of one, or else the log.
 func (r *messagePoolRunner) Shield(job func()) { messagePoolCatch(job, r.reportCrash) }
@@ -2398,11 +2411,15 @@ func messagePoolCatch(job func(), report func(messagePoolCrash)) {
 			return
 		}
 
-		c := messagePoolCrash{err: errors.New("MessagePool: a hook called runtime.Goexit"), stack: debug.Stack()}
-		if cause := recover(); cause != nil {
+		c := messagePoolCrash{stack: debug.Stack(), site: messagePoolFindCrashSite()}
+		switch cause := recover().(type) {
+		case nil:
+			c.err = errors.New("MessagePool: a hook called runtime.Goexit")
+		case messagePoolBlamed:
+			c.err, c.site = fmt.Errorf("MessagePool: panic: %w", cause.err), cause.site
+		default:
 			c.err = fmt.Errorf("MessagePool: panic: %w", messagePoolPanicError(cause))
 		}
-		runtime.Callers(2, c.site[:]) // from the caller of this deferred function
 
 		report(c)
 	}()
@@ -2413,11 +2430,43 @@ func messagePoolCatch(job func(), report func(messagePoolCrash)) {
 
 func (c messagePoolCrash) withStack() error { return fmt.Errorf("%w\n%s", c.err, c.stack) }
 
-// messagePoolBlame labels a panic that is on its way to Shield.
+// messagePoolFindCrashSite must be called by the deferred function that a crash is running.
+func messagePoolFindCrashSite() messagePoolCrashSite {
+	const ownCalls = 3 // runtime.Callers, this function and the deferred one
+
+	calls := make([]uintptr, 16)
+	frames := runtime.CallersFrames(calls[:runtime.Callers(ownCalls, calls)])
+	for {
+		frame, more := frames.Next()
+		if !more || !strings.HasPrefix(frame.Function, "runtime.") {
+			return messagePoolCrashSite{frame.File, frame.Line}
+		}
+	}
+}
+
+// messagePoolBlamed is the panic of a hook, on its way to Shield.
+type messagePoolBlamed struct {
+	err  error // it names the hook
+	site messagePoolCrashSite
+}
+
+// messagePoolBlame, once deferred, adds to a panic which hook it came from.
 func messagePoolBlame(hook messagePoolHooks, v *Message) {
 	if cause := recover(); cause != nil {
-		panic(messagePoolReworded(fmt.Sprint(cause), messagePoolLabelled(hook, v, messagePoolPanicError(cause))))
+		err := messagePoolReworded(fmt.Sprint(cause), messagePoolLabelled(hook, v, messagePoolPanicError(cause)))
+		panic(messagePoolBlamed{err, messagePoolFindCrashSite()})
 	}
+}
+
+// withShieldedSpoil gives a copy of r for one of the pool's goroutines. Spoil destroys an object while the
+// panic of its hook is still under way, and a panic of that destroy would replace the first.
+func (r *messagePoolRunner) withShieldedSpoil() *messagePoolRunner {
+	shielded := *r
+	shielded.Spoil = func(_ context.Context, e *messagePoolEntry, died bool) {
+		r.Shield(func() { r.Spoil(r.Lifetime, e, died) })
+	}
+
+	return &shielded
 }
 
 func messagePoolPanicError(cause any) error {

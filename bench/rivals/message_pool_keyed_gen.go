@@ -238,20 +238,20 @@ func (c *KeyedMessagePoolConfig) Apply(settings map[string]any) error {
 
 // messagePoolKeyedNamesOf lists the names of c's fields. Its own maxTotal comes first, and so hides that of a plain pool.
 func messagePoolKeyedNamesOf(c *KeyedMessagePoolConfig) []messagePoolKnownName {
-	own := []messagePoolKnownName{
-		{Text: "maxTotal", Field: &c.MaxTotal},
-		{Text: "maxTotalPerKey", Field: &c.PerKey.MaxActive},
-		{Text: "maxIdlePerKey", Field: &c.PerKey.MaxIdle},
-		{Text: "minIdlePerKey", Field: &c.PerKey.MinIdle},
-	}
+	total := []messagePoolKnownName{{Text: "maxTotal", Field: &c.MaxTotal}}
 
-	bare := messagePoolNamesOf(&c.PerKey)
+	bare := append(messagePoolNamesOf(&c.PerKey),
+		messagePoolKnownName{Text: "maxTotalPerKey", Field: &c.PerKey.MaxActive},
+		messagePoolKnownName{Text: "maxIdlePerKey", Field: &c.PerKey.MaxIdle},
+		messagePoolKnownName{Text: "minIdlePerKey", Field: &c.PerKey.MinIdle},
+	)
+
 	prefixed := slices.Clone(bare)
 	for i := range prefixed {
 		prefixed[i].Text = "perKey." + prefixed[i].Text
 	}
 
-	return slices.Concat(own, bare, prefixed)
+	return slices.Concat(total, bare, prefixed)
 }
 
 // messagePoolOpenNestedTable replaces the table perKey with its lines, each under a name such as perKey.maxIdle.

@@ -150,6 +150,7 @@ func (p *GzipPool) Config() GzipPoolConfig { return p.core.settings.Load().GzipP
 //
 // If another call changes the config while edit runs, edit runs again on the result, so it should do nothing but edit.
 // One that calls Reconfigure itself, and changes the config in two runs, is refused. Those inner changes stand.
+// It must not have another goroutine make that call for it: that looks like any concurrent call, and is retried without end.
 func (p *GzipPool) Reconfigure(edit func(*GzipPoolConfig)) error {
 	editor := gzipPoolNewEditor()
 
@@ -591,7 +592,8 @@ func (c *gzipPoolCore) destroy(ctx context.Context, e *gzipPoolEntry, cause erro
 	c.group.Tasks.Add(1) // OnError is told once the slot is free, but before Shutdown ends
 	defer c.group.Tasks.Add(-1)
 	var err error
-	defer func() { c.hooks.Report(cause, err) }()
+	defer func() { c.hooks.Report(err) }()
+	defer c.hooks.Report(cause) // on its own, so that a panic here does not lose err
 	defer free(e)
 	err = c.callDestroy(ctx, e)
 }
@@ -1671,7 +1673,7 @@ func (a *GzipPoolAction) UnmarshalText(text []byte) error {
 // A name is a field's, or that of commons-pool 1 or 2, in any letter case, with "_", "-" and "." ignored.
 // A duration is written as "1m30s" or "PT1M30S". It may be a bare number if it is zero or negative, or if its name
 // ends in "Millis". A wait of zero that only commons-pool 2 would write, such as maxWaitMillis=0, means "do not
-// wait" as it does there: it turns GzipPoolBlock into GzipPoolFail.
+// wait" as it does there: it turns GzipPoolBlock into GzipPoolFail, until a later Apply gives another wait.
 func (c *GzipPoolConfig) Apply(settings map[string]any) error {
 	edited := *c
 	if err := gzipPoolAssign(&edited, gzipPoolNamesOf(&edited), gzipPoolAssignments("", settings)); err != nil {
@@ -1700,12 +1702,20 @@ func gzipPoolAssignments[Name comparable, Value any](prefix string, table map[Na
 	return list
 }
 
+// gzipPoolNoWaitMark is the MaxWait beside a GzipPoolFail that stands for "block, but for no time". To the pool it is
+// no limit, as any negative wait is. It tells the next Apply that a new wait is to bring the blocking back.
+const gzipPoolNoWaitMark = -2 * time.Nanosecond
+
 // gzipPoolAssign makes each assignment to the field that its name stands for. Those fields include c's.
 // It goes on past a fault, to name them all, so fields may have changed even if it fails.
 func gzipPoolAssign(c *GzipPoolConfig, known []gzipPoolKnownName, assignments []gzipPoolAssignment) error {
 	var faults []error
 	namedAs := map[any]string{} // by field
-	neverWaits := false
+
+	neverWaits := c.WhenExhausted == GzipPoolFail && c.MaxWait == gzipPoolNoWaitMark
+	if neverWaits { // go on from what the earlier table said
+		c.WhenExhausted, c.MaxWait = GzipPoolBlock, 0
+	}
 
 	for _, a := range assignments {
 		name, found := gzipPoolFindName(known, a.Name)
@@ -1729,13 +1739,13 @@ func gzipPoolAssign(c *GzipPoolConfig, known []gzipPoolKnownName, assignments []
 
 		// A wait of zero is for ever here and in commons-pool 1, and none at all in commons-pool 2.
 		isOfVersion2 := name.form == gzipPoolFormMillis || name.form == gzipPoolFormJavaDuration || gzipPoolIsISODuration(text)
-		if name.Field == &c.MaxWait && c.MaxWait == 0 && isOfVersion2 {
-			neverWaits = true
+		if name.Field == &c.MaxWait {
+			neverWaits = c.MaxWait == 0 && isOfVersion2
 		}
 	}
 
 	if neverWaits && c.WhenExhausted == GzipPoolBlock { // last, as the same table may ask to block
-		c.WhenExhausted = GzipPoolFail
+		c.WhenExhausted, c.MaxWait = GzipPoolFail, gzipPoolNoWaitMark
 	}
 
 	return errors.Join(faults...)
@@ -2244,10 +2254,12 @@ func (r *gzipPoolRunner) Call(ctx context.Context, timeout time.Duration, hook g
 		defer cancel()
 		ctx = limited
 	}
+	runner := r
 	if own {
+		runner = r.withShieldedSpoil()
 		defer gzipPoolBlame(hook, e.Value)
 	}
-	err := r.Run(ctx, 0, hook, e)
+	err := runner.Run(ctx, 0, hook, e)
 	if err == nil && hook == gzipPoolHookMake && e.Value == nil {
 		err = errors.New("a nil object and no error")
 		return gzipPoolReworded("GzipPool: make gave "+err.Error(), gzipPoolLabelled(hook, nil, err))
@@ -2329,13 +2341,11 @@ func (l *gzipPoolCrashLog) record(site gzipPoolCrashSite, text string) (count in
 	return series.count, isNews || isReminder
 }
 
-// Report tells OnError of each error, which no caller will receive. It calls the errors' methods, which are
-// the user's code and may panic, so the caller must hold no slot or object whose release it has not deferred.
-func (r *gzipPoolRunner) Report(errs ...error) {
-	for _, err := range errs {
-		if err != nil && r.Factory.OnError != nil && !errors.Is(err, ErrGzipPoolDiscard) {
-			r.Factory.OnError(err)
-		}
+// Report tells OnError of an error, if there is one, that no caller will receive. It calls the error's methods, which
+// are the user's code and may panic, so the caller must hold no slot or object whose release it has not deferred.
+func (r *gzipPoolRunner) Report(err error) {
+	if err != nil && r.Factory.OnError != nil && !errors.Is(err, ErrGzipPoolDiscard) {
+		r.Factory.OnError(err)
 	}
 }
 
@@ -2369,8 +2379,11 @@ type gzipPoolCrash struct {
 	site  gzipPoolCrashSite
 }
 
-// A gzipPoolCrashSite is the innermost calls on a crash's stack. Crashes with one site come from one fault.
-type gzipPoolCrashSite [16]uintptr
+// A gzipPoolCrashSite is the line that crashed. It leaves out the way there, which in recursive code never repeats.
+type gzipPoolCrashSite struct {
+	file string
+	line int
+}
 
 // Shield runs job where a crash has no caller to reach. It tells OnError of one, or else the log.
 func (r *gzipPoolRunner) Shield(job func()) { gzipPoolCatch(job, r.reportCrash) }
@@ -2396,11 +2409,15 @@ func gzipPoolCatch(job func(), report func(gzipPoolCrash)) {
 			return
 		}
 
-		c := gzipPoolCrash{err: errors.New("GzipPool: a hook called runtime.Goexit"), stack: debug.Stack()}
-		if cause := recover(); cause != nil {
+		c := gzipPoolCrash{stack: debug.Stack(), site: gzipPoolFindCrashSite()}
+		switch cause := recover().(type) {
+		case nil:
+			c.err = errors.New("GzipPool: a hook called runtime.Goexit")
+		case gzipPoolBlamed:
+			c.err, c.site = fmt.Errorf("GzipPool: panic: %w", cause.err), cause.site
+		default:
 			c.err = fmt.Errorf("GzipPool: panic: %w", gzipPoolPanicError(cause))
 		}
-		runtime.Callers(2, c.site[:]) // from the caller of this deferred function
 
 		report(c)
 	}()
@@ -2411,11 +2428,43 @@ func gzipPoolCatch(job func(), report func(gzipPoolCrash)) {
 
 func (c gzipPoolCrash) withStack() error { return fmt.Errorf("%w\n%s", c.err, c.stack) }
 
-// gzipPoolBlame labels a panic that is on its way to Shield.
+// gzipPoolFindCrashSite must be called by the deferred function that a crash is running.
+func gzipPoolFindCrashSite() gzipPoolCrashSite {
+	const ownCalls = 3 // runtime.Callers, this function and the deferred one
+
+	calls := make([]uintptr, 16)
+	frames := runtime.CallersFrames(calls[:runtime.Callers(ownCalls, calls)])
+	for {
+		frame, more := frames.Next()
+		if !more || !strings.HasPrefix(frame.Function, "runtime.") {
+			return gzipPoolCrashSite{frame.File, frame.Line}
+		}
+	}
+}
+
+// gzipPoolBlamed is the panic of a hook, on its way to Shield.
+type gzipPoolBlamed struct {
+	err  error // it names the hook
+	site gzipPoolCrashSite
+}
+
+// gzipPoolBlame, once deferred, adds to a panic which hook it came from.
 func gzipPoolBlame(hook gzipPoolHooks, v *gzip.Writer) {
 	if cause := recover(); cause != nil {
-		panic(gzipPoolReworded(fmt.Sprint(cause), gzipPoolLabelled(hook, v, gzipPoolPanicError(cause))))
+		err := gzipPoolReworded(fmt.Sprint(cause), gzipPoolLabelled(hook, v, gzipPoolPanicError(cause)))
+		panic(gzipPoolBlamed{err, gzipPoolFindCrashSite()})
 	}
+}
+
+// withShieldedSpoil gives a copy of r for one of the pool's goroutines. Spoil destroys an object while the
+// panic of its hook is still under way, and a panic of that destroy would replace the first.
+func (r *gzipPoolRunner) withShieldedSpoil() *gzipPoolRunner {
+	shielded := *r
+	shielded.Spoil = func(_ context.Context, e *gzipPoolEntry, died bool) {
+		r.Shield(func() { r.Spoil(r.Lifetime, e, died) })
+	}
+
+	return &shielded
 }
 
 func gzipPoolPanicError(cause any) error {

@@ -152,6 +152,7 @@ func (p *ConnPool) Config() ConnPoolConfig { return p.core.settings.Load().ConnP
 //
 // If another call changes the config while edit runs, edit runs again on the result, so it should do nothing but edit.
 // One that calls Reconfigure itself, and changes the config in two runs, is refused. Those inner changes stand.
+// It must not have another goroutine make that call for it: that looks like any concurrent call, and is retried without end.
 func (p *ConnPool) Reconfigure(edit func(*ConnPoolConfig)) error {
 	editor := connPoolNewEditor()
 
@@ -593,7 +594,8 @@ func (c *connPoolCore) destroy(ctx context.Context, e *connPoolEntry, cause erro
 	c.group.Tasks.Add(1) // OnError is told once the slot is free, but before Shutdown ends
 	defer c.group.Tasks.Add(-1)
 	var err error
-	defer func() { c.hooks.Report(cause, err) }()
+	defer func() { c.hooks.Report(err) }()
+	defer c.hooks.Report(cause) // on its own, so that a panic here does not lose err
 	defer free(e)
 	err = c.callDestroy(ctx, e)
 }
@@ -1673,7 +1675,7 @@ func (a *ConnPoolAction) UnmarshalText(text []byte) error {
 // A name is a field's, or that of commons-pool 1 or 2, in any letter case, with "_", "-" and "." ignored.
 // A duration is written as "1m30s" or "PT1M30S". It may be a bare number if it is zero or negative, or if its name
 // ends in "Millis". A wait of zero that only commons-pool 2 would write, such as maxWaitMillis=0, means "do not
-// wait" as it does there: it turns ConnPoolBlock into ConnPoolFail.
+// wait" as it does there: it turns ConnPoolBlock into ConnPoolFail, until a later Apply gives another wait.
 func (c *ConnPoolConfig) Apply(settings map[string]any) error {
 	edited := *c
 	if err := connPoolAssign(&edited, connPoolNamesOf(&edited), connPoolAssignments("", settings)); err != nil {
@@ -1702,12 +1704,20 @@ func connPoolAssignments[Name comparable, Value any](prefix string, table map[Na
 	return list
 }
 
+// connPoolNoWaitMark is the MaxWait beside a ConnPoolFail that stands for "block, but for no time". To the pool it is
+// no limit, as any negative wait is. It tells the next Apply that a new wait is to bring the blocking back.
+const connPoolNoWaitMark = -2 * time.Nanosecond
+
 // connPoolAssign makes each assignment to the field that its name stands for. Those fields include c's.
 // It goes on past a fault, to name them all, so fields may have changed even if it fails.
 func connPoolAssign(c *ConnPoolConfig, known []connPoolKnownName, assignments []connPoolAssignment) error {
 	var faults []error
 	namedAs := map[any]string{} // by field
-	neverWaits := false
+
+	neverWaits := c.WhenExhausted == ConnPoolFail && c.MaxWait == connPoolNoWaitMark
+	if neverWaits { // go on from what the earlier table said
+		c.WhenExhausted, c.MaxWait = ConnPoolBlock, 0
+	}
 
 	for _, a := range assignments {
 		name, found := connPoolFindName(known, a.Name)
@@ -1731,13 +1741,13 @@ func connPoolAssign(c *ConnPoolConfig, known []connPoolKnownName, assignments []
 
 		// A wait of zero is for ever here and in commons-pool 1, and none at all in commons-pool 2.
 		isOfVersion2 := name.form == connPoolFormMillis || name.form == connPoolFormJavaDuration || connPoolIsISODuration(text)
-		if name.Field == &c.MaxWait && c.MaxWait == 0 && isOfVersion2 {
-			neverWaits = true
+		if name.Field == &c.MaxWait {
+			neverWaits = c.MaxWait == 0 && isOfVersion2
 		}
 	}
 
 	if neverWaits && c.WhenExhausted == ConnPoolBlock { // last, as the same table may ask to block
-		c.WhenExhausted = ConnPoolFail
+		c.WhenExhausted, c.MaxWait = ConnPoolFail, connPoolNoWaitMark
 	}
 
 	return errors.Join(faults...)
@@ -2246,10 +2256,12 @@ func (r *connPoolRunner) Call(ctx context.Context, timeout time.Duration, hook c
 		defer cancel()
 		ctx = limited
 	}
+	runner := r
 	if own {
+		runner = r.withShieldedSpoil()
 		defer connPoolBlame(hook, e.Value)
 	}
-	err := r.Run(ctx, 0, hook, e)
+	err := runner.Run(ctx, 0, hook, e)
 	if err == nil && hook == connPoolHookMake && e.Value == nil {
 		err = errors.New("a nil object and no error")
 		return connPoolReworded("ConnPool: make gave "+err.Error(), connPoolLabelled(hook, nil, err))
@@ -2331,13 +2343,11 @@ func (l *connPoolCrashLog) record(site connPoolCrashSite, text string) (count in
 	return series.count, isNews || isReminder
 }
 
-// Report tells OnError of each error, which no caller will receive. It calls the errors' methods, which are
-// the user's code and may panic, so the caller must hold no slot or object whose release it has not deferred.
-func (r *connPoolRunner) Report(errs ...error) {
-	for _, err := range errs {
-		if err != nil && r.Factory.OnError != nil && !errors.Is(err, ErrConnPoolDiscard) {
-			r.Factory.OnError(err)
-		}
+// Report tells OnError of an error, if there is one, that no caller will receive. It calls the error's methods, which
+// are the user's code and may panic, so the caller must hold no slot or object whose release it has not deferred.
+func (r *connPoolRunner) Report(err error) {
+	if err != nil && r.Factory.OnError != nil && !errors.Is(err, ErrConnPoolDiscard) {
+		r.Factory.OnError(err)
 	}
 }
 
@@ -2371,8 +2381,11 @@ type connPoolCrash struct {
 	site  connPoolCrashSite
 }
 
-// A connPoolCrashSite is the innermost calls on a crash's stack. Crashes with one site come from one fault.
-type connPoolCrashSite [16]uintptr
+// A connPoolCrashSite is the line that crashed. It leaves out the way there, which in recursive code never repeats.
+type connPoolCrashSite struct {
+	file string
+	line int
+}
 
 // Shield runs job where a crash has no caller to reach. It tells OnError of one, or else the log.
 func (r *connPoolRunner) Shield(job func()) { connPoolCatch(job, r.reportCrash) }
@@ -2398,11 +2411,15 @@ func connPoolCatch(job func(), report func(connPoolCrash)) {
 			return
 		}
 
-		c := connPoolCrash{err: errors.New("ConnPool: a hook called runtime.Goexit"), stack: debug.Stack()}
-		if cause := recover(); cause != nil {
+		c := connPoolCrash{stack: debug.Stack(), site: connPoolFindCrashSite()}
+		switch cause := recover().(type) {
+		case nil:
+			c.err = errors.New("ConnPool: a hook called runtime.Goexit")
+		case connPoolBlamed:
+			c.err, c.site = fmt.Errorf("ConnPool: panic: %w", cause.err), cause.site
+		default:
 			c.err = fmt.Errorf("ConnPool: panic: %w", connPoolPanicError(cause))
 		}
-		runtime.Callers(2, c.site[:]) // from the caller of this deferred function
 
 		report(c)
 	}()
@@ -2413,11 +2430,43 @@ func connPoolCatch(job func(), report func(connPoolCrash)) {
 
 func (c connPoolCrash) withStack() error { return fmt.Errorf("%w\n%s", c.err, c.stack) }
 
-// connPoolBlame labels a panic that is on its way to Shield.
+// connPoolFindCrashSite must be called by the deferred function that a crash is running.
+func connPoolFindCrashSite() connPoolCrashSite {
+	const ownCalls = 3 // runtime.Callers, this function and the deferred one
+
+	calls := make([]uintptr, 16)
+	frames := runtime.CallersFrames(calls[:runtime.Callers(ownCalls, calls)])
+	for {
+		frame, more := frames.Next()
+		if !more || !strings.HasPrefix(frame.Function, "runtime.") {
+			return connPoolCrashSite{frame.File, frame.Line}
+		}
+	}
+}
+
+// connPoolBlamed is the panic of a hook, on its way to Shield.
+type connPoolBlamed struct {
+	err  error // it names the hook
+	site connPoolCrashSite
+}
+
+// connPoolBlame, once deferred, adds to a panic which hook it came from.
 func connPoolBlame(hook connPoolHooks, v *Conn) {
 	if cause := recover(); cause != nil {
-		panic(connPoolReworded(fmt.Sprint(cause), connPoolLabelled(hook, v, connPoolPanicError(cause))))
+		err := connPoolReworded(fmt.Sprint(cause), connPoolLabelled(hook, v, connPoolPanicError(cause)))
+		panic(connPoolBlamed{err, connPoolFindCrashSite()})
 	}
+}
+
+// withShieldedSpoil gives a copy of r for one of the pool's goroutines. Spoil destroys an object while the
+// panic of its hook is still under way, and a panic of that destroy would replace the first.
+func (r *connPoolRunner) withShieldedSpoil() *connPoolRunner {
+	shielded := *r
+	shielded.Spoil = func(_ context.Context, e *connPoolEntry, died bool) {
+		r.Shield(func() { r.Spoil(r.Lifetime, e, died) })
+	}
+
+	return &shielded
 }
 
 func connPoolPanicError(cause any) error {

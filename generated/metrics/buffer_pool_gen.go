@@ -149,6 +149,7 @@ func (p *BufferPool) Config() BufferPoolConfig { return p.core.settings.Load().B
 //
 // If another call changes the config while edit runs, edit runs again on the result, so it should do nothing but edit.
 // One that calls Reconfigure itself, and changes the config in two runs, is refused. Those inner changes stand.
+// It must not have another goroutine make that call for it: that looks like any concurrent call, and is retried without end.
 func (p *BufferPool) Reconfigure(edit func(*BufferPoolConfig)) error {
 	editor := bufferPoolNewEditor()
 
@@ -590,7 +591,8 @@ func (c *bufferPoolCore) destroy(ctx context.Context, e *bufferPoolEntry, cause 
 	c.group.Tasks.Add(1) // OnError is told once the slot is free, but before Shutdown ends
 	defer c.group.Tasks.Add(-1)
 	var err error
-	defer func() { c.hooks.Report(cause, err) }()
+	defer func() { c.hooks.Report(err) }()
+	defer c.hooks.Report(cause) // on its own, so that a panic here does not lose err
 	defer free(e)
 	err = c.callDestroy(ctx, e)
 }
@@ -1670,7 +1672,7 @@ func (a *BufferPoolAction) UnmarshalText(text []byte) error {
 // A name is a field's, or that of commons-pool 1 or 2, in any letter case, with "_", "-" and "." ignored.
 // A duration is written as "1m30s" or "PT1M30S". It may be a bare number if it is zero or negative, or if its name
 // ends in "Millis". A wait of zero that only commons-pool 2 would write, such as maxWaitMillis=0, means "do not
-// wait" as it does there: it turns BufferPoolBlock into BufferPoolFail.
+// wait" as it does there: it turns BufferPoolBlock into BufferPoolFail, until a later Apply gives another wait.
 func (c *BufferPoolConfig) Apply(settings map[string]any) error {
 	edited := *c
 	if err := bufferPoolAssign(&edited, bufferPoolNamesOf(&edited), bufferPoolAssignments("", settings)); err != nil {
@@ -1699,12 +1701,20 @@ func bufferPoolAssignments[Name comparable, Value any](prefix string, table map[
 	return list
 }
 
+// bufferPoolNoWaitMark is the MaxWait beside a BufferPoolFail that stands for "block, but for no time". To the pool it is
+// no limit, as any negative wait is. It tells the next Apply that a new wait is to bring the blocking back.
+const bufferPoolNoWaitMark = -2 * time.Nanosecond
+
 // bufferPoolAssign makes each assignment to the field that its name stands for. Those fields include c's.
 // It goes on past a fault, to name them all, so fields may have changed even if it fails.
 func bufferPoolAssign(c *BufferPoolConfig, known []bufferPoolKnownName, assignments []bufferPoolAssignment) error {
 	var faults []error
 	namedAs := map[any]string{} // by field
-	neverWaits := false
+
+	neverWaits := c.WhenExhausted == BufferPoolFail && c.MaxWait == bufferPoolNoWaitMark
+	if neverWaits { // go on from what the earlier table said
+		c.WhenExhausted, c.MaxWait = BufferPoolBlock, 0
+	}
 
 	for _, a := range assignments {
 		name, found := bufferPoolFindName(known, a.Name)
@@ -1728,13 +1738,13 @@ func bufferPoolAssign(c *BufferPoolConfig, known []bufferPoolKnownName, assignme
 
 		// A wait of zero is for ever here and in commons-pool 1, and none at all in commons-pool 2.
 		isOfVersion2 := name.form == bufferPoolFormMillis || name.form == bufferPoolFormJavaDuration || bufferPoolIsISODuration(text)
-		if name.Field == &c.MaxWait && c.MaxWait == 0 && isOfVersion2 {
-			neverWaits = true
+		if name.Field == &c.MaxWait {
+			neverWaits = c.MaxWait == 0 && isOfVersion2
 		}
 	}
 
 	if neverWaits && c.WhenExhausted == BufferPoolBlock { // last, as the same table may ask to block
-		c.WhenExhausted = BufferPoolFail
+		c.WhenExhausted, c.MaxWait = BufferPoolFail, bufferPoolNoWaitMark
 	}
 
 	return errors.Join(faults...)
@@ -2243,10 +2253,12 @@ func (r *bufferPoolRunner) Call(ctx context.Context, timeout time.Duration, hook
 		defer cancel()
 		ctx = limited
 	}
+	runner := r
 	if own {
+		runner = r.withShieldedSpoil()
 		defer bufferPoolBlame(hook, e.Value)
 	}
-	err := r.Run(ctx, 0, hook, e)
+	err := runner.Run(ctx, 0, hook, e)
 	if err == nil && hook == bufferPoolHookMake && e.Value == nil {
 		err = errors.New("a nil object and no error")
 		return bufferPoolReworded("BufferPool: make gave "+err.Error(), bufferPoolLabelled(hook, nil, err))
@@ -2328,13 +2340,11 @@ func (l *bufferPoolCrashLog) record(site bufferPoolCrashSite, text string) (coun
 	return series.count, isNews || isReminder
 }
 
-// Report tells OnError of each error, which no caller will receive. It calls the errors' methods, which are
-// the user's code and may panic, so the caller must hold no slot or object whose release it has not deferred.
-func (r *bufferPoolRunner) Report(errs ...error) {
-	for _, err := range errs {
-		if err != nil && r.Factory.OnError != nil && !errors.Is(err, ErrBufferPoolDiscard) {
-			r.Factory.OnError(err)
-		}
+// Report tells OnError of an error, if there is one, that no caller will receive. It calls the error's methods, which
+// are the user's code and may panic, so the caller must hold no slot or object whose release it has not deferred.
+func (r *bufferPoolRunner) Report(err error) {
+	if err != nil && r.Factory.OnError != nil && !errors.Is(err, ErrBufferPoolDiscard) {
+		r.Factory.OnError(err)
 	}
 }
 
@@ -2368,8 +2378,11 @@ type bufferPoolCrash struct {
 	site  bufferPoolCrashSite
 }
 
-// A bufferPoolCrashSite is the innermost calls on a crash's stack. Crashes with one site come from one fault.
-type bufferPoolCrashSite [16]uintptr
+// A bufferPoolCrashSite is the line that crashed. It leaves out the way there, which in recursive code never repeats.
+type bufferPoolCrashSite struct {
+	file string
+	line int
+}
 
 // Shield runs job where a crash has no caller to reach. It tells OnError of one, or else the log.
 func (r *bufferPoolRunner) Shield(job func()) { bufferPoolCatch(job, r.reportCrash) }
@@ -2395,11 +2408,15 @@ func bufferPoolCatch(job func(), report func(bufferPoolCrash)) {
 			return
 		}
 
-		c := bufferPoolCrash{err: errors.New("BufferPool: a hook called runtime.Goexit"), stack: debug.Stack()}
-		if cause := recover(); cause != nil {
+		c := bufferPoolCrash{stack: debug.Stack(), site: bufferPoolFindCrashSite()}
+		switch cause := recover().(type) {
+		case nil:
+			c.err = errors.New("BufferPool: a hook called runtime.Goexit")
+		case bufferPoolBlamed:
+			c.err, c.site = fmt.Errorf("BufferPool: panic: %w", cause.err), cause.site
+		default:
 			c.err = fmt.Errorf("BufferPool: panic: %w", bufferPoolPanicError(cause))
 		}
-		runtime.Callers(2, c.site[:]) // from the caller of this deferred function
 
 		report(c)
 	}()
@@ -2410,11 +2427,43 @@ func bufferPoolCatch(job func(), report func(bufferPoolCrash)) {
 
 func (c bufferPoolCrash) withStack() error { return fmt.Errorf("%w\n%s", c.err, c.stack) }
 
-// bufferPoolBlame labels a panic that is on its way to Shield.
+// bufferPoolFindCrashSite must be called by the deferred function that a crash is running.
+func bufferPoolFindCrashSite() bufferPoolCrashSite {
+	const ownCalls = 3 // runtime.Callers, this function and the deferred one
+
+	calls := make([]uintptr, 16)
+	frames := runtime.CallersFrames(calls[:runtime.Callers(ownCalls, calls)])
+	for {
+		frame, more := frames.Next()
+		if !more || !strings.HasPrefix(frame.Function, "runtime.") {
+			return bufferPoolCrashSite{frame.File, frame.Line}
+		}
+	}
+}
+
+// bufferPoolBlamed is the panic of a hook, on its way to Shield.
+type bufferPoolBlamed struct {
+	err  error // it names the hook
+	site bufferPoolCrashSite
+}
+
+// bufferPoolBlame, once deferred, adds to a panic which hook it came from.
 func bufferPoolBlame(hook bufferPoolHooks, v *Buffer) {
 	if cause := recover(); cause != nil {
-		panic(bufferPoolReworded(fmt.Sprint(cause), bufferPoolLabelled(hook, v, bufferPoolPanicError(cause))))
+		err := bufferPoolReworded(fmt.Sprint(cause), bufferPoolLabelled(hook, v, bufferPoolPanicError(cause)))
+		panic(bufferPoolBlamed{err, bufferPoolFindCrashSite()})
 	}
+}
+
+// withShieldedSpoil gives a copy of r for one of the pool's goroutines. Spoil destroys an object while the
+// panic of its hook is still under way, and a panic of that destroy would replace the first.
+func (r *bufferPoolRunner) withShieldedSpoil() *bufferPoolRunner {
+	shielded := *r
+	shielded.Spoil = func(_ context.Context, e *bufferPoolEntry, died bool) {
+		r.Shield(func() { r.Spoil(r.Lifetime, e, died) })
+	}
+
+	return &shielded
 }
 
 func bufferPoolPanicError(cause any) error {

@@ -237,20 +237,20 @@ func (c *KeyedConnPoolConfig) Apply(settings map[string]any) error {
 
 // connPoolKeyedNamesOf lists the names of c's fields. Its own maxTotal comes first, and so hides that of a plain pool.
 func connPoolKeyedNamesOf(c *KeyedConnPoolConfig) []connPoolKnownName {
-	own := []connPoolKnownName{
-		{Text: "maxTotal", Field: &c.MaxTotal},
-		{Text: "maxTotalPerKey", Field: &c.PerKey.MaxActive},
-		{Text: "maxIdlePerKey", Field: &c.PerKey.MaxIdle},
-		{Text: "minIdlePerKey", Field: &c.PerKey.MinIdle},
-	}
+	total := []connPoolKnownName{{Text: "maxTotal", Field: &c.MaxTotal}}
 
-	bare := connPoolNamesOf(&c.PerKey)
+	bare := append(connPoolNamesOf(&c.PerKey),
+		connPoolKnownName{Text: "maxTotalPerKey", Field: &c.PerKey.MaxActive},
+		connPoolKnownName{Text: "maxIdlePerKey", Field: &c.PerKey.MaxIdle},
+		connPoolKnownName{Text: "minIdlePerKey", Field: &c.PerKey.MinIdle},
+	)
+
 	prefixed := slices.Clone(bare)
 	for i := range prefixed {
 		prefixed[i].Text = "perKey." + prefixed[i].Text
 	}
 
-	return slices.Concat(own, bare, prefixed)
+	return slices.Concat(total, bare, prefixed)
 }
 
 // connPoolOpenNestedTable replaces the table perKey with its lines, each under a name such as perKey.maxIdle.

@@ -96,6 +96,27 @@ func TestAWaitOfZeroMeansWhatItsAuthorMeant(t *testing.T) {
 	assert.Equal(t, ThingPoolGrow, grows.WhenExhausted)
 }
 
+func TestAWaitOfZeroLayersAsItWouldInOneTable(t *testing.T) {
+	for name, tc := range map[string]struct {
+		later  map[string]any
+		action ThingPoolAction
+	}{
+		"another setting": {map[string]any{"maxIdle": 1}, ThingPoolFail},
+		"block":           {map[string]any{"blockWhenExhausted": true}, ThingPoolFail},
+		"a wait":          {map[string]any{"maxWait": "2s"}, ThingPoolBlock},
+		"no limit":        {map[string]any{"maxWaitMillis": -1}, ThingPoolBlock},
+		"a wait and fail": {map[string]any{"maxWait": "2s", "whenExhausted": "fail"}, ThingPoolFail},
+	} {
+		c := applied(t, map[string]any{"maxWaitMillis": 0})
+		require.NoError(t, c.Apply(tc.later))
+		assert.Equal(t, tc.action, c.WhenExhausted, name)
+	}
+
+	c := applied(t, map[string]any{"maxWaitMillis": 0, "blockWhenExhausted": false})
+	require.NoError(t, c.Apply(map[string]any{"maxWait": "2s"}))
+	assert.Equal(t, ThingPoolFail, c.WhenExhausted, "a fail that was asked for stays")
+}
+
 func TestKeyedApplyReadsEachLayout(t *testing.T) {
 	want := DefaultKeyedThingPoolConfig()
 	want.MaxTotal = 64
@@ -105,7 +126,7 @@ func TestKeyedApplyReadsEachLayout(t *testing.T) {
 		"flat":           {"maxTotal": 64, "maxActive": 16, "maxIdle": 12, "minIdle": 2, "perKey": nil},
 		"commons-pool 2": {"maxTotal": 64, "maxTotalPerKey": 16, "max_idle_per_key": 12, "minIdlePerKey": 2},
 		"nested":         {"maxTotal": 64, "perKey": map[string]any{"maxActive": 16, "maxIdle": 12, "minIdle": 2}},
-		"nested, by any": {"maxTotal": 64, "per_key": map[any]any{"maxTotal": 16, "maxIdle": 12}, "minIdle": 2},
+		"nested, by any": {"maxTotal": 64, "per_key": map[any]any{"maxTotal": 16, "maxIdlePerKey": 12}, "minIdle": 2},
 		"nested strings": {"maxTotal": 64, "perKey": map[string]string{"maxActive": "16", "maxIdle": "12", "minIdle": "2"}},
 		"prefixed":       {"MAX_TOTAL": 64, "PER_KEY_MAX_ACTIVE": 16, "perKey.maxIdle": 12, "per-key.min-idle": 2},
 	} {

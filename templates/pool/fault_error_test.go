@@ -51,6 +51,18 @@ func TestAnErrorThatCannotBeMatchedLosesNoObject(t *testing.T) {
 	}
 }
 
+func TestAnErrorThatCannotBeMatchedDoesNotHideThatOfDestroy(t *testing.T) {
+	withRig(t, defaults, func(t *testing.T, r *rig) {
+		var nilInside *fs.PathError
+		r.once("passivate", gives(nilInside))
+		r.once("destroy", fails)
+
+		assert.Panics(t, r.borrow().Return)
+
+		r.wantReports(errScripted)
+	})
+}
+
 func TestACauseThatCannotBeMatchedEndsAWaitForRoom(t *testing.T) {
 	withKeyedRig(t, 1, func(c *ThingPoolConfig) { c.BackgroundDestroys = 1 }, func(t *testing.T, r *keyedRig) {
 		r.fill("a")

@@ -141,6 +141,61 @@ func TestPanicThatRepeatsDoesNotFloodTheLogOrHideAnother(t *testing.T) {
 	})
 }
 
+// descend panics at the end of a chain of calls that differs for each path.
+func descend(path int) {
+	switch {
+	case path <= 1:
+		panic("at the bottom")
+	case path%2 == 0:
+		descend(path / 2)
+	default:
+		descend((path - 1) / 2)
+	}
+}
+
+func TestOnePanicIsOneSeriesByWhateverPathItIsReached(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		book := captureLog(t)
+		r := newRigOn(t, withoutOnError, toppingUp)
+		path := 0
+		r.always("make", does(func() { path++; descend(path) }))
+
+		pass(500 * time.Second)
+
+		assert.Len(t, book.take(), 3, "the first, 10th and 100th")
+	})
+}
+
+func TestFaultsOfTheRuntimeInTwoPlacesAreTwoSeries(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		book := captureLog(t)
+		r := newRigOn(t, withoutOnError, toppingUp)
+		var nobody *Thing
+		r.times(3, "make", does(func() { nobody.ID++ }))
+		r.times(3, "make", does(func() { nobody.Data++ }))
+
+		pass(time.Minute)
+
+		assert.Len(t, book.take(), 2)
+	})
+}
+
+func TestPanicOfDestroyDoesNotHideThatOfTheHookBeforeIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		book := captureLog(t)
+		r := newRigOn(t, withoutOnError, toppingUp)
+		r.once("passivate", does(func() { panic("of passivate") }))
+		r.once("destroy", does(func() { panic("of destroy") }))
+
+		pass(time.Second)
+
+		entries := book.take()
+		require.Len(t, entries, 2)
+		assert.Contains(t, entries[0], "panic: of destroy\n")
+		assert.Contains(t, entries[1], "panic: of passivate\n")
+	})
+}
+
 func TestPanicThatComesBackAfterAQuietHourIsLoggedAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		book := captureLog(t)

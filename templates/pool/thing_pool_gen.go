@@ -150,6 +150,7 @@ func (p *ThingPool) Config() ThingPoolConfig { return p.core.settings.Load().Thi
 //
 // If another call changes the config while edit runs, edit runs again on the result, so it should do nothing but edit.
 // One that calls Reconfigure itself, and changes the config in two runs, is refused. Those inner changes stand.
+// It must not have another goroutine make that call for it: that looks like any concurrent call, and is retried without end.
 func (p *ThingPool) Reconfigure(edit func(*ThingPoolConfig)) error {
 	editor := thingPoolNewEditor()
 
@@ -591,7 +592,8 @@ func (c *thingPoolCore) destroy(ctx context.Context, e *thingPoolEntry, cause er
 	c.group.Tasks.Add(1) // OnError is told once the slot is free, but before Shutdown ends
 	defer c.group.Tasks.Add(-1)
 	var err error
-	defer func() { c.hooks.Report(cause, err) }()
+	defer func() { c.hooks.Report(err) }()
+	defer c.hooks.Report(cause) // on its own, so that a panic here does not lose err
 	defer free(e)
 	err = c.callDestroy(ctx, e)
 }
@@ -1671,7 +1673,7 @@ func (a *ThingPoolAction) UnmarshalText(text []byte) error {
 // A name is a field's, or that of commons-pool 1 or 2, in any letter case, with "_", "-" and "." ignored.
 // A duration is written as "1m30s" or "PT1M30S". It may be a bare number if it is zero or negative, or if its name
 // ends in "Millis". A wait of zero that only commons-pool 2 would write, such as maxWaitMillis=0, means "do not
-// wait" as it does there: it turns ThingPoolBlock into ThingPoolFail.
+// wait" as it does there: it turns ThingPoolBlock into ThingPoolFail, until a later Apply gives another wait.
 func (c *ThingPoolConfig) Apply(settings map[string]any) error {
 	edited := *c
 	if err := thingPoolAssign(&edited, thingPoolNamesOf(&edited), thingPoolAssignments("", settings)); err != nil {
@@ -1700,12 +1702,20 @@ func thingPoolAssignments[Name comparable, Value any](prefix string, table map[N
 	return list
 }
 
+// thingPoolNoWaitMark is the MaxWait beside a ThingPoolFail that stands for "block, but for no time". To the pool it is
+// no limit, as any negative wait is. It tells the next Apply that a new wait is to bring the blocking back.
+const thingPoolNoWaitMark = -2 * time.Nanosecond
+
 // thingPoolAssign makes each assignment to the field that its name stands for. Those fields include c's.
 // It goes on past a fault, to name them all, so fields may have changed even if it fails.
 func thingPoolAssign(c *ThingPoolConfig, known []thingPoolKnownName, assignments []thingPoolAssignment) error {
 	var faults []error
 	namedAs := map[any]string{} // by field
-	neverWaits := false
+
+	neverWaits := c.WhenExhausted == ThingPoolFail && c.MaxWait == thingPoolNoWaitMark
+	if neverWaits { // go on from what the earlier table said
+		c.WhenExhausted, c.MaxWait = ThingPoolBlock, 0
+	}
 
 	for _, a := range assignments {
 		name, found := thingPoolFindName(known, a.Name)
@@ -1729,13 +1739,13 @@ func thingPoolAssign(c *ThingPoolConfig, known []thingPoolKnownName, assignments
 
 		// A wait of zero is for ever here and in commons-pool 1, and none at all in commons-pool 2.
 		isOfVersion2 := name.form == thingPoolFormMillis || name.form == thingPoolFormJavaDuration || thingPoolIsISODuration(text)
-		if name.Field == &c.MaxWait && c.MaxWait == 0 && isOfVersion2 {
-			neverWaits = true
+		if name.Field == &c.MaxWait {
+			neverWaits = c.MaxWait == 0 && isOfVersion2
 		}
 	}
 
 	if neverWaits && c.WhenExhausted == ThingPoolBlock { // last, as the same table may ask to block
-		c.WhenExhausted = ThingPoolFail
+		c.WhenExhausted, c.MaxWait = ThingPoolFail, thingPoolNoWaitMark
 	}
 
 	return errors.Join(faults...)
@@ -2244,10 +2254,12 @@ func (r *thingPoolRunner) Call(ctx context.Context, timeout time.Duration, hook 
 		defer cancel()
 		ctx = limited
 	}
+	runner := r
 	if own {
+		runner = r.withShieldedSpoil()
 		defer thingPoolBlame(hook, e.Value)
 	}
-	err := r.Run(ctx, 0, hook, e)
+	err := runner.Run(ctx, 0, hook, e)
 	if err == nil && hook == thingPoolHookMake && e.Value == nil {
 		err = errors.New("a nil object and no error")
 		return thingPoolReworded("ThingPool: make gave "+err.Error(), thingPoolLabelled(hook, nil, err))
@@ -2329,13 +2341,11 @@ func (l *thingPoolCrashLog) record(site thingPoolCrashSite, text string) (count 
 	return series.count, isNews || isReminder
 }
 
-// Report tells OnError of each error, which no caller will receive. It calls the errors' methods, which are
-// the user's code and may panic, so the caller must hold no slot or object whose release it has not deferred.
-func (r *thingPoolRunner) Report(errs ...error) {
-	for _, err := range errs {
-		if err != nil && r.Factory.OnError != nil && !errors.Is(err, ErrThingPoolDiscard) {
-			r.Factory.OnError(err)
-		}
+// Report tells OnError of an error, if there is one, that no caller will receive. It calls the error's methods, which
+// are the user's code and may panic, so the caller must hold no slot or object whose release it has not deferred.
+func (r *thingPoolRunner) Report(err error) {
+	if err != nil && r.Factory.OnError != nil && !errors.Is(err, ErrThingPoolDiscard) {
+		r.Factory.OnError(err)
 	}
 }
 
@@ -2369,8 +2379,11 @@ type thingPoolCrash struct {
 	site  thingPoolCrashSite
 }
 
-// A thingPoolCrashSite is the innermost calls on a crash's stack. Crashes with one site come from one fault.
-type thingPoolCrashSite [16]uintptr
+// A thingPoolCrashSite is the line that crashed. It leaves out the way there, which in recursive code never repeats.
+type thingPoolCrashSite struct {
+	file string
+	line int
+}
 
 // Shield runs job where a crash has no caller to reach. It tells OnError of one, or else the log.
 func (r *thingPoolRunner) Shield(job func()) { thingPoolCatch(job, r.reportCrash) }
@@ -2396,11 +2409,15 @@ func thingPoolCatch(job func(), report func(thingPoolCrash)) {
 			return
 		}
 
-		c := thingPoolCrash{err: errors.New("ThingPool: a hook called runtime.Goexit"), stack: debug.Stack()}
-		if cause := recover(); cause != nil {
+		c := thingPoolCrash{stack: debug.Stack(), site: thingPoolFindCrashSite()}
+		switch cause := recover().(type) {
+		case nil:
+			c.err = errors.New("ThingPool: a hook called runtime.Goexit")
+		case thingPoolBlamed:
+			c.err, c.site = fmt.Errorf("ThingPool: panic: %w", cause.err), cause.site
+		default:
 			c.err = fmt.Errorf("ThingPool: panic: %w", thingPoolPanicError(cause))
 		}
-		runtime.Callers(2, c.site[:]) // from the caller of this deferred function
 
 		report(c)
 	}()
@@ -2411,11 +2428,43 @@ func thingPoolCatch(job func(), report func(thingPoolCrash)) {
 
 func (c thingPoolCrash) withStack() error { return fmt.Errorf("%w\n%s", c.err, c.stack) }
 
-// thingPoolBlame labels a panic that is on its way to Shield.
+// thingPoolFindCrashSite must be called by the deferred function that a crash is running.
+func thingPoolFindCrashSite() thingPoolCrashSite {
+	const ownCalls = 3 // runtime.Callers, this function and the deferred one
+
+	calls := make([]uintptr, 16)
+	frames := runtime.CallersFrames(calls[:runtime.Callers(ownCalls, calls)])
+	for {
+		frame, more := frames.Next()
+		if !more || !strings.HasPrefix(frame.Function, "runtime.") {
+			return thingPoolCrashSite{frame.File, frame.Line}
+		}
+	}
+}
+
+// thingPoolBlamed is the panic of a hook, on its way to Shield.
+type thingPoolBlamed struct {
+	err  error // it names the hook
+	site thingPoolCrashSite
+}
+
+// thingPoolBlame, once deferred, adds to a panic which hook it came from.
 func thingPoolBlame(hook thingPoolHooks, v *Thing) {
 	if cause := recover(); cause != nil {
-		panic(thingPoolReworded(fmt.Sprint(cause), thingPoolLabelled(hook, v, thingPoolPanicError(cause))))
+		err := thingPoolReworded(fmt.Sprint(cause), thingPoolLabelled(hook, v, thingPoolPanicError(cause)))
+		panic(thingPoolBlamed{err, thingPoolFindCrashSite()})
 	}
+}
+
+// withShieldedSpoil gives a copy of r for one of the pool's goroutines. Spoil destroys an object while the
+// panic of its hook is still under way, and a panic of that destroy would replace the first.
+func (r *thingPoolRunner) withShieldedSpoil() *thingPoolRunner {
+	shielded := *r
+	shielded.Spoil = func(_ context.Context, e *thingPoolEntry, died bool) {
+		r.Shield(func() { r.Spoil(r.Lifetime, e, died) })
+	}
+
+	return &shielded
 }
 
 func thingPoolPanicError(cause any) error {
@@ -3332,8 +3381,9 @@ func thingPoolActivate(context.Context, *Thing) error  { return nil }
 func thingPoolValidate(context.Context, *Thing) error  { return nil }
 func thingPoolPassivate(context.Context, *Thing) error { return nil }
 func thingPoolReset(v *Thing) error {
-	if err := v.Reset(); err != nil {
-		return err
+	failure := v.Reset()
+	if failure != nil {
+		return failure
 	}
 	return nil
 }

@@ -238,20 +238,20 @@ func (c *KeyedThingPoolConfig) Apply(settings map[string]any) error {
 
 // thingPoolKeyedNamesOf lists the names of c's fields. Its own maxTotal comes first, and so hides that of a plain pool.
 func thingPoolKeyedNamesOf(c *KeyedThingPoolConfig) []thingPoolKnownName {
-	own := []thingPoolKnownName{
-		{Text: "maxTotal", Field: &c.MaxTotal},
-		{Text: "maxTotalPerKey", Field: &c.PerKey.MaxActive},
-		{Text: "maxIdlePerKey", Field: &c.PerKey.MaxIdle},
-		{Text: "minIdlePerKey", Field: &c.PerKey.MinIdle},
-	}
+	total := []thingPoolKnownName{{Text: "maxTotal", Field: &c.MaxTotal}}
 
-	bare := thingPoolNamesOf(&c.PerKey)
+	bare := append(thingPoolNamesOf(&c.PerKey),
+		thingPoolKnownName{Text: "maxTotalPerKey", Field: &c.PerKey.MaxActive},
+		thingPoolKnownName{Text: "maxIdlePerKey", Field: &c.PerKey.MaxIdle},
+		thingPoolKnownName{Text: "minIdlePerKey", Field: &c.PerKey.MinIdle},
+	)
+
 	prefixed := slices.Clone(bare)
 	for i := range prefixed {
 		prefixed[i].Text = "perKey." + prefixed[i].Text
 	}
 
-	return slices.Concat(own, bare, prefixed)
+	return slices.Concat(total, bare, prefixed)
 }
 
 // thingPoolOpenNestedTable replaces the table perKey with its lines, each under a name such as perKey.maxIdle.

@@ -80,10 +80,12 @@ func (r *Runner) Call(ctx context.Context, timeout time.Duration, hook bound.Hoo
 		defer cancel()
 		ctx = limited
 	}
+	runner := r
 	if own {
+		runner = r.withShieldedSpoil()
 		defer blame(hook, e.Value)
 	}
-	err := r.Run(ctx, 0, hook, e)
+	err := runner.Run(ctx, 0, hook, e)
 	if err == nil && hook == bound.HookMake && e.Value == nil {
 		err = errors.New("a nil object and no error")
 		return api.Reworded("ThingPool: make gave "+err.Error(), Labelled(hook, nil, err))

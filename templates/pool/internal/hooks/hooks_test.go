@@ -116,7 +116,9 @@ func TestWhichHooksAnEndedContextReaches(t *testing.T) {
 func TestReportSkipsWhatIsNoNews(t *testing.T) {
 	var got []error
 	r := Runner{Factory: api.ThingPoolFactory{OnError: func(err error) { got = append(got, err) }}}
-	r.Report(nil, &api.ThingPoolHookError{Err: api.ErrThingPoolDiscard}, errHook)
+	for _, err := range []error{nil, &api.ThingPoolHookError{Err: api.ErrThingPoolDiscard}, errHook} {
+		r.Report(err)
+	}
 	assert.Equal(t, []error{errHook}, got)
 }
 

@@ -11,13 +11,11 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 )
 
-// Report tells OnError of each error, which no caller will receive. It calls the errors' methods, which are
-// the user's code and may panic, so the caller must hold no slot or object whose release it has not deferred.
-func (r *Runner) Report(errs ...error) {
-	for _, err := range errs {
-		if err != nil && r.Factory.OnError != nil && !errors.Is(err, api.ErrThingPoolDiscard) {
-			r.Factory.OnError(err)
-		}
+// Report tells OnError of an error, if there is one, that no caller will receive. It calls the error's methods, which
+// are the user's code and may panic, so the caller must hold no slot or object whose release it has not deferred.
+func (r *Runner) Report(err error) {
+	if err != nil && r.Factory.OnError != nil && !errors.Is(err, api.ErrThingPoolDiscard) {
+		r.Factory.OnError(err)
 	}
 }
 

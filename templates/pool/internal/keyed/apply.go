@@ -29,20 +29,20 @@ func (c *KeyedThingPoolConfig) Apply(settings map[string]any) error {
 
 // keyedNamesOf lists the names of c's fields. Its own maxTotal comes first, and so hides that of a plain pool.
 func keyedNamesOf(c *KeyedThingPoolConfig) []api.KnownName {
-	own := []api.KnownName{
-		{Text: "maxTotal", Field: &c.MaxTotal},
-		{Text: "maxTotalPerKey", Field: &c.PerKey.MaxActive},
-		{Text: "maxIdlePerKey", Field: &c.PerKey.MaxIdle},
-		{Text: "minIdlePerKey", Field: &c.PerKey.MinIdle},
-	}
+	total := []api.KnownName{{Text: "maxTotal", Field: &c.MaxTotal}}
 
-	bare := api.NamesOf(&c.PerKey)
+	bare := append(api.NamesOf(&c.PerKey),
+		api.KnownName{Text: "maxTotalPerKey", Field: &c.PerKey.MaxActive},
+		api.KnownName{Text: "maxIdlePerKey", Field: &c.PerKey.MaxIdle},
+		api.KnownName{Text: "minIdlePerKey", Field: &c.PerKey.MinIdle},
+	)
+
 	prefixed := slices.Clone(bare)
 	for i := range prefixed {
 		prefixed[i].Text = "perKey." + prefixed[i].Text
 	}
 
-	return slices.Concat(own, bare, prefixed)
+	return slices.Concat(total, bare, prefixed)
 }
 
 // openNestedTable replaces the table perKey with its lines, each under a name such as perKey.maxIdle.

@@ -56,7 +56,8 @@ func (c *Core) destroy(ctx context.Context, e *store.Entry, cause error, free fu
 	c.group.Tasks.Add(1) // OnError is told once the slot is free, but before Shutdown ends
 	defer c.group.Tasks.Add(-1)
 	var err error
-	defer func() { c.hooks.Report(cause, err) }()
+	defer func() { c.hooks.Report(err) }()
+	defer c.hooks.Report(cause) // on its own, so that a panic here does not lose err
 	defer free(e)
 	err = c.callDestroy(ctx, e)
 }

@@ -135,6 +135,7 @@ func (p *ThingPool) Config() api.ThingPoolConfig { return p.core.settings.Load()
 //
 // If another call changes the config while edit runs, edit runs again on the result, so it should do nothing but edit.
 // One that calls Reconfigure itself, and changes the config in two runs, is refused. Those inner changes stand.
+// It must not have another goroutine make that call for it: that looks like any concurrent call, and is retried without end.
 func (p *ThingPool) Reconfigure(edit func(*api.ThingPoolConfig)) error {
 	editor := NewEditor()
 
