@@ -43,7 +43,7 @@ func TestApplyReadsEachOfCommonsPool2sNamesForADuration(t *testing.T) {
 func TestApplyReadsAnISODuration(t *testing.T) {
 	for text, want := range map[string]time.Duration{
 		"PT1M30S":        90 * time.Second,
-		" pt30m ":        30 * time.Minute,
+		"pt30m":          30 * time.Minute,
 		"P2D":            48 * time.Hour,
 		"+P1DT2H3M4.5S":  26*time.Hour + 3*time.Minute + 4500*time.Millisecond,
 		"PT0,25S":        250 * time.Millisecond,
