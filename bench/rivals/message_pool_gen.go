@@ -759,11 +759,11 @@ type messagePoolGroup struct {
 	leakCheck, maintenance messagePoolAlarm
 	lastEditor             string // the goroutine that last changed the config
 
-	hooks    messagePoolHooks // those that exist
 	cores    func() []*messagePoolCore
 	lifetime context.Context
 	cancel   context.CancelFunc
-	spares   sync.Pool // of waiters
+	spares   sync.Pool        // of waiters
+	hooks    messagePoolHooks // those that exist
 	closed   atomic.Bool
 	Tasks    messagePoolTracker // it counts makes and objects too
 	crashes  messagePoolCrashLog

@@ -759,11 +759,11 @@ type gzipPoolGroup struct {
 	leakCheck, maintenance gzipPoolAlarm
 	lastEditor             string // the goroutine that last changed the config
 
-	hooks    gzipPoolHooks // those that exist
 	cores    func() []*gzipPoolCore
 	lifetime context.Context
 	cancel   context.CancelFunc
-	spares   sync.Pool // of waiters
+	spares   sync.Pool     // of waiters
+	hooks    gzipPoolHooks // those that exist
 	closed   atomic.Bool
 	Tasks    gzipPoolTracker // it counts makes and objects too
 	crashes  gzipPoolCrashLog

@@ -758,11 +758,11 @@ type bufferPoolGroup struct {
 	leakCheck, maintenance bufferPoolAlarm
 	lastEditor             string // the goroutine that last changed the config
 
-	hooks    bufferPoolHooks // those that exist
 	cores    func() []*bufferPoolCore
 	lifetime context.Context
 	cancel   context.CancelFunc
-	spares   sync.Pool // of waiters
+	spares   sync.Pool       // of waiters
+	hooks    bufferPoolHooks // those that exist
 	closed   atomic.Bool
 	Tasks    bufferPoolTracker // it counts makes and objects too
 	crashes  bufferPoolCrashLog

@@ -758,11 +758,11 @@ type connPoolGroup struct {
 	leakCheck, maintenance connPoolAlarm
 	lastEditor             string // the goroutine that last changed the config
 
-	hooks    connPoolHooks // those that exist
 	cores    func() []*connPoolCore
 	lifetime context.Context
 	cancel   context.CancelFunc
-	spares   sync.Pool // of waiters
+	spares   sync.Pool     // of waiters
+	hooks    connPoolHooks // those that exist
 	closed   atomic.Bool
 	Tasks    connPoolTracker // it counts makes and objects too
 	crashes  connPoolCrashLog

@@ -759,11 +759,11 @@ type thingPoolGroup struct {
 	leakCheck, maintenance thingPoolAlarm
 	lastEditor             string // the goroutine that last changed the config
 
-	hooks    thingPoolHooks // those that exist
 	cores    func() []*thingPoolCore
 	lifetime context.Context
 	cancel   context.CancelFunc
-	spares   sync.Pool // of waiters
+	spares   sync.Pool      // of waiters
+	hooks    thingPoolHooks // those that exist
 	closed   atomic.Bool
 	Tasks    thingPoolTracker // it counts makes and objects too
 	crashes  thingPoolCrashLog

@@ -27,11 +27,11 @@ type Group struct {
 	leakCheck, maintenance tasks.Alarm
 	lastEditor             string // the goroutine that last changed the config
 
-	hooks    bound.Hooks // those that exist
 	cores    func() []*Core
 	lifetime context.Context
 	cancel   context.CancelFunc
-	spares   sync.Pool // of waiters
+	spares   sync.Pool   // of waiters
+	hooks    bound.Hooks // those that exist
 	closed   atomic.Bool
 	Tasks    tasks.Tracker // it counts makes and objects too
 	crashes  hooks.CrashLog
