@@ -163,7 +163,7 @@ func TestAnAbandonedCommandTakesItsConnectionWithIt(t *testing.T) {
 	cancel()
 
 	assert.ErrorIs(t, <-outcome, context.Canceled)
-	assert.EqualValues(t, 1, settled(client).DestroyedBad)
+	assert.EqualValues(t, 1, settled(client).DestroyedInvalidated)
 }
 
 func TestAnErrorReplyKeepsItsConnection(t *testing.T) {
