@@ -19,7 +19,7 @@ func (pkg *loadedPackage) bindDefault(h *hook, v value, earlier map[*hook]*bindi
 		return nil, nil
 	}
 
-	method := pkg.method(v, h.defaultMethod)
+	method := pkg.methodOf(v.typ, h.defaultMethod)
 	switch {
 	case method == nil:
 		return nil, pkg.checkNoneOutOfReach(h, v)

@@ -149,7 +149,7 @@ func (p *pool) hookBody(b *binding, call, v *jen.Statement) []jen.Code {
 		return []jen.Code{jen.If(jen.Op("!").Add(call)).Block(jen.Return(refusal)), jen.Return(jen.Nil())}
 	case b.results == returnsError || b.results == returnsValueError:
 		return []jen.Code{jen.Return(call)}
-	case b.results == returnsAnything:
+	case b.used.failure != nil || b.used.wipedCopy != nil:
 		return b.used.body(call, v)
 	}
 	return []jen.Code{call, jen.Return(jen.Nil())}

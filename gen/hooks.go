@@ -112,7 +112,7 @@ func (pkg *loadedPackage) bindFlag(h *hook, p *pool, text string) (*binding, err
 		return &binding{zero: true, results: returnsValue}, nil
 	}
 	var methodErr error
-	if method := pkg.method(v, text); method != nil && h != makeHook {
+	if method := pkg.methodOf(v.typ, text); method != nil && h != makeHook {
 		b, err := pkg.bindMethod(h, v, method)
 		if !errors.Is(err, errMisfit) {
 			return b, err
@@ -134,8 +134,6 @@ func (pkg *loadedPackage) bindFlag(h *hook, p *pool, text string) (*binding, err
 	}
 	return nil, err
 }
-
-func (pkg *loadedPackage) method(v value, name string) *types.Func { return pkg.methodOf(v.typ, name) }
 
 func (pkg *loadedPackage) methodOf(t types.Type, name string) *types.Func {
 	object, _, _ := types.LookupFieldOrMethod(t, false, pkg.types, name)
@@ -289,7 +287,7 @@ func (pkg *loadedPackage) localPosition(object types.Object) string {
 func (pkg *loadedPackage) explainNoHook(h *hook, v value, r reference) error {
 	const advice = "a function of another package is written importpath.Func"
 	candidates := namesOf[*types.Func](pkg, r.path)
-	if h == makeHook && r.path == "" && pkg.method(v, r.name) != nil {
+	if h == makeHook && r.path == "" && pkg.methodOf(v.typ, r.name) != nil {
 		return fmt.Errorf("%s is a method, and make has no object to call it on; name a function that returns %s", r.name, v)
 	}
 	if r.path != "" || h == makeHook {

@@ -96,10 +96,6 @@ func successOf(t types.Type) *jen.Statement {
 
 // body spells the glue that makes the call on v, and acts on its results.
 func (u usedResults) body(call, v *jen.Statement) []jen.Code {
-	if u.failure == nil && u.wipedCopy == nil {
-		return []jen.Code{call, jen.Return(jen.Nil())}
-	}
-
 	variables := slices.Repeat([]jen.Code{jen.Id("_")}, u.outOf)
 	var steps []jen.Code
 

@@ -922,8 +922,9 @@ func (l MessagePoolLease) Return() {
 
 // dropUnreset destroys an object whose reset gave err, as it may still hold its borrower's data.
 func (c *messagePoolCore) dropUnreset(e *messagePoolEntry, err error) {
-	c.condemn(e, &c.totals.DestroyedBad)
-	c.Drop(context.Background(), e, messagePoolLabelled(messagePoolHookReset, e.Value, err))
+	ctx := context.Background()
+	c.spoil(ctx, e, false)
+	c.Drop(ctx, e, messagePoolLabelled(messagePoolHookReset, e.Value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error, or [ErrMessagePoolReturned] once the lease has ended.
@@ -1738,8 +1739,8 @@ func messagePoolAssign(c *MessagePoolConfig, known []messagePoolKnownName, assig
 		}
 
 		// A wait of zero is for ever here and in commons-pool 1, and none at all in commons-pool 2.
-		isOfVersion2 := name.form == messagePoolFormMillis || name.form == messagePoolFormJavaDuration || messagePoolIsISODuration(text)
 		if name.Field == &c.MaxWait {
+			isOfVersion2 := name.form == messagePoolFormMillis || name.form == messagePoolFormJavaDuration || messagePoolIsISODuration(text)
 			neverWaits = c.MaxWait == 0 && isOfVersion2
 		}
 	}
@@ -2256,11 +2257,16 @@ func (r *messagePoolRunner) Call(ctx context.Context, timeout time.Duration, hoo
 		defer cancel()
 		ctx = limited
 	}
-	runner := r
 	if own {
-		runner = r.withShieldedSpoil()
 		defer messagePoolBlame(hook, e.Value)
 	}
+
+	isOwnCheck := own && hook != messagePoolHookMake && hook != messagePoolHookDestroy // only a check can spoil an object
+	runner := r
+	if isOwnCheck {
+		runner = r.withShieldedSpoil()
+	}
+
 	err := runner.Run(ctx, 0, hook, e)
 	if err == nil && hook == messagePoolHookMake && e.Value == nil {
 		err = errors.New("a nil object and no error")
@@ -2268,8 +2274,7 @@ func (r *messagePoolRunner) Call(ctx context.Context, timeout time.Duration, hoo
 	}
 
 	// The object is condemned but not yet destroyed, so no method of err may run here.
-	isCheck := hook != messagePoolHookMake && hook != messagePoolHookDestroy
-	if err != nil && own && isCheck && r.Lifetime.Err() != nil {
+	if err != nil && isOwnCheck && r.Lifetime.Err() != nil {
 		return messagePoolAfterClose{err}
 	}
 
@@ -2308,7 +2313,7 @@ func (l *messagePoolCrashLog) print(c messagePoolCrash) {
 	switch {
 	case !due:
 	case count == 1:
-		log.Printf("%v\n%s", c.err, c.stack)
+		log.Print(c.withStack())
 	default:
 		log.Printf("%v (%d times in this place)\n%s", c.err, count, c.stack)
 	}

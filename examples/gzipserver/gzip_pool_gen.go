@@ -922,8 +922,9 @@ func (l GzipPoolLease) Return() {
 
 // dropUnreset destroys an object whose reset gave err, as it may still hold its borrower's data.
 func (c *gzipPoolCore) dropUnreset(e *gzipPoolEntry, err error) {
-	c.condemn(e, &c.totals.DestroyedBad)
-	c.Drop(context.Background(), e, gzipPoolLabelled(gzipPoolHookReset, e.Value, err))
+	ctx := context.Background()
+	c.spoil(ctx, e, false)
+	c.Drop(ctx, e, gzipPoolLabelled(gzipPoolHookReset, e.Value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error, or [ErrGzipPoolReturned] once the lease has ended.
@@ -1738,8 +1739,8 @@ func gzipPoolAssign(c *GzipPoolConfig, known []gzipPoolKnownName, assignments []
 		}
 
 		// A wait of zero is for ever here and in commons-pool 1, and none at all in commons-pool 2.
-		isOfVersion2 := name.form == gzipPoolFormMillis || name.form == gzipPoolFormJavaDuration || gzipPoolIsISODuration(text)
 		if name.Field == &c.MaxWait {
+			isOfVersion2 := name.form == gzipPoolFormMillis || name.form == gzipPoolFormJavaDuration || gzipPoolIsISODuration(text)
 			neverWaits = c.MaxWait == 0 && isOfVersion2
 		}
 	}
@@ -2254,11 +2255,16 @@ func (r *gzipPoolRunner) Call(ctx context.Context, timeout time.Duration, hook g
 		defer cancel()
 		ctx = limited
 	}
-	runner := r
 	if own {
-		runner = r.withShieldedSpoil()
 		defer gzipPoolBlame(hook, e.Value)
 	}
+
+	isOwnCheck := own && hook != gzipPoolHookMake && hook != gzipPoolHookDestroy // only a check can spoil an object
+	runner := r
+	if isOwnCheck {
+		runner = r.withShieldedSpoil()
+	}
+
 	err := runner.Run(ctx, 0, hook, e)
 	if err == nil && hook == gzipPoolHookMake && e.Value == nil {
 		err = errors.New("a nil object and no error")
@@ -2266,8 +2272,7 @@ func (r *gzipPoolRunner) Call(ctx context.Context, timeout time.Duration, hook g
 	}
 
 	// The object is condemned but not yet destroyed, so no method of err may run here.
-	isCheck := hook != gzipPoolHookMake && hook != gzipPoolHookDestroy
-	if err != nil && own && isCheck && r.Lifetime.Err() != nil {
+	if err != nil && isOwnCheck && r.Lifetime.Err() != nil {
 		return gzipPoolAfterClose{err}
 	}
 
@@ -2306,7 +2311,7 @@ func (l *gzipPoolCrashLog) print(c gzipPoolCrash) {
 	switch {
 	case !due:
 	case count == 1:
-		log.Printf("%v\n%s", c.err, c.stack)
+		log.Print(c.withStack())
 	default:
 		log.Printf("%v (%d times in this place)\n%s", c.err, count, c.stack)
 	}

@@ -924,8 +924,9 @@ func (l BufferPoolLease) Return() {
 
 // dropUnreset destroys an object whose reset gave err, as it may still hold its borrower's data.
 func (c *bufferPoolCore) dropUnreset(e *bufferPoolEntry, err error) {
-	c.condemn(e, &c.totals.DestroyedBad)
-	c.Drop(context.Background(), e, bufferPoolLabelled(bufferPoolHookReset, e.Value, err))
+	ctx := context.Background()
+	c.spoil(ctx, e, false)
+	c.Drop(ctx, e, bufferPoolLabelled(bufferPoolHookReset, e.Value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error, or [ErrBufferPoolReturned] once the lease has ended.
@@ -1740,8 +1741,8 @@ func bufferPoolAssign(c *BufferPoolConfig, known []bufferPoolKnownName, assignme
 		}
 
 		// A wait of zero is for ever here and in commons-pool 1, and none at all in commons-pool 2.
-		isOfVersion2 := name.form == bufferPoolFormMillis || name.form == bufferPoolFormJavaDuration || bufferPoolIsISODuration(text)
 		if name.Field == &c.MaxWait {
+			isOfVersion2 := name.form == bufferPoolFormMillis || name.form == bufferPoolFormJavaDuration || bufferPoolIsISODuration(text)
 			neverWaits = c.MaxWait == 0 && isOfVersion2
 		}
 	}
@@ -2256,11 +2257,16 @@ func (r *bufferPoolRunner) Call(ctx context.Context, timeout time.Duration, hook
 		defer cancel()
 		ctx = limited
 	}
-	runner := r
 	if own {
-		runner = r.withShieldedSpoil()
 		defer bufferPoolBlame(hook, e.Value)
 	}
+
+	isOwnCheck := own && hook != bufferPoolHookMake && hook != bufferPoolHookDestroy // only a check can spoil an object
+	runner := r
+	if isOwnCheck {
+		runner = r.withShieldedSpoil()
+	}
+
 	err := runner.Run(ctx, 0, hook, e)
 	if err == nil && hook == bufferPoolHookMake && e.Value == nil {
 		err = errors.New("a nil object and no error")
@@ -2268,8 +2274,7 @@ func (r *bufferPoolRunner) Call(ctx context.Context, timeout time.Duration, hook
 	}
 
 	// The object is condemned but not yet destroyed, so no method of err may run here.
-	isCheck := hook != bufferPoolHookMake && hook != bufferPoolHookDestroy
-	if err != nil && own && isCheck && r.Lifetime.Err() != nil {
+	if err != nil && isOwnCheck && r.Lifetime.Err() != nil {
 		return bufferPoolAfterClose{err}
 	}
 
@@ -2308,7 +2313,7 @@ func (l *bufferPoolCrashLog) print(c bufferPoolCrash) {
 	switch {
 	case !due:
 	case count == 1:
-		log.Printf("%v\n%s", c.err, c.stack)
+		log.Print(c.withStack())
 	default:
 		log.Printf("%v (%d times in this place)\n%s", c.err, count, c.stack)
 	}

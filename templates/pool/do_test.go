@@ -9,22 +9,11 @@ import (
 	"os"
 	"syscall"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
-
-// plainAndKeyed is withRig on a plain pool, and on one key of a keyed pool.
-func plainAndKeyed(t *testing.T, edit func(*ThingPoolConfig), test func(*testing.T, *rig)) {
-	t.Helper()
-	for name, open := range map[string]opener{"plain": openPlain, "keyed": openOneKey} {
-		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) { test(t, newRigOn(t, open, edit)) })
-		})
-	}
-}
 
 const (
 	doKept      = "make 1, activate 1, passivate 1"

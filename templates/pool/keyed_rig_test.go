@@ -52,6 +52,16 @@ func openOneKey(f ThingPoolFactory, edit func(*ThingPoolConfig)) lender {
 	return oneKey{MustNewKeyedThingPool(keyedFactory(f), func(c *KeyedThingPoolConfig) { edit(&c.PerKey) }), "only"}
 }
 
+// plainAndKeyed is withRig on a plain pool, and on one key of a keyed pool.
+func plainAndKeyed(t *testing.T, edit func(*ThingPoolConfig), test func(*testing.T, *rig)) {
+	t.Helper()
+	for name, open := range map[string]opener{"plain": openPlain, "keyed": openOneKey} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) { test(t, newRigOn(t, open, edit)) })
+		})
+	}
+}
+
 // keyedRig is rig for many keys. It also checks that an object is lent only under the
 // key that it was made for, and that at the end no key is left and no slot of MaxTotal lost.
 type keyedRig struct {

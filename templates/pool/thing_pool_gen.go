@@ -922,8 +922,9 @@ func (l ThingPoolLease) Return() {
 
 // dropUnreset destroys an object whose reset gave err, as it may still hold its borrower's data.
 func (c *thingPoolCore) dropUnreset(e *thingPoolEntry, err error) {
-	c.condemn(e, &c.totals.DestroyedBad)
-	c.Drop(context.Background(), e, thingPoolLabelled(thingPoolHookReset, e.Value, err))
+	ctx := context.Background()
+	c.spoil(ctx, e, false)
+	c.Drop(ctx, e, thingPoolLabelled(thingPoolHookReset, e.Value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error, or [ErrThingPoolReturned] once the lease has ended.
@@ -1738,8 +1739,8 @@ func thingPoolAssign(c *ThingPoolConfig, known []thingPoolKnownName, assignments
 		}
 
 		// A wait of zero is for ever here and in commons-pool 1, and none at all in commons-pool 2.
-		isOfVersion2 := name.form == thingPoolFormMillis || name.form == thingPoolFormJavaDuration || thingPoolIsISODuration(text)
 		if name.Field == &c.MaxWait {
+			isOfVersion2 := name.form == thingPoolFormMillis || name.form == thingPoolFormJavaDuration || thingPoolIsISODuration(text)
 			neverWaits = c.MaxWait == 0 && isOfVersion2
 		}
 	}
@@ -2254,11 +2255,16 @@ func (r *thingPoolRunner) Call(ctx context.Context, timeout time.Duration, hook 
 		defer cancel()
 		ctx = limited
 	}
-	runner := r
 	if own {
-		runner = r.withShieldedSpoil()
 		defer thingPoolBlame(hook, e.Value)
 	}
+
+	isOwnCheck := own && hook != thingPoolHookMake && hook != thingPoolHookDestroy // only a check can spoil an object
+	runner := r
+	if isOwnCheck {
+		runner = r.withShieldedSpoil()
+	}
+
 	err := runner.Run(ctx, 0, hook, e)
 	if err == nil && hook == thingPoolHookMake && e.Value == nil {
 		err = errors.New("a nil object and no error")
@@ -2266,8 +2272,7 @@ func (r *thingPoolRunner) Call(ctx context.Context, timeout time.Duration, hook 
 	}
 
 	// The object is condemned but not yet destroyed, so no method of err may run here.
-	isCheck := hook != thingPoolHookMake && hook != thingPoolHookDestroy
-	if err != nil && own && isCheck && r.Lifetime.Err() != nil {
+	if err != nil && isOwnCheck && r.Lifetime.Err() != nil {
 		return thingPoolAfterClose{err}
 	}
 
@@ -2306,7 +2311,7 @@ func (l *thingPoolCrashLog) print(c thingPoolCrash) {
 	switch {
 	case !due:
 	case count == 1:
-		log.Printf("%v\n%s", c.err, c.stack)
+		log.Print(c.withStack())
 	default:
 		log.Printf("%v (%d times in this place)\n%s", c.err, count, c.stack)
 	}

@@ -81,8 +81,8 @@ func Assign(c *ThingPoolConfig, known []KnownName, assignments []Assignment) err
 		}
 
 		// A wait of zero is for ever here and in commons-pool 1, and none at all in commons-pool 2.
-		isOfVersion2 := name.form == formMillis || name.form == formJavaDuration || isISODuration(text)
 		if name.Field == &c.MaxWait {
+			isOfVersion2 := name.form == formMillis || name.form == formJavaDuration || isISODuration(text)
 			neverWaits = c.MaxWait == 0 && isOfVersion2
 		}
 	}

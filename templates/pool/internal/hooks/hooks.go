@@ -80,11 +80,16 @@ func (r *Runner) Call(ctx context.Context, timeout time.Duration, hook bound.Hoo
 		defer cancel()
 		ctx = limited
 	}
-	runner := r
 	if own {
-		runner = r.withShieldedSpoil()
 		defer blame(hook, e.Value)
 	}
+
+	isOwnCheck := own && hook != bound.HookMake && hook != bound.HookDestroy // only a check can spoil an object
+	runner := r
+	if isOwnCheck {
+		runner = r.withShieldedSpoil()
+	}
+
 	err := runner.Run(ctx, 0, hook, e)
 	if err == nil && hook == bound.HookMake && e.Value == nil {
 		err = errors.New("a nil object and no error")
@@ -92,8 +97,7 @@ func (r *Runner) Call(ctx context.Context, timeout time.Duration, hook bound.Hoo
 	}
 
 	// The object is condemned but not yet destroyed, so no method of err may run here.
-	isCheck := hook != bound.HookMake && hook != bound.HookDestroy
-	if err != nil && own && isCheck && r.Lifetime.Err() != nil {
+	if err != nil && isOwnCheck && r.Lifetime.Err() != nil {
 		return afterClose{err}
 	}
 

@@ -35,7 +35,7 @@ func (l *CrashLog) print(c crash) {
 	switch {
 	case !due:
 	case count == 1:
-		log.Printf("%v\n%s", c.err, c.stack)
+		log.Print(c.withStack())
 	default:
 		log.Printf("%v (%d times in this place)\n%s", c.err, count, c.stack)
 	}

@@ -71,8 +71,9 @@ func (l ThingPoolLease) Return() {
 
 // dropUnreset destroys an object whose reset gave err, as it may still hold its borrower's data.
 func (c *Core) dropUnreset(e *store.Entry, err error) {
-	c.condemn(e, &c.totals.DestroyedBad)
-	c.Drop(context.Background(), e, hooks.Labelled(bound.HookReset, e.Value, err))
+	ctx := context.Background()
+	c.spoil(ctx, e, false)
+	c.Drop(ctx, e, hooks.Labelled(bound.HookReset, e.Value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error, or [api.ErrThingPoolReturned] once the lease has ended.
