@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [stepped]
+  build-tags: [stepped, rivals]
 
 linters:
   default: standard

@@ -34,7 +34,7 @@ type benchmarks struct {
 
 func (b benchmarks) build(ctx context.Context, against string, progress *log.Logger) error {
 	progress.Print("Generating a pool, and building the benchmarks")
-	if err := b.compile(ctx, present, "..", "", "-type", "Message", "-key", "string"); err != nil || against == "" {
+	if err := b.compile(ctx, present, "..", "rivals", "-type", "Message", "-key", "string"); err != nil || against == "" {
 		return err
 	}
 	progress.Print("The same with the generator at ", against)
@@ -42,7 +42,7 @@ func (b benchmarks) build(ctx context.Context, against string, progress *log.Log
 	if err := b.checkOut(ctx, against, generator); err != nil {
 		return fmt.Errorf("-against %s: %w", against, err)
 	}
-	return b.compile(ctx, earlier, generator, "earlier", "-type", "Message", "-bench=false")
+	return b.compile(ctx, earlier, generator, "rivals,earlier", "-type", "Message", "-bench=false")
 }
 
 // compile copies the sources to a folder beside binary, and has the generator of a checkout write their pool.
@@ -52,6 +52,7 @@ func (b benchmarks) compile(ctx context.Context, binary, checkout, tags string, 
 	if err := replace(source, sources); err != nil {
 		return err
 	}
+	// The checkout may hold a pool from go generate, which is not the one to measure.
 	generated, err := fs.Glob(sources, "rivals/*_gen*.go")
 	for _, name := range generated {
 		err = errors.Join(err, os.Remove(filepath.Join(source, name)))

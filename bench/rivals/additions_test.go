@@ -1,4 +1,4 @@
-//go:build !earlier
+//go:build rivals && !earlier
 
 package rivals
 

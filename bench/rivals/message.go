@@ -1,6 +1,12 @@
 // Package rivals runs a generated pool and its rivals through the workloads.
 // The work is in its test files, because that is where poolgen puts the
 // sync.Cond version: the one measured here is the one that every user gets.
+//
+// The pool is not checked in, so the test files need the build tag "rivals".
+// The bench command generates a pool in a scratch folder. To work on them here:
+//
+//	go -C bench generate ./rivals
+//	go -C bench test -tags rivals ./rivals
 package rivals
 
 //go:generate go -C ../.. run ./cmd/poolgen -type Message -key string bench/rivals
