@@ -79,6 +79,11 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if o.svg != "" {
 		err = errors.Join(err, report.WriteChart(o.svg, report.TimesCaption, panels(r, inSuite(o.workloads, workload.Compare))))
 	}
+
+	// Last, so that a run that fails still leaves its figures.
+	if o.targets {
+		err = errors.Join(err, checkFloors(r, o.workloads))
+	}
 	return err
 }
 
@@ -94,7 +99,7 @@ func parseFlags(args []string) (o options, err error) {
 	flags.StringVar(&o.profile, "profile", "", "also write a CPU profile of each pool in each workload to this `folder`, with the binary and its source")
 	flags.StringVar(&o.against, "against", "", "add the rival release: the pool that the generator at this git `revision` writes (-rivals release implies "+released+")")
 	flags.BoolVar(&o.long, "long", false, "also print every pool's time, allocations and waits, and the spread of each ratio")
-	flags.BoolVar(&o.targets, "targets", false, "also judge the project's floors and goals")
+	flags.BoolVar(&o.targets, "targets", false, "also judge the project's floors and goals, and exit 1 if a floor is broken")
 	flags.BoolVar(&o.markdown, "markdown", false, "print the tables as Markdown")
 	flags.BoolVar(&o.list, "list", false, "list the workloads and their pools, and run nothing")
 	flags.Usage = func() {

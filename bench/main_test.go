@@ -26,7 +26,12 @@ func command(t *testing.T, args ...string) (stdout, stderr string) {
 func TestCommandMeasuresEveryPoolInEveryWorkload(t *testing.T) {
 	dir := t.TempDir()
 	runs, chart := filepath.Join(dir, "runs.txt"), filepath.Join(dir, "chart.svg")
-	stdout, stderr := command(t, "-workloads=all", "-long", "-targets", "-rounds=1", "-time=1ms", "-benchstat", runs, "-svg", chart)
+	args := []string{"-workloads=all", "-long", "-targets", "-rounds=1", "-time=1ms", "-benchstat", runs, "-svg", chart}
+	var out, progress strings.Builder
+	if err := run(t.Context(), args, &out, &progress); err != nil {
+		require.ErrorIs(t, err, errBrokenFloors, "so short a run may break a floor, but nothing else may fail")
+	}
+	stdout, stderr := out.String(), progress.String()
 
 	assert.Contains(t, stderr, "Round 1 of 1")
 	assert.NotRegexp(t, `NaN|Inf`, stdout)

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/poolgen/poolgen/bench/workload"
 	"github.com/poolgen/poolgen/internal/measure"
@@ -73,21 +75,58 @@ func (t target) against() measure.Cell {
 	return cell(t.rival, workload.Poolgen)
 }
 
-// targetTable judges the targets that this run has measured.
+// A finding is what a run shows about one target: a row of the table.
+type finding struct {
+	workload, against, measured string
+	floor, goal                 string // the verdicts, which are empty where there is no bar
+	broken                      bool   // the median is on the wrong side of the floor
+}
+
+// findings judges the targets that this run has measured.
+func findings(r *measure.Results, workloads []workload.Workload) []finding {
+	return slices.Concat(ratioFindings(r), limitFindings(r), allocationFindings(r, workloads))
+}
+
 func targetTable(r *measure.Results, workloads []workload.Workload) report.Table {
 	var rows [][]string
+	for _, f := range findings(r, workloads) {
+		rows = append(rows, []string{f.workload, f.against, f.measured, f.floor, f.goal})
+	}
+
+	s := report.Table{
+		Caption: "The project's targets, as times better than the rival. A floor must hold; a goal is worked toward.",
+		Header:  []string{"workload", "against", "measured", "floor", "goal"},
+	}
+	if len(rows) > 0 {
+		s.Groups = [][][]string{rows}
+	}
+	return s
+}
+
+// checkFloors gives an error that names each broken floor. A missed goal is no failure.
+func checkFloors(r *measure.Results, workloads []workload.Workload) error {
+	var broken []string
+	for _, f := range findings(r, workloads) {
+		if f.broken {
+			broken = append(broken, f.workload+" against "+f.against)
+		}
+	}
+
+	if len(broken) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%w: %s", errBrokenFloors, strings.Join(broken, "; "))
+}
+
+var errBrokenFloors = errors.New("broken floors")
+
+func ratioFindings(r *measure.Results) (found []finding) {
 	for _, t := range targets {
 		ours, theirs := cell(t.workload, workload.Poolgen), t.against()
 		if !r.Has(ours, t.unit) || !r.Has(theirs, t.unit) {
 			continue
 		}
-		ratio := r.Ratio(theirs, ours, t.unit)
-		verdict := func(bar float64, reached, missed string) string {
-			if bar == 0 {
-				return ""
-			}
-			return fmt.Sprintf("%.3g× %s", bar, judge(ratio, bar, reached, missed))
-		}
+
 		against := t.rival
 		if theirs.Impl == workload.Poolgen {
 			against = "itself in " + t.rival
@@ -95,18 +134,24 @@ func targetTable(r *measure.Results, workloads []workload.Workload) report.Table
 		if t.unit == workload.UnitWait {
 			against += ", p99 wait"
 		}
-		rows = append(rows, []string{
-			t.workload, against, ratio.String(), verdict(t.floor, "holds", "BROKEN"), verdict(t.goal, "met", "missed"),
+
+		ratio := r.Ratio(theirs, ours, t.unit)
+		verdict := func(bar float64, reached, missed string) string {
+			if bar == 0 {
+				return ""
+			}
+			return fmt.Sprintf("%.3g× %s", bar, judge(ratio, bar, reached, missed))
+		}
+		found = append(found, finding{
+			workload: t.workload,
+			against:  against,
+			measured: ratio.String(),
+			floor:    verdict(t.floor, "holds", "BROKEN"),
+			goal:     verdict(t.goal, "met", "missed"),
+			broken:   ratio.Center < t.floor,
 		})
 	}
-	s := report.Table{
-		Caption: "The project's targets, as times better than the rival. A floor must hold; a goal is worked toward.",
-		Header:  []string{"workload", "against", "measured", "floor", "goal"},
-	}
-	if rows = slices.Concat(rows, limitRows(r), allocationRows(r, workloads)); len(rows) > 0 {
-		s.Groups = [][][]string{rows}
-	}
-	return s
+	return found
 }
 
 // A limit is the most that a figure may be. A floor must hold, and zero is no goal.
@@ -120,7 +165,7 @@ var limits = []limit{
 	{"footprint-keyed", workload.UnitKeyBytes, 2500, 1000},
 }
 
-func limitRows(r *measure.Results) (rows [][]string) {
+func limitFindings(r *measure.Results) (found []finding) {
 	for _, l := range limits {
 		c := cell(l.workload, workload.Poolgen)
 		if !r.Has(c, l.unit) {
@@ -136,24 +181,42 @@ func limitRows(r *measure.Results) (rows [][]string) {
 			}
 			return report.Bytes(most) + " " + reached
 		}
-		rows = append(rows, []string{l.workload, "a limit on " + l.unit, report.Bytes(bytes), verdict(l.floor, "holds", "BROKEN"), verdict(l.goal, "met", "missed")})
+		found = append(found, finding{
+			workload: l.workload,
+			against:  "a limit on " + l.unit,
+			measured: report.Bytes(bytes),
+			floor:    verdict(l.floor, "holds", "BROKEN"),
+			goal:     verdict(l.goal, "met", "missed"),
+			broken:   bytes > l.floor,
+		})
 	}
-	return rows
+	return found
 }
 
-// allocationRows judges the floor that a warm pool allocates nothing: a row for
+// warmSuites are those whose pools must allocate nothing, unless they churn.
+var warmSuites = []workload.Suite{workload.Compare, workload.Sweeps, workload.Keyed}
+
+// allocationFindings judges the floor that a warm pool allocates nothing: a finding for
 // each workload that breaks it, or one for all if none does.
-func allocationRows(r *measure.Results, workloads []workload.Workload) [][]string {
-	judged := slices.Concat(inSuite(workloads, workload.Compare), inSuite(workloads, workload.Sweeps), inSuite(workloads, workload.Keyed))
-	judged = slices.DeleteFunc(judged, func(w workload.Workload) bool { return w.Churning })
-	var rows [][]string
-	for _, w := range judged {
-		if allocs := r.Median(cell(w.Name, workload.Poolgen), workload.UnitAllocs); allocs >= strayAllocs {
-			rows = append(rows, []string{w.Name, "no allocation", formatAllocs(allocs) + " allocs/op", "BROKEN", ""})
+func allocationFindings(r *measure.Results, workloads []workload.Workload) (found []finding) {
+	const against = "no allocation"
+
+	judgedAny := false
+	for _, w := range workloads {
+		if w.Churning || !slices.Contains(warmSuites, w.Suite) {
+			continue
+		}
+		judgedAny = true
+
+		allocs := r.Median(cell(w.Name, workload.Poolgen), workload.UnitAllocs)
+		if allocs >= strayAllocs {
+			measured := formatAllocs(allocs) + " allocs/op"
+			found = append(found, finding{workload: w.Name, against: against, measured: measured, floor: "BROKEN", broken: true})
 		}
 	}
-	if len(rows) == 0 && len(judged) > 0 {
-		rows = append(rows, []string{"each one run", "no allocation", "0 allocs/op", "holds", ""})
+
+	if judgedAny && len(found) == 0 {
+		return []finding{{workload: "each one run", against: against, measured: "0 allocs/op", floor: "holds"}}
 	}
-	return rows
+	return found
 }
