@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,17 +31,27 @@ type benchmarks struct {
 	folder    string
 }
 
-func (b benchmarks) build(ctx context.Context, against string, progress *log.Logger) error {
-	progress.Print("Generating a pool, and building the benchmarks")
-	if err := b.compile(ctx, present, "..", "rivals", "-type", "Message", "-key", "string"); err != nil || against == "" {
-		return err
-	}
-	progress.Print("The same with the generator at ", against)
+// buildPresent compiles every pool, with the generator of this checkout.
+func (b benchmarks) buildPresent(ctx context.Context) error {
+	return b.compile(ctx, present, "..", "rivals", "-type", "Message", "-key", "string")
+}
+
+// buildEarlier compiles the pools that the generator at a revision writes, and reports whether a keyed one is among them.
+func (b benchmarks) buildEarlier(ctx context.Context, revision string) (keyed bool, err error) {
 	generator := filepath.Join(b.workspace.Dir, "generator")
-	if err := b.checkOut(ctx, against, generator); err != nil {
-		return fmt.Errorf("-against %s: %w", against, err)
+	if err := b.checkOut(ctx, revision, generator); err != nil {
+		return false, err
 	}
-	return b.compile(ctx, earlier, generator, "rivals,earlier", "-type", "Message", "-bench=false")
+
+	help, err := b.output(ctx, "go", "-C", generator, "run", "./cmd/poolgen", "-h")
+	if err != nil {
+		return false, err
+	}
+
+	if strings.Contains(help, " -key ") {
+		return true, b.compile(ctx, earlier, generator, "rivals,earlier", "-type", "Message", "-bench=false", "-key", "string")
+	}
+	return false, b.compile(ctx, earlier, generator, "rivals,earlier,keyless", "-type", "Message", "-bench=false")
 }
 
 // compile copies the sources to a folder beside binary, and has the generator of a checkout write their pool.
@@ -94,8 +103,14 @@ func replace(folder string, files fs.FS) error {
 }
 
 func (b benchmarks) execute(ctx context.Context, args ...string) error {
-	if _, err := b.workspace.Run(ctx, measure.Command{Args: args, Env: []string{"POOLGEN_CHECK=", "GOWORK=off"}}); err != nil {
-		return fmt.Errorf("%s: %w", strings.Join(args, " "), err)
+	_, err := b.output(ctx, args...)
+	return err
+}
+
+func (b benchmarks) output(ctx context.Context, args ...string) (string, error) {
+	stdout, err := b.workspace.Run(ctx, measure.Command{Args: args, Env: []string{"POOLGEN_CHECK=", "GOWORK=off"}})
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", strings.Join(args, " "), err)
 	}
-	return nil
+	return string(stdout), nil
 }

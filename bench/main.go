@@ -67,7 +67,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		_, err := io.WriteString(stdout, catalogTable(workload.All()).Render(o.markdown))
 		return err
 	}
-	r, err := measureAll(ctx, o, stderr)
+	r, err := measureAll(ctx, &o, stderr)
 	if err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func parseFlags(args []string) (o options, err error) {
 	return o, err
 }
 
-// choose is workload.Select, with the release among the rivals if it is wanted. It is built without keys.
+// choose is workload.Select, with the release among the rivals if it is wanted.
 func choose(names, rivals []string, withRelease bool) ([]workload.Workload, error) {
 	rivals = slices.Clone(rivals)
 	for i := range rivals {
@@ -139,7 +139,7 @@ func choose(names, rivals []string, withRelease bool) ([]workload.Workload, erro
 	}
 	workloads, err := workload.Select(names, rivals)
 	for i, w := range workloads {
-		if withRelease && w.Keys == 0 {
+		if withRelease {
 			workloads[i].Pools = append(slices.Clone(w.Pools), workload.Release)
 		}
 	}

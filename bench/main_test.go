@@ -56,23 +56,44 @@ func TestCommandKeepsProfilesBesideTheirBinary(t *testing.T) {
 	}
 }
 
-func TestCommandMeasuresThePoolOfAnotherRevision(t *testing.T) {
-	if _, err := exec.Command("git", "cat-file", "-e", released).Output(); err != nil {
-		t.Skip("this copy lacks the git history of the release")
+func skipWithoutRevision(t *testing.T, revision string) {
+	t.Helper()
+	if _, err := exec.Command("git", "cat-file", "-e", revision).Output(); err != nil {
+		t.Skip("this copy lacks the git history of ", revision)
 	}
+}
+
+func TestCommandMeasuresThePoolOfAnotherRevision(t *testing.T) {
+	skipWithoutRevision(t, released)
 	dir := t.TempDir()
 	runs := filepath.Join(dir, "runs.txt")
-	stdout, _ := command(t, "-workloads=hook", "-rivals=release", "-rounds=1", "-time=1ms", "-benchstat", runs, "-profile", dir)
+	stdout, _ := command(t, "-workloads=hook,keyed-serial", "-rivals=release", "-rounds=1", "-time=1ms", "-benchstat", runs, "-profile", dir)
 	assert.Contains(t, stdout, "- release is")
 	text, err := os.ReadFile(runs)
 	require.NoError(t, err)
 	assert.Contains(t, string(text), "BenchmarkPools/workload=hook/impl=release")
+	assert.Contains(t, string(text), "BenchmarkPools/workload=keyed-serial/impl=release")
 
 	want, err := exec.Command("git", "show", released+":bench/rivals/message_pool_gen.go").Output()
 	require.NoError(t, err)
 	got, err := os.ReadFile(filepath.Join(dir, "release.test.src/rivals/message_pool_gen.go"))
 	require.NoError(t, err)
 	assert.Equal(t, string(want), string(got))
+}
+
+func TestCommandLeavesARevisionWithoutKeysOutOfKeyedWorkloads(t *testing.T) {
+	const keyless = "8d8ee9e"
+	skipWithoutRevision(t, keyless)
+	runs := filepath.Join(t.TempDir(), "runs.txt")
+	stdout, stderr := command(t, "-workloads=serial,keyed-serial", "-rivals=release", "-against", keyless, "-rounds=1", "-time=1ms", "-benchstat", runs)
+
+	assert.Contains(t, stderr, "It writes no keyed pool")
+	assert.NotRegexp(t, `NaN|Inf`, stdout)
+	text, err := os.ReadFile(runs)
+	require.NoError(t, err)
+	assert.Contains(t, string(text), "workload=serial/impl=release")
+	assert.Contains(t, string(text), "workload=keyed-serial/impl=poolgen")
+	assert.NotContains(t, string(text), "workload=keyed-serial/impl=release")
 }
 
 func TestCommandLeavesNothingBehind(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log"
 	"path/filepath"
@@ -17,7 +18,8 @@ import (
 )
 
 // measureAll runs each cell once per round, on a pool that it generates afresh.
-func measureAll(ctx context.Context, o options, stderr io.Writer) (r *measure.Results, err error) {
+// It takes the release out of those of o's workloads that its revision cannot run.
+func measureAll(ctx context.Context, o *options, stderr io.Writer) (r *measure.Results, err error) {
 	workspace, err := measure.NewWorkspace()
 	if err != nil {
 		return nil, err
@@ -29,10 +31,25 @@ func measureAll(ctx context.Context, o options, stderr io.Writer) (r *measure.Re
 			return nil, err
 		}
 	}
+
 	progress := log.New(stderr, "", 0)
-	if err := b.build(ctx, o.against, progress); err != nil {
+	progress.Print("Generating a pool, and building the benchmarks")
+	if err := b.buildPresent(ctx); err != nil {
 		return nil, err
 	}
+
+	if o.against != "" {
+		progress.Print("The same with the generator at ", o.against)
+		keyed, err := b.buildEarlier(ctx, o.against)
+		if err != nil {
+			return nil, fmt.Errorf("-against %s: %w", o.against, err)
+		}
+		if !keyed && slices.ContainsFunc(o.workloads, hasKeys) {
+			progress.Print("It writes no keyed pool, so the workloads with keys run without release")
+			o.workloads = withoutKeyedRelease(o.workloads)
+		}
+	}
+
 	r, err = measure.Interleave(cells(o.workloads), o.rounds, progress, func(c measure.Cell) (*benchfmt.Result, error) {
 		return b.run(ctx, c, o.window)
 	})
@@ -49,6 +66,20 @@ func measureAll(ctx context.Context, o options, stderr io.Writer) (r *measure.Re
 		progress.Print("Profiled: go tool pprof -top ", path)
 	}
 	return r, nil
+}
+
+func hasKeys(w workload.Workload) bool { return w.Keys > 0 }
+
+func withoutKeyedRelease(workloads []workload.Workload) []workload.Workload {
+	isRelease := func(pool string) bool { return pool == workload.Release }
+
+	workloads = slices.Clone(workloads)
+	for i, w := range workloads {
+		if hasKeys(w) {
+			workloads[i].Pools = slices.DeleteFunc(slices.Clone(w.Pools), isRelease)
+		}
+	}
+	return workloads
 }
 
 func cells(workloads []workload.Workload) [][]measure.Cell {

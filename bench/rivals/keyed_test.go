@@ -1,4 +1,4 @@
-//go:build rivals && !earlier
+//go:build rivals && !keyless
 
 package rivals
 

@@ -55,6 +55,7 @@ var rivals = map[string]rival{
 }
 
 // keyedRivals are for the workloads with keys. They have no burst.
+// The build tag "keyless" leaves them out, for a revision that writes no keyed pool.
 var keyedRivals = map[string]rival{}
 
 // must is for errors that no workload should meet. It panics, as it runs in any goroutine.
