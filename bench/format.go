@@ -21,6 +21,9 @@ func formatAllocs(perOp float64) string {
 	if perOp < strayAllocs {
 		return "0"
 	}
+	if perOp >= 100 { // %.3g would soon need an exponent
+		return fmt.Sprintf("%.0f", perOp)
+	}
 	return fmt.Sprintf("%.3g", perOp)
 }
 

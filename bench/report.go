@@ -33,6 +33,8 @@ func describe(r *measure.Results, o options) string {
 	sections = append(sections,
 		speedTable(r, inSuite(o.workloads, workload.Keyed),
 			"Keyed pools. map is a map of plain pools under a sync.RWMutex, with no total cap, and map-puddle the same of puddle's."),
+		speedTable(r, inSuite(o.workloads, workload.Eviction),
+			"Loans from a pool that is full at MaxIdle, while an eviction run is held in the test of one more object."),
 		crowdTable(r, inSuite(o.workloads, workload.Crowds)),
 		costTable(r, inSuite(o.workloads, workload.Costs)),
 		memoryTable(r, inSuite(o.workloads, workload.Memory)))

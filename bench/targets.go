@@ -194,7 +194,7 @@ func limitFindings(r *measure.Results) (found []finding) {
 }
 
 // warmSuites are those whose pools must allocate nothing, unless they churn.
-var warmSuites = []workload.Suite{workload.Compare, workload.Sweeps, workload.Keyed}
+var warmSuites = []workload.Suite{workload.Compare, workload.Sweeps, workload.Keyed, workload.Eviction}
 
 // allocationFindings judges the floor that a warm pool allocates nothing: a finding for
 // each workload that breaks it, or one for all if none does.

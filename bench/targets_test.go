@@ -81,3 +81,13 @@ func TestMissedGoalBreaksNoFloor(t *testing.T) {
 	assert.Equal(t, 2, strings.Count(targetTable(r, workloads).Render(true), "missed"))
 	assert.NoError(t, checkFloors(r, workloads))
 }
+
+func TestLoansBesideAnIdleTestMustNotAllocate(t *testing.T) {
+	r := new(measure.Results)
+	record(t, r, cell("idle-test-lifo", workload.Poolgen), "2060 mallocs/op", 200_000)
+	record(t, r, cell("idle-test-fifo", workload.Poolgen), "0 mallocs/op", 200)
+
+	got := markdownReport(t, r, "-workloads=eviction")
+	assert.Contains(t, got, "| idle-test-lifo | no allocation | 2060 allocs/op | BROKEN |")
+	assert.NotContains(t, got, "| idle-test-fifo | no allocation |")
+}

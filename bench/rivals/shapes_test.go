@@ -21,6 +21,8 @@ func BenchmarkPools(b *testing.B) {
 				switch {
 				case w.Suite == workload.Crowds:
 					measureEvent(b, w)
+				case w.Shape == workload.IdleTest:
+					measureBesideIdleTest(b, w)
 				case w.Keys > 0:
 					keyedRivals[name].benchmark(b, w)
 				default:

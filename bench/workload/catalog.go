@@ -13,6 +13,7 @@ func All() []Workload {
 		inSuite(Compare, comparisons(procs)),
 		inSuite(Sweeps, sweeps(procs)),
 		inSuite(Keyed, keyed(procs)),
+		inSuite(Eviction, eviction()),
 		inSuite(Crowds, crowds()),
 		inSuite(Costs, costs()),
 		inSuite(Memory, []Workload{
@@ -180,6 +181,20 @@ func keyed(procs int) []Workload {
 			return Workload{Shape: Saturated, Objects: 1, Goroutines: n, Keys: n, MaxTotal: 4, Churning: true, Pools: alone}
 		}),
 	)
+}
+
+func eviction() []Workload {
+	alone := []string{Poolgen}
+	return []Workload{
+		{
+			Name: "idle-test-lifo", About: "serial, with 1,000 idle objects and another under test",
+			Shape: IdleTest, Objects: 1000, Pools: alone,
+		},
+		{
+			Name: "idle-test-fifo", About: "idle-test-lifo, lending the oldest",
+			Shape: IdleTest, Objects: 1000, FIFO: true, Pools: alone,
+		},
+	}
 }
 
 func crowds() []Workload {

@@ -34,12 +34,13 @@ type Suite string
 
 // The suites.
 const (
-	Compare Suite = "compare"
-	Sweeps  Suite = "sweeps"
-	Keyed   Suite = "keyed"
-	Crowds  Suite = "crowds"
-	Costs   Suite = "costs"
-	Memory  Suite = "memory"
+	Compare  Suite = "compare"
+	Sweeps   Suite = "sweeps"
+	Keyed    Suite = "keyed"
+	Eviction Suite = "eviction"
+	Crowds   Suite = "crowds"
+	Costs    Suite = "costs"
+	Memory   Suite = "memory"
 )
 
 // A Shape says who borrows and returns, and in what order.
@@ -54,6 +55,7 @@ const (
 	Handoff                // one goroutine borrows and another returns
 	Footprint              // nothing is timed: the pool is weighed
 	Convoy                 // there are too few, no goroutine yields, and one stall has queued them all
+	IdleTest               // Serial, on a full idle set, while an idle test holds one object more than Objects
 
 	// In these a crowd meets one event, whose CPU time is measured.
 	DeadObjects  // each borrower finds a dead object, and four makes in the background replace them
