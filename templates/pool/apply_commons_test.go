@@ -7,19 +7,21 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // Settings as commons-pool 2 writes them, and those of a keyed pool.
 
 func TestApplyReadsTheSizeAndActionOfCommonsPool2(t *testing.T) {
-	want := DefaultThingPoolConfig()
-	want.MaxActive, want.WhenExhausted = 50, ThingPoolFail
+	want := thing.DefaultThingPoolConfig()
+	want.MaxActive, want.WhenExhausted = 50, thing.ThingPoolFail
 
 	c := applied(t, map[string]any{"maxTotal": "50", "blockWhenExhausted": "false"})
 	assert.Equal(t, want, c)
 
 	require.NoError(t, c.Apply(map[string]any{"block-when-exhausted": true}))
-	assert.Equal(t, ThingPoolBlock, c.WhenExhausted)
+	assert.Equal(t, thing.ThingPoolBlock, c.WhenExhausted)
 
 	assert.ErrorContains(t, c.Apply(map[string]any{"maxTotal": 1, "maxActive": 2}), "the same setting")
 	assert.ErrorContains(t, c.Apply(map[string]any{"blockWhenExhausted": true, "whenExhausted": "grow"}), "the same setting")
@@ -77,35 +79,35 @@ func TestAWaitOfZeroMeansWhatItsAuthorMeant(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			config := applied(t, tc.settings)
-			withRig(t, func(c *ThingPoolConfig) { *c = config }, func(_ *testing.T, r *rig) {
-				r.borrowMany(config.MaxActive)
+			Run(t, func(c *thing.ThingPoolConfig) { *c = config }, func(_ *testing.T, r *Rig) {
+				r.BorrowMany(config.MaxActive)
 
-				borrower := r.ask()
+				borrower := r.Ask()
 
 				if tc.waits {
-					pass(year)
-					borrower.wantBlocked()
+					Pass(Year)
+					borrower.WantBlocked()
 				} else {
-					borrower.wantError(ErrThingPoolExhausted)
+					borrower.WantError(thing.ErrThingPoolExhausted)
 				}
 			})
 		})
 	}
 
 	grows := applied(t, map[string]any{"maxWaitMillis": 0, "whenExhausted": "grow"})
-	assert.Equal(t, ThingPoolGrow, grows.WhenExhausted)
+	assert.Equal(t, thing.ThingPoolGrow, grows.WhenExhausted)
 }
 
 func TestAWaitOfZeroLayersAsItWouldInOneTable(t *testing.T) {
 	for name, tc := range map[string]struct {
 		later  map[string]any
-		action ThingPoolAction
+		action thing.ThingPoolAction
 	}{
-		"another setting": {map[string]any{"maxIdle": 1}, ThingPoolFail},
-		"block":           {map[string]any{"blockWhenExhausted": true}, ThingPoolFail},
-		"a wait":          {map[string]any{"maxWait": "2s"}, ThingPoolBlock},
-		"no limit":        {map[string]any{"maxWaitMillis": -1}, ThingPoolBlock},
-		"a wait and fail": {map[string]any{"maxWait": "2s", "whenExhausted": "fail"}, ThingPoolFail},
+		"another setting": {map[string]any{"maxIdle": 1}, thing.ThingPoolFail},
+		"block":           {map[string]any{"blockWhenExhausted": true}, thing.ThingPoolFail},
+		"a wait":          {map[string]any{"maxWait": "2s"}, thing.ThingPoolBlock},
+		"no limit":        {map[string]any{"maxWaitMillis": -1}, thing.ThingPoolBlock},
+		"a wait and fail": {map[string]any{"maxWait": "2s", "whenExhausted": "fail"}, thing.ThingPoolFail},
 	} {
 		c := applied(t, map[string]any{"maxWaitMillis": 0})
 		require.NoError(t, c.Apply(tc.later))
@@ -114,11 +116,11 @@ func TestAWaitOfZeroLayersAsItWouldInOneTable(t *testing.T) {
 
 	c := applied(t, map[string]any{"maxWaitMillis": 0, "blockWhenExhausted": false})
 	require.NoError(t, c.Apply(map[string]any{"maxWait": "2s"}))
-	assert.Equal(t, ThingPoolFail, c.WhenExhausted, "a fail that was asked for stays")
+	assert.Equal(t, thing.ThingPoolFail, c.WhenExhausted, "a fail that was asked for stays")
 }
 
 func TestKeyedApplyReadsEachLayout(t *testing.T) {
-	want := DefaultKeyedThingPoolConfig()
+	want := thing.DefaultKeyedThingPoolConfig()
 	want.MaxTotal = 64
 	want.PerKey.MaxActive, want.PerKey.MaxIdle, want.PerKey.MinIdle = 16, 12, 2
 
@@ -130,7 +132,7 @@ func TestKeyedApplyReadsEachLayout(t *testing.T) {
 		"nested strings": {"maxTotal": 64, "perKey": map[string]string{"maxActive": "16", "maxIdle": "12", "minIdle": "2"}},
 		"prefixed":       {"MAX_TOTAL": 64, "PER_KEY_MAX_ACTIVE": 16, "perKey.maxIdle": 12, "per-key.min-idle": 2},
 	} {
-		c := DefaultKeyedThingPoolConfig()
+		c := thing.DefaultKeyedThingPoolConfig()
 		require.NoError(t, c.Apply(settings), name)
 		assert.Equal(t, want, c, name)
 	}
@@ -144,9 +146,9 @@ func TestKeyedApplyDoesNotWaitForZeroMilliseconds(t *testing.T) {
 		var settings map[string]any
 		require.NoError(t, json.Unmarshal([]byte(document), &settings))
 
-		c := DefaultKeyedThingPoolConfig()
+		c := thing.DefaultKeyedThingPoolConfig()
 		require.NoError(t, c.Apply(settings))
-		assert.Equal(t, ThingPoolFail, c.PerKey.WhenExhausted, document)
+		assert.Equal(t, thing.ThingPoolFail, c.PerKey.WhenExhausted, document)
 	}
 }
 
@@ -159,9 +161,9 @@ func TestKeyedApplyNamesTheFaultAndChangesNothing(t *testing.T) {
 		`perKey has the type int; want a table`:                       {"perKey": 8},
 	} {
 		settings["maxTotal"] = 64
-		c := DefaultKeyedThingPoolConfig()
+		c := thing.DefaultKeyedThingPoolConfig()
 
 		assert.ErrorContains(t, c.Apply(settings), want)
-		assert.Equal(t, DefaultKeyedThingPoolConfig(), c)
+		assert.Equal(t, thing.DefaultKeyedThingPoolConfig(), c)
 	}
 }

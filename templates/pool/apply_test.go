@@ -11,21 +11,23 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // The tests with real decoders are in examples/settings.
 
 // applied gives the defaults after Apply, which must succeed.
-func applied(t *testing.T, settings map[string]any) ThingPoolConfig {
+func applied(t *testing.T, settings map[string]any) thing.ThingPoolConfig {
 	t.Helper()
-	c := DefaultThingPoolConfig()
+	c := thing.DefaultThingPoolConfig()
 	require.NoError(t, c.Apply(settings))
 	return c
 }
 
 func TestApplySetsEachFieldAndNoOther(t *testing.T) {
-	for field := range reflect.TypeFor[ThingPoolConfig]().Fields() {
-		want := DefaultThingPoolConfig()
+	for field := range reflect.TypeFor[thing.ThingPoolConfig]().Fields() {
+		want := thing.DefaultThingPoolConfig()
 		value := reflect.ValueOf(&want).Elem().FieldByIndex(field.Index)
 		if value.Kind() == reflect.Bool {
 			value.SetBool(!value.Bool())
@@ -68,10 +70,10 @@ func TestApplyReadsAFlagAsABoolOrAWord(t *testing.T) {
 
 func TestApplyReadsAnActionAsItsTextOrItsNumber(t *testing.T) {
 	for _, name := range []string{"whenExhausted", "whenExhaustedAction"} {
-		for _, value := range []any{"grow", " GROW ", 2, 2.0, "2", byte(2), ThingPoolGrow} {
-			assert.Equal(t, ThingPoolGrow, applied(t, map[string]any{name: value}).WhenExhausted, "%#v", value)
+		for _, value := range []any{"grow", " GROW ", 2, 2.0, "2", byte(2), thing.ThingPoolGrow} {
+			assert.Equal(t, thing.ThingPoolGrow, applied(t, map[string]any{name: value}).WhenExhausted, "%#v", value)
 		}
-		assert.Equal(t, ThingPoolFail, applied(t, map[string]any{name: 0}).WhenExhausted)
+		assert.Equal(t, thing.ThingPoolFail, applied(t, map[string]any{name: 0}).WhenExhausted)
 	}
 }
 
@@ -110,7 +112,7 @@ func TestApplyRefusesABadValueAndSaysWhatItWants(t *testing.T) {
 		{"blockWhenExhausted", "true or false", []any{"block", 2, ""}},
 	} {
 		for _, value := range bad.values {
-			c := DefaultThingPoolConfig()
+			c := thing.DefaultThingPoolConfig()
 			err := c.Apply(map[string]any{bad.name: value})
 			assert.ErrorContains(t, err, bad.name+" is ", "%#v", value)
 			assert.ErrorContains(t, err, "want "+bad.want, "%#v", value)
@@ -119,7 +121,7 @@ func TestApplyRefusesABadValueAndSaysWhatItWants(t *testing.T) {
 }
 
 func TestApplyNamesEveryFaultAndChangesNothing(t *testing.T) {
-	c := DefaultThingPoolConfig()
+	c := thing.DefaultThingPoolConfig()
 	err := c.Apply(map[string]any{
 		"maxActive": 50, "max_idle": 1, "maxIdle": 1, "maxWait": 5000, "minIdleMillis": 1, "password": "secret", "typo": nil,
 		"leakAfter": "1s", "leakAfterMillis": 1000,
@@ -138,7 +140,7 @@ func TestApplyNamesEveryFaultAndChangesNothing(t *testing.T) {
 		`there is no setting "password"`,
 		`there is no setting "typo"`,
 	}, faults)
-	assert.Equal(t, DefaultThingPoolConfig(), c)
+	assert.Equal(t, thing.DefaultThingPoolConfig(), c)
 }
 
 func TestApplySaysWhatAnUnknownNameMayBe(t *testing.T) {
@@ -159,7 +161,7 @@ func TestApplySaysWhatAnUnknownNameMayBe(t *testing.T) {
 		"maxTotalPerKey":               "a setting of a keyed pool",
 		"perKey":                       "a setting of a keyed pool",
 	} {
-		c := DefaultThingPoolConfig()
+		c := thing.DefaultThingPoolConfig()
 		err := c.Apply(map[string]any{name: "secret"})
 
 		require.ErrorContains(t, err, want)
@@ -172,7 +174,7 @@ func TestApplyLayersOneSourceOverAnother(t *testing.T) {
 	require.NoError(t, c.Apply(map[string]any{"MAX_IDLE": "10", "MAX_WAIT": nil}))
 	require.NoError(t, c.Apply(nil))
 
-	want := DefaultThingPoolConfig()
+	want := thing.DefaultThingPoolConfig()
 	want.MaxActive, want.MaxIdle, want.MaxWait = 50, 10, 2*time.Second
 	assert.Equal(t, want, c)
 }

@@ -7,249 +7,257 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // BackgroundMakes.
 
-func makingInBackground(n, maxActive int) func(*ThingPoolConfig) {
-	return func(c *ThingPoolConfig) { c.BackgroundMakes, c.MaxActive = n, maxActive }
+func makingInBackground(n, maxActive int) func(*thing.ThingPoolConfig) {
+	return func(c *thing.ThingPoolConfig) { c.BackgroundMakes, c.MaxActive = n, maxActive }
 }
 
 func TestBackgroundMakesRunAtMostNAtATimeAndServeInOrder(t *testing.T) {
-	withRig(t, makingInBackground(2, 5), func(t *testing.T, r *rig) {
-		r.always("make", r.takes(time.Second))
-		waiters := r.queue(6)
-		pass(time.Minute)
+	Run(t, makingInBackground(2, 5), func(t *testing.T, r *Rig) {
+		r.Always("make", r.Takes(time.Second))
+		waiters := r.Queue(6)
+		Pass(time.Minute)
 		for i, w := range waiters[:5] {
-			w.wantError(nil)
-			assert.Equal(t, time.Duration(i/2+1)*time.Second, w.took)
+			w.WantError(nil)
+			assert.Equal(t, time.Duration(i/2+1)*time.Second, w.Took)
 		}
-		r.wantCounts(5, 0, 1)
+		r.WantCounts(5, 0, 1)
 	})
 }
 
 func TestBackgroundMakesNoMoreThanIsAskedFor(t *testing.T) {
-	withRig(t, makingInBackground(4, 8), func(_ *testing.T, r *rig) {
-		r.borrow().Return()
-		r.borrow()
-		r.wantCalls("make 1, activate 1, passivate 1, activate 1")
+	Run(t, makingInBackground(4, 8), func(_ *testing.T, r *Rig) {
+		r.MustBorrow().Return()
+		r.MustBorrow()
+		r.WantCalls("make 1, activate 1, passivate 1, activate 1")
 	})
 }
 
 func TestWaiterTakesAReturnedObjectAheadOfItsMake(t *testing.T) {
-	withRig(t, makingInBackground(1, 8), func(_ *testing.T, r *rig) {
-		lease := r.borrow()
-		resume := r.stall("make")
-		waiter := r.ask()
+	Run(t, makingInBackground(1, 8), func(_ *testing.T, r *Rig) {
+		lease := r.MustBorrow()
+		resume := r.Stall("make")
+		waiter := r.Ask()
 		lease.Return()
-		waiter.wantObject(1)
-		r.calls()
+		waiter.WantObject(1)
+		r.Calls()
 		resume(nil)
-		r.wantCalls("make 2, passivate 2")
-		r.wantCounts(1, 1, 0)
+		r.WantCalls("make 2, passivate 2")
+		r.WantCounts(1, 1, 0)
 	})
 }
 
 func TestBackgroundMakeOutlivesABorrowerThatGivesUp(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.BackgroundMakes, c.MaxWait = 2, time.Second }, func(_ *testing.T, r *rig) {
-		r.always("make", func(ctx context.Context, _ int) error { time.Sleep(time.Minute); return ctx.Err() })
-		waiters := r.queue(2)
-		waiters[0].cancel()
-		pass(time.Minute)
-		waiters[0].wantError(context.Canceled)
-		waiters[1].wantError(ErrThingPoolTimeout)
-		r.wantCounts(0, 2, 0)
+	Run(t, func(c *thing.ThingPoolConfig) { c.BackgroundMakes, c.MaxWait = 2, time.Second }, func(_ *testing.T, r *Rig) {
+		r.Always("make", func(ctx context.Context, _ int) error { time.Sleep(time.Minute); return ctx.Err() })
+		waiters := r.Queue(2)
+		waiters[0].Cancel()
+		Pass(time.Minute)
+		waiters[0].WantError(context.Canceled)
+		waiters[1].WantError(thing.ErrThingPoolTimeout)
+		r.WantCounts(0, 2, 0)
 	})
 }
 
 func TestLaterBorrowerTakesOverAnAbandonedMakeInTheLastSlot(t *testing.T) {
-	for _, action := range []ThingPoolAction{ThingPoolBlock, ThingPoolFail} {
-		withRig(t, func(c *ThingPoolConfig) { c.BackgroundMakes, c.MaxActive, c.WhenExhausted = 2, 1, action }, func(_ *testing.T, r *rig) {
-			resume := r.stall("make")
-			first := r.ask()
-			first.cancel()
-			first.wantError(context.Canceled)
-			second := r.queue(1)[0]
+	for _, action := range []thing.ThingPoolAction{thing.ThingPoolBlock, thing.ThingPoolFail} {
+		Run(t, func(c *thing.ThingPoolConfig) { c.BackgroundMakes, c.MaxActive, c.WhenExhausted = 2, 1, action }, func(_ *testing.T, r *Rig) {
+			resume := r.Stall("make")
+			first := r.Ask()
+			first.Cancel()
+			first.WantError(context.Canceled)
+			second := r.Queue(1)[0]
 			resume(nil)
-			second.wantObject(1)
-			r.wantCalls("make 1, activate 1")
+			second.WantObject(1)
+			r.WantCalls("make 1, activate 1")
 		})
 	}
 }
 
 func TestFailedBackgroundMakeFailsTheFirstWaiter(t *testing.T) {
-	withRig(t, makingInBackground(2, 8), func(_ *testing.T, r *rig) {
-		resumeFirst, resumeSecond := r.stall("make"), r.stall("make")
-		waiters := r.queue(2)
-		resumeSecond(errScripted)
-		waiters[0].wantError(errScripted)
+	Run(t, makingInBackground(2, 8), func(_ *testing.T, r *Rig) {
+		resumeFirst, resumeSecond := r.Stall("make"), r.Stall("make")
+		waiters := r.Queue(2)
+		resumeSecond(ErrScripted)
+		waiters[0].WantError(ErrScripted)
 		resumeFirst(nil)
-		waiters[1].wantObject(1)
-		r.wantReports()
+		waiters[1].WantObject(1)
+		r.WantReports()
 	})
 }
 
 func TestFailedBackgroundMakeThatNobodyAwaitsGoesToOnError(t *testing.T) {
-	withRig(t, makingInBackground(1, 8), func(_ *testing.T, r *rig) {
-		resume := r.stall("make")
-		r.ask().cancel()
-		resume(errScripted)
-		r.wantReports(errScripted)
-		r.wantCalls("make failed")
+	Run(t, makingInBackground(1, 8), func(_ *testing.T, r *Rig) {
+		resume := r.Stall("make")
+		r.Ask().Cancel()
+		resume(ErrScripted)
+		r.WantReports(ErrScripted)
+		r.WantCalls("make failed")
 	})
 }
 
 func TestBackgroundMakeThatPanicsFailsTheFirstWaiterOnly(t *testing.T) {
-	for _, a := range []act{panics, exits} {
-		withRig(t, makingInBackground(1, 1), func(t *testing.T, r *rig) {
-			lease := r.borrow()
-			waiters := r.queue(2)
-			r.once("make", a)
+	for _, a := range []Act{Panics, Exits} {
+		Run(t, makingInBackground(1, 1), func(t *testing.T, r *Rig) {
+			lease := r.MustBorrow()
+			waiters := r.Queue(2)
+			r.Once("make", a)
 			require.NoError(t, lease.Invalidate())
-			waiters[1].wantObject(2)
-			assert.ErrorContains(t, waiters[0].err, "make")
+			waiters[1].WantObject(2)
+			assert.ErrorContains(t, waiters[0].Err, "make")
 		})
 	}
 }
 
 func TestMakeTimeoutEndsABackgroundMake(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.BackgroundMakes, c.MakeTimeout = 1, time.Second }, func(t *testing.T, r *rig) {
-		r.once("make", awaitsContext)
-		waiter := r.ask()
-		pass(time.Minute)
-		waiter.wantError(context.DeadlineExceeded)
-		assert.Equal(t, time.Second, waiter.took)
+	Run(t, func(c *thing.ThingPoolConfig) { c.BackgroundMakes, c.MakeTimeout = 1, time.Second }, func(t *testing.T, r *Rig) {
+		r.Once("make", AwaitsContext)
+		waiter := r.Ask()
+		Pass(time.Minute)
+		waiter.WantError(context.DeadlineExceeded)
+		assert.Equal(t, time.Second, waiter.Took)
 	})
 }
 
 func TestOnlyBorrowAndDoMakeInTheBackground(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.BackgroundMakes, c.MinIdle = 1, 1 }, func(t *testing.T, r *rig) {
-		r.stall("make")
-		r.start(func(ctx context.Context) error { return r.Do(ctx, func(*Thing) error { return nil }) })
-		r.wantCounts(0, 0, 1)
+	Run(t, func(c *thing.ThingPoolConfig) { c.BackgroundMakes, c.MinIdle = 1, 1 }, func(t *testing.T, r *Rig) {
+		r.Stall("make")
+		r.Start(func(ctx context.Context) error { return r.Do(ctx, func(*thing.Thing) error { return nil }) })
+		r.WantCounts(0, 0, 1)
 
-		r.always("make", panics) // which reaches only the goroutine that it runs in
-		assert.Panics(t, func() { _ = r.tryBorrowError() })
-		assert.Panics(t, func() { r.get() })
+		r.Always("make", Panics) // which reaches only the goroutine that it runs in
+		assert.Panics(t, func() { _ = r.TryBorrowError() })
+		assert.Panics(t, func() { r.TrackedGet() })
 		assert.Panics(t, func() { _ = r.Add(t.Context()) })
 		assert.Panics(t, func() { _ = r.Prepare(t.Context()) })
 	})
 }
 
 func TestFailWaitsForABackgroundMakeButNotForALoan(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.BackgroundMakes, c.MaxActive, c.WhenExhausted = 1, 3, ThingPoolFail }, func(_ *testing.T, r *rig) {
-		r.always("make", r.takes(time.Second))
-		waiters := r.queue(3)
-		r.ask().wantError(ErrThingPoolExhausted)
-		pass(time.Minute)
+	Run(t, func(c *thing.ThingPoolConfig) {
+		c.BackgroundMakes, c.MaxActive, c.WhenExhausted = 1, 3, thing.ThingPoolFail
+	}, func(_ *testing.T, r *Rig) {
+		r.Always("make", r.Takes(time.Second))
+		waiters := r.Queue(3)
+		r.Ask().WantError(thing.ErrThingPoolExhausted)
+		Pass(time.Minute)
 		for i, w := range waiters {
-			w.wantObject(i + 1)
+			w.WantObject(i + 1)
 		}
-		r.ask().wantError(ErrThingPoolExhausted)
+		r.Ask().WantError(thing.ErrThingPoolExhausted)
 	})
 }
 
 func TestFailDoesNotWaitOnceTheSlotThatItQueuedForIsGone(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.BackgroundMakes, c.WhenExhausted = 1, ThingPoolFail }, func(_ *testing.T, r *rig) {
-		resume := r.stall("make")
-		waiters := r.queue(3)
-		r.set(func(c *ThingPoolConfig) { c.MaxActive = 1 })
+	Run(t, func(c *thing.ThingPoolConfig) { c.BackgroundMakes, c.WhenExhausted = 1, thing.ThingPoolFail }, func(_ *testing.T, r *Rig) {
+		resume := r.Stall("make")
+		waiters := r.Queue(3)
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive = 1 })
 		resume(nil)
-		waiters[0].wantObject(1)
-		waiters[1].wantError(ErrThingPoolExhausted)
-		waiters[2].wantError(ErrThingPoolExhausted)
+		waiters[0].WantObject(1)
+		waiters[1].WantError(thing.ErrThingPoolExhausted)
+		waiters[2].WantError(thing.ErrThingPoolExhausted)
 	})
 }
 
 func TestHoldersOfOneObjectEachDoNotExhaustThePoolWhileASpareIsPassivated(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.BackgroundMakes, c.MaxActive, c.WhenExhausted = 1, 2, ThingPoolFail }, func(_ *testing.T, r *rig) {
-		lease := r.borrow()
-		resumeMake := r.stall("make")
-		second := r.ask()
+	Run(t, func(c *thing.ThingPoolConfig) {
+		c.BackgroundMakes, c.MaxActive, c.WhenExhausted = 1, 2, thing.ThingPoolFail
+	}, func(_ *testing.T, r *Rig) {
+		lease := r.MustBorrow()
+		resumeMake := r.Stall("make")
+		second := r.Ask()
 		lease.Return()
-		second.wantObject(1)
-		resumePassivate := r.stall("passivate")
+		second.WantObject(1)
+		resumePassivate := r.Stall("passivate")
 		resumeMake(nil)
-		first := r.ask()
+		first := r.Ask()
 		resumePassivate(nil)
-		first.wantObject(2)
+		first.WantObject(2)
 	})
 }
 
 func TestGrowMakesInTheBackgroundPastMaxActive(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.BackgroundMakes, c.MaxActive, c.WhenExhausted = 1, 1, ThingPoolGrow }, func(_ *testing.T, r *rig) {
-		r.always("make", r.takes(time.Second))
-		r.queue(3)
-		pass(2 * time.Second)
-		r.wantCounts(2, 0, 1)
-		pass(time.Second)
-		r.wantCounts(3, 0, 0)
+	Run(t, func(c *thing.ThingPoolConfig) {
+		c.BackgroundMakes, c.MaxActive, c.WhenExhausted = 1, 1, thing.ThingPoolGrow
+	}, func(_ *testing.T, r *Rig) {
+		r.Always("make", r.Takes(time.Second))
+		r.Queue(3)
+		Pass(2 * time.Second)
+		r.WantCounts(2, 0, 1)
+		Pass(time.Second)
+		r.WantCounts(3, 0, 0)
 	})
 }
 
 func TestWaitForABackgroundMakeCountsAgainstMaxWaiters(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.BackgroundMakes, c.MaxWaiters = 4, 1 }, func(_ *testing.T, r *rig) {
-		r.stall("make")
-		r.queue(1)
-		r.ask().wantError(ErrThingPoolExhausted)
+	Run(t, func(c *thing.ThingPoolConfig) { c.BackgroundMakes, c.MaxWaiters = 4, 1 }, func(_ *testing.T, r *Rig) {
+		r.Stall("make")
+		r.Queue(1)
+		r.Ask().WantError(thing.ErrThingPoolExhausted)
 	})
 }
 
 func TestMaxWaitCountsFromTheStartWhenAMakeFollowsABadObject(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.BackgroundMakes, c.MaxWait = 1, 10*time.Second }, func(t *testing.T, r *rig) {
-		r.fill(1)
-		r.once("activate", func(context.Context, int) error { time.Sleep(6 * time.Second); return errScripted })
-		r.stall("make")
-		borrower := r.ask()
-		pass(time.Minute)
-		borrower.wantError(ErrThingPoolTimeout)
-		assert.Equal(t, 10*time.Second, borrower.took)
+	Run(t, func(c *thing.ThingPoolConfig) { c.BackgroundMakes, c.MaxWait = 1, 10*time.Second }, func(t *testing.T, r *Rig) {
+		r.Fill(1)
+		r.Once("activate", func(context.Context, int) error { time.Sleep(6 * time.Second); return ErrScripted })
+		r.Stall("make")
+		borrower := r.Ask()
+		Pass(time.Minute)
+		borrower.WantError(thing.ErrThingPoolTimeout)
+		assert.Equal(t, 10*time.Second, borrower.Took)
 	})
 }
 
 func TestWaiterHandedABadObjectIsFirstForTheBackgroundMake(t *testing.T) {
-	withRig(t, makingInBackground(1, 1), func(_ *testing.T, r *rig) {
-		lease := r.borrow()
-		waiters := r.queue(2)
-		r.once("activate", fails)
+	Run(t, makingInBackground(1, 1), func(_ *testing.T, r *Rig) {
+		lease := r.MustBorrow()
+		waiters := r.Queue(2)
+		r.Once("activate", Fails)
 		lease.Return()
-		waiters[0].wantObject(2)
-		waiters[1].wantBlocked()
+		waiters[0].WantObject(2)
+		waiters[1].WantBlocked()
 	})
 }
 
 func TestNewObjectIsPassivatedIfItsWaiterGivesUpAtTheLastMoment(t *testing.T) {
-	withRig(t, makingInBackground(1, 1), func(t *testing.T, r *rig) {
-		resume := r.stall("make")
-		waiter := r.ask()
-		waiter.cancel()
+	Run(t, makingInBackground(1, 1), func(t *testing.T, r *Rig) {
+		resume := r.Stall("make")
+		waiter := r.Ask()
+		waiter.Cancel()
 		resume(nil)
-		waiter.wantError(context.Canceled)
-		r.wantCalls("make 1, passivate 1")
+		waiter.WantError(context.Canceled)
+		r.WantCalls("make 1, passivate 1")
 		assert.EqualValues(t, 1, r.Stats().Timeouts)
 	})
 }
 
 func TestChangingBackgroundMakesServesThoseWhoWait(t *testing.T) {
 	for _, n := range []int{0, 3} {
-		withRig(t, makingInBackground(1, 8), func(_ *testing.T, r *rig) {
-			resume := r.stall("make")
-			waiters := r.queue(3)
-			r.set(func(c *ThingPoolConfig) { c.BackgroundMakes = n })
-			waiters[0].wantError(nil)
-			waiters[1].wantError(nil)
+		Run(t, makingInBackground(1, 8), func(_ *testing.T, r *Rig) {
+			resume := r.Stall("make")
+			waiters := r.Queue(3)
+			r.Set(func(c *thing.ThingPoolConfig) { c.BackgroundMakes = n })
+			waiters[0].WantError(nil)
+			waiters[1].WantError(nil)
 			resume(nil)
-			waiters[2].wantError(nil)
+			waiters[2].WantError(nil)
 		})
 	}
 }
 
 func TestGrowUnderALoweredMaxActiveMakesOnceAndLends(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.BackgroundMakes, c.WhenExhausted = 1, ThingPoolGrow }, func(_ *testing.T, r *rig) {
-		r.borrowMany(3)
-		r.set(func(c *ThingPoolConfig) { c.MaxActive = 1 })
-		r.once("make", succeeds)
-		r.always("make", fails) // ends what would be an endless loop
-		r.ask().wantObject(4)
+	Run(t, func(c *thing.ThingPoolConfig) { c.BackgroundMakes, c.WhenExhausted = 1, thing.ThingPoolGrow }, func(_ *testing.T, r *Rig) {
+		r.BorrowMany(3)
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive = 1 })
+		r.Once("make", Succeeds)
+		r.Always("make", Fails) // ends what would be an endless loop
+		r.Ask().WantObject(4)
 	})
 }

@@ -10,69 +10,71 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // Borrow, TryBorrow, Get, Do, and their leases.
 
 func TestHooksRunInOrder(t *testing.T) {
 	for name, tc := range map[string]struct {
-		edit                  func(*ThingPoolConfig)
+		edit                  func(*thing.ThingPoolConfig)
 		fresh, back, old, add string
 	}{
-		"no tests": {defaults,
+		"no tests": {Defaults,
 			"make 1, activate 1", "passivate 1, reset 1", "activate 1", "make 2, passivate 2, reset 2"},
-		"TestOnBorrow": {func(c *ThingPoolConfig) { c.TestOnBorrow = true },
+		"TestOnBorrow": {func(c *thing.ThingPoolConfig) { c.TestOnBorrow = true },
 			"make 1, activate 1, validate 1", "passivate 1, reset 1", "activate 1, validate 1", "make 2, passivate 2, reset 2"},
-		"TestOnReturn": {func(c *ThingPoolConfig) { c.TestOnReturn = true },
+		"TestOnReturn": {func(c *thing.ThingPoolConfig) { c.TestOnReturn = true },
 			"make 1, activate 1", "validate 1, passivate 1, reset 1", "activate 1", "make 2, validate 2, passivate 2, reset 2"},
-		"TestOnCreate": {func(c *ThingPoolConfig) { c.TestOnCreate = true },
+		"TestOnCreate": {func(c *thing.ThingPoolConfig) { c.TestOnCreate = true },
 			"make 1, activate 1, validate 1", "passivate 1, reset 1", "activate 1", "make 2, validate 2, passivate 2, reset 2"},
-		"all three": {func(c *ThingPoolConfig) { c.TestOnBorrow, c.TestOnReturn, c.TestOnCreate = true, true, true },
+		"all three": {func(c *thing.ThingPoolConfig) { c.TestOnBorrow, c.TestOnReturn, c.TestOnCreate = true, true, true },
 			"make 1, activate 1, validate 1", "validate 1, passivate 1, reset 1", "activate 1, validate 1", "make 2, validate 2, passivate 2, reset 2"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			withRig(t, tc.edit, func(t *testing.T, r *rig) {
-				r.logsReset = true
-				lease := r.borrow()
-				r.wantCalls(tc.fresh)
+			Run(t, tc.edit, func(t *testing.T, r *Rig) {
+				r.LogsReset = true
+				lease := r.MustBorrow()
+				r.WantCalls(tc.fresh)
 				lease.Return()
-				r.wantCalls(tc.back)
-				r.borrow()
-				r.wantCalls(tc.old)
+				r.WantCalls(tc.back)
+				r.MustBorrow()
+				r.WantCalls(tc.old)
 				require.NoError(t, r.Add(t.Context()))
-				r.wantCalls(tc.add)
+				r.WantCalls(tc.add)
 			})
 		})
 	}
 }
 
 func TestBorrowTriesEveryIdleObjectAndThenMakesOnce(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.TestOnBorrow = true }, func(t *testing.T, r *rig) {
-		r.fill(2)
-		r.always("validate", fails)
-		err := r.borrowError()
-		assert.ErrorIs(t, err, ErrThingPoolInvalid)
-		assert.ErrorIs(t, err, errScripted)
-		r.wantCalls("activate 2, validate 2, destroy 2, activate 1, validate 1, destroy 1, make 3, activate 3, validate 3, destroy 3")
-		r.wantReports(errScripted, errScripted)
+	Run(t, func(c *thing.ThingPoolConfig) { c.TestOnBorrow = true }, func(t *testing.T, r *Rig) {
+		r.Fill(2)
+		r.Always("validate", Fails)
+		err := r.BorrowError()
+		assert.ErrorIs(t, err, thing.ErrThingPoolInvalid)
+		assert.ErrorIs(t, err, ErrScripted)
+		r.WantCalls("activate 2, validate 2, destroy 2, activate 1, validate 1, destroy 1, make 3, activate 3, validate 3, destroy 3")
+		r.WantReports(ErrScripted, ErrScripted)
 	})
 }
 
 func TestMakeErrorReachesTheBorrowerWrapped(t *testing.T) {
-	withRig(t, defaults, func(t *testing.T, r *rig) {
-		r.once("make", fails)
-		err := r.borrowError()
-		assert.ErrorIs(t, err, errScripted)
-		assert.NotErrorIs(t, err, ErrThingPoolInvalid)
+	Run(t, Defaults, func(t *testing.T, r *Rig) {
+		r.Once("make", Fails)
+		err := r.BorrowError()
+		assert.ErrorIs(t, err, ErrScripted)
+		assert.NotErrorIs(t, err, thing.ErrThingPoolInvalid)
 		assert.ErrorContains(t, err, "make")
-		r.wantReports()
+		r.WantReports()
 	})
 }
 
 func TestErrorsMatchOnlyThemselvesAndTimeoutMatchesExhausted(t *testing.T) {
 	all := []error{
-		ErrThingPoolTimeout, ErrThingPoolExhausted, ErrThingPoolClosed,
-		ErrThingPoolInvalid, ErrThingPoolReturned, ErrThingPoolDiscard,
+		thing.ErrThingPoolTimeout, thing.ErrThingPoolExhausted, thing.ErrThingPoolClosed,
+		thing.ErrThingPoolInvalid, thing.ErrThingPoolReturned, thing.ErrThingPoolDiscard,
 	}
 	for i, err := range all {
 		for j, target := range all {
@@ -83,133 +85,133 @@ func TestErrorsMatchOnlyThemselvesAndTimeoutMatchesExhausted(t *testing.T) {
 
 func TestEndedContextFailsOnEntry(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, func(c *ThingPoolConfig) { c.MinIdle = 3 }, "activate", "passivate")
-		r.fill(1)
+		r := New(t, func(c *thing.ThingPoolConfig) { c.MinIdle = 3 }, "activate", "passivate")
+		r.Fill(1)
 		ctx, cancel := context.WithCancelCause(t.Context())
-		cancel(errScripted)
-		_, borrowErr := r.track(r.Borrow(ctx))
-		_, tryErr := r.track(r.TryBorrow(ctx))
-		doErr := r.Do(ctx, func(*Thing) error { return errScripted })
+		cancel(ErrScripted)
+		_, borrowErr := r.Track(r.Borrow(ctx))
+		_, tryErr := r.Track(r.TryBorrow(ctx))
+		doErr := r.Do(ctx, func(*thing.Thing) error { return ErrScripted })
 		for _, err := range []error{borrowErr, tryErr, doErr, r.Add(ctx), r.Prepare(ctx)} {
 			assert.ErrorIs(t, err, context.Canceled)
 		}
-		r.wantCalls("")
-		r.wantCounts(0, 1, 0)
+		r.WantCalls("")
+		r.WantCounts(0, 1, 0)
 	})
 }
 
 func TestEveryErrorAfterAWaitSaysHowThingsStood(t *testing.T) {
 	for name, tc := range map[string]struct {
-		end  func(*rig, ThingPoolLease)
+		end  func(*Rig, thing.ThingPoolLease)
 		want error
 		text string
 	}{
-		"deadline": {func(*rig, ThingPoolLease) { pass(time.Second) }, context.DeadlineExceeded, "waited 3s; 2 active, 2 waiting"},
-		"Close":    {func(r *rig, _ ThingPoolLease) { _ = r.Close() }, ErrThingPoolClosed, "waited 2s; 2 active, 2 waiting"},
-		"make": {func(r *rig, l ThingPoolLease) { r.once("make", fails); _ = l.Invalidate() },
-			errScripted, "waited 2s; 1 active, 2 waiting"},
+		"deadline": {func(*Rig, thing.ThingPoolLease) { Pass(time.Second) }, context.DeadlineExceeded, "waited 3s; 2 active, 2 waiting"},
+		"Close":    {func(r *Rig, _ thing.ThingPoolLease) { _ = r.Close() }, thing.ErrThingPoolClosed, "waited 2s; 2 active, 2 waiting"},
+		"make": {func(r *Rig, l thing.ThingPoolLease) { r.Once("make", Fails); _ = l.Invalidate() },
+			ErrScripted, "waited 2s; 1 active, 2 waiting"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			withRig(t, sized(2), func(t *testing.T, r *rig) {
-				leases := r.borrowMany(2)
-				waiter := r.start(func(ctx context.Context) error {
+			Run(t, Sized(2), func(t *testing.T, r *Rig) {
+				leases := r.BorrowMany(2)
+				waiter := r.Start(func(ctx context.Context) error {
 					ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 					defer cancel()
-					return borrowOnce(ctx, r)
+					return BorrowOnce(ctx, r)
 				})
-				r.ask()
-				pass(2 * time.Second)
+				r.Ask()
+				Pass(2 * time.Second)
 				tc.end(r, leases[0])
-				waiter.wantError(tc.want)
-				assert.NotErrorIs(t, waiter.err, ErrThingPoolExhausted)
-				assert.ErrorContains(t, waiter.err, tc.text)
+				waiter.WantError(tc.want)
+				assert.NotErrorIs(t, waiter.Err, thing.ErrThingPoolExhausted)
+				assert.ErrorContains(t, waiter.Err, tc.text)
 			})
 		})
 	}
 }
 
 func TestTryBorrowLendsAndMakesButNeverQueues(t *testing.T) {
-	withRig(t, sized(2), func(t *testing.T, r *rig) {
-		r.fill(1)
-		assert.NoError(t, r.tryBorrowError())
-		assert.NoError(t, r.tryBorrowError())
-		assert.ErrorIs(t, r.tryBorrowError(), ErrThingPoolExhausted)
-		r.wantCalls("activate 1, make 2, activate 2")
+	Run(t, Sized(2), func(t *testing.T, r *Rig) {
+		r.Fill(1)
+		assert.NoError(t, r.TryBorrowError())
+		assert.NoError(t, r.TryBorrowError())
+		assert.ErrorIs(t, r.TryBorrowError(), thing.ErrThingPoolExhausted)
+		r.WantCalls("activate 1, make 2, activate 2")
 		assert.Zero(t, r.Stats().Waits)
 	})
 }
 
 func TestGetMakesPastMaxActiveWhateverTheAction(t *testing.T) {
-	for _, action := range []ThingPoolAction{ThingPoolFail, ThingPoolBlock} {
-		withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxIdle, c.WhenExhausted = 1, 3, action }, func(t *testing.T, r *rig) {
-			r.fill(1)
-			leases := []ThingPoolLease{r.get(), r.get(), r.get(), r.get()}
-			assert.Equal(t, []int{1, 2, 3, 4}, idsOf(leases))
-			returnAll(leases)
-			r.wantCounts(0, 3, 0)
-			assert.Equal(t, []int{3, 2, 1}, idsOf(r.borrowMany(3)), "what Get made is no surplus")
-			assert.ErrorIs(t, r.tryBorrowError(), ErrThingPoolExhausted)
+	for _, action := range []thing.ThingPoolAction{thing.ThingPoolFail, thing.ThingPoolBlock} {
+		Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxIdle, c.WhenExhausted = 1, 3, action }, func(t *testing.T, r *Rig) {
+			r.Fill(1)
+			leases := []thing.ThingPoolLease{r.TrackedGet(), r.TrackedGet(), r.TrackedGet(), r.TrackedGet()}
+			assert.Equal(t, []int{1, 2, 3, 4}, IDsOf(leases))
+			ReturnAll(leases)
+			r.WantCounts(0, 3, 0)
+			assert.Equal(t, []int{3, 2, 1}, IDsOf(r.BorrowMany(3)), "what Get made is no surplus")
+			assert.ErrorIs(t, r.TryBorrowError(), thing.ErrThingPoolExhausted)
 		})
 	}
 }
 
 func TestGetDoesNotQueueBehindWaitersAndItsObjectServesThem(t *testing.T) {
-	withRig(t, sized(1), func(_ *testing.T, r *rig) {
-		r.borrow()
-		waiter := r.ask()
-		lease := r.get()
-		waiter.wantBlocked()
+	Run(t, Sized(1), func(_ *testing.T, r *Rig) {
+		r.MustBorrow()
+		waiter := r.Ask()
+		lease := r.TrackedGet()
+		waiter.WantBlocked()
 		lease.Return()
-		waiter.wantObject(2)
+		waiter.WantObject(2)
 	})
 }
 
 func TestGetPanicsWithBorrowsError(t *testing.T) {
-	withRig(t, defaults, func(t *testing.T, r *rig) {
+	Run(t, Defaults, func(t *testing.T, r *Rig) {
 		wantPanic := func(want error) {
-			err, _ := r.spawn(func() { r.get() }).panicked.(error)
+			err, _ := r.Spawn(func() { r.TrackedGet() }).Panicked.(error)
 			assert.ErrorIs(t, err, want)
 		}
-		r.once("make", fails)
-		wantPanic(errScripted)
-		r.once("activate", fails)
-		wantPanic(ErrThingPoolInvalid)
+		r.Once("make", Fails)
+		wantPanic(ErrScripted)
+		r.Once("activate", Fails)
+		wantPanic(thing.ErrThingPoolInvalid)
 		require.NoError(t, r.Close())
-		wantPanic(ErrThingPoolClosed)
+		wantPanic(thing.ErrThingPoolClosed)
 	})
 }
 
 func TestDoReturnsTheObjectAndGivesTheErrorOfUse(t *testing.T) {
-	withRig(t, defaults, func(t *testing.T, r *rig) {
-		for _, result := range []error{nil, errScripted} {
-			assert.Equal(t, result, r.Do(t.Context(), func(v *Thing) error {
+	Run(t, Defaults, func(t *testing.T, r *Rig) {
+		for _, result := range []error{nil, ErrScripted} {
+			assert.Equal(t, result, r.Do(t.Context(), func(v *thing.Thing) error {
 				assert.Equal(t, 1, v.ID)
-				r.wantCounts(1, 0, 0)
+				r.WantCounts(1, 0, 0)
 				return result
 			}))
 		}
-		r.wantCalls("make 1, activate 1, passivate 1, activate 1, passivate 1")
-		r.wantReports()
+		r.WantCalls("make 1, activate 1, passivate 1, activate 1, passivate 1")
+		r.WantReports()
 	})
 }
 
 func TestDoInvalidatesOnDiscardPanicOrGoexit(t *testing.T) {
-	discard := fmt.Errorf("too big: %w", ErrThingPoolDiscard)
+	discard := fmt.Errorf("too big: %w", thing.ErrThingPoolDiscard)
 	for name, tc := range map[string]struct {
-		use      act
+		use      Act
 		err      error
 		panicked any
-	}{"discard": {gives(discard), discard, nil}, "panic": {panics, nil, errScripted}, "Goexit": {exits, nil, nil}} {
+	}{"discard": {Gives(discard), discard, nil}, "panic": {Panics, nil, ErrScripted}, "Goexit": {Exits, nil, nil}} {
 		t.Run(name, func(t *testing.T) {
-			withRig(t, defaults, func(t *testing.T, r *rig) {
-				r.once("destroy", fails)
-				call := r.start(func(ctx context.Context) error {
-					return r.Do(ctx, func(v *Thing) error { return tc.use(ctx, v.ID) })
+			Run(t, Defaults, func(t *testing.T, r *Rig) {
+				r.Once("destroy", Fails)
+				call := r.Start(func(ctx context.Context) error {
+					return r.Do(ctx, func(v *thing.Thing) error { return tc.use(ctx, v.ID) })
 				})
-				assert.Equal(t, tc.err, call.err)
-				assert.Equal(t, tc.panicked, call.panicked)
-				r.wantCalls("make 1, activate 1, destroy 1")
-				r.wantReports(errScripted)
+				assert.Equal(t, tc.err, call.Err)
+				assert.Equal(t, tc.panicked, call.Panicked)
+				r.WantCalls("make 1, activate 1, destroy 1")
+				r.WantReports(ErrScripted)
 				assert.EqualValues(t, 1, r.Stats().DestroyedInvalidated)
 			})
 		})
@@ -217,66 +219,66 @@ func TestDoInvalidatesOnDiscardPanicOrGoexit(t *testing.T) {
 }
 
 func TestDoWaitsLikeBorrowAndSkipsUseWithoutAnObject(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 0, time.Second }, func(t *testing.T, r *rig) {
-		assert.ErrorIs(t, r.Do(t.Context(), func(*Thing) error { return errScripted }), ErrThingPoolTimeout)
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxWait = 0, time.Second }, func(t *testing.T, r *Rig) {
+		assert.ErrorIs(t, r.Do(t.Context(), func(*thing.Thing) error { return ErrScripted }), thing.ErrThingPoolTimeout)
 	})
 }
 
-func TestZeroLeaseHasEnded(t *testing.T) { assertEnded(t, ThingPoolLease{}) }
+func TestZeroLeaseHasEnded(t *testing.T) { AssertEnded(t, thing.ThingPoolLease{}) }
 
 func TestEndingALeaseEndsEveryCopy(t *testing.T) {
-	for name, end := range map[string]func(*rig, ThingPoolLease){
-		"Return":     func(_ *rig, l ThingPoolLease) { l.Return() },
-		"Invalidate": func(r *rig, l ThingPoolLease) { assert.NoError(r.t, l.Invalidate()) },
-		"Detach":     func(r *rig, l ThingPoolLease) { r.detach(l) },
+	for name, end := range map[string]func(*Rig, thing.ThingPoolLease){
+		"Return":     func(_ *Rig, l thing.ThingPoolLease) { l.Return() },
+		"Invalidate": func(r *Rig, l thing.ThingPoolLease) { assert.NoError(r.T, l.Invalidate()) },
+		"Detach":     func(r *Rig, l thing.ThingPoolLease) { r.Detach(l) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			withRig(t, defaults, func(t *testing.T, r *rig) {
-				lease := r.borrow()
+			Run(t, Defaults, func(t *testing.T, r *Rig) {
+				lease := r.MustBorrow()
 				assert.False(t, lease.Ended())
 				end(r, lease)
-				r.calls()
-				assertEnded(t, lease)
-				r.wantCalls("")
+				r.Calls()
+				AssertEnded(t, lease)
+				r.WantCalls("")
 			})
 		})
 	}
 }
 
 func TestInvalidateGivesDestroysErrorAndFreesTheSlot(t *testing.T) {
-	withRig(t, sized(1), func(t *testing.T, r *rig) {
-		r.once("destroy", fails)
-		assert.ErrorIs(t, r.borrow().Invalidate(), errScripted)
-		r.wantCalls("make 1, activate 1, destroy 1")
-		r.wantReports()
-		assert.NoError(t, r.tryBorrowError())
+	Run(t, Sized(1), func(t *testing.T, r *Rig) {
+		r.Once("destroy", Fails)
+		assert.ErrorIs(t, r.MustBorrow().Invalidate(), ErrScripted)
+		r.WantCalls("make 1, activate 1, destroy 1")
+		r.WantReports()
+		assert.NoError(t, r.TryBorrowError())
 	})
 }
 
 func TestDetachFreesTheSlotAndRunsNoHook(t *testing.T) {
-	inBothOrders(t, sized(1), func(t *testing.T, r *rig) {
-		r.fill(1)
-		lease := r.borrow()
+	InBothOrders(t, Sized(1), func(t *testing.T, r *Rig) {
+		r.Fill(1)
+		lease := r.MustBorrow()
 		lease.Value().Data = 7
-		waiter := r.ask()
-		kept := r.detach(lease)
-		waiter.wantObject(2)
-		r.wantCalls("activate 1, make 2, activate 2")
+		waiter := r.Ask()
+		kept := r.Detach(lease)
+		waiter.WantObject(2)
+		r.WantCalls("activate 1, make 2, activate 2")
 		assert.Equal(t, []int{1, 7}, []int{kept.ID, kept.Data})
 
-		shutdown := r.start(r.Shutdown)
-		r.detach(waiter.lease)
-		shutdown.wantError(nil)
-		r.wantCalls("")
+		shutdown := r.Start(r.Shutdown)
+		r.Detach(waiter.Lease)
+		shutdown.WantError(nil)
+		r.WantCalls("")
 	})
 }
 
 func TestReturnGoesToThePoolThatLentTheObject(t *testing.T) {
-	withRig(t, defaults, func(t *testing.T, r *rig) {
-		other := newRig(t, defaults)
-		r.borrow()
-		other.borrow().Return()
-		r.wantCounts(1, 0, 0)
-		other.wantCounts(0, 1, 0)
+	Run(t, Defaults, func(t *testing.T, r *Rig) {
+		other := New(t, Defaults)
+		r.MustBorrow()
+		other.MustBorrow().Return()
+		r.WantCounts(1, 0, 0)
+		other.WantCounts(0, 1, 0)
 	})
 }

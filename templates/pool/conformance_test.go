@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // The format of a trace is in testdata/README.md.
@@ -28,7 +30,7 @@ type trace struct {
 // traceConfig has nil for each setting that a step leaves as it is.
 type traceConfig struct {
 	MaxActive, MaxIdle, MinIdle, NumTestsPerEvictionRun   *int
-	WhenExhausted                                         *ThingPoolAction
+	WhenExhausted                                         *thing.ThingPoolAction
 	LIFO, TestOnBorrow, TestOnReturn, TestWhileIdle       *bool
 	MaxWaitMs, MinEvictableIdleMs, SoftMinEvictableIdleMs *int64
 }
@@ -56,11 +58,11 @@ type traceWake struct {
 	Got    int
 }
 
-func TestMatchesCommonsPoolCallForCall(t *testing.T) { replayAll(t, openPlain) }
+func TestMatchesCommonsPoolCallForCall(t *testing.T) { replayAll(t, OpenPlain) }
 
-func TestKeyedMatchesCommonsPoolThroughOneKey(t *testing.T) { replayAll(t, openOneKey) }
+func TestKeyedMatchesCommonsPoolThroughOneKey(t *testing.T) { replayAll(t, OpenOneKey) }
 
-func replayAll(t *testing.T, open opener) {
+func replayAll(t *testing.T, open Opener) {
 	for _, tr := range loadCoreTraces(t) {
 		t.Run(tr.Name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) { replay(t, open, tr, true) })
@@ -102,7 +104,7 @@ func loadCoreTraces(t *testing.T) (traces []trace) {
 	return traces
 }
 
-func (c traceConfig) apply(config *ThingPoolConfig) {
+func (c traceConfig) apply(config *thing.ThingPoolConfig) {
 	assignIfSet(&config.MaxActive, c.MaxActive)
 	assignIfSet(&config.MaxIdle, c.MaxIdle)
 	assignIfSet(&config.MinIdle, c.MinIdle)
@@ -131,15 +133,15 @@ func assignIfSet[T any](field, value *T) {
 
 // replayer holds the state of a trace that is being replayed.
 type replayer struct {
-	*rig
-	leases  map[int]ThingPoolLease
+	*Rig
+	leases  map[int]thing.ThingPoolLease
 	waiters []traceWaiter
 	faults  map[string]*traceFault
 }
 
 type traceWaiter struct {
 	number int
-	*pending
+	*Pending
 }
 
 type traceFault struct {
@@ -149,7 +151,7 @@ type traceFault struct {
 
 // replay runs a trace with every hook and with ages kept. Unless full, it leaves
 // out what the trace does not depend on, so that the pool takes its shortest paths.
-func replay(t *testing.T, open opener, tr trace, full bool) {
+func replay(t *testing.T, open Opener, tr trace, full bool) {
 	var without []string
 	for _, hook := range []string{"activate", "passivate"} {
 		if !full && !slices.ContainsFunc(tr.Steps, func(s traceStep) bool { return s.Hook == hook }) {
@@ -160,11 +162,11 @@ func replay(t *testing.T, open opener, tr trace, full bool) {
 	if !full && ages && without == nil {
 		return
 	}
-	p := replayer{leases: map[int]ThingPoolLease{}, faults: map[string]*traceFault{}}
-	p.rig = newRigOn(t, open, func(c *ThingPoolConfig) {
+	p := replayer{leases: map[int]thing.ThingPoolLease{}, faults: map[string]*traceFault{}}
+	p.Rig = NewOn(t, open, func(c *thing.ThingPoolConfig) {
 		tr.Config.apply(c)
 		if ages {
-			c.TimeBetweenEvictionRuns = 10 * year
+			c.TimeBetweenEvictionRuns = 10 * Year
 		}
 	}, without...)
 
@@ -187,13 +189,13 @@ func (o traceOutcome) equal(other traceOutcome) bool {
 
 func (p *replayer) run(step traceStep) (o traceOutcome) {
 	o.Result, o.Got = p.perform(step)
-	o.Calls = p.calls()
+	o.Calls = p.Calls()
 	p.waiters = slices.DeleteFunc(p.waiters, func(w traceWaiter) bool {
-		if !w.ended() {
+		if !w.Ended() {
 			return false
 		}
-		require.True(p.t, w.returned, "waiter %d panicked: %v", w.number, w.panicked)
-		result, got := p.keep(w.lease, w.err)
+		require.True(p.T, w.Returned, "waiter %d panicked: %v", w.number, w.Panicked)
+		result, got := p.keep(w.Lease, w.Err)
 		o.Woke = append(o.Woke, traceWake{w.number, result, got})
 		return true
 	})
@@ -202,14 +204,14 @@ func (p *replayer) run(step traceStep) (o traceOutcome) {
 }
 
 func (p *replayer) perform(step traceStep) (result string, got int) {
-	ctx := p.t.Context()
+	ctx := p.T.Context()
 	switch step.Op {
 	case "borrow":
 		ctx, cancel := context.WithTimeout(ctx, time.Hour) // a wrong wait fails this trace, not the whole run
 		defer cancel()
-		return p.keep(p.track(p.Borrow(ctx)))
+		return p.keep(p.Track(p.Borrow(ctx)))
 	case "wait":
-		p.waiters = append(p.waiters, traceWaiter{step.Waiter, p.ask()})
+		p.waiters = append(p.waiters, traceWaiter{step.Waiter, p.Ask()})
 		return "blocked", 0
 	case "return":
 		p.leases[step.ID].Return()
@@ -232,12 +234,12 @@ func (p *replayer) perform(step traceStep) (result string, got int) {
 	case "fail":
 		p.arm(step)
 	default:
-		p.t.Fatalf("unknown op %q", step.Op)
+		p.T.Fatalf("unknown op %q", step.Op)
 	}
 	return "ok", 0
 }
 
-func (p *replayer) keep(lease ThingPoolLease, err error) (result string, got int) {
+func (p *replayer) keep(lease thing.ThingPoolLease, err error) (result string, got int) {
 	if err == nil {
 		got = lease.Value().ID
 		p.leases[got] = lease
@@ -250,10 +252,10 @@ func (p *replayer) arm(step traceStep) {
 	if fault == nil {
 		fault = &traceFault{}
 		p.faults[step.Hook] = fault
-		p.always(step.Hook, func(_ context.Context, id int) (err error) {
-			p.locked(func() {
+		p.Always(step.Hook, func(_ context.Context, id int) (err error) {
+			p.Locked(func() {
 				if fault.times > 0 || slices.Contains(fault.ids, id) {
-					fault.times, err = fault.times-1, errScripted
+					fault.times, err = fault.times-1, ErrScripted
 				}
 			})
 			return err
@@ -271,15 +273,15 @@ func traceResult(err error, hookFailed string) string {
 	switch {
 	case err == nil:
 		return "ok"
-	case errors.Is(err, ErrThingPoolTimeout):
+	case errors.Is(err, thing.ErrThingPoolTimeout):
 		return "timeout"
-	case errors.Is(err, ErrThingPoolExhausted):
+	case errors.Is(err, thing.ErrThingPoolExhausted):
 		return "exhausted"
-	case errors.Is(err, ErrThingPoolClosed):
+	case errors.Is(err, thing.ErrThingPoolClosed):
 		return "closed"
-	case errors.Is(err, ErrThingPoolInvalid):
+	case errors.Is(err, thing.ErrThingPoolInvalid):
 		return "invalid"
-	case errors.Is(err, errScripted):
+	case errors.Is(err, ErrScripted):
 		return hookFailed
 	}
 	return fmt.Sprint("unexpected: ", err)

@@ -8,166 +8,164 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // BackgroundDestroys.
 
-func destroyingInBackground(objects, destroys int) func(*ThingPoolConfig) {
-	return func(c *ThingPoolConfig) { c.MaxActive, c.MaxIdle, c.BackgroundDestroys = objects, objects, destroys }
-}
-
 func TestOnlyInvalidateWaitsForADestroyUnderBackgroundDestroys(t *testing.T) {
-	forEachHookCall(t, func(t *testing.T, r *rig, hook string, op operation) {
-		r.set(func(c *ThingPoolConfig) { c.BackgroundDestroys = 1 })
-		r.always("destroy", r.takes(year))
+	ForEachHookCall(t, func(t *testing.T, r *Rig, hook string, op Operation) {
+		r.Set(func(c *thing.ThingPoolConfig) { c.BackgroundDestroys = 1 })
+		r.Always("destroy", r.Takes(Year))
 		if hook == "make" {
-			r.once(hook, fails)
+			r.Once(hook, Fails)
 		} else if hook != "destroy" {
-			r.once(hook, panics)
+			r.Once(hook, Panics)
 		}
-		call := op.begin(r)
-		assert.Equal(t, op.name != "Invalidate", call.ended())
-		assert.Equal(t, hook != "make", len(r.callsOf("destroy")) == 1, "a destroy has begun")
+		call := op.Begin(r)
+		assert.Equal(t, op.Name != "Invalidate", call.Ended())
+		assert.Equal(t, hook != "make", len(r.CallsOf("destroy")) == 1, "a destroy has begun")
 	})
 }
 
 func TestBackgroundDestroysRunAtMostNAtATimeAndKeepTheirSlots(t *testing.T) {
-	inBothOrders(t, destroyingInBackground(7, 3), func(t *testing.T, r *rig) {
-		r.fill(7)
-		r.always("destroy", r.takes(time.Minute))
-		r.spawn(r.Clear).wantError(nil)
-		waiters := r.queue(7)
+	InBothOrders(t, DestroyingInBackground(7, 3), func(t *testing.T, r *Rig) {
+		r.Fill(7)
+		r.Always("destroy", r.Takes(time.Minute))
+		r.Spawn(r.Clear).WantError(nil)
+		waiters := r.Queue(7)
 		for minute, begun := range []int{3, 3, 1, 0} {
-			assert.Len(t, r.callsOf("destroy"), begun)
+			assert.Len(t, r.CallsOf("destroy"), begun)
 			done := min(3*minute, 7)
-			r.wantCounts(done, 0, 7-done)
+			r.WantCounts(done, 0, 7-done)
 			assert.EqualValues(t, done, r.Stats().DestroyedCleared)
-			assert.False(t, slices.ContainsFunc(waiters[:done], func(w *pending) bool { return !w.ended() }))
-			pass(time.Minute)
+			assert.False(t, slices.ContainsFunc(waiters[:done], func(w *Pending) bool { return !w.Ended() }))
+			Pass(time.Minute)
 		}
-		assert.Empty(t, goroutinesInThePool())
+		assert.Empty(t, GoroutinesInThePool())
 	})
 }
 
 func TestBorrowGoesStraightOnPastAnExpiredObjectWhoseDestroyIsSlow(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.BackgroundDestroys, c.MaxLifetime = 1, time.Hour }, func(t *testing.T, r *rig) {
-		r.fill(1)
-		pass(2 * time.Hour)
-		r.always("destroy", r.takes(2*time.Minute))
-		r.ask().wantObject(2)
+	Run(t, func(c *thing.ThingPoolConfig) { c.BackgroundDestroys, c.MaxLifetime = 1, time.Hour }, func(t *testing.T, r *Rig) {
+		r.Fill(1)
+		Pass(2 * time.Hour)
+		r.Always("destroy", r.Takes(2*time.Minute))
+		r.Ask().WantObject(2)
 		assert.Zero(t, r.Stats().Destroyed)
-		pass(2 * time.Minute)
+		Pass(2 * time.Minute)
 		assert.EqualValues(t, 1, r.Stats().DestroyedExpired)
 	})
 }
 
 func TestBorrowGoesStraightOnToTheNextIdleObject(t *testing.T) {
-	withRig(t, destroyingInBackground(3, 1), func(_ *testing.T, r *rig) {
-		r.fill(3)
-		r.times(2, "activate", fails)
-		r.always("destroy", r.takes(time.Minute))
-		r.ask().wantObject(1)
-		pass(2 * time.Minute)
-		r.wantReports(errScripted, errScripted)
+	Run(t, DestroyingInBackground(3, 1), func(_ *testing.T, r *Rig) {
+		r.Fill(3)
+		r.Times(2, "activate", Fails)
+		r.Always("destroy", r.Takes(time.Minute))
+		r.Ask().WantObject(1)
+		Pass(2 * time.Minute)
+		r.WantReports(ErrScripted, ErrScripted)
 	})
 }
 
 func TestBorrowerOfABadObjectIsFirstForTheSlotThatItsDestroyFrees(t *testing.T) {
-	withRig(t, destroyingInBackground(1, 1), func(_ *testing.T, r *rig) {
-		lease := r.borrow()
-		waiters := r.queue(2)
-		r.once("activate", fails)
-		resume := r.stall("destroy")
+	Run(t, DestroyingInBackground(1, 1), func(_ *testing.T, r *Rig) {
+		lease := r.MustBorrow()
+		waiters := r.Queue(2)
+		r.Once("activate", Fails)
+		resume := r.Stall("destroy")
 		lease.Return()
-		r.wantCounts(0, 0, 2)
+		r.WantCounts(0, 0, 2)
 		resume(nil)
-		waiters[0].wantObject(2)
-		waiters[1].wantBlocked()
+		waiters[0].WantObject(2)
+		waiters[1].WantBlocked()
 	})
 }
 
 func TestRetireRestoresFullCapacityAfterOneHookTimeout(t *testing.T) {
-	withRig(t, destroyingInBackground(20, 20), func(t *testing.T, r *rig) {
-		r.set(func(c *ThingPoolConfig) { c.HookTimeout = 5 * time.Second })
-		r.fill(20)
-		leases := r.borrowMany(5)
-		r.times(20, "destroy", awaitsContext)
+	Run(t, DestroyingInBackground(20, 20), func(t *testing.T, r *Rig) {
+		r.Set(func(c *thing.ThingPoolConfig) { c.HookTimeout = 5 * time.Second })
+		r.Fill(20)
+		leases := r.BorrowMany(5)
+		r.Times(20, "destroy", AwaitsContext)
 		start := time.Now()
 		r.Retire()
-		returnAll(leases)
+		ReturnAll(leases)
 		assert.Zero(t, time.Since(start))
-		r.borrowMany(20)
+		r.BorrowMany(20)
 		assert.Equal(t, 5*time.Second, time.Since(start))
-		r.wantReports(slices.Repeat([]error{context.DeadlineExceeded}, 20)...)
+		r.WantReports(slices.Repeat([]error{context.DeadlineExceeded}, 20)...)
 	})
 }
 
 func TestInvalidateGivesItsOwnErrorWhileBackgroundDestroysHang(t *testing.T) {
-	withRig(t, destroyingInBackground(4, 1), func(t *testing.T, r *rig) {
-		lease := r.borrow()
-		r.fill(2)
-		r.stall("destroy")
+	Run(t, DestroyingInBackground(4, 1), func(t *testing.T, r *Rig) {
+		lease := r.MustBorrow()
+		r.Fill(2)
+		r.Stall("destroy")
 		r.Clear()
-		r.wantCalls("destroy 3")
-		r.once("destroy", fails)
-		assert.ErrorIs(t, lease.Invalidate(), errScripted)
-		r.wantReports()
+		r.WantCalls("destroy 3")
+		r.Once("destroy", Fails)
+		assert.ErrorIs(t, lease.Invalidate(), ErrScripted)
+		r.WantReports()
 	})
 }
 
 func TestShutdownWaitsForBackgroundDestroysAndCloseDoesNotCancelThem(t *testing.T) {
-	withRig(t, destroyingInBackground(6, 2), func(t *testing.T, r *rig) {
-		r.fill(6)
-		r.always("destroy", func(ctx context.Context, _ int) error {
+	Run(t, DestroyingInBackground(6, 2), func(t *testing.T, r *Rig) {
+		r.Fill(6)
+		r.Always("destroy", func(ctx context.Context, _ int) error {
 			time.Sleep(time.Minute)
 			return ctx.Err()
 		})
 		r.Clear()
-		r.spawn(func() { _ = r.Close() }).wantError(nil)
-		shutdown := r.start(r.Shutdown)
-		pass(time.Hour)
-		shutdown.wantError(nil)
-		assert.Equal(t, 3*time.Minute, shutdown.took)
-		r.wantReports()
+		r.Spawn(func() { _ = r.Close() }).WantError(nil)
+		shutdown := r.Start(r.Shutdown)
+		Pass(time.Hour)
+		shutdown.WantError(nil)
+		assert.Equal(t, 3*time.Minute, shutdown.Took)
+		r.WantReports()
 	})
 }
 
 func TestBackgroundDestroyThatDoesNotReturnFreesItsSlotAndItsPlace(t *testing.T) {
-	withRig(t, destroyingInBackground(4, 1), func(t *testing.T, r *rig) {
+	Run(t, DestroyingInBackground(4, 1), func(t *testing.T, r *Rig) {
 		book := captureLog(t)
-		r.fill(4)
-		r.once("destroy", panics)
-		r.once("destroy", exits)
-		r.once("destroy", fails)
-		r.once("OnError", panics)
-		r.spawn(r.Clear).wantError(nil)
-		r.wantCalls("destroy 4, destroy 3, destroy 2, destroy 1")
-		assert.GreaterOrEqual(t, len(r.reports()), 3)
+		r.Fill(4)
+		r.Once("destroy", Panics)
+		r.Once("destroy", Exits)
+		r.Once("destroy", Fails)
+		r.Once("OnError", Panics)
+		r.Spawn(r.Clear).WantError(nil)
+		r.WantCalls("destroy 4, destroy 3, destroy 2, destroy 1")
+		assert.GreaterOrEqual(t, len(r.Reports()), 3)
 		assert.NotEmpty(t, book.take(), "the panic of OnError")
 	})
 }
 
 func TestChangingBackgroundDestroysAppliesToThoseThatWait(t *testing.T) {
-	withRig(t, destroyingInBackground(8, 1), func(t *testing.T, r *rig) {
-		r.fill(8)
-		r.always("destroy", r.takes(time.Minute))
+	Run(t, DestroyingInBackground(8, 1), func(t *testing.T, r *Rig) {
+		r.Fill(8)
+		r.Always("destroy", r.Takes(time.Minute))
 		r.Clear()
-		assert.Len(t, r.calls(), 1)
-		r.set(destroyingInBackground(8, 4))
-		assert.Len(t, r.calls(), 3)
-		r.set(destroyingInBackground(8, 0))
-		pass(time.Hour)
-		assert.Len(t, r.calls(), 4, "none is forgotten")
+		assert.Len(t, r.Calls(), 1)
+		r.Set(DestroyingInBackground(8, 4))
+		assert.Len(t, r.Calls(), 3)
+		r.Set(DestroyingInBackground(8, 0))
+		Pass(time.Hour)
+		assert.Len(t, r.Calls(), 4, "none is forgotten")
 	})
 }
 
 func TestSlowBackgroundDestroyHoldsUpNeitherTheRunNorItsTopUp(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { keepingFourYoung(c); c.BackgroundDestroys = 1 }, func(t *testing.T, r *rig) {
-		r.fill(4)
-		r.stall("destroy")
-		pass(6 * time.Minute)
-		require.Equal(t, []string{"make 5", "make 6", "make 7", "make 8"}, r.callsOf("make"))
-		pass(time.Hour)
-		assert.Empty(t, r.calls(), "every slot is taken by an object that awaits its destroy")
+	Run(t, func(c *thing.ThingPoolConfig) { KeepingFourYoung(c); c.BackgroundDestroys = 1 }, func(t *testing.T, r *Rig) {
+		r.Fill(4)
+		r.Stall("destroy")
+		Pass(6 * time.Minute)
+		require.Equal(t, []string{"make 5", "make 6", "make 7", "make 8"}, r.CallsOf("make"))
+		Pass(time.Hour)
+		assert.Empty(t, r.Calls(), "every slot is taken by an object that awaits its destroy")
 	})
 }

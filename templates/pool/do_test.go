@@ -13,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 const (
@@ -32,7 +34,7 @@ func TestDoJudgesTheObjectByTheErrorOfUse(t *testing.T) {
 		calls string
 	}{
 		"a socket's deadline":       {&net.OpError{Op: "read", Err: os.ErrDeadlineExceeded}, doDestroyed},
-		"a socket, with no timeout": {&net.OpError{Op: "write", Err: errScripted}, doDestroyed},
+		"a socket, with no timeout": {&net.OpError{Op: "write", Err: ErrScripted}, doDestroyed},
 		"the system":                {syscall.EPIPE, doDestroyed},
 		"another deadline":          {context.DeadlineExceeded, doDestroyed},
 		"another cancellation":      {fmt.Errorf("query: %w", context.Canceled), doDestroyed},
@@ -40,16 +42,16 @@ func TestDoJudgesTheObjectByTheErrorOfUse(t *testing.T) {
 		"joined":                    {errors.Join(io.EOF, os.ErrDeadlineExceeded), doDestroyed},
 		"behind As":                 {hidingError{os.ErrDeadlineExceeded}, doDestroyed},
 		"EOF":                       {io.EOF, doKept},
-		"the server's refusal":      {fmt.Errorf("query: %w", errScripted), doKept},
-		"another pool's MaxWait":    {ErrThingPoolTimeout, doKept},
+		"the server's refusal":      {fmt.Errorf("query: %w", ErrScripted), doKept},
+		"another pool's MaxWait":    {thing.ErrThingPoolTimeout, doKept},
 	} {
 		t.Run(name, func(t *testing.T) {
-			plainAndKeyed(t, defaults, func(t *testing.T, r *rig) {
-				err := r.Do(t.Context(), func(*Thing) error { return tc.err })
+			PlainAndKeyed(t, Defaults, func(t *testing.T, r *Rig) {
+				err := r.Do(t.Context(), func(*thing.Thing) error { return tc.err })
 
 				assert.Equal(t, tc.err, err)
-				r.wantCalls(tc.calls)
-				r.wantReports()
+				r.WantCalls(tc.calls)
+				r.WantReports()
 				assert.Equal(t, r.Stats().Destroyed, r.Stats().DestroyedInvalidated)
 			})
 		})
@@ -88,14 +90,14 @@ func TestDoDestroysTheObjectIfUseFailsOnceItsContextHasEnded(t *testing.T) {
 	for kind, newContext := range contexts {
 		for outcome, tc := range outcomes {
 			t.Run(kind+"/"+outcome, func(t *testing.T) {
-				plainAndKeyed(t, defaults, func(t *testing.T, r *rig) {
-					err := r.Do(newContext(t), func(*Thing) error {
-						pass(tc.takes)
+				PlainAndKeyed(t, Defaults, func(t *testing.T, r *Rig) {
+					err := r.Do(newContext(t), func(*thing.Thing) error {
+						Pass(tc.takes)
 						return tc.err
 					})
 
 					assert.Equal(t, tc.err, err)
-					r.wantCalls(tc.calls)
+					r.WantCalls(tc.calls)
 				})
 			})
 		}
@@ -103,11 +105,11 @@ func TestDoDestroysTheObjectIfUseFailsOnceItsContextHasEnded(t *testing.T) {
 }
 
 func TestDoAllocatesNothingForAPlainError(t *testing.T) {
-	p := MustNewThingPool(ThingPoolFactory{})
+	p := thing.MustNewThingPool(thing.ThingPoolFactory{})
 	var err error
 
 	allocations := testing.AllocsPerRun(100, func() {
-		err = p.Do(t.Context(), func(*Thing) error { return io.EOF })
+		err = p.Do(t.Context(), func(*thing.Thing) error { return io.EOF })
 	})
 
 	require.Equal(t, io.EOF, err)

@@ -9,83 +9,88 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // Ways in which a pool loses slots, or has too many objects.
 
 func TestAbandonedWaitsLeaveNothingBehind(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, time.Second }, func(_ *testing.T, r *rig) {
-		lease := r.borrow()
-		waiters := r.queue(100)
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, time.Second }, func(_ *testing.T, r *Rig) {
+		lease := r.MustBorrow()
+		waiters := r.Queue(100)
 		for i := 0; i < 100; i += 2 {
-			waiters[i].cancel()
-			waiters[i].wantError(context.Canceled)
+			waiters[i].Cancel()
+			waiters[i].WantError(context.Canceled)
 		}
-		r.wantCounts(1, 0, 50)
-		pass(time.Second)
+		r.WantCounts(1, 0, 50)
+		Pass(time.Second)
 		for i := 1; i < 100; i += 2 {
-			waiters[i].wantError(ErrThingPoolTimeout)
+			waiters[i].WantError(thing.ErrThingPoolTimeout)
 		}
-		r.wantCounts(1, 0, 0)
+		r.WantCounts(1, 0, 0)
 		lease.Return()
-		r.wantCounts(0, 1, 0)
+		r.WantCounts(0, 1, 0)
 	})
 }
 
 func TestContextThatEndsInAHookLeavesNoSlotTaken(t *testing.T) {
 	for _, hook := range []string{"make", "activate", "validate"} {
 		t.Run(hook, func(t *testing.T) {
-			withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.TestOnBorrow = 1, true }, func(_ *testing.T, r *rig) {
-				r.once(hook, awaitsContext)
-				borrowers := r.queue(2)
-				borrowers[0].cancel()
-				borrowers[0].wantError(context.Canceled)
-				borrowers[1].wantError(nil)
-				r.wantCounts(1, 0, 0)
+			Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.TestOnBorrow = 1, true }, func(_ *testing.T, r *Rig) {
+				r.Once(hook, AwaitsContext)
+				borrowers := r.Queue(2)
+				borrowers[0].Cancel()
+				borrowers[0].WantError(context.Canceled)
+				borrowers[1].WantError(nil)
+				r.WantCounts(1, 0, 0)
 			})
 		})
 	}
 }
 
 func TestSlowMakesNeverPassMaxActive(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) {
+	Run(t, func(c *thing.ThingPoolConfig) {
 		c.MaxActive, c.MinIdle, c.TimeBetweenEvictionRuns = 4, 4, time.Second
-	}, func(t *testing.T, r *rig) {
-		r.always("make", r.takes(time.Minute))
-		r.start(r.Add).wantBlocked()
-		r.start(r.Prepare).wantBlocked()
-		pass(time.Second) // maintenance takes the third slot
-		borrowers := r.queue(3)
-		assert.ErrorIs(t, r.Add(t.Context()), ErrThingPoolExhausted)
+	}, func(t *testing.T, r *Rig) {
+		r.Always("make", r.Takes(time.Minute))
+		r.Start(r.Add).WantBlocked()
+		r.Start(r.Prepare).WantBlocked()
+		Pass(time.Second) // maintenance takes the third slot
+		borrowers := r.Queue(3)
+		assert.ErrorIs(t, r.Add(t.Context()), thing.ErrThingPoolExhausted)
 		assert.NoError(t, r.Prepare(t.Context()))
-		pass(3 * time.Minute)
+		Pass(3 * time.Minute)
 		for _, b := range borrowers {
-			b.wantError(nil)
+			b.WantError(nil)
 		}
-		assert.Len(t, r.callsOf("make"), 4)
-		r.wantCounts(3, 1, 0)
+		assert.Len(t, r.CallsOf("make"), 4)
+		r.WantCounts(3, 1, 0)
 	})
 }
 
 func TestSlowDestroyKeepsItsSlot(t *testing.T) {
-	for name, destroy := range map[string]func(*rig, ThingPoolLease){
-		"Invalidate":  func(_ *rig, l ThingPoolLease) { _ = l.Invalidate() },
-		"Return":      func(r *rig, l ThingPoolLease) { r.once("passivate", fails); l.Return() },
-		"Clear":       func(r *rig, l ThingPoolLease) { l.Return(); r.Clear() },
-		"Retire":      func(r *rig, l ThingPoolLease) { r.Retire(); l.Return() },
-		"Evict":       func(r *rig, l ThingPoolLease) { l.Return(); r.once("validate", fails); _ = r.Evict() },
-		"Reconfigure": func(r *rig, l ThingPoolLease) { l.Return(); r.set(func(c *ThingPoolConfig) { c.MaxIdle = 0 }) },
+	for name, destroy := range map[string]func(*Rig, thing.ThingPoolLease){
+		"Invalidate": func(_ *Rig, l thing.ThingPoolLease) { _ = l.Invalidate() },
+		"Return":     func(r *Rig, l thing.ThingPoolLease) { r.Once("passivate", Fails); l.Return() },
+		"Clear":      func(r *Rig, l thing.ThingPoolLease) { l.Return(); r.Clear() },
+		"Retire":     func(r *Rig, l thing.ThingPoolLease) { r.Retire(); l.Return() },
+		"Evict":      func(r *Rig, l thing.ThingPoolLease) { l.Return(); r.Once("validate", Fails); _ = r.Evict() },
+		"Reconfigure": func(r *Rig, l thing.ThingPoolLease) {
+			l.Return()
+			r.Set(func(c *thing.ThingPoolConfig) { c.MaxIdle = 0 })
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.TestWhileIdle = 1, true }, func(t *testing.T, r *rig) {
-				lease := r.borrow()
-				resume := r.stall("destroy")
-				r.spawn(func() { destroy(r, lease) }).wantBlocked()
-				assert.ErrorIs(t, r.tryBorrowError(), ErrThingPoolExhausted)
-				assert.ErrorIs(t, r.Add(t.Context()), ErrThingPoolExhausted)
-				waiter := r.queue(1)[0]
+			Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.TestWhileIdle = 1, true }, func(t *testing.T, r *Rig) {
+				lease := r.MustBorrow()
+				resume := r.Stall("destroy")
+				r.Spawn(func() { destroy(r, lease) }).WantBlocked()
+				assert.ErrorIs(t, r.TryBorrowError(), thing.ErrThingPoolExhausted)
+				assert.ErrorIs(t, r.Add(t.Context()), thing.ErrThingPoolExhausted)
+				waiter := r.Queue(1)[0]
 				resume(nil)
-				waiter.wantObject(2)
+				waiter.WantObject(2)
 			})
 		})
 	}
@@ -97,8 +102,8 @@ func TestHoldersOfOneObjectEachNeverExhaustThePool(t *testing.T) {
 		for _, lifo := range []bool{true, false} {
 			t.Run(fmt.Sprintf("%d/lifo=%t", n, lifo), func(t *testing.T) {
 				const rounds = 300
-				p := MustNewThingPool(ThingPoolFactory{}, sized(n), func(c *ThingPoolConfig) {
-					c.WhenExhausted, c.LIFO = ThingPoolFail, lifo
+				p := thing.MustNewThingPool(thing.ThingPoolFactory{}, Sized(n), func(c *thing.ThingPoolConfig) {
+					c.WhenExhausted, c.LIFO = thing.ThingPoolFail, lifo
 				})
 				var holders sync.WaitGroup
 				for range n {
@@ -130,121 +135,121 @@ func TestHoldersOfOneObjectEachNeverExhaustThePool(t *testing.T) {
 }
 
 func TestLoweredMaxActiveDestroysIdleSurplusAtOnce(t *testing.T) {
-	inBothOrders(t, defaults, func(_ *testing.T, r *rig) {
-		returnAll(r.borrowMany(5)[:4])
-		r.calls()
-		r.set(func(c *ThingPoolConfig) { c.MaxActive = 3 })
-		r.wantCalls("destroy 1, destroy 2")
-		r.wantCounts(1, 2, 0)
+	InBothOrders(t, Defaults, func(_ *testing.T, r *Rig) {
+		ReturnAll(r.BorrowMany(5)[:4])
+		r.Calls()
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive = 3 })
+		r.WantCalls("destroy 1, destroy 2")
+		r.WantCounts(1, 2, 0)
 	})
 }
 
 func TestLoweredMaxActiveServesNobodyUntilLoansAreUnderIt(t *testing.T) {
-	inBothOrders(t, sized(4), func(_ *testing.T, r *rig) {
-		returnAll(r.borrowMany(4))
-		leases := r.borrowMany(4)
-		waiter := r.ask()
-		r.set(func(c *ThingPoolConfig) { c.MaxActive = 2 })
-		returnAll(leases[:2])
-		r.wantCounts(2, 0, 1)
+	InBothOrders(t, Sized(4), func(_ *testing.T, r *Rig) {
+		ReturnAll(r.BorrowMany(4))
+		leases := r.BorrowMany(4)
+		waiter := r.Ask()
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive = 2 })
+		ReturnAll(leases[:2])
+		r.WantCounts(2, 0, 1)
 		id := leases[2].Value().ID
 		leases[2].Return()
-		waiter.wantObject(id)
+		waiter.WantObject(id)
 	})
 }
 
 func TestMaxActiveLoweredAndRaisedAgainKeepsWhatNowFits(t *testing.T) {
-	inBothOrders(t, defaults, func(t *testing.T, r *rig) {
-		returnAll(r.borrowMany(6))
-		leases := r.borrowMany(6)
-		r.set(func(c *ThingPoolConfig) { c.MaxActive = 1 })
+	InBothOrders(t, Defaults, func(t *testing.T, r *Rig) {
+		ReturnAll(r.BorrowMany(6))
+		leases := r.BorrowMany(6)
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive = 1 })
 		leases[0].Return()
-		r.set(func(c *ThingPoolConfig) { c.MaxActive = 4 })
-		returnAll(leases)
-		r.wantCounts(0, 4, 0)
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive = 4 })
+		ReturnAll(leases)
+		r.WantCounts(0, 4, 0)
 		assert.EqualValues(t, 2, r.Stats().DestroyedSurplus)
 	})
 }
 
 func TestSlowDestroysOfSurplusDoNotCostMoreObjects(t *testing.T) {
-	withRig(t, sized(4), func(_ *testing.T, r *rig) {
-		leases := r.borrowMany(4)
-		r.set(func(c *ThingPoolConfig) { c.MaxActive = 2 })
-		r.always("destroy", r.takes(time.Second))
+	Run(t, Sized(4), func(_ *testing.T, r *Rig) {
+		leases := r.BorrowMany(4)
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive = 2 })
+		r.Always("destroy", r.Takes(time.Second))
 		for _, lease := range leases {
-			r.spawn(lease.Return)
+			r.Spawn(lease.Return)
 		}
-		pass(time.Second)
-		r.wantCounts(0, 2, 0)
+		Pass(time.Second)
+		r.WantCounts(0, 2, 0)
 	})
 }
 
 func TestLoweredMaxIdleDestroysIdleSurplusAtOnceAndLoansAsTheyReturn(t *testing.T) {
-	inBothOrders(t, defaults, func(t *testing.T, r *rig) {
-		returnAll(r.borrowMany(6))
-		leases := r.borrowMany(6)
-		ids := idsOf(leases)
-		returnAll(leases[:3])
-		r.calls()
-		r.set(func(c *ThingPoolConfig) { c.MaxIdle = 2 })
-		r.wantCalls(fmt.Sprint("destroy ", ids[0]))
+	InBothOrders(t, Defaults, func(t *testing.T, r *Rig) {
+		ReturnAll(r.BorrowMany(6))
+		leases := r.BorrowMany(6)
+		ids := IDsOf(leases)
+		ReturnAll(leases[:3])
+		r.Calls()
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxIdle = 2 })
+		r.WantCalls(fmt.Sprint("destroy ", ids[0]))
 		leases[3].Return()
-		assert.Equal(t, []string{fmt.Sprint("destroy ", ids[3])}, r.callsOf("destroy"))
+		assert.Equal(t, []string{fmt.Sprint("destroy ", ids[3])}, r.CallsOf("destroy"))
 
-		r.set(func(c *ThingPoolConfig) { c.MaxIdle = 8 })
-		returnAll(leases)
-		r.wantCounts(0, 4, 0)
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxIdle = 8 })
+		ReturnAll(leases)
+		r.WantCounts(0, 4, 0)
 	})
 }
 
 func TestTopUpStopsAtTheLowerLimitAndDoesNotChurn(t *testing.T) {
 	for name, tc := range map[string]struct {
-		edit        func(*ThingPoolConfig)
+		edit        func(*thing.ThingPoolConfig)
 		loans, idle int
 	}{
-		"MaxIdle":            {func(c *ThingPoolConfig) { c.MaxIdle = 2 }, 0, 2},
-		"MaxIdle 0":          {func(c *ThingPoolConfig) { c.MaxIdle = 0 }, 0, 0},
-		"MaxActive":          {defaults, 7, 1},
-		"MaxActive, used up": {defaults, 8, 0},
-		"MaxActive, grow":    {func(c *ThingPoolConfig) { c.WhenExhausted = ThingPoolGrow }, 7, 1},
-		"MaxActive 0":        {func(c *ThingPoolConfig) { c.MaxActive = 0 }, 0, 0},
+		"MaxIdle":            {func(c *thing.ThingPoolConfig) { c.MaxIdle = 2 }, 0, 2},
+		"MaxIdle 0":          {func(c *thing.ThingPoolConfig) { c.MaxIdle = 0 }, 0, 0},
+		"MaxActive":          {Defaults, 7, 1},
+		"MaxActive, used up": {Defaults, 8, 0},
+		"MaxActive, grow":    {func(c *thing.ThingPoolConfig) { c.WhenExhausted = thing.ThingPoolGrow }, 7, 1},
+		"MaxActive 0":        {func(c *thing.ThingPoolConfig) { c.MaxActive = 0 }, 0, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			withRig(t, func(c *ThingPoolConfig) {
+			Run(t, func(c *thing.ThingPoolConfig) {
 				c.MinIdle, c.TimeBetweenEvictionRuns = 5, time.Second
 				tc.edit(c)
-			}, func(t *testing.T, r *rig) {
-				r.borrowMany(tc.loans)
-				pass(time.Minute)
-				r.wantCounts(tc.loans, tc.idle, 0)
-				assert.Len(t, r.callsOf("make"), tc.loans+tc.idle)
-				r.wantReports()
+			}, func(t *testing.T, r *Rig) {
+				r.BorrowMany(tc.loans)
+				Pass(time.Minute)
+				r.WantCounts(tc.loans, tc.idle, 0)
+				assert.Len(t, r.CallsOf("make"), tc.loans+tc.idle)
+				r.WantReports()
 			})
 		})
 	}
 }
 
 func TestOverlappingReturnsLeaveMaxIdle(t *testing.T) {
-	inBothOrders(t, func(c *ThingPoolConfig) { c.MaxIdle = 2 }, func(_ *testing.T, r *rig) {
-		leases := r.borrowMany(8)
-		r.always("passivate", r.takes(time.Second))
+	InBothOrders(t, func(c *thing.ThingPoolConfig) { c.MaxIdle = 2 }, func(_ *testing.T, r *Rig) {
+		leases := r.BorrowMany(8)
+		r.Always("passivate", r.Takes(time.Second))
 		for _, lease := range leases {
-			r.spawn(lease.Return).wantBlocked()
+			r.Spawn(lease.Return).WantBlocked()
 		}
-		pass(time.Second)
-		r.wantCounts(0, 2, 0)
+		Pass(time.Second)
+		r.WantCounts(0, 2, 0)
 	})
 }
 
 func TestReturnsDuringAnEvictionRunLeaveMaxIdle(t *testing.T) {
-	inBothOrders(t, func(c *ThingPoolConfig) { c.MaxIdle, c.TestWhileIdle = 2, true }, func(_ *testing.T, r *rig) {
-		leases := r.borrowMany(8)
-		returnAll(leases[:2])
-		resume := r.stall("validate")
-		run := r.start(func(context.Context) error { return r.Evict() })
-		returnAll(leases)
+	InBothOrders(t, func(c *thing.ThingPoolConfig) { c.MaxIdle, c.TestWhileIdle = 2, true }, func(_ *testing.T, r *Rig) {
+		leases := r.BorrowMany(8)
+		ReturnAll(leases[:2])
+		resume := r.Stall("validate")
+		run := r.Start(func(context.Context) error { return r.Evict() })
+		ReturnAll(leases)
 		resume(nil)
-		run.wantError(nil)
-		r.wantCounts(0, 2, 0)
+		run.WantError(nil)
+		r.WantCounts(0, 2, 0)
 	})
 }

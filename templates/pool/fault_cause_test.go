@@ -10,81 +10,75 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // An error names its cause.
 
-// refusedAfter fails a make, as a server that is down does.
-func refusedAfter(r *rig, d time.Duration, text string) act {
-	return func(ctx context.Context, id int) error {
-		_ = r.takes(d)(ctx, id)
-		return errors.New(text)
-	}
-}
-
 func TestWaitThatEndsAmongFailingMakesSpeaksOfThem(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) {
+	Run(t, func(c *thing.ThingPoolConfig) {
 		c.BackgroundMakes, c.MaxActive, c.MaxWait = 2, 50, 2*time.Second
-	}, func(t *testing.T, r *rig) {
-		r.times(2, "make", refusedAfter(r, 5*time.Second, "no route to host"))
-		r.always("make", refusedAfter(r, 5*time.Second, "connection refused"))
+	}, func(t *testing.T, r *Rig) {
+		r.Times(2, "make", RefusedAfter(r, 5*time.Second, "no route to host"))
+		r.Always("make", RefusedAfter(r, 5*time.Second, "connection refused"))
 		for _, last := range []string{"", "no route to host", "connection refused"} {
-			waiters := r.queue(3)
-			waiters[2].cancel()
-			waiters[2].wantError(context.Canceled)
-			pass(10 * time.Second)
-			waiters[0].wantError(ErrThingPoolTimeout)
-			waiters[1].wantError(ErrThingPoolExhausted)
+			waiters := r.Queue(3)
+			waiters[2].Cancel()
+			waiters[2].WantError(context.Canceled)
+			Pass(10 * time.Second)
+			waiters[0].WantError(thing.ErrThingPoolTimeout)
+			waiters[1].WantError(thing.ErrThingPoolExhausted)
 			for _, w := range waiters {
-				assert.ErrorContains(t, w.err, "makes running: 2")
-				assert.ErrorContains(t, w.err, last)
-				assert.Equal(t, last != "", strings.Contains(w.err.Error(), "failed"), w.err)
-				assert.NotContains(t, w.err.Error(), "MaxActive")
+				assert.ErrorContains(t, w.Err, "makes running: 2")
+				assert.ErrorContains(t, w.Err, last)
+				assert.Equal(t, last != "", strings.Contains(w.Err.Error(), "failed"), w.Err)
+				assert.NotContains(t, w.Err.Error(), "MaxActive")
 			}
 		}
 	})
 }
 
 func TestWaitBehindOtherBorrowersMakesNamesThemAndMaxActive(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, time.Second }, func(t *testing.T, r *rig) {
-		r.once("make", gives(context.DeadlineExceeded))
-		require.Error(t, r.borrowError())
-		r.stall("make")
-		r.ask()
-		err := r.borrowError()
-		assert.ErrorIs(t, err, ErrThingPoolTimeout)
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, time.Second }, func(t *testing.T, r *Rig) {
+		r.Once("make", Gives(context.DeadlineExceeded))
+		require.Error(t, r.BorrowError())
+		r.Stall("make")
+		r.Ask()
+		err := r.BorrowError()
+		assert.ErrorIs(t, err, thing.ErrThingPoolTimeout)
 		assert.Regexp(t, "MaxActive.*makes running: 1.*deadline exceeded", err)
 		assert.NotErrorIs(t, err, context.DeadlineExceeded, "another borrower's error is only quoted")
 	})
 }
 
 func TestWaitThatEndsAfterMakesHaveRecoveredBlamesOnlyMaxActive(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, time.Second }, func(t *testing.T, r *rig) {
-		r.once("make", fails)
-		require.Error(t, r.borrowError())
-		r.borrow()
-		assert.EqualError(t, r.borrowError(), "ThingPool: exhausted under MaxActive: MaxWait passed (waited 1s; 1 active, 1 waiting)")
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, time.Second }, func(t *testing.T, r *Rig) {
+		r.Once("make", Fails)
+		require.Error(t, r.BorrowError())
+		r.MustBorrow()
+		assert.EqualError(t, r.BorrowError(), "ThingPool: exhausted under MaxActive: MaxWait passed (waited 1s; 1 active, 1 waiting)")
 	})
 }
 
 func TestWaitThatEndsAmongMakesThatPanicSpeaksOfThem(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.BackgroundMakes, c.MaxWait = 1, time.Second }, func(t *testing.T, r *rig) {
-		r.once("make", gives(errors.New("an older fault")))
-		r.once("make", panics)
-		r.stall("make")
-		require.Error(t, r.borrowError())
-		require.Error(t, r.borrowError())
-		assert.Regexp(t, "the last make failed.*panicked", r.borrowError())
+	Run(t, func(c *thing.ThingPoolConfig) { c.BackgroundMakes, c.MaxWait = 1, time.Second }, func(t *testing.T, r *Rig) {
+		r.Once("make", Gives(errors.New("an older fault")))
+		r.Once("make", Panics)
+		r.Stall("make")
+		require.Error(t, r.BorrowError())
+		require.Error(t, r.BorrowError())
+		assert.Regexp(t, "the last make failed.*panicked", r.BorrowError())
 	})
 }
 
 func TestMaxWaitersBlamesMaxActiveOnlyIfEverySlotIsTaken(t *testing.T) {
 	for _, slots := range []int{1, 50} {
-		withRig(t, func(c *ThingPoolConfig) { c.BackgroundMakes, c.MaxWaiters, c.MaxActive = 1, 1, slots }, func(t *testing.T, r *rig) {
-			r.stall("make")
-			r.queue(1)
-			err := r.borrowError()
-			require.ErrorIs(t, err, ErrThingPoolExhausted)
+		Run(t, func(c *thing.ThingPoolConfig) { c.BackgroundMakes, c.MaxWaiters, c.MaxActive = 1, 1, slots }, func(t *testing.T, r *Rig) {
+			r.Stall("make")
+			r.Queue(1)
+			err := r.BorrowError()
+			require.ErrorIs(t, err, thing.ErrThingPoolExhausted)
 			assert.ErrorContains(t, err, "MaxWaiters 1")
 			assert.Equal(t, slots == 1, strings.Contains(err.Error(), "MaxActive"), err)
 		})
@@ -92,14 +86,14 @@ func TestMaxWaitersBlamesMaxActiveOnlyIfEverySlotIsTaken(t *testing.T) {
 }
 
 // hooksOf gives the hooks of op that take a context.
-func hooksOf(op operation) []string {
-	return slices.DeleteFunc(strings.Fields(op.hooks), func(hook string) bool { return hook == "reset" })
+func hooksOf(op Operation) []string {
+	return slices.DeleteFunc(strings.Fields(op.Hooks), func(hook string) bool { return hook == "reset" })
 }
 
 // wantHookError takes 0 for the object of a make.
-func wantHookError(t *testing.T, err error, hook string, id int) *ThingPoolHookError {
+func wantHookError(t *testing.T, err error, hook string, id int) *thing.ThingPoolHookError {
 	t.Helper()
-	var found *ThingPoolHookError
+	var found *thing.ThingPoolHookError
 	require.ErrorAs(t, err, &found)
 	assert.Equal(t, hook, found.Hook)
 	if id == 0 {
@@ -111,22 +105,22 @@ func wantHookError(t *testing.T, err error, hook string, id int) *ThingPoolHookE
 }
 
 func TestEveryErrorOfAHookNamesTheHookAndItsObject(t *testing.T) {
-	for name, edit := range map[string]func(*ThingPoolConfig){
-		"defaults":            defaults,
-		"time limits":         func(c *ThingPoolConfig) { c.MakeTimeout, c.HookTimeout = time.Hour, time.Hour },
-		"background destroys": func(c *ThingPoolConfig) { c.BackgroundDestroys = 1 },
+	for name, edit := range map[string]func(*thing.ThingPoolConfig){
+		"defaults":            Defaults,
+		"time limits":         func(c *thing.ThingPoolConfig) { c.MakeTimeout, c.HookTimeout = time.Hour, time.Hour },
+		"background destroys": func(c *thing.ThingPoolConfig) { c.BackgroundDestroys = 1 },
 	} {
 		t.Run(name, func(t *testing.T) {
-			forEachHookCall(t, func(t *testing.T, r *rig, hook string, op operation) {
-				r.set(edit)
+			ForEachHookCall(t, func(t *testing.T, r *Rig, hook string, op Operation) {
+				r.Set(edit)
 				var object int
-				r.once(hook, func(_ context.Context, id int) error { object = id; return errScripted })
-				call := op.begin(r)
-				require.True(t, call.ended())
-				errs := slices.DeleteFunc(append(r.reports(), call.err), func(err error) bool { return !errors.Is(err, errScripted) })
+				r.Once(hook, func(_ context.Context, id int) error { object = id; return ErrScripted })
+				call := op.Begin(r)
+				require.True(t, call.Ended())
+				errs := slices.DeleteFunc(append(r.Reports(), call.Err), func(err error) bool { return !errors.Is(err, ErrScripted) })
 				require.NotEmpty(t, errs)
 				for _, err := range errs {
-					assert.Same(t, errScripted, wantHookError(t, err, hook, object).Err)
+					assert.Same(t, ErrScripted, wantHookError(t, err, hook, object).Err)
 					assert.Regexp(t, `^(ThingPool: new object is invalid: )?ThingPool: `+hook+`: the script failed this hook( \(waited .*\))?$`, err)
 				}
 			})
@@ -135,22 +129,22 @@ func TestEveryErrorOfAHookNamesTheHookAndItsObject(t *testing.T) {
 }
 
 func TestPanicOfAHookIsLabelledForOnErrorAndUntouchedForACaller(t *testing.T) {
-	for name, value := range map[string]any{"error": errScripted, "text": errScripted.Error()} {
+	for name, value := range map[string]any{"error": ErrScripted, "text": ErrScripted.Error()} {
 		t.Run(name, func(t *testing.T) {
-			forEachHookCall(t, func(t *testing.T, r *rig, hook string, op operation) {
+			ForEachHookCall(t, func(t *testing.T, r *Rig, hook string, op Operation) {
 				var object int
-				r.once(hook, func(_ context.Context, id int) error { object = id; panic(value) })
-				call := op.begin(r)
-				require.True(t, call.ended())
-				if !op.background {
-					assert.Equal(t, value, call.panicked)
+				r.Once(hook, func(_ context.Context, id int) error { object = id; panic(value) })
+				call := op.Begin(r)
+				require.True(t, call.Ended())
+				if !op.Background {
+					assert.Equal(t, value, call.Panicked)
 					return
 				}
-				reports := r.reports()
+				reports := r.Reports()
 				require.Len(t, reports, 1)
 				assert.Regexp(t, `^ThingPool: panic: the script failed this hook\ngoroutine (?s:.*)fault_cause_test\.go`, reports[0])
-				assert.EqualError(t, wantHookError(t, reports[0], hook, object).Err, errScripted.Error())
-				assert.Equal(t, name == "error", errors.Is(reports[0], errScripted))
+				assert.EqualError(t, wantHookError(t, reports[0], hook, object).Err, ErrScripted.Error())
+				assert.Equal(t, name == "error", errors.Is(reports[0], ErrScripted))
 			})
 		})
 	}
@@ -158,26 +152,26 @@ func TestPanicOfAHookIsLabelledForOnErrorAndUntouchedForACaller(t *testing.T) {
 
 func TestPanicOfADestroyBehindShutdownOrInTheBackgroundIsLabelled(t *testing.T) {
 	for _, destroys := range []int{0, 1} {
-		withRig(t, destroyingInBackground(1, destroys), func(t *testing.T, r *rig) {
-			r.fill(1)
-			r.once("destroy", panics)
+		Run(t, DestroyingInBackground(1, destroys), func(t *testing.T, r *Rig) {
+			r.Fill(1)
+			r.Once("destroy", Panics)
 			require.NoError(t, r.Shutdown(t.Context()))
-			reports := r.reports()
+			reports := r.Reports()
 			require.Len(t, reports, 1)
-			assert.Same(t, errScripted, wantHookError(t, reports[0], "destroy", 1).Err)
+			assert.Same(t, ErrScripted, wantHookError(t, reports[0], "destroy", 1).Err)
 		})
 	}
 }
 
 func TestMakeThatGivesNothingIsAHookError(t *testing.T) {
-	for text, acts := range map[string][]act{
-		"ThingPool: make gave a nil object and no error":    {gives(errGiveNil)},
-		"ThingPool: make panicked or called runtime.Goexit": {panics, exits},
+	for text, acts := range map[string][]Act{
+		"ThingPool: make gave a nil object and no error":    {Gives(ErrGiveNil)},
+		"ThingPool: make panicked or called runtime.Goexit": {Panics, Exits},
 	} {
 		for _, a := range acts {
-			withRig(t, func(c *ThingPoolConfig) { c.BackgroundMakes = 1 }, func(t *testing.T, r *rig) {
-				r.once("make", a)
-				err := r.borrowError()
+			Run(t, func(c *thing.ThingPoolConfig) { c.BackgroundMakes = 1 }, func(t *testing.T, r *Rig) {
+				r.Once("make", a)
+				err := r.BorrowError()
 				assert.EqualError(t, err, text+" (waited 0s; 0 active, 1 waiting)")
 				assert.Error(t, wantHookError(t, err, "make", 0).Err)
 			})
@@ -186,14 +180,14 @@ func TestMakeThatGivesNothingIsAHookError(t *testing.T) {
 }
 
 func TestThePoolsOwnErrorsAreNoHookErrors(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, time.Second }, func(t *testing.T, r *rig) {
-		errs := []error{r.Do(t.Context(), func(*Thing) error { return errScripted })}
-		r.borrow()
-		errs = append(errs, r.borrowError(), r.tryBorrowError(), r.Add(t.Context()))
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, time.Second }, func(t *testing.T, r *Rig) {
+		errs := []error{r.Do(t.Context(), func(*thing.Thing) error { return ErrScripted })}
+		r.MustBorrow()
+		errs = append(errs, r.BorrowError(), r.TryBorrowError(), r.Add(t.Context()))
 		require.NoError(t, r.Close())
-		for _, err := range append(errs, r.borrowError()) {
+		for _, err := range append(errs, r.BorrowError()) {
 			require.Error(t, err)
-			assert.NotErrorAs(t, err, new(*ThingPoolHookError))
+			assert.NotErrorAs(t, err, new(*thing.ThingPoolHookError))
 		}
 	})
 }

@@ -14,6 +14,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // Many objects, or many borrowers. These check the outcome; what it costs is for the benchmarks.
@@ -21,51 +23,51 @@ import (
 const crowdSize = 300
 
 func TestCrowdThatFindsDeadObjectsAtOnceIsServedByFourMakesAtATime(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { sized(crowdSize)(c); c.BackgroundMakes = 4 }, func(t *testing.T, r *rig) {
-		r.fill(crowdSize)
-		r.times(crowdSize, "activate", refusedAfter(r, time.Second, "connection reset"))
-		r.always("make", r.takes(time.Second))
-		borrows := r.queue(crowdSize)
-		pass(time.Second)
+	Run(t, func(c *thing.ThingPoolConfig) { Sized(crowdSize)(c); c.BackgroundMakes = 4 }, func(t *testing.T, r *Rig) {
+		r.Fill(crowdSize)
+		r.Times(crowdSize, "activate", RefusedAfter(r, time.Second, "connection reset"))
+		r.Always("make", r.Takes(time.Second))
+		borrows := r.Queue(crowdSize)
+		Pass(time.Second)
 		for served := 0; served <= crowdSize; served += 4 {
-			r.wantCounts(served, 0, crowdSize-served)
-			pass(time.Second)
+			r.WantCounts(served, 0, crowdSize-served)
+			Pass(time.Second)
 		}
 		for _, borrow := range borrows {
-			borrow.wantError(nil)
+			borrow.WantError(nil)
 		}
 		assert.EqualValues(t, 2*crowdSize, r.Stats().Made)
 	})
 }
 
 func TestCrowdThatWaitsOnBlockedMakesGetsOneEachAndIsServedInOrder(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { sized(-1)(c); c.BackgroundMakes = 1 << 30 }, func(t *testing.T, r *rig) {
+	Run(t, func(c *thing.ThingPoolConfig) { Sized(-1)(c); c.BackgroundMakes = 1 << 30 }, func(t *testing.T, r *Rig) {
 		var resumes []func(error)
 		for range crowdSize {
-			resumes = append(resumes, r.stall("make"))
+			resumes = append(resumes, r.Stall("make"))
 		}
-		for i, waiter := range r.queue(crowdSize) {
-			waiter.wantBlocked()
+		for i, waiter := range r.Queue(crowdSize) {
+			waiter.WantBlocked()
 			resumes[crowdSize-1-i](nil)
-			waiter.wantObject(i + 1)
+			waiter.WantObject(i + 1)
 		}
 		assert.EqualValues(t, crowdSize, r.Stats().Made)
 	})
 }
 
 func TestCrowdWhoseDeadlinesAreOutOfOrderTimesOutOnTime(t *testing.T) {
-	withRig(t, sized(0), func(t *testing.T, r *rig) {
-		waits := map[*pending]time.Duration{}
+	Run(t, Sized(0), func(t *testing.T, r *Rig) {
+		waits := map[*Pending]time.Duration{}
 		for _, n := range rand.New(rand.NewPCG(1, 1)).Perm(crowdSize) {
 			maxWait := time.Duration(1+n/2) * time.Second
-			r.set(func(c *ThingPoolConfig) { c.MaxWait = maxWait })
-			waits[r.ask()] = maxWait
-			pass(time.Duration(n%3) * time.Second / 2)
+			r.Set(func(c *thing.ThingPoolConfig) { c.MaxWait = maxWait })
+			waits[r.Ask()] = maxWait
+			Pass(time.Duration(n%3) * time.Second / 2)
 		}
-		pass(time.Hour)
+		Pass(time.Hour)
 		for waiter, maxWait := range waits {
-			waiter.wantError(ErrThingPoolTimeout)
-			require.Equal(t, maxWait, waiter.took)
+			waiter.WantError(thing.ErrThingPoolTimeout)
+			require.Equal(t, maxWait, waiter.Took)
 		}
 		assert.EqualValues(t, crowdSize, r.Stats().Timeouts)
 	})
@@ -74,23 +76,23 @@ func TestCrowdWhoseDeadlinesAreOutOfOrderTimesOutOnTime(t *testing.T) {
 func TestDestroysThatAllPanicDoNotGrowTheStack(t *testing.T) {
 	const objects = 2000
 	defer debug.SetMaxStack(debug.SetMaxStack(256 << 10)) // less than 132 bytes for each, and an overflow is fatal
-	for name, drop := range map[string]func(*ThingPool){
-		"Close":       func(p *ThingPool) { _ = p.Close() },
-		"Clear":       (*ThingPool).Clear,
-		"Reconfigure": func(p *ThingPool) { _ = p.Reconfigure(sized(0)) },
+	for name, drop := range map[string]func(*thing.ThingPool){
+		"Close":       func(p *thing.ThingPool) { _ = p.Close() },
+		"Clear":       (*thing.ThingPool).Clear,
+		"Reconfigure": func(p *thing.ThingPool) { _ = p.Reconfigure(Sized(0)) },
 		"Shutdown":    nil,
 	} {
 		t.Run(name, func(t *testing.T) {
 			var reports atomic.Int64
-			p := MustNewThingPool(ThingPoolFactory{
-				Destroy: func(context.Context, *Thing) error { panic(errScripted) },
+			p := thing.MustNewThingPool(thing.ThingPoolFactory{
+				Destroy: func(context.Context, *thing.Thing) error { panic(ErrScripted) },
 				OnError: func(error) { reports.Add(1) },
-			}, sized(objects))
+			}, Sized(objects))
 			for range objects {
 				require.NoError(t, p.Add(t.Context()))
 			}
 			if drop != nil {
-				assert.PanicsWithValue(t, errScripted, func() { drop(p) })
+				assert.PanicsWithValue(t, ErrScripted, func() { drop(p) })
 				assert.EqualValues(t, objects, p.Stats().Destroyed)
 				reports.Add(1)
 			}
@@ -101,16 +103,16 @@ func TestDestroysThatAllPanicDoNotGrowTheStack(t *testing.T) {
 }
 
 // numberedPool has no limits, and numbers its objects from 0.
-func numberedPool(lifo bool, edit func(*ThingPoolConfig)) *ThingPool {
+func numberedPool(lifo bool, edit func(*thing.ThingPoolConfig)) *thing.ThingPool {
 	made := 0
-	return MustNewThingPool(ThingPoolFactory{
-		Make:    func(context.Context) (*Thing, error) { made++; return &Thing{ID: made - 1}, nil },
-		Destroy: func(context.Context, *Thing) error { return nil },
-	}, sized(-1), edit, func(c *ThingPoolConfig) { c.LIFO = lifo })
+	return thing.MustNewThingPool(thing.ThingPoolFactory{
+		Make:    func(context.Context) (*thing.Thing, error) { made++; return &thing.Thing{ID: made - 1}, nil },
+		Destroy: func(context.Context, *thing.Thing) error { return nil },
+	}, Sized(-1), edit, func(c *thing.ThingPoolConfig) { c.LIFO = lifo })
 }
 
-func getMany(p *ThingPool, n int) []ThingPoolLease {
-	leases := make([]ThingPoolLease, n)
+func getMany(p *thing.ThingPool, n int) []thing.ThingPoolLease {
+	leases := make([]thing.ThingPoolLease, n)
 	for i := range leases {
 		leases[i] = p.Get()
 	}
@@ -119,7 +121,7 @@ func getMany(p *ThingPool, n int) []ThingPoolLease {
 
 func TestPoolLendsInOrderAsItGrowsPastSixteenBitsAndShrinks(t *testing.T) {
 	for _, lifo := range []bool{true, false} {
-		p := numberedPool(lifo, defaults)
+		p := numberedPool(lifo, Defaults)
 		var idle []int // oldest first
 		var borrowed, made int
 		for _, size := range []int{100, 1<<15 - 1, 1 << 15, 1<<16 + 1, 1<<15 - 1, 100, 3, 100} {
@@ -127,16 +129,16 @@ func TestPoolLendsInOrderAsItGrowsPastSixteenBitsAndShrinks(t *testing.T) {
 				require.NoError(t, p.Add(t.Context()))
 				idle = append(idle, made)
 			}
-			require.NoError(t, p.Reconfigure(sized(size)))
-			require.NoError(t, p.Reconfigure(sized(-1)))
+			require.NoError(t, p.Reconfigure(Sized(size)))
+			require.NoError(t, p.Reconfigure(Sized(-1)))
 			idle = idle[len(idle)-size:]
 			for range 2 {
 				if lifo {
 					slices.Reverse(idle)
 				}
 				leases := getMany(p, size)
-				require.True(t, slices.Equal(idle, idsOf(leases)), "the order of %d objects, with LIFO %t", size, lifo)
-				returnAll(leases)
+				require.True(t, slices.Equal(idle, IDsOf(leases)), "the order of %d objects, with LIFO %t", size, lifo)
+				ReturnAll(leases)
 				borrowed += size
 			}
 			s := p.Stats()
@@ -156,9 +158,9 @@ func liveHeap() int64 {
 
 func TestObjectThatStaysIdleKeepsNothingOfAPoolThatWasLarge(t *testing.T) {
 	before := liveHeap()
-	p := numberedPool(true, defaults)
+	p := numberedPool(true, Defaults)
 	leases := getMany(p, 20_000)
-	returnAll(leases[:4]) // so that the store is fitted to them all
+	ReturnAll(leases[:4]) // so that the store is fitted to them all
 	copy(leases, getMany(p, 4))
 	leases[0].Return()
 	full := liveHeap() - before
@@ -177,10 +179,10 @@ func TestPoolThatShrinksGivesItsMemoryBack(t *testing.T) {
 		t.Run(fmt.Sprintf("%+v", tc), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				before := liveHeap()
-				p := numberedPool(tc.lifo, func(c *ThingPoolConfig) { c.BackgroundDestroys = tc.destroys })
-				returnAll(getMany(p, tc.objects))
+				p := numberedPool(tc.lifo, func(c *thing.ThingPoolConfig) { c.BackgroundDestroys = tc.destroys })
+				ReturnAll(getMany(p, tc.objects))
 				full := liveHeap() - before
-				require.NoError(t, p.Reconfigure(sized(4)))
+				require.NoError(t, p.Reconfigure(Sized(4)))
 				synctest.Wait()
 				assert.Less(t, liveHeap()-before, full/100, "of %d bytes", full)
 				assert.Equal(t, 4, p.NumIdle())

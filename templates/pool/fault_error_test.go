@@ -8,15 +8,17 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // The methods of an error are the user's code, as a hook is.
 
 func TestDoFreesItsSlotWhenMatchingTheErrorPanics(t *testing.T) {
-	withRig(t, sized(1), func(t *testing.T, r *rig) {
+	Run(t, Sized(1), func(t *testing.T, r *Rig) {
 		var nilInside *fs.PathError // its Unwrap reads a field
-		assert.Panics(t, func() { _ = r.Do(t.Context(), func(*Thing) error { return nilInside }) })
-		r.wantCounts(0, 0, 0)
+		assert.Panics(t, func() { _ = r.Do(t.Context(), func(*thing.Thing) error { return nilInside }) })
+		r.WantCounts(0, 0, 0)
 		assert.EqualValues(t, 1, r.Stats().DestroyedInvalidated)
 	})
 }
@@ -32,18 +34,18 @@ func TestAnErrorThatCannotBeMatchedLosesNoObject(t *testing.T) {
 	for kind, treacherous := range map[string]error{"panic": nilInside, "Goexit": exitingError{}} {
 		for when, closes := range map[string]bool{"open": false, "closed": true} {
 			t.Run(kind+"/"+when, func(t *testing.T) {
-				forEachHookCall(t, func(t *testing.T, r *rig, hook string, op operation) {
-					resume := r.stall(hook)
-					call := op.begin(r)
+				ForEachHookCall(t, func(t *testing.T, r *Rig, hook string, op Operation) {
+					resume := r.Stall(hook)
+					call := op.Begin(r)
 					if closes {
 						require.NoError(t, r.Close())
 					}
 
 					resume(treacherous)
 
-					require.True(t, call.ended())
-					r.endLoans()
-					r.start(r.Shutdown).wantError(nil)
+					require.True(t, call.Ended())
+					r.EndLoans()
+					r.Start(r.Shutdown).WantError(nil)
 					assert.Equal(t, r.Stats().Made, r.Stats().Destroyed)
 				})
 			})
@@ -52,30 +54,30 @@ func TestAnErrorThatCannotBeMatchedLosesNoObject(t *testing.T) {
 }
 
 func TestAnErrorThatCannotBeMatchedDoesNotHideThatOfDestroy(t *testing.T) {
-	withRig(t, defaults, func(t *testing.T, r *rig) {
+	Run(t, Defaults, func(t *testing.T, r *Rig) {
 		var nilInside *fs.PathError
-		r.once("passivate", gives(nilInside))
-		r.once("destroy", fails)
+		r.Once("passivate", Gives(nilInside))
+		r.Once("destroy", Fails)
 
-		assert.Panics(t, r.borrow().Return)
+		assert.Panics(t, r.MustBorrow().Return)
 
-		r.wantReports(errScripted)
+		r.WantReports(ErrScripted)
 	})
 }
 
 func TestACauseThatCannotBeMatchedEndsAWaitForRoom(t *testing.T) {
-	withKeyedRig(t, 1, func(c *ThingPoolConfig) { c.BackgroundDestroys = 1 }, func(t *testing.T, r *keyedRig) {
-		r.fill("a")
-		resume := r.stall("destroy")
+	RunKeyed(t, 1, func(c *thing.ThingPoolConfig) { c.BackgroundDestroys = 1 }, func(t *testing.T, r *Keyed) {
+		r.Fill("a")
+		resume := r.Stall("destroy")
 		ctx, cancel := context.WithCancelCause(t.Context())
-		borrower := r.start(func(context.Context) error { return r.pool.Do(ctx, "b", nil) })
+		borrower := r.Start(func(context.Context) error { return r.Pool.Do(ctx, "b", nil) })
 
 		var nilInside *fs.PathError
 		cancel(nilInside)
 
-		borrower.wantError(context.Canceled)
+		borrower.WantError(context.Canceled)
 		resume(nil)
-		r.wantCounts(0, 0, 0)
+		r.WantCounts(0, 0, 0)
 	})
 }
 
@@ -86,13 +88,13 @@ func (e lazyError) Error() string { return e() }
 
 func TestAnErrorsTextMayCallThePool(t *testing.T) {
 	for _, hook := range []string{"make", "validate", "passivate"} {
-		withRig(t, func(c *ThingPoolConfig) { c.MinIdle, c.TestOnCreate = 1, true }, func(t *testing.T, r *rig) {
-			r.always(hook, func(context.Context, int) error {
+		Run(t, func(c *thing.ThingPoolConfig) { c.MinIdle, c.TestOnCreate = 1, true }, func(t *testing.T, r *Rig) {
+			r.Always(hook, func(context.Context, int) error {
 				return lazyError(func() string { r.NumIdle(); return "refused" })
 			})
 			assert.ErrorContains(t, r.Prepare(t.Context()), hook+": refused")
 			if hook != "passivate" {
-				assert.ErrorContains(t, r.borrowError(), hook+": refused")
+				assert.ErrorContains(t, r.BorrowError(), hook+": refused")
 			}
 		})
 	}

@@ -11,24 +11,26 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // Ways in which time limits and hooks go wrong.
 
 func TestMaxWaitCountsAcrossASecondWait(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 2, 10*time.Second }, func(t *testing.T, r *rig) {
-		leases := r.borrowMany(2)
-		waiter := r.ask()
-		pass(6 * time.Second)
-		resume := r.stall("activate")
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxWait = 2, 10*time.Second }, func(t *testing.T, r *Rig) {
+		leases := r.BorrowMany(2)
+		waiter := r.Ask()
+		Pass(6 * time.Second)
+		resume := r.Stall("activate")
 		leases[0].Return()
-		r.set(func(c *ThingPoolConfig) { c.MaxActive = 1 }) // so its slot goes with the bad object
-		resume(errScripted)
-		waiter.wantBlocked()
-		pass(time.Minute)
-		waiter.wantError(ErrThingPoolTimeout)
-		assert.Equal(t, 10*time.Second, waiter.took)
-		assert.ErrorContains(t, waiter.err, "waited 10s")
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive = 1 }) // so its slot goes with the bad object
+		resume(ErrScripted)
+		waiter.WantBlocked()
+		Pass(time.Minute)
+		waiter.WantError(thing.ErrThingPoolTimeout)
+		assert.Equal(t, 10*time.Second, waiter.Took)
+		assert.ErrorContains(t, waiter.Err, "waited 10s")
 		assert.EqualValues(t, 1, r.Stats().Timeouts)
 	})
 }
@@ -36,59 +38,59 @@ func TestMaxWaitCountsAcrossASecondWait(t *testing.T) {
 func TestMaxWaitCountsTheTimeSpentOnABadIdleObject(t *testing.T) {
 	for _, slow := range []string{"activate", "destroy"} {
 		t.Run(slow, func(t *testing.T) {
-			withRig(t, func(c *ThingPoolConfig) {
+			Run(t, func(c *thing.ThingPoolConfig) {
 				c.MaxActive, c.MaxWait, c.TestOnBorrow = 1, 10*time.Second, true
-			}, func(t *testing.T, r *rig) {
-				r.fill(1)
-				r.once(slow, r.takes(6*time.Second))
-				r.once("validate", fails)
-				borrower := r.ask()
-				r.set(func(c *ThingPoolConfig) { c.MaxActive = 0 })
-				pass(time.Minute)
-				borrower.wantError(ErrThingPoolTimeout)
-				assert.Equal(t, 10*time.Second, borrower.took)
+			}, func(t *testing.T, r *Rig) {
+				r.Fill(1)
+				r.Once(slow, r.Takes(6*time.Second))
+				r.Once("validate", Fails)
+				borrower := r.Ask()
+				r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive = 0 })
+				Pass(time.Minute)
+				borrower.WantError(thing.ErrThingPoolTimeout)
+				assert.Equal(t, 10*time.Second, borrower.Took)
 			})
 		})
 	}
 }
 
 func TestTrafficAheadOfAWaiterDoesNotRestartMaxWait(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, 10*time.Second }, func(t *testing.T, r *rig) {
-		lease := r.borrow()
-		waiters := r.queue(4)
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, 10*time.Second }, func(t *testing.T, r *Rig) {
+		lease := r.MustBorrow()
+		waiters := r.Queue(4)
 		for _, w := range waiters[:3] {
-			pass(3 * time.Second)
+			Pass(3 * time.Second)
 			lease.Return()
-			lease = w.wantObject(1)
-			r.set(func(c *ThingPoolConfig) { c.MinIdle++ })
+			lease = w.WantObject(1)
+			r.Set(func(c *thing.ThingPoolConfig) { c.MinIdle++ })
 			r.Clear()
 		}
-		pass(time.Minute)
-		waiters[3].wantError(ErrThingPoolTimeout)
-		assert.Equal(t, 10*time.Second, waiters[3].took)
+		Pass(time.Minute)
+		waiters[3].WantError(thing.ErrThingPoolTimeout)
+		assert.Equal(t, 10*time.Second, waiters[3].Took)
 	})
 }
 
 func TestMaxWaitCutsNoHookShortAndEndsNoLaterWait(t *testing.T) {
 	for _, hook := range []string{"make", "activate"} {
 		t.Run(hook, func(t *testing.T) {
-			withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, 10*time.Second }, func(t *testing.T, r *rig) {
-				lease := r.borrow()
-				first := r.ask()
-				pass(5 * time.Second)
-				r.once(hook, func(ctx context.Context, _ int) error {
+			Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, 10*time.Second }, func(t *testing.T, r *Rig) {
+				lease := r.MustBorrow()
+				first := r.Ask()
+				Pass(5 * time.Second)
+				r.Once(hook, func(ctx context.Context, _ int) error {
 					time.Sleep(time.Minute)
 					return ctx.Err()
 				})
 				require.NoError(t, lease.Invalidate())
-				during := r.ask()
-				pass(time.Minute)
-				first.wantObject(2)
-				after := r.ask()
-				pass(time.Minute)
-				for _, w := range []*pending{during, after} {
-					w.wantError(ErrThingPoolTimeout)
-					assert.Equal(t, 10*time.Second, w.took)
+				during := r.Ask()
+				Pass(time.Minute)
+				first.WantObject(2)
+				after := r.Ask()
+				Pass(time.Minute)
+				for _, w := range []*Pending{during, after} {
+					w.WantError(thing.ErrThingPoolTimeout)
+					assert.Equal(t, 10*time.Second, w.Took)
 				}
 			})
 		})
@@ -96,16 +98,16 @@ func TestMaxWaitCutsNoHookShortAndEndsNoLaterWait(t *testing.T) {
 }
 
 // useEverything calls each method that leaves a pool open.
-func useEverything(t *testing.T, r *rig) {
+func useEverything(t *testing.T, r *Rig) {
 	ctx := t.Context()
 	orClosed := func(err error) {
-		if !errors.Is(err, ErrThingPoolClosed) {
+		if !errors.Is(err, thing.ErrThingPoolClosed) {
 			assert.NoError(t, err)
 		}
 	}
-	assert.NoError(t, r.Reconfigure(func(c *ThingPoolConfig) { c.BackgroundMakes, c.MaxIdle = 0, 8 }))
-	orClosed(r.Do(ctx, func(*Thing) error { return nil }))
-	lease, err := r.track(r.TryBorrow(ctx))
+	assert.NoError(t, r.Reconfigure(func(c *thing.ThingPoolConfig) { c.BackgroundMakes, c.MaxIdle = 0, 8 }))
+	orClosed(r.Do(ctx, func(*thing.Thing) error { return nil }))
+	lease, err := r.Track(r.TryBorrow(ctx))
 	orClosed(err)
 	if err == nil {
 		assert.NoError(t, lease.Invalidate())
@@ -119,26 +121,26 @@ func useEverything(t *testing.T, r *rig) {
 }
 
 func TestOneHungHookHoldsUpNoOtherCall(t *testing.T) {
-	forEachHookCall(t, func(t *testing.T, r *rig, hook string, op operation) {
-		resume := r.stall(hook)
-		call := op.begin(r)
-		r.spawn(func() { useEverything(t, r) }).wantError(nil)
+	ForEachHookCall(t, func(t *testing.T, r *Rig, hook string, op Operation) {
+		resume := r.Stall(hook)
+		call := op.Begin(r)
+		r.Spawn(func() { useEverything(t, r) }).WantError(nil)
 		resume(nil)
-		assert.True(t, call.ended() && call.returned)
+		assert.True(t, call.Ended() && call.Returned)
 	})
 }
 
 func TestHookMayCallItsOwnPool(t *testing.T) {
-	for name, use := range map[string]func(*testing.T, *rig){
+	for name, use := range map[string]func(*testing.T, *Rig){
 		"everything": useEverything,
-		"Close":      func(t *testing.T, r *rig) { assert.NoError(t, r.Close()) },
+		"Close":      func(t *testing.T, r *Rig) { assert.NoError(t, r.Close()) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			forEachHookCall(t, func(t *testing.T, r *rig, hook string, op operation) {
+			ForEachHookCall(t, func(t *testing.T, r *Rig, hook string, op Operation) {
 				var used atomic.Bool
-				r.once(hook, does(func() { use(t, r); used.Store(true) }))
-				call := op.begin(r)
-				assert.True(t, call.ended() && call.returned)
+				r.Once(hook, Does(func() { use(t, r); used.Store(true) }))
+				call := op.Begin(r)
+				assert.True(t, call.Ended() && call.Returned)
 				assert.True(t, used.Load())
 			})
 		})
@@ -146,14 +148,14 @@ func TestHookMayCallItsOwnPool(t *testing.T) {
 }
 
 func TestCallbackMayCallItsOwnPool(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.LeakAfter = time.Second }, func(t *testing.T, r *rig) {
+	Run(t, func(c *thing.ThingPoolConfig) { c.LeakAfter = time.Second }, func(t *testing.T, r *Rig) {
 		var used atomic.Int32
-		use := does(func() { useEverything(t, r); used.Add(1) })
-		r.once("OnError", use)
-		r.once("OnLeak", use)
-		lease := r.borrow()
-		pass(time.Minute)
-		r.once("passivate", fails)
+		use := Does(func() { useEverything(t, r); used.Add(1) })
+		r.Once("OnError", use)
+		r.Once("OnLeak", use)
+		lease := r.MustBorrow()
+		Pass(time.Minute)
+		r.Once("passivate", Fails)
 		lease.Return()
 		assert.EqualValues(t, 2, used.Load())
 	})
@@ -161,35 +163,35 @@ func TestCallbackMayCallItsOwnPool(t *testing.T) {
 
 func TestHookThatPanicsOrExitsLosesItsObjectAndNotItsSlot(t *testing.T) {
 	for name, tc := range map[string]struct {
-		act   act
+		act   Act
 		cause any
-	}{"panic": {panics, errScripted}, "Goexit": {exits, nil}} {
+	}{"panic": {Panics, ErrScripted}, "Goexit": {Exits, nil}} {
 		t.Run(name, func(t *testing.T) {
-			forEachHookCall(t, func(t *testing.T, r *rig, hook string, op operation) {
+			ForEachHookCall(t, func(t *testing.T, r *Rig, hook string, op Operation) {
 				victim := -1
-				r.once(hook, func(ctx context.Context, id int) error { victim = id; return tc.act(ctx, id) })
-				call := op.begin(r)
-				require.True(t, call.ended())
+				r.Once(hook, func(ctx context.Context, id int) error { victim = id; return tc.act(ctx, id) })
+				call := op.Begin(r)
+				require.True(t, call.Ended())
 				if hook == "make" {
 					assert.EqualValues(t, 1, r.Stats().MakeFailed)
 				} else {
-					assert.Contains(t, r.calls(), fmt.Sprint("destroy ", victim))
+					assert.Contains(t, r.Calls(), fmt.Sprint("destroy ", victim))
 				}
 				assert.Zero(t, r.NumActive())
 
-				reports := r.reports()
-				if !op.background {
-					assert.False(t, call.returned)
-					assert.Equal(t, tc.cause, call.panicked)
+				reports := r.Reports()
+				if !op.Background {
+					assert.False(t, call.Returned)
+					assert.Equal(t, tc.cause, call.Panicked)
 					assert.Empty(t, reports)
 					return
 				}
-				assert.True(t, call.returned)
+				assert.True(t, call.Returned)
 				require.Len(t, reports, 1)
 				assert.ErrorContains(t, reports[0], name)
 				if r.Config().TimeBetweenEvictionRuns > 0 {
 					r.Clear()
-					pass(time.Second)
+					Pass(time.Second)
 					assert.Equal(t, 2, r.NumIdle(), "maintenance goes on")
 				}
 			})
@@ -199,19 +201,19 @@ func TestHookThatPanicsOrExitsLosesItsObjectAndNotItsSlot(t *testing.T) {
 
 func TestSlotOfAHookThatPanicsGoesToTheNextWaiter(t *testing.T) {
 	for _, hook := range []string{"activate", "passivate", "reset"} {
-		withRig(t, sized(1), func(t *testing.T, r *rig) {
-			lease := r.borrow()
-			waiters := r.queue(2)
-			r.once(hook, panics)
-			r.once("destroy", panics)
-			giver := r.spawn(lease.Return)
+		Run(t, Sized(1), func(t *testing.T, r *Rig) {
+			lease := r.MustBorrow()
+			waiters := r.Queue(2)
+			r.Once(hook, Panics)
+			r.Once("destroy", Panics)
+			giver := r.Spawn(lease.Return)
 			if hook == "activate" {
-				require.True(t, waiters[0].ended())
-				assert.Equal(t, errScripted, waiters[0].panicked)
-				waiters[1].wantObject(2)
+				require.True(t, waiters[0].Ended())
+				assert.Equal(t, ErrScripted, waiters[0].Panicked)
+				waiters[1].WantObject(2)
 			} else {
-				assert.Equal(t, errScripted, giver.panicked)
-				waiters[0].wantObject(2)
+				assert.Equal(t, ErrScripted, giver.Panicked)
+				waiters[0].WantObject(2)
 			}
 		})
 	}
@@ -219,77 +221,80 @@ func TestSlotOfAHookThatPanicsGoesToTheNextWaiter(t *testing.T) {
 
 func TestResetThatPanicsOnTheShortestPathLosesNoSlot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, sized(1), "activate", "passivate")
-		r.borrow().Return()
-		r.once("reset", panics)
-		assert.PanicsWithValue(t, errScripted, r.borrow().Return)
-		r.wantCalls("make 1, destroy 1")
-		r.wantCounts(0, 0, 0)
+		r := New(t, Sized(1), "activate", "passivate")
+		r.MustBorrow().Return()
+		r.Once("reset", Panics)
+		assert.PanicsWithValue(t, ErrScripted, r.MustBorrow().Return)
+		r.WantCalls("make 1, destroy 1")
+		r.WantCounts(0, 0, 0)
 	})
 }
 
 func TestResetThatFailsOnTheShortestPathHasItsObjectDestroyedAsBad(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, sized(1), "activate", "passivate")
-		lease := r.borrow()
-		waiter := r.ask()
-		r.once("reset", fails)
+		r := New(t, Sized(1), "activate", "passivate")
+		lease := r.MustBorrow()
+		waiter := r.Ask()
+		r.Once("reset", Fails)
 
 		lease.Return()
 
-		waiter.wantObject(2)
-		r.wantCalls("make 1, destroy 1, make 2")
+		waiter.WantObject(2)
+		r.WantCalls("make 1, destroy 1, make 2")
 		assert.EqualValues(t, 1, r.Stats().DestroyedBad)
-		reports := r.reports()
+		reports := r.Reports()
 		require.Len(t, reports, 1)
-		assert.Same(t, errScripted, wantHookError(t, reports[0], "reset", 1).Err)
+		assert.Same(t, ErrScripted, wantHookError(t, reports[0], "reset", 1).Err)
 	})
 }
 
 func TestEndedContextSparesTheOtherIdleObjects(t *testing.T) {
-	inBothOrders(t, func(c *ThingPoolConfig) { c.TestOnBorrow = true }, func(t *testing.T, r *rig) {
-		r.fill(5)
-		r.always("validate", awaitsContext)
-		borrower := r.ask()
-		borrower.cancel()
-		borrower.wantError(context.Canceled)
-		assert.Len(t, r.callsOf("validate"), 1)
-		r.wantCounts(0, 4, 0)
+	InBothOrders(t, func(c *thing.ThingPoolConfig) { c.TestOnBorrow = true }, func(t *testing.T, r *Rig) {
+		r.Fill(5)
+		r.Always("validate", AwaitsContext)
+		borrower := r.Ask()
+		borrower.Cancel()
+		borrower.WantError(context.Canceled)
+		assert.Len(t, r.CallsOf("validate"), 1)
+		r.WantCounts(0, 4, 0)
 	})
 }
 
 func TestFailingDestroyDoesNotSpareTheRest(t *testing.T) {
-	for name, destroyAll := range map[string]func(*rig){
-		"Clear":       func(r *rig) { r.Clear() },
-		"Retire":      func(r *rig) { r.Retire() },
-		"Close":       func(r *rig) { require.NoError(r.t, r.Close()) },
-		"Reconfigure": func(r *rig) { r.set(sized(0)) },
-		"a run":       func(*rig) { pass(time.Hour) },
+	for name, destroyAll := range map[string]func(*Rig){
+		"Clear":       func(r *Rig) { r.Clear() },
+		"Retire":      func(r *Rig) { r.Retire() },
+		"Close":       func(r *Rig) { require.NoError(r.T, r.Close()) },
+		"Reconfigure": func(r *Rig) { r.Set(Sized(0)) },
+		"a run":       func(*Rig) { Pass(time.Hour) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			withRig(t, func(c *ThingPoolConfig) { c.LIFO, c.TimeBetweenEvictionRuns = false, time.Hour }, func(_ *testing.T, r *rig) {
-				r.fill(3)
-				r.always("destroy", fails)
+			Run(t, func(c *thing.ThingPoolConfig) { c.LIFO, c.TimeBetweenEvictionRuns = false, time.Hour }, func(_ *testing.T, r *Rig) {
+				r.Fill(3)
+				r.Always("destroy", Fails)
 				destroyAll(r)
-				r.wantCalls("destroy 1, destroy 2, destroy 3")
-				r.wantReports(errScripted, errScripted, errScripted)
+				r.WantCalls("destroy 1, destroy 2, destroy 3")
+				r.WantReports(ErrScripted, ErrScripted, ErrScripted)
 			})
 		})
 	}
 }
 
 func TestNilFromMakeIsAMakeError(t *testing.T) {
-	for name, call := range map[string]func(*rig) error{
-		"Borrow":          (*rig).borrowError,
-		"Add":             func(r *rig) error { return r.Add(r.t.Context()) },
-		"Prepare":         func(r *rig) error { return r.Prepare(r.t.Context()) },
-		"background make": func(r *rig) error { r.set(func(c *ThingPoolConfig) { c.BackgroundMakes = 1 }); return r.borrowError() },
+	for name, call := range map[string]func(*Rig) error{
+		"Borrow":  (*Rig).BorrowError,
+		"Add":     func(r *Rig) error { return r.Add(r.T.Context()) },
+		"Prepare": func(r *Rig) error { return r.Prepare(r.T.Context()) },
+		"background make": func(r *Rig) error {
+			r.Set(func(c *thing.ThingPoolConfig) { c.BackgroundMakes = 1 })
+			return r.BorrowError()
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			withRig(t, func(c *ThingPoolConfig) { c.MinIdle = 1 }, func(t *testing.T, r *rig) {
-				r.once("make", gives(errGiveNil))
+			Run(t, func(c *thing.ThingPoolConfig) { c.MinIdle = 1 }, func(t *testing.T, r *Rig) {
+				r.Once("make", Gives(ErrGiveNil))
 				assert.ErrorContains(t, call(r), "nil")
-				r.wantCalls("make failed")
+				r.WantCalls("make failed")
 				assert.EqualValues(t, 1, r.Stats().MakeFailed)
 			})
 		})

@@ -9,25 +9,27 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // Ways in which a busy pool turns unfair, or stops looking after its objects.
 
 func TestWaitersThatStayAreServedInOrderOfArrival(t *testing.T) {
-	withRig(t, sized(1), func(_ *testing.T, r *rig) {
-		lease := r.borrow()
-		waiters := r.queue(30)
+	Run(t, Sized(1), func(_ *testing.T, r *Rig) {
+		lease := r.MustBorrow()
+		waiters := r.Queue(30)
 		for i := 0; i < 30; i += 3 {
-			waiters[i].cancel()
+			waiters[i].Cancel()
 		}
 		for i, w := range waiters {
 			if i%3 == 0 {
-				w.wantError(context.Canceled)
+				w.WantError(context.Canceled)
 				continue
 			}
-			w.wantBlocked()
+			w.WantBlocked()
 			lease.Return()
-			lease = w.wantObject(1)
+			lease = w.WantObject(1)
 		}
 	})
 }
@@ -35,40 +37,40 @@ func TestWaitersThatStayAreServedInOrderOfArrival(t *testing.T) {
 func TestBorrowRightAfterAReturnCannotOvertakeAWaiter(t *testing.T) {
 	for _, lifo := range []bool{true, false} {
 		synctest.Test(t, func(t *testing.T) {
-			r := newRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.LIFO = 1, lifo }, "activate", "passivate")
-			r.borrow().Return()
-			lease := r.borrow()
+			r := New(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.LIFO = 1, lifo }, "activate", "passivate")
+			r.MustBorrow().Return()
+			lease := r.MustBorrow()
 			for i := range 20 {
-				waiter := r.ask()
+				waiter := r.Ask()
 				if i%2 == 0 {
 					lease.Return()
 				} else {
 					require.NoError(t, lease.Invalidate())
 				}
-				require.ErrorIs(t, r.tryBorrowError(), ErrThingPoolExhausted)
-				require.ErrorIs(t, r.Add(t.Context()), ErrThingPoolExhausted)
-				waiter.wantError(nil)
-				lease = waiter.lease
+				require.ErrorIs(t, r.TryBorrowError(), thing.ErrThingPoolExhausted)
+				require.ErrorIs(t, r.Add(t.Context()), thing.ErrThingPoolExhausted)
+				waiter.WantError(nil)
+				lease = waiter.Lease
 			}
 		})
 	}
 }
 
 func TestWaitersWhoseContextsHaveEndedAreSkipped(t *testing.T) {
-	withRig(t, sized(1), func(_ *testing.T, r *rig) {
-		r.always("activate", func(ctx context.Context, _ int) error { return ctx.Err() })
-		lease := r.borrow()
+	Run(t, Sized(1), func(_ *testing.T, r *Rig) {
+		r.Always("activate", func(ctx context.Context, _ int) error { return ctx.Err() })
+		lease := r.MustBorrow()
 		for range 10 {
-			waiters := r.queue(6)
-			r.calls()
+			waiters := r.Queue(6)
+			r.Calls()
 			for _, w := range waiters[:5] {
-				w.cancel()
+				w.Cancel()
 			}
 			lease.Return()
-			lease = waiters[5].wantObject(1)
-			r.wantCalls("passivate 1, activate 1")
+			lease = waiters[5].WantObject(1)
+			r.WantCalls("passivate 1, activate 1")
 			for _, w := range waiters[:5] {
-				w.wantError(context.Canceled)
+				w.WantError(context.Canceled)
 			}
 		}
 	})
@@ -76,86 +78,86 @@ func TestWaitersWhoseContextsHaveEndedAreSkipped(t *testing.T) {
 
 func TestServerThatIsDownCostsOneMakePerBorrow(t *testing.T) {
 	for _, background := range []int{0, 2} {
-		withRig(t, func(c *ThingPoolConfig) {
+		Run(t, func(c *thing.ThingPoolConfig) {
 			c.MaxActive, c.TestOnBorrow, c.BackgroundMakes = 3, true, background
-		}, func(t *testing.T, r *rig) {
-			r.fill(3)
-			r.always("validate", fails)
-			r.always("make", func(context.Context, int) error { time.Sleep(time.Second); return errScripted })
-			borrowers := r.queue(10)
-			pass(time.Hour)
+		}, func(t *testing.T, r *Rig) {
+			r.Fill(3)
+			r.Always("validate", Fails)
+			r.Always("make", func(context.Context, int) error { time.Sleep(time.Second); return ErrScripted })
+			borrowers := r.Queue(10)
+			Pass(time.Hour)
 			for _, b := range borrowers {
-				b.wantError(errScripted)
+				b.WantError(ErrScripted)
 			}
-			assert.Len(t, r.callsOf("make"), 10)
-			r.wantCounts(0, 0, 0)
+			assert.Len(t, r.CallsOf("make"), 10)
+			r.WantCounts(0, 0, 0)
 
-			r.heal()
-			assert.Equal(t, []int{4, 5, 6}, idsOf(r.borrowMany(3)))
+			r.Heal()
+			assert.Equal(t, []int{4, 5, 6}, IDsOf(r.BorrowMany(3)))
 		})
 	}
 }
 
 func TestSurplusOfABurstAgesOutWhileOneClientStaysBusy(t *testing.T) {
 	for _, onLoanDuringRuns := range []bool{true, false} {
-		withRig(t, func(c *ThingPoolConfig) {
+		Run(t, func(c *thing.ThingPoolConfig) {
 			c.MaxActive, c.MaxIdle, c.TestWhileIdle = 20, 20, true
 			c.TimeBetweenEvictionRuns, c.MinEvictableIdleTime = time.Second, 30*time.Second
-		}, func(t *testing.T, r *rig) {
+		}, func(t *testing.T, r *Rig) {
 			stayBusy := func(seconds int) {
 				for range seconds {
-					lease := r.borrow()
+					lease := r.MustBorrow()
 					if !onLoanDuringRuns {
 						lease.Return()
 					}
-					pass(time.Second)
+					Pass(time.Second)
 					lease.Return()
 				}
 			}
-			returnAll(r.borrowMany(20))
+			ReturnAll(r.BorrowMany(20))
 			stayBusy(20)
-			validated := r.callsOf("validate")
+			validated := r.CallsOf("validate")
 			for id := 1; id < 20; id++ {
 				assert.Contains(t, validated, fmt.Sprint("validate ", id))
 			}
 			stayBusy(30)
-			r.wantCounts(0, 1, 0)
-			assert.Equal(t, 20, r.borrow().Value().ID)
+			r.WantCounts(0, 1, 0)
+			assert.Equal(t, 20, r.MustBorrow().Value().ID)
 		})
 	}
 }
 
 func TestShortenedMaintenancePeriodAppliesAtOnce(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MinIdle, c.TimeBetweenEvictionRuns = 1, time.Hour }, func(_ *testing.T, r *rig) {
-		pass(time.Minute)
-		r.set(func(c *ThingPoolConfig) { c.TimeBetweenEvictionRuns = time.Second })
-		pass(time.Second - 1)
-		r.wantCalls("")
-		pass(1)
-		r.wantCalls("make 1, passivate 1")
+	Run(t, func(c *thing.ThingPoolConfig) { c.MinIdle, c.TimeBetweenEvictionRuns = 1, time.Hour }, func(_ *testing.T, r *Rig) {
+		Pass(time.Minute)
+		r.Set(func(c *thing.ThingPoolConfig) { c.TimeBetweenEvictionRuns = time.Second })
+		Pass(time.Second - 1)
+		r.WantCalls("")
+		Pass(1)
+		r.WantCalls("make 1, passivate 1")
 	})
 }
 
 func TestOverlappingRunsLeaveMinIdleUnderTheSoftLimit(t *testing.T) {
 	for _, testWhileIdle := range []bool{false, true} {
-		inBothOrders(t, func(c *ThingPoolConfig) {
+		InBothOrders(t, func(c *thing.ThingPoolConfig) {
 			c.MinIdle, c.SoftMinEvictableIdleTime, c.NumTestsPerEvictionRun = 3, time.Minute, -1
-			c.TimeBetweenEvictionRuns, c.TestWhileIdle = year, testWhileIdle
-		}, func(_ *testing.T, r *rig) {
-			r.fill(8)
-			pass(2 * time.Minute)
-			r.always("destroy", r.takes(time.Second))
-			r.always("validate", r.takes(time.Second))
-			runs := make([]*pending, 4)
+			c.TimeBetweenEvictionRuns, c.TestWhileIdle = Year, testWhileIdle
+		}, func(_ *testing.T, r *Rig) {
+			r.Fill(8)
+			Pass(2 * time.Minute)
+			r.Always("destroy", r.Takes(time.Second))
+			r.Always("validate", r.Takes(time.Second))
+			runs := make([]*Pending, 4)
 			for i := range runs {
-				runs[i] = r.start(func(context.Context) error { return r.Evict() })
-				runs[i].wantBlocked()
+				runs[i] = r.Start(func(context.Context) error { return r.Evict() })
+				runs[i].WantBlocked()
 			}
-			pass(time.Minute)
+			Pass(time.Minute)
 			for _, run := range runs {
-				run.wantError(nil)
+				run.WantError(nil)
 			}
-			r.wantCounts(0, 3, 0)
+			r.WantCounts(0, 3, 0)
 		})
 	}
 }

@@ -9,47 +9,39 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // Mistakes of a pool's users.
 
 func TestSecondReturnTouchesNothing(t *testing.T) {
-	withRig(t, defaults, func(_ *testing.T, r *rig) {
-		lease := r.borrow()
+	Run(t, Defaults, func(_ *testing.T, r *Rig) {
+		lease := r.MustBorrow()
 		lease.Return()
 		lease.Return()
-		r.wantCalls("make 1, activate 1, passivate 1")
-		r.wantCounts(0, 1, 0)
+		r.WantCalls("make 1, activate 1, passivate 1")
+		r.WantCounts(0, 1, 0)
 	})
 }
 
 func TestStaleLeaseCannotEndTheNextLoan(t *testing.T) {
-	withRig(t, defaults, func(t *testing.T, r *rig) {
-		stale := r.borrow()
+	Run(t, Defaults, func(t *testing.T, r *Rig) {
+		stale := r.MustBorrow()
 		stale.Return()
-		current := r.borrow()
-		r.calls()
-		assertEnded(t, stale)
+		current := r.MustBorrow()
+		r.Calls()
+		AssertEnded(t, stale)
 		assert.Equal(t, 1, current.Value().ID)
-		r.wantCalls("")
-		r.wantCounts(1, 0, 0)
+		r.WantCalls("")
+		r.WantCounts(1, 0, 0)
 	})
-}
-
-// assertEnded tries all that can be done with a lease.
-func assertEnded(t *testing.T, lease ThingPoolLease) {
-	t.Helper()
-	assert.True(t, lease.Ended())
-	lease.Return()
-	assert.ErrorIs(t, lease.Invalidate(), ErrThingPoolReturned)
-	assert.Panics(t, func() { lease.Value() })
-	assert.Panics(t, func() { lease.Detach() })
 }
 
 func TestExactlyOneOfRacingCopiesEndsTheLoan(t *testing.T) {
 	var endings atomic.Int32
-	count := func(context.Context, *Thing) error { endings.Add(1); return nil }
-	p := MustNewThingPool(ThingPoolFactory{Passivate: count, Destroy: count}, sized(1))
+	count := func(context.Context, *thing.Thing) error { endings.Add(1); return nil }
+	p := thing.MustNewThingPool(thing.ThingPoolFactory{Passivate: count, Destroy: count}, Sized(1))
 	for range 200 {
 		lease, err := p.TryBorrow(t.Context())
 		require.NoError(t, err)
@@ -70,44 +62,44 @@ func TestExactlyOneOfRacingCopiesEndsTheLoan(t *testing.T) {
 }
 
 func TestReturnDeferredBeforeTheErrorCheckIsHarmless(t *testing.T) {
-	withRig(t, sized(1), func(t *testing.T, r *rig) {
-		r.borrow()
+	Run(t, Sized(1), func(t *testing.T, r *Rig) {
+		r.MustBorrow()
 		func() {
 			lease, err := r.TryBorrow(t.Context())
 			defer lease.Return()
-			assert.ErrorIs(t, err, ErrThingPoolExhausted)
+			assert.ErrorIs(t, err, thing.ErrThingPoolExhausted)
 		}()
-		r.wantCounts(1, 0, 0)
+		r.WantCounts(1, 0, 0)
 	})
 }
 
 func TestRefusedReconfigureChangesNothing(t *testing.T) {
-	withRig(t, defaults, func(t *testing.T, r *rig) {
-		r.fill(3)
+	Run(t, Defaults, func(t *testing.T, r *Rig) {
+		r.Fill(3)
 		before := r.Config()
-		alongWith := func(edit func(*ThingPoolConfig)) func(*ThingPoolConfig) {
-			return func(c *ThingPoolConfig) {
+		alongWith := func(edit func(*thing.ThingPoolConfig)) func(*thing.ThingPoolConfig) {
+			return func(c *thing.ThingPoolConfig) {
 				c.MaxActive, c.MinIdle, c.TimeBetweenEvictionRuns = 1, 8, time.Second
 				edit(c)
 			}
 		}
-		assert.ErrorContains(t, r.Reconfigure(alongWith(func(c *ThingPoolConfig) { c.LIFO = false })), "LIFO")
-		assert.ErrorContains(t, r.Reconfigure(alongWith(func(c *ThingPoolConfig) { c.MaxWaiters = -1 })), "MaxWaiters")
-		assert.Panics(t, func() { _ = r.Reconfigure(alongWith(func(*ThingPoolConfig) { panic(errScripted) })) })
+		assert.ErrorContains(t, r.Reconfigure(alongWith(func(c *thing.ThingPoolConfig) { c.LIFO = false })), "LIFO")
+		assert.ErrorContains(t, r.Reconfigure(alongWith(func(c *thing.ThingPoolConfig) { c.MaxWaiters = -1 })), "MaxWaiters")
+		assert.Panics(t, func() { _ = r.Reconfigure(alongWith(func(*thing.ThingPoolConfig) { panic(ErrScripted) })) })
 		assert.ErrorContains(t, r.Reconfigure(nil), "nil")
-		pass(time.Hour)
+		Pass(time.Hour)
 		assert.Equal(t, before, r.Config())
-		r.wantCalls("")
-		r.wantCounts(0, 3, 0)
+		r.WantCalls("")
+		r.WantCounts(0, 3, 0)
 	})
 }
 
 func TestTimeoutOfHoldersThatWantASecondObjectExplainsItself(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 3, 5*time.Second }, func(t *testing.T, r *rig) {
-		r.borrowMany(3)
-		waiters := r.queue(3)
-		pass(5 * time.Second)
-		waiters[0].wantError(ErrThingPoolTimeout)
-		assert.ErrorContains(t, waiters[0].err, "waited 5s; 3 active, 3 waiting")
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxWait = 3, 5*time.Second }, func(t *testing.T, r *Rig) {
+		r.BorrowMany(3)
+		waiters := r.Queue(3)
+		Pass(5 * time.Second)
+		waiters[0].WantError(thing.ErrThingPoolTimeout)
+		assert.ErrorContains(t, waiters[0].Err, "waited 5s; 3 active, 3 waiting")
 	})
 }

@@ -6,26 +6,28 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 func TestPrepareDoesNotSucceedOnAMakeThatThenFails(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MinIdle = 1 }, func(t *testing.T, r *rig) {
-		resume := r.stall("make")
-		first := r.start(r.Prepare)
-		second := r.start(r.Prepare)
-		resume(errScripted)
-		first.wantError(errScripted)
-		second.wantError(nil)
+	Run(t, func(c *thing.ThingPoolConfig) { c.MinIdle = 1 }, func(t *testing.T, r *Rig) {
+		resume := r.Stall("make")
+		first := r.Start(r.Prepare)
+		second := r.Start(r.Prepare)
+		resume(ErrScripted)
+		first.WantError(ErrScripted)
+		second.WantError(nil)
 		assert.Equal(t, 1, r.NumIdle())
 	})
 }
 
 func TestRunBesideAStalledTestIsLinear(t *testing.T) {
 	allocations := func(n int) (count uint64) {
-		withRig(t, func(c *ThingPoolConfig) { sized(n)(c); c.TestWhileIdle, c.NumTestsPerEvictionRun = true, -1 }, func(t *testing.T, r *rig) {
-			r.fill(n)
-			resume := r.stall("validate")
-			r.spawn(func() { _ = r.Evict() })
+		Run(t, func(c *thing.ThingPoolConfig) { Sized(n)(c); c.TestWhileIdle, c.NumTestsPerEvictionRun = true, -1 }, func(t *testing.T, r *Rig) {
+			r.Fill(n)
+			resume := r.Stall("validate")
+			r.Spawn(func() { _ = r.Evict() })
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
 			assert.NoError(t, r.Evict())
@@ -39,10 +41,10 @@ func TestRunBesideAStalledTestIsLinear(t *testing.T) {
 }
 
 func TestTopUpsDoNotPileUpBehindOnError(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MinIdle, c.TimeBetweenEvictionRuns = 1, time.Second }, func(t *testing.T, r *rig) {
-		r.always("make", fails)
-		r.always("OnError", r.takes(year))
-		pass(100 * time.Second)
-		assert.Equal(t, 1, len(r.reports()), "goroutines in OnError")
+	Run(t, func(c *thing.ThingPoolConfig) { c.MinIdle, c.TimeBetweenEvictionRuns = 1, time.Second }, func(t *testing.T, r *Rig) {
+		r.Always("make", Fails)
+		r.Always("OnError", r.Takes(Year))
+		Pass(100 * time.Second)
+		assert.Equal(t, 1, len(r.Reports()), "goroutines in OnError")
 	})
 }

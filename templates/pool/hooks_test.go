@@ -13,13 +13,15 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // Bound hooks, the contexts of hooks, and OnError.
 
 func TestBoundMakeAndResetNeedNoFactory(t *testing.T) {
-	p := MustNewThingPool(ThingPoolFactory{})
-	var first *Thing
+	p := thing.MustNewThingPool(thing.ThingPoolFactory{})
+	var first *thing.Thing
 	for range 3 {
 		lease := p.Get()
 		first = cmp.Or(first, lease.Value())
@@ -31,7 +33,7 @@ func TestBoundMakeAndResetNeedNoFactory(t *testing.T) {
 }
 
 func TestTestSettingsWithoutAValidateHookRefuseNothing(t *testing.T) {
-	p := MustNewThingPool(ThingPoolFactory{}, func(c *ThingPoolConfig) {
+	p := thing.MustNewThingPool(thing.ThingPoolFactory{}, func(c *thing.ThingPoolConfig) {
 		c.TestOnBorrow, c.TestOnReturn, c.TestWhileIdle, c.TestOnCreate = true, true, true, true
 	})
 	p.Get().Return()
@@ -40,22 +42,22 @@ func TestTestSettingsWithoutAValidateHookRefuseNothing(t *testing.T) {
 }
 
 func TestResetFollowsPassivateOnlyWhenThatSucceeds(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.TestWhileIdle = 1, true }, func(t *testing.T, r *rig) {
-		r.fill(1)
-		r.logsReset = true
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.TestWhileIdle = 1, true }, func(t *testing.T, r *Rig) {
+		r.Fill(1)
+		r.LogsReset = true
 		require.NoError(t, r.Evict())
-		r.wantCalls("activate 1, validate 1, passivate 1, reset 1")
+		r.WantCalls("activate 1, validate 1, passivate 1, reset 1")
 
-		lease := r.borrow()
+		lease := r.MustBorrow()
 		lease.Value().Data = 7
-		waiter := r.ask()
+		waiter := r.Ask()
 		lease.Return()
-		assert.Zero(t, waiter.wantObject(1).Value().Data)
-		r.calls()
+		assert.Zero(t, waiter.WantObject(1).Value().Data)
+		r.Calls()
 
-		r.once("passivate", fails)
-		waiter.lease.Return()
-		r.wantCalls("passivate 1, destroy 1")
+		r.Once("passivate", Fails)
+		waiter.Lease.Return()
+		r.WantCalls("passivate 1, destroy 1")
 	})
 }
 
@@ -69,15 +71,15 @@ type hookContext struct {
 }
 
 // watchContexts records the context of the latest call of each hook.
-func watchContexts(r *rig) map[string]hookContext {
+func watchContexts(r *Rig) map[string]hookContext {
 	seen := map[string]hookContext{}
 	for hook := range strings.FieldsSeq("make activate validate passivate destroy") {
-		r.always(hook, func(ctx context.Context, _ int) error {
+		r.Always(hook, func(ctx context.Context, _ int) error {
 			c := hookContext{callersValue: ctx.Value(callerKey{}) != nil, cancellable: ctx.Done() != nil}
 			if deadline, ok := ctx.Deadline(); ok {
 				c.timeLeft = time.Until(deadline)
 			}
-			r.locked(func() { seen[hook] = c })
+			r.Locked(func() { seen[hook] = c })
 			return ctx.Err()
 		})
 	}
@@ -96,14 +98,14 @@ func TestEachHookGetsItsDocumentedContext(t *testing.T) {
 			hookContext{true, true, makes}, hookContext{true, true, callers}, hookContext{true, false, 0}, hookContext{}},
 		"HookTimeout": {0, hooks,
 			hookContext{true, true, callers}, hookContext{true, true, hooks}, hookContext{true, true, hooks}, hookContext{false, true, hooks}},
-		"timeouts past the caller's deadline": {year, year,
-			hookContext{true, true, callers}, hookContext{true, true, year}, hookContext{true, true, year}, hookContext{false, true, year}},
+		"timeouts past the caller's deadline": {Year, Year,
+			hookContext{true, true, callers}, hookContext{true, true, Year}, hookContext{true, true, Year}, hookContext{false, true, Year}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			withRig(t, func(c *ThingPoolConfig) {
+			Run(t, func(c *thing.ThingPoolConfig) {
 				c.TestOnBorrow, c.TestOnReturn, c.TestWhileIdle, c.MinIdle = true, true, true, 1
 				c.MakeTimeout, c.HookTimeout = tc.makeTimeout, tc.hookTimeout
-			}, func(t *testing.T, r *rig) {
+			}, func(t *testing.T, r *Rig) {
 				ctx, cancel := context.WithTimeout(context.WithValue(t.Context(), callerKey{}, true), callers)
 				defer cancel()
 				seen := watchContexts(r)
@@ -115,7 +117,7 @@ func TestEachHookGetsItsDocumentedContext(t *testing.T) {
 					}
 				}
 
-				lease, err := r.track(r.Borrow(ctx))
+				lease, err := r.Track(r.Borrow(ctx))
 				require.NoError(t, err)
 				want("Borrow", tc.make, "make")
 				want("Borrow", tc.underCaller, "activate", "validate")
@@ -126,9 +128,9 @@ func TestEachHookGetsItsDocumentedContext(t *testing.T) {
 				want("Return", tc.elsewhere, "validate", "passivate")
 				require.NoError(t, r.Evict())
 				want("Evict", tc.elsewhere, "activate", "validate", "passivate")
-				require.NoError(t, r.borrow().Invalidate())
+				require.NoError(t, r.MustBorrow().Invalidate())
 				want("Invalidate", tc.elsewhere, "destroy")
-				r.set(func(c *ThingPoolConfig) { c.MaxIdle = 0 })
+				r.Set(func(c *thing.ThingPoolConfig) { c.MaxIdle = 0 })
 				want("Reconfigure", tc.elsewhere, "destroy")
 				require.NoError(t, r.Add(ctx))
 				want("Add", tc.make, "make")
@@ -140,42 +142,42 @@ func TestEachHookGetsItsDocumentedContext(t *testing.T) {
 }
 
 func TestHookTimeoutSparesAnObjectFromAnImpatientBorrower(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.TestOnBorrow, c.HookTimeout = true, time.Minute }, func(t *testing.T, r *rig) {
-		r.fill(1)
-		r.once("validate", func(ctx context.Context, _ int) error { time.Sleep(time.Second); return ctx.Err() })
-		borrower := r.ask()
-		borrower.cancel()
-		pass(time.Second)
-		require.True(t, borrower.ended())
-		borrower.lease.Return()
-		r.wantCounts(0, 1, 0)
-		assert.Empty(t, r.callsOf("destroy"))
+	Run(t, func(c *thing.ThingPoolConfig) { c.TestOnBorrow, c.HookTimeout = true, time.Minute }, func(t *testing.T, r *Rig) {
+		r.Fill(1)
+		r.Once("validate", func(ctx context.Context, _ int) error { time.Sleep(time.Second); return ctx.Err() })
+		borrower := r.Ask()
+		borrower.Cancel()
+		Pass(time.Second)
+		require.True(t, borrower.Ended())
+		borrower.Lease.Return()
+		r.WantCounts(0, 1, 0)
+		assert.Empty(t, r.CallsOf("destroy"))
 	})
 }
 
 func TestTimeoutsEndHooksThatHang(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MakeTimeout, c.HookTimeout = time.Minute, time.Second }, func(t *testing.T, r *rig) {
-		r.fill(1)
+	Run(t, func(c *thing.ThingPoolConfig) { c.MakeTimeout, c.HookTimeout = time.Minute, time.Second }, func(t *testing.T, r *Rig) {
+		r.Fill(1)
 		for _, hook := range []string{"activate", "destroy", "make"} {
-			r.once(hook, awaitsContext)
+			r.Once(hook, AwaitsContext)
 		}
-		borrower := r.ask()
-		pass(time.Hour)
-		borrower.wantError(context.DeadlineExceeded)
-		assert.Equal(t, 62*time.Second, borrower.took)
-		r.wantReports(context.DeadlineExceeded, context.DeadlineExceeded)
+		borrower := r.Ask()
+		Pass(time.Hour)
+		borrower.WantError(context.DeadlineExceeded)
+		assert.Equal(t, 62*time.Second, borrower.Took)
+		r.WantReports(context.DeadlineExceeded, context.DeadlineExceeded)
 	})
 }
 
 func TestCloseEndsTheContextsOfThePoolsOwnGoroutinesButNotDestroys(t *testing.T) {
-	for _, timeout := range []time.Duration{0, year} {
-		forEachHookCall(t, func(t *testing.T, r *rig, hook string, op operation) {
-			r.set(func(c *ThingPoolConfig) { c.HookTimeout, c.MakeTimeout = timeout, timeout })
+	for _, timeout := range []time.Duration{0, Year} {
+		ForEachHookCall(t, func(t *testing.T, r *Rig, hook string, op Operation) {
+			r.Set(func(c *thing.ThingPoolConfig) { c.HookTimeout, c.MakeTimeout = timeout, timeout })
 			var ctx context.Context
-			r.once(hook, func(c context.Context, _ int) error { ctx = c; <-t.Context().Done(); return nil })
-			op.begin(r)
+			r.Once(hook, func(c context.Context, _ int) error { ctx = c; <-t.Context().Done(); return nil })
+			op.Begin(r)
 			require.NoError(t, r.Close())
-			assert.Equal(t, op.background && hook != "destroy" && hook != "reset", ctx.Err() != nil)
+			assert.Equal(t, op.Background && hook != "destroy" && hook != "reset", ctx.Err() != nil)
 		})
 	}
 }
@@ -187,65 +189,65 @@ func TestHookErrorGoesToItsCallerOrElseToOnError(t *testing.T) {
 		"Invalidate/destroy", "Add/make", "Prepare/make", "background make/make",
 	}
 	both := []string{"Prepare/validate", "Prepare/passivate", "Prepare/reset"}
-	forEachHookCall(t, func(t *testing.T, r *rig, hook string, op operation) {
-		r.once(hook, fails)
-		call := op.begin(r)
-		name := op.name + "/" + hook
-		assert.Equal(t, slices.Contains(received, name) || slices.Contains(both, name), errors.Is(call.err, errScripted))
-		reports := r.reports()
+	ForEachHookCall(t, func(t *testing.T, r *Rig, hook string, op Operation) {
+		r.Once(hook, Fails)
+		call := op.Begin(r)
+		name := op.Name + "/" + hook
+		assert.Equal(t, slices.Contains(received, name) || slices.Contains(both, name), errors.Is(call.Err, ErrScripted))
+		reports := r.Reports()
 		if slices.Contains(received, name) {
 			assert.Empty(t, reports)
 			return
 		}
 		require.Len(t, reports, 1)
-		assert.ErrorIs(t, reports[0], errScripted)
+		assert.ErrorIs(t, reports[0], ErrScripted)
 		assert.ErrorContains(t, reports[0], hook)
 	})
 }
 
 func TestDiscardFromAHookDropsTheObjectAndStaysOutOfOnError(t *testing.T) {
-	forEachHookCall(t, func(t *testing.T, r *rig, hook string, op operation) {
+	ForEachHookCall(t, func(t *testing.T, r *Rig, hook string, op Operation) {
 		if hook == "make" || hook == "destroy" {
 			return
 		}
-		r.once(hook, gives(fmt.Errorf("too big: %w", ErrThingPoolDiscard)))
-		op.begin(r)
-		r.wantReports()
+		r.Once(hook, Gives(fmt.Errorf("too big: %w", thing.ErrThingPoolDiscard)))
+		op.Begin(r)
+		r.WantReports()
 		assert.EqualValues(t, 1, r.Stats().DestroyedBad)
 	})
 }
 
 func TestPanicInMaintenanceIsReportedWithItsValueAndStack(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MinIdle, c.TimeBetweenEvictionRuns = 1, time.Second }, func(t *testing.T, r *rig) {
-		r.once("make", panics)
-		r.once("make", does(func() { panic("a string") }))
-		pass(2 * time.Second)
-		reports := r.reports()
+	Run(t, func(c *thing.ThingPoolConfig) { c.MinIdle, c.TimeBetweenEvictionRuns = 1, time.Second }, func(t *testing.T, r *Rig) {
+		r.Once("make", Panics)
+		r.Once("make", Does(func() { panic("a string") }))
+		Pass(2 * time.Second)
+		reports := r.Reports()
 		require.Len(t, reports, 2)
-		assert.ErrorIs(t, reports[0], errScripted)
-		assert.ErrorContains(t, reports[0], "pool.panics")
+		assert.ErrorIs(t, reports[0], ErrScripted)
+		assert.ErrorContains(t, reports[0], "pool.Panics")
 		assert.ErrorContains(t, reports[1], "a string")
 	})
 }
 
 func TestOnErrorThatPanicsLosesNoSlot(t *testing.T) {
-	forEachHookCall(t, func(t *testing.T, r *rig, hook string, op operation) {
+	ForEachHookCall(t, func(t *testing.T, r *Rig, hook string, op Operation) {
 		book := captureLog(t)
-		r.always("OnError", panics)
-		r.once(hook, fails)
-		assert.True(t, op.begin(r).ended())
-		assert.Equal(t, op.background && len(r.reports()) > 0, len(book.take()) > 0, "a panic that reaches no caller is logged")
+		r.Always("OnError", Panics)
+		r.Once(hook, Fails)
+		assert.True(t, op.Begin(r).Ended())
+		assert.Equal(t, op.Background && len(r.Reports()) > 0, len(book.take()) > 0, "a panic that reaches no caller is logged")
 	})
 }
 
 func TestErrorsNeedNoOnError(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		book := captureLog(t)
-		p := MustNewThingPool(ThingPoolFactory{
-			Passivate: func(context.Context, *Thing) error { return errScripted },
-			Destroy:   func(context.Context, *Thing) error { panic(errScripted) },
-		}, func(c *ThingPoolConfig) { c.MinIdle, c.TimeBetweenEvictionRuns = 1, time.Second })
-		pass(3 * time.Second)
+		p := thing.MustNewThingPool(thing.ThingPoolFactory{
+			Passivate: func(context.Context, *thing.Thing) error { return ErrScripted },
+			Destroy:   func(context.Context, *thing.Thing) error { panic(ErrScripted) },
+		}, func(c *thing.ThingPoolConfig) { c.MinIdle, c.TimeBetweenEvictionRuns = 1, time.Second })
+		Pass(3 * time.Second)
 		require.NoError(t, p.Shutdown(t.Context()))
 		assert.EqualValues(t, 3, p.Stats().DestroyedBad)
 		assert.Len(t, book.take(), 1, "the panic is logged, and the error is not")
@@ -253,28 +255,28 @@ func TestErrorsNeedNoOnError(t *testing.T) {
 }
 
 func TestHookErrorIsReportedEvenIfDestroyThenPanics(t *testing.T) {
-	withRig(t, defaults, func(t *testing.T, r *rig) {
-		lease := r.borrow()
-		r.fill(1)
-		r.always("destroy", panics)
-		r.once("activate", fails)
-		assert.Panics(t, func() { _ = r.borrowError() })
-		r.wantReports(errScripted)
-		r.once("passivate", fails)
+	Run(t, Defaults, func(t *testing.T, r *Rig) {
+		lease := r.MustBorrow()
+		r.Fill(1)
+		r.Always("destroy", Panics)
+		r.Once("activate", Fails)
+		assert.Panics(t, func() { _ = r.BorrowError() })
+		r.WantReports(ErrScripted)
+		r.Once("passivate", Fails)
 		assert.Panics(t, lease.Return)
-		r.wantReports(errScripted)
+		r.WantReports(ErrScripted)
 	})
 }
 
 func TestHookThatWaitsOnItsOwnPoolWaitsForItsOwnSlot(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, time.Second }, func(t *testing.T, r *rig) {
-		r.once("destroy", func(ctx context.Context, _ int) error {
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, time.Second }, func(t *testing.T, r *Rig) {
+		r.Once("destroy", func(ctx context.Context, _ int) error {
 			ctx, cancel := context.WithTimeout(ctx, time.Minute)
 			defer cancel()
-			return errors.Join(r.borrowError(), r.Shutdown(ctx))
+			return errors.Join(r.BorrowError(), r.Shutdown(ctx))
 		})
-		err := r.borrow().Invalidate()
-		assert.ErrorIs(t, err, ErrThingPoolTimeout)
+		err := r.MustBorrow().Invalidate()
+		assert.ErrorIs(t, err, thing.ErrThingPoolTimeout)
 		assert.ErrorIs(t, err, context.DeadlineExceeded)
 	})
 }

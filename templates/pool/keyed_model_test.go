@@ -9,20 +9,22 @@ import (
 	"testing/synctest"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // TestKeyedPoolMatchesModel makes random calls, one at a time, of a keyed pool and of keyedModel.
 // After each, the two must agree on who has been served, on Keys, and on the counts.
 func TestKeyedPoolMatchesModel(t *testing.T) {
-	stormEachSeed(t, stormByRace[uint64](30, 200), func(seed uint64) {
-		d := stormSeeded(seed, 0)
+	EachSeed(t, ByRace[uint64](30, 200), func(seed uint64) {
+		d := Seeded(seed, 0)
 		m := &keyedModel{maxTotal: 1 + d(5), maxActive: 1 + d(3), maxIdle: 1 + d(3)}
 		for _, name := range strings.Fields("a b c d")[:2+d(3)] {
 			m.keys = append(m.keys, &keyedModelKey{name: name})
 		}
-		withKeyedRig(t, m.maxTotal, func(c *ThingPoolConfig) {
-			c.MaxActive, c.MaxIdle, c.MinIdle, c.LIFO, c.TestOnBorrow = m.maxActive, m.maxIdle, 1, d.oneIn(2), d.oneIn(3)
-		}, func(t *testing.T, r *keyedRig) {
+		RunKeyed(t, m.maxTotal, func(c *thing.ThingPoolConfig) {
+			c.MaxActive, c.MaxIdle, c.MinIdle, c.LIFO, c.TestOnBorrow = m.maxActive, m.maxIdle, 1, d.OneIn(2), d.OneIn(3)
+		}, func(t *testing.T, r *Keyed) {
 			m.r = r
 			defer func() {
 				if t.Failed() {
@@ -30,7 +32,7 @@ func TestKeyedPoolMatchesModel(t *testing.T) {
 				}
 			}()
 			for range 120 {
-				m.step(d, stormOneOf(d, m.keys...))
+				m.step(d, OneOf(d, m.keys...))
 				m.serve()
 				m.compare()
 			}
@@ -41,14 +43,14 @@ func TestKeyedPoolMatchesModel(t *testing.T) {
 // keyedModel is the rules between keys as plain sequential code, over counts. Each step
 // calls the pool first, as the model asks it which key gave up an idle object.
 type keyedModel struct {
-	r                            *keyedRig
+	r                            *Keyed
 	steps                        []string
 	maxTotal, maxActive, maxIdle int
 	surplus                      bool
 	yielded                      bool // an object has just been destroyed for a waiter, who gets its slot even past MaxTotal
 	keys                         []*keyedModelKey
-	waiters, loans               []*keyedModelBorrow // in order of arrival
-	stats                        ThingPoolStats      // the totals
+	waiters, loans               []*keyedModelBorrow  // in order of arrival
+	stats                        thing.ThingPoolStats // the totals
 }
 
 type keyedModelKey struct {
@@ -58,69 +60,69 @@ type keyedModelKey struct {
 }
 
 type keyedModelBorrow struct {
-	*pending
+	*Pending
 	key     *keyedModelKey
 	removes int // of its key, when it got its object
 }
 
-func (m *keyedModel) step(d stormDice, k *keyedModelKey) {
-	r, ctx := m.r, m.r.t.Context()
-	call := stormOneOf(d, "Borrow", "Borrow", "Borrow", "Borrow", "TryBorrow", "Return", "Return", "Return", "Return", "Return", "Return",
-		stormOneOf(d, "Invalidate", "cancel", "cancel", "Add", "Add"), stormOneOf(d, "Get", "Prepare", "Remove", "Clear", "MaxTotal", "MaxActive"))
+func (m *keyedModel) step(d Dice, k *keyedModelKey) {
+	r, ctx := m.r, m.r.T.Context()
+	call := OneOf(d, "Borrow", "Borrow", "Borrow", "Borrow", "TryBorrow", "Return", "Return", "Return", "Return", "Return", "Return",
+		OneOf(d, "Invalidate", "cancel", "cancel", "Add", "Add"), OneOf(d, "Get", "Prepare", "Remove", "Clear", "MaxTotal", "MaxActive"))
 	m.steps = append(m.steps, call+" "+k.name)
 	switch call {
 	case "Borrow":
-		if b := (&keyedModelBorrow{pending: r.ask(k.name), key: k}); !m.lend(b, false) {
+		if b := (&keyedModelBorrow{Pending: r.Ask(k.name), key: k}); !m.lend(b, false) {
 			m.waiters = append(m.waiters, b)
 			m.stats.Waits++
 		}
 	case "TryBorrow":
-		if b := (&keyedModelBorrow{pending: r.try(k.name), key: k}); !m.lend(b, false) {
-			b.wantError(ErrThingPoolExhausted)
+		if b := (&keyedModelBorrow{Pending: r.Try(k.name), key: k}); !m.lend(b, false) {
+			b.WantError(thing.ErrThingPoolExhausted)
 		}
 	case "Get":
-		get := func(_ context.Context, key string) (ThingPoolLease, error) { return r.pool.Get(key), nil }
-		m.lend(&keyedModelBorrow{pending: r.askBy(get, k.name), key: k}, true)
+		get := func(_ context.Context, key string) (thing.ThingPoolLease, error) { return r.Pool.Get(key), nil }
+		m.lend(&keyedModelBorrow{Pending: r.AskBy(get, k.name), key: k}, true)
 	case "Return":
 		if b := keyedModelPick(d, &m.loans); b != nil {
-			b.lease.Return()
+			b.Lease.Return()
 			m.takeBack(b.key, b.removes != b.key.removes)
 		}
 	case "Invalidate":
 		if b := keyedModelPick(d, &m.loans); b != nil {
-			require.NoError(r.t, b.lease.Invalidate())
+			require.NoError(r.T, b.Lease.Invalidate())
 			m.destroy(b.key, &m.stats.DestroyedInvalidated)
 		}
 	case "cancel":
 		if b := keyedModelPick(d, &m.waiters); b != nil {
-			b.cancel()
-			b.wantError(context.Canceled)
+			b.Cancel()
+			b.WantError(context.Canceled)
 			m.stats.Timeouts++
 		}
 	case "Add":
-		require.Equal(r.t, r.pool.Add(ctx, k.name) == nil, m.add(k), "Add succeeds")
+		require.Equal(r.T, r.Pool.Add(ctx, k.name) == nil, m.add(k), "Add succeeds")
 	case "Prepare":
-		require.NoError(r.t, r.pool.Prepare(ctx, k.name))
+		require.NoError(r.T, r.Pool.Prepare(ctx, k.name))
 		if k.prepared = true; k.idle == 0 {
 			m.add(k)
 		}
 	case "Remove":
-		r.pool.Remove(k.name)
+		r.Pool.Remove(k.name)
 		k.prepared, k.removes = false, k.removes+1
 		m.clear(k)
 	case "Clear":
-		r.pool.Clear()
+		r.Pool.Clear()
 		m.clear(m.keys...)
 	case "MaxTotal":
 		n := d(7)
-		r.setMaxTotal(n)
+		r.SetMaxTotal(n)
 		m.surplus, m.maxTotal = (m.surplus || n < m.maxTotal) && m.total() > n, n
 		for m.surplus && m.shed() {
 			continue
 		}
 	case "MaxActive":
 		n := 1 + d(3)
-		r.set(func(c *ThingPoolConfig) { c.MaxActive = n })
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive = n })
 		lowered := n < m.maxActive
 		m.maxActive = n
 		for _, k := range m.keys {
@@ -131,7 +133,7 @@ func (m *keyedModel) step(d stormDice, k *keyedModelKey) {
 	}
 }
 
-func keyedModelPick(d stormDice, from *[]*keyedModelBorrow) (b *keyedModelBorrow) {
+func keyedModelPick(d Dice, from *[]*keyedModelBorrow) (b *keyedModelBorrow) {
 	if len(*from) > 0 {
 		i := d(len(*from))
 		b, *from = (*from)[i], slices.Delete(slices.Clone(*from), i, i+1)
@@ -167,8 +169,8 @@ func (m *keyedModel) shed() bool {
 		return false
 	}
 	synctest.Wait()
-	i := slices.IndexFunc(m.keys, func(k *keyedModelKey) bool { return k.idle > m.r.pool.KeyStats(k.name).Idle })
-	require.NotEqual(m.r.t, -1, i, "an idle object should have been destroyed")
+	i := slices.IndexFunc(m.keys, func(k *keyedModelKey) bool { return k.idle > m.r.Pool.KeyStats(k.name).Idle })
+	require.NotEqual(m.r.T, -1, i, "an idle object should have been destroyed")
 	m.keys[i].idle--
 	m.destroy(m.keys[i], &m.stats.DestroyedSurplus)
 	return true
@@ -193,7 +195,7 @@ func (m *keyedModel) lend(b *keyedModelBorrow, grows bool) bool {
 	default:
 		return false
 	}
-	b.wantError(nil)
+	b.WantError(nil)
 	b.removes, m.loans = b.key.removes, append(m.loans, b)
 	m.stats.Borrowed++
 	return true
@@ -218,21 +220,21 @@ func (m *keyedModel) serve() {
 
 func (m *keyedModel) compare() {
 	synctest.Wait()
-	t, got, want, keys := m.r.t, m.r.pool.Stats(), m.stats, ""
+	t, got, want, keys := m.r.T, m.r.Pool.Stats(), m.stats, ""
 	for _, k := range m.keys {
 		waiting := 0
 		for _, b := range m.waiters {
-			if b.wantBlocked(); b.key == k {
+			if b.WantBlocked(); b.key == k {
 				waiting++
 			}
 		}
 		if k.objects > 0 || waiting > 0 || k.prepared {
 			keys += " " + k.name
 		}
-		own := m.r.pool.KeyStats(k.name)
+		own := m.r.Pool.KeyStats(k.name)
 		require.Equal(t, fmt.Sprint(k.objects-k.idle, k.idle, waiting), fmt.Sprint(own.Active, own.Idle, own.Waiting), "active, idle and waiting of %s", k.name)
 	}
-	m.r.wantKeys(keys)
+	m.r.WantKeys(keys)
 	want.Active, want.Idle, want.Waiting = len(m.loans), m.total()-len(m.loans), len(m.waiters)
 	want.WaitBuckets[0], want.Peak = want.Waits-uint64(want.Waiting), got.Peak // waiters that are served together make in any order
 	require.Equal(t, want, got)

@@ -8,185 +8,209 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
-// oneKey is one key of a keyed pool, in the shape of a plain pool. Its counts are those of all keys.
-type oneKey struct {
-	*KeyedThingPool
-	key string
+// OneKey is one key of a keyed pool, in the shape of a plain pool. Its counts are those of all keys.
+type OneKey struct {
+	*thing.KeyedThingPool
+	Key string
 }
 
-func (p oneKey) Borrow(ctx context.Context) (ThingPoolLease, error) {
-	return p.KeyedThingPool.Borrow(ctx, p.key)
+// Borrow borrows under the key.
+func (p OneKey) Borrow(ctx context.Context) (thing.ThingPoolLease, error) {
+	return p.KeyedThingPool.Borrow(ctx, p.Key)
 }
 
-func (p oneKey) TryBorrow(ctx context.Context) (ThingPoolLease, error) {
-	return p.KeyedThingPool.TryBorrow(ctx, p.key)
+// TryBorrow borrows under the key, and does not wait.
+func (p OneKey) TryBorrow(ctx context.Context) (thing.ThingPoolLease, error) {
+	return p.KeyedThingPool.TryBorrow(ctx, p.Key)
 }
 
-func (p oneKey) Do(ctx context.Context, use func(*Thing) error) error {
-	return p.KeyedThingPool.Do(ctx, p.key, use)
+// Do lends an object of the key to use.
+func (p OneKey) Do(ctx context.Context, use func(*thing.Thing) error) error {
+	return p.KeyedThingPool.Do(ctx, p.Key, use)
 }
 
-func (p oneKey) Get() ThingPoolLease               { return p.KeyedThingPool.Get(p.key) }
-func (p oneKey) Add(ctx context.Context) error     { return p.KeyedThingPool.Add(ctx, p.key) }
-func (p oneKey) Prepare(ctx context.Context) error { return p.KeyedThingPool.Prepare(ctx, p.key) }
-func (p oneKey) Retire()                           { p.Remove(p.key) }
-func (p oneKey) Config() ThingPoolConfig           { return p.KeyedThingPool.Config().PerKey }
+// Get gets an object of the key.
+func (p OneKey) Get() thing.ThingPoolLease { return p.KeyedThingPool.Get(p.Key) }
 
-func (p oneKey) Reconfigure(edit func(*ThingPoolConfig)) error {
-	return p.KeyedThingPool.Reconfigure(func(c *KeyedThingPoolConfig) { edit(&c.PerKey) })
+// Add adds an idle object to the key.
+func (p OneKey) Add(ctx context.Context) error { return p.KeyedThingPool.Add(ctx, p.Key) }
+
+// Prepare tops up the key.
+func (p OneKey) Prepare(ctx context.Context) error { return p.KeyedThingPool.Prepare(ctx, p.Key) }
+
+// Retire removes the key, which is how a keyed pool retires its objects.
+func (p OneKey) Retire() { p.Remove(p.Key) }
+
+// Config gives the settings that all keys share.
+func (p OneKey) Config() thing.ThingPoolConfig { return p.KeyedThingPool.Config().PerKey }
+
+// Reconfigure edits the settings that all keys share.
+func (p OneKey) Reconfigure(edit func(*thing.ThingPoolConfig)) error {
+	return p.KeyedThingPool.Reconfigure(func(c *thing.KeyedThingPoolConfig) { edit(&c.PerKey) })
 }
 
 // keyedFactory gives every key the hooks of f.
-func keyedFactory(f ThingPoolFactory) KeyedThingPoolFactory {
-	return KeyedThingPoolFactory{
-		Make:     func(ctx context.Context, _ string) (*Thing, error) { return f.Make(ctx) },
+func keyedFactory(f thing.ThingPoolFactory) thing.KeyedThingPoolFactory {
+	return thing.KeyedThingPoolFactory{
+		Make:     func(ctx context.Context, _ string) (*thing.Thing, error) { return f.Make(ctx) },
 		Activate: f.Activate, Validate: f.Validate, Passivate: f.Passivate, Destroy: f.Destroy,
 		OnError: func(_ string, err error) { f.OnError(err) },
-		OnLeak:  func(_ string, leak ThingPoolLeak) { f.OnLeak(leak) },
+		OnLeak:  func(_ string, leak thing.ThingPoolLeak) { f.OnLeak(leak) },
 	}
 }
 
-func openOneKey(f ThingPoolFactory, edit func(*ThingPoolConfig)) lender {
-	return oneKey{MustNewKeyedThingPool(keyedFactory(f), func(c *KeyedThingPoolConfig) { edit(&c.PerKey) }), "only"}
+// OpenOneKey is the Opener of one key of a keyed pool.
+func OpenOneKey(f thing.ThingPoolFactory, edit func(*thing.ThingPoolConfig)) Lender {
+	return OneKey{thing.MustNewKeyedThingPool(keyedFactory(f), func(c *thing.KeyedThingPoolConfig) { edit(&c.PerKey) }), "only"}
 }
 
-// plainAndKeyed is withRig on a plain pool, and on one key of a keyed pool.
-func plainAndKeyed(t *testing.T, edit func(*ThingPoolConfig), test func(*testing.T, *rig)) {
+// PlainAndKeyed is Run on a plain pool, and on one key of a keyed pool.
+func PlainAndKeyed(t *testing.T, edit func(*thing.ThingPoolConfig), test func(*testing.T, *Rig)) {
 	t.Helper()
-	for name, open := range map[string]opener{"plain": openPlain, "keyed": openOneKey} {
+	for name, open := range map[string]Opener{"plain": OpenPlain, "keyed": OpenOneKey} {
 		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) { test(t, newRigOn(t, open, edit)) })
+			synctest.Test(t, func(t *testing.T) { test(t, NewOn(t, open, edit)) })
 		})
 	}
 }
 
-// keyedRig is rig for many keys. It also checks that an object is lent only under the
+// Keyed is Rig for many keys. It also checks that an object is lent only under the
 // key that it was made for, and that at the end no key is left and no slot of MaxTotal lost.
-type keyedRig struct {
-	*rig
-	pool  *KeyedThingPool
+type Keyed struct {
+	*Rig
+	Pool  *thing.KeyedThingPool
 	keyOf map[int]string // by ID
 	told  []string       // the keys that OnError and OnLeak were given
 }
 
-func withKeyedRig(t *testing.T, maxTotal int, edit func(*ThingPoolConfig), test func(*testing.T, *keyedRig)) {
+// RunKeyed runs test in a synctest bubble, on a new keyed pool.
+func RunKeyed(t *testing.T, maxTotal int, edit func(*thing.ThingPoolConfig), test func(*testing.T, *Keyed)) {
 	t.Helper()
-	synctest.Test(t, func(t *testing.T) { test(t, newKeyedRig(t, maxTotal, edit)) })
+	synctest.Test(t, func(t *testing.T) { test(t, newKeyed(t, maxTotal, edit)) })
 }
 
-// newKeyedRig has no activate or passivate, so that loans take the paths that need no lock.
-func newKeyedRig(t *testing.T, maxTotal int, edit func(*ThingPoolConfig)) *keyedRig {
-	r := &keyedRig{keyOf: map[int]string{}}
-	r.rig = newRigOn(t, func(plain ThingPoolFactory, edit func(*ThingPoolConfig)) lender {
+// newKeyed has no activate or passivate, so that loans take the paths that need no lock.
+func newKeyed(t *testing.T, maxTotal int, edit func(*thing.ThingPoolConfig)) *Keyed {
+	r := &Keyed{keyOf: map[int]string{}}
+	r.Rig = NewOn(t, func(plain thing.ThingPoolFactory, edit func(*thing.ThingPoolConfig)) Lender {
 		f := keyedFactory(plain)
-		f.Make = func(ctx context.Context, key string) (*Thing, error) {
+		f.Make = func(ctx context.Context, key string) (*thing.Thing, error) {
 			v, err := plain.Make(ctx)
 			if v != nil {
-				r.locked(func() { r.keyOf[v.ID] = key })
+				r.Locked(func() { r.keyOf[v.ID] = key })
 			}
 			return v, err
 		}
-		tell := func(key string) { r.locked(func() { r.told = append(r.told, key) }) }
+		tell := func(key string) { r.Locked(func() { r.told = append(r.told, key) }) }
 		f.OnError = func(key string, err error) { tell(key); plain.OnError(err) }
-		f.OnLeak = func(key string, leak ThingPoolLeak) { tell(key); plain.OnLeak(leak) }
-		r.pool = MustNewKeyedThingPool(f, func(c *KeyedThingPoolConfig) { c.MaxTotal = maxTotal; edit(&c.PerKey) })
-		return oneKey{r.pool, "audit"}
+		f.OnLeak = func(key string, leak thing.ThingPoolLeak) { tell(key); plain.OnLeak(leak) }
+		r.Pool = thing.MustNewKeyedThingPool(f, func(c *thing.KeyedThingPoolConfig) { c.MaxTotal = maxTotal; edit(&c.PerKey) })
+		return OneKey{r.Pool, "audit"}
 	}, edit, "activate", "passivate")
 	r.grows = true // the objects of all keys may pass MaxActive
 	t.Cleanup(r.auditKeys)
 	return r
 }
 
-func (r *keyedRig) trackKey(key string, lease ThingPoolLease, err error) (ThingPoolLease, error) {
+func (r *Keyed) trackKey(key string, lease thing.ThingPoolLease, err error) (thing.ThingPoolLease, error) {
 	if err == nil {
-		r.locked(func() { assert.Equal(r.t, key, r.keyOf[lease.Value().ID], "the key of the object lent") })
+		r.Locked(func() { assert.Equal(r.T, key, r.keyOf[lease.Value().ID], "the key of the object lent") })
 	}
-	return r.track(lease, err)
+	return r.Track(lease, err)
 }
 
-// ask runs a Borrow until it ends or blocks.
-func (r *keyedRig) ask(key string) *pending { return r.askBy(r.pool.Borrow, key) }
+// Ask runs a Borrow until it ends or blocks.
+func (r *Keyed) Ask(key string) *Pending { return r.AskBy(r.Pool.Borrow, key) }
 
-func (r *keyedRig) try(key string) *pending { return r.askBy(r.pool.TryBorrow, key) }
+// Try runs a TryBorrow until it ends or blocks.
+func (r *Keyed) Try(key string) *Pending { return r.AskBy(r.Pool.TryBorrow, key) }
 
-func (r *keyedRig) askBy(borrow func(context.Context, string) (ThingPoolLease, error), key string) *pending {
+// AskBy is Ask, through any function that borrows.
+func (r *Keyed) AskBy(borrow func(context.Context, string) (thing.ThingPoolLease, error), key string) *Pending {
 	defer synctest.Wait()
-	return r.launch(func(ctx context.Context, c *pending) {
+	return r.Launch(func(ctx context.Context, c *Pending) {
 		lease, err := borrow(ctx, key)
-		c.lease, c.err = r.trackKey(key, lease, err)
+		c.Lease, c.Err = r.trackKey(key, lease, err)
 	})
 }
 
-func (r *keyedRig) borrow(key string) ThingPoolLease {
-	r.t.Helper()
-	c := r.ask(key)
-	c.wantError(nil)
-	return c.lease
+// MustBorrow fails the test unless a Borrow succeeds at once.
+func (r *Keyed) MustBorrow(key string) thing.ThingPoolLease {
+	r.T.Helper()
+	c := r.Ask(key)
+	c.WantError(nil)
+	return c.Lease
 }
 
-func (r *keyedRig) get(key string) ThingPoolLease {
-	lease, _ := r.trackKey(key, r.pool.Get(key), nil)
+// TrackedGet is Get, with a loan that the audit knows of.
+func (r *Keyed) TrackedGet(key string) thing.ThingPoolLease {
+	lease, _ := r.trackKey(key, r.Pool.Get(key), nil)
 	return lease
 }
 
-// wait starts a borrow that must wait.
-func (r *keyedRig) wait(key string) *pending {
-	r.t.Helper()
-	c := r.ask(key)
-	c.wantBlocked()
+// Wait starts a borrow that must wait.
+func (r *Keyed) Wait(key string) *Pending {
+	r.T.Helper()
+	c := r.Ask(key)
+	c.WantBlocked()
 	return c
 }
 
-// fill adds an idle object for each key of a list such as "a a b", and empties the log.
-func (r *keyedRig) fill(keys string) {
-	r.t.Helper()
+// Fill adds an idle object for each key of a list such as "a a b", and empties the log.
+func (r *Keyed) Fill(keys string) {
+	r.T.Helper()
 	for key := range strings.FieldsSeq(keys) {
-		require.NoError(r.t, r.pool.Add(r.t.Context(), key))
+		require.NoError(r.T, r.Pool.Add(r.T.Context(), key))
 	}
-	r.calls()
+	r.Calls()
 }
 
-func (r *keyedRig) setMaxTotal(n int) {
-	r.t.Helper()
-	require.NoError(r.t, r.pool.Reconfigure(func(c *KeyedThingPoolConfig) { c.MaxTotal = n }))
+// SetMaxTotal reconfigures MaxTotal, which must succeed.
+func (r *Keyed) SetMaxTotal(n int) {
+	r.T.Helper()
+	require.NoError(r.T, r.Pool.Reconfigure(func(c *thing.KeyedThingPoolConfig) { c.MaxTotal = n }))
 }
 
-func (r *keyedRig) wantKeys(keys string) {
-	r.t.Helper()
+// WantKeys takes the pool's keys as a list such as "a b", in any order.
+func (r *Keyed) WantKeys(keys string) {
+	r.T.Helper()
 	synctest.Wait()
-	require.ElementsMatch(r.t, strings.Fields(keys), r.pool.Keys(), "Keys")
+	require.ElementsMatch(r.T, strings.Fields(keys), r.Pool.Keys(), "Keys")
 }
 
-func (r *keyedRig) wantTold(keys string) {
-	r.t.Helper()
+// WantTold takes the keys that OnError and OnLeak were given since it was last asked.
+func (r *Keyed) WantTold(keys string) {
+	r.T.Helper()
 	synctest.Wait()
-	r.locked(func() {
-		assert.Equal(r.t, keys, strings.Join(r.told, " "), "the keys of OnError and OnLeak")
+	r.Locked(func() {
+		assert.Equal(r.T, keys, strings.Join(r.told, " "), "the keys of OnError and OnLeak")
 		r.told = nil
 	})
 }
 
 // auditKeys runs just before the rig's own audit.
-func (r *keyedRig) auditKeys() {
-	r.heal()
+func (r *Keyed) auditKeys() {
+	r.Heal()
 	synctest.Wait()
-	r.endLoans()
-	for _, key := range r.pool.Keys() {
-		r.pool.Remove(key)
+	r.EndLoans()
+	for _, key := range r.Pool.Keys() {
+		r.Pool.Remove(key)
 	}
-	r.wantKeys("")
+	r.WantKeys("")
 
-	r.set(func(c *ThingPoolConfig) { c.MaxActive = 1 })
-	r.setMaxTotal(2)
-	if r.pool.Evict() == nil { // not closed
-		r.set(func(c *ThingPoolConfig) { c.WhenExhausted = ThingPoolFail })
-		for key, want := range []error{nil, nil, ErrThingPoolExhausted} {
-			_, err := r.track(r.pool.TryBorrow(context.Background(), string(rune('x'+key))))
-			assert.ErrorIs(r.t, err, want, "slots at the end")
+	r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive = 1 })
+	r.SetMaxTotal(2)
+	if r.Pool.Evict() == nil { // not closed
+		r.Set(func(c *thing.ThingPoolConfig) { c.WhenExhausted = thing.ThingPoolFail })
+		for key, want := range []error{nil, nil, thing.ErrThingPoolExhausted} {
+			_, err := r.Track(r.Pool.TryBorrow(context.Background(), string(rune('x'+key))))
+			assert.ErrorIs(r.T, err, want, "slots at the end")
 		}
-		r.endLoans()
+		r.EndLoans()
 	}
-	r.setMaxTotal(-1)
+	r.SetMaxTotal(-1)
 }

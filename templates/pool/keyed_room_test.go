@@ -8,19 +8,21 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // gatedKeys is a keyed pool whose destroys wait until open is called.
-func gatedKeys(edit func(*KeyedThingPoolConfig)) (p *KeyedThingPool, open func()) {
+func gatedKeys(edit func(*thing.KeyedThingPoolConfig)) (p *thing.KeyedThingPool, open func()) {
 	gate, open := context.WithCancel(context.Background())
-	return MustNewKeyedThingPool(KeyedThingPoolFactory{
-		Make:    func(context.Context, string) (*Thing, error) { return &Thing{}, nil },
-		Destroy: func(context.Context, *Thing) error { <-gate.Done(); return nil },
+	return thing.MustNewKeyedThingPool(thing.KeyedThingPoolFactory{
+		Make:    func(context.Context, string) (*thing.Thing, error) { return &thing.Thing{}, nil },
+		Destroy: func(context.Context, *thing.Thing) error { <-gate.Done(); return nil },
 	}, edit), open
 }
 
 // askKey starts a borrow that returns its object at once, and lets it come to rest.
-func askKey(ctx context.Context, p *KeyedThingPool, key string) <-chan error {
+func askKey(ctx context.Context, p *thing.KeyedThingPool, key string) <-chan error {
 	result := make(chan error, 1)
 	go func() {
 		lease, err := p.Borrow(ctx, key)
@@ -34,7 +36,7 @@ func askKey(ctx context.Context, p *KeyedThingPool, key string) <-chan error {
 func TestReturnPastAWaiterThatGaveUpServesAnotherKey(t *testing.T) {
 	for range 20 { // the waiter that gives up may reach the mutex before the return does
 		synctest.Test(t, func(t *testing.T) {
-			p, open := gatedKeys(func(c *KeyedThingPoolConfig) { c.MaxTotal = 1 })
+			p, open := gatedKeys(func(c *thing.KeyedThingPoolConfig) { c.MaxTotal = 1 })
 			open()
 			lease := p.Get("a")
 			ctx, giveUp := context.WithCancel(t.Context())
@@ -50,12 +52,12 @@ func TestReturnPastAWaiterThatGaveUpServesAnotherKey(t *testing.T) {
 
 func TestAddUnderALoweredMaxTotalKeepsMaxIdle(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p, open := gatedKeys(func(c *KeyedThingPoolConfig) {
-			c.PerKey.MaxIdle, c.PerKey.WhenExhausted, c.PerKey.BackgroundDestroys = 1, ThingPoolGrow, 1
+		p, open := gatedKeys(func(c *thing.KeyedThingPoolConfig) {
+			c.PerKey.MaxIdle, c.PerKey.WhenExhausted, c.PerKey.BackgroundDestroys = 1, thing.ThingPoolGrow, 1
 		})
 		require.NoError(t, p.Add(t.Context(), "a"))
 		require.NoError(t, p.Add(t.Context(), "b"))
-		require.NoError(t, p.Reconfigure(func(c *KeyedThingPoolConfig) { c.MaxTotal = 1 }))
+		require.NoError(t, p.Reconfigure(func(c *thing.KeyedThingPoolConfig) { c.MaxTotal = 1 }))
 		require.NoError(t, p.Add(t.Context(), "b"))
 		assert.LessOrEqual(t, p.KeyStats("b").Idle, 1)
 		open()
@@ -68,7 +70,7 @@ func TestAddUnderALoweredMaxTotalKeepsMaxIdle(t *testing.T) {
 
 func TestCloseEndsAWaitForRoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p, open := gatedKeys(func(c *KeyedThingPoolConfig) { c.MaxTotal, c.PerKey.BackgroundDestroys = 1, 1 })
+		p, open := gatedKeys(func(c *thing.KeyedThingPoolConfig) { c.MaxTotal, c.PerKey.BackgroundDestroys = 1, 1 })
 		defer open()
 		p.Get("a").Return()
 		result := askKey(t.Context(), p, "b")
@@ -76,13 +78,13 @@ func TestCloseEndsAWaitForRoom(t *testing.T) {
 		require.NoError(t, p.Close())
 		synctest.Wait()
 		require.Len(t, result, 1, "the borrower still waits")
-		assert.ErrorIs(t, <-result, ErrThingPoolClosed)
+		assert.ErrorIs(t, <-result, thing.ErrThingPoolClosed)
 	})
 }
 
 func TestWaitForRoomCountsOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p, open := gatedKeys(func(c *KeyedThingPoolConfig) {
+		p, open := gatedKeys(func(c *thing.KeyedThingPoolConfig) {
 			c.MaxTotal, c.PerKey.BackgroundDestroys, c.PerKey.BackgroundMakes = 1, 1, 1
 		})
 		p.Get("a").Return()
@@ -96,7 +98,7 @@ func TestWaitForRoomCountsOnce(t *testing.T) {
 
 func TestReturnPastMaxTotalServesTheWaiterOfAnotherKey(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p, open := gatedKeys(func(c *KeyedThingPoolConfig) { c.MaxTotal = 1 })
+		p, open := gatedKeys(func(c *thing.KeyedThingPoolConfig) { c.MaxTotal = 1 })
 		open()
 		held := p.Get("a")
 		result := askKey(t.Context(), p, "b")

@@ -11,11 +11,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // TestKeyedStorm is TestStorm on every key of one pool at once, with hooks that call any key.
 func TestKeyedStorm(t *testing.T) {
-	stormEachSeed(t, stormByRace[uint64](40, 200), func(seed uint64) {
+	EachSeed(t, ByRace[uint64](40, 200), func(seed uint64) {
 		synctest.Test(t, func(t *testing.T) { keyedStormRun(t, seed) })
 	})
 }
@@ -23,7 +25,7 @@ func TestKeyedStorm(t *testing.T) {
 // keyedStorm has a stormRig for each key, which checks MaxActive, Remove and each object's use.
 type keyedStorm struct {
 	t     *testing.T
-	pool  *KeyedThingPool
+	pool  *thing.KeyedThingPool
 	rigs  []*stormRig // by key, which is a number
 	grows bool
 
@@ -34,20 +36,20 @@ type keyedStorm struct {
 }
 
 func keyedStormRun(t *testing.T, seed uint64) {
-	d := stormSeeded(seed, 0)
-	s := &keyedStorm{t: t, grows: d.oneIn(4)}
-	evicts, slow, fail, reenter := d.oneIn(2), stormOneOf(d, 0, 2, 5, 20), stormOneOf(d, 0, 3, 10, 40), stormOneOf(d, 0, 10)
-	for i := range stormOneOf[uint64](d, 2, 3, 5, 20) {
+	d := Seeded(seed, 0)
+	s := &keyedStorm{t: t, grows: d.OneIn(4)}
+	evicts, slow, fail, reenter := d.OneIn(2), OneOf(d, 0, 2, 5, 20), OneOf(d, 0, 3, 10, 40), OneOf(d, 0, 10)
+	for i := range OneOf[uint64](d, 2, 3, 5, 20) {
 		r := &stormRig{t: t, seed: seed<<8 | i, grows: s.grows, evicts: evicts, slowEvery: slow, failEvery: fail, reenterEvery: reenter}
 		r.live.sum = &s.live
 		s.rigs = append(s.rigs, r)
 	}
-	config := KeyedThingPoolConfig{PerKey: stormConfig(d, stormTick)}
+	config := thing.KeyedThingPoolConfig{PerKey: RandomConfig(d, stormTick)}
 	s.drawMaxTotal(d, &config)
-	s.pool = MustNewKeyedThingPool(s.factory(seed), func(c *KeyedThingPoolConfig) { *c = config })
+	s.pool = thing.MustNewKeyedThingPool(s.factory(seed), func(c *thing.KeyedThingPoolConfig) { *c = config })
 	for i, r := range s.rigs {
 		r.peers = s.rigs
-		r.p.Store(oneKey{s.pool, strconv.Itoa(i)})
+		r.p.Store(OneKey{KeyedThingPool: s.pool, Key: strconv.Itoa(i)})
 	}
 	defer func() {
 		if t.Failed() {
@@ -56,11 +58,11 @@ func keyedStormRun(t *testing.T, seed uint64) {
 	}()
 
 	var clients sync.WaitGroup
-	reconfigures := d.oneIn(2)
-	for i := range stormOneOf(d, 2, 4, 8, 24) {
-		clients.Go(func() { s.client(stormSeeded(seed, 1+i), reconfigures) })
+	reconfigures := d.OneIn(2)
+	for i := range OneOf(d, 2, 4, 8, 24) {
+		clients.Go(func() { s.client(Seeded(seed, 1+i), reconfigures) })
 	}
-	if at := time.Duration(d(stormTicks)) * stormTick; d.oneIn(4) {
+	if at := time.Duration(d(stormTicks)) * stormTick; d.OneIn(4) {
 		clients.Go(func() {
 			time.Sleep(at)
 			s.shutdown()
@@ -80,40 +82,40 @@ func keyedStormRun(t *testing.T, seed uint64) {
 }
 
 // factory sends each call to the rig of its key.
-func (s *keyedStorm) factory(seed uint64) KeyedThingPoolFactory {
+func (s *keyedStorm) factory(seed uint64) thing.KeyedThingPoolFactory {
 	var owners sync.Map // *Thing to the factory that made it
-	plain := map[string]ThingPoolFactory{}
+	plain := map[string]thing.ThingPoolFactory{}
 	for i, r := range s.rigs {
-		plain[strconv.Itoa(i)] = r.factory(stormSeeded(seed, -1)) // the same hooks for all
+		plain[strconv.Itoa(i)] = r.factory(Seeded(seed, -1)) // the same hooks for all
 	}
-	route := func(hook func(ThingPoolFactory) func(context.Context, *Thing) error) func(context.Context, *Thing) error {
+	route := func(hook func(thing.ThingPoolFactory) func(context.Context, *thing.Thing) error) func(context.Context, *thing.Thing) error {
 		if hook(plain["0"]) == nil {
 			return nil
 		}
-		return func(ctx context.Context, v *Thing) error {
+		return func(ctx context.Context, v *thing.Thing) error {
 			owner, _ := owners.Load(v)
-			return hook(owner.(ThingPoolFactory))(ctx, v)
+			return hook(owner.(thing.ThingPoolFactory))(ctx, v)
 		}
 	}
-	destroy := route(func(f ThingPoolFactory) func(context.Context, *Thing) error { return f.Destroy })
-	return KeyedThingPoolFactory{
-		Make: func(ctx context.Context, key string) (*Thing, error) {
+	destroy := route(func(f thing.ThingPoolFactory) func(context.Context, *thing.Thing) error { return f.Destroy })
+	return thing.KeyedThingPoolFactory{
+		Make: func(ctx context.Context, key string) (*thing.Thing, error) {
 			s.checkMaxTotal(1)
 			v, err := plain[key].Make(ctx)
 			owners.Store(v, plain[key])
 			s.checkMaxTotal(0)
 			return v, err
 		},
-		Activate:  route(func(f ThingPoolFactory) func(context.Context, *Thing) error { return f.Activate }),
-		Validate:  route(func(f ThingPoolFactory) func(context.Context, *Thing) error { return f.Validate }),
-		Passivate: route(func(f ThingPoolFactory) func(context.Context, *Thing) error { return f.Passivate }),
-		Destroy: func(ctx context.Context, v *Thing) error {
+		Activate:  route(func(f thing.ThingPoolFactory) func(context.Context, *thing.Thing) error { return f.Activate }),
+		Validate:  route(func(f thing.ThingPoolFactory) func(context.Context, *thing.Thing) error { return f.Validate }),
+		Passivate: route(func(f thing.ThingPoolFactory) func(context.Context, *thing.Thing) error { return f.Passivate }),
+		Destroy: func(ctx context.Context, v *thing.Thing) error {
 			s.destroying.Add(1)
 			defer s.destroying.Add(-1)
 			return destroy(ctx, v)
 		},
 		OnError: func(key string, err error) { plain[key].OnError(err) },
-		OnLeak:  func(key string, leak ThingPoolLeak) { plain[key].OnLeak(leak) },
+		OnLeak:  func(key string, leak thing.ThingPoolLeak) { plain[key].OnLeak(leak) },
 	}
 }
 
@@ -126,8 +128,8 @@ func (s *keyedStorm) checkMaxTotal(coming int) {
 }
 
 // drawMaxTotal completes a config that may come into force.
-func (s *keyedStorm) drawMaxTotal(d stormDice, c *KeyedThingPoolConfig) {
-	c.MaxTotal = stormOneOf(d, 1, 2, 2, 3, 3, 5, 9, 0, -1)
+func (s *keyedStorm) drawMaxTotal(d Dice, c *thing.KeyedThingPoolConfig) {
+	c.MaxTotal = OneOf(d, 1, 2, 2, 3, 3, 5, 9, 0, -1)
 	s.allow(c.MaxTotal)
 	s.rigs[0].restrain(&c.PerKey)
 	if c.PerKey.BackgroundDestroys > 0 {
@@ -138,30 +140,30 @@ func (s *keyedStorm) drawMaxTotal(d stormDice, c *KeyedThingPoolConfig) {
 func (s *keyedStorm) allow(maxTotal int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.ceiling = max(s.ceiling, stormLimit(maxTotal))
+	s.ceiling = max(s.ceiling, Limit(maxTotal))
 	s.highest = max(s.highest, s.ceiling)
 }
 
-func (s *keyedStorm) client(d stormDice, reconfigures bool) {
-	for r := s.rigs[0]; !r.calm.Load(); r = stormOneOf(d, s.rigs...) {
+func (s *keyedStorm) client(d Dice, reconfigures bool) {
+	for r := s.rigs[0]; !r.calm.Load(); r = OneOf(d, s.rigs...) {
 		switch n := d(100); {
 		case n == 0:
 			r.apart(s.pool.Retire)
 		case n < 5 && reconfigures:
-			r.apart(func() { assert.NoError(s.t, s.pool.Reconfigure(func(c *KeyedThingPoolConfig) { s.edit(d, c) })) })
+			r.apart(func() { assert.NoError(s.t, s.pool.Reconfigure(func(c *thing.KeyedThingPoolConfig) { s.edit(d, c) })) })
 		default:
 			r.operate(d, false)
 		}
-		if d.oneIn(3) {
+		if d.OneIn(3) {
 			time.Sleep(stormTick)
 		}
 	}
 }
 
-func (s *keyedStorm) edit(d stormDice, c *KeyedThingPoolConfig) {
+func (s *keyedStorm) edit(d Dice, c *thing.KeyedThingPoolConfig) {
 	old := c.PerKey.MaxActive
-	stormEdit(d, stormTick, &c.PerKey)
-	if !s.grows && stormLimit(c.PerKey.MaxActive) < stormLimit(old) {
+	RandomEdit(d, stormTick, &c.PerKey)
+	if !s.grows && Limit(c.PerKey.MaxActive) < Limit(old) {
 		c.PerKey.MaxActive = old // a make may come long after its admission, so a lower cap could not be checked
 	}
 	s.drawMaxTotal(d, c)
@@ -180,18 +182,18 @@ func (s *keyedStorm) subside(clients *sync.WaitGroup) {
 	synctest.Wait()
 	if s.pool.Config().MaxTotal == 0 { // under which a borrow may rightly wait for ever
 		s.allow(1)
-		require.NoError(s.t, s.pool.Reconfigure(func(c *KeyedThingPoolConfig) { c.MaxTotal = 1 }))
+		require.NoError(s.t, s.pool.Reconfigure(func(c *thing.KeyedThingPoolConfig) { c.MaxTotal = 1 }))
 	}
 	s.rigs[0].subside(clients)
 }
 
 // checkWhileBlocked stops the world, and checks that the pool owes no key anything.
-func (s *keyedStorm) checkWhileBlocked() ThingPoolStats {
+func (s *keyedStorm) checkWhileBlocked() thing.ThingPoolStats {
 	synctest.Wait()
 	t, stats, keys, config := s.t, s.pool.Stats(), s.pool.Keys(), s.pool.Config()
 	live, destroying := int(s.live.Load()), int(s.destroying.Load())
 	s.mu.Lock()
-	s.ceiling = max(live, stormLimit(config.MaxTotal)) // a surplus may only shrink
+	s.ceiling = max(live, Limit(config.MaxTotal)) // a surplus may only shrink
 	assert.True(t, s.grows || stats.Peak <= s.highest, "Peak %d, under MaxTotal %d", stats.Peak, s.highest)
 	s.mu.Unlock()
 	assert.GreaterOrEqual(t, stats.Peak, int(stats.Made-stats.Destroyed-stats.Detached), "Peak")
@@ -206,7 +208,7 @@ func (s *keyedStorm) checkWhileBlocked() ThingPoolStats {
 		want.Borrowed, want.Made, want.MakeFailed = want.Borrowed+r.borrowed.Load(), want.Made+r.made.Load(), want.MakeFailed+r.makeFailed.Load()
 		want.Destroyed, want.Detached = want.Destroyed+r.destroyed.Load(), want.Detached+r.detached.Load()
 
-		assert.LessOrEqual(t, own.Idle, stormLimit(c.MaxIdle), "Idle of %s, against MaxIdle", key)
+		assert.LessOrEqual(t, own.Idle, Limit(c.MaxIdle), "Idle of %s, against MaxIdle", key)
 		assert.GreaterOrEqual(t, own.Active, int(r.held.Load()), "Active of %s, against the loans", key)
 		assert.LessOrEqual(t, own.Active+own.Idle, int(r.live.Load()), "Active and Idle of %s, against the live objects", key)
 		if r.live.Load() > 0 {
@@ -219,8 +221,8 @@ func (s *keyedStorm) checkWhileBlocked() ThingPoolStats {
 		assert.Nil(t, r.closedAt.Load(), "borrowers wait on a closed pool")
 		// Each destroy may be making room for this key.
 		busy := c.BackgroundMakes > 0 && int(r.making.Load())+destroying >= min(c.BackgroundMakes, own.Waiting)
-		if !busy && int(r.live.Load())+destroying < stormLimit(c.MaxActive) {
-			assert.GreaterOrEqual(t, live, stormLimit(config.MaxTotal), "live objects, while %s waits for a slot", key)
+		if !busy && int(r.live.Load())+destroying < Limit(c.MaxActive) {
+			assert.GreaterOrEqual(t, live, Limit(config.MaxTotal), "live objects, while %s waits for a slot", key)
 			assert.Zero(t, stats.Idle, "idle objects, while only MaxTotal holds up %s", key)
 		}
 	}
@@ -247,8 +249,8 @@ func (s *keyedStorm) checkCapacity(n int) {
 		return
 	}
 	s.allow(n)
-	require.NoError(s.t, s.pool.Reconfigure(func(c *KeyedThingPoolConfig) {
-		c.MaxTotal, c.PerKey.MaxActive, c.PerKey.WhenExhausted = n, -1, ThingPoolFail
+	require.NoError(s.t, s.pool.Reconfigure(func(c *thing.KeyedThingPoolConfig) {
+		c.MaxTotal, c.PerKey.MaxActive, c.PerKey.WhenExhausted = n, -1, thing.ThingPoolFail
 	}))
 	for i := range n {
 		r := s.rigs[i%len(s.rigs)]
@@ -257,5 +259,5 @@ func (s *keyedStorm) checkCapacity(n int) {
 		r.borrowed.Add(1)
 		defer lease.Return()
 	}
-	require.ErrorIs(s.t, s.pool.Do(context.Background(), "0", nil), ErrThingPoolExhausted)
+	require.ErrorIs(s.t, s.pool.Do(context.Background(), "0", nil), thing.ErrThingPoolExhausted)
 }

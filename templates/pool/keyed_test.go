@@ -14,11 +14,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 func TestKeyedConfig(t *testing.T) {
-	c := DefaultKeyedThingPoolConfig()
-	assert.Equal(t, KeyedThingPoolConfig{PerKey: DefaultThingPoolConfig(), MaxTotal: -1}, c)
+	c := thing.DefaultKeyedThingPoolConfig()
+	assert.Equal(t, thing.KeyedThingPoolConfig{PerKey: thing.DefaultThingPoolConfig(), MaxTotal: -1}, c)
 	require.NoError(t, c.Apply(map[string]any{"max_total": "12", "maxActive": 3.0}))
 	assert.Equal(t, []int{12, 3}, []int{c.MaxTotal, c.PerKey.MaxActive})
 
@@ -32,22 +34,22 @@ func TestKeyedConfig(t *testing.T) {
 }
 
 func TestKeyedRefusesABadConfigWhole(t *testing.T) {
-	bad := func(c *KeyedThingPoolConfig) { c.MaxTotal, c.PerKey.MaxWaiters = 1, -1 }
-	_, err := NewKeyedThingPool(KeyedThingPoolFactory{}, bad)
+	bad := func(c *thing.KeyedThingPoolConfig) { c.MaxTotal, c.PerKey.MaxWaiters = 1, -1 }
+	_, err := thing.NewKeyedThingPool(thing.KeyedThingPoolFactory{}, bad)
 	assert.ErrorContains(t, err, "MaxWaiters")
-	assert.Panics(t, func() { MustNewKeyedThingPool(KeyedThingPoolFactory{}, nil) })
+	assert.Panics(t, func() { thing.MustNewKeyedThingPool(thing.KeyedThingPoolFactory{}, nil) })
 
-	p := MustNewKeyedThingPool(KeyedThingPoolFactory{})
+	p := thing.MustNewKeyedThingPool(thing.KeyedThingPoolFactory{})
 	assert.ErrorContains(t, p.Reconfigure(bad), "MaxWaiters")
 	assert.ErrorContains(t, p.Reconfigure(nil), "nil")
-	assert.ErrorContains(t, p.Reconfigure(func(c *KeyedThingPoolConfig) { c.MaxTotal, c.PerKey.LIFO = 1, false }), "LIFO")
-	assert.Equal(t, DefaultKeyedThingPoolConfig(), p.Config())
+	assert.ErrorContains(t, p.Reconfigure(func(c *thing.KeyedThingPoolConfig) { c.MaxTotal, c.PerKey.LIFO = 1, false }), "LIFO")
+	assert.Equal(t, thing.DefaultKeyedThingPoolConfig(), p.Config())
 }
 
 func TestKeyedReconfigureLosesNoEdit(t *testing.T) {
-	p := MustNewKeyedThingPool(KeyedThingPoolFactory{})
-	require.NoError(t, p.Reconfigure(func(c *KeyedThingPoolConfig) {
-		require.NoError(t, p.Reconfigure(func(c *KeyedThingPoolConfig) { c.MaxTotal = 7 }))
+	p := thing.MustNewKeyedThingPool(thing.KeyedThingPoolFactory{})
+	require.NoError(t, p.Reconfigure(func(c *thing.KeyedThingPoolConfig) {
+		require.NoError(t, p.Reconfigure(func(c *thing.KeyedThingPoolConfig) { c.MaxTotal = 7 }))
 		c.PerKey.MaxIdle = 2
 	}))
 	assert.Equal(t, []int{7, 2}, []int{p.Config().MaxTotal, p.Config().PerKey.MaxIdle})
@@ -56,16 +58,16 @@ func TestKeyedReconfigureLosesNoEdit(t *testing.T) {
 func TestKeyedSlowHookDelaysNoOtherKey(t *testing.T) {
 	for _, hook := range []string{"make", "validate", "reset", "destroy", "OnError"} {
 		t.Run(hook, func(t *testing.T) {
-			withKeyedRig(t, 2, func(c *ThingPoolConfig) { c.TestOnBorrow = true }, func(t *testing.T, r *keyedRig) {
-				r.stall(hook)
-				r.once("destroy", fails)
-				r.spawn(func() {
-					_ = r.pool.Do(t.Context(), "slow", func(*Thing) error { return nil })
-					r.pool.Remove("slow")
-				}).wantBlocked()
+			RunKeyed(t, 2, func(c *thing.ThingPoolConfig) { c.TestOnBorrow = true }, func(t *testing.T, r *Keyed) {
+				r.Stall(hook)
+				r.Once("destroy", Fails)
+				r.Spawn(func() {
+					_ = r.Pool.Do(t.Context(), "slow", func(*thing.Thing) error { return nil })
+					r.Pool.Remove("slow")
+				}).WantBlocked()
 				for _, key := range []string{"a", "b", "a"} {
-					r.borrow(key).Return()
-					r.pool.Clear()
+					r.MustBorrow(key).Return()
+					r.Pool.Clear()
 				}
 			})
 		})
@@ -75,17 +77,17 @@ func TestKeyedSlowHookDelaysNoOtherKey(t *testing.T) {
 func TestKeyedHookMayCallThePoolWithAnyKey(t *testing.T) {
 	for _, hook := range []string{"make", "validate", "reset", "destroy"} {
 		t.Run(hook, func(t *testing.T) {
-			withKeyedRig(t, 3, func(c *ThingPoolConfig) { c.TestOnBorrow = true }, func(t *testing.T, r *keyedRig) {
+			RunKeyed(t, 3, func(c *thing.ThingPoolConfig) { c.TestOnBorrow = true }, func(t *testing.T, r *Keyed) {
 				called := 0
-				r.once(hook, does(func() {
+				r.Once(hook, Does(func() {
 					for _, key := range []string{"a", "b", "c", "d"} {
-						assert.NoError(t, r.pool.Do(t.Context(), key, func(*Thing) error { called++; return nil }))
-						assert.Contains(t, r.pool.Keys(), key)
+						assert.NoError(t, r.Pool.Do(t.Context(), key, func(*thing.Thing) error { called++; return nil }))
+						assert.Contains(t, r.Pool.Keys(), key)
 					}
-					r.pool.Remove("a")
+					r.Pool.Remove("a")
 				}))
-				r.borrow("a").Return()
-				r.pool.Clear()
+				r.MustBorrow("a").Return()
+				r.Pool.Clear()
 				assert.Equal(t, 4, called)
 			})
 		})
@@ -93,36 +95,36 @@ func TestKeyedHookMayCallThePoolWithAnyKey(t *testing.T) {
 }
 
 func TestKeyedForgetsAKeyThatHoldsNothing(t *testing.T) {
-	withKeyedRig(t, 1, defaults, func(t *testing.T, r *keyedRig) {
-		r.once("make", fails)
-		r.ask("failed").wantError(errScripted)
-		r.pool.Remove("unknown")
-		assert.Zero(t, r.pool.KeyStats("unknown"))
-		r.wantKeys("")
+	RunKeyed(t, 1, Defaults, func(t *testing.T, r *Keyed) {
+		r.Once("make", Fails)
+		r.Ask("failed").WantError(ErrScripted)
+		r.Pool.Remove("unknown")
+		assert.Zero(t, r.Pool.KeyStats("unknown"))
+		r.WantKeys("")
 
-		r.borrow("a").Return()
-		lease, b := r.borrow("a"), r.wait("b")
-		r.wantKeys("a b")
-		assert.Equal(t, ThingPoolStats{Active: 1, Peak: 1, Borrowed: 2, Made: 1}, r.pool.KeyStats("a"))
-		b.cancel()
-		r.wantKeys("a")
+		r.MustBorrow("a").Return()
+		lease, b := r.MustBorrow("a"), r.Wait("b")
+		r.WantKeys("a b")
+		assert.Equal(t, thing.ThingPoolStats{Active: 1, Peak: 1, Borrowed: 2, Made: 1}, r.Pool.KeyStats("a"))
+		b.Cancel()
+		r.WantKeys("a")
 		require.NoError(t, lease.Invalidate())
-		r.wantKeys("")
-		assert.Zero(t, r.pool.KeyStats("a"))
+		r.WantKeys("")
+		assert.Zero(t, r.Pool.KeyStats("a"))
 
-		r.borrow("a").Return()
-		assert.Equal(t, ThingPoolStats{Idle: 1, Peak: 1, Borrowed: 1, Made: 1}, r.pool.KeyStats("a"))
-		assert.Equal(t, ThingPoolStats{
+		r.MustBorrow("a").Return()
+		assert.Equal(t, thing.ThingPoolStats{Idle: 1, Peak: 1, Borrowed: 1, Made: 1}, r.Pool.KeyStats("a"))
+		assert.Equal(t, thing.ThingPoolStats{
 			Idle: 1, Peak: 1, Borrowed: 3, Made: 2, MakeFailed: 1, Destroyed: 1, DestroyedInvalidated: 1,
 			Waits: 1, Timeouts: 1, WaitBuckets: [14]uint64{1},
-		}, r.pool.Stats())
+		}, r.Pool.Stats())
 	})
 }
 
 func TestKeyedForgottenKeyIsCollected(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := MustNewKeyedThingPool(KeyedThingPoolFactory{}, func(c *KeyedThingPoolConfig) {
-			c.MaxTotal, c.PerKey.MaxWait, c.PerKey.LeakAfter, c.PerKey.TimeBetweenEvictionRuns = 1, time.Minute, year, year
+		p := thing.MustNewKeyedThingPool(thing.KeyedThingPoolFactory{}, func(c *thing.KeyedThingPoolConfig) {
+			c.MaxTotal, c.PerKey.MaxWait, c.PerKey.LeakAfter, c.PerKey.TimeBetweenEvictionRuns = 1, time.Minute, Year, Year
 		})
 		var keys []weak.Pointer[byte]
 		lease := p.Get("first")
@@ -135,7 +137,7 @@ func TestKeyedForgottenKeyIsCollected(t *testing.T) {
 			require.NoError(t, err)
 		}
 		require.NoError(t, lease.Invalidate())
-		pass(time.Hour) // the runtime may keep a stopped timer until it is due
+		Pass(time.Hour) // the runtime may keep a stopped timer until it is due
 		for range 3 {   // a sync.Pool lasts for two collections
 			runtime.GC()
 		}
@@ -147,16 +149,16 @@ func TestKeyedForgottenKeyIsCollected(t *testing.T) {
 }
 
 func TestKeyedForgottenKeyLeavesNoTimer(t *testing.T) {
-	withKeyedRig(t, 0, func(c *ThingPoolConfig) { c.MaxWait = year }, func(_ *testing.T, r *keyedRig) {
-		r.wait("a").cancel()
-		r.wantKeys("")
-		r.start(r.pool.Shutdown).wantError(nil)
+	RunKeyed(t, 0, func(c *thing.ThingPoolConfig) { c.MaxWait = Year }, func(_ *testing.T, r *Keyed) {
+		r.Wait("a").Cancel()
+		r.WantKeys("")
+		r.Start(r.Pool.Shutdown).WantError(nil)
 	})
 }
 
 func TestKeyedWarmLoansAllocateNothing(t *testing.T) {
 	for _, lifo := range []bool{true, false} {
-		p := MustNewKeyedThingPool(KeyedThingPoolFactory{}, func(c *KeyedThingPoolConfig) { c.MaxTotal, c.PerKey.LIFO = 3, lifo })
+		p := thing.MustNewKeyedThingPool(thing.KeyedThingPoolFactory{}, func(c *thing.KeyedThingPoolConfig) { c.MaxTotal, c.PerKey.LIFO = 3, lifo })
 		ctx, keys := t.Context(), strings.Fields("one two three")
 		loans := func() {
 			for _, key := range keys {
@@ -165,7 +167,7 @@ func TestKeyedWarmLoansAllocateNothing(t *testing.T) {
 				lease, _ = p.TryBorrow(ctx, key)
 				lease.Return()
 				p.Get(key).Return()
-				_ = p.Do(ctx, key, func(v *Thing) error { v.Data++; return nil })
+				_ = p.Do(ctx, key, func(v *thing.Thing) error { v.Data++; return nil })
 			}
 		}
 		loans()
@@ -175,153 +177,153 @@ func TestKeyedWarmLoansAllocateNothing(t *testing.T) {
 }
 
 func TestKeyedRemoveRetiresOneKey(t *testing.T) {
-	withKeyedRig(t, -1, sized(2), func(t *testing.T, r *keyedRig) {
-		old := r.borrow("a")
-		r.fill("a b")
-		r.pool.Remove("a")
-		r.wantCalls("destroy 2")
-		fresh := r.ask("a").wantObject(4)
-		waiter := r.wait("a") // the old loan still counts
-		r.pool.Remove("a")
-		waiter.wantBlocked()
+	RunKeyed(t, -1, Sized(2), func(t *testing.T, r *Keyed) {
+		old := r.MustBorrow("a")
+		r.Fill("a b")
+		r.Pool.Remove("a")
+		r.WantCalls("destroy 2")
+		fresh := r.Ask("a").WantObject(4)
+		waiter := r.Wait("a") // the old loan still counts
+		r.Pool.Remove("a")
+		waiter.WantBlocked()
 		old.Return()
-		waiter.wantObject(5).Return()
+		waiter.WantObject(5).Return()
 		fresh.Return()
-		r.wantCalls("make 4, destroy 1, make 5, destroy 4")
-		r.ask("a").wantObject(5)
-		r.ask("b").wantObject(3)
-		assert.EqualValues(t, 3, r.pool.Stats().DestroyedCleared)
+		r.WantCalls("make 4, destroy 1, make 5, destroy 4")
+		r.Ask("a").WantObject(5)
+		r.Ask("b").WantObject(3)
+		assert.EqualValues(t, 3, r.Pool.Stats().DestroyedCleared)
 	})
 }
 
 func TestKeyedRemoveFailsNoBorrowThatIsMaking(t *testing.T) {
 	for background := range 2 {
-		withKeyedRig(t, 1, func(c *ThingPoolConfig) { c.BackgroundMakes = background }, func(_ *testing.T, r *keyedRig) {
-			resume := r.stall("make")
-			a := r.wait("a")
-			r.pool.Remove("a")
+		RunKeyed(t, 1, func(c *thing.ThingPoolConfig) { c.BackgroundMakes = background }, func(_ *testing.T, r *Keyed) {
+			resume := r.Stall("make")
+			a := r.Wait("a")
+			r.Pool.Remove("a")
 			resume(nil)
-			a.wantObject(1 + background).Return()
-			r.wantCounts(0, background, 0)
+			a.WantObject(1 + background).Return()
+			r.WantCounts(0, background, 0)
 		})
 	}
 }
 
 func TestKeyedClearRetireAndEvictReachEveryKey(t *testing.T) {
-	withKeyedRig(t, -1, func(c *ThingPoolConfig) { c.MinEvictableIdleTime = time.Second }, func(t *testing.T, r *keyedRig) {
-		a, b := r.borrow("a"), r.borrow("b")
-		r.fill("b c")
-		r.pool.Clear()
+	RunKeyed(t, -1, func(c *thing.ThingPoolConfig) { c.MinEvictableIdleTime = time.Second }, func(t *testing.T, r *Keyed) {
+		a, b := r.MustBorrow("a"), r.MustBorrow("b")
+		r.Fill("b c")
+		r.Pool.Clear()
 		a.Return()
-		r.wantCounts(1, 1, 0)
-		r.pool.Retire()
+		r.WantCounts(1, 1, 0)
+		r.Pool.Retire()
 		b.Return()
-		r.wantKeys("")
+		r.WantKeys("")
 
-		require.NoError(t, r.pool.Evict())
-		r.fill("a b")
-		pass(2 * time.Second)
-		r.fill("c")
-		require.NoError(t, r.pool.Evict())
-		r.wantKeys("c")
+		require.NoError(t, r.Pool.Evict())
+		r.Fill("a b")
+		Pass(2 * time.Second)
+		r.Fill("c")
+		require.NoError(t, r.Pool.Evict())
+		r.WantKeys("c")
 	})
 }
 
 func TestKeyedMaintenanceKeepsMinIdleFromPrepareToRemove(t *testing.T) {
-	withKeyedRig(t, -1, func(c *ThingPoolConfig) {
+	RunKeyed(t, -1, func(c *thing.ThingPoolConfig) {
 		c.MinIdle, c.TimeBetweenEvictionRuns, c.MinEvictableIdleTime = 2, time.Second, time.Second
-	}, func(t *testing.T, r *keyedRig) {
-		require.NoError(t, r.pool.Prepare(t.Context(), "kept"))
-		r.fill("other")
-		pass(2 * time.Second)
-		r.wantKeys("kept")
-		assert.Equal(t, ThingPoolStats{Idle: 2, Peak: 2, Made: 4, Destroyed: 2, DestroyedEvicted: 2}, r.pool.KeyStats("kept"))
+	}, func(t *testing.T, r *Keyed) {
+		require.NoError(t, r.Pool.Prepare(t.Context(), "kept"))
+		r.Fill("other")
+		Pass(2 * time.Second)
+		r.WantKeys("kept")
+		assert.Equal(t, thing.ThingPoolStats{Idle: 2, Peak: 2, Made: 4, Destroyed: 2, DestroyedEvicted: 2}, r.Pool.KeyStats("kept"))
 
-		r.pool.Retire()
-		r.wantKeys("kept")
-		r.once("make", fails)
-		pass(2 * time.Second)
-		r.wantTold("kept")
-		r.wantCounts(0, 2, 0)
+		r.Pool.Retire()
+		r.WantKeys("kept")
+		r.Once("make", Fails)
+		Pass(2 * time.Second)
+		r.WantTold("kept")
+		r.WantCounts(0, 2, 0)
 
-		r.pool.Remove("kept")
-		pass(2 * time.Second)
-		r.wantKeys("")
+		r.Pool.Remove("kept")
+		Pass(2 * time.Second)
+		r.WantKeys("")
 	})
 }
 
 func TestKeyedMaintenanceOfOneKeyWaitsForNoOther(t *testing.T) {
-	withKeyedRig(t, -1, func(c *ThingPoolConfig) {
+	RunKeyed(t, -1, func(c *thing.ThingPoolConfig) {
 		c.TestWhileIdle, c.TimeBetweenEvictionRuns = true, time.Second
-	}, func(t *testing.T, r *keyedRig) {
-		r.fill("a b c")
-		r.stall("validate")
-		pass(3 * time.Second)
-		assert.Len(t, r.callsOf("validate"), 1+2*3)
+	}, func(t *testing.T, r *Keyed) {
+		r.Fill("a b c")
+		r.Stall("validate")
+		Pass(3 * time.Second)
+		assert.Len(t, r.CallsOf("validate"), 1+2*3)
 	})
 }
 
 func TestKeyedLeaksAreReportedWithTheirKey(t *testing.T) {
-	withKeyedRig(t, -1, func(c *ThingPoolConfig) { c.LeakAfter = time.Minute }, func(t *testing.T, r *keyedRig) {
-		r.fill("known")
-		r.get("new")
-		r.get("known")
-		r.get("returned").Return()
-		pass(time.Hour)
-		r.wantTold("new known")
-		for _, leak := range r.leaksSoFar() {
-			assert.Contains(t, leak.Stack, "(*keyedRig).get")
+	RunKeyed(t, -1, func(c *thing.ThingPoolConfig) { c.LeakAfter = time.Minute }, func(t *testing.T, r *Keyed) {
+		r.Fill("known")
+		r.TrackedGet("new")
+		r.TrackedGet("known")
+		r.TrackedGet("returned").Return()
+		Pass(time.Hour)
+		r.WantTold("new known")
+		for _, leak := range r.LeaksSoFar() {
+			assert.Contains(t, leak.Stack, "(*Keyed).TrackedGet")
 		}
 	})
 }
 
 func TestKeyedPanicOfDestroyIsReportedWithItsKey(t *testing.T) {
-	panicsOn := func(id int) act {
+	panicsOn := func(id int) Act {
 		return func(_ context.Context, got int) error {
 			if got == id {
-				panic(errScripted)
+				panic(ErrScripted)
 			}
 			return nil
 		}
 	}
 	for i, key := range []string{"a", "b"} {
-		withKeyedRig(t, -1, defaults, func(t *testing.T, r *keyedRig) {
-			r.fill("a b")
-			r.always("destroy", panicsOn(i+1))
-			require.NoError(t, r.pool.Shutdown(t.Context()))
-			r.wantTold(key)
+		RunKeyed(t, -1, Defaults, func(t *testing.T, r *Keyed) {
+			r.Fill("a b")
+			r.Always("destroy", panicsOn(i+1))
+			require.NoError(t, r.Pool.Shutdown(t.Context()))
+			r.WantTold(key)
 		})
 	}
-	withKeyedRig(t, 1, func(c *ThingPoolConfig) { c.BackgroundMakes = 1 }, func(_ *testing.T, r *keyedRig) {
-		r.fill("a")
-		r.always("destroy", panicsOn(1))
-		r.ask("b").wantObject(2)
-		r.wantTold("a")
+	RunKeyed(t, 1, func(c *thing.ThingPoolConfig) { c.BackgroundMakes = 1 }, func(_ *testing.T, r *Keyed) {
+		r.Fill("a")
+		r.Always("destroy", panicsOn(1))
+		r.Ask("b").WantObject(2)
+		r.WantTold("a")
 	})
 }
 
 func TestKeyedShutdownWaitsForEveryKey(t *testing.T) {
-	withKeyedRig(t, 3, sized(1), func(t *testing.T, r *keyedRig) {
-		a, b := r.borrow("a"), r.borrow("b")
-		r.fill("c")
-		require.NoError(t, r.pool.Prepare(t.Context(), "prepared"))
-		waiter := r.wait("a")
-		impatient, patient := r.start(r.pool.Shutdown), r.start(r.pool.Shutdown)
-		waiter.wantError(ErrThingPoolClosed)
-		r.wantCalls("destroy 3")
+	RunKeyed(t, 3, Sized(1), func(t *testing.T, r *Keyed) {
+		a, b := r.MustBorrow("a"), r.MustBorrow("b")
+		r.Fill("c")
+		require.NoError(t, r.Pool.Prepare(t.Context(), "prepared"))
+		waiter := r.Wait("a")
+		impatient, patient := r.Start(r.Pool.Shutdown), r.Start(r.Pool.Shutdown)
+		waiter.WantError(thing.ErrThingPoolClosed)
+		r.WantCalls("destroy 3")
 		for _, key := range []string{"a", "new"} {
-			r.ask(key).wantError(ErrThingPoolClosed)
-			assert.ErrorIs(t, r.pool.Add(t.Context(), key), ErrThingPoolClosed)
-			assert.ErrorIs(t, r.pool.Prepare(t.Context(), key), ErrThingPoolClosed)
+			r.Ask(key).WantError(thing.ErrThingPoolClosed)
+			assert.ErrorIs(t, r.Pool.Add(t.Context(), key), thing.ErrThingPoolClosed)
+			assert.ErrorIs(t, r.Pool.Prepare(t.Context(), key), thing.ErrThingPoolClosed)
 		}
-		r.wantKeys("a b")
+		r.WantKeys("a b")
 
-		impatient.cancel()
-		impatient.wantError(context.Canceled)
+		impatient.Cancel()
+		impatient.WantError(context.Canceled)
 		a.Return()
-		patient.wantBlocked()
+		patient.WantBlocked()
 		b.Return()
-		patient.wantError(nil)
-		r.wantKeys("")
+		patient.WantError(nil)
+		r.WantKeys("")
 	})
 }

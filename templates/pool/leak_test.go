@@ -10,93 +10,95 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // LeakAfter and OnLeak.
 
-func leakingAfterAMinute(c *ThingPoolConfig) { c.LeakAfter = time.Minute }
+func leakingAfterAMinute(c *thing.ThingPoolConfig) { c.LeakAfter = time.Minute }
 
 func TestEachOverdueLoanIsReportedOnceAndGoesOn(t *testing.T) {
-	withRig(t, leakingAfterAMinute, func(t *testing.T, r *rig) {
-		leases := r.borrowMany(2)
-		pass(30 * time.Second)
-		leases = append(leases, r.borrow())
-		pass(30*time.Second - 1)
-		assert.Empty(t, r.leaksSoFar())
-		pass(time.Second)
-		assert.Len(t, r.leaksSoFar(), 2)
-		pass(year)
-		require.Len(t, r.leaksSoFar(), 3)
-		for _, leak := range r.leaksSoFar() {
+	Run(t, leakingAfterAMinute, func(t *testing.T, r *Rig) {
+		leases := r.BorrowMany(2)
+		Pass(30 * time.Second)
+		leases = append(leases, r.MustBorrow())
+		Pass(30*time.Second - 1)
+		assert.Empty(t, r.LeaksSoFar())
+		Pass(time.Second)
+		assert.Len(t, r.LeaksSoFar(), 2)
+		Pass(Year)
+		require.Len(t, r.LeaksSoFar(), 3)
+		for _, leak := range r.LeaksSoFar() {
 			assert.InDelta(t, time.Minute, leak.Age, float64(time.Second))
 		}
 
-		r.wantCounts(3, 0, 0)
-		returnAll(leases)
-		r.wantCounts(0, 3, 0)
-		r.borrow()
-		pass(time.Hour)
-		assert.Len(t, r.leaksSoFar(), 4, "a new loan of the same object")
+		r.WantCounts(3, 0, 0)
+		ReturnAll(leases)
+		r.WantCounts(0, 3, 0)
+		r.MustBorrow()
+		Pass(time.Hour)
+		assert.Len(t, r.LeaksSoFar(), 4, "a new loan of the same object")
 	})
 }
 
 func TestLoanThatEndsInTimeIsNotReported(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, leakingAfterAMinute, "activate", "passivate")
+		r := New(t, leakingAfterAMinute, "activate", "passivate")
 		for range 3 {
-			leases := r.borrowMany(3)
-			pass(59 * time.Second)
+			leases := r.BorrowMany(3)
+			Pass(59 * time.Second)
 			leases[0].Return()
 			require.NoError(t, leases[1].Invalidate())
-			r.detach(leases[2])
+			r.Detach(leases[2])
 		}
-		pass(year)
-		assert.Empty(t, r.leaksSoFar())
+		Pass(Year)
+		assert.Empty(t, r.LeaksSoFar())
 	})
 }
 
 func TestWaitDoesNotCountTowardsALeak(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.LeakAfter = 0, time.Minute }, func(t *testing.T, r *rig) {
-		r.ask()
-		pass(time.Hour)
-		r.set(sized(1))
-		pass(59 * time.Second)
-		assert.Empty(t, r.leaksSoFar())
-		pass(2 * time.Second)
-		assert.Len(t, r.leaksSoFar(), 1)
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.LeakAfter = 0, time.Minute }, func(t *testing.T, r *Rig) {
+		r.Ask()
+		Pass(time.Hour)
+		r.Set(Sized(1))
+		Pass(59 * time.Second)
+		assert.Empty(t, r.LeaksSoFar())
+		Pass(2 * time.Second)
+		assert.Len(t, r.LeaksSoFar(), 1)
 	})
 }
 
-func leakThroughBorrow(p *ThingPool) func() {
+func leakThroughBorrow(p *thing.ThingPool) func() {
 	lease, _ := p.Borrow(context.Background())
 	return lease.Return
 }
 
-func leakThroughTryBorrow(p *ThingPool) func() {
+func leakThroughTryBorrow(p *thing.ThingPool) func() {
 	lease, _ := p.TryBorrow(context.Background())
 	return lease.Return
 }
 
-func leakThroughGet(p *ThingPool) func() { return p.Get().Return }
+func leakThroughGet(p *thing.ThingPool) func() { return p.Get().Return }
 
-func leakThroughDo(p *ThingPool) func() {
-	_ = p.Do(context.Background(), func(*Thing) error { pass(time.Hour); return nil })
+func leakThroughDo(p *thing.ThingPool) func() {
+	_ = p.Do(context.Background(), func(*thing.Thing) error { Pass(time.Hour); return nil })
 	return func() {}
 }
 
 func TestLeakStackBeginsAtTheBorrow(t *testing.T) {
-	for name, leak := range map[string]func(*ThingPool) func(){
+	for name, leak := range map[string]func(*thing.ThingPool) func(){
 		"Borrow": leakThroughBorrow, "TryBorrow": leakThroughTryBorrow, "Get": leakThroughGet, "Do": leakThroughDo,
 	} {
 		t.Run(name, func(t *testing.T) {
-			withRig(t, leakingAfterAMinute, func(t *testing.T, r *rig) {
+			Run(t, leakingAfterAMinute, func(t *testing.T, r *Rig) {
 				for range 2 { // a new object, and then an idle one
-					end := leak(r.lender.(*ThingPool))
-					pass(time.Hour)
+					end := leak(r.Lender.(*thing.ThingPool))
+					Pass(time.Hour)
 					end()
 				}
-				require.Len(t, r.leaksSoFar(), 2)
-				for _, leak := range r.leaksSoFar() {
+				require.Len(t, r.LeaksSoFar(), 2)
+				for _, leak := range r.LeaksSoFar() {
 					assert.Regexp(t, `^(\S+\(\*ThingPool\)\.[A-Z]\w+\n.*\n)+\S+\.leakThrough`+name+`\n\t.*leak_test\.go:\d+\n`, leak.Stack)
 					assert.Contains(t, leak.Stack, "TestLeakStackBeginsAtTheBorrow")
 				}
@@ -106,51 +108,51 @@ func TestLeakStackBeginsAtTheBorrow(t *testing.T) {
 }
 
 func TestLeakAfterFollowsReconfigure(t *testing.T) {
-	withRig(t, defaults, func(t *testing.T, r *rig) {
-		r.borrow() // began unwatched
-		r.set(func(c *ThingPoolConfig) { c.LeakAfter = year })
-		r.borrow()
-		pass(time.Hour)
-		r.set(leakingAfterAMinute)
-		pass(time.Second)
-		require.Len(t, r.leaksSoFar(), 1)
-		assert.Equal(t, time.Hour, r.leaksSoFar()[0].Age)
+	Run(t, Defaults, func(t *testing.T, r *Rig) {
+		r.MustBorrow() // began unwatched
+		r.Set(func(c *thing.ThingPoolConfig) { c.LeakAfter = Year })
+		r.MustBorrow()
+		Pass(time.Hour)
+		r.Set(leakingAfterAMinute)
+		Pass(time.Second)
+		require.Len(t, r.LeaksSoFar(), 1)
+		assert.Equal(t, time.Hour, r.LeaksSoFar()[0].Age)
 
-		r.borrow()
-		r.set(func(c *ThingPoolConfig) { c.LeakAfter = 0 })
-		pass(year)
-		assert.Len(t, r.leaksSoFar(), 1)
+		r.MustBorrow()
+		r.Set(func(c *thing.ThingPoolConfig) { c.LeakAfter = 0 })
+		Pass(Year)
+		assert.Len(t, r.LeaksSoFar(), 1)
 	})
 }
 
 func TestLeakThatHoldsUpShutdownIsReported(t *testing.T) {
-	withRig(t, leakingAfterAMinute, func(t *testing.T, r *rig) {
-		r.borrow()
-		shutdown := r.start(r.Shutdown)
-		pass(time.Hour)
-		assert.Len(t, r.leaksSoFar(), 1)
-		shutdown.wantBlocked()
+	Run(t, leakingAfterAMinute, func(t *testing.T, r *Rig) {
+		r.MustBorrow()
+		shutdown := r.Start(r.Shutdown)
+		Pass(time.Hour)
+		assert.Len(t, r.LeaksSoFar(), 1)
+		shutdown.WantBlocked()
 	})
 }
 
 func TestOnLeakThatPanicsOrHangsHidesNoOtherLeak(t *testing.T) {
-	withRig(t, leakingAfterAMinute, func(t *testing.T, r *rig) {
-		r.once("OnLeak", panics)
-		resume := r.stall("OnLeak")
-		leases := r.borrowMany(3)
-		pass(time.Hour)
-		assert.Len(t, r.leaksSoFar(), 2, "reports come one at a time")
-		r.wantReports(errScripted)
+	Run(t, leakingAfterAMinute, func(t *testing.T, r *Rig) {
+		r.Once("OnLeak", Panics)
+		resume := r.Stall("OnLeak")
+		leases := r.BorrowMany(3)
+		Pass(time.Hour)
+		assert.Len(t, r.LeaksSoFar(), 2, "reports come one at a time")
+		r.WantReports(ErrScripted)
 		resumeFirst := resume
-		resume = r.stall("OnLeak")
+		resume = r.Stall("OnLeak")
 		resumeFirst(nil)
-		assert.Len(t, r.leaksSoFar(), 3)
+		assert.Len(t, r.LeaksSoFar(), 3)
 
-		returnAll(leases)
-		shutdown := r.start(r.Shutdown)
-		shutdown.wantBlocked()
+		ReturnAll(leases)
+		shutdown := r.Start(r.Shutdown)
+		shutdown.WantBlocked()
 		resume(nil)
-		shutdown.wantError(nil)
+		shutdown.WantError(nil)
 	})
 }
 
@@ -158,14 +160,14 @@ func TestLeakGoesToOnErrorOrElseToTheLog(t *testing.T) {
 	var logged, reported strings.Builder
 	defer log.SetOutput(log.Writer())
 	log.SetOutput(&logged)
-	for out, f := range map[*strings.Builder]ThingPoolFactory{
+	for out, f := range map[*strings.Builder]thing.ThingPoolFactory{
 		&logged:   {},
 		&reported: {OnError: func(err error) { reported.WriteString(err.Error()) }},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			p := MustNewThingPool(f, leakingAfterAMinute)
+			p := thing.MustNewThingPool(f, leakingAfterAMinute)
 			lease := p.Get()
-			pass(time.Hour)
+			Pass(time.Hour)
 			lease.Return()
 			assert.NoError(t, p.Shutdown(t.Context()))
 			assert.Contains(t, out.String(), "TestLeakGoesToOnErrorOrElseToTheLog")

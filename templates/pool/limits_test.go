@@ -8,122 +8,124 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // MaxActive, MaxIdle, WhenExhausted, MaxWait and MaxWaiters.
 
 func TestMaxActiveCountsIdleObjectsToo(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxActive = 3 }, func(t *testing.T, r *rig) {
-		r.borrow()
-		r.fill(2)
-		assert.ErrorIs(t, r.Add(t.Context()), ErrThingPoolExhausted)
-		r.wantCalls("")
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive = 3 }, func(t *testing.T, r *Rig) {
+		r.MustBorrow()
+		r.Fill(2)
+		assert.ErrorIs(t, r.Add(t.Context()), thing.ErrThingPoolExhausted)
+		r.WantCalls("")
 	})
 }
 
 func TestMaxActiveZeroIsAlwaysExhausted(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxActive = 0 }, func(t *testing.T, r *rig) {
-		r.ask().wantBlocked()
-		assert.ErrorIs(t, r.tryBorrowError(), ErrThingPoolExhausted)
-		assert.ErrorIs(t, r.Add(t.Context()), ErrThingPoolExhausted)
-		r.wantCalls("")
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive = 0 }, func(t *testing.T, r *Rig) {
+		r.Ask().WantBlocked()
+		assert.ErrorIs(t, r.TryBorrowError(), thing.ErrThingPoolExhausted)
+		assert.ErrorIs(t, r.Add(t.Context()), thing.ErrThingPoolExhausted)
+		r.WantCalls("")
 	})
 }
 
 func TestNegativeLimitsAreNoLimits(t *testing.T) {
 	for _, limit := range []int{-1, -7, math.MaxInt} {
-		withRig(t, sized(limit), func(_ *testing.T, r *rig) {
-			returnAll(r.borrowMany(50))
-			r.wantCounts(0, 50, 0)
+		Run(t, Sized(limit), func(_ *testing.T, r *Rig) {
+			ReturnAll(r.BorrowMany(50))
+			r.WantCounts(0, 50, 0)
 		})
 	}
 }
 
 func TestMaxIdleStaysEightWhenMaxActiveIsRaised(t *testing.T) {
-	inBothOrders(t, func(c *ThingPoolConfig) { c.MaxActive = 10 }, func(t *testing.T, r *rig) {
-		returnAll(r.borrowMany(10))
-		assert.Equal(t, []string{"destroy 9", "destroy 10"}, r.callsOf("destroy"), "the objects that came in, not older ones")
+	InBothOrders(t, func(c *thing.ThingPoolConfig) { c.MaxActive = 10 }, func(t *testing.T, r *Rig) {
+		ReturnAll(r.BorrowMany(10))
+		assert.Equal(t, []string{"destroy 9", "destroy 10"}, r.CallsOf("destroy"), "the objects that came in, not older ones")
 		assert.EqualValues(t, 2, r.Stats().DestroyedSurplus)
 	})
 }
 
 func TestMaxIdleZeroKeepsNothing(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxIdle = 0 }, func(t *testing.T, r *rig) {
-		r.borrow().Return()
-		r.wantCalls("make 1, activate 1, passivate 1, destroy 1")
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxIdle = 0 }, func(t *testing.T, r *Rig) {
+		r.MustBorrow().Return()
+		r.WantCalls("make 1, activate 1, passivate 1, destroy 1")
 		require.NoError(t, r.Add(t.Context()))
-		r.wantCalls("make 2, passivate 2, destroy 2")
+		r.WantCalls("make 2, passivate 2, destroy 2")
 	})
 }
 
 func TestFailGivesAnErrorThatNamesMaxActive(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.WhenExhausted = 2, ThingPoolFail }, func(t *testing.T, r *rig) {
-		r.borrowMany(2)
-		err := r.borrowError()
-		assert.ErrorIs(t, err, ErrThingPoolExhausted)
-		assert.NotErrorIs(t, err, ErrThingPoolTimeout)
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.WhenExhausted = 2, thing.ThingPoolFail }, func(t *testing.T, r *Rig) {
+		r.BorrowMany(2)
+		err := r.BorrowError()
+		assert.ErrorIs(t, err, thing.ErrThingPoolExhausted)
+		assert.NotErrorIs(t, err, thing.ErrThingPoolTimeout)
 		assert.ErrorContains(t, err, "MaxActive 2")
 
-		r.set(func(c *ThingPoolConfig) { c.MaxActive = 1 })
-		assert.ErrorContains(t, r.borrowError(), "MaxActive 1")
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive = 1 })
+		assert.ErrorContains(t, r.BorrowError(), "MaxActive 1")
 	})
 }
 
 func TestGrowMakesPastMaxActiveAndKeepsUpToMaxIdle(t *testing.T) {
-	inBothOrders(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxIdle, c.WhenExhausted = 1, 4, ThingPoolGrow }, func(t *testing.T, r *rig) {
-		leases := r.borrowMany(4)
-		assert.NoError(t, r.tryBorrowError())
+	InBothOrders(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxIdle, c.WhenExhausted = 1, 4, thing.ThingPoolGrow }, func(t *testing.T, r *Rig) {
+		leases := r.BorrowMany(4)
+		assert.NoError(t, r.TryBorrowError())
 		assert.NoError(t, r.Add(t.Context()))
-		returnAll(leases)
-		r.wantCounts(1, 4, 0)
+		ReturnAll(leases)
+		r.WantCounts(1, 4, 0)
 	})
 }
 
 func TestMaxWaitEndsAWaitOnTime(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 0, time.Minute }, func(t *testing.T, r *rig) {
-		var waiters []*pending
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxWait = 0, time.Minute }, func(t *testing.T, r *Rig) {
+		var waiters []*Pending
 		for range 3 {
-			waiters = append(waiters, r.ask())
-			pass(time.Second)
+			waiters = append(waiters, r.Ask())
+			Pass(time.Second)
 		}
-		pass(time.Hour)
+		Pass(time.Hour)
 		for _, w := range waiters {
-			w.wantError(ErrThingPoolTimeout)
-			w.wantError(ErrThingPoolExhausted)
-			assert.Equal(t, time.Minute, w.took)
+			w.WantError(thing.ErrThingPoolTimeout)
+			w.WantError(thing.ErrThingPoolExhausted)
+			assert.Equal(t, time.Minute, w.Took)
 		}
 	})
 }
 
 func TestMaxWaitZeroOrNegativeWaitsForEver(t *testing.T) {
 	for _, maxWait := range []time.Duration{0, -1, -time.Hour} {
-		withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 0, maxWait }, func(_ *testing.T, r *rig) {
-			waiter := r.ask()
-			pass(year)
-			waiter.wantBlocked()
+		Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxWait = 0, maxWait }, func(_ *testing.T, r *Rig) {
+			waiter := r.Ask()
+			Pass(Year)
+			waiter.WantBlocked()
 		})
 	}
 }
 
 func TestMaxWaitersRefusesALongerQueue(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxWaiters = 1, 2 }, func(t *testing.T, r *rig) {
-		lease := r.borrow()
-		waiters := r.queue(2)
-		refused := r.ask()
-		refused.wantError(ErrThingPoolExhausted)
-		assert.NotErrorIs(t, refused.err, ErrThingPoolTimeout)
-		assert.ErrorContains(t, refused.err, "MaxActive 1")
-		assert.ErrorContains(t, refused.err, "MaxWaiters 2")
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxWaiters = 1, 2 }, func(t *testing.T, r *Rig) {
+		lease := r.MustBorrow()
+		waiters := r.Queue(2)
+		refused := r.Ask()
+		refused.WantError(thing.ErrThingPoolExhausted)
+		assert.NotErrorIs(t, refused.Err, thing.ErrThingPoolTimeout)
+		assert.ErrorContains(t, refused.Err, "MaxActive 1")
+		assert.ErrorContains(t, refused.Err, "MaxWaiters 2")
 		assert.EqualValues(t, 2, r.Stats().Waits)
 
-		waiters[1].cancel()
-		waiters[1].wantError(context.Canceled)
-		r.queue(1)
+		waiters[1].Cancel()
+		waiters[1].WantError(context.Canceled)
+		r.Queue(1)
 		lease.Return()
-		r.queue(1)
-		r.ask().wantError(ErrThingPoolExhausted)
+		r.Queue(1)
+		r.Ask().WantError(thing.ErrThingPoolExhausted)
 
-		r.set(func(c *ThingPoolConfig) { c.MaxWaiters = 1 })
-		r.wantCounts(1, 0, 2) // lowering it sends nobody away
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxWaiters = 1 })
+		r.WantCounts(1, 0, 2) // lowering it sends nobody away
 	})
 }

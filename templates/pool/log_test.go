@@ -13,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // logBook holds what package log is given during one test.
@@ -49,30 +51,30 @@ func (b *logBook) take() []string {
 	return entries
 }
 
-func withoutOnError(f ThingPoolFactory, edit func(*ThingPoolConfig)) lender {
+func withoutOnError(f thing.ThingPoolFactory, edit func(*thing.ThingPoolConfig)) Lender {
 	f.OnError = nil
-	return openPlain(f, edit)
+	return OpenPlain(f, edit)
 }
 
 func TestPanicInThePoolsOwnGoroutineGoesToTheLogWithoutOnError(t *testing.T) {
-	for _, op := range operations {
-		for hook := range strings.FieldsSeq(op.hooks) {
-			t.Run(op.name+"/"+hook, func(t *testing.T) {
+	for _, op := range Operations {
+		for hook := range strings.FieldsSeq(op.Hooks) {
+			t.Run(op.Name+"/"+hook, func(t *testing.T) {
 				synctest.Test(t, func(t *testing.T) {
 					book := captureLog(t)
-					r := newRigOn(t, withoutOnError, testingAtEveryChance)
-					r.fill(op.idle)
-					r.once(hook, panics)
+					r := NewOn(t, withoutOnError, TestingAtEveryChance)
+					r.Fill(op.Idle)
+					r.Once(hook, Panics)
 
-					require.True(t, op.begin(r).ended())
+					require.True(t, op.Begin(r).Ended())
 
 					entries := book.take()
-					if !op.background {
+					if !op.Background {
 						assert.Empty(t, entries, "the caller has the panic")
 						return
 					}
 					require.Len(t, entries, 1)
-					assert.Regexp(t, `ThingPool: panic: the script failed this hook\ngoroutine (?s:.*)pool\.panics\(`, entries[0])
+					assert.Regexp(t, `ThingPool: panic: the script failed this hook\ngoroutine (?s:.*)pool\.Panics\(`, entries[0])
 				})
 			})
 		}
@@ -80,35 +82,35 @@ func TestPanicInThePoolsOwnGoroutineGoesToTheLogWithoutOnError(t *testing.T) {
 }
 
 // toppingUp has maintenance call make once a second, for as long as that fails.
-func toppingUp(c *ThingPoolConfig) { c.MinIdle, c.TimeBetweenEvictionRuns = 1, time.Second }
+func toppingUp(c *thing.ThingPoolConfig) { c.MinIdle, c.TimeBetweenEvictionRuns = 1, time.Second }
 
 func TestEveryCrashThatNobodyElseHearsGoesToTheLog(t *testing.T) {
-	panicking := func(context.Context) (*Thing, error) { panic("of make") }
+	panicking := func(context.Context) (*thing.Thing, error) { panic("of make") }
 	for name, tc := range map[string]struct {
-		factory ThingPoolFactory
+		factory thing.ThingPoolFactory
 		want    []string
 	}{
 		"Goexit": {
-			ThingPoolFactory{Make: func(context.Context) (*Thing, error) { runtime.Goexit(); return nil, nil }},
+			thing.ThingPoolFactory{Make: func(context.Context) (*thing.Thing, error) { runtime.Goexit(); return nil, nil }},
 			[]string{"runtime.Goexit"},
 		},
 		"a panic that matches Discard": {
-			ThingPoolFactory{Make: func(context.Context) (*Thing, error) { panic(ErrThingPoolDiscard) }},
+			thing.ThingPoolFactory{Make: func(context.Context) (*thing.Thing, error) { panic(thing.ErrThingPoolDiscard) }},
 			[]string{"panic: ThingPool: discard"},
 		},
 		"OnError panics too": {
-			ThingPoolFactory{Make: panicking, OnError: func(error) { panic("of OnError") }},
+			thing.ThingPoolFactory{Make: panicking, OnError: func(error) { panic("of OnError") }},
 			[]string{"panic: of make", "panic: of OnError"},
 		},
-		"OnError hears it": {ThingPoolFactory{Make: panicking, OnError: func(error) {}}, nil},
+		"OnError hears it": {thing.ThingPoolFactory{Make: panicking, OnError: func(error) {}}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				book := captureLog(t)
-				p := MustNewThingPool(tc.factory, toppingUp)
+				p := thing.MustNewThingPool(tc.factory, toppingUp)
 				defer p.Close()
 
-				pass(time.Second)
+				Pass(time.Second)
 
 				entries := book.take()
 				require.Len(t, entries, len(tc.want))
@@ -123,18 +125,18 @@ func TestEveryCrashThatNobodyElseHearsGoesToTheLog(t *testing.T) {
 func TestPanicThatRepeatsDoesNotFloodTheLogOrHideAnother(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		book := captureLog(t)
-		r := newRigOn(t, withoutOnError, toppingUp)
+		r := NewOn(t, withoutOnError, toppingUp)
 
-		r.always("make", panics)
-		pass(2000 * time.Second)
+		r.Always("make", Panics)
+		Pass(2000 * time.Second)
 		entries := book.take()
 		require.Len(t, entries, 4, "the first, 10th, 100th and 1,000th")
 		assert.Contains(t, entries[3], "(1000 times in this place)")
 
-		r.heal()
+		r.Heal()
 		attempt := 0
-		r.always("make", does(func() { attempt++; panic(fmt.Sprint("attempt ", attempt)) }))
-		pass(99 * time.Second)
+		r.Always("make", Does(func() { attempt++; panic(fmt.Sprint("attempt ", attempt)) }))
+		Pass(99 * time.Second)
 		entries = book.take()
 		require.Len(t, entries, 4, "three texts, and the 10th")
 		assert.Contains(t, entries[0], "panic: attempt 1\n")
@@ -156,11 +158,11 @@ func descend(path int) {
 func TestOnePanicIsOneSeriesByWhateverPathItIsReached(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		book := captureLog(t)
-		r := newRigOn(t, withoutOnError, toppingUp)
+		r := NewOn(t, withoutOnError, toppingUp)
 		path := 0
-		r.always("make", does(func() { path++; descend(path) }))
+		r.Always("make", Does(func() { path++; descend(path) }))
 
-		pass(500 * time.Second)
+		Pass(500 * time.Second)
 
 		assert.Len(t, book.take(), 3, "the first, 10th and 100th")
 	})
@@ -169,12 +171,12 @@ func TestOnePanicIsOneSeriesByWhateverPathItIsReached(t *testing.T) {
 func TestFaultsOfTheRuntimeInTwoPlacesAreTwoSeries(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		book := captureLog(t)
-		r := newRigOn(t, withoutOnError, toppingUp)
-		var nobody *Thing
-		r.times(3, "make", does(func() { nobody.ID++ }))
-		r.times(3, "make", does(func() { nobody.Data++ }))
+		r := NewOn(t, withoutOnError, toppingUp)
+		var nobody *thing.Thing
+		r.Times(3, "make", Does(func() { nobody.ID++ }))
+		r.Times(3, "make", Does(func() { nobody.Data++ }))
 
-		pass(time.Minute)
+		Pass(time.Minute)
 
 		assert.Len(t, book.take(), 2)
 	})
@@ -183,11 +185,11 @@ func TestFaultsOfTheRuntimeInTwoPlacesAreTwoSeries(t *testing.T) {
 func TestPanicOfDestroyDoesNotHideThatOfTheHookBeforeIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		book := captureLog(t)
-		r := newRigOn(t, withoutOnError, toppingUp)
-		r.once("passivate", does(func() { panic("of passivate") }))
-		r.once("destroy", does(func() { panic("of destroy") }))
+		r := NewOn(t, withoutOnError, toppingUp)
+		r.Once("passivate", Does(func() { panic("of passivate") }))
+		r.Once("destroy", Does(func() { panic("of destroy") }))
 
-		pass(time.Second)
+		Pass(time.Second)
 
 		entries := book.take()
 		require.Len(t, entries, 2)
@@ -199,12 +201,12 @@ func TestPanicOfDestroyDoesNotHideThatOfTheHookBeforeIt(t *testing.T) {
 func TestPanicThatComesBackAfterAQuietHourIsLoggedAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		book := captureLog(t)
-		r := newRigOn(t, withoutOnError, toppingUp)
+		r := NewOn(t, withoutOnError, toppingUp)
 
 		for range 2 {
-			r.times(5, "make", panics)
+			r.Times(5, "make", Panics)
 			r.Clear()
-			pass(time.Hour + time.Minute)
+			Pass(time.Hour + time.Minute)
 			assert.Len(t, book.take(), 1)
 		}
 	})
@@ -213,7 +215,7 @@ func TestPanicThatComesBackAfterAQuietHourIsLoggedAgain(t *testing.T) {
 func TestKeysShareOneLog(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		book := captureLog(t)
-		p := MustNewKeyedThingPool(KeyedThingPoolFactory{Destroy: func(context.Context, *Thing) error { panic("of destroy") }})
+		p := thing.MustNewKeyedThingPool(thing.KeyedThingPoolFactory{Destroy: func(context.Context, *thing.Thing) error { panic("of destroy") }})
 		for key := range 500 {
 			require.NoError(t, p.Add(t.Context(), fmt.Sprint(key)))
 		}

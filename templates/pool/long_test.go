@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// stormEachSeed runs a randomised test with the seeds from 1 to quick, or a
+// EachSeed runs a randomised test with the seeds from 1 to quick, or a
 // quarter of them under -short. POOLGEN_SOAK gives it fresh seeds for a duration
 // instead. POOLGEN_SEED gives it one seed: once, or for the whole of a soak.
-func stormEachSeed(t *testing.T, quick uint64, test func(seed uint64)) {
+func EachSeed(t *testing.T, quick uint64, test func(seed uint64)) {
 	t.Helper()
 	if testing.Short() {
 		quick = (quick + 3) / 4
@@ -52,22 +52,24 @@ func stormEachSeed(t *testing.T, quick uint64, test func(seed uint64)) {
 	t.Logf("%d runs passed", runs)
 }
 
-// stormByRace chooses an amount of work: less under the race detector, which slows it down.
-func stormByRace[T any](with, without T) T {
+// ByRace chooses an amount of work: less under the race detector, which slows it down.
+func ByRace[T any](with, without T) T {
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		return with
 	}
 	return without
 }
 
-// stormDice gives a number from 0 to n-1.
-type stormDice func(n int) int
+// Dice gives a number from 0 to n-1.
+type Dice func(n int) int
 
-// stormSeeded returns one of a seed's independent streams, for one goroutine at a time.
-func stormSeeded(seed uint64, stream int) stormDice {
+// Seeded returns one of a seed's independent streams, for one goroutine at a time.
+func Seeded(seed uint64, stream int) Dice {
 	return rand.New(rand.NewPCG(seed, uint64(stream))).IntN
 }
 
-func (d stormDice) oneIn(n int) bool { return d(n) == n-1 }
+// OneIn is true once in n throws, on average.
+func (d Dice) OneIn(n int) bool { return d(n) == n-1 }
 
-func stormOneOf[T any](d stormDice, values ...T) T { return values[d(len(values))] }
+// OneOf draws one of the values.
+func OneOf[T any](d Dice, values ...T) T { return values[d(len(values))] }

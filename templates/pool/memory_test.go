@@ -14,6 +14,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // raceDetectorIsOn matters because sync.Pool then drops a part of what it is given.
@@ -23,35 +25,35 @@ func raceDetectorIsOn() bool {
 }
 
 func TestWarmLoansAllocateNothing(t *testing.T) {
-	hook := func(context.Context, *Thing) error { return nil }
-	allHooks := ThingPoolFactory{Activate: hook, Validate: hook, Passivate: hook}
+	hook := func(context.Context, *thing.Thing) error { return nil }
+	allHooks := thing.ThingPoolFactory{Activate: hook, Validate: hook, Passivate: hook}
 	for name, tc := range map[string]struct {
-		factory ThingPoolFactory
-		edit    func(*ThingPoolConfig)
+		factory thing.ThingPoolFactory
+		edit    func(*thing.ThingPoolConfig)
 	}{
-		"defaults": {ThingPoolFactory{}, defaults},
-		"FIFO":     {ThingPoolFactory{}, func(c *ThingPoolConfig) { c.LIFO = false }},
-		"hooks":    {allHooks, func(c *ThingPoolConfig) { c.TestOnBorrow, c.TestOnReturn = true, true }},
-		"ages":     {allHooks, func(c *ThingPoolConfig) { c.MaxLifetime, c.TestAfterIdle = year, 1 }},
-		"limits":   {ThingPoolFactory{}, func(c *ThingPoolConfig) { c.MaxWait, c.MaxWaiters, c.BackgroundMakes = year, 1, 1 }},
+		"defaults": {thing.ThingPoolFactory{}, Defaults},
+		"FIFO":     {thing.ThingPoolFactory{}, func(c *thing.ThingPoolConfig) { c.LIFO = false }},
+		"hooks":    {allHooks, func(c *thing.ThingPoolConfig) { c.TestOnBorrow, c.TestOnReturn = true, true }},
+		"ages":     {allHooks, func(c *thing.ThingPoolConfig) { c.MaxLifetime, c.TestAfterIdle = Year, 1 }},
+		"limits":   {thing.ThingPoolFactory{}, func(c *thing.ThingPoolConfig) { c.MaxWait, c.MaxWaiters, c.BackgroundMakes = Year, 1, 1 }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			ctx := t.Context()
-			p := MustNewThingPool(tc.factory, sized(300), tc.edit)
+			p := thing.MustNewThingPool(tc.factory, Sized(300), tc.edit)
 			defer p.Close()
-			leases := make([]ThingPoolLease, 300)
+			leases := make([]thing.ThingPoolLease, 300)
 			burst := func(n int) func() {
 				return func() {
 					for i := range n {
 						leases[i] = p.Get()
 					}
-					returnAll(leases[:n])
+					ReturnAll(leases[:n])
 				}
 			}
 			loans := map[string]func(){
 				"Borrow":       func() { lease, _ := p.Borrow(ctx); lease.Return() },
 				"TryBorrow":    func() { lease, _ := p.TryBorrow(ctx); lease.Return() },
-				"Do":           func() { _ = p.Do(ctx, func(v *Thing) error { v.Data++; return nil }) },
+				"Do":           func() { _ = p.Do(ctx, func(v *thing.Thing) error { v.Data++; return nil }) },
 				"Stats":        func() { p.Stats() },
 				"Get":          burst(1),
 				"burst of 8":   burst(8),
@@ -70,7 +72,7 @@ func TestWarmLoansAllocateNothing(t *testing.T) {
 }
 
 func TestRefusalAllocatesNothing(t *testing.T) {
-	p := MustNewThingPool(ThingPoolFactory{}, sized(0))
+	p := thing.MustNewThingPool(thing.ThingPoolFactory{}, Sized(0))
 	assert.Zero(t, testing.AllocsPerRun(100, func() { _, _ = p.TryBorrow(t.Context()) })) //poolgen:ignore the borrow fails
 }
 
@@ -80,7 +82,7 @@ func TestWarmWaitsAllocateNothing(t *testing.T) {
 	}
 	for _, maxWait := range []time.Duration{0, time.Hour} {
 		synctest.Test(t, func(t *testing.T) {
-			p := MustNewThingPool(ThingPoolFactory{}, func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, maxWait })
+			p := thing.MustNewThingPool(thing.ThingPoolFactory{}, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, maxWait })
 			ctx := t.Context()
 			lease := p.Get()
 			go func() {
@@ -110,7 +112,7 @@ func TestMemoryDoesNotFollowTheLimits(t *testing.T) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		for range 20 {
-			p := MustNewThingPool(ThingPoolFactory{}, sized(limit), func(c *ThingPoolConfig) {
+			p := thing.MustNewThingPool(thing.ThingPoolFactory{}, Sized(limit), func(c *thing.ThingPoolConfig) {
 				c.MaxWaiters, c.BackgroundMakes, c.NumTestsPerEvictionRun = limit, limit, limit
 			})
 			p.Get().Return()
@@ -124,12 +126,12 @@ func TestMemoryDoesNotFollowTheLimits(t *testing.T) {
 
 func TestPoolKeepsNoObjectThatHasLeftIt(t *testing.T) {
 	for _, lifo := range []bool{true, false} {
-		var objects []weak.Pointer[Thing]
-		p := MustNewThingPool(ThingPoolFactory{Make: func(context.Context) (*Thing, error) {
-			v := &Thing{}
+		var objects []weak.Pointer[thing.Thing]
+		p := thing.MustNewThingPool(thing.ThingPoolFactory{Make: func(context.Context) (*thing.Thing, error) {
+			v := &thing.Thing{}
 			objects = append(objects, weak.Make(v))
 			return v, nil
-		}}, sized(200), func(c *ThingPoolConfig) { c.LIFO = lifo })
+		}}, Sized(200), func(c *thing.ThingPoolConfig) { c.LIFO = lifo })
 		for range 200 {
 			require.NoError(t, p.Add(t.Context()))
 		}
@@ -140,7 +142,7 @@ func TestPoolKeepsNoObjectThatHasLeftIt(t *testing.T) {
 		p.Clear()
 
 		runtime.GC()
-		assert.Empty(t, slices.DeleteFunc(objects, func(v weak.Pointer[Thing]) bool { return v.Value() == nil }))
+		assert.Empty(t, slices.DeleteFunc(objects, func(v weak.Pointer[thing.Thing]) bool { return v.Value() == nil }))
 		runtime.KeepAlive(p)
 	}
 }

@@ -3,6 +3,8 @@ package pool
 import (
 	"slices"
 	"time"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // modelMake is a make that has begun.
@@ -23,7 +25,7 @@ func (m *modelPool) beginMake() modelMake {
 func (m *modelPool) startMakes() {
 	for m.awaited < len(m.waiters) && len(m.makes) < m.BackgroundMakes && m.admits(m.waiters[m.awaited].action, 0) {
 		begun := m.beginMake()
-		begun.grows = m.waiters[m.awaited].action == ThingPoolGrow
+		begun.grows = m.waiters[m.awaited].action == thing.ThingPoolGrow
 		m.makes = append(m.makes, begun)
 		m.total++
 		m.awaited++

@@ -3,6 +3,8 @@ package pool
 import (
 	"slices"
 	"time"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // modelBorrower is a call of Borrow, TryBorrow, Get or Do.
@@ -10,7 +12,7 @@ type modelBorrower struct {
 	caller   int
 	method   string
 	use      modelFault // what the function given to Do does
-	action   ThingPoolAction
+	action   thing.ThingPoolAction
 	deadline time.Duration
 
 	waits     int
@@ -26,9 +28,9 @@ func (m *modelPool) borrow(b modelBorrower) {
 	b.action, b.deadline = m.WhenExhausted, m.after(m.MaxWait)
 	switch {
 	case b.method == "Get":
-		b.action = ThingPoolGrow
-	case b.method == "TryBorrow" && b.action == ThingPoolBlock:
-		b.action = ThingPoolFail
+		b.action = thing.ThingPoolGrow
+	case b.method == "TryBorrow" && b.action == thing.ThingPoolBlock:
+		b.action = thing.ThingPoolFail
 	}
 	m.becomeBorrower(b)
 	m.seek(b, false)
@@ -46,7 +48,7 @@ func (m *modelPool) seek(b modelBorrower, hasTurn bool) {
 	if hasTurn {
 		ahead = 0
 	}
-	overtakes := b.action == ThingPoolGrow && len(m.waiters) > 0 && m.waiters[len(m.waiters)-1].action != ThingPoolGrow
+	overtakes := b.action == thing.ThingPoolGrow && len(m.waiters) > 0 && m.waiters[len(m.waiters)-1].action != thing.ThingPoolGrow
 	background := m.BackgroundMakes > 0 && (b.method == "Borrow" || b.method == "Do") && !overtakes
 	switch {
 	case m.cancelled:
@@ -58,7 +60,7 @@ func (m *modelPool) seek(b modelBorrower, hasTurn bool) {
 	case !background && m.admits(b.action, ahead):
 		m.total++
 		m.makeFor(b)
-	case b.action == ThingPoolFail && (!background || m.total-len(m.makes)+ahead >= stormLimit(m.MaxActive)),
+	case b.action == thing.ThingPoolFail && (!background || m.total-len(m.makes)+ahead >= Limit(m.MaxActive)),
 		m.MaxWaiters > 0 && ahead >= m.MaxWaiters:
 		m.finish(b.caller, modelResult{Error: "exhausted"})
 	default:
@@ -134,7 +136,7 @@ func (m *modelPool) serve() {
 		case m.BackgroundMakes == 0 && m.admits(b.action, 0):
 			m.total++
 			m.grant(modelObject{}, true)
-		case b.action == ThingPoolFail && len(m.makes) == 0:
+		case b.action == thing.ThingPoolFail && len(m.makes) == 0:
 			m.dismiss(0, modelResult{Error: "exhausted"})
 		default:
 			return

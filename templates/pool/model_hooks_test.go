@@ -3,6 +3,8 @@ package pool
 import (
 	"slices"
 	"time"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // modelTrace is all that one step is seen to do.
@@ -12,7 +14,7 @@ type modelTrace struct {
 	Reported []int // to OnError: the numbers of the hook calls that failed, or 0 for an error with none
 	Leaks    []time.Duration
 	Doomed   []int // objects whose destroy has begun in the background
-	Stats    ThingPoolStats
+	Stats    thing.ThingPoolStats
 	deaths   int // hook calls that did not return
 }
 

@@ -1,6 +1,10 @@
 package pool
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/poolgen/poolgen/tests/thing"
+)
 
 func (m *modelPool) add() modelResult {
 	switch {
@@ -22,8 +26,8 @@ func (m *modelPool) addOne() (fault modelFault, refused bool) {
 }
 
 func (m *modelPool) topUp() (fault modelFault, anyRefused bool) {
-	for range min(m.MinIdle-len(m.idle), stormLimit(m.MaxActive)-m.total) {
-		if fault.failed() || m.died || len(m.idle) >= stormLimit(m.MaxIdle) || !m.admits(ThingPoolFail, len(m.waiters)) {
+	for range min(m.MinIdle-len(m.idle), Limit(m.MaxActive)-m.total) {
+		if fault.failed() || m.died || len(m.idle) >= Limit(m.MaxIdle) || !m.admits(thing.ThingPoolFail, len(m.waiters)) {
 			break
 		}
 		var refused bool
@@ -37,7 +41,7 @@ func (m *modelPool) prepare() modelResult {
 	if m.closed {
 		return modelResult{Error: "closed"}
 	}
-	if fault, refused := m.topUp(); fault.failed() || refused || m.MinIdle > stormLimit(m.MaxIdle) {
+	if fault, refused := m.topUp(); fault.failed() || refused || m.MinIdle > Limit(m.MaxIdle) {
 		return modelResult{Error: "failed"}
 	}
 	return modelResult{}

@@ -3,17 +3,19 @@ package pool
 import (
 	"slices"
 	"time"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // modelPool is the pool's contract as plain sequential code. A call runs to its
 // end, and then the waiters that it served run, one at a time, in order of arrival.
 // Where the contract is silent, as on much of BackgroundMakes, it records the engine's choice.
 type modelPool struct {
-	ThingPoolConfig
+	thing.ThingPoolConfig
 	modelHooks
 	now   time.Duration
 	steps int
-	stats ThingPoolStats // the totals
+	stats thing.ThingPoolStats // the totals
 
 	total   int           // slots taken
 	idle    []modelObject // oldest first
@@ -73,13 +75,13 @@ func (m *modelPool) predict(caller int, step func(*modelPool)) modelTrace {
 }
 
 // admits reports whether a caller may take a slot, once the waiters that are ahead of it have theirs.
-func (m *modelPool) admits(action ThingPoolAction, ahead int) bool {
-	return action == ThingPoolGrow || m.total+max(ahead-len(m.makes), 0) < stormLimit(m.MaxActive)
+func (m *modelPool) admits(action thing.ThingPoolAction, ahead int) bool {
+	return action == thing.ThingPoolGrow || m.total+max(ahead-len(m.makes), 0) < Limit(m.MaxActive)
 }
 
 func (m *modelPool) freeSlot() {
 	m.total--
-	m.surplus = m.surplus && m.total > stormLimit(m.MaxActive)
+	m.surplus = m.surplus && m.total > Limit(m.MaxActive)
 }
 
 func (m *modelPool) expired(o modelObject) bool {
@@ -91,7 +93,7 @@ func (m *modelPool) idleTooLong(o modelObject) bool {
 }
 
 func (m *modelPool) hasSurplus() bool {
-	return m.surplus && m.total-len(m.doomed) > stormLimit(m.MaxActive)
+	return m.surplus && m.total-len(m.doomed) > Limit(m.MaxActive)
 }
 
 // make fills a slot that is already taken, or frees it.
@@ -172,7 +174,7 @@ func (m *modelPool) takeIn(o modelObject, validate bool) bool {
 		m.drop(o, &m.stats.DestroyedSurplus)
 	case len(m.waiters) > 0:
 		m.grant(o, false)
-	case len(m.idle) >= stormLimit(m.MaxIdle):
+	case len(m.idle) >= Limit(m.MaxIdle):
 		m.drop(o, &m.stats.DestroyedSurplus)
 	default:
 		m.idle = append(m.idle, o)
@@ -246,7 +248,7 @@ func (m *modelPool) close() modelResult {
 	return m.clear()
 }
 
-func (m *modelPool) reconfigure(c ThingPoolConfig) modelResult {
+func (m *modelPool) reconfigure(c thing.ThingPoolConfig) modelResult {
 	old := m.ThingPoolConfig
 	m.ThingPoolConfig = c
 	if c.MaxActive != old.MaxActive || c.MaxIdle != old.MaxIdle {
@@ -258,8 +260,8 @@ func (m *modelPool) reconfigure(c ThingPoolConfig) modelResult {
 	if c.TimeBetweenEvictionRuns > 0 || c.TestAfterIdle > 0 || c.MaxLifetime > 0 || c.MaxIdleTime > 0 {
 		m.beginAges()
 	}
-	m.surplus = (m.surplus || stormLimit(c.MaxActive) < stormLimit(old.MaxActive)) && m.total > stormLimit(c.MaxActive)
-	for len(m.idle) > 0 && (m.hasSurplus() || len(m.idle) > stormLimit(c.MaxIdle)) {
+	m.surplus = (m.surplus || Limit(c.MaxActive) < Limit(old.MaxActive)) && m.total > Limit(c.MaxActive)
+	for len(m.idle) > 0 && (m.hasSurplus() || len(m.idle) > Limit(c.MaxIdle)) {
 		m.dropNext(m.takeIdle(false), &m.stats.DestroyedSurplus)
 	}
 	return modelResult{}

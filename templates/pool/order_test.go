@@ -9,14 +9,16 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // orderCheck holds a pool to the order of a plain slice.
 type orderCheck struct {
 	t    *testing.T
-	p    *ThingPool
+	p    *thing.ThingPool
 	idle []int // oldest first
-	held []ThingPoolLease
+	held []thing.ThingPoolLease
 	made int
 }
 
@@ -26,12 +28,12 @@ func forEachShape(t *testing.T, n, maxIdle int, test func(*orderCheck)) {
 		for _, hooks := range []bool{false, true} {
 			t.Run(fmt.Sprintf("%d/maxIdle=%d/lifo=%t/hooks=%t", n, maxIdle, lifo, hooks), func(t *testing.T) {
 				o := &orderCheck{t: t}
-				f := ThingPoolFactory{Make: func(context.Context) (*Thing, error) { o.made++; return &Thing{ID: o.made}, nil }}
+				f := thing.ThingPoolFactory{Make: func(context.Context) (*thing.Thing, error) { o.made++; return &thing.Thing{ID: o.made}, nil }}
 				if hooks {
-					f.Activate = func(context.Context, *Thing) error { return nil }
+					f.Activate = func(context.Context, *thing.Thing) error { return nil }
 					f.Passivate = f.Activate
 				}
-				o.p = MustNewThingPool(f, func(c *ThingPoolConfig) { c.MaxActive, c.MaxIdle, c.LIFO = n, maxIdle, lifo })
+				o.p = thing.MustNewThingPool(f, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxIdle, c.LIFO = n, maxIdle, lifo })
 				test(o)
 			})
 		}
@@ -103,7 +105,7 @@ func TestLendingOrderIsExactForMixedBursts(t *testing.T) {
 					o.borrow(burst(n - len(o.held)))
 					o.giveBack(burst(len(o.held)), random.IntN)
 					if random.IntN(20) == 0 { // these visit the idle objects, and must leave them in order
-						require.NoError(o.t, o.p.Reconfigure(defaults))
+						require.NoError(o.t, o.p.Reconfigure(Defaults))
 					} else if random.IntN(50) == 0 {
 						require.NoError(o.t, o.p.Evict())
 					}
@@ -115,7 +117,7 @@ func TestLendingOrderIsExactForMixedBursts(t *testing.T) {
 }
 
 func TestFIFOIsExactAfterContention(t *testing.T) {
-	p := MustNewThingPool(ThingPoolFactory{}, sized(20), func(c *ThingPoolConfig) { c.LIFO = false })
+	p := thing.MustNewThingPool(thing.ThingPoolFactory{}, Sized(20), func(c *thing.ThingPoolConfig) { c.LIFO = false })
 	var clients sync.WaitGroup
 	for range 4 {
 		clients.Go(func() {
@@ -126,7 +128,7 @@ func TestFIFOIsExactAfterContention(t *testing.T) {
 	}
 	clients.Wait()
 
-	leases := make([]ThingPoolLease, 20)
+	leases := make([]thing.ThingPoolLease, 20)
 	for i := range leases {
 		leases[i] = p.Get()
 		leases[i].Value().ID = i

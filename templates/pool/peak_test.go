@@ -9,38 +9,38 @@ import (
 )
 
 func TestPeakIsTheMostObjectsThatExistedThoughNobodyLooked(t *testing.T) {
-	inBothOrders(t, sized(4), func(t *testing.T, r *rig) {
+	InBothOrders(t, Sized(4), func(t *testing.T, r *Rig) {
 		assert.Zero(t, r.Stats().Peak)
-		r.fill(3)
+		r.Fill(3)
 		r.Clear()
-		returnAll(r.borrowMany(2))
+		ReturnAll(r.BorrowMany(2))
 		assert.Equal(t, 3, r.Stats().Peak, "idle objects count")
-		returnAll(append(r.borrowMany(4), r.get(), r.get()))
+		ReturnAll(append(r.BorrowMany(4), r.TrackedGet(), r.TrackedGet()))
 		require.NoError(t, r.Close())
 		assert.Equal(t, 6, r.Stats().Peak, "and so do those past MaxActive")
 	})
 }
 
 func TestPeakCountsNoObjectThatIsGoneOrWasNeverMade(t *testing.T) {
-	withRig(t, defaults, func(t *testing.T, r *rig) {
-		r.detach(r.borrow())
-		require.NoError(t, r.borrow().Invalidate())
-		r.fill(1)
-		r.once("activate", fails)
-		r.borrow()
-		r.once("make", fails)
-		require.Error(t, r.borrowError())
+	Run(t, Defaults, func(t *testing.T, r *Rig) {
+		r.Detach(r.MustBorrow())
+		require.NoError(t, r.MustBorrow().Invalidate())
+		r.Fill(1)
+		r.Once("activate", Fails)
+		r.MustBorrow()
+		r.Once("make", Fails)
+		require.Error(t, r.BorrowError())
 		assert.Equal(t, 1, r.Stats().Peak)
 	})
 }
 
 func TestPeakCountsAnObjectUntilItsDestroyEnds(t *testing.T) {
-	withRig(t, destroyingInBackground(8, 1), func(t *testing.T, r *rig) {
-		r.fill(2)
-		r.always("destroy", r.takes(time.Minute))
+	Run(t, DestroyingInBackground(8, 1), func(t *testing.T, r *Rig) {
+		r.Fill(2)
+		r.Always("destroy", r.Takes(time.Minute))
 		r.Clear()
-		r.fill(1)
-		pass(time.Hour)
+		r.Fill(1)
+		Pass(time.Hour)
 		assert.Equal(t, 3, r.Stats().Peak)
 	})
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // modelOperations lists what a run may do next, and how often. Each draws its details from r.dice.
@@ -15,10 +17,10 @@ var modelOperations = []struct {
 }{
 	{"Borrow", 40, func(r *modelRun) { r.borrow("Borrow") }},
 	{"Return", 40, (*modelRun).giveBack},
-	{"let time pass", 24, func(r *modelRun) { r.repeat(stormOneOf(r.dice, 1, 1, 2, 5), r.passTick) }},
+	{"let time pass", 24, func(r *modelRun) { r.repeat(OneOf(r.dice, 1, 1, 2, 5), r.passTick) }},
 	{"finish a make", 20, (*modelRun).finishMake},
 	{"finish a destroy", 16, (*modelRun).finishDestroy},
-	{"Reconfigure", 14, func(r *modelRun) { r.reconfigure(func(c *ThingPoolConfig) { stormEdit(r.dice, r.tick, c) }) }},
+	{"Reconfigure", 14, func(r *modelRun) { r.reconfigure(func(c *thing.ThingPoolConfig) { RandomEdit(r.dice, r.tick, c) }) }},
 	{"Evict", 10, (*modelRun).evict},
 	{"Add", 8, (*modelRun).add},
 	{"Do", 8, func(r *modelRun) { r.borrow("Do") }},
@@ -56,8 +58,8 @@ func (r *modelRun) simply(actual func(), predicted func(*modelPool) modelResult)
 
 func (r *modelRun) borrow(method string) {
 	r.callers++
-	b := modelBorrower{caller: r.callers, method: method, cancelled: r.dice.oneIn(40)}
-	b.use = modelFault{Kind: stormOneOf(r.dice, "", "", "", "error", "discard", "panic", "goexit"), number: -1}
+	b := modelBorrower{caller: r.callers, method: method, cancelled: r.dice.OneIn(40)}
+	b.use = modelFault{Kind: OneOf(r.dice, "", "", "", "error", "discard", "panic", "goexit"), number: -1}
 	r.take(modelStep{caller: b.caller, makeAtOnce: method == "Get"},
 		func() { r.pool.start(b.caller, func(ctx context.Context) modelResult { return r.pool.borrow(ctx, b) }) },
 		func(m *modelPool) { m.borrow(b) })
@@ -65,8 +67,8 @@ func (r *modelRun) borrow(method string) {
 
 // holder draws a caller that has a loan, or now and then any caller, whose lease may be stale or zero.
 func (r *modelRun) holder() int {
-	if loans := r.model.loans; len(loans) > 0 && !r.dice.oneIn(12) {
-		return loans[stormOneOf(r.dice, 0, len(loans)-1, r.dice(len(loans)))].caller
+	if loans := r.model.loans; len(loans) > 0 && !r.dice.OneIn(12) {
+		return loans[OneOf(r.dice, 0, len(loans)-1, r.dice(len(loans)))].caller
 	}
 	return r.dice(1 + r.callers)
 }
@@ -111,22 +113,22 @@ func (r *modelRun) close() {
 	r.call(modelStep{}, func(context.Context) modelResult { return modelResultOf(r.pool.Close()) }, (*modelPool).close)
 }
 
-func (r *modelRun) reconfigure(edit func(*ThingPoolConfig)) {
+func (r *modelRun) reconfigure(edit func(*thing.ThingPoolConfig)) {
 	config := r.model.ThingPoolConfig
 	edit(&config)
 	modelUntie(&config, r.tick)
 	config.BackgroundDestroys = r.model.BackgroundDestroys // by which the subject knows where a destroy runs
 	predicted := func(m *modelPool) modelResult { return m.reconfigure(config) }
-	if r.dice.oneIn(20) {
-		stormOneOf(r.dice,
+	if r.dice.OneIn(20) {
+		OneOf(r.dice,
 			func() { config.LIFO = !config.LIFO },
-			func() { config.WhenExhausted = ThingPoolGrow + 1 },
+			func() { config.WhenExhausted = thing.ThingPoolGrow + 1 },
 			func() { config.HookTimeout = -1 },
 		)()
 		predicted = func(*modelPool) modelResult { return modelResult{Error: "failed"} }
 	}
 	r.call(modelStep{}, func(context.Context) modelResult {
-		return modelResultOf(r.pool.Reconfigure(func(c *ThingPoolConfig) { *c = config }))
+		return modelResultOf(r.pool.Reconfigure(func(c *thing.ThingPoolConfig) { *c = config }))
 	}, predicted)
 	require.Equal(r.t, r.model.ThingPoolConfig, r.pool.Config())
 }
@@ -135,7 +137,7 @@ func (r *modelRun) cancel() {
 	if len(r.model.waiters) == 0 {
 		return
 	}
-	caller := stormOneOf(r.dice, r.model.waiters...).caller
+	caller := OneOf(r.dice, r.model.waiters...).caller
 	r.take(modelStep{}, func() { r.pool.locked(func() { r.pool.cancels[caller]() }) }, func(m *modelPool) {
 		m.giveUp("cancelled", func(b modelBorrower) bool { return b.caller == caller })
 	})
@@ -172,12 +174,12 @@ func (r *modelRun) passTick() {
 
 // burst lends enough objects to make the store grow, and takes most of them back.
 func (r *modelRun) burst() {
-	r.reconfigure(func(c *ThingPoolConfig) {
-		c.MaxActive, c.MaxIdle = stormOneOf(r.dice, -1, 200), stormOneOf(r.dice, -1, 200, 130)
+	r.reconfigure(func(c *thing.ThingPoolConfig) {
+		c.MaxActive, c.MaxIdle = OneOf(r.dice, -1, 200), OneOf(r.dice, -1, 200, 130)
 	})
 	n := 130 + r.dice(30)
 	for range 1 + r.dice(2) {
-		r.repeat(n, func() { r.borrow(stormOneOf(r.dice, "TryBorrow", "Get")) })
+		r.repeat(n, func() { r.borrow(OneOf(r.dice, "TryBorrow", "Get")) })
 		r.repeat(n+r.dice(20), r.giveBack)
 	}
 }

@@ -10,12 +10,14 @@ import (
 	"sync"
 	"testing/synctest"
 	"time"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // modelSubject is a real pool, held to the model's schedule: a waiter that has been
 // served stops at its first hook until its turn, and a background make until it is told.
 type modelSubject struct {
-	*ThingPool
+	*thing.ThingPool
 	began     time.Time
 	abandoned chan struct{} // closed to let every goroutine go
 
@@ -29,7 +31,7 @@ type modelSubject struct {
 	makes      []chan struct{}
 	destroys   map[int]chan struct{} // in the background, by object
 	atOnce     bool                  // the next destroy is Invalidate's
-	leases     map[int]ThingPoolLease
+	leases     map[int]thing.ThingPoolLease
 	cancels    map[int]context.CancelFunc
 }
 
@@ -40,24 +42,24 @@ type modelError int
 
 func (e modelError) Error() string { return fmt.Sprintf("hook call %d failed", int(e)) }
 
-func modelNewSubject(config ThingPoolConfig, faults []modelFault, absent []string) *modelSubject {
+func modelNewSubject(config thing.ThingPoolConfig, faults []modelFault, absent []string) *modelSubject {
 	s := &modelSubject{
 		began: time.Now(), abandoned: make(chan struct{}), script: modelScript{faults: faults},
-		destroys: map[int]chan struct{}{}, stopped: map[int]chan struct{}{}, leases: map[int]ThingPoolLease{}, cancels: map[int]context.CancelFunc{},
+		destroys: map[int]chan struct{}{}, stopped: map[int]chan struct{}{}, leases: map[int]thing.ThingPoolLease{}, cancels: map[int]context.CancelFunc{},
 	}
-	hook := func(name string) func(context.Context, *Thing) error {
+	hook := func(name string) func(context.Context, *thing.Thing) error {
 		if slices.Contains(absent, name) {
 			return nil
 		}
-		return func(ctx context.Context, v *Thing) error { return s.hook(ctx, name, v.ID).strike() }
+		return func(ctx context.Context, v *thing.Thing) error { return s.hook(ctx, name, v.ID).strike() }
 	}
-	s.ThingPool = MustNewThingPool(ThingPoolFactory{
+	s.ThingPool = thing.MustNewThingPool(thing.ThingPoolFactory{
 		Make: s.make, Activate: hook("activate"), Validate: hook("validate"), Passivate: hook("passivate"), Destroy: hook("destroy"),
 		OnError: func(err error) {
 			s.locked(func() { s.trace.Reported = append(s.trace.Reported, modelResultOf(err).Cause) })
 		},
-		OnLeak: func(leak ThingPoolLeak) { s.locked(func() { s.trace.Leaks = append(s.trace.Leaks, leak.Age) }) },
-	}, func(c *ThingPoolConfig) { *c = config })
+		OnLeak: func(leak thing.ThingPoolLeak) { s.locked(func() { s.trace.Leaks = append(s.trace.Leaks, leak.Age) }) },
+	}, func(c *thing.ThingPoolConfig) { *c = config })
 	return s
 }
 
@@ -67,11 +69,11 @@ func (s *modelSubject) locked(f func()) {
 	f()
 }
 
-func (s *modelSubject) make(ctx context.Context) (*Thing, error) {
+func (s *modelSubject) make(ctx context.Context) (*thing.Thing, error) {
 	if fault := s.hook(ctx, "make", 0); fault.failed() {
 		return nil, fault.strike()
 	}
-	v := &Thing{}
+	v := &thing.Thing{}
 	v.OnReset = func() { v.ResetError = s.hook(context.Background(), "reset", v.ID).strike() }
 	s.locked(func() {
 		s.made++
@@ -144,7 +146,7 @@ func (f modelFault) strike() error {
 	case "error":
 		return modelError(f.number)
 	case "discard":
-		return errors.Join(modelError(f.number), ErrThingPoolDiscard)
+		return errors.Join(modelError(f.number), thing.ErrThingPoolDiscard)
 	case "panic":
 		panic("a scripted panic")
 	case "goexit":
@@ -175,7 +177,7 @@ func (s *modelSubject) borrow(ctx context.Context, b modelBorrower) (result mode
 	if b.cancelled {
 		cancel()
 	}
-	var lease ThingPoolLease
+	var lease thing.ThingPoolLease
 	var err error
 	switch b.method {
 	case "Borrow":
@@ -186,7 +188,7 @@ func (s *modelSubject) borrow(ctx context.Context, b modelBorrower) (result mode
 		lease = s.Get()
 	case "Do":
 		object := 0
-		result = modelResultOf(s.Do(ctx, func(v *Thing) error {
+		result = modelResultOf(s.Do(ctx, func(v *thing.Thing) error {
 			s.awaitTurn(b.caller, false)
 			object = v.ID
 			return b.use.strike()
@@ -201,7 +203,7 @@ func (s *modelSubject) borrow(ctx context.Context, b modelBorrower) (result mode
 	return result
 }
 
-func (s *modelSubject) lease(caller int) (lease ThingPoolLease) {
+func (s *modelSubject) lease(caller int) (lease thing.ThingPoolLease) {
 	s.locked(func() { lease = s.leases[caller] })
 	return lease
 }
@@ -253,15 +255,15 @@ func modelResultOf(err error) (r modelResult) {
 	errors.As(err, &cause)
 	switch r.Cause = int(cause); {
 	case err == nil:
-	case errors.Is(err, ErrThingPoolTimeout) && errors.Is(err, ErrThingPoolExhausted):
+	case errors.Is(err, thing.ErrThingPoolTimeout) && errors.Is(err, thing.ErrThingPoolExhausted):
 		r.Error = "timeout"
-	case errors.Is(err, ErrThingPoolExhausted):
+	case errors.Is(err, thing.ErrThingPoolExhausted):
 		r.Error = "exhausted"
-	case errors.Is(err, ErrThingPoolClosed):
+	case errors.Is(err, thing.ErrThingPoolClosed):
 		r.Error = "closed"
-	case errors.Is(err, ErrThingPoolInvalid):
+	case errors.Is(err, thing.ErrThingPoolInvalid):
 		r.Error = "invalid"
-	case errors.Is(err, ErrThingPoolReturned):
+	case errors.Is(err, thing.ErrThingPoolReturned):
 		r.Error = "returned"
 	case errors.Is(err, context.Canceled):
 		r.Error = "cancelled"

@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // TestPropertyPoolMatchesModel makes random calls, under random settings and hook
@@ -20,7 +22,7 @@ func TestPropertyPoolMatchesModel(t *testing.T) {
 	modelSetFlag(t, "rapid.checks", 25)
 	modelSetFlag(t, "rapid.steps", 80)
 	modelSetFlag(t, "rapid.seed", 0)
-	stormEachSeed(t, stormByRace[uint64](5, 25), func(seed uint64) {
+	EachSeed(t, ByRace[uint64](5, 25), func(seed uint64) {
 		require.NoError(t, flag.Set("rapid.seed", fmt.Sprint(seed<<16))) // rapid counts up from it
 		rapid.Check(t, func(t *rapid.T) { rapid.SyncTest(t, func(t *rapid.T) { modelCheck(t, seed) }) })
 	})
@@ -36,7 +38,7 @@ func modelSetFlag(t *testing.T, name string, value any) {
 // modelRun is a pool and its model, in step.
 type modelRun struct {
 	t       *rapid.T
-	dice    stormDice
+	dice    Dice
 	tick    time.Duration
 	pool    *modelSubject
 	model   *modelPool
@@ -45,11 +47,11 @@ type modelRun struct {
 
 func modelCheck(t *rapid.T, seed uint64) {
 	seed ^= rapid.Uint64().Draw(t, "settings") << 32 // rapid favours small numbers, which alone would repeat
-	r := &modelRun{t: t, dice: stormSeeded(seed, 0)}
-	r.tick = stormOneOf(r.dice, 2*time.Microsecond, time.Millisecond, 10*time.Second) // waits of every size
-	config := stormConfig(r.dice, r.tick)
+	r := &modelRun{t: t, dice: Seeded(seed, 0)}
+	r.tick = OneOf(r.dice, 2*time.Microsecond, time.Millisecond, 10*time.Second) // waits of every size
+	config := RandomConfig(r.dice, r.tick)
 	modelUntie(&config, r.tick)
-	absent := stormOneOf(r.dice, nil, nil, []string{"activate", "passivate"}, []string{"activate", "validate", "passivate"})
+	absent := OneOf(r.dice, nil, nil, []string{"activate", "passivate"}, []string{"activate", "validate", "passivate"})
 	faults := modelFaults(r.dice, rapid.SampledFrom([]int{0, 30, 10, 4}).Draw(t, "faultEvery"))
 	t.Logf("tick %v, no hooks %v, %+v", r.tick, absent, config)
 
@@ -65,8 +67,8 @@ func modelCheck(t *rapid.T, seed uint64) {
 	steps := 0
 	t.Repeat(map[string]func(*rapid.T){"step": func(t *rapid.T) {
 		// One draw for each step, so that rapid can shrink a failure by leaving steps out.
-		r.dice = stormSeeded(seed, rapid.Int().Draw(t, "dice"))
-		operation := modelOperations[stormOneOf(r.dice, weighted...)]
+		r.dice = Seeded(seed, rapid.Int().Draw(t, "dice"))
+		operation := modelOperations[OneOf(r.dice, weighted...)]
 		steps++
 		t.Logf("%d: %s", steps, operation.name)
 		operation.do(r)
@@ -74,12 +76,12 @@ func modelCheck(t *rapid.T, seed uint64) {
 	r.end()
 }
 
-func modelFaults(d stormDice, every int) []modelFault {
+func modelFaults(d Dice, every int) []modelFault {
 	faults := make([]modelFault, 101)
 	for i := range faults {
-		if every > 0 && d.oneIn(every) {
-			faults[i].Kind = stormOneOf(d, "error", "error", "error", "error", "discard", "nil", "panic", "goexit", "")
-			faults[i].Cancels = faults[i].Kind == "" || d.oneIn(8)
+		if every > 0 && d.OneIn(every) {
+			faults[i].Kind = OneOf(d, "error", "error", "error", "error", "discard", "nil", "panic", "goexit", "")
+			faults[i].Cancels = faults[i].Kind == "" || d.OneIn(8)
 		}
 	}
 	return faults
@@ -87,7 +89,7 @@ func modelFaults(d stormDice, every int) []modelFault {
 
 // modelUntie removes the outcomes that the contract leaves to chance. Waits end
 // between ticks, never together with maintenance, and jitter moves no expiry across a tick.
-func modelUntie(c *ThingPoolConfig, tick time.Duration) {
+func modelUntie(c *thing.ThingPoolConfig, tick time.Duration) {
 	if c.MaxWait > 0 {
 		c.MaxWait = c.MaxWait.Truncate(tick) + tick/2
 	}

@@ -9,97 +9,99 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 func TestReconfigureAppliesToIdleObjectsAndCallsNoHook(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, defaults, "activate", "passivate")
-		r.fill(1)
-		r.borrow().Return()
-		r.set(func(c *ThingPoolConfig) { c.TestOnBorrow = true })
-		r.wantCalls("")
-		lease := r.borrow()
-		r.wantCalls("validate 1")
+		r := New(t, Defaults, "activate", "passivate")
+		r.Fill(1)
+		r.MustBorrow().Return()
+		r.Set(func(c *thing.ThingPoolConfig) { c.TestOnBorrow = true })
+		r.WantCalls("")
+		lease := r.MustBorrow()
+		r.WantCalls("validate 1")
 
-		r.set(func(c *ThingPoolConfig) { c.TestOnBorrow, c.TestOnReturn = false, true })
+		r.Set(func(c *thing.ThingPoolConfig) { c.TestOnBorrow, c.TestOnReturn = false, true })
 		lease.Return()
-		r.wantCalls("validate 1")
-		r.borrow()
-		r.wantCalls("")
+		r.WantCalls("validate 1")
+		r.MustBorrow()
+		r.WantCalls("")
 	})
 }
 
 func TestNewAgeLimitAppliesToTimeAlreadySpentIdle(t *testing.T) {
-	withRig(t, aging(defaults), func(_ *testing.T, r *rig) {
-		r.fill(1)
-		pass(2 * time.Minute)
-		r.set(func(c *ThingPoolConfig) { c.MinEvictableIdleTime = time.Minute })
-		r.wantCalls("")
-		r.evict()
-		r.wantCalls("destroy 1")
+	Run(t, aging(Defaults), func(_ *testing.T, r *Rig) {
+		r.Fill(1)
+		Pass(2 * time.Minute)
+		r.Set(func(c *thing.ThingPoolConfig) { c.MinEvictableIdleTime = time.Minute })
+		r.WantCalls("")
+		r.MustEvict()
+		r.WantCalls("destroy 1")
 	})
 }
 
 func TestBorrowKeepsTheActionAndMaxWaitThatItStartedWith(t *testing.T) {
-	withRig(t, sized(0), func(t *testing.T, r *rig) {
-		waiters := map[time.Duration]*pending{}
+	Run(t, Sized(0), func(t *testing.T, r *Rig) {
+		waiters := map[time.Duration]*Pending{}
 		for _, maxWait := range []time.Duration{0, time.Hour, time.Second, time.Minute, 2 * time.Second} {
-			r.set(func(c *ThingPoolConfig) { c.MaxWait = maxWait })
-			waiters[maxWait] = r.ask()
+			r.Set(func(c *thing.ThingPoolConfig) { c.MaxWait = maxWait })
+			waiters[maxWait] = r.Ask()
 		}
-		for _, action := range []ThingPoolAction{ThingPoolGrow, ThingPoolFail} {
-			r.set(func(c *ThingPoolConfig) { c.WhenExhausted = action })
-			r.wantCounts(0, 0, 5)
+		for _, action := range []thing.ThingPoolAction{thing.ThingPoolGrow, thing.ThingPoolFail} {
+			r.Set(func(c *thing.ThingPoolConfig) { c.WhenExhausted = action })
+			r.WantCounts(0, 0, 5)
 		}
-		r.ask().wantError(ErrThingPoolExhausted)
-		pass(year)
-		waiters[0].wantBlocked()
+		r.Ask().WantError(thing.ErrThingPoolExhausted)
+		Pass(Year)
+		waiters[0].WantBlocked()
 		delete(waiters, 0)
 		for maxWait, w := range waiters {
-			w.wantError(ErrThingPoolTimeout)
-			assert.Equal(t, maxWait, w.took)
+			w.WantError(thing.ErrThingPoolTimeout)
+			assert.Equal(t, maxWait, w.Took)
 		}
 	})
 }
 
 func TestSurplusEndsOnceThePoolIsBackUnderItsLimit(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.WhenExhausted = ThingPoolGrow }, func(_ *testing.T, r *rig) {
-		leases := r.borrowMany(4)
-		r.set(func(c *ThingPoolConfig) { c.MaxActive = 2 })
-		returnAll(leases)
-		r.wantCounts(0, 2, 0)
+	Run(t, func(c *thing.ThingPoolConfig) { c.WhenExhausted = thing.ThingPoolGrow }, func(_ *testing.T, r *Rig) {
+		leases := r.BorrowMany(4)
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive = 2 })
+		ReturnAll(leases)
+		r.WantCounts(0, 2, 0)
 
-		returnAll(r.borrowMany(5))
-		r.set(func(c *ThingPoolConfig) { c.MinIdle = 1 })
-		r.set(func(c *ThingPoolConfig) { c.MaxActive = 3 })
-		r.wantCounts(0, 5, 0) // grown, and no limit has been lowered since
+		ReturnAll(r.BorrowMany(5))
+		r.Set(func(c *thing.ThingPoolConfig) { c.MinIdle = 1 })
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive = 3 })
+		r.WantCounts(0, 5, 0) // grown, and no limit has been lowered since
 	})
 }
 
 func TestFirstCapCountsAsALoweredOne(t *testing.T) {
-	withRig(t, sized(-1), func(_ *testing.T, r *rig) {
-		r.fill(20)
-		r.set(func(c *ThingPoolConfig) { c.MaxActive = 10 })
-		r.wantCounts(0, 10, 0)
-		r.set(func(c *ThingPoolConfig) { c.MaxIdle = 3 })
-		r.wantCounts(0, 3, 0)
+	Run(t, Sized(-1), func(_ *testing.T, r *Rig) {
+		r.Fill(20)
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive = 10 })
+		r.WantCounts(0, 10, 0)
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxIdle = 3 })
+		r.WantCounts(0, 3, 0)
 	})
 }
 
 func TestConfigIsACopy(t *testing.T) {
-	p := MustNewThingPool(ThingPoolFactory{})
-	var kept *ThingPoolConfig
-	require.NoError(t, p.Reconfigure(func(c *ThingPoolConfig) { kept, c.MaxActive = c, 5 }))
+	p := thing.MustNewThingPool(thing.ThingPoolFactory{})
+	var kept *thing.ThingPoolConfig
+	require.NoError(t, p.Reconfigure(func(c *thing.ThingPoolConfig) { kept, c.MaxActive = c, 5 }))
 	kept.MaxActive = 6
 	assert.Equal(t, 5, p.Config().MaxActive)
 }
 
 func TestOverlappingReconfiguresLoseNoEdit(t *testing.T) {
-	p := MustNewThingPool(ThingPoolFactory{})
+	p := thing.MustNewThingPool(thing.ThingPoolFactory{})
 	overlap := sync.OnceFunc(func() {
-		assert.NoError(t, p.Reconfigure(func(c *ThingPoolConfig) { c.MaxActive += 10 }))
+		assert.NoError(t, p.Reconfigure(func(c *thing.ThingPoolConfig) { c.MaxActive += 10 }))
 	})
-	require.NoError(t, p.Reconfigure(func(c *ThingPoolConfig) {
+	require.NoError(t, p.Reconfigure(func(c *thing.ThingPoolConfig) {
 		c.MaxActive++
 		overlap()
 	}))
@@ -107,30 +109,30 @@ func TestOverlappingReconfiguresLoseNoEdit(t *testing.T) {
 }
 
 func TestEditThatKeepsChangingTheConfigItselfIsRefused(t *testing.T) {
-	plainAndKeyed(t, defaults, func(t *testing.T, r *rig) {
-		err := r.Reconfigure(func(c *ThingPoolConfig) {
+	PlainAndKeyed(t, Defaults, func(t *testing.T, r *Rig) {
+		err := r.Reconfigure(func(c *thing.ThingPoolConfig) {
 			c.MaxActive = 50
-			r.set(func(c *ThingPoolConfig) { c.MaxIdle++ })
+			r.Set(func(c *thing.ThingPoolConfig) { c.MaxIdle++ })
 		})
 
 		assert.ErrorContains(t, err, "the edit passed to Reconfigure calls Reconfigure itself")
 		assert.Equal(t, 8, r.Config().MaxActive)
 		assert.Equal(t, 8+2, r.Config().MaxIdle, "the inner calls succeeded")
-		r.set(func(c *ThingPoolConfig) { c.MaxActive = 5 })
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive = 5 })
 	})
 }
 
 func TestEditThatOthersKeepOvertakingIsNeverRefused(t *testing.T) {
 	const overtakes = 5000
-	plainAndKeyed(t, defaults, func(t *testing.T, r *rig) {
-		r.set(func(c *ThingPoolConfig) { c.MaxIdle = 0 }) // so this goroutine was the last to change it
+	PlainAndKeyed(t, Defaults, func(t *testing.T, r *Rig) {
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxIdle = 0 }) // so this goroutine was the last to change it
 
-		r.set(func(c *ThingPoolConfig) {
+		r.Set(func(c *thing.ThingPoolConfig) {
 			c.MaxActive++
 			if c.MaxIdle < overtakes {
-				r.spawn(func() { r.set(func(c *ThingPoolConfig) { c.MaxIdle++ }) })
+				r.Spawn(func() { r.Set(func(c *thing.ThingPoolConfig) { c.MaxIdle++ }) })
 			}
-			r.set(defaults) // a call that changes nothing overtakes nobody
+			r.Set(Defaults) // a call that changes nothing overtakes nobody
 		})
 
 		assert.Equal(t, 9, r.Config().MaxActive)
@@ -140,12 +142,12 @@ func TestEditThatOthersKeepOvertakingIsNeverRefused(t *testing.T) {
 
 func TestConcurrentReconfiguresAllApply(t *testing.T) {
 	const callers, calls = 16, 100
-	plainAndKeyed(t, sized(0), func(t *testing.T, r *rig) {
+	PlainAndKeyed(t, Sized(0), func(t *testing.T, r *Rig) {
 		var all sync.WaitGroup
 		for range callers {
 			all.Go(func() {
 				for range calls {
-					assert.NoError(t, r.Reconfigure(func(c *ThingPoolConfig) {
+					assert.NoError(t, r.Reconfigure(func(c *thing.ThingPoolConfig) {
 						runtime.Gosched()
 						c.MaxIdle++
 					}))
@@ -159,36 +161,36 @@ func TestConcurrentReconfiguresAllApply(t *testing.T) {
 }
 
 func TestReturnIsJudgedUntilThePoolIsUnderALoweredMaxActive(t *testing.T) {
-	withRig(t, sized(2), func(t *testing.T, r *rig) {
-		first, second := r.borrow(), r.borrow()
-		r.set(func(c *ThingPoolConfig) { c.MaxActive, c.WhenExhausted = 1, ThingPoolGrow })
-		r.stall("destroy")
-		r.spawn(first.Return).wantBlocked()
+	Run(t, Sized(2), func(t *testing.T, r *Rig) {
+		first, second := r.MustBorrow(), r.MustBorrow()
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive, c.WhenExhausted = 1, thing.ThingPoolGrow })
+		r.Stall("destroy")
+		r.Spawn(first.Return).WantBlocked()
 		second.Return() // kept, as the first is on its way out
 		assert.Equal(t, 1, r.NumIdle())
 
-		again := r.borrow()
-		r.stall("make")
-		r.start(r.Add).wantBlocked() // takes a slot, and seals no front
+		again := r.MustBorrow()
+		r.Stall("make")
+		r.Start(r.Add).WantBlocked() // takes a slot, and seals no front
 		again.Return()
-		assert.Equal(t, []string{"destroy 1", "destroy 2"}, r.callsOf("destroy"))
+		assert.Equal(t, []string{"destroy 1", "destroy 2"}, r.CallsOf("destroy"))
 	})
 }
 
 func TestBorrowerThatKeepsItsTurnDelaysNoTimeoutBehindIt(t *testing.T) {
-	withRig(t, sized(1), func(t *testing.T, r *rig) {
-		r.fill(1)
-		r.once("activate", fails)
-		resume := r.stall("destroy")
-		patient := r.ask()
-		r.set(func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 0, time.Second })
-		limited := r.ask()
+	Run(t, Sized(1), func(t *testing.T, r *Rig) {
+		r.Fill(1)
+		r.Once("activate", Fails)
+		resume := r.Stall("destroy")
+		patient := r.Ask()
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxWait = 0, time.Second })
+		limited := r.Ask()
 		resume(nil)
-		r.wantCounts(0, 0, 2)
+		r.WantCounts(0, 0, 2)
 
-		pass(time.Minute)
-		patient.wantBlocked()
-		limited.wantError(ErrThingPoolTimeout)
-		assert.Equal(t, time.Second, limited.took)
+		Pass(time.Minute)
+		patient.WantBlocked()
+		limited.WantError(thing.ErrThingPoolTimeout)
+		assert.Equal(t, time.Second, limited.Took)
 	})
 }

@@ -5,101 +5,101 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
-// operation is one way to make a pool run hooks.
-type operation struct {
-	name       string
-	hooks      string // those that it is sure to run
-	idle       int    // objects that it needs
-	background bool   // the hooks run in a goroutine of the pool
-	run        func(context.Context, *rig) error
+// Operation is one way to make a pool run hooks.
+type Operation struct {
+	Name       string
+	Hooks      string // those that it is sure to run
+	Idle       int    // objects that it needs
+	Background bool   // the hooks run in a goroutine of the pool
+	run        func(context.Context, *Rig) error
 }
 
-var operations = []operation{
-	{name: "Borrow of a new object", hooks: "make activate validate", run: borrowOnce},
-	{name: "Borrow of an idle object", hooks: "activate validate", idle: 2, run: borrowOnce},
-	{name: "Borrow of a bad idle object", hooks: "destroy", idle: 1, run: spoiled("activate", borrowOnce)},
-	{name: "Borrow of a bad new object", hooks: "destroy", run: spoiled("activate", borrowOnce)},
-	{name: "TryBorrow", hooks: "make activate validate", run: func(ctx context.Context, r *rig) error {
-		_, err := r.track(r.TryBorrow(ctx))
+// Operations lists the ways to make a pool run hooks.
+var Operations = []Operation{
+	{Name: "Borrow of a new object", Hooks: "make activate validate", run: BorrowOnce},
+	{Name: "Borrow of an idle object", Hooks: "activate validate", Idle: 2, run: BorrowOnce},
+	{Name: "Borrow of a bad idle object", Hooks: "destroy", Idle: 1, run: spoiled("activate", BorrowOnce)},
+	{Name: "Borrow of a bad new object", Hooks: "destroy", run: spoiled("activate", BorrowOnce)},
+	{Name: "TryBorrow", Hooks: "make activate validate", run: func(ctx context.Context, r *Rig) error {
+		_, err := r.Track(r.TryBorrow(ctx))
 		return err
 	}},
-	{name: "Do", hooks: "make activate passivate reset", run: func(ctx context.Context, r *rig) error {
-		return r.Do(ctx, func(*Thing) error { return nil })
+	{Name: "Do", Hooks: "make activate passivate reset", run: func(ctx context.Context, r *Rig) error {
+		return r.Do(ctx, func(*thing.Thing) error { return nil })
 	}},
-	{name: "Do that discards", hooks: "destroy", run: func(ctx context.Context, r *rig) error {
-		return r.Do(ctx, func(*Thing) error { return ErrThingPoolDiscard })
+	{Name: "Do that discards", Hooks: "destroy", run: func(ctx context.Context, r *Rig) error {
+		return r.Do(ctx, func(*thing.Thing) error { return thing.ErrThingPoolDiscard })
 	}},
-	{name: "Return", hooks: "validate passivate reset", run: func(_ context.Context, r *rig) error {
-		r.set(func(c *ThingPoolConfig) { c.TestOnBorrow = false })
-		r.borrow().Return()
+	{Name: "Return", Hooks: "validate passivate reset", run: func(_ context.Context, r *Rig) error {
+		r.Set(func(c *thing.ThingPoolConfig) { c.TestOnBorrow = false })
+		r.MustBorrow().Return()
 		return nil
 	}},
-	{name: "Return over MaxIdle", hooks: "destroy", run: func(_ context.Context, r *rig) error {
-		r.set(func(c *ThingPoolConfig) { c.MaxIdle = 0 })
-		r.borrow().Return()
+	{Name: "Return over MaxIdle", Hooks: "destroy", run: func(_ context.Context, r *Rig) error {
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxIdle = 0 })
+		r.MustBorrow().Return()
 		return nil
 	}},
-	{name: "Invalidate", hooks: "destroy", run: func(_ context.Context, r *rig) error { return r.borrow().Invalidate() }},
-	{name: "Add", hooks: "make validate passivate reset", run: func(ctx context.Context, r *rig) error { return r.Add(ctx) }},
-	{name: "Prepare", hooks: "make validate passivate reset", run: func(ctx context.Context, r *rig) error {
-		r.set(func(c *ThingPoolConfig) { c.MinIdle = 2 })
+	{Name: "Invalidate", Hooks: "destroy", run: func(_ context.Context, r *Rig) error { return r.MustBorrow().Invalidate() }},
+	{Name: "Add", Hooks: "make validate passivate reset", run: func(ctx context.Context, r *Rig) error { return r.Add(ctx) }},
+	{Name: "Prepare", Hooks: "make validate passivate reset", run: func(ctx context.Context, r *Rig) error {
+		r.Set(func(c *thing.ThingPoolConfig) { c.MinIdle = 2 })
 		return r.Prepare(ctx)
 	}},
-	{name: "Evict", hooks: "activate validate passivate reset", idle: 2, run: evictOnce},
-	{name: "Evict of a bad object", hooks: "destroy", idle: 2, run: spoiled("validate", evictOnce)},
-	{name: "Clear", hooks: "destroy", idle: 2, run: func(_ context.Context, r *rig) error { r.Clear(); return nil }},
-	{name: "Retire", hooks: "destroy", idle: 2, run: func(_ context.Context, r *rig) error { r.Retire(); return nil }},
-	{name: "Close", hooks: "destroy", idle: 2, run: func(_ context.Context, r *rig) error { return r.Close() }},
-	{name: "Reconfigure", hooks: "destroy", idle: 2, run: func(_ context.Context, r *rig) error {
-		return r.Reconfigure(func(c *ThingPoolConfig) { c.MaxIdle = 0 })
+	{Name: "Evict", Hooks: "activate validate passivate reset", Idle: 2, run: evictOnce},
+	{Name: "Evict of a bad object", Hooks: "destroy", Idle: 2, run: spoiled("validate", evictOnce)},
+	{Name: "Clear", Hooks: "destroy", Idle: 2, run: func(_ context.Context, r *Rig) error { r.Clear(); return nil }},
+	{Name: "Retire", Hooks: "destroy", Idle: 2, run: func(_ context.Context, r *Rig) error { r.Retire(); return nil }},
+	{Name: "Close", Hooks: "destroy", Idle: 2, run: func(_ context.Context, r *Rig) error { return r.Close() }},
+	{Name: "Reconfigure", Hooks: "destroy", Idle: 2, run: func(_ context.Context, r *Rig) error {
+		return r.Reconfigure(func(c *thing.ThingPoolConfig) { c.MaxIdle = 0 })
 	}},
-	{name: "maintenance", hooks: "activate validate passivate reset", idle: 2, background: true, run: maintainOnce},
-	{name: "maintenance of a bad object", hooks: "destroy", idle: 2, background: true, run: spoiled("validate", maintainOnce)},
-	{name: "top-up", hooks: "make validate passivate reset", background: true, run: maintainOnce},
-	{name: "background make", hooks: "make", background: true, run: func(ctx context.Context, r *rig) error {
-		r.set(func(c *ThingPoolConfig) { c.BackgroundMakes = 1 })
-		return borrowOnce(ctx, r)
+	{Name: "maintenance", Hooks: "activate validate passivate reset", Idle: 2, Background: true, run: maintainOnce},
+	{Name: "maintenance of a bad object", Hooks: "destroy", Idle: 2, Background: true, run: spoiled("validate", maintainOnce)},
+	{Name: "top-up", Hooks: "make validate passivate reset", Background: true, run: maintainOnce},
+	{Name: "background make", Hooks: "make", Background: true, run: func(ctx context.Context, r *Rig) error {
+		r.Set(func(c *thing.ThingPoolConfig) { c.BackgroundMakes = 1 })
+		return BorrowOnce(ctx, r)
 	}},
 }
 
-func borrowOnce(ctx context.Context, r *rig) error {
-	_, err := r.track(r.Borrow(ctx))
+// BorrowOnce borrows an object, and leaves the loan for the audit to end.
+func BorrowOnce(ctx context.Context, r *Rig) error {
+	_, err := r.Track(r.Borrow(ctx))
 	return err
 }
 
-func evictOnce(_ context.Context, r *rig) error { return r.Evict() }
+func evictOnce(_ context.Context, r *Rig) error { return r.Evict() }
 
 // maintainOnce starts maintenance. The test must pass a second for its first run.
-func maintainOnce(_ context.Context, r *rig) error {
-	return r.Reconfigure(func(c *ThingPoolConfig) { c.MinIdle, c.TimeBetweenEvictionRuns = 2, time.Second })
+func maintainOnce(_ context.Context, r *Rig) error {
+	return r.Reconfigure(func(c *thing.ThingPoolConfig) { c.MinIdle, c.TimeBetweenEvictionRuns = 2, time.Second })
 }
 
-func spoiled(hook string, run func(context.Context, *rig) error) func(context.Context, *rig) error {
-	return func(ctx context.Context, r *rig) error {
-		r.once(hook, gives(ErrThingPoolDiscard))
+func spoiled(hook string, run func(context.Context, *Rig) error) func(context.Context, *Rig) error {
+	return func(ctx context.Context, r *Rig) error {
+		r.Once(hook, Gives(thing.ErrThingPoolDiscard))
 		return run(ctx, r)
 	}
 }
 
-// begin runs op until it ends or blocks, and as far as the first run of any maintenance.
-func (op operation) begin(r *rig) *pending {
-	defer pass(time.Second)
-	return r.start(func(ctx context.Context) error { return op.run(ctx, r) })
+// Begin runs op until it ends or blocks, and as far as the first run of any maintenance.
+func (op Operation) Begin(r *Rig) *Pending {
+	defer Pass(time.Second)
+	return r.Start(func(ctx context.Context) error { return op.run(ctx, r) })
 }
 
-func testingAtEveryChance(c *ThingPoolConfig) {
-	c.MaxActive, c.TestOnBorrow, c.TestOnReturn, c.TestWhileIdle = 4, true, true, true
-}
-
-// forEachHookCall runs test for each hook of each operation, on a pool of four that tests at every chance.
-func forEachHookCall(t *testing.T, test func(t *testing.T, r *rig, hook string, op operation)) {
-	for _, op := range operations {
-		for hook := range strings.FieldsSeq(op.hooks) {
-			t.Run(op.name+"/"+hook, func(t *testing.T) {
-				withRig(t, testingAtEveryChance, func(t *testing.T, r *rig) {
-					r.fill(op.idle)
+// ForEachHookCall runs test for each hook of each operation, on a pool of four that tests at every chance.
+func ForEachHookCall(t *testing.T, test func(t *testing.T, r *Rig, hook string, op Operation)) {
+	for _, op := range Operations {
+		for hook := range strings.FieldsSeq(op.Hooks) {
+			t.Run(op.Name+"/"+hook, func(t *testing.T) {
+				Run(t, TestingAtEveryChance, func(t *testing.T, r *Rig) {
+					r.Fill(op.Idle)
 					test(t, r, hook, op)
 				})
 			})

@@ -9,144 +9,161 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
+// Errors for an Act to give.
 var (
-	errScripted = errors.New("the script failed this hook")
-	errGiveNil  = errors.New("has the rig's make give nil and no error")
+	ErrScripted = errors.New("the script failed this hook")
+	ErrGiveNil  = errors.New("has the rig's make give nil and no error")
 )
 
-// act is what a hook does in place of succeeding at once. For make, id is 0.
-type act func(ctx context.Context, id int) error
+// Act is what a hook does in place of succeeding at once. For make, id is 0.
+type Act func(ctx context.Context, id int) error
 
-// cue gives an act to the calls of a hook or callback.
-type cue struct {
-	hook  string
+// Cue gives an act to the calls of a hook or callback.
+type Cue struct {
+	Hook  string
 	times int // how many calls are left; negative: all
-	act   act
+	Act   Act
 }
 
-func (r *rig) times(n int, hook string, a act) {
-	r.locked(func() { r.script = append(r.script, &cue{hook, n, a}) })
+// Times gives an act to the next n calls of a hook that no earlier cue takes.
+func (r *Rig) Times(n int, hook string, a Act) {
+	r.Locked(func() { r.script = append(r.script, &Cue{hook, n, a}) })
 }
 
-func (r *rig) once(hook string, a act)   { r.times(1, hook, a) }
-func (r *rig) always(hook string, a act) { r.times(-1, hook, a) }
+// Once is Times, for one call.
+func (r *Rig) Once(hook string, a Act) { r.Times(1, hook, a) }
 
-// heal has every later hook call succeed.
-func (r *rig) heal() { r.locked(func() { r.script = nil }) }
+// Always is Times, for every call until Heal.
+func (r *Rig) Always(hook string, a Act) { r.Times(-1, hook, a) }
+
+// Heal has every later hook call succeed.
+func (r *Rig) Heal() { r.Locked(func() { r.script = nil }) }
 
 // play runs the first cue that is left for a hook.
-func (r *rig) play(ctx context.Context, hook string, id int) error {
-	a := succeeds
-	r.locked(func() {
-		if i := slices.IndexFunc(r.script, func(c *cue) bool { return c.hook == hook && c.times != 0 }); i >= 0 {
+func (r *Rig) play(ctx context.Context, hook string, id int) error {
+	a := Succeeds
+	r.Locked(func() {
+		if i := slices.IndexFunc(r.script, func(c *Cue) bool { return c.Hook == hook && c.times != 0 }); i >= 0 {
 			r.script[i].times--
-			a = r.script[i].act
+			a = r.script[i].Act
 		}
 	})
 	return a(ctx, id)
 }
 
-func succeeds(context.Context, int) error { return nil }
-func fails(context.Context, int) error    { return errScripted }
-func panics(context.Context, int) error   { panic(errScripted) }
-func exits(context.Context, int) error    { runtime.Goexit(); return nil }
+// Succeeds is what a hook does without a cue.
+func Succeeds(context.Context, int) error { return nil }
 
-func gives(err error) act { return func(context.Context, int) error { return err } }
+// Fails gives ErrScripted.
+func Fails(context.Context, int) error { return ErrScripted }
 
-func does(f func()) act { return func(context.Context, int) error { f(); return nil } }
+// Panics panics with ErrScripted.
+func Panics(context.Context, int) error { panic(ErrScripted) }
 
-// awaitsContext stalls until the hook's context ends, and gives its error.
-func awaitsContext(ctx context.Context, _ int) error {
+// Exits ends the hook's goroutine, as t.FailNow would.
+func Exits(context.Context, int) error { runtime.Goexit(); return nil }
+
+// Gives fails with err.
+func Gives(err error) Act { return func(context.Context, int) error { return err } }
+
+// Does calls f, and succeeds.
+func Does(f func()) Act { return func(context.Context, int) error { f(); return nil } }
+
+// AwaitsContext stalls until the hook's context ends, and gives its error.
+func AwaitsContext(ctx context.Context, _ int) error {
 	<-ctx.Done()
 	return ctx.Err()
 }
 
-// takes succeeds after a time, whatever the hook's context.
-func (r *rig) takes(d time.Duration) act {
-	return does(func() {
+// Takes succeeds after a time, whatever the hook's context.
+func (r *Rig) Takes(d time.Duration) Act {
+	return Does(func() {
 		select {
 		case <-time.After(d):
-		case <-r.t.Context().Done():
+		case <-r.T.Context().Done():
 		}
 	})
 }
 
-// stall holds up the next call of a hook. Resume gives it its outcome, and lets all that follows happen.
-func (r *rig) stall(hook string) (resume func(error)) {
+// Stall holds up the next call of a hook. Resume gives it its outcome, and lets all that follows happen.
+func (r *Rig) Stall(hook string) (resume func(error)) {
 	outcome := make(chan error, 1)
-	r.once(hook, func(context.Context, int) error {
+	r.Once(hook, func(context.Context, int) error {
 		select {
 		case err := <-outcome:
 			return err
-		case <-r.t.Context().Done():
+		case <-r.T.Context().Done():
 			return nil
 		}
 	})
 	return func(err error) {
-		r.t.Helper()
+		r.T.Helper()
 		outcome <- err
 		synctest.Wait()
-		require.Empty(r.t, outcome, "no call of %s was stalled", hook)
+		require.Empty(r.T, outcome, "no call of %s was stalled", hook)
 	}
 }
 
-// pending is a call of the pool in a goroutine of its own.
-type pending struct {
-	r        *rig
-	cancel   context.CancelFunc
+// Pending is a call of the pool in a goroutine of its own.
+type Pending struct {
+	r        *Rig
+	Cancel   context.CancelFunc
 	done     chan struct{}
-	lease    ThingPoolLease
-	err      error
-	took     time.Duration
-	returned bool // false after a panic or Goexit
-	panicked any
+	Lease    thing.ThingPoolLease
+	Err      error
+	Took     time.Duration
+	Returned bool // false after a panic or Goexit
+	Panicked any
 }
 
-// launch starts a call and does not wait for it to come to rest.
-func (r *rig) launch(call func(context.Context, *pending)) *pending {
-	ctx, cancel := context.WithCancel(r.t.Context())
-	c := &pending{r: r, cancel: cancel, done: make(chan struct{})}
+// Launch starts a call and does not wait for it to come to rest.
+func (r *Rig) Launch(call func(context.Context, *Pending)) *Pending {
+	ctx, cancel := context.WithCancel(r.T.Context())
+	c := &Pending{r: r, Cancel: cancel, done: make(chan struct{})}
 	go func() {
 		start := time.Now()
 		defer close(c.done)
-		defer func() { c.panicked, c.took = recover(), time.Since(start) }()
+		defer func() { c.Panicked, c.Took = recover(), time.Since(start) }()
 		call(ctx, c)
-		c.returned = true
+		c.Returned = true
 	}()
 	return c
 }
 
-// start runs a call until it ends or blocks.
-func (r *rig) start(call func(context.Context) error) *pending {
+// Start runs a call until it ends or blocks.
+func (r *Rig) Start(call func(context.Context) error) *Pending {
 	defer synctest.Wait()
-	return r.launch(func(ctx context.Context, c *pending) { c.err = call(ctx) })
+	return r.Launch(func(ctx context.Context, c *Pending) { c.Err = call(ctx) })
 }
 
-// spawn is start, for a call that has no context and no error.
-func (r *rig) spawn(call func()) *pending {
-	return r.start(func(context.Context) error { call(); return nil })
+// Spawn is Start, for a call that has no context and no error.
+func (r *Rig) Spawn(call func()) *Pending {
+	return r.Start(func(context.Context) error { call(); return nil })
 }
 
-// ask runs a Borrow until it ends or blocks.
-func (r *rig) ask() *pending {
+// Ask runs a Borrow until it ends or blocks.
+func (r *Rig) Ask() *Pending {
 	defer synctest.Wait()
-	return r.launch(func(ctx context.Context, c *pending) { c.lease, c.err = r.track(r.Borrow(ctx)) })
+	return r.Launch(func(ctx context.Context, c *Pending) { c.Lease, c.Err = r.Track(r.Borrow(ctx)) })
 }
 
-// queue starts n borrows that must wait, one after another.
-func (r *rig) queue(n int) []*pending {
-	r.t.Helper()
-	waiters := make([]*pending, n)
+// Queue starts n borrows that must wait, one after another.
+func (r *Rig) Queue(n int) []*Pending {
+	r.T.Helper()
+	waiters := make([]*Pending, n)
 	for i := range waiters {
-		waiters[i] = r.ask()
-		waiters[i].wantBlocked()
+		waiters[i] = r.Ask()
+		waiters[i].WantBlocked()
 	}
 	return waiters
 }
 
-func (c *pending) ended() bool {
+// Ended reports whether the call is over, once every goroutine has come to rest.
+func (c *Pending) Ended() bool {
 	synctest.Wait()
 	select {
 	case <-c.done:
@@ -156,24 +173,56 @@ func (c *pending) ended() bool {
 	}
 }
 
-func (c *pending) wantBlocked() {
-	c.r.t.Helper()
-	if c.ended() {
-		require.FailNow(c.r.t, "the call has ended", "error %v, panic %v", c.err, c.panicked)
+// WantBlocked fails the test if the call is over.
+func (c *Pending) WantBlocked() {
+	c.r.T.Helper()
+	if c.Ended() {
+		require.FailNow(c.r.T, "the call has ended", "error %v, panic %v", c.Err, c.Panicked)
 	}
 }
 
-// wantError takes nil for a call that has succeeded.
-func (c *pending) wantError(want error) {
-	c.r.t.Helper()
-	require.True(c.r.t, c.ended(), "the call is still blocked")
-	require.True(c.r.t, c.returned, "the call did not return: panic %v", c.panicked)
-	require.ErrorIs(c.r.t, c.err, want)
+// WantError takes nil for a call that has succeeded.
+func (c *Pending) WantError(want error) {
+	c.r.T.Helper()
+	require.True(c.r.T, c.Ended(), "the call is still blocked")
+	require.True(c.r.T, c.Returned, "the call did not return: panic %v", c.Panicked)
+	require.ErrorIs(c.r.T, c.Err, want)
 }
 
-func (c *pending) wantObject(id int) ThingPoolLease {
-	c.r.t.Helper()
-	c.wantError(nil)
-	require.Equal(c.r.t, id, c.lease.Value().ID, "the object lent")
-	return c.lease
+// WantObject checks that a borrow got this object, and gives its lease.
+func (c *Pending) WantObject(id int) thing.ThingPoolLease {
+	c.r.T.Helper()
+	c.WantError(nil)
+	require.Equal(c.r.T, id, c.Lease.Value().ID, "the object lent")
+	return c.Lease
+}
+
+// RefusedAfter fails a make, as a server that is down does.
+func RefusedAfter(r *Rig, d time.Duration, text string) Act {
+	return func(ctx context.Context, id int) error {
+		_ = r.Takes(d)(ctx, id)
+		return errors.New(text)
+	}
+}
+
+// Interjector is a context that runs a function the first time that it is asked
+// for its channel, which a borrow must do before it waits.
+type Interjector struct {
+	context.Context
+	Interject func()
+}
+
+// Done calls Interject before it gives the channel.
+func (c Interjector) Done() <-chan struct{} {
+	c.Interject()
+	return c.Context.Done()
+}
+
+// ShutdownWithin starts a Shutdown that has a deadline.
+func (r *Rig) ShutdownWithin(d time.Duration) *Pending {
+	return r.Start(func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(ctx, d)
+		defer cancel()
+		return r.Shutdown(ctx)
+	})
 }

@@ -13,16 +13,19 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
-const year = 365 * 24 * time.Hour
+// Year passes at once on the clock of a bubble.
+const Year = 365 * 24 * time.Hour
 
-// lender is a ThingPool, or one key of a KeyedThingPool.
-type lender interface {
-	Borrow(context.Context) (ThingPoolLease, error)
-	TryBorrow(context.Context) (ThingPoolLease, error)
-	Get() ThingPoolLease
-	Do(context.Context, func(*Thing) error) error
+// Lender is a ThingPool, or one key of a KeyedThingPool.
+type Lender interface {
+	Borrow(context.Context) (thing.ThingPoolLease, error)
+	TryBorrow(context.Context) (thing.ThingPoolLease, error)
+	Get() thing.ThingPoolLease
+	Do(context.Context, func(*thing.Thing) error) error
 	Add(context.Context) error
 	Prepare(context.Context) error
 	Evict() error
@@ -30,115 +33,111 @@ type lender interface {
 	Retire()
 	NumActive() int
 	NumIdle() int
-	Stats() ThingPoolStats
-	Config() ThingPoolConfig
-	Reconfigure(func(*ThingPoolConfig)) error
+	Stats() thing.ThingPoolStats
+	Config() thing.ThingPoolConfig
+	Reconfigure(func(*thing.ThingPoolConfig)) error
 	Close() error
 	Shutdown(context.Context) error
 }
 
-// opener makes the pool under test.
-type opener func(ThingPoolFactory, func(*ThingPoolConfig)) lender
+// Opener makes the pool under test.
+type Opener func(thing.ThingPoolFactory, func(*thing.ThingPoolConfig)) Lender
 
-func openPlain(f ThingPoolFactory, edit func(*ThingPoolConfig)) lender {
-	return MustNewThingPool(f, edit)
+// OpenPlain is the Opener of a plain pool.
+func OpenPlain(f thing.ThingPoolFactory, edit func(*thing.ThingPoolConfig)) Lender {
+	return thing.MustNewThingPool(f, edit)
 }
 
-// rig is a pool with a factory that logs each hook call, and fails, stalls or
+// Rig is a pool with a factory that logs each hook call, and fails, stalls or
 // panics on demand. Whatever the test, it checks that an object has one user at a
 // time and none after its destroy, that no make passes MaxActive, and that at the
 // end no slot, object or goroutine is lost.
-type rig struct {
-	lender
-	t *testing.T
+type Rig struct {
+	Lender
+	T *testing.T
 
 	mu        sync.Mutex
 	log       []string
-	logsReset bool
-	script    []*cue
+	LogsReset bool
+	script    []*Cue
 	objects   []*objectRecord // by ID-1
 	live      int             // from the start of make to the end of destroy
 	grows     bool            // makes may pass MaxActive
 	reported  []error
-	leaks     []ThingPoolLeak
+	leaks     []thing.ThingPoolLeak
 }
 
 type objectRecord struct {
-	lease  ThingPoolLease // the latest
+	lease  thing.ThingPoolLease // the latest
 	inHook bool
 	gone   bool // destroyed or detached
 }
 
-// withRig runs test in a synctest bubble, on a new pool with all five hooks.
-func withRig(t *testing.T, edit func(*ThingPoolConfig), test func(*testing.T, *rig)) {
+// Run runs test in a synctest bubble, on a new pool with all five hooks.
+func Run(t *testing.T, edit func(*thing.ThingPoolConfig), test func(*testing.T, *Rig)) {
 	t.Helper()
-	synctest.Test(t, func(t *testing.T) { test(t, newRig(t, edit)) })
+	synctest.Test(t, func(t *testing.T) { test(t, New(t, edit)) })
 }
 
-// inBothOrders is withRig under LIFO and under FIFO.
-func inBothOrders(t *testing.T, edit func(*ThingPoolConfig), test func(*testing.T, *rig)) {
+// InBothOrders is Run under LIFO and under FIFO.
+func InBothOrders(t *testing.T, edit func(*thing.ThingPoolConfig), test func(*testing.T, *Rig)) {
 	t.Helper()
-	t.Run("lifo", func(t *testing.T) { withRig(t, edit, test) })
+	t.Run("lifo", func(t *testing.T) { Run(t, edit, test) })
 	t.Run("fifo", func(t *testing.T) {
-		withRig(t, func(c *ThingPoolConfig) { edit(c); c.LIFO = false }, test)
+		Run(t, func(c *thing.ThingPoolConfig) { edit(c); c.LIFO = false }, test)
 	})
 }
 
-func defaults(*ThingPoolConfig) {}
-
-// sized lets n objects exist, and keeps them all.
-func sized(n int) func(*ThingPoolConfig) {
-	return func(c *ThingPoolConfig) { c.MaxActive, c.MaxIdle = n, n }
-}
-
-// newRig leaves the named hooks out of the factory. A pool without activate and
+// New leaves the named hooks out of the factory. A pool without activate and
 // passivate takes shorter paths.
-func newRig(t *testing.T, edit func(*ThingPoolConfig), without ...string) *rig {
+func New(t *testing.T, edit func(*thing.ThingPoolConfig), without ...string) *Rig {
 	t.Helper()
-	return newRigOn(t, openPlain, edit, without...)
+	return NewOn(t, OpenPlain, edit, without...)
 }
 
-func newRigOn(t *testing.T, open opener, edit func(*ThingPoolConfig), without ...string) *rig {
+// NewOn is New, on the pool that open makes.
+func NewOn(t *testing.T, open Opener, edit func(*thing.ThingPoolConfig), without ...string) *Rig {
 	t.Helper()
-	r := &rig{t: t}
-	hook := func(name string) func(context.Context, *Thing) error {
+	r := &Rig{T: t}
+	hook := func(name string) func(context.Context, *thing.Thing) error {
 		if slices.Contains(without, name) {
 			return nil
 		}
-		return func(ctx context.Context, v *Thing) error { return r.runHook(ctx, name, v) }
+		return func(ctx context.Context, v *thing.Thing) error { return r.runHook(ctx, name, v) }
 	}
-	pool := open(ThingPoolFactory{
+	pool := open(thing.ThingPoolFactory{
 		Make:     r.runMake,
 		Activate: hook("activate"), Validate: hook("validate"), Passivate: hook("passivate"), Destroy: hook("destroy"),
 		OnError: func(err error) {
-			r.locked(func() { r.reported = append(r.reported, err) })
+			r.Locked(func() { r.reported = append(r.reported, err) })
 			_ = r.play(context.Background(), "OnError", 0)
 		},
-		OnLeak: func(leak ThingPoolLeak) {
-			r.locked(func() { r.leaks = append(r.leaks, leak) })
+		OnLeak: func(leak thing.ThingPoolLeak) {
+			r.Locked(func() { r.leaks = append(r.leaks, leak) })
 			_ = r.play(context.Background(), "OnLeak", 0)
 		},
 	}, edit)
-	r.locked(func() { r.lender = pool }) // maintenance may be the next to read it
+	r.Locked(func() { r.Lender = pool }) // maintenance may be the next to read it
 	t.Cleanup(r.audit)
 	return r
 }
 
-func (r *rig) locked(f func()) {
+// Locked runs f under the rig's mutex, with which a test may guard what its hooks write.
+func (r *Rig) Locked(f func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	f()
 }
 
-func (r *rig) runMake(ctx context.Context) (v *Thing, err error) {
-	r.locked(func() {
+func (r *Rig) runMake(ctx context.Context) (v *thing.Thing, err error) {
+	r.Locked(func() {
 		config := r.Config()
 		r.live++
-		if config.MaxActive >= 0 && config.WhenExhausted != ThingPoolGrow && !r.grows && r.live > config.MaxActive {
-			r.t.Errorf("a make brings %d objects under MaxActive %d", r.live, config.MaxActive)
+		if config.MaxActive >= 0 && config.WhenExhausted != thing.ThingPoolGrow && !r.grows && r.live > config.MaxActive {
+			r.T.Errorf("a make brings %d objects under MaxActive %d", r.live, config.MaxActive)
 		}
 	})
-	defer r.locked(func() {
+	defer r.Locked(func() {
 		if v == nil {
 			r.live--
 			r.log = append(r.log, "make failed")
@@ -148,27 +147,27 @@ func (r *rig) runMake(ctx context.Context) (v *Thing, err error) {
 		v.ID = len(r.objects)
 		r.log = append(r.log, fmt.Sprint("make ", v.ID))
 	})
-	if err := r.play(ctx, "make", 0); errors.Is(err, errGiveNil) {
+	if err := r.play(ctx, "make", 0); errors.Is(err, ErrGiveNil) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	made := &Thing{}
+	made := &thing.Thing{}
 	made.OnReset = func() { made.ResetError = r.runHook(context.Background(), "reset", made) }
 	return made, nil
 }
 
-func (r *rig) runHook(ctx context.Context, name string, v *Thing) error {
+func (r *Rig) runHook(ctx context.Context, name string, v *thing.Thing) error {
 	var object *objectRecord
-	r.locked(func() {
+	r.Locked(func() {
 		object = r.objects[v.ID-1]
 		r.claim(v.ID, name)
 		object.inHook, object.gone = true, name == "destroy"
-		if name != "reset" || r.logsReset {
+		if name != "reset" || r.LogsReset {
 			r.log = append(r.log, fmt.Sprint(name, " ", v.ID))
 		}
 	})
-	defer r.locked(func() {
+	defer r.Locked(func() {
 		object.inHook = false
 		if name == "destroy" {
 			r.live--
@@ -178,18 +177,18 @@ func (r *rig) runHook(ctx context.Context, name string, v *Thing) error {
 }
 
 // claim checks that an object is free for a new user.
-func (r *rig) claim(id int, user string) {
+func (r *Rig) claim(id int, user string) {
 	if o := r.objects[id-1]; o.gone || o.inHook || !o.lease.Ended() {
-		r.t.Errorf("%s got object %d: gone %t, in a hook %t, on loan %t", user, id, o.gone, o.inHook, !o.lease.Ended())
+		r.T.Errorf("%s got object %d: gone %t, in a hook %t, on loan %t", user, id, o.gone, o.inHook, !o.lease.Ended())
 	}
 }
 
-// track records the outcome of a borrow, so that audit can end the loan.
-func (r *rig) track(lease ThingPoolLease, err error) (ThingPoolLease, error) {
+// Track records the outcome of a borrow, so that audit can end the loan.
+func (r *Rig) Track(lease thing.ThingPoolLease, err error) (thing.ThingPoolLease, error) {
 	if lease.Ended() != (err != nil) {
-		r.t.Errorf("a borrow gave the error %v, and a lease with Ended %t", err, lease.Ended())
+		r.T.Errorf("a borrow gave the error %v, and a lease with Ended %t", err, lease.Ended())
 	} else if err == nil {
-		r.locked(func() {
+		r.Locked(func() {
 			id := lease.Value().ID
 			r.claim(id, "a borrower")
 			r.objects[id-1].lease = lease
@@ -198,68 +197,88 @@ func (r *rig) track(lease ThingPoolLease, err error) (ThingPoolLease, error) {
 	return lease, err
 }
 
-func (r *rig) borrow() ThingPoolLease {
-	r.t.Helper()
-	lease, err := r.track(r.Borrow(r.t.Context()))
-	require.NoError(r.t, err)
+// MustBorrow fails the test unless Borrow succeeds.
+func (r *Rig) MustBorrow() thing.ThingPoolLease {
+	r.T.Helper()
+	lease, err := r.Track(r.Borrow(r.T.Context()))
+	require.NoError(r.T, err)
 	return lease
 }
 
-func (r *rig) borrowMany(n int) []ThingPoolLease {
-	r.t.Helper()
-	leases := make([]ThingPoolLease, n)
+// BorrowMany is MustBorrow, n times.
+func (r *Rig) BorrowMany(n int) []thing.ThingPoolLease {
+	r.T.Helper()
+	leases := make([]thing.ThingPoolLease, n)
 	for i := range leases {
-		leases[i] = r.borrow()
+		leases[i] = r.MustBorrow()
 	}
 	return leases
 }
 
-// borrowError gives the error of a borrow that is expected to fail.
-func (r *rig) borrowError() error {
-	_, err := r.track(r.Borrow(r.t.Context()))
+// BorrowError gives the error of a borrow that is expected to fail.
+func (r *Rig) BorrowError() error {
+	_, err := r.Track(r.Borrow(r.T.Context()))
 	return err
 }
 
-func (r *rig) tryBorrowError() error {
-	_, err := r.track(r.TryBorrow(r.t.Context()))
+// TryBorrowError is BorrowError, for TryBorrow.
+func (r *Rig) TryBorrowError() error {
+	_, err := r.Track(r.TryBorrow(r.T.Context()))
 	return err
 }
 
-func (r *rig) get() ThingPoolLease {
-	r.locked(func() { r.grows = true })
-	lease, _ := r.track(r.Get(), nil)
+// TrackedGet is Get, with a loan that the audit knows of. From then on makes may pass MaxActive.
+func (r *Rig) TrackedGet() thing.ThingPoolLease {
+	r.Locked(func() { r.grows = true })
+	lease, _ := r.Track(r.Get(), nil)
 	return lease
 }
 
-func (r *rig) detach(lease ThingPoolLease) *Thing {
-	r.locked(func() {
+// Detach detaches an object, so that the audit expects no destroy of it.
+func (r *Rig) Detach(lease thing.ThingPoolLease) *thing.Thing {
+	r.Locked(func() {
 		r.objects[lease.Value().ID-1].gone = true
 		r.live--
 	})
 	return lease.Detach()
 }
 
-// fill adds n idle objects, and empties the log.
-func (r *rig) fill(n int) {
-	r.t.Helper()
+// Gone reports whether an object has been destroyed or detached.
+func (r *Rig) Gone(id int) (gone bool) {
+	r.Locked(func() { gone = r.objects[id-1].gone })
+	return gone
+}
+
+// Fill adds n idle objects, and empties the log.
+func (r *Rig) Fill(n int) {
+	r.T.Helper()
 	for range n {
-		require.NoError(r.t, r.Add(r.t.Context()))
+		require.NoError(r.T, r.Add(r.T.Context()))
 	}
-	r.calls()
+	r.Calls()
 }
 
-func (r *rig) set(edit func(*ThingPoolConfig)) {
-	r.t.Helper()
-	require.NoError(r.t, r.Reconfigure(edit))
+// Set is a Reconfigure that must succeed.
+func (r *Rig) Set(edit func(*thing.ThingPoolConfig)) {
+	r.T.Helper()
+	require.NoError(r.T, r.Reconfigure(edit))
 }
 
-func returnAll(leases []ThingPoolLease) {
+// MustEvict is an Evict that must succeed.
+func (r *Rig) MustEvict() {
+	r.T.Helper()
+	require.NoError(r.T, r.Evict())
+}
+
+// ReturnAll returns the leases in order.
+func ReturnAll(leases []thing.ThingPoolLease) {
 	for _, lease := range leases {
 		lease.Return()
 	}
 }
 
-func idsOf(leases []ThingPoolLease) []int {
+// IDsOf gives the IDs of the objects on loan.
+func IDsOf(leases []thing.ThingPoolLease) []int {
 	ids := make([]int, len(leases))
 	for i, lease := range leases {
 		ids[i] = lease.Value().ID
@@ -267,73 +286,76 @@ func idsOf(leases []ThingPoolLease) []int {
 	return ids
 }
 
-// pass moves the bubble's clock on, and lets all that is due happen.
-func pass(d time.Duration) {
+// Pass moves the bubble's clock on, and lets all that is due happen.
+func Pass(d time.Duration) {
 	time.Sleep(d)
 	synctest.Wait()
 }
 
-// calls lets every goroutine come to rest, and gives the hook calls since it was last asked.
-func (r *rig) calls() (calls []string) {
+// Calls lets every goroutine come to rest, and gives the hook calls since it was last asked.
+func (r *Rig) Calls() (calls []string) {
 	synctest.Wait()
-	r.locked(func() { calls, r.log = r.log, nil })
+	r.Locked(func() { calls, r.log = r.log, nil })
 	return calls
 }
 
-// callsOf is calls, for one hook.
-func (r *rig) callsOf(hook string) []string {
-	return slices.DeleteFunc(r.calls(), func(call string) bool { return !strings.HasPrefix(call, hook) })
+// CallsOf is Calls, for one hook.
+func (r *Rig) CallsOf(hook string) []string {
+	return slices.DeleteFunc(r.Calls(), func(call string) bool { return !strings.HasPrefix(call, hook) })
 }
 
-// wantCalls takes a list such as "make 1, activate 1".
-func (r *rig) wantCalls(want string) {
-	r.t.Helper()
-	require.Equal(r.t, want, strings.Join(r.calls(), ", "))
+// WantCalls takes a list such as "make 1, activate 1".
+func (r *Rig) WantCalls(want string) {
+	r.T.Helper()
+	require.Equal(r.T, want, strings.Join(r.Calls(), ", "))
 }
 
-func (r *rig) wantCounts(active, idle, waiting int) {
-	r.t.Helper()
+// WantCounts checks the pool's counts, once every goroutine has come to rest.
+func (r *Rig) WantCounts(active, idle, waiting int) {
+	r.T.Helper()
 	synctest.Wait()
 	s := r.Stats()
-	require.Equal(r.t, []int{active, idle, waiting}, []int{s.Active, s.Idle, s.Waiting}, "active, idle, waiting")
-	require.Equal(r.t, []int{active, idle}, []int{r.NumActive(), r.NumIdle()}, "NumActive, NumIdle")
+	require.Equal(r.T, []int{active, idle, waiting}, []int{s.Active, s.Idle, s.Waiting}, "active, idle, waiting")
+	require.Equal(r.T, []int{active, idle}, []int{r.NumActive(), r.NumIdle()}, "NumActive, NumIdle")
 }
 
-// reports gives what OnError has been told since it was last asked.
-func (r *rig) reports() (errs []error) {
+// Reports gives what OnError has been told since it was last asked.
+func (r *Rig) Reports() (errs []error) {
 	synctest.Wait()
-	r.locked(func() { errs, r.reported = r.reported, nil })
+	r.Locked(func() { errs, r.reported = r.reported, nil })
 	return errs
 }
 
-func (r *rig) wantReports(want ...error) {
-	r.t.Helper()
-	got := r.reports()
-	require.Len(r.t, got, len(want))
+// WantReports matches Reports against these errors, in order.
+func (r *Rig) WantReports(want ...error) {
+	r.T.Helper()
+	got := r.Reports()
+	require.Len(r.T, got, len(want))
 	for i := range want {
-		require.ErrorIs(r.t, got[i], want[i])
+		require.ErrorIs(r.T, got[i], want[i])
 	}
 }
 
-func (r *rig) leaksSoFar() (leaks []ThingPoolLeak) {
-	r.locked(func() { leaks = r.leaks })
+// LeaksSoFar gives all that OnLeak has been told.
+func (r *Rig) LeaksSoFar() (leaks []thing.ThingPoolLeak) {
+	r.Locked(func() { leaks = r.leaks })
 	return leaks
 }
 
 // audit runs once the test's context has ended, which ends every stall and wait.
-func (r *rig) audit() {
-	t := r.t
-	r.heal()
+func (r *Rig) audit() {
+	t := r.T
+	r.Heal()
 	synctest.Wait()
-	r.endLoans()
+	r.EndLoans()
 	r.auditSlots()
 
 	ctx, cancel := context.WithTimeout(context.Background(), time.Hour)
 	defer cancel()
 	require.NoError(t, r.Shutdown(ctx))
-	r.calls()
-	pass(time.Minute)
-	assert.Empty(t, r.calls(), "hooks after Shutdown")
+	r.Calls()
+	Pass(time.Minute)
+	assert.Empty(t, r.Calls(), "hooks after Shutdown")
 
 	s := r.Stats()
 	assert.Zero(t, r.live, "objects never destroyed")
@@ -344,21 +366,22 @@ func (r *rig) audit() {
 		s.DestroyedExpired+s.DestroyedSurplus+s.DestroyedCleared, "the causes of Destroyed")
 }
 
-func (r *rig) endLoans() {
-	var leases []ThingPoolLease
-	r.locked(func() {
+// EndLoans returns every tracked loan, and lets all that follows happen.
+func (r *Rig) EndLoans() {
+	var leases []thing.ThingPoolLease
+	r.Locked(func() {
 		for _, object := range r.objects {
 			leases = append(leases, object.lease)
 		}
 	})
-	returnAll(leases)
+	ReturnAll(leases)
 	synctest.Wait()
 }
 
 // auditSlots checks that exactly MaxActive objects can be on loan, unless the pool is closed.
-func (r *rig) auditSlots() {
-	r.set(func(c *ThingPoolConfig) {
-		c.WhenExhausted = ThingPoolFail
+func (r *Rig) auditSlots() {
+	r.Set(func(c *thing.ThingPoolConfig) {
+		c.WhenExhausted = thing.ThingPoolFail
 		if c.MaxActive < 0 || c.MaxActive > 40 {
 			c.MaxActive = 3
 		}
@@ -368,11 +391,11 @@ func (r *rig) auditSlots() {
 	var err error
 	lent := -1
 	for ; err == nil && lent <= r.Config().MaxActive; lent++ {
-		_, err = r.track(r.TryBorrow(context.Background()))
+		_, err = r.Track(r.TryBorrow(context.Background()))
 	}
-	if !errors.Is(err, ErrThingPoolClosed) {
-		assert.ErrorIs(r.t, err, ErrThingPoolExhausted)
-		assert.Equal(r.t, r.Config().MaxActive, lent, "slots at the end")
+	if !errors.Is(err, thing.ErrThingPoolClosed) {
+		assert.ErrorIs(r.T, err, thing.ErrThingPoolExhausted)
+		assert.Equal(r.T, r.Config().MaxActive, lent, "slots at the end")
 	}
-	r.endLoans()
+	r.EndLoans()
 }

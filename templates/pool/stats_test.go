@@ -9,11 +9,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 func TestStatsCountEachEventOnce(t *testing.T) {
-	withRig(t, aging(defaults), func(t *testing.T, r *rig) {
-		var want ThingPoolStats
+	Run(t, aging(Defaults), func(t *testing.T, r *Rig) {
+		var want thing.ThingPoolStats
 		check := func(event string) {
 			t.Helper()
 			require.Equal(t, want, r.Stats(), event)
@@ -26,25 +28,25 @@ func TestStatsCountEachEventOnce(t *testing.T) {
 		}
 		check("New")
 
-		leases := r.borrowMany(8)
+		leases := r.BorrowMany(8)
 		want.Active, want.Peak, want.Borrowed, want.Made = 8, 8, 8, 8
 		check("Borrow")
 
-		r.detach(leases[0])
+		r.Detach(leases[0])
 		want.Active, want.Detached = 7, 1
 		check("Detach")
 
-		r.once("make", fails)
-		require.Error(t, r.borrowError())
+		r.Once("make", Fails)
+		require.Error(t, r.BorrowError())
 		want.MakeFailed++
 		check("a failed make")
 
-		r.once("activate", fails)
-		require.Error(t, r.borrowError())
+		r.Once("activate", Fails)
+		require.Error(t, r.BorrowError())
 		want.Made++
 		destroyed(&want.DestroyedBad, "a failed activate")
 
-		r.once("destroy", fails)
+		r.Once("destroy", Fails)
 		require.Error(t, leases[1].Invalidate())
 		want.Active--
 		destroyed(&want.DestroyedInvalidated, "Invalidate")
@@ -53,8 +55,8 @@ func TestStatsCountEachEventOnce(t *testing.T) {
 		want.Active, want.Idle = 5, 1
 		check("Return")
 
-		pass(time.Hour)
-		r.evict()
+		Pass(time.Hour)
+		r.MustEvict()
 		want.Idle--
 		destroyed(&want.DestroyedEvicted, "Evict")
 
@@ -63,18 +65,18 @@ func TestStatsCountEachEventOnce(t *testing.T) {
 		want.Active--
 		destroyed(&want.DestroyedCleared, "Clear")
 
-		r.set(func(c *ThingPoolConfig) { c.MaxActive = 3 })
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxActive = 3 })
 		leases[4].Return()
 		want.Active--
 		destroyed(&want.DestroyedSurplus, "a lowered MaxActive")
 
-		r.set(func(c *ThingPoolConfig) { c.MaxLifetime = time.Minute })
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxLifetime = time.Minute })
 		leases[5].Return()
 		want.Active--
 		destroyed(&want.DestroyedExpired, "MaxLifetime")
 
-		r.set(func(c *ThingPoolConfig) { c.MaxLifetime = 0 })
-		r.once("passivate", panics)
+		r.Set(func(c *thing.ThingPoolConfig) { c.MaxLifetime = 0 })
+		r.Once("passivate", Panics)
 		require.Panics(t, leases[6].Return)
 		want.Active--
 		destroyed(&want.DestroyedBad, "a panic")
@@ -87,20 +89,20 @@ func TestStatsCountEachEventOnce(t *testing.T) {
 }
 
 func TestStatsTellWaitsThatWereServedFromThoseThatGaveUp(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, 4*time.Second }, func(t *testing.T, r *rig) {
-		lease := r.borrow()
-		waiters := r.queue(3)
-		assert.Equal(t, ThingPoolStats{Active: 1, Waiting: 3, Peak: 1, Borrowed: 1, Made: 1, Waits: 3}, r.Stats())
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxWait = 1, 4*time.Second }, func(t *testing.T, r *Rig) {
+		lease := r.MustBorrow()
+		waiters := r.Queue(3)
+		assert.Equal(t, thing.ThingPoolStats{Active: 1, Waiting: 3, Peak: 1, Borrowed: 1, Made: 1, Waits: 3}, r.Stats())
 
-		pass(time.Second)
+		Pass(time.Second)
 		lease.Return()
-		pass(time.Second)
-		waiters[1].cancel()
-		pass(time.Minute)
-		r.ask()
+		Pass(time.Second)
+		waiters[1].Cancel()
+		Pass(time.Minute)
+		r.Ask()
 		require.NoError(t, r.Close())
-		r.wantCounts(1, 0, 0)
-		assert.Equal(t, ThingPoolStats{
+		r.WantCounts(1, 0, 0)
+		assert.Equal(t, thing.ThingPoolStats{
 			Active: 1, Peak: 1, Borrowed: 2, Made: 1, Waits: 4, Timeouts: 2,
 			WaitTime: (1 + 2 + 4) * time.Second, WaitBuckets: [14]uint64{0: 1, 10: 1, 11: 2},
 		}, r.Stats())
@@ -108,14 +110,14 @@ func TestStatsTellWaitsThatWereServedFromThoseThatGaveUp(t *testing.T) {
 }
 
 func TestEachWaitBucketEndsAtAPowerOfFourMicroseconds(t *testing.T) {
-	withRig(t, sized(1), func(t *testing.T, r *rig) {
+	Run(t, Sized(1), func(t *testing.T, r *Rig) {
 		var want [14]uint64
-		lease := r.borrow()
+		lease := r.MustBorrow()
 		wait := func(d time.Duration, bucket int) {
-			waiter := r.ask()
-			pass(d)
+			waiter := r.Ask()
+			Pass(d)
 			lease.Return()
-			lease = waiter.wantObject(1)
+			lease = waiter.WantObject(1)
 			want[bucket]++
 			require.Equal(t, want, r.Stats().WaitBuckets, "after a wait of %v", d)
 		}
@@ -125,20 +127,20 @@ func TestEachWaitBucketEndsAtAPowerOfFourMicroseconds(t *testing.T) {
 			wait(bound, bucket)
 			wait(bound+1, bucket+1)
 		}
-		wait(year, 13)
+		wait(Year, 13)
 	})
 }
 
 func TestBorrowThatQueuesTwiceCountsOnceButForItsTime(t *testing.T) {
-	withRig(t, makingInBackground(1, 1), func(t *testing.T, r *rig) {
-		r.fill(1)
-		lease := r.borrow()
-		waiter := r.ask()
-		r.once("activate", fails)
-		r.once("make", r.takes(time.Second))
+	Run(t, makingInBackground(1, 1), func(t *testing.T, r *Rig) {
+		r.Fill(1)
+		lease := r.MustBorrow()
+		waiter := r.Ask()
+		r.Once("activate", Fails)
+		r.Once("make", r.Takes(time.Second))
 		lease.Return()
-		pass(time.Second)
-		waiter.wantObject(2)
+		Pass(time.Second)
+		waiter.WantObject(2)
 
 		s := r.Stats()
 		assert.Equal(t, time.Second, s.WaitTime)
@@ -149,7 +151,7 @@ func TestBorrowThatQueuesTwiceCountsOnceButForItsTime(t *testing.T) {
 
 func TestBorrowedIsExactOverManyLoans(t *testing.T) {
 	for _, lifo := range []bool{true, false} {
-		p := MustNewThingPool(ThingPoolFactory{}, func(c *ThingPoolConfig) { c.LIFO = lifo })
+		p := thing.MustNewThingPool(thing.ThingPoolFactory{}, func(c *thing.ThingPoolConfig) { c.LIFO = lifo })
 		for i := range uint64(300) {
 			p.Get().Return()
 			require.Equal(t, i+1, p.Stats().Borrowed)
@@ -163,7 +165,7 @@ func TestBorrowedIsExactOverManyLoans(t *testing.T) {
 				}
 			})
 		}
-		var last ThingPoolStats
+		var last thing.ThingPoolStats
 		for range 500 {
 			s := p.Stats()
 			require.True(t, s.Active >= 0 && s.Idle >= 0 && s.Borrowed >= last.Borrowed, "%+v after %+v", s, last)
@@ -171,12 +173,12 @@ func TestBorrowedIsExactOverManyLoans(t *testing.T) {
 		}
 		clients.Wait()
 		s := p.Stats()
-		assert.Equal(t, ThingPoolStats{Idle: int(s.Made), Peak: int(s.Made), Made: s.Made, Borrowed: 10300}, s)
+		assert.Equal(t, thing.ThingPoolStats{Idle: int(s.Made), Peak: int(s.Made), Made: s.Made, Borrowed: 10300}, s)
 	}
 }
 
 func TestStatsHasOnlyBasicTypesSoThatItConverts(t *testing.T) {
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[ThingPoolStats]()) {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[thing.ThingPoolStats]()) {
 		assert.True(t, field.IsExported(), field.Name)
 		assert.Contains(t, []string{"int", "uint64", "[14]uint64", "time.Duration"}, field.Type.String(), field.Name)
 	}
@@ -184,16 +186,16 @@ func TestStatsHasOnlyBasicTypesSoThatItConverts(t *testing.T) {
 
 func TestWaiterThatGivesUpAsItIsServedCountsAsALoanOrATimeout(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, sized(1), "activate", "passivate")
+		r := New(t, Sized(1), "activate", "passivate")
 		var loans, timeouts uint64
 		for range 50 {
-			lease := r.borrow()
-			waiter := r.ask()
+			lease := r.MustBorrow()
+			waiter := r.Ask()
 			lease.Return()
-			waiter.cancel()
-			require.True(t, waiter.ended())
-			waiter.lease.Return()
-			if loans++; waiter.err == nil {
+			waiter.Cancel()
+			require.True(t, waiter.Ended())
+			waiter.Lease.Return()
+			if loans++; waiter.Err == nil {
 				loans++
 			} else {
 				timeouts++

@@ -6,106 +6,108 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // Add, Prepare and top-up.
 
 func TestAddHoldsASlotWhileItMakes(t *testing.T) {
-	withRig(t, sized(1), func(t *testing.T, r *rig) {
-		resume := r.stall("make")
-		add := r.start(r.Add)
-		assert.ErrorIs(t, r.Add(t.Context()), ErrThingPoolExhausted)
-		waiter := r.queue(1)[0]
+	Run(t, Sized(1), func(t *testing.T, r *Rig) {
+		resume := r.Stall("make")
+		add := r.Start(r.Add)
+		assert.ErrorIs(t, r.Add(t.Context()), thing.ErrThingPoolExhausted)
+		waiter := r.Queue(1)[0]
 		resume(nil)
-		add.wantError(nil)
-		waiter.wantObject(1)
-		r.wantCalls("make 1, passivate 1, activate 1")
+		add.WantError(nil)
+		waiter.WantObject(1)
+		r.WantCalls("make 1, passivate 1, activate 1")
 	})
 }
 
 func TestAddThatFailsPassivateDestroysTheObjectAndTellsOnError(t *testing.T) {
-	withRig(t, defaults, func(t *testing.T, r *rig) {
-		r.once("passivate", fails)
+	Run(t, Defaults, func(t *testing.T, r *Rig) {
+		r.Once("passivate", Fails)
 		assert.NoError(t, r.Add(t.Context()))
-		r.wantCalls("make 1, passivate 1, destroy 1")
-		r.wantReports(errScripted)
+		r.WantCalls("make 1, passivate 1, destroy 1")
+		r.WantReports(ErrScripted)
 	})
 }
 
 func TestPrepareAddsWhatMinIdleLacks(t *testing.T) {
 	for minIdle, idle := range map[int]int{-1: 1, 0: 1, 1: 1, 3: 3, 8: 7} {
-		withRig(t, func(c *ThingPoolConfig) { c.MinIdle = minIdle }, func(t *testing.T, r *rig) {
-			r.borrow()
-			r.fill(1)
+		Run(t, func(c *thing.ThingPoolConfig) { c.MinIdle = minIdle }, func(t *testing.T, r *Rig) {
+			r.MustBorrow()
+			r.Fill(1)
 			assert.NoError(t, r.Prepare(t.Context()))
-			r.wantCounts(1, idle, 0)
+			r.WantCounts(1, idle, 0)
 		})
 	}
 }
 
 func TestPrepareMakesNothingUnderMaxActiveZero(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MaxActive, c.MinIdle = 0, 2 }, func(t *testing.T, r *rig) {
+	Run(t, func(c *thing.ThingPoolConfig) { c.MaxActive, c.MinIdle = 0, 2 }, func(t *testing.T, r *Rig) {
 		assert.NoError(t, r.Prepare(t.Context()))
-		r.wantCalls("")
+		r.WantCalls("")
 	})
 }
 
 func TestPrepareStopsAtALowerMaxIdleAndSaysSo(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MinIdle, c.MaxIdle = math.MaxInt, 1 }, func(t *testing.T, r *rig) {
+	Run(t, func(c *thing.ThingPoolConfig) { c.MinIdle, c.MaxIdle = math.MaxInt, 1 }, func(t *testing.T, r *Rig) {
 		for range 2 {
 			assert.ErrorContains(t, r.Prepare(t.Context()), "MaxIdle 1")
 		}
-		r.wantCalls("make 1, passivate 1")
+		r.WantCalls("make 1, passivate 1")
 	})
 }
 
 func TestMakeErrorEndsTopUp(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MinIdle = 3 }, func(t *testing.T, r *rig) {
-		r.once("make", succeeds)
-		r.once("make", fails)
-		assert.ErrorIs(t, r.Prepare(t.Context()), errScripted)
-		r.wantCalls("make 1, passivate 1, make failed")
+	Run(t, func(c *thing.ThingPoolConfig) { c.MinIdle = 3 }, func(t *testing.T, r *Rig) {
+		r.Once("make", Succeeds)
+		r.Once("make", Fails)
+		assert.ErrorIs(t, r.Prepare(t.Context()), ErrScripted)
+		r.WantCalls("make 1, passivate 1, make failed")
 	})
 }
 
 func TestDroppedObjectUsesUpItsAttempt(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MinIdle = 2 }, func(t *testing.T, r *rig) {
-		r.once("passivate", fails)
-		assert.ErrorIs(t, r.Prepare(t.Context()), errScripted)
-		r.wantCalls("make 1, passivate 1, destroy 1, make 2, passivate 2")
+	Run(t, func(c *thing.ThingPoolConfig) { c.MinIdle = 2 }, func(t *testing.T, r *Rig) {
+		r.Once("passivate", Fails)
+		assert.ErrorIs(t, r.Prepare(t.Context()), ErrScripted)
+		r.WantCalls("make 1, passivate 1, destroy 1, make 2, passivate 2")
 	})
 }
 
 func TestTopUpEndsWhenThingsChangeMeanwhile(t *testing.T) {
 	for name, tc := range map[string]struct {
-		meanwhile func(*rig, *pending, []ThingPoolLease)
+		meanwhile func(*Rig, *Pending, []thing.ThingPoolLease)
 		want      error
 	}{
-		"the shortfall goes": {func(_ *rig, _ *pending, leases []ThingPoolLease) { returnAll(leases) }, nil},
-		"the room goes":      {func(r *rig, _ *pending, _ []ThingPoolLease) { r.borrowMany(5) }, nil},
-		"the context ends":   {func(_ *rig, prepare *pending, _ []ThingPoolLease) { prepare.cancel() }, context.Canceled},
-		"the pool closes":    {func(r *rig, _ *pending, _ []ThingPoolLease) { _ = r.Close() }, ErrThingPoolClosed},
+		"the shortfall goes": {func(_ *Rig, _ *Pending, leases []thing.ThingPoolLease) { ReturnAll(leases) }, nil},
+		"the room goes":      {func(r *Rig, _ *Pending, _ []thing.ThingPoolLease) { r.BorrowMany(5) }, nil},
+		"the context ends":   {func(_ *Rig, prepare *Pending, _ []thing.ThingPoolLease) { prepare.Cancel() }, context.Canceled},
+		"the pool closes":    {func(r *Rig, _ *Pending, _ []thing.ThingPoolLease) { _ = r.Close() }, thing.ErrThingPoolClosed},
 	} {
 		t.Run(name, func(t *testing.T) {
-			withRig(t, func(c *ThingPoolConfig) { c.MinIdle = 3 }, func(t *testing.T, r *rig) {
-				leases := r.borrowMany(2)
-				resume := r.stall("make")
-				prepare := r.start(r.Prepare)
+			Run(t, func(c *thing.ThingPoolConfig) { c.MinIdle = 3 }, func(t *testing.T, r *Rig) {
+				leases := r.BorrowMany(2)
+				resume := r.Stall("make")
+				prepare := r.Start(r.Prepare)
 				tc.meanwhile(r, prepare, leases)
-				r.calls()
+				r.Calls()
 				resume(nil)
-				prepare.wantError(tc.want)
-				assert.Len(t, r.callsOf("make"), 1)
+				prepare.WantError(tc.want)
+				assert.Len(t, r.CallsOf("make"), 1)
 			})
 		})
 	}
 }
 
 func TestTopUpDoesNotChaseBorrowers(t *testing.T) {
-	withRig(t, func(c *ThingPoolConfig) { c.MinIdle = 2 }, func(t *testing.T, r *rig) {
-		r.once("make", succeeds)
-		r.once("make", does(func() { r.borrow() }))
+	Run(t, func(c *thing.ThingPoolConfig) { c.MinIdle = 2 }, func(t *testing.T, r *Rig) {
+		r.Once("make", Succeeds)
+		r.Once("make", Does(func() { r.MustBorrow() }))
 		assert.NoError(t, r.Prepare(t.Context()))
-		r.wantCounts(1, 1, 0)
+		r.WantCounts(1, 1, 0)
 	})
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 var errStormHook = errors.New("a fault of the storm")
@@ -17,7 +19,7 @@ var errStormHook = errors.New("a fault of the storm")
 type stormObject struct {
 	users     atomic.Int32
 	id        int
-	dice      stormDice
+	dice      Dice
 	retires   uint64 // calls of Retire that had begun when its make did
 	activated bool
 	spoiled   bool // a hook failed on it
@@ -25,23 +27,23 @@ type stormObject struct {
 }
 
 // factory returns make and destroy, and a random choice of the other hooks.
-func (s *stormRig) factory(d stormDice) ThingPoolFactory {
-	f := ThingPoolFactory{Make: s.make, Destroy: s.destroy, OnError: s.onError, OnLeak: s.onLeak}
-	if d.oneIn(3) {
+func (s *stormRig) factory(d Dice) thing.ThingPoolFactory {
+	f := thing.ThingPoolFactory{Make: s.make, Destroy: s.destroy, OnError: s.onError, OnLeak: s.onLeak}
+	if d.OneIn(3) {
 		return f
 	}
-	s.activates = d.oneIn(2)
+	s.activates = d.OneIn(2)
 	if s.activates {
-		f.Activate = func(ctx context.Context, v *Thing) error { return s.hook(ctx, "activate", v) }
-		f.Passivate = func(ctx context.Context, v *Thing) error { return s.hook(ctx, "passivate", v) }
+		f.Activate = func(ctx context.Context, v *thing.Thing) error { return s.hook(ctx, "activate", v) }
+		f.Passivate = func(ctx context.Context, v *thing.Thing) error { return s.hook(ctx, "passivate", v) }
 	}
-	f.Validate = func(ctx context.Context, v *Thing) error { return s.hook(ctx, "validate", v) }
+	f.Validate = func(ctx context.Context, v *thing.Thing) error { return s.hook(ctx, "validate", v) }
 	return f
 }
 
-func (s *stormRig) make(ctx context.Context) (v *Thing, err error) {
+func (s *stormRig) make(ctx context.Context) (v *thing.Thing, err error) {
 	o := &stormObject{id: int(s.makes.Add(1)), retires: s.retiresBegun.Load()}
-	o.dice = stormSeeded(s.seed, -o.id)
+	o.dice = Seeded(s.seed, -o.id)
 	s.making.Add(1)
 	if live, limit := s.live.Add(1), s.highestCap(); !s.grows && live > int64(limit) {
 		s.t.Errorf("%d objects are live under MaxActive %d", live, limit)
@@ -64,7 +66,7 @@ func (s *stormRig) make(ctx context.Context) (v *Thing, err error) {
 	if err := s.misbehave(ctx, o.dice); err != nil || s.strikes(o.dice, s.failEvery*4) {
 		return nil, err
 	}
-	v = &Thing{ID: o.id}
+	v = &thing.Thing{ID: o.id}
 	v.OnReset = func() { v.ResetError = s.hook(context.Background(), "reset", v) }
 	s.objects.Store(v, o)
 	s.made.Add(1)
@@ -72,7 +74,7 @@ func (s *stormRig) make(ctx context.Context) (v *Thing, err error) {
 }
 
 // hook is activate, validate, passivate or reset.
-func (s *stormRig) hook(ctx context.Context, name string, v *Thing) error {
+func (s *stormRig) hook(ctx context.Context, name string, v *thing.Thing) error {
 	o := s.enter(name, v)
 	defer o.users.Add(-1)
 	if name == "activate" && o.activated {
@@ -85,7 +87,7 @@ func (s *stormRig) hook(ctx context.Context, name string, v *Thing) error {
 	return err
 }
 
-func (s *stormRig) destroy(ctx context.Context, v *Thing) error {
+func (s *stormRig) destroy(ctx context.Context, v *thing.Thing) error {
 	o := s.enter("destroy", v)
 	defer func() {
 		if errors.Is(ctx.Err(), context.Canceled) {
@@ -103,7 +105,7 @@ func (s *stormRig) destroy(ctx context.Context, v *Thing) error {
 }
 
 // enter makes the caller the one user of v, until it takes one from users.
-func (s *stormRig) enter(user string, v *Thing) *stormObject {
+func (s *stormRig) enter(user string, v *thing.Thing) *stormObject {
 	found, _ := s.objects.Load(v)
 	o := found.(*stormObject)
 	switch {
@@ -117,16 +119,16 @@ func (s *stormRig) enter(user string, v *Thing) *stormObject {
 	return o
 }
 
-func (s *stormRig) strikes(d stormDice, every int) bool {
-	return every > 0 && !s.calm.Load() && d.oneIn(every)
+func (s *stormRig) strikes(d Dice, every int) bool {
+	return every > 0 && !s.calm.Load() && d.OneIn(every)
 }
 
 // misbehave is the body of every hook. It may be slow, call the pool, and fail in any way.
-func (s *stormRig) misbehave(ctx context.Context, d stormDice) error {
+func (s *stormRig) misbehave(ctx context.Context, d Dice) error {
 	s.checkNotOver("a hook")
 	if s.strikes(d, s.slowEvery) {
 		var done <-chan struct{}
-		if d.oneIn(2) {
+		if d.OneIn(2) {
 			done = ctx.Done()
 		}
 		select {
@@ -139,7 +141,7 @@ func (s *stormRig) misbehave(ctx context.Context, d stormDice) error {
 		runtime.Gosched()
 	}
 	if s.strikes(d, s.reenterEvery) && s.reentered.CompareAndSwap(false, true) {
-		stormOneOf(d, s.peers...).operate(d, true)
+		OneOf(d, s.peers...).operate(d, true)
 		s.reentered.Store(false)
 	}
 	if s.strikes(d, s.failEvery) {
@@ -148,14 +150,14 @@ func (s *stormRig) misbehave(ctx context.Context, d stormDice) error {
 	return nil
 }
 
-func stormFail(d stormDice) error {
+func stormFail(d Dice) error {
 	switch d(6) {
 	case 0:
 		panic(errStormHook)
 	case 1:
 		runtime.Goexit()
 	case 2:
-		return fmt.Errorf("%w: %w", errStormHook, ErrThingPoolDiscard)
+		return fmt.Errorf("%w: %w", errStormHook, thing.ErrThingPoolDiscard)
 	}
 	return errStormHook
 }
@@ -175,7 +177,7 @@ func (s *stormRig) onError(err error) {
 	s.checkGauges(s.pool().Stats())
 }
 
-func (s *stormRig) onLeak(leak ThingPoolLeak) {
+func (s *stormRig) onLeak(leak thing.ThingPoolLeak) {
 	s.checkNotOver("OnLeak")
 	if leak.Age < stormTick || !strings.Contains(leak.Stack, "(*stormRig).") {
 		s.t.Errorf("OnLeak was told of a loan of age %v, from:\n%s", leak.Age, leak.Stack)

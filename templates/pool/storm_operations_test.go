@@ -3,11 +3,12 @@ package pool
 import (
 	"context"
 	"errors"
-	"math"
 	"runtime"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // apart runs call in a goroutine of its own, which a hook's panic or Goexit may end.
@@ -17,7 +18,7 @@ func (s *stormRig) apart(call func()) {
 		defer close(done)
 		defer func() {
 			cause := recover()
-			if err, ok := cause.(error); cause != nil && (!ok || !stormCaused(err) && !errors.Is(err, ErrThingPoolClosed)) {
+			if err, ok := cause.(error); cause != nil && (!ok || !stormCaused(err) && !errors.Is(err, thing.ErrThingPoolClosed)) {
 				s.t.Errorf("a panic that no hook caused: %v", cause)
 			}
 		}()
@@ -27,28 +28,28 @@ func (s *stormRig) apart(call func()) {
 }
 
 // operate makes one random call. A caller that holds an object must not wait without limit.
-func (s *stormRig) operate(d stormDice, holding bool) {
+func (s *stormRig) operate(d Dice, holding bool) {
 	ctx, cancel := stormContext(d, holding)
 	defer cancel()
 	p := s.pool()
 	s.apart(func() {
 		switch n := d(100); {
 		case n < 50:
-			s.borrow(d, func() (ThingPoolLease, error) { return p.Borrow(ctx) })
+			s.borrow(d, func() (thing.ThingPoolLease, error) { return p.Borrow(ctx) })
 		case n < 60:
-			s.borrow(d, func() (ThingPoolLease, error) { return p.TryBorrow(ctx) })
+			s.borrow(d, func() (thing.ThingPoolLease, error) { return p.TryBorrow(ctx) })
 		case n < 65 && s.grows:
-			s.borrow(d, func() (ThingPoolLease, error) { return p.Get(), nil })
+			s.borrow(d, func() (thing.ThingPoolLease, error) { return p.Get(), nil })
 		case n < 78:
 			s.do(ctx, d)
 		case n < 83:
-			s.expect("Add", p.Add(ctx), ErrThingPoolExhausted, ErrThingPoolClosed)
+			s.expect("Add", p.Add(ctx), thing.ErrThingPoolExhausted, thing.ErrThingPoolClosed)
 		case n < 86:
-			if err := p.Prepare(ctx); errors.Is(err, ErrThingPoolExhausted) {
+			if err := p.Prepare(ctx); errors.Is(err, thing.ErrThingPoolExhausted) {
 				s.t.Errorf("Prepare must stop at MaxActive with no error, but gave: %v", err)
 			}
 		case n < 91 && s.evicts:
-			s.expect("Evict", p.Evict(), ErrThingPoolClosed)
+			s.expect("Evict", p.Evict(), thing.ErrThingPoolClosed)
 		case n == 91:
 			p.Clear()
 		case n == 92:
@@ -65,13 +66,13 @@ func (s *stormRig) operate(d stormDice, holding bool) {
 
 // stormDelay is never 0. In a bubble, timers that are due when they are set can
 // crash the race detector: https://go.dev/issue/78156.
-func stormDelay(d stormDice) time.Duration { return time.Duration(1+d(4)) * stormTick }
+func stormDelay(d Dice) time.Duration { return time.Duration(1+d(4)) * stormTick }
 
 // stormContext returns a context that has ended, will end, or, unless it must, never does.
-func stormContext(d stormDice, mustEnd bool) (context.Context, context.CancelFunc) {
+func stormContext(d Dice, mustEnd bool) (context.Context, context.CancelFunc) {
 	after := stormDelay(d)
 	switch n := d(4); {
-	case d.oneIn(16):
+	case d.OneIn(16):
 		return context.WithTimeout(context.Background(), 0)
 	case n == 0:
 		ctx, cancel := context.WithCancel(context.Background())
@@ -88,7 +89,7 @@ func (s *stormRig) expect(call string, err error, allowed ...error) {
 	if err != nil && !stormCaused(err) && !slices.ContainsFunc(allowed, func(target error) bool { return errors.Is(err, target) }) {
 		s.t.Errorf("%s gave an error that it should not: %v", call, err)
 	}
-	if errors.Is(err, ErrThingPoolTimeout) {
+	if errors.Is(err, thing.ErrThingPoolTimeout) {
 		s.timeouts.Add(1)
 	}
 }
@@ -103,12 +104,12 @@ func (s *stormRig) past() stormPast {
 	return stormPast{s.closedAt.Load() != nil, s.retiresEnded.Load()}
 }
 
-func (s *stormRig) borrow(d stormDice, call func() (ThingPoolLease, error)) {
+func (s *stormRig) borrow(d Dice, call func() (thing.ThingPoolLease, error)) {
 	past := s.past()
 	lease, err := call()
 	defer lease.Return()
 	if err != nil {
-		s.expect("a borrow", err, ErrThingPoolExhausted, ErrThingPoolClosed)
+		s.expect("a borrow", err, thing.ErrThingPoolExhausted, thing.ErrThingPoolClosed)
 		return
 	}
 	o := s.use(d, lease.Value(), past)
@@ -130,20 +131,20 @@ func (s *stormRig) borrow(d stormDice, call func() (ThingPoolLease, error)) {
 	default:
 		lease.Return()
 	}
-	if err := lease.Invalidate(); !lease.Ended() || !errors.Is(err, ErrThingPoolReturned) {
+	if err := lease.Invalidate(); !lease.Ended() || !errors.Is(err, thing.ErrThingPoolReturned) {
 		s.t.Errorf("a lease has not ended: Invalidate gave %v", err)
 	}
 }
 
-func (s *stormRig) do(ctx context.Context, d stormDice) {
+func (s *stormRig) do(ctx context.Context, d Dice) {
 	past := s.past()
-	err := s.pool().Do(ctx, func(v *Thing) (err error) {
+	err := s.pool().Do(ctx, func(v *thing.Thing) (err error) {
 		s.use(d, v, past)
 		if !s.strikes(d, 5) {
 			return nil
 		}
 		defer func() {
-			if err == nil || errors.Is(err, ErrThingPoolDiscard) || errors.Is(err, context.Canceled) { // nil if stormFail did not return
+			if err == nil || errors.Is(err, thing.ErrThingPoolDiscard) || errors.Is(err, context.Canceled) { // nil if stormFail did not return
 				s.invalidated.Add(1)
 			}
 		}()
@@ -153,11 +154,11 @@ func (s *stormRig) do(ctx context.Context, d stormDice) {
 		}
 		return failure
 	})
-	s.expect("Do", err, ErrThingPoolExhausted, ErrThingPoolClosed)
+	s.expect("Do", err, thing.ErrThingPoolExhausted, thing.ErrThingPoolClosed)
 }
 
 // use checks an object that has just been lent, and holds it for a while.
-func (s *stormRig) use(d stormDice, v *Thing, past stormPast) *stormObject {
+func (s *stormRig) use(d Dice, v *thing.Thing, past stormPast) *stormObject {
 	o := s.enter("a borrower", v)
 	defer o.users.Add(-1)
 	s.borrowed.Add(1)
@@ -185,14 +186,14 @@ func (s *stormRig) use(d stormDice, v *Thing, past stormPast) *stormObject {
 	return o
 }
 
-func (s *stormRig) reconfigure(d stormDice) {
-	refused := d.oneIn(8)
-	err := s.pool().Reconfigure(func(c *ThingPoolConfig) {
+func (s *stormRig) reconfigure(d Dice) {
+	refused := d.OneIn(8)
+	err := s.pool().Reconfigure(func(c *thing.ThingPoolConfig) {
 		s.noteCap(c.MaxActive)
 		if s.calm.Load() {
 			return
 		}
-		stormEdit(d, stormTick, c)
+		RandomEdit(d, stormTick, c)
 		s.restrain(c)
 		s.noteCap(c.MaxActive)
 		if refused {
@@ -205,9 +206,9 @@ func (s *stormRig) reconfigure(d stormDice) {
 }
 
 // restrain keeps a storm that checks the cap from growing past it.
-func (s *stormRig) restrain(c *ThingPoolConfig) {
-	if !s.grows && c.WhenExhausted == ThingPoolGrow {
-		c.WhenExhausted = ThingPoolBlock
+func (s *stormRig) restrain(c *thing.ThingPoolConfig) {
+	if !s.grows && c.WhenExhausted == thing.ThingPoolGrow {
+		c.WhenExhausted = thing.ThingPoolBlock
 	}
 }
 
@@ -218,7 +219,7 @@ func (s *stormRig) noteCap(maxActive int) {
 	if now := time.Now(); !now.Equal(s.caps.instant) {
 		s.caps.instant, s.caps.highest = now, 0
 	}
-	s.caps.highest = max(s.caps.highest, stormLimit(maxActive))
+	s.caps.highest = max(s.caps.highest, Limit(maxActive))
 }
 
 // highestCap bounds the MaxActive that admitted a make, as no time passes between the two.
@@ -227,12 +228,4 @@ func (s *stormRig) highestCap() int {
 	s.caps.Lock()
 	defer s.caps.Unlock()
 	return s.caps.highest
-}
-
-// stormLimit turns a negative limit, which is none, into a number to compare with.
-func stormLimit(limit int) int {
-	if limit < 0 {
-		return math.MaxInt
-	}
-	return limit
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 const (
@@ -23,7 +25,7 @@ const (
 // slow, fail, panic and call the pool. A seed fixes the settings and each goroutine's
 // and object's dice, but not the schedule.
 func TestStorm(t *testing.T) {
-	stormEachSeed(t, stormByRace[uint64](80, 300), func(seed uint64) {
+	EachSeed(t, ByRace[uint64](80, 300), func(seed uint64) {
 		synctest.Test(t, func(t *testing.T) { stormRun(t, seed) })
 	})
 }
@@ -57,7 +59,7 @@ type stormRig struct {
 	retiresBegun, retiresEnded                  atomic.Uint64
 }
 
-func (s *stormRig) pool() lender { return s.p.Load().(lender) }
+func (s *stormRig) pool() Lender { return s.p.Load().(Lender) }
 
 // stormCount is a count that may be part of a sum.
 type stormCount struct {
@@ -73,16 +75,16 @@ func (c *stormCount) Add(n int64) int64 {
 }
 
 func stormRun(t *testing.T, seed uint64) {
-	d := stormSeeded(seed, 0)
+	d := Seeded(seed, 0)
 	s := &stormRig{
 		t: t, seed: seed,
-		grows: d.oneIn(3), evicts: d.oneIn(2), reconfigures: d.oneIn(2),
-		slowEvery: stormOneOf(d, 0, 2, 5, 20), failEvery: stormOneOf(d, 0, 3, 10, 40), reenterEvery: stormOneOf(d, 0, 10),
+		grows: d.OneIn(3), evicts: d.OneIn(2), reconfigures: d.OneIn(2),
+		slowEvery: OneOf(d, 0, 2, 5, 20), failEvery: OneOf(d, 0, 3, 10, 40), reenterEvery: OneOf(d, 0, 10),
 	}
 	s.peers = []*stormRig{s}
-	config := stormConfig(d, stormTick)
+	config := RandomConfig(d, stormTick)
 	s.restrain(&config)
-	s.p.Store(MustNewThingPool(s.factory(d), func(c *ThingPoolConfig) { *c = config }))
+	s.p.Store(thing.MustNewThingPool(s.factory(d), func(c *thing.ThingPoolConfig) { *c = config }))
 	defer func() {
 		if t.Failed() {
 			t.Logf("first config: %+v\nlast config: %+v\nstats: %+v", config, s.pool().Config(), s.pool().Stats())
@@ -90,17 +92,17 @@ func stormRun(t *testing.T, seed uint64) {
 	}()
 
 	var clients sync.WaitGroup
-	for i := range stormOneOf(d, 2, 4, 8, 24) {
-		clients.Go(func() { s.client(stormSeeded(seed, 1+i)) })
+	for i := range OneOf(d, 2, 4, 8, 24) {
+		clients.Go(func() { s.client(Seeded(seed, 1+i)) })
 	}
-	for range stormOneOf(d, 0, 0, 0, 1, 3) {
-		at, patience := time.Duration(d(stormTicks))*stormTick, stormOneOf(d, 0, 2*stormTick, stormPatience)
+	for range OneOf(d, 0, 0, 0, 1, 3) {
+		at, patience := time.Duration(d(stormTicks))*stormTick, OneOf(d, 0, 2*stormTick, stormPatience)
 		clients.Go(func() {
 			time.Sleep(at)
 			s.shutdown(patience)
 		})
 	}
-	var last ThingPoolStats
+	var last thing.ThingPoolStats
 	for i := 0; i < stormTicks && !t.Failed(); i++ {
 		time.Sleep(stormTick)
 		last = s.checkWhileBlocked(last)
@@ -114,10 +116,10 @@ func stormRun(t *testing.T, seed uint64) {
 	s.checkAtEnd(s.checkWhileBlocked(last))
 }
 
-func (s *stormRig) client(d stormDice) {
+func (s *stormRig) client(d Dice) {
 	for !s.calm.Load() {
 		s.operate(d, false)
-		if d.oneIn(3) {
+		if d.OneIn(3) {
 			time.Sleep(stormTick)
 		}
 	}
@@ -149,7 +151,7 @@ func (s *stormRig) subside(clients *sync.WaitGroup) {
 	synctest.Wait()
 	if s.pool().Config().MaxActive == 0 { // under which a borrow may rightly wait for ever
 		s.noteCap(1)
-		require.NoError(s.t, s.pool().Reconfigure(func(c *ThingPoolConfig) { c.MaxActive = 1 }))
+		require.NoError(s.t, s.pool().Reconfigure(func(c *thing.ThingPoolConfig) { c.MaxActive = 1 }))
 	}
 	done := make(chan struct{})
 	go func() {
@@ -166,7 +168,7 @@ func (s *stormRig) subside(clients *sync.WaitGroup) {
 }
 
 // checkGauges checks what holds of any snapshot, even with calls in progress.
-func (s *stormRig) checkGauges(stats ThingPoolStats) {
+func (s *stormRig) checkGauges(stats thing.ThingPoolStats) {
 	if stats.Active < 0 || stats.Idle < 0 || stats.Waiting < 0 || stats.Destroyed != stats.DestroyedBad+
 		stats.DestroyedInvalidated+stats.DestroyedEvicted+stats.DestroyedExpired+stats.DestroyedSurplus+stats.DestroyedCleared {
 		s.t.Errorf("impossible Stats: %+v", stats)
@@ -174,7 +176,7 @@ func (s *stormRig) checkGauges(stats ThingPoolStats) {
 }
 
 // checkWhileBlocked stops the world, and checks that the pool owes nobody anything.
-func (s *stormRig) checkWhileBlocked(last ThingPoolStats) ThingPoolStats {
+func (s *stormRig) checkWhileBlocked(last thing.ThingPoolStats) thing.ThingPoolStats {
 	synctest.Wait()
 	t, stats, c := s.t, s.pool().Stats(), s.pool().Config()
 	s.checkGauges(stats)
@@ -183,9 +185,9 @@ func (s *stormRig) checkWhileBlocked(last ThingPoolStats) ThingPoolStats {
 		assert.Zero(t, stats.Idle, "idle objects, while borrowers wait")
 		assert.Nil(t, s.closedAt.Load(), "borrowers wait on a closed pool")
 		busy := c.BackgroundMakes > 0 && int(s.making.Load()) >= min(c.BackgroundMakes, stats.Waiting)
-		assert.True(t, busy || live >= stormLimit(c.MaxActive), "borrowers wait, with %d objects live: %+v", live, stats)
+		assert.True(t, busy || live >= Limit(c.MaxActive), "borrowers wait, with %d objects live: %+v", live, stats)
 	}
-	assert.LessOrEqual(t, stats.Idle, stormLimit(c.MaxIdle), "Idle, against MaxIdle")
+	assert.LessOrEqual(t, stats.Idle, Limit(c.MaxIdle), "Idle, against MaxIdle")
 	assert.GreaterOrEqual(t, stats.Active, int(s.held.Load()), "Active, against the loans")
 	assert.LessOrEqual(t, stats.Active+stats.Idle, live, "Active and Idle, against the live objects")
 
@@ -219,8 +221,8 @@ func (s *stormRig) checkCapacity(n int) {
 	assert.EqualValues(t, s.live.Load(), stats.Idle, "Idle, at rest")
 
 	s.noteCap(n)
-	require.NoError(t, p.Reconfigure(func(c *ThingPoolConfig) { c.MaxActive = 0 })) // sheds what grew past the cap
-	require.NoError(t, p.Reconfigure(func(c *ThingPoolConfig) { c.MaxActive, c.WhenExhausted = n, ThingPoolFail }))
+	require.NoError(t, p.Reconfigure(func(c *thing.ThingPoolConfig) { c.MaxActive = 0 })) // sheds what grew past the cap
+	require.NoError(t, p.Reconfigure(func(c *thing.ThingPoolConfig) { c.MaxActive, c.WhenExhausted = n, thing.ThingPoolFail }))
 	synctest.Wait() // for destroys in the background
 	for i := range n {
 		lease, err := p.Borrow(context.Background())
@@ -229,10 +231,10 @@ func (s *stormRig) checkCapacity(n int) {
 		defer lease.Return()
 	}
 	_, err := p.Borrow(context.Background())
-	require.ErrorIs(t, err, ErrThingPoolExhausted)
+	require.ErrorIs(t, err, thing.ErrThingPoolExhausted)
 }
 
-func (s *stormRig) checkAtEnd(stats ThingPoolStats) {
+func (s *stormRig) checkAtEnd(stats thing.ThingPoolStats) {
 	assert.Zero(s.t, stats.Active+stats.Idle+stats.Waiting, "gauges after Shutdown")
 	assert.Equal(s.t, stats.Made, stats.Destroyed+stats.Detached, "Made, against Destroyed and Detached")
 	assert.Equal(s.t, s.invalidated.Load(), stats.DestroyedInvalidated, "DestroyedInvalidated")

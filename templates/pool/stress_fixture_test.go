@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // What Thing.Data holds in the stress tests. It is a plain field, and a loan touches
@@ -22,11 +24,11 @@ const (
 
 // stressScale multiplies the work when there is no race detector to slow it down. A
 // goroutine must stay busy for longer than another processor takes to wake.
-var stressScale = stormByRace(1, 25)
+var stressScale = ByRace(1, 25)
 
 // stressPool has no hook but make and destroy, so its loans take the lock-free path.
 type stressPool struct {
-	*ThingPool
+	*thing.ThingPool
 	t                         *testing.T
 	made, destroyed, detached atomic.Uint64
 	borrowed                  atomic.Uint64 // each goroutine adds its loans when it is done
@@ -34,15 +36,15 @@ type stressPool struct {
 
 // stressEachSeed runs test on a new pool for each seed, in a bubble, where a lost
 // wake-up is a deadlock and so a failure. Goroutines in a bubble do run in parallel.
-func stressEachSeed(t *testing.T, quick uint64, test func(p *stressPool, d stormDice)) {
+func stressEachSeed(t *testing.T, quick uint64, test func(p *stressPool, d Dice)) {
 	t.Helper()
-	stormEachSeed(t, quick, func(seed uint64) {
+	EachSeed(t, quick, func(seed uint64) {
 		synctest.Test(t, func(t *testing.T) {
 			p := &stressPool{t: t}
-			p.ThingPool = MustNewThingPool(ThingPoolFactory{Make: p.make, Destroy: p.destroy}, func(c *ThingPoolConfig) {
+			p.ThingPool = thing.MustNewThingPool(thing.ThingPoolFactory{Make: p.make, Destroy: p.destroy}, func(c *thing.ThingPoolConfig) {
 				c.LIFO, c.MaxIdle, c.MinEvictableIdleTime = seed%3 != 0, -1, 0
 			})
-			test(p, stormSeeded(seed, 0))
+			test(p, Seeded(seed, 0))
 			p.checkAtRest()
 			require.NoError(t, p.Shutdown(context.Background()))
 			assert.Equal(t, p.made.Load(), p.destroyed.Load()+p.detached.Load(), "made, against destroyed and detached")
@@ -50,11 +52,11 @@ func stressEachSeed(t *testing.T, quick uint64, test func(p *stressPool, d storm
 	})
 }
 
-func (p *stressPool) make(context.Context) (*Thing, error) {
-	return &Thing{ID: int(p.made.Add(1))}, nil
+func (p *stressPool) make(context.Context) (*thing.Thing, error) {
+	return &thing.Thing{ID: int(p.made.Add(1))}, nil
 }
 
-func (p *stressPool) destroy(_ context.Context, v *Thing) error {
+func (p *stressPool) destroy(_ context.Context, v *thing.Thing) error {
 	if v.Data != stressIdle {
 		p.t.Errorf("object %d is destroyed while on loan, or twice", v.ID)
 	}
@@ -63,14 +65,14 @@ func (p *stressPool) destroy(_ context.Context, v *Thing) error {
 	return nil
 }
 
-func (p *stressPool) set(edit func(*ThingPoolConfig)) { assert.NoError(p.t, p.Reconfigure(edit)) }
+func (p *stressPool) set(edit func(*thing.ThingPoolConfig)) { assert.NoError(p.t, p.Reconfigure(edit)) }
 
-func (p *stressPool) limit(maxActive, maxIdle int, action ThingPoolAction) {
-	p.set(func(c *ThingPoolConfig) { c.MaxActive, c.MaxIdle, c.WhenExhausted = maxActive, maxIdle, action })
+func (p *stressPool) limit(maxActive, maxIdle int, action thing.ThingPoolAction) {
+	p.set(func(c *thing.ThingPoolConfig) { c.MaxActive, c.MaxIdle, c.WhenExhausted = maxActive, maxIdle, action })
 }
 
 // take borrows an object that must be available. The caller counts the loan.
-func (p *stressPool) take() ThingPoolLease {
+func (p *stressPool) take() thing.ThingPoolLease {
 	lease, err := p.Borrow(context.Background())
 	if err != nil {
 		p.t.Errorf("Borrow: %v; %+v", err, p.Stats())
@@ -80,7 +82,7 @@ func (p *stressPool) take() ThingPoolLease {
 	return lease
 }
 
-func (p *stressPool) claim(v *Thing) {
+func (p *stressPool) claim(v *thing.Thing) {
 	if v.Data != stressIdle {
 		p.t.Errorf("object %d is lent while on loan, or after its destroy", v.ID)
 	}
@@ -88,8 +90,8 @@ func (p *stressPool) claim(v *Thing) {
 }
 
 // hold borrows n objects, and counts the loans.
-func (p *stressPool) hold(n int) []ThingPoolLease {
-	leases := make([]ThingPoolLease, n)
+func (p *stressPool) hold(n int) []thing.ThingPoolLease {
+	leases := make([]thing.ThingPoolLease, n)
 	for i := range leases {
 		leases[i] = p.take()
 	}
@@ -97,7 +99,7 @@ func (p *stressPool) hold(n int) []ThingPoolLease {
 	return leases
 }
 
-func stressReturn(leases []ThingPoolLease) {
+func stressReturn(leases []thing.ThingPoolLease) {
 	for _, lease := range leases {
 		lease.Return()
 	}
@@ -105,7 +107,7 @@ func stressReturn(leases []ThingPoolLease) {
 
 // cycle makes about this many loans, burst at a time.
 func (p *stressPool) cycle(loans, burst int) {
-	leases, rounds := make([]ThingPoolLease, burst), 1+loans/burst
+	leases, rounds := make([]thing.ThingPoolLease, burst), 1+loans/burst
 	for range rounds {
 		for i := range leases {
 			leases[i] = p.take()
@@ -116,8 +118,8 @@ func (p *stressPool) cycle(loans, burst int) {
 }
 
 // contend has goroutines collide on the pool, which is what gives each processor a lane.
-func (p *stressPool) contend(d stormDice) {
-	p.limit(4, -1, ThingPoolFail)
+func (p *stressPool) contend(d Dice) {
+	p.limit(4, -1, thing.ThingPoolFail)
 	work := func() { p.cycle(300*stressScale, 1) }
 	stressRace(d, work, work, work, work)
 }
@@ -128,13 +130,13 @@ func (p *stressPool) checkAtRest() {
 	want := got
 	want.Borrowed, want.Made, want.Destroyed, want.Detached = p.borrowed.Load(), p.made.Load(), p.destroyed.Load(), p.detached.Load()
 	want.Active, want.Waiting, want.Idle = 0, 0, int(want.Made-want.Destroyed-want.Detached)
-	if c := p.Config(); got != want || got.Idle > stormLimit(c.MaxIdle) {
+	if c := p.Config(); got != want || got.Idle > Limit(c.MaxIdle) {
 		p.t.Fatalf("at rest under MaxIdle %d:\n got %+v\nwant %+v", c.MaxIdle, got, want)
 	}
 }
 
 // stressRace runs the calls together, each after a tiny random delay, and waits for them.
-func stressRace(d stormDice, calls ...func()) {
+func stressRace(d Dice, calls ...func()) {
 	var racers sync.WaitGroup
 	var ready atomic.Int32
 	for _, call := range calls {

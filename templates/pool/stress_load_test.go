@@ -9,22 +9,24 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 var stressLoans = 4000 * stressScale // for each seed
 
 // stressSize draws a number of objects, often near to a multiple of what the pool moves or caches at once.
-func stressSize(d stormDice) int {
-	return stormOneOf(d, 1, 2, 3, 7, 8, 9, 17, 64, 127, 128, 129, 300, 1000)
+func stressSize(d Dice) int {
+	return OneOf(d, 1, 2, 3, 7, 8, 9, 17, 64, 127, 128, 129, 300, 1000)
 }
 
 // under runs the workers, while another goroutine watches Stats and makes the disturbances.
-func (p *stressPool) under(d stormDice, workers []func(), disturbances ...func()) {
+func (p *stressPool) under(d Dice, workers []func(), disturbances ...func()) {
 	var done atomic.Bool
 	var watcher sync.WaitGroup
-	own := stormSeeded(uint64(d(1<<30)), 0)
+	own := Seeded(uint64(d(1<<30)), 0)
 	watcher.Go(func() {
-		var last ThingPoolStats
+		var last thing.ThingPoolStats
 		for i := 0; i < 400 && !done.Load(); i++ {
 			now := p.Stats()
 			if now.Active < 0 || now.Idle < 0 || now.Waiting < 0 || now.Borrowed < last.Borrowed {
@@ -32,7 +34,7 @@ func (p *stressPool) under(d stormDice, workers []func(), disturbances ...func()
 				return
 			}
 			last = now
-			stormOneOf(own, disturbances...)()
+			OneOf(own, disturbances...)()
 			runtime.Gosched() // lets the workers undo it
 		}
 	})
@@ -45,16 +47,16 @@ func (p *stressPool) under(d stormDice, workers []func(), disturbances ...func()
 func (p *stressPool) harmless() []func() {
 	return []func(){
 		func() {},
-		func() { p.set(func(c *ThingPoolConfig) { c.MinIdle++ }) },
+		func() { p.set(func(c *thing.ThingPoolConfig) { c.MinIdle++ }) },
 		func() { assert.NoError(p.t, p.Evict()) },
 	}
 }
 
 func TestStressExhaustionIsReal(t *testing.T) {
-	stressEachSeed(t, 16, func(p *stressPool, d stormDice) {
+	stressEachSeed(t, 16, func(p *stressPool, d Dice) {
 		size := stressSize(d)
-		n := min(size, stormOneOf(d, 2, 3, 8, 32))
-		p.limit(size, stormOneOf(d, -1, size), ThingPoolFail)
+		n := min(size, OneOf(d, 2, 3, 8, 32))
+		p.limit(size, OneOf(d, -1, size), thing.ThingPoolFail)
 		workers := make([]func(), n)
 		for i := range workers {
 			share := (size + i) / n // the shares add up to size
@@ -67,11 +69,11 @@ func TestStressExhaustionIsReal(t *testing.T) {
 }
 
 func TestStressEveryBorrowerIsServed(t *testing.T) {
-	stressEachSeed(t, 12, func(p *stressPool, d stormDice) {
-		size := stormOneOf(d, 1, 2, 3, 9)
-		n := size + stormOneOf(d, 1, 2, 20)
-		p.limit(size, stormOneOf(d, -1, size, size/2), ThingPoolBlock)
-		resize := func() { p.set(func(c *ThingPoolConfig) { c.MaxActive = c.MaxActive%size + 1 }) }
+	stressEachSeed(t, 12, func(p *stressPool, d Dice) {
+		size := OneOf(d, 1, 2, 3, 9)
+		n := size + OneOf(d, 1, 2, 20)
+		p.limit(size, OneOf(d, -1, size, size/2), thing.ThingPoolBlock)
+		resize := func() { p.set(func(c *thing.ThingPoolConfig) { c.MaxActive = c.MaxActive%size + 1 }) }
 		disturbances := append(p.harmless(), p.Clear, p.Retire, resize)
 		p.under(d, slices.Repeat([]func(){func() { p.cycle(stressLoans/2/n, 1) }}, n), disturbances[:1+d(6)]...)
 		assert.LessOrEqual(p.t, p.NumIdle(), p.Config().MaxActive, "idle objects, against MaxActive")
@@ -79,21 +81,21 @@ func TestStressEveryBorrowerIsServed(t *testing.T) {
 }
 
 func TestStressIdleObjectsAreDestroyedUnderLoad(t *testing.T) {
-	stressEachSeed(t, 12, func(p *stressPool, d stormDice) {
-		size, n := stressSize(d), stormOneOf(d, 2, 4, 8)
-		p.limit(stormOneOf(d, -1, size), stormOneOf(d, size, size/2, size+1), ThingPoolGrow)
-		resize := func() { p.set(func(c *ThingPoolConfig) { c.MaxIdle = (c.MaxIdle + 5) % (size + 1) }) }
+	stressEachSeed(t, 12, func(p *stressPool, d Dice) {
+		size, n := stressSize(d), OneOf(d, 2, 4, 8)
+		p.limit(OneOf(d, -1, size), OneOf(d, size, size/2, size+1), thing.ThingPoolGrow)
+		resize := func() { p.set(func(c *thing.ThingPoolConfig) { c.MaxIdle = (c.MaxIdle + 5) % (size + 1) }) }
 		work := func() { p.cycle(stressLoans/2/n, 1+size/n) }
-		p.under(d, slices.Repeat([]func(){work}, n), func() {}, stormOneOf(d, func() {}, p.Clear, p.Retire, resize))
+		p.under(d, slices.Repeat([]func(){work}, n), func() {}, OneOf(d, func() {}, p.Clear, p.Retire, resize))
 	})
 }
 
 func TestStressAnotherGoroutineMayReturn(t *testing.T) {
-	stressEachSeed(t, 10, func(p *stressPool, d stormDice) {
-		size, pairs := stressSize(d), stormOneOf(d, 1, 2, 4)
+	stressEachSeed(t, 10, func(p *stressPool, d Dice) {
+		size, pairs := stressSize(d), OneOf(d, 1, 2, 4)
 		loans := stressLoans / 2 / pairs
-		p.limit(size, size, ThingPoolBlock)
-		leases := make(chan ThingPoolLease, size)
+		p.limit(size, size, thing.ThingPoolBlock)
+		leases := make(chan thing.ThingPoolLease, size)
 		borrower := func() {
 			for range loans {
 				leases <- p.take()
@@ -112,13 +114,13 @@ func TestStressAnotherGoroutineMayReturn(t *testing.T) {
 
 // One goroutine returns objects in the order in which another borrows them, so they must go round in a ring.
 func TestStressFIFOStaysExact(t *testing.T) {
-	stressEachSeed(t, 8, func(p *stressPool, d stormDice) {
+	stressEachSeed(t, 8, func(p *stressPool, d Dice) {
 		require.NoError(p.t, p.Close())
-		p.ThingPool = MustNewThingPool(ThingPoolFactory{Make: p.make, Destroy: p.destroy}, func(c *ThingPoolConfig) { c.LIFO = false })
+		p.ThingPool = thing.MustNewThingPool(thing.ThingPoolFactory{Make: p.make, Destroy: p.destroy}, func(c *thing.ThingPoolConfig) { c.LIFO = false })
 		size := stressSize(d)
-		p.limit(size, size, ThingPoolBlock)
+		p.limit(size, size, thing.ThingPoolBlock)
 		stressReturn(p.hold(size))
-		leases := make(chan ThingPoolLease, d(size+1))
+		leases := make(chan thing.ThingPoolLease, d(size+1))
 		borrower := func() {
 			defer close(leases)
 			for i := range stressLoans {
@@ -142,7 +144,7 @@ func TestStressFIFOStaysExact(t *testing.T) {
 
 // A long quiet spell lets the pool go back from a lane for each processor to one for all.
 func TestStressContentionComesAndGoes(t *testing.T) {
-	stressEachSeed(t, 2, func(p *stressPool, d stormDice) {
+	stressEachSeed(t, 2, func(p *stressPool, d Dice) {
 		for range 2 {
 			p.contend(d)
 			p.cycle(25000, 1+d(4))

@@ -8,15 +8,17 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // Each round here is one short race, with no later traffic that could hide a mistake.
 
 // stressRounds repeats a race, on pools that have and have not seen contention.
-func stressRounds(t *testing.T, round func(p *stressPool, d stormDice)) {
+func stressRounds(t *testing.T, round func(p *stressPool, d Dice)) {
 	t.Helper()
-	stressEachSeed(t, 6, func(p *stressPool, d stormDice) {
-		if d.oneIn(2) {
+	stressEachSeed(t, 6, func(p *stressPool, d Dice) {
+		if d.OneIn(2) {
 			p.contend(d)
 		}
 		for i := 0; i < 60 && !p.t.Failed(); i++ {
@@ -27,14 +29,14 @@ func stressRounds(t *testing.T, round func(p *stressPool, d stormDice)) {
 }
 
 // lendAll sets both limits to n, and lends n objects that have been idle, so that they return with no lock.
-func (p *stressPool) lendAll(n int) []ThingPoolLease {
-	p.limit(n, n, ThingPoolBlock)
+func (p *stressPool) lendAll(n int) []thing.ThingPoolLease {
+	p.limit(n, n, thing.ThingPoolBlock)
 	stressReturn(p.hold(n))
 	return p.hold(n)
 }
 
 func TestStressLastReturnWakesTheBorrower(t *testing.T) {
-	stressRounds(t, func(p *stressPool, d stormDice) {
+	stressRounds(t, func(p *stressPool, d Dice) {
 		leases := p.lendAll(1 + d(3))
 		stressRace(d, leases[0].Return, func() { stressReturn(p.hold(1)) })
 		stressReturn(leases)
@@ -42,7 +44,7 @@ func TestStressLastReturnWakesTheBorrower(t *testing.T) {
 }
 
 func TestStressCancelledWaiterLosesNothing(t *testing.T) {
-	stressRounds(t, func(p *stressPool, d stormDice) {
+	stressRounds(t, func(p *stressPool, d Dice) {
 		lease := p.lendAll(1)[0]
 		ctx, cancel := context.WithCancel(context.Background())
 		impatient := func() {
@@ -53,7 +55,7 @@ func TestStressCancelledWaiterLosesNothing(t *testing.T) {
 				p.borrowed.Add(1)
 			}
 		}
-		end := stormOneOf(d, lease.Return, func() {
+		end := OneOf(d, lease.Return, func() {
 			_ = lease.Value().Reset()
 			assert.NoError(p.t, lease.Invalidate())
 		})
@@ -62,14 +64,14 @@ func TestStressCancelledWaiterLosesNothing(t *testing.T) {
 }
 
 func TestStressOneCopyOfALeaseEndsIt(t *testing.T) {
-	stressRounds(t, func(p *stressPool, d stormDice) {
+	stressRounds(t, func(p *stressPool, d Dice) {
 		lease := p.lendAll(1)[0]
 		v := lease.Value()
 		_ = v.Reset()
 		var resets, others atomic.Int32
 		v.OnReset = func() { resets.Add(1) }
 		invalidate := func() {
-			if err := lease.Invalidate(); !errors.Is(err, ErrThingPoolReturned) && assert.NoError(p.t, err) {
+			if err := lease.Invalidate(); !errors.Is(err, thing.ErrThingPoolReturned) && assert.NoError(p.t, err) {
 				others.Add(1)
 			}
 		}
@@ -79,8 +81,8 @@ func TestStressOneCopyOfALeaseEndsIt(t *testing.T) {
 			p.detached.Add(1)
 			others.Add(1)
 		}
-		end := func() func() { return stormOneOf(d, lease.Return, lease.Return, invalidate, detach) }
-		var next ThingPoolLease
+		end := func() func() { return OneOf(d, lease.Return, lease.Return, invalidate, detach) }
+		var next thing.ThingPoolLease
 		stressRace(d, end(), end(), end(), func() { next = p.hold(1)[0] })
 
 		assert.EqualValues(p.t, 1, resets.Load()+others.Load(), "calls that ended the loan")
@@ -92,9 +94,9 @@ func TestStressOneCopyOfALeaseEndsIt(t *testing.T) {
 
 // The goroutine that is behind has less to do, so it catches up, and the two meet on lease after lease.
 func TestStressCopiesOfManyLeasesEndEachOnce(t *testing.T) {
-	stressEachSeed(t, 4, func(p *stressPool, d stormDice) {
+	stressEachSeed(t, 4, func(p *stressPool, d Dice) {
 		for range stressScale {
-			leases := p.lendAll(stormOneOf(d, 100, 1000))
+			leases := p.lendAll(OneOf(d, 100, 1000))
 			sweep := func() { stressReturn(leases) }
 			stressRace(d, sweep, sweep)
 			p.checkAtRest()
@@ -103,8 +105,8 @@ func TestStressCopiesOfManyLeasesEndEachOnce(t *testing.T) {
 }
 
 func TestStressRetireMissesNoReturn(t *testing.T) {
-	stressRounds(t, func(p *stressPool, d stormDice) {
-		leases := p.lendAll(stormOneOf(d, 2, 3, 10))
+	stressRounds(t, func(p *stressPool, d Dice) {
+		leases := p.lendAll(OneOf(d, 2, 3, 10))
 		old := p.made.Load()
 		stressRace(d, func() { stressReturn(leases[1:]) }, func() {
 			p.Retire()
@@ -116,22 +118,22 @@ func TestStressRetireMissesNoReturn(t *testing.T) {
 }
 
 func TestStressLoweredLimitMissesNoReturn(t *testing.T) {
-	stressRounds(t, func(p *stressPool, d stormDice) {
-		n := stormOneOf(d, 1, 2, 9)
+	stressRounds(t, func(p *stressPool, d Dice) {
+		n := OneOf(d, 1, 2, 9)
 		leases, lower := p.lendAll(n), d(n)
 		maxActive, maxIdle := lower, n
-		if d.oneIn(2) {
+		if d.OneIn(2) {
 			maxActive, maxIdle = n, lower
 		}
-		stressRace(d, func() { stressReturn(leases) }, func() { p.limit(maxActive, maxIdle, ThingPoolBlock) })
+		stressRace(d, func() { stressReturn(leases) }, func() { p.limit(maxActive, maxIdle, thing.ThingPoolBlock) })
 		assert.Equal(p.t, lower, p.NumIdle())
 	})
 }
 
 func TestStressOverlappingReturnsFillMaxIdleExactly(t *testing.T) {
-	stressRounds(t, func(p *stressPool, d stormDice) {
-		maxIdle := stormOneOf(d, 1, 2, 8, 9)
-		p.limit(-1, maxIdle, ThingPoolFail)
+	stressRounds(t, func(p *stressPool, d Dice) {
+		maxIdle := OneOf(d, 1, 2, 8, 9)
+		p.limit(-1, maxIdle, thing.ThingPoolFail)
 		one, other := p.hold(maxIdle), p.hold(1+d(maxIdle))
 		stressRace(d, func() { stressReturn(one) }, func() { stressReturn(other) })
 		assert.Equal(p.t, maxIdle, p.NumIdle())
@@ -139,16 +141,16 @@ func TestStressOverlappingReturnsFillMaxIdleExactly(t *testing.T) {
 }
 
 func TestStressCloseMissesNoReturn(t *testing.T) {
-	stressEachSeed(t, 200, func(p *stressPool, d stormDice) {
-		if d.oneIn(20) {
+	stressEachSeed(t, 200, func(p *stressPool, d Dice) {
+		if d.OneIn(20) {
 			p.contend(d)
 		}
-		leases := p.lendAll(stormOneOf(d, 1, 2, 9))
+		leases := p.lendAll(OneOf(d, 1, 2, 9))
 		borrowUntilClosed := func() {
 			for range 20 {
 				lease, err := p.Borrow(context.Background())
 				if err != nil {
-					assert.ErrorIs(p.t, err, ErrThingPoolClosed)
+					assert.ErrorIs(p.t, err, thing.ErrThingPoolClosed)
 					return
 				}
 				p.claim(lease.Value())
