@@ -1,0 +1,2 @@
+// Package api tests each promise of the plain pool's API.
+package api

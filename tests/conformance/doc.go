@@ -1,0 +1,2 @@
+// Package conformance replays traces that were recorded from commons-pool 1.6.
+package conformance

@@ -1,0 +1,2 @@
+// Package faults tests each way in which pools are known to fail.
+package faults

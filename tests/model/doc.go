@@ -1,0 +1,2 @@
+// Package model compares the plain and keyed pools with sequential models, under random calls.
+package model
