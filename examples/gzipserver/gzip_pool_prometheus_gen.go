@@ -8,7 +8,32 @@ import "github.com/prometheus/client_golang/prometheus"
 // scrape. Every pool has the same metrics, which begin with poolgen_, and name is
 // their "pool" label. A registry refuses a second pool of the same name.
 func (p *GzipPool) PrometheusCollector(name string) prometheus.Collector {
-	return newGzipPoolCollector(name, func() (GzipPoolStats, int) { return p.Stats(), p.Config().MaxActive })
+	read := func() (GzipPoolStats, int) {
+		return p.Stats(), p.Config().MaxActive
+	}
+	return newGzipPoolCollector(name, read)
+}
+
+// A gzipPoolCollector turns the Stats of one pool into Prometheus metrics.
+// It keeps no figures of its own, so scrapes may overlap.
+type gzipPoolCollector struct {
+	// read gives the pool's Stats and its cap on objects, which is negative if there is none.
+	read func() (s GzipPoolStats, limit int)
+
+	all []*prometheus.Desc // each of those below
+
+	objects      *prometheus.Desc
+	peak         *prometheus.Desc
+	limit        *prometheus.Desc
+	waiters      *prometheus.Desc
+	borrows      *prometheus.Desc
+	made         *prometheus.Desc
+	destroyed    *prometheus.Desc
+	detached     *prometheus.Desc
+	makeFailures *prometheus.Desc
+	waits        *prometheus.Desc
+	timeouts     *prometheus.Desc
+	waitDuration *prometheus.Desc
 }
 
 func newGzipPoolCollector(name string, read func() (s GzipPoolStats, limit int)) prometheus.Collector {
@@ -18,37 +43,33 @@ func newGzipPoolCollector(name string, read func() (s GzipPoolStats, limit int))
 		c.all = append(c.all, desc)
 		return desc
 	}
+
 	// A registry refuses two pools whose help differs, so this text never changes.
 	c.objects = describe("poolgen_objects", "Objects that are on loan (active) or idle.", "state")
 	c.peak = describe("poolgen_objects_peak", "The most objects that have existed at once.")
 	c.limit = describe("poolgen_objects_limit", "The cap on objects, if there is one.")
 	c.waiters = describe("poolgen_waiters", "Borrowers that are waiting.")
+
 	c.borrows = describe("poolgen_borrows_total", "Loans that have begun.")
 	c.made = describe("poolgen_objects_made_total", "Objects that have been made.")
 	c.destroyed = describe("poolgen_objects_destroyed_total", "Objects that have been destroyed.", "reason")
 	c.detached = describe("poolgen_objects_detached_total", "Objects that a borrower has kept.")
 	c.makeFailures = describe("poolgen_make_failures_total", "Makes that gave no object.")
+
 	c.waits = describe("poolgen_waits_total", "Borrows that have had to wait.")
 	c.timeouts = describe("poolgen_wait_timeouts_total", "Waits that MaxWait or the borrower's context ended.")
 	c.waitDuration = describe("poolgen_wait_duration_seconds", "Duration of the waits that have ended.")
 	return c
 }
 
-type gzipPoolCollector struct {
-	read func() (s GzipPoolStats, limit int)
-	all  []*prometheus.Desc
-
-	objects, peak, limit, waiters, borrows  *prometheus.Desc
-	made, destroyed, detached, makeFailures *prometheus.Desc
-	waits, timeouts, waitDuration           *prometheus.Desc
-}
-
+// Describe implements [prometheus.Collector].
 func (c *gzipPoolCollector) Describe(descs chan<- *prometheus.Desc) {
 	for _, desc := range c.all {
 		descs <- desc
 	}
 }
 
+// Collect implements [prometheus.Collector].
 func (c *gzipPoolCollector) Collect(metrics chan<- prometheus.Metric) {
 	gauge := func(desc *prometheus.Desc, n int, labels ...string) {
 		metrics <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(n), labels...)
@@ -56,14 +77,18 @@ func (c *gzipPoolCollector) Collect(metrics chan<- prometheus.Metric) {
 	counter := func(desc *prometheus.Desc, n uint64, labels ...string) {
 		metrics <- prometheus.MustNewConstMetric(desc, prometheus.CounterValue, float64(n), labels...)
 	}
+
 	s, limit := c.read()
+	hasLimit := limit >= 0
+
 	gauge(c.objects, s.Active, "active")
 	gauge(c.objects, s.Idle, "idle")
 	gauge(c.peak, s.Peak)
-	if limit >= 0 {
+	if hasLimit {
 		gauge(c.limit, limit)
 	}
 	gauge(c.waiters, s.Waiting)
+
 	counter(c.borrows, s.Borrowed)
 	counter(c.made, s.Made)
 	counter(c.destroyed, s.DestroyedBad, "bad")
@@ -74,16 +99,32 @@ func (c *gzipPoolCollector) Collect(metrics chan<- prometheus.Metric) {
 	counter(c.destroyed, s.DestroyedCleared, "cleared")
 	counter(c.detached, s.Detached)
 	counter(c.makeFailures, s.MakeFailed)
+
 	counter(c.waits, s.Waits)
 	counter(c.timeouts, s.Timeouts)
+	metrics <- c.waitHistogram(s)
+}
 
-	// Prometheus's buckets are cumulative, and the count stands for the last.
-	ended, upTo := uint64(0), map[float64]uint64{}
-	for i, n := range s.WaitBuckets {
+// waitHistogram converts s.WaitBuckets, where a wait counts in one bucket, to
+// Prometheus's buckets, where it counts in each one whose upper bound it does not exceed.
+func (c *gzipPoolCollector) waitHistogram(s GzipPoolStats) prometheus.Metric {
+	last := len(s.WaitBuckets) - 1
+
+	var ended uint64
+	endedWithin := map[float64]uint64{}
+	for bucket, n := range s.WaitBuckets[:last] {
 		ended += n
-		if i < len(s.WaitBuckets)-1 {
-			upTo[float64(int64(1)<<(2*i))/1e6] = ended
-		}
+		endedWithin[gzipPoolPrometheusUpperBound(bucket)] = ended
 	}
-	metrics <- prometheus.MustNewConstHistogram(c.waitDuration, ended, s.WaitTime.Seconds(), upTo)
+
+	// The last bucket has no upper bound. Prometheus takes it from the histogram's count.
+	ended += s.WaitBuckets[last]
+	return prometheus.MustNewConstHistogram(c.waitDuration, ended, s.WaitTime.Seconds(), endedWithin)
+}
+
+// gzipPoolPrometheusUpperBound gives the longest wait, in seconds, that counts in WaitBuckets[bucket].
+func gzipPoolPrometheusUpperBound(bucket int) float64 {
+	const microsecondsPerSecond = 1e6
+	microseconds := int64(1) << (2 * bucket) // 4 to the power of bucket
+	return float64(microseconds) / microsecondsPerSecond
 }

@@ -17,79 +17,173 @@ import (
 // with "poolgen.", and name is their "pool" attribute. No two pools that are
 // registered at the same time may have the same name, which nothing checks.
 func (p *ThingPool) RegisterOTel(meter metric.Meter, name string) (metric.Registration, error) {
-	return observeThingPool(meter, name, func() (ThingPoolStats, int) { return p.Stats(), p.Config().MaxActive })
+	read := func() (ThingPoolStats, int) {
+		return p.Stats(), p.Config().MaxActive
+	}
+	return registerThingPoolOTel(meter, name, read)
 }
 
-func observeThingPool(meter metric.Meter, name string, read func() (s ThingPoolStats, limit int)) (metric.Registration, error) {
-	waitTime, errs := meter.Float64ObservableCounter("poolgen.wait.time",
-		metric.WithUnit("s"), metric.WithDescription("Total duration of the waits that have ended."))
-	peak, err := meter.Int64ObservableGauge("poolgen.object.peak", // the peaks of two pools do not add up
-		metric.WithUnit("{object}"), metric.WithDescription("The most objects that have existed at once."))
-	all, errs := []metric.Observable{waitTime, peak}, errors.Join(errs, err)
-	level := func(id, unit, description string) metric.Int64Observable {
-		instrument, err := meter.Int64ObservableUpDownCounter(id, metric.WithUnit(unit), metric.WithDescription(description))
-		all, errs = append(all, instrument), errors.Join(errs, err)
-		return instrument
-	}
-	total := func(id, unit, description string) metric.Int64Observable {
-		instrument, err := meter.Int64ObservableCounter(id, metric.WithUnit(unit), metric.WithDescription(description))
-		all, errs = append(all, instrument), errors.Join(errs, err)
-		return instrument
-	}
-	// Pools share an instrument only if its unit and description agree, so this text never changes.
-	objects := level("poolgen.object.count", "{object}", "Objects that are on loan (active) or idle.")
-	objectLimit := level("poolgen.object.limit", "{object}", "The cap on objects, if there is one.")
-	waiters := level("poolgen.waiter.count", "{waiter}", "Borrowers that are waiting.")
-	borrows := total("poolgen.borrows", "{borrow}", "Loans that have begun.")
-	made := total("poolgen.object.made", "{object}", "Objects that have been made.")
-	destroyed := total("poolgen.object.destroyed", "{object}", "Objects that have been destroyed.")
-	detached := total("poolgen.object.detached", "{object}", "Objects that a borrower has kept.")
-	makeFailures := total("poolgen.make.failures", "{failure}", "Makes that gave no object.")
-	waits := total("poolgen.waits", "{wait}", "Borrows that have had to wait.")
-	timeouts := total("poolgen.wait.timeouts", "{timeout}", "Waits that MaxWait or the borrower's context ended.")
-	waitsEnded := total("poolgen.wait.ended", "{wait}", "Waits that have ended, and took at most le seconds.")
-	if errs != nil {
-		return nil, fmt.Errorf("ThingPool: create instruments: %w", errs)
+// registerThingPoolOTel has meter call read at each collection. read gives
+// the pool's Stats and its cap on objects, which is negative if there is none.
+func registerThingPoolOTel(
+	meter metric.Meter, name string, read func() (s ThingPoolStats, limit int),
+) (metric.Registration, error) {
+	builder := &thingPoolOTelBuilder{meter: meter}
+	instruments := newThingPoolOTelInstruments(builder)
+	if err := errors.Join(builder.errs...); err != nil {
+		return nil, fmt.Errorf("ThingPool: create instruments: %w", err)
 	}
 
 	pool := attribute.String("pool", name)
-	return meter.RegisterCallback(func(_ context.Context, o metric.Observer) error {
-		observe := func(instrument metric.Int64Observable, n uint64, attributes ...attribute.KeyValue) {
-			o.ObserveInt64(instrument, int64(n), metric.WithAttributes(append(attributes, pool)...))
-		}
+	collect := func(_ context.Context, observer metric.Observer) error {
 		s, limit := read()
-		state, reason := attribute.Key("state"), attribute.Key("reason")
-		observe(objects, uint64(s.Active), state.String("active"))
-		observe(objects, uint64(s.Idle), state.String("idle"))
-		observe(peak, uint64(s.Peak))
-		if limit >= 0 {
-			observe(objectLimit, uint64(limit))
-		}
-		observe(waiters, uint64(s.Waiting))
-		observe(borrows, s.Borrowed)
-		observe(made, s.Made)
-		observe(destroyed, s.DestroyedBad, reason.String("bad"))
-		observe(destroyed, s.DestroyedInvalidated, reason.String("invalidated"))
-		observe(destroyed, s.DestroyedEvicted, reason.String("evicted"))
-		observe(destroyed, s.DestroyedExpired, reason.String("expired"))
-		observe(destroyed, s.DestroyedSurplus, reason.String("surplus"))
-		observe(destroyed, s.DestroyedCleared, reason.String("cleared"))
-		observe(detached, s.Detached)
-		observe(makeFailures, s.MakeFailed)
-		observe(waits, s.Waits)
-		observe(timeouts, s.Timeouts)
-		o.ObserveFloat64(waitTime, s.WaitTime.Seconds(), metric.WithAttributes(pool))
-
-		// OpenTelemetry has no histogram that can be observed, so each bucket is a cumulative counter.
-		ended := uint64(0)
-		for i, n := range s.WaitBuckets {
-			ended += n
-			bound := "+Inf"
-			if i < len(s.WaitBuckets)-1 {
-				bound = strconv.FormatFloat(float64(int64(1)<<(2*i))/1e6, 'g', -1, 64)
-			}
-			observe(waitsEnded, ended, attribute.String("le", bound))
-		}
+		instruments.observe(observer, pool, s, limit)
 		return nil
-	}, all...)
+	}
+	return meter.RegisterCallback(collect, builder.instruments...)
+}
+
+// thingPoolOTelInstruments holds the instruments through which a pool reports its Stats.
+type thingPoolOTelInstruments struct {
+	objects metric.Int64Observable
+	peak    metric.Int64Observable
+	limit   metric.Int64Observable
+	waiters metric.Int64Observable
+
+	borrows      metric.Int64Observable
+	made         metric.Int64Observable
+	destroyed    metric.Int64Observable
+	detached     metric.Int64Observable
+	makeFailures metric.Int64Observable
+
+	waits      metric.Int64Observable
+	timeouts   metric.Int64Observable
+	waitsEnded metric.Int64Observable
+	waitTime   metric.Float64Observable
+}
+
+// newThingPoolOTelInstruments creates the instruments. Pools share an instrument
+// only if its unit and description agree, so this text never changes.
+func newThingPoolOTelInstruments(b *thingPoolOTelBuilder) *thingPoolOTelInstruments {
+	return &thingPoolOTelInstruments{
+		waitTime: b.floatCounter("poolgen.wait.time", "s", "Total duration of the waits that have ended."),
+
+		// The peaks of two pools do not add up, so this one is a gauge.
+		peak: b.gauge("poolgen.object.peak", "{object}", "The most objects that have existed at once."),
+
+		objects: b.upDownCounter("poolgen.object.count", "{object}", "Objects that are on loan (active) or idle."),
+		limit:   b.upDownCounter("poolgen.object.limit", "{object}", "The cap on objects, if there is one."),
+		waiters: b.upDownCounter("poolgen.waiter.count", "{waiter}", "Borrowers that are waiting."),
+
+		borrows:      b.counter("poolgen.borrows", "{borrow}", "Loans that have begun."),
+		made:         b.counter("poolgen.object.made", "{object}", "Objects that have been made."),
+		destroyed:    b.counter("poolgen.object.destroyed", "{object}", "Objects that have been destroyed."),
+		detached:     b.counter("poolgen.object.detached", "{object}", "Objects that a borrower has kept."),
+		makeFailures: b.counter("poolgen.make.failures", "{failure}", "Makes that gave no object."),
+
+		waits: b.counter("poolgen.waits", "{wait}", "Borrows that have had to wait."),
+		timeouts: b.counter("poolgen.wait.timeouts", "{timeout}",
+			"Waits that MaxWait or the borrower's context ended."),
+		waitsEnded: b.counter("poolgen.wait.ended", "{wait}", "Waits that have ended, and took at most le seconds."),
+	}
+}
+
+// observe reports one snapshot of a pool, with the attribute pool on every figure.
+func (in *thingPoolOTelInstruments) observe(
+	observer metric.Observer, pool attribute.KeyValue, s ThingPoolStats, limit int,
+) {
+	const (
+		state  = attribute.Key("state")
+		reason = attribute.Key("reason")
+		atMost = attribute.Key("le")
+	)
+	report := func(instrument metric.Int64Observable, n uint64, attributes ...attribute.KeyValue) {
+		attributes = append(attributes, pool)
+		observer.ObserveInt64(instrument, int64(n), metric.WithAttributes(attributes...))
+	}
+	hasLimit := limit >= 0
+
+	report(in.objects, uint64(s.Active), state.String("active"))
+	report(in.objects, uint64(s.Idle), state.String("idle"))
+	report(in.peak, uint64(s.Peak))
+	if hasLimit {
+		report(in.limit, uint64(limit))
+	}
+	report(in.waiters, uint64(s.Waiting))
+
+	report(in.borrows, s.Borrowed)
+	report(in.made, s.Made)
+	report(in.destroyed, s.DestroyedBad, reason.String("bad"))
+	report(in.destroyed, s.DestroyedInvalidated, reason.String("invalidated"))
+	report(in.destroyed, s.DestroyedEvicted, reason.String("evicted"))
+	report(in.destroyed, s.DestroyedExpired, reason.String("expired"))
+	report(in.destroyed, s.DestroyedSurplus, reason.String("surplus"))
+	report(in.destroyed, s.DestroyedCleared, reason.String("cleared"))
+	report(in.detached, s.Detached)
+	report(in.makeFailures, s.MakeFailed)
+
+	report(in.waits, s.Waits)
+	report(in.timeouts, s.Timeouts)
+	observer.ObserveFloat64(in.waitTime, s.WaitTime.Seconds(), metric.WithAttributes(pool))
+
+	// OpenTelemetry has no histogram that can be observed, so each bucket is a cumulative counter.
+	last := len(s.WaitBuckets) - 1
+	var ended uint64
+	for bucket, n := range s.WaitBuckets[:last] {
+		ended += n
+		report(in.waitsEnded, ended, atMost.String(thingPoolOTelUpperBound(bucket)))
+	}
+	ended += s.WaitBuckets[last]
+	report(in.waitsEnded, ended, atMost.String("+Inf"))
+}
+
+// thingPoolOTelUpperBound spells the longest wait, in seconds, that counts in WaitBuckets[bucket].
+func thingPoolOTelUpperBound(bucket int) string {
+	const microsecondsPerSecond = 1e6
+	microseconds := int64(1) << (2 * bucket) // 4 to the power of bucket
+	seconds := float64(microseconds) / microsecondsPerSecond
+	return strconv.FormatFloat(seconds, 'g', -1, 64)
+}
+
+// A thingPoolOTelBuilder creates instruments. It keeps them, as a callback must be
+// registered with all that it observes, and keeps their errors to be checked once.
+type thingPoolOTelBuilder struct {
+	meter       metric.Meter
+	instruments []metric.Observable
+	errs        []error
+}
+
+func (b *thingPoolOTelBuilder) counter(name, unit, description string) metric.Int64Observable {
+	instrument, err := b.meter.Int64ObservableCounter(
+		name, metric.WithUnit(unit), metric.WithDescription(description))
+	b.keep(instrument, err)
+	return instrument
+}
+
+func (b *thingPoolOTelBuilder) floatCounter(name, unit, description string) metric.Float64Observable {
+	instrument, err := b.meter.Float64ObservableCounter(
+		name, metric.WithUnit(unit), metric.WithDescription(description))
+	b.keep(instrument, err)
+	return instrument
+}
+
+func (b *thingPoolOTelBuilder) upDownCounter(name, unit, description string) metric.Int64Observable {
+	instrument, err := b.meter.Int64ObservableUpDownCounter(
+		name, metric.WithUnit(unit), metric.WithDescription(description))
+	b.keep(instrument, err)
+	return instrument
+}
+
+func (b *thingPoolOTelBuilder) gauge(name, unit, description string) metric.Int64Observable {
+	instrument, err := b.meter.Int64ObservableGauge(
+		name, metric.WithUnit(unit), metric.WithDescription(description))
+	b.keep(instrument, err)
+	return instrument
+}
+
+func (b *thingPoolOTelBuilder) keep(instrument metric.Observable, err error) {
+	b.instruments = append(b.instruments, instrument)
+	if err != nil {
+		b.errs = append(b.errs, err)
+	}
 }
