@@ -28,124 +28,230 @@ func BenchmarkMessagePool(b *testing.B) {
 	messagePoolBenchRun(b, messagePoolBenchSetup)
 }
 
-func messagePoolBenchRun(b *testing.B, setup func(*testing.B) (MessagePoolFactory, messagePoolHooks)) {
-	// open gives a warm pool, and starts the clock.
-	open := func(b *testing.B, impl messagePoolBenchImpl, objects int, spread bool) messagePoolBenchSubject {
-		factory, allowed := setup(b)
-		subject := impl.open(b, factory, allowed, objects)
-		if spread {
-			messagePoolBenchSpread(b, subject, objects)
-		}
-		if err := subject.burst(objects); err != nil {
-			b.Fatal(err)
-		}
-		b.ReportAllocs()
-		b.ResetTimer()
-		return subject
-	}
-	impls := messagePoolBenchImpls()
+// A messagePoolBenchSetupFunc gives a new subject its factory, and the bound hooks that it may run.
+type messagePoolBenchSetupFunc func(*testing.B) (MessagePoolFactory, messagePoolHooks)
 
-	// poolgen bench -clients asks for one size at a time.
-	var clients, size int
-	if _, err := fmt.Sscan(os.Getenv("POOLGEN_BENCH_SIZE"), &clients, &size); err == nil {
-		b.Run(fmt.Sprintf("workload=clients-%d/impl=poolgen/maxactive=%d", clients, size), func(b *testing.B) {
-			// Whole turns of the queue, so that a slow use still keeps every client busy.
-			ops := (b.N + 1) * clients
-			messagePoolBenchShare(b, open(b, impls[0], size, false).(messagePoolBenchBounded), clients, ops, false)
-			b.ReportMetric(float64(b.Elapsed())/float64(ops), "ns/op")
-		})
+// messagePoolBenchRun runs a sub-benchmark for each workload and implementation.
+// poolgen bench parses their names.
+func messagePoolBenchRun(b *testing.B, setup messagePoolBenchSetupFunc) {
+	if clients, maxActive, ok := messagePoolBenchRequestedSize(); ok {
+		r := messagePoolBenchRunner{impl: messagePoolBenchGeneratedImpl(), setup: setup}
+		name := fmt.Sprintf("workload=clients-%d/impl=%s/maxactive=%d", clients, r.impl.name, maxActive)
+		b.Run(name, func(b *testing.B) { r.sized(b, clients, maxActive) })
 		return
 	}
 
-	for _, impl := range impls {
-		b.Run("workload=serial/impl="+impl.name, func(b *testing.B) {
-			if err := open(b, impl, 1, false).cycle(b.N); err != nil {
-				b.Fatal(err)
-			}
-		})
+	var runners []messagePoolBenchRunner
+	for _, impl := range messagePoolBenchImpls() {
+		runners = append(runners, messagePoolBenchRunner{impl: impl, setup: setup})
 	}
-	for _, impl := range impls {
-		b.Run("workload=parallel/impl="+impl.name, func(b *testing.B) {
-			messagePoolBenchParallel(b, open(b, impl, runtime.GOMAXPROCS(0), true))
-		})
+
+	for _, r := range runners {
+		b.Run("workload=serial/impl="+r.impl.name, r.serial)
 	}
-	for _, impl := range impls {
-		b.Run("workload=burst/impl="+impl.name, func(b *testing.B) {
-			if err := open(b, impl, 8, false).burst(b.N); err != nil {
-				b.Fatal(err)
-			}
-		})
+	for _, r := range runners {
+		b.Run("workload=parallel/impl="+r.impl.name, r.parallel)
 	}
-	for _, impl := range impls {
-		if impl.bounded {
-			b.Run("workload=saturated/impl="+impl.name, func(b *testing.B) {
-				messagePoolBenchShare(b, open(b, impl, 4, false).(messagePoolBenchBounded), 64, b.N, true)
-			})
+	for _, r := range runners {
+		b.Run("workload=burst/impl="+r.impl.name, r.burst)
+	}
+	for _, r := range runners {
+		if r.impl.bounded {
+			b.Run("workload=saturated/impl="+r.impl.name, r.saturated)
 		}
 	}
+}
+
+// messagePoolBenchRequestedSize gives the size that poolgen bench -clients wants
+// measured, if any. That command starts the benchmark once for each size.
+func messagePoolBenchRequestedSize() (clients, maxActive int, ok bool) {
+	_, err := fmt.Sscan(os.Getenv("POOLGEN_BENCH_SIZE"), &clients, &maxActive)
+	return clients, maxActive, err == nil
+}
+
+// A messagePoolBenchRunner runs the workloads on one implementation.
+type messagePoolBenchRunner struct {
+	impl  messagePoolBenchImpl
+	setup messagePoolBenchSetupFunc
+}
+
+// serial has one goroutine reuse one object.
+func (r messagePoolBenchRunner) serial(b *testing.B) {
+	const objects = 1
+	subject := r.open(b, objects)
+	messagePoolBenchWarmUp(b, subject, objects)
+
+	if err := subject.cycle(b.N); err != nil {
+		b.Fatal(err)
+	}
+}
+
+// parallel has a goroutine and an object for each processor, so nobody needs to wait.
+func (r messagePoolBenchRunner) parallel(b *testing.B) {
+	objects := runtime.GOMAXPROCS(0)
+	subject := r.open(b, objects)
+	messagePoolBenchSpread(b, subject, objects)
+	messagePoolBenchWarmUp(b, subject, objects)
+
+	messagePoolBenchParallel(b, subject)
+}
+
+// burst has one goroutine borrow several objects before it returns any.
+func (r messagePoolBenchRunner) burst(b *testing.B) {
+	const objects = 8
+	subject := r.open(b, objects)
+	messagePoolBenchWarmUp(b, subject, objects)
+
+	if err := subject.burst(b.N); err != nil {
+		b.Fatal(err)
+	}
+}
+
+// saturated has many goroutines compete for a few objects.
+func (r messagePoolBenchRunner) saturated(b *testing.B) {
+	const (
+		objects    = 4
+		goroutines = 64
+	)
+	subject := r.open(b, objects)
+	messagePoolBenchWarmUp(b, subject, objects)
+
+	crowd := messagePoolBenchCrowd{goroutines: goroutines, ops: b.N, yield: true}
+	crowd.run(b, subject.(messagePoolBenchBounded))
+}
+
+// sized has a goroutine for each client compete for maxActive objects.
+func (r messagePoolBenchRunner) sized(b *testing.B, clients, maxActive int) {
+	subject := r.open(b, maxActive)
+	messagePoolBenchWarmUp(b, subject, maxActive)
+
+	// A slow use makes b.N small. Whole turns of the queue keep every client busy even then.
+	turns := b.N + 1
+	crowd := messagePoolBenchCrowd{goroutines: clients, ops: turns * clients}
+	crowd.run(b, subject.(messagePoolBenchBounded))
+
+	// Package testing would divide by b.N, which is not the number of operations here.
+	b.ReportMetric(float64(b.Elapsed())/float64(crowd.ops), "ns/op")
+}
+
+// open gives a subject that has room for that many objects, and has made none.
+func (r messagePoolBenchRunner) open(b *testing.B, objects int) messagePoolBenchSubject {
+	factory, allowed := r.setup(b)
+	return r.impl.open(b, factory, allowed, objects)
+}
+
+// messagePoolBenchWarmUp has the subject make all its objects, and then starts the clock.
+func messagePoolBenchWarmUp(b *testing.B, subject messagePoolBenchSubject, objects int) {
+	if err := subject.burst(objects); err != nil {
+		b.Fatal(err)
+	}
+
+	b.ReportAllocs()
+	b.ResetTimer()
 }
 
 // messagePoolBenchSpread has competing goroutines make the objects, as in a real program.
 // Small objects that one goroutine made would lie side by side, and share cache lines.
 func messagePoolBenchSpread(b *testing.B, subject messagePoolBenchSubject, goroutines int) {
+	const duration = 5 * time.Millisecond
+
 	began := time.Now()
-	messagePoolBenchTogether(b, goroutines, func() (err error) {
-		for err == nil && time.Since(began) < 5*time.Millisecond {
-			err = subject.cycle(1)
+	messagePoolBenchTogether(b, goroutines, func() error {
+		for time.Since(began) < duration {
+			if err := subject.cycle(1); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
 }
 
-// messagePoolBenchBatch is how many operations a goroutine takes at a time: up to limit,
-// but one if they are few and so slow, or one goroutine would take them all.
-func messagePoolBenchBatch(ops, limit int) int {
-	if batch := 1 + ops>>12; batch < limit {
-		return batch
-	}
-	return limit
-}
-
-// messagePoolBenchParallel takes its operations in batches, so that the subject's own loop runs them.
-// b.RunParallel sizes its shares by the speed of the run before, and can leave a goroutine without any.
+// messagePoolBenchParallel divides b.N operations among a goroutine for each processor.
+// They draw them in batches, so that the subject's own loop runs them.
+//
+// b.RunParallel would not do: it sizes its batches by the speed of the run
+// before, and can leave a goroutine without any.
 func messagePoolBenchParallel(b *testing.B, subject messagePoolBenchSubject) {
-	batch := messagePoolBenchBatch(b.N, 4096)
-	var drawn atomic.Int64
+	const maxBatchSize = 4096
+	batchSize := messagePoolBenchBatchSize(b.N, maxBatchSize)
+
+	var opsDrawn atomic.Int64
 	messagePoolBenchTogether(b, runtime.GOMAXPROCS(0), func() error {
 		for {
-			left := b.N + batch - int(drawn.Add(int64(batch)))
-			if left <= batch {
-				return subject.cycle(left) // nothing, once left is below 1
+			firstOp := int(opsDrawn.Add(int64(batchSize))) - batchSize
+			if firstOp >= b.N {
+				return nil
 			}
-			if err := subject.cycle(batch); err != nil {
+
+			n := messagePoolMin(batchSize, b.N-firstOp)
+			if err := subject.cycle(n); err != nil {
 				return err
 			}
 		}
 	})
 }
 
-// messagePoolBenchShare has the goroutines draw batches from one supply, so that
-// all compete until the end. Reading the clock costs as much as a borrow, so
-// only the first wait of each batch is timed.
-func messagePoolBenchShare(b *testing.B, subject messagePoolBenchBounded, goroutines, ops int, yield bool) {
-	batch := messagePoolBenchBatch(ops, 7) + ops>>20 // keeps the samples to about a million
-	waits := make([]time.Duration, (ops+batch-1)/batch)
-	var drawn atomic.Int64
-	messagePoolBenchTogether(b, goroutines, func() (err error) {
-		for at := int(drawn.Add(1) - 1); at < len(waits) && err == nil; at = int(drawn.Add(1) - 1) {
-			err = subject.hold(&waits[at], yield)
-			for op := at*batch + 1; op < (at+1)*batch && op < ops && err == nil; op++ {
-				err = subject.hold(nil, yield)
+// A messagePoolBenchCrowd is goroutines that compete for the objects of a bounded pool.
+type messagePoolBenchCrowd struct {
+	goroutines int
+	ops        int  // for all of them together
+	yield      bool // a borrower yields its processor during the loan, so that others find the object taken
+}
+
+// run does the operations, and reports how long their borrows waited.
+//
+// The goroutines draw batches from one supply, so that all compete until the end.
+// Reading the clock costs as much as a borrow, so only the first wait of each batch is timed.
+func (c messagePoolBenchCrowd) run(b *testing.B, subject messagePoolBenchBounded) {
+	const (
+		maxBatchSize = 7       // in a short run
+		maxWaits     = 1 << 20 // a long run has larger batches, so as to keep no more waits than this
+	)
+	batchSize := messagePoolBenchBatchSize(c.ops, maxBatchSize) + c.ops/maxWaits
+	batches := (c.ops + batchSize - 1) / batchSize // rounded up: the last may be short
+	waits := make([]time.Duration, batches)        // each is written by the goroutine that drew its batch
+
+	var batchesDrawn atomic.Int64
+	messagePoolBenchTogether(b, c.goroutines, func() error {
+		for {
+			batch := int(batchesDrawn.Add(1)) - 1
+			if batch >= batches {
+				return nil
+			}
+			firstOp := batch * batchSize
+			n := messagePoolMin(batchSize, c.ops-firstOp)
+
+			if err := subject.hold(&waits[batch], c.yield); err != nil {
+				return err
+			}
+			for range n - 1 {
+				if err := subject.hold(nil, c.yield); err != nil {
+					return err
+				}
 			}
 		}
-		return err
 	})
 	b.StopTimer()
 
+	messagePoolBenchReportWaits(b, waits)
+}
+
+// messagePoolBenchReportWaits sorts waits, and reports the 99th percentile and the longest.
+// A pool that lets a few goroutines keep every object starves the rest, and only the longest shows it.
+func messagePoolBenchReportWaits(b *testing.B, waits []time.Duration) {
 	slices.Sort(waits)
-	b.ReportMetric(float64(waits[len(waits)*99/100]), "p99-wait-ns")
-	// A pool that lets a few goroutines keep every object starves the rest, and only this shows it.
-	b.ReportMetric(float64(waits[len(waits)-1]), "max-wait-ns")
+	p99 := waits[len(waits)*99/100]
+	longest := waits[len(waits)-1]
+
+	b.ReportMetric(float64(p99), "p99-wait-ns")
+	b.ReportMetric(float64(longest), "max-wait-ns")
+}
+
+// messagePoolBenchBatchSize gives how many of ops a goroutine draws at a time, from one up to limit.
+// Slow operations are few, and in large batches one goroutine would draw them all.
+func messagePoolBenchBatchSize(ops, limit int) int {
+	const wantedBatches = 4096
+	return messagePoolMin(1+ops/wantedBatches, limit)
 }
 
 // messagePoolBenchTogether starts the clock and the goroutines at once, and waits for them.
@@ -162,120 +268,78 @@ func messagePoolBenchTogether(b *testing.B, goroutines int, work func() error) {
 			}
 		}()
 	}
+
 	b.ResetTimer()
 	close(start)
 	finished.Wait()
 }
 
-// messagePoolBenchSubject is a pool under measurement. An indirect call would be a
+// A messagePoolBenchSubject is a pool under measurement. An indirect call would be a
 // good part of the fastest operations, so each subject spells out the same loops.
 type messagePoolBenchSubject interface {
-	// cycle borrows and returns n times. Any number of goroutines may call it.
+	// cycle borrows, uses and returns an object, n times.
+	// Any number of goroutines may call it at once.
 	cycle(n int) error
-	// burst borrows every object and then returns them, until it has borrowed n.
+
+	// burst does n operations in rounds. A round borrows and uses every object, and
+	// then returns them all. Only one goroutine may call it at a time.
 	burst(n int) error
 }
 
+// A messagePoolBenchBounded is a subject that limits its objects, so that a borrow may wait.
 type messagePoolBenchBounded interface {
-	// hold borrows, yields if asked, and returns. It times the borrow unless wait is nil.
+	// hold borrows and uses an object, yields the processor if asked, and returns the object.
+	// Unless wait is nil, it stores there how long the borrow took.
 	hold(wait *time.Duration, yield bool) error
 }
 
+// A messagePoolBenchImpl is one of the implementations that are compared.
 type messagePoolBenchImpl struct {
-	name    string
-	bounded bool // whether the subject is also a messagePoolBenchBounded
-	// open leaves it to b's cleanup to destroy every object.
+	name    string // follows "impl=" in the name of a sub-benchmark
+	bounded bool   // its subjects implement [messagePoolBenchBounded]
+
+	// open gives a subject with room for that many objects. Of the hooks that were bound at
+	// generation time, it runs only the allowed ones. b's cleanup destroys every object.
 	open func(b *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int) messagePoolBenchSubject
 }
 
+// messagePoolBenchImpls lists the generated pool, and then its rivals.
 func messagePoolBenchImpls() []messagePoolBenchImpl {
+	signalling := messagePoolBenchCondOpener{broadcast: false}
+	broadcasting := messagePoolBenchCondOpener{broadcast: true}
+
 	return []messagePoolBenchImpl{
-		{"poolgen", true, openMessagePoolBenchGenerated},
-		{"cond", true, messagePoolBenchCond{}.open},
-		{"cond-broadcast", true, messagePoolBenchCond{broadcast: true}.open},
-		{"syncpool", false, openMessagePoolBenchSync},
-		{"new", false, openMessagePoolBenchUnpooled},
+		messagePoolBenchGeneratedImpl(),
+		{name: "cond", bounded: true, open: signalling.open},
+		{name: "cond-broadcast", bounded: true, open: broadcasting.open},
+		{name: "syncpool", open: openMessagePoolBenchSync},
+		{name: "new", open: openMessagePoolBenchUnpooled},
 	}
 }
 
-type messagePoolBenchGenerated struct {
-	pool *MessagePool
-	held []MessagePoolLease
+func messagePoolBenchGeneratedImpl() messagePoolBenchImpl {
+	return messagePoolBenchImpl{name: "poolgen", bounded: true, open: openMessagePoolBenchGenerated}
 }
 
-func openMessagePoolBenchGenerated(b *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int) messagePoolBenchSubject {
-	p, err := messagePoolOpen(f, allowed, func(c *MessagePoolConfig) {
-		c.MaxActive, c.MaxIdle, c.TestOnBorrow = objects, objects, allowed&messagePoolHookValidate != 0
-	})
-	if err != nil {
-		b.Fatal(err)
-	}
-	b.Cleanup(func() { _ = p.Close() })
-	return &messagePoolBenchGenerated{p, make([]MessagePoolLease, objects)}
-}
-
-func (s *messagePoolBenchGenerated) cycle(n int) error {
-	ctx := context.Background()
-	for range n {
-		lease, err := s.pool.Borrow(ctx)
-		if err != nil {
-			return err
-		}
-		messagePoolBenchUse(lease.Value())
-		lease.Return()
-	}
-	return nil
-}
-
-func (s *messagePoolBenchGenerated) burst(n int) (err error) {
-	ctx := context.Background()
-	for n > 0 && err == nil {
-		held := 0
-		for ; held < len(s.held) && held < n; held++ {
-			if s.held[held], err = s.pool.Borrow(ctx); err != nil {
-				break
-			}
-			messagePoolBenchUse(s.held[held].Value())
-		}
-		for _, lease := range s.held[:held] {
-			lease.Return()
-		}
-		n -= held
-	}
-	return err
-}
-
-func (s *messagePoolBenchGenerated) hold(wait *time.Duration, yield bool) error {
-	var asked time.Time
-	if wait != nil {
-		asked = time.Now()
-	}
-	lease, err := s.pool.Borrow(context.Background())
-	if err != nil {
-		return err
-	}
-	if wait != nil {
-		*wait = time.Since(asked)
-	}
-	messagePoolBenchUse(lease.Value())
-	if yield {
-		runtime.Gosched()
-	}
-	lease.Return()
-	return nil
-}
-
+// messagePoolBenchCond is the subject for the sync.Cond pool.
 type messagePoolBenchCond struct {
-	broadcast bool
-	pool      *messagePoolCond
-	held      []messagePoolCondLease
+	pool *messagePoolCond
+	held []messagePoolCondLease // room for one round of burst
 }
 
-func (s messagePoolBenchCond) open(b *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int) messagePoolBenchSubject {
-	s.pool = openMessagePoolCond(f, allowed, messagePoolCondConfig{maxActive: objects, broadcast: s.broadcast})
-	s.held = make([]messagePoolCondLease, objects)
-	b.Cleanup(s.pool.Close)
-	return &s
+// A messagePoolBenchCondOpener opens one of the two variants of the sync.Cond pool.
+type messagePoolBenchCondOpener struct {
+	broadcast bool
+}
+
+func (o messagePoolBenchCondOpener) open(
+	b *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int,
+) messagePoolBenchSubject {
+	config := messagePoolCondConfig{maxActive: objects, broadcast: o.broadcast}
+	p := openMessagePoolCond(f, allowed, config)
+	b.Cleanup(p.Close)
+
+	return &messagePoolBenchCond{pool: p, held: make([]messagePoolCondLease, objects)}
 }
 
 func (s *messagePoolBenchCond) cycle(n int) error {
@@ -291,158 +355,290 @@ func (s *messagePoolBenchCond) cycle(n int) error {
 	return nil
 }
 
-func (s *messagePoolBenchCond) burst(n int) (err error) {
+func (s *messagePoolBenchCond) burst(n int) error {
 	ctx := context.Background()
-	for n > 0 && err == nil {
-		held := 0
-		for ; held < len(s.held) && held < n; held++ {
-			if s.held[held], err = s.pool.Borrow(ctx); err != nil {
-				break
+	for n > 0 {
+		round := s.held[:messagePoolMin(n, len(s.held))]
+		n -= len(round)
+
+		for i := range round {
+			lease, err := s.pool.Borrow(ctx)
+			if err != nil {
+				for _, earlier := range round[:i] {
+					earlier.Return()
+				}
+				return err
 			}
-			messagePoolBenchUse(s.held[held].Value())
+			round[i] = lease
+			messagePoolBenchUse(lease.Value())
 		}
-		for _, lease := range s.held[:held] {
+
+		for _, lease := range round {
 			lease.Return()
 		}
-		n -= held
 	}
-	return err
+	return nil
 }
 
 func (s *messagePoolBenchCond) hold(wait *time.Duration, yield bool) error {
-	var asked time.Time
+	var began time.Time
 	if wait != nil {
-		asked = time.Now()
+		began = time.Now()
 	}
 	lease, err := s.pool.Borrow(context.Background())
 	if err != nil {
 		return err
 	}
 	if wait != nil {
-		*wait = time.Since(asked)
+		*wait = time.Since(began)
 	}
+
 	messagePoolBenchUse(lease.Value())
 	if yield {
 		runtime.Gosched()
 	}
+
 	lease.Return()
 	return nil
 }
 
-// messagePoolBenchSync is a sync.Pool. It runs the hooks, but has no limit, lease
-// or context check, so it does less than the bounded pools.
-type messagePoolBenchSync struct {
-	hooks messagePoolCondHooks
-	pool  sync.Pool // of *messagePoolBenchBox
-	live  sync.Map  // every box, as a sync.Pool drops some without a word
-	held  []*messagePoolBenchBox
+// messagePoolBenchGenerated is the subject for the generated pool.
+type messagePoolBenchGenerated struct {
+	pool *MessagePool
+	held []MessagePoolLease // room for one round of burst
 }
 
-// messagePoolBenchBox gives an identity to a value that may not be comparable.
-type messagePoolBenchBox struct{ value *Message }
-
-func openMessagePoolBenchSync(b *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int) messagePoolBenchSubject {
-	s := &messagePoolBenchSync{hooks: bindMessagePoolCondHooks(f, allowed), held: make([]*messagePoolBenchBox, objects)}
-	b.Cleanup(func() {
-		s.live.Range(func(box, _ any) bool {
-			s.drop(box.(*messagePoolBenchBox))
-			return true
-		})
+func openMessagePoolBenchGenerated(
+	b *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int,
+) messagePoolBenchSubject {
+	validates := allowed&messagePoolHookValidate != 0
+	p, err := messagePoolOpen(f, allowed, func(c *MessagePoolConfig) {
+		c.MaxActive = objects
+		c.MaxIdle = objects
+		c.TestOnBorrow = validates
 	})
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(func() { _ = p.Close() })
+
+	return &messagePoolBenchGenerated{pool: p, held: make([]MessagePoolLease, objects)}
+}
+
+func (s *messagePoolBenchGenerated) cycle(n int) error {
+	ctx := context.Background()
+	for range n {
+		lease, err := s.pool.Borrow(ctx)
+		if err != nil {
+			return err
+		}
+		messagePoolBenchUse(lease.Value())
+		lease.Return()
+	}
+	return nil
+}
+
+func (s *messagePoolBenchGenerated) burst(n int) error {
+	ctx := context.Background()
+	for n > 0 {
+		round := s.held[:messagePoolMin(n, len(s.held))]
+		n -= len(round)
+
+		for i := range round {
+			lease, err := s.pool.Borrow(ctx)
+			if err != nil {
+				for _, earlier := range round[:i] {
+					earlier.Return()
+				}
+				return err
+			}
+			round[i] = lease
+			messagePoolBenchUse(lease.Value())
+		}
+
+		for _, lease := range round {
+			lease.Return()
+		}
+	}
+	return nil
+}
+
+func (s *messagePoolBenchGenerated) hold(wait *time.Duration, yield bool) error {
+	var began time.Time
+	if wait != nil {
+		began = time.Now()
+	}
+	lease, err := s.pool.Borrow(context.Background())
+	if err != nil {
+		return err
+	}
+	if wait != nil {
+		*wait = time.Since(began)
+	}
+
+	messagePoolBenchUse(lease.Value())
+	if yield {
+		runtime.Gosched()
+	}
+
+	lease.Return()
+	return nil
+}
+
+// messagePoolBenchSync is the subject for a sync.Pool. It runs the hooks, but has no
+// limit, lease or context check, so it does less than the bounded pools.
+type messagePoolBenchSync struct {
+	hooks messagePoolBenchHooks
+	pool  sync.Pool // of *messagePoolBenchBox
+
+	// live has a key for each box whose object is yet to be destroyed.
+	// A sync.Pool forgets boxes without a word, so the cleanup finds them here.
+	live sync.Map
+
+	held []*messagePoolBenchBox // room for one round of burst
+}
+
+// A messagePoolBenchBox gives an identity to a value that may not be comparable.
+type messagePoolBenchBox struct {
+	value *Message
+}
+
+func openMessagePoolBenchSync(
+	b *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int,
+) messagePoolBenchSubject {
+	s := &messagePoolBenchSync{
+		hooks: newMessagePoolBenchHooks(f, allowed),
+		held:  make([]*messagePoolBenchBox, objects),
+	}
+	b.Cleanup(s.dropAll)
 	return s
 }
 
-func (s *messagePoolBenchSync) cycle(n int) (err error) {
+func (s *messagePoolBenchSync) cycle(n int) error {
 	for range n {
 		box, _ := s.pool.Get().(*messagePoolBenchBox)
-		if box == nil || s.hooks.activates {
-			if box, err = s.ready(box); err != nil {
+		if s.needsReadying(box) {
+			var err error
+			box, err = s.ready(box)
+			if err != nil {
 				return err
 			}
 		}
+
 		messagePoolBenchUse(box.value)
-		if s.hooks.passivates && !s.passivate(box) {
-			continue
+
+		if s.hooks.passivates {
+			if err := s.hooks.passivate(box.value); err != nil {
+				s.drop(box)
+				continue
+			}
 		}
-		if s.hooks.resets && messagePoolReset(box.value) != nil {
-			s.drop(box)
-			continue
+		if s.hooks.resets {
+			if err := messagePoolReset(box.value); err != nil {
+				s.drop(box)
+				continue
+			}
 		}
 		s.pool.Put(box)
 	}
 	return nil
 }
 
-func (s *messagePoolBenchSync) burst(n int) (err error) {
+func (s *messagePoolBenchSync) burst(n int) error {
 	for n > 0 {
-		held := 0
-		for ; held < len(s.held) && held < n; held++ {
+		round := s.held[:messagePoolMin(n, len(s.held))]
+		n -= len(round)
+
+		for i := range round {
 			box, _ := s.pool.Get().(*messagePoolBenchBox)
-			if box == nil || s.hooks.activates {
-				if box, err = s.ready(box); err != nil {
+			if s.needsReadying(box) {
+				var err error
+				box, err = s.ready(box)
+				if err != nil {
 					return err
 				}
 			}
 			messagePoolBenchUse(box.value)
-			s.held[held] = box
+			round[i] = box
 		}
-		for _, box := range s.held[:held] {
-			if s.hooks.passivates && !s.passivate(box) {
-				continue
+
+		for _, box := range round {
+			if s.hooks.passivates {
+				if err := s.hooks.passivate(box.value); err != nil {
+					s.drop(box)
+					continue
+				}
 			}
-			if s.hooks.resets && messagePoolReset(box.value) != nil {
-				s.drop(box)
-				continue
+			if s.hooks.resets {
+				if err := messagePoolReset(box.value); err != nil {
+					s.drop(box)
+					continue
+				}
 			}
 			s.pool.Put(box)
 		}
-		n -= held
 	}
 	return nil
 }
 
-// ready activates box, or gives a new one if it is nil or bad.
+// needsReadying reports whether a hook must run before a borrower has an object.
+// box is what the sync.Pool gave, which is nil if it was empty.
+func (s *messagePoolBenchSync) needsReadying(box *messagePoolBenchBox) bool {
+	return box == nil || s.hooks.activates
+}
+
+// ready activates box and gives it back. If box is nil or fails, it gives a new one.
 func (s *messagePoolBenchSync) ready(box *messagePoolBenchBox) (*messagePoolBenchBox, error) {
+	ctx := context.Background()
 	if box != nil {
-		if s.hooks.activate(context.Background(), box.value) == nil {
+		if err := s.hooks.activate(ctx, box.value); err == nil {
 			return box, nil
 		}
 		s.drop(box)
 	}
-	v, err := s.hooks.create(context.Background())
+
+	v, err := s.hooks.create(ctx)
 	if err != nil {
 		return nil, err
 	}
-	box = &messagePoolBenchBox{v}
+	box = &messagePoolBenchBox{value: v}
 	s.live.Store(box, nil)
-	return box, s.hooks.activate(context.Background(), v)
-}
 
-// passivate drops box if the hook fails.
-func (s *messagePoolBenchSync) passivate(box *messagePoolBenchBox) (kept bool) {
-	if kept = s.hooks.passivate(box.value) == nil; !kept {
-		s.drop(box)
+	if err := s.hooks.activate(ctx, v); err != nil {
+		return nil, err // the box is in live, so the cleanup destroys its object
 	}
-	return kept
+	return box, nil
 }
 
+// drop destroys the object in box.
 func (s *messagePoolBenchSync) drop(box *messagePoolBenchBox) {
 	s.live.Delete(box)
 	s.hooks.destroy(box.value)
 }
 
-// messagePoolBenchUnpooled makes an object for each borrow, and destroys it in place of a return.
-type messagePoolBenchUnpooled struct {
-	hooks    messagePoolCondHooks
-	destroys bool
-	held     []*Message
+// dropAll destroys every object that is left.
+func (s *messagePoolBenchSync) dropAll() {
+	s.live.Range(func(box, _ any) bool {
+		s.drop(box.(*messagePoolBenchBox))
+		return true
+	})
 }
 
-func openMessagePoolBenchUnpooled(_ *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int) messagePoolBenchSubject {
+// messagePoolBenchUnpooled is the subject for no pool at all. It makes an object
+// in place of a borrow, and destroys it in place of a return.
+type messagePoolBenchUnpooled struct {
+	hooks messagePoolBenchHooks
+	held  []*Message // room for one round of burst
+}
+
+func openMessagePoolBenchUnpooled(
+	_ *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int,
+) messagePoolBenchSubject {
+	allowed &^= messagePoolHookValidate // without a pool, nobody would test a new object
+
 	return &messagePoolBenchUnpooled{
-		hooks:    bindMessagePoolCondHooks(f, allowed&^messagePoolHookValidate), // without a pool, nobody would test a new object
-		destroys: f.Destroy != nil || allowed&messagePoolHookDestroy != 0,
-		held:     make([]messagePoolBenchValue, objects),
+		hooks: newMessagePoolBenchHooks(f, allowed),
+		held:  make([]messagePoolBenchValue, objects),
 	}
 }
 
@@ -453,97 +649,94 @@ func (s *messagePoolBenchUnpooled) cycle(n int) error {
 			return err
 		}
 		messagePoolBenchUse(v)
-		if s.destroys {
+		if s.hooks.destroys {
 			s.hooks.destroy(v)
 		}
 	}
 	return nil
 }
 
-func (s *messagePoolBenchUnpooled) burst(n int) (err error) {
-	for n > 0 && err == nil {
-		held := 0
-		for ; held < len(s.held) && held < n; held++ {
-			if s.held[held], err = s.create(); err != nil {
-				break
+func (s *messagePoolBenchUnpooled) burst(n int) error {
+	for n > 0 {
+		round := s.held[:messagePoolMin(n, len(s.held))]
+		n -= len(round)
+
+		for i := range round {
+			v, err := s.create()
+			if err != nil {
+				for _, earlier := range round[:i] {
+					s.hooks.destroy(earlier)
+				}
+				return err
 			}
-			messagePoolBenchUse(s.held[held])
+			round[i] = v
+			messagePoolBenchUse(v)
 		}
-		if s.destroys {
-			for _, v := range s.held[:held] {
+
+		if s.hooks.destroys {
+			for _, v := range round {
 				s.hooks.destroy(v)
 			}
 		}
-		n -= held
 	}
-	return err
+	return nil
 }
 
-// create is not inlined, or the object could be on the stack, where no pool would help.
+// create makes and activates an object. If it were inlined, the object could
+// be on the stack, where no pool would help.
 //
 //go:noinline
 func (s *messagePoolBenchUnpooled) create() (*Message, error) {
 	v, err := s.hooks.create(context.Background())
-	if err == nil && s.hooks.activates {
-		if err = s.hooks.activate(context.Background(), v); err != nil {
+	if err != nil {
+		return v, err
+	}
+
+	if s.hooks.activates {
+		if err := s.hooks.activate(context.Background(), v); err != nil {
 			s.hooks.destroy(v)
+			return v, err
 		}
 	}
-	return v, err
+	return v, nil
 }
 
-// The sync.Cond version: the classic design that the benchmarks compare the
-// pool with. It is tuned to win, and does the same work for each borrow.
-
-// messagePoolCond is a bounded pool under one mutex. A newcomer may overtake
-// those who wait, which is unfair but saves a goroutine switch.
+// messagePoolCond is the sync.Cond version: the classic bounded pool under one mutex,
+// which the benchmarks compare the generated pool with. It is tuned to win, and does
+// the same work for each borrow.
+//
+// A newcomer may overtake those who wait, which is unfair but saves a goroutine switch.
+// No hook runs under the mutex.
 type messagePoolCond struct {
-	messagePoolCondConfig
-	hooks messagePoolCondHooks
-	epoch time.Time // times are durations since then, which take one clock read
+	config messagePoolCondConfig
+	hooks  messagePoolBenchHooks
+	epoch  time.Time // instants are durations since then, which take one clock read
 
-	mu         sync.Mutex
-	idle       []*messagePoolCondEntry // a ring; its length is a power of two
-	head, tail int                     // of the ring: the oldest entry, and one past the newest
-	objects    int                     // from before make until after destroy
-	waiters    int
-	available  sync.Cond
-
-	// Wait has no time limit, so one timer wakes all waiters when the earliest is due.
-	alarm    *time.Timer
-	alarmSet bool
-	alarmFor time.Duration // when that earliest wait began
-	wokenAt  time.Duration // the last wakeAll
+	mu         sync.Mutex // guards the fields below
+	idle       messagePoolCondRing
+	slotsTaken int       // an object has a slot from before its make until after its destroy
+	waiters    int       // goroutines in available.Wait
+	available  sync.Cond // signalled when an object becomes idle or a slot becomes free
+	alarm      messagePoolCondAlarm
+	wokenAt    time.Duration // the instant of the last wakeAll
 }
 
 type messagePoolCondConfig struct {
-	maxActive int
+	maxActive int           // the number of slots
 	maxWait   time.Duration // no limit unless positive
 	broadcast bool          // a return wakes every waiter, not just one
-	fifo      bool
-	keepAges  bool // note when each object became idle, as an evictor needs
+	fifo      bool          // lend the object that has been idle longest, not the last one returned
+	keepAges  bool          // note when each object became idle, as an evictor needs
 }
 
-type messagePoolCondEntry struct {
-	generation atomic.Uint64 // loans ended so far
-	pool       *messagePoolCond
-	value      *Message
-	idleSince  time.Duration
-	_          [24]byte // gives each entry a cache line of its own
-}
-
-// messagePoolCondLease is safe to copy: the first Return on any copy ends the loan.
-type messagePoolCondLease struct {
-	entry      *messagePoolCondEntry
-	generation uint64
-}
-
-func openMessagePoolCond(f MessagePoolFactory, allowed messagePoolHooks, config messagePoolCondConfig) *messagePoolCond {
+func openMessagePoolCond(
+	f MessagePoolFactory, allowed messagePoolHooks, config messagePoolCondConfig,
+) *messagePoolCond {
 	p := &messagePoolCond{
-		messagePoolCondConfig: config,
-		hooks:                 bindMessagePoolCondHooks(f, allowed),
-		epoch:                 time.Now(),
-		idle:                  make([]*messagePoolCondEntry, 1<<bits.Len(uint(config.maxActive-1))),
+		config: config,
+		hooks:  newMessagePoolBenchHooks(f, allowed),
+		epoch:  time.Now(),
+		idle:   newMessagePoolCondRing(config.maxActive),
 	}
 	p.available.L = &p.mu
 	return p
@@ -554,110 +747,138 @@ func (p *messagePoolCond) Borrow(ctx context.Context) (messagePoolCondLease, err
 	if err := ctx.Err(); err != nil {
 		return messagePoolCondLease{}, err
 	}
+
 	p.mu.Lock()
-	if p.head == p.tail {
+	if p.idle.isEmpty() {
 		if err := p.waitLocked(ctx); err != nil {
 			p.mu.Unlock()
 			return messagePoolCondLease{}, err
 		}
-		if p.head == p.tail {
-			p.objects++
+		if p.idle.isEmpty() { // then the wait ended for a free slot
+			p.slotsTaken++
 			p.mu.Unlock()
 			return p.ready(ctx, nil)
 		}
 	}
-	var at int
-	if p.fifo {
-		at = p.head
-		p.head++
+
+	var e *messagePoolCondEntry
+	if p.config.fifo {
+		e = p.idle.popOldest()
 	} else {
-		p.tail--
-		at = p.tail
+		e = p.idle.popNewest()
 	}
-	e := p.idle[at&(len(p.idle)-1)]
 	p.mu.Unlock()
+
 	if p.hooks.activates {
 		return p.ready(ctx, e)
 	}
-	return messagePoolCondLease{e, e.generation.Load()}, nil
+	return e.lease(), nil
 }
 
-// waitLocked returns once an object is idle or a slot is free. It gives up
-// only while there is neither, so it never swallows a Signal that another needs.
-func (p *messagePoolCond) waitLocked(ctx context.Context) error {
-	if p.objects < p.maxActive {
-		return nil
-	}
-	if ctx.Done() != nil {
-		stop := context.AfterFunc(ctx, p.wakeAll)
-		defer stop()
-	}
-	var began time.Duration
-	if p.maxWait > 0 {
-		began = time.Since(p.epoch)
-	}
-	for p.head == p.tail && p.objects == p.maxActive {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if p.maxWait > 0 {
-			if p.wokenAt-began >= p.maxWait {
-				return context.DeadlineExceeded
-			}
-			if !p.alarmSet || began < p.alarmFor {
-				p.setAlarmLocked(began)
-			}
-		}
-		p.waiters++
-		p.available.Wait()
-		p.waiters--
-	}
-	return nil
-}
-
-func (p *messagePoolCond) setAlarmLocked(began time.Duration) {
-	p.alarmSet, p.alarmFor = true, began
-	left := p.maxWait - (time.Since(p.epoch) - began)
-	if p.alarm == nil {
-		p.alarm = time.AfterFunc(left, p.wakeAll)
-	} else {
-		p.alarm.Reset(left)
-	}
-}
-
-// wakeAll has every waiter check its context and its time limit. Those that
-// wait on set the alarm again.
-func (p *messagePoolCond) wakeAll() {
-	p.mu.Lock()
-	p.alarmSet, p.wokenAt = false, time.Since(p.epoch)
-	p.mu.Unlock()
-	p.available.Broadcast()
-}
-
-// ready activates e for a borrower. If e is nil or bad, it makes an object in its slot.
-func (p *messagePoolCond) ready(ctx context.Context, e *messagePoolCondEntry) (lease messagePoolCondLease, err error) {
+// ready activates and lends e, the entry in a slot that the caller has taken. If e is
+// nil or fails, it makes an object in that slot. If it lends nothing, it frees the slot.
+func (p *messagePoolCond) ready(
+	ctx context.Context, e *messagePoolCondEntry,
+) (lease messagePoolCondLease, err error) {
+	// This runs if a hook panics, too. So e is always what the slot holds, or nil.
 	defer func() {
-		if lease.entry == nil {
+		lent := lease.entry != nil
+		if !lent {
 			p.drop(e)
 		}
 	}()
+
 	if e != nil {
-		if p.hooks.activate(ctx, e.value) == nil {
-			return messagePoolCondLease{e, e.generation.Load()}, nil
+		if err := p.hooks.activate(ctx, e.value); err == nil {
+			return e.lease(), nil
 		}
 		bad := e.value
-		e = nil // so that a panic in destroy does not destroy it again
+		e = nil // first, or a panic in destroy would have the object destroyed again
 		p.hooks.destroy(bad)
 	}
+
 	v, err := p.hooks.create(ctx)
 	if err != nil {
-		return lease, err
+		return messagePoolCondLease{}, err
 	}
 	e = &messagePoolCondEntry{pool: p, value: v}
+
 	if err := p.hooks.activate(ctx, v); err != nil {
-		return lease, err
+		return messagePoolCondLease{}, err
 	}
-	return messagePoolCondLease{entry: e}, nil
+	return e.lease(), nil
+}
+
+// rest passivates and resets e. If a hook fails or panics, it drops e.
+func (p *messagePoolCond) rest(e *messagePoolCondEntry) (kept bool) {
+	defer func() {
+		if !kept {
+			p.drop(e)
+		}
+	}()
+
+	if p.hooks.passivates {
+		if err := p.hooks.passivate(e.value); err != nil {
+			return false
+		}
+	}
+	if p.hooks.resets {
+		if err := messagePoolReset(e.value); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// drop destroys the object of e, unless e is nil. It then frees the slot, even if the hook panics.
+func (p *messagePoolCond) drop(e *messagePoolCondEntry) {
+	defer func() {
+		p.mu.Lock()
+		p.slotsTaken--
+		p.mu.Unlock()
+		p.signalAvailable()
+	}()
+
+	if e != nil {
+		p.hooks.destroy(e.value)
+	}
+}
+
+// Close destroys the idle objects. Call it when every other call has finished.
+func (p *messagePoolCond) Close() {
+	if p.alarm.timer != nil {
+		p.alarm.timer.Stop()
+	}
+
+	for !p.idle.isEmpty() {
+		p.drop(p.idle.popOldest())
+	}
+}
+
+// now gives the present instant.
+func (p *messagePoolCond) now() time.Duration {
+	return time.Since(p.epoch)
+}
+
+// A messagePoolCondEntry is the sync.Cond pool's record of one object.
+type messagePoolCondEntry struct {
+	generation atomic.Uint64 // loans ended so far
+	pool       *messagePoolCond
+	value      *Message
+	idleSince  time.Duration // an instant; set only with keepAges
+	_          [24]byte      // gives each entry a cache line of its own
+}
+
+// A messagePoolCondLease is one loan, which lasts while its generation is the entry's.
+// It is safe to copy: the first Return on any copy ends the loan.
+type messagePoolCondLease struct {
+	entry      *messagePoolCondEntry
+	generation uint64
+}
+
+// lease gives the lease for the loan of e that is beginning.
+func (e *messagePoolCondEntry) lease() messagePoolCondLease {
+	return messagePoolCondLease{entry: e, generation: e.generation.Load()}
 }
 
 // Value gives the object, and panics once the loan has ended.
@@ -671,109 +892,231 @@ func (l messagePoolCondLease) Value() *Message {
 // Return ends the loan, and does nothing if it has ended.
 func (l messagePoolCondLease) Return() {
 	e := l.entry
-	if e == nil || !e.generation.CompareAndSwap(l.generation, l.generation+1) {
+	if e == nil {
 		return
 	}
+
+	// The entry passes from the borrower to the one call that advances its generation.
+	if !e.generation.CompareAndSwap(l.generation, l.generation+1) {
+		return
+	}
+
 	p := e.pool
-	if (p.hooks.resets || p.hooks.passivates) && !p.rest(e) {
-		return
+	if p.hooks.runOnReturn() {
+		if kept := p.rest(e); !kept {
+			return
+		}
 	}
-	if p.keepAges {
-		e.idleSince = time.Since(p.epoch)
+	if p.config.keepAges {
+		e.idleSince = p.now()
 	}
+
 	p.mu.Lock()
-	p.idle[p.tail&(len(p.idle)-1)] = e
-	p.tail++
+	p.idle.push(e)
 	waiters := p.waiters
 	p.mu.Unlock()
+
 	if waiters > 0 {
-		p.wake()
+		p.signalAvailable()
 	}
 }
 
-// rest passivates and resets e, and drops it if a hook fails or panics.
-func (p *messagePoolCond) rest(e *messagePoolCondEntry) (kept bool) {
-	defer func() {
-		if !kept {
-			p.drop(e)
+// A messagePoolCondRing holds entries in the order of their arrival, and gives them up at either end.
+// It never grows: its user must not push more than the capacity that it asked for.
+type messagePoolCondRing struct {
+	entries []*messagePoolCondEntry // its length is a power of two
+
+	// Positions do not wrap around. index turns one into an index of entries.
+	head int // the position of the oldest entry
+	tail int // one past the position of the newest
+}
+
+func newMessagePoolCondRing(capacity int) messagePoolCondRing {
+	length := 1 << bits.Len(uint(capacity-1)) // capacity, rounded up to a power of two
+	return messagePoolCondRing{entries: make([]*messagePoolCondEntry, length)}
+}
+
+func (r *messagePoolCondRing) isEmpty() bool {
+	return r.head == r.tail
+}
+
+func (r *messagePoolCondRing) push(e *messagePoolCondEntry) {
+	r.entries[r.index(r.tail)] = e
+	r.tail++
+}
+
+// popOldest removes the entry that was pushed first. The ring must not be empty.
+func (r *messagePoolCondRing) popOldest() *messagePoolCondEntry {
+	e := r.entries[r.index(r.head)]
+	r.head++
+	return e
+}
+
+// popNewest removes the entry that was pushed last. The ring must not be empty.
+func (r *messagePoolCondRing) popNewest() *messagePoolCondEntry {
+	r.tail--
+	return r.entries[r.index(r.tail)]
+}
+
+// index gives position modulo the length of entries, without a division.
+func (r *messagePoolCondRing) index(position int) int {
+	return position & (len(r.entries) - 1)
+}
+
+// A messagePoolCondAlarm stands in for the time limit that sync.Cond's Wait lacks.
+// Its one timer wakes all waiters when the earliest wait has lasted maxWait.
+type messagePoolCondAlarm struct {
+	timer     *time.Timer // nil until a wait needs it
+	isSet     bool
+	waitBegan time.Duration // when the wait that it is set for began
+}
+
+// covers reports whether the alarm will ring in time for a wait that began at that instant.
+func (a *messagePoolCondAlarm) covers(began time.Duration) bool {
+	return a.isSet && a.waitBegan <= began
+}
+
+// isExhaustedLocked reports whether there is neither an idle object nor a free slot.
+func (p *messagePoolCond) isExhaustedLocked() bool {
+	return p.idle.isEmpty() && p.slotsTaken == p.config.maxActive
+}
+
+// waitLocked returns nil once an object is idle or a slot is free. It gives up
+// only while there is neither, so it never swallows a Signal that another needs.
+// It releases p.mu while it sleeps.
+func (p *messagePoolCond) waitLocked(ctx context.Context) error {
+	if !p.isExhaustedLocked() {
+		return nil
+	}
+
+	cancellable := ctx.Done() != nil
+	if cancellable {
+		stop := context.AfterFunc(ctx, p.wakeAll)
+		defer stop()
+	}
+
+	hasTimeLimit := p.config.maxWait > 0
+	var began time.Duration
+	if hasTimeLimit {
+		began = p.now()
+	}
+
+	for p.isExhaustedLocked() {
+		if err := ctx.Err(); err != nil {
+			return err
 		}
-	}()
-	if p.hooks.passivates && p.hooks.passivate(e.value) != nil {
-		return false
+		if hasTimeLimit {
+			// The alarm brings wokenAt up to date, so no waiter has to read the clock here.
+			waited := p.wokenAt - began
+			if waited >= p.config.maxWait {
+				return context.DeadlineExceeded
+			}
+			if !p.alarm.covers(began) {
+				p.setAlarmLocked(began)
+			}
+		}
+
+		p.waiters++
+		p.available.Wait()
+		p.waiters--
 	}
-	return !p.hooks.resets || messagePoolReset(e.value) == nil
+	return nil
 }
 
-// drop destroys e, if there is one, and frees its slot even if destroy panics.
-func (p *messagePoolCond) drop(e *messagePoolCondEntry) {
-	defer func() {
-		p.mu.Lock()
-		p.objects--
-		p.mu.Unlock()
-		p.wake()
-	}()
-	if e != nil {
-		p.hooks.destroy(e.value)
+// setAlarmLocked has wakeAll run when the wait that began at that instant has lasted maxWait.
+func (p *messagePoolCond) setAlarmLocked(began time.Duration) {
+	p.alarm.isSet = true
+	p.alarm.waitBegan = began
+
+	waited := p.now() - began
+	left := p.config.maxWait - waited
+	if p.alarm.timer == nil {
+		p.alarm.timer = time.AfterFunc(left, p.wakeAll)
+	} else {
+		p.alarm.timer.Reset(left)
 	}
 }
 
-func (p *messagePoolCond) wake() {
-	if p.broadcast {
+// wakeAll has every waiter check its context and its time limit. Those that
+// go on waiting set the alarm again.
+func (p *messagePoolCond) wakeAll() {
+	p.mu.Lock()
+	p.alarm.isSet = false
+	p.wokenAt = p.now()
+	p.mu.Unlock()
+
+	p.available.Broadcast()
+}
+
+// signalAvailable tells the waiters that an object has become idle, or a slot free.
+func (p *messagePoolCond) signalAvailable() {
+	if p.config.broadcast {
 		p.available.Broadcast()
 	} else {
 		p.available.Signal()
 	}
 }
 
-// Close destroys the idle objects. Call it when every other call has finished.
-func (p *messagePoolCond) Close() {
-	if p.alarm != nil {
-		p.alarm.Stop()
-	}
-	for ; p.head != p.tail; p.head++ {
-		p.drop(p.idle[p.head&(len(p.idle)-1)])
-	}
+// messagePoolBenchHooks runs the hooks for the generated pool's rivals, as that pool does:
+// through the factory's field if it is set, and otherwise by a direct call of the bound hook.
+type messagePoolBenchHooks struct {
+	// Whether each step has anything to run. A rival tests these to save itself a call.
+	activates  bool
+	passivates bool
+	resets     bool
+	destroys   bool
+
+	allowed messagePoolHooks // the hooks, of those bound at generation time, that may run
+	factory MessagePoolFactory
 }
 
-// messagePoolCondHooks runs the hooks for the pool's rivals, as the pool does:
-// through the factory's field if it is set, and otherwise by a direct call.
-type messagePoolCondHooks struct {
-	activates, passivates, resets bool // whether that step has anything to run
-	allowed                       messagePoolHooks
-	factory                       MessagePoolFactory
+func newMessagePoolBenchHooks(f MessagePoolFactory, allowed messagePoolHooks) messagePoolBenchHooks {
+	h := messagePoolBenchHooks{allowed: allowed, factory: f}
+	h.activates = f.Activate != nil || h.allows(messagePoolHookActivate) || h.allows(messagePoolHookValidate)
+	h.passivates = f.Passivate != nil || h.allows(messagePoolHookPassivate)
+	h.resets = h.allows(messagePoolHookReset)
+	h.destroys = f.Destroy != nil || h.allows(messagePoolHookDestroy)
+	return h
 }
 
-func bindMessagePoolCondHooks(f MessagePoolFactory, allowed messagePoolHooks) messagePoolCondHooks {
-	return messagePoolCondHooks{
-		activates:  f.Activate != nil || allowed&(messagePoolHookActivate|messagePoolHookValidate) != 0,
-		passivates: f.Passivate != nil || allowed&messagePoolHookPassivate != 0,
-		resets:     allowed&messagePoolHookReset != 0,
-		allowed:    allowed,
-		factory:    f,
-	}
+func (h *messagePoolBenchHooks) allows(hook messagePoolHooks) bool {
+	return h.allowed&hook != 0
 }
 
-func (h *messagePoolCondHooks) create(ctx context.Context) (v *Message, err error) {
+// runOnReturn reports whether a return has any hook to run.
+func (h *messagePoolBenchHooks) runOnReturn() bool {
+	return h.resets || h.passivates
+}
+
+// create runs the make hook. A nil object is an error.
+func (h *messagePoolBenchHooks) create(ctx context.Context) (v *Message, err error) {
 	if h.factory.Make != nil {
 		v, err = h.factory.Make(ctx)
-	} else if h.allowed&messagePoolHookMake != 0 {
+	} else if h.allows(messagePoolHookMake) {
 		v, err = messagePoolMake(ctx)
 	}
+
 	if err == nil && v == nil {
 		err = errors.New("make gave no object")
 	}
 	return v, err
 }
 
-// activate also validates if validate is bound, as that turns TestOnBorrow on.
-func (h *messagePoolCondHooks) activate(ctx context.Context, v *Message) (err error) {
+// activate runs the hooks of a borrow: activate, and then validate.
+func (h *messagePoolBenchHooks) activate(ctx context.Context, v *Message) error {
+	var err error
 	if h.factory.Activate != nil {
 		err = h.factory.Activate(ctx, v)
-	} else if h.allowed&messagePoolHookActivate != 0 {
+	} else if h.allows(messagePoolHookActivate) {
 		err = messagePoolActivate(ctx, v)
 	}
-	if err != nil || h.allowed&messagePoolHookValidate == 0 {
+	if err != nil {
 		return err
+	}
+
+	// In the generated pool, a bound validate turns TestOnBorrow on. The factory's alone does not.
+	if !h.allows(messagePoolHookValidate) {
+		return nil
 	}
 	if h.factory.Validate != nil {
 		return h.factory.Validate(ctx, v)
@@ -781,19 +1124,19 @@ func (h *messagePoolCondHooks) activate(ctx context.Context, v *Message) (err er
 	return messagePoolValidate(ctx, v)
 }
 
-// passivate is for use only if passivates is set.
-func (h *messagePoolCondHooks) passivate(v *Message) error {
+// passivate runs the passivate hook. Call it only if passivates is set.
+func (h *messagePoolBenchHooks) passivate(v *Message) error {
 	if h.factory.Passivate != nil {
 		return h.factory.Passivate(context.Background(), v)
 	}
 	return messagePoolPassivate(context.Background(), v)
 }
 
-// destroy drops the hook's error: the object is gone either way.
-func (h *messagePoolCondHooks) destroy(v *Message) {
+// destroy runs the destroy hook, and ignores its error: the object is gone either way.
+func (h *messagePoolBenchHooks) destroy(v *Message) {
 	if h.factory.Destroy != nil {
 		_ = h.factory.Destroy(context.Background(), v)
-	} else if h.allowed&messagePoolHookDestroy != 0 {
+	} else if h.allows(messagePoolHookDestroy) {
 		_ = messagePoolDestroy(context.Background(), v)
 	}
 }

@@ -7,11 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"slices"
-	"sync"
-	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
@@ -27,141 +23,124 @@ func BenchmarkThingPool(b *testing.B) {
 	thingPoolBenchRun(b, thingPoolBenchSetup)
 }
 
-func thingPoolBenchRun(b *testing.B, setup func(*testing.B) (api.ThingPoolFactory, bound.Hooks)) {
-	// open gives a warm pool, and starts the clock.
-	open := func(b *testing.B, impl thingPoolBenchImpl, objects int, spread bool) thingPoolBenchSubject {
-		factory, allowed := setup(b)
-		subject := impl.open(b, factory, allowed, objects)
-		if spread {
-			thingPoolBenchSpread(b, subject, objects)
-		}
-		if err := subject.burst(objects); err != nil {
-			b.Fatal(err)
-		}
-		b.ReportAllocs()
-		b.ResetTimer()
-		return subject
-	}
-	impls := thingPoolBenchImpls()
+// A thingPoolBenchSetupFunc gives a new subject its factory, and the bound hooks that it may run.
+type thingPoolBenchSetupFunc func(*testing.B) (api.ThingPoolFactory, bound.Hooks)
 
-	// poolgen bench -clients asks for one size at a time.
-	var clients, size int
-	if _, err := fmt.Sscan(os.Getenv("POOLGEN_BENCH_SIZE"), &clients, &size); err == nil {
-		b.Run(fmt.Sprintf("workload=clients-%d/impl=poolgen/maxactive=%d", clients, size), func(b *testing.B) {
-			// Whole turns of the queue, so that a slow use still keeps every client busy.
-			ops := (b.N + 1) * clients
-			thingPoolBenchShare(b, open(b, impls[0], size, false).(thingPoolBenchBounded), clients, ops, false)
-			b.ReportMetric(float64(b.Elapsed())/float64(ops), "ns/op")
-		})
+// thingPoolBenchRun runs a sub-benchmark for each workload and implementation.
+// poolgen bench parses their names.
+func thingPoolBenchRun(b *testing.B, setup thingPoolBenchSetupFunc) {
+	if clients, maxActive, ok := thingPoolBenchRequestedSize(); ok {
+		r := thingPoolBenchRunner{impl: thingPoolBenchGeneratedImpl(), setup: setup}
+		name := fmt.Sprintf("workload=clients-%d/impl=%s/maxactive=%d", clients, r.impl.name, maxActive)
+		b.Run(name, func(b *testing.B) { r.sized(b, clients, maxActive) })
 		return
 	}
 
-	for _, impl := range impls {
-		b.Run("workload=serial/impl="+impl.name, func(b *testing.B) {
-			if err := open(b, impl, 1, false).cycle(b.N); err != nil {
-				b.Fatal(err)
-			}
-		})
+	var runners []thingPoolBenchRunner
+	for _, impl := range thingPoolBenchImpls() {
+		runners = append(runners, thingPoolBenchRunner{impl: impl, setup: setup})
 	}
-	for _, impl := range impls {
-		b.Run("workload=parallel/impl="+impl.name, func(b *testing.B) {
-			thingPoolBenchParallel(b, open(b, impl, runtime.GOMAXPROCS(0), true))
-		})
+
+	for _, r := range runners {
+		b.Run("workload=serial/impl="+r.impl.name, r.serial)
 	}
-	for _, impl := range impls {
-		b.Run("workload=burst/impl="+impl.name, func(b *testing.B) {
-			if err := open(b, impl, 8, false).burst(b.N); err != nil {
-				b.Fatal(err)
-			}
-		})
+	for _, r := range runners {
+		b.Run("workload=parallel/impl="+r.impl.name, r.parallel)
 	}
-	for _, impl := range impls {
-		if impl.bounded {
-			b.Run("workload=saturated/impl="+impl.name, func(b *testing.B) {
-				thingPoolBenchShare(b, open(b, impl, 4, false).(thingPoolBenchBounded), 64, b.N, true)
-			})
+	for _, r := range runners {
+		b.Run("workload=burst/impl="+r.impl.name, r.burst)
+	}
+	for _, r := range runners {
+		if r.impl.bounded {
+			b.Run("workload=saturated/impl="+r.impl.name, r.saturated)
 		}
 	}
 }
 
-// thingPoolBenchSpread has competing goroutines make the objects, as in a real program.
-// Small objects that one goroutine made would lie side by side, and share cache lines.
-func thingPoolBenchSpread(b *testing.B, subject thingPoolBenchSubject, goroutines int) {
-	began := time.Now()
-	thingPoolBenchTogether(b, goroutines, func() (err error) {
-		for err == nil && time.Since(began) < 5*time.Millisecond {
-			err = subject.cycle(1)
-		}
-		return err
-	})
+// thingPoolBenchRequestedSize gives the size that poolgen bench -clients wants
+// measured, if any. That command starts the benchmark once for each size.
+func thingPoolBenchRequestedSize() (clients, maxActive int, ok bool) {
+	_, err := fmt.Sscan(os.Getenv("POOLGEN_BENCH_SIZE"), &clients, &maxActive)
+	return clients, maxActive, err == nil
 }
 
-// thingPoolBenchBatch is how many operations a goroutine takes at a time: up to limit,
-// but one if they are few and so slow, or one goroutine would take them all.
-func thingPoolBenchBatch(ops, limit int) int {
-	if batch := 1 + ops>>12; batch < limit {
-		return batch
+// A thingPoolBenchRunner runs the workloads on one implementation.
+type thingPoolBenchRunner struct {
+	impl  thingPoolBenchImpl
+	setup thingPoolBenchSetupFunc
+}
+
+// serial has one goroutine reuse one object.
+func (r thingPoolBenchRunner) serial(b *testing.B) {
+	const objects = 1
+	subject := r.open(b, objects)
+	thingPoolBenchWarmUp(b, subject, objects)
+
+	if err := subject.cycle(b.N); err != nil {
+		b.Fatal(err)
 	}
-	return limit
 }
 
-// thingPoolBenchParallel takes its operations in batches, so that the subject's own loop runs them.
-// b.RunParallel sizes its shares by the speed of the run before, and can leave a goroutine without any.
-func thingPoolBenchParallel(b *testing.B, subject thingPoolBenchSubject) {
-	batch := thingPoolBenchBatch(b.N, 4096)
-	var drawn atomic.Int64
-	thingPoolBenchTogether(b, runtime.GOMAXPROCS(0), func() error {
-		for {
-			left := b.N + batch - int(drawn.Add(int64(batch)))
-			if left <= batch {
-				return subject.cycle(left) // nothing, once left is below 1
-			}
-			if err := subject.cycle(batch); err != nil {
-				return err
-			}
-		}
-	})
+// parallel has a goroutine and an object for each processor, so nobody needs to wait.
+func (r thingPoolBenchRunner) parallel(b *testing.B) {
+	objects := runtime.GOMAXPROCS(0)
+	subject := r.open(b, objects)
+	thingPoolBenchSpread(b, subject, objects)
+	thingPoolBenchWarmUp(b, subject, objects)
+
+	thingPoolBenchParallel(b, subject)
 }
 
-// thingPoolBenchShare has the goroutines draw batches from one supply, so that
-// all compete until the end. Reading the clock costs as much as a borrow, so
-// only the first wait of each batch is timed.
-func thingPoolBenchShare(b *testing.B, subject thingPoolBenchBounded, goroutines, ops int, yield bool) {
-	batch := thingPoolBenchBatch(ops, 7) + ops>>20 // keeps the samples to about a million
-	waits := make([]time.Duration, (ops+batch-1)/batch)
-	var drawn atomic.Int64
-	thingPoolBenchTogether(b, goroutines, func() (err error) {
-		for at := int(drawn.Add(1) - 1); at < len(waits) && err == nil; at = int(drawn.Add(1) - 1) {
-			err = subject.hold(&waits[at], yield)
-			for op := at*batch + 1; op < (at+1)*batch && op < ops && err == nil; op++ {
-				err = subject.hold(nil, yield)
-			}
-		}
-		return err
-	})
-	b.StopTimer()
+// burst has one goroutine borrow several objects before it returns any.
+func (r thingPoolBenchRunner) burst(b *testing.B) {
+	const objects = 8
+	subject := r.open(b, objects)
+	thingPoolBenchWarmUp(b, subject, objects)
 
-	slices.Sort(waits)
-	b.ReportMetric(float64(waits[len(waits)*99/100]), "p99-wait-ns")
-	// A pool that lets a few goroutines keep every object starves the rest, and only this shows it.
-	b.ReportMetric(float64(waits[len(waits)-1]), "max-wait-ns")
-}
-
-// thingPoolBenchTogether starts the clock and the goroutines at once, and waits for them.
-func thingPoolBenchTogether(b *testing.B, goroutines int, work func() error) {
-	start := make(chan struct{})
-	var finished sync.WaitGroup
-	finished.Add(goroutines)
-	for range goroutines {
-		go func() {
-			defer finished.Done()
-			<-start
-			if err := work(); err != nil {
-				b.Error(err)
-			}
-		}()
+	if err := subject.burst(b.N); err != nil {
+		b.Fatal(err)
 	}
+}
+
+// saturated has many goroutines compete for a few objects.
+func (r thingPoolBenchRunner) saturated(b *testing.B) {
+	const (
+		objects    = 4
+		goroutines = 64
+	)
+	subject := r.open(b, objects)
+	thingPoolBenchWarmUp(b, subject, objects)
+
+	crowd := thingPoolBenchCrowd{goroutines: goroutines, ops: b.N, yield: true}
+	crowd.run(b, subject.(thingPoolBenchBounded))
+}
+
+// sized has a goroutine for each client compete for maxActive objects.
+func (r thingPoolBenchRunner) sized(b *testing.B, clients, maxActive int) {
+	subject := r.open(b, maxActive)
+	thingPoolBenchWarmUp(b, subject, maxActive)
+
+	// A slow use makes b.N small. Whole turns of the queue keep every client busy even then.
+	turns := b.N + 1
+	crowd := thingPoolBenchCrowd{goroutines: clients, ops: turns * clients}
+	crowd.run(b, subject.(thingPoolBenchBounded))
+
+	// Package testing would divide by b.N, which is not the number of operations here.
+	b.ReportMetric(float64(b.Elapsed())/float64(crowd.ops), "ns/op")
+}
+
+// open gives a subject that has room for that many objects, and has made none.
+func (r thingPoolBenchRunner) open(b *testing.B, objects int) thingPoolBenchSubject {
+	factory, allowed := r.setup(b)
+	return r.impl.open(b, factory, allowed, objects)
+}
+
+// thingPoolBenchWarmUp has the subject make all its objects, and then starts the clock.
+func thingPoolBenchWarmUp(b *testing.B, subject thingPoolBenchSubject, objects int) {
+	if err := subject.burst(objects); err != nil {
+		b.Fatal(err)
+	}
+
+	b.ReportAllocs()
 	b.ResetTimer()
-	close(start)
-	finished.Wait()
 }

@@ -66,7 +66,7 @@ func TestBenchmarksDoOneBorrowAndOneUseForEachOperation(t *testing.T) {
 		}
 		if impl.bounded {
 			workloads["saturated"] = func(b *testing.B, s thingPoolBenchSubject) {
-				thingPoolBenchShare(b, s.(thingPoolBenchBounded), 64, b.N, true)
+				thingPoolBenchCrowd{goroutines: 64, ops: b.N, yield: true}.run(b, s.(thingPoolBenchBounded))
 			}
 		}
 		for name, run := range workloads {
@@ -86,14 +86,16 @@ func TestBenchmarksDoOneBorrowAndOneUseForEachOperation(t *testing.T) {
 				if impl.name == "new" {
 					want[1], want[2] = 0, 0 // nothing is reused
 				}
-				assert.Equal(t, want, []int64{activated.Load(), validated.Load(), reset.Load(), used.Load()}, "%s, %s", impl.name, name)
+				got := []int64{activated.Load(), validated.Load(), reset.Load(), used.Load()}
+				assert.Equal(t, want, got, "%s, %s", impl.name, name)
 			}))
 		}
 	}
 }
 
 func TestBenchmarksDestroyEveryObjectBeforeTheFactoryCleansUp(t *testing.T) {
-	for failing, wantFailure := range map[string]bool{"nothing": false, "passivate": false, "make": true, "activate": true} {
+	failsTheBenchmark := map[string]bool{"nothing": false, "passivate": false, "make": true, "activate": true}
+	for failing, wantFailure := range failsTheBenchmark {
 		var setups int
 		setup := func(b *testing.B) (api.ThingPoolFactory, bound.Hooks) {
 			setups++
@@ -168,7 +170,7 @@ func TestFewOperationsAreSpreadOverEveryGoroutine(t *testing.T) {
 	assert.False(t, benchOnce(t, func(b *testing.B) {
 		if b.N > 1 {
 			thingPoolBenchParallel(b, newMeeting(8))
-			thingPoolBenchShare(b, newMeeting(64), 64, 64, false)
+			thingPoolBenchCrowd{goroutines: 64, ops: 64}.run(b, newMeeting(64))
 		}
 	}))
 }

@@ -57,7 +57,7 @@ func newCondFixture(t *testing.T, config thingPoolCondConfig) *condFixture {
 	t.Cleanup(func() {
 		f.onHook = pass
 		f.Close()
-		assert.Zero(t, f.objects, "slots still taken")
+		assert.Zero(t, f.slotsTaken, "slots still taken")
 		for id := 1; id <= int(f.made.Load()); id++ {
 			_, destroyed := f.destroyed.Load(id)
 			assert.True(t, destroyed, "object %d was never destroyed", id)
@@ -301,7 +301,8 @@ func TestCondKeepsAgesOnlyIfAsked(t *testing.T) {
 
 func TestCondSharesFewObjectsAmongManyGoroutines(t *testing.T) {
 	for _, fifo := range []bool{false, true} {
-		condEachWake(t, thingPoolCondConfig{maxActive: 5, maxWait: time.Minute, fifo: fifo}, func(t *testing.T, f *condFixture) {
+		config := thingPoolCondConfig{maxActive: 5, maxWait: time.Minute, fifo: fifo}
+		condEachWake(t, config, func(t *testing.T, f *condFixture) {
 			var wg sync.WaitGroup
 			for client := 1; client <= 40; client++ {
 				wg.Go(func() {
