@@ -1,63 +1,75 @@
-package templates
+package templates_test
 
 import (
-	"encoding/json"
+	"bytes"
+	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"regexp"
+	"path"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/templates/internal/rewrite"
 )
 
-// steppedForms rewrites each synchronizing step of the engine as a call of package stepped.
-var steppedForms = []struct{ pattern, replacement string }{
-	{`"sync"`, "sync " + steppedPath},
-	{`"sync/atomic"`, "atomic " + steppedPath},
-	{`(?m)((?:\w+\.)?cells?(?:[(\[].*[)\]])?) <- (.+)$`, "stepped.Send($1, $2)"},
-	{`<-((?:\w+\.)?cell(?:\((?:[^()]|\([^()]*\))*\))?)`, "stepped.Receive($1)"},
-	{`if r\.ends\.CompareAndSwap\(.*\) {`, "$0 stepped.Step();"}, // a reservation is one step, and its use another
-	{`select {\n\s*case <-(.*):\n\s*case <-(.*):`, "switch stepped.Select($1, $2) {\ncase 0:\ncase 1:"},
-	{`w\.Woken <- struct{}{}`, "stepped.Send(w.Woken, struct{}{})"},
-	{`(?m)<-done$`, "stepped.Select(done, nil)"},
-	{`<-w\.Woken`, "stepped.Receive(w.Woken)"},
-	{`\bgo (t\.run\(.*\))`, "stepped.Go(func() { $1 })"},
-	{`(?s)^(.*?\npackage \w+)(\n.*\bstepped\.[A-Z].*)$`, "$1; import " + steppedPath + "$2"},
+// scenarioPrefix begins the name of each test that needs the stepped engine.
+const scenarioPrefix = "TestInterleaved"
+
+// TestInterleavings builds the engine on the stepped stand-ins for locks, atomics and channels, and runs
+// the scenarios of its parts on it. POOLGEN_SCENARIO picks some, as in ReturnFindsTheWaiter$/ring.
+func TestInterleavings(t *testing.T) {
+	engine, withScenarios := findSteppedParts(t)
+	require.NotEmpty(t, withScenarios)
+
+	overlay, err := rewrite.Overlay(t.TempDir(), engine...)
+	require.NoError(t, err)
+
+	// Reading these makes go test's cache depend on them.
+	t.Logf("POOLGEN_PREEMPTIONS=%s", os.Getenv("POOLGEN_PREEMPTIONS"))
+	_, err = os.ReadDir("internal/stepped")
+	require.NoError(t, err)
+
+	scenario := strings.TrimPrefix(os.Getenv("POOLGEN_SCENARIO"), scenarioPrefix)
+	arguments := []string{
+		"test", "-v", "-vet=off", "-cpu=1", "-timeout=0", "-failfast",
+		rewrite.Tags, "-overlay=" + overlay, "-run=^" + scenarioPrefix + scenario,
+	}
+
+	out, err := exec.Command("go", slices.Concat(arguments, withScenarios)...).CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	require.Contains(t, string(out), "--- PASS: "+scenarioPrefix)
+	t.Logf("%s", out)
 }
 
-const steppedPath = `"github.com/poolgen/poolgen/templates/internal/stepped"`
+// findSteppedParts gives the folders of the engine's parts, and those of them that hold a scenario.
+func findSteppedParts(t *testing.T) (engine, withScenarios []string) {
+	notEngine := []string{"benchmark", "metrics", "testdata"}
 
-// TestInterleavings builds the engine on the stepped stand-ins for locks, atomics and
-// channels, and runs the scenarios of each part's interleaving_test.go on it.
-func TestInterleavings(t *testing.T) {
-	dir, replace := t.TempDir(), map[string]string{}
-	for _, name := range slices.Concat(Pool, Keyed) {
-		text, err := Files.ReadFile("pool/" + name)
-		require.NoError(t, err)
-		for _, form := range steppedForms {
-			text = regexp.MustCompile(form.pattern).ReplaceAll(text, []byte(form.replacement))
+	err := fs.WalkDir(os.DirFS("."), "pool/internal", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && slices.Contains(notEngine, entry.Name()):
+			return fs.SkipDir
+		case path.Ext(name) != ".go":
+			return nil
 		}
-		if strings.HasPrefix(name, "internal/store/") {
-			require.NotContains(t, string(text), "<-", "%s has a channel operation that is no step", name)
+
+		folder := "./" + path.Dir(name)
+		engine = append(engine, folder)
+
+		source, err := os.ReadFile(name)
+		if bytes.Contains(source, []byte("\nfunc "+scenarioPrefix)) {
+			withScenarios = append(withScenarios, folder)
 		}
-		copied := filepath.Join(dir, strings.ReplaceAll(name, "/", "_"))
-		require.NoError(t, os.WriteFile(copied, text, 0o600))
-		replace["pool/"+name] = copied
-	}
-	overlay, err := json.Marshal(map[string]any{"Replace": replace})
+		return err
+	})
 	require.NoError(t, err)
-	overlayFile := filepath.Join(dir, "overlay.json")
-	require.NoError(t, os.WriteFile(overlayFile, overlay, 0o600))
 
-	// Reading the variable makes go test's cache depend on it.
-	t.Logf("POOLGEN_PREEMPTIONS=%s", os.Getenv("POOLGEN_PREEMPTIONS"))
-
-	out, err := exec.Command("go", "test", "-v", "-vet=off", "-cpu=1", "-timeout=0", "-failfast", "-tags=stepped",
-		"-overlay="+overlayFile, "-run=^TestInterleaved", "./pool/internal/pool", "./pool/internal/keyed").CombinedOutput()
-	require.NoError(t, err, "%s", out)
-	require.Contains(t, string(out), "--- PASS: TestInterleaved")
-	t.Logf("%s", out)
+	slices.Sort(engine)
+	slices.Sort(withScenarios)
+	return slices.Compact(engine), slices.Compact(withScenarios)
 }

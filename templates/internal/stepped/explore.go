@@ -1,10 +1,11 @@
 // Package stepped runs goroutines one synchronizing step at a time, in every order.
-// Its types stand in for those of sync and sync/atomic, by way of a build overlay,
-// so the code under test needs no switch.
+// Its types stand in for those of sync and sync/atomic, by way of the build overlay
+// that package rewrite makes, so the code under test needs no switch.
 package stepped
 
 import (
 	"iter"
+	"reflect"
 	"testing"
 	"testing/synctest"
 )
@@ -21,6 +22,7 @@ type thread struct {
 	yield  func(func() bool) bool
 	may    func() bool // nil is always
 	alive  bool
+	offers []offer // the cases so far of each select that it is entering
 }
 
 // These are nil outside a trial's concurrent part, and then no step pauses.
@@ -89,7 +91,7 @@ func run(t *testing.T, bodies []func(), s *schedule, preemptions int) (order []i
 	return order
 }
 
-// Go stands in for the go statement: body becomes one more thread of the trial.
+// Go makes body one more thread of the trial.
 func Go(body func()) {
 	if choices == nil {
 		go body()
@@ -101,6 +103,28 @@ func Go(body func()) {
 		body()
 	})
 	threads = append(threads, th)
+}
+
+// Spawn stands in for the go statement: go f(x) is Spawn(f)(x), so the parent still evaluates
+// f and x. A step follows, which lets the new thread run first.
+func Spawn[F any](f F) F {
+	function := reflect.ValueOf(f)
+	call := function.Call
+	if function.Type().IsVariadic() {
+		call = function.CallSlice
+	}
+
+	start := func(arguments []reflect.Value) (ignored []reflect.Value) {
+		Go(func() { call(arguments) })
+		Step()
+
+		for result := range function.Type().Outs() {
+			ignored = append(ignored, reflect.Zero(result))
+		}
+		return ignored
+	}
+
+	return reflect.MakeFunc(function.Type(), start).Interface().(F)
 }
 
 // Step lets any other thread run before the caller goes on.

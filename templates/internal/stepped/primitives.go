@@ -23,7 +23,7 @@ func (m *Mutex) TryLock() bool {
 	return true
 }
 
-// Unlock frees m.
+// Unlock frees m. It needs no step of its own: until then, other threads can only wait for m.
 func (m *Mutex) Unlock() { m.held = false }
 
 // Pool stands in for sync.Pool, as if each thread had a processor to itself.
@@ -93,6 +93,7 @@ func (m *Map) Range(f func(key, value any) bool) {
 type (
 	Uint32         = number[uint32]
 	Uint64         = number[uint64]
+	Int32          = number[int32]
 	Int64          = number[int64]
 	Bool           = cell[bool]
 	Pointer[T any] = cell[*T]
@@ -113,55 +114,23 @@ func (c *cell[T]) Swap(v T) (old T) {
 	return old
 }
 
+// CompareAndSwap is two steps if it succeeds. It often reserves something, and another thread
+// must be able to run between the reservation and its use, even if that use is no step.
 func (c *cell[T]) CompareAndSwap(old, v T) bool {
 	Step()
 	if c.v != old {
 		return false
 	}
 	c.v = v
+
+	Step()
 	return true
 }
 
-type number[T uint32 | uint64 | int64] struct{ cell[T] }
+type number[T uint32 | uint64 | int32 | int64] struct{ cell[T] }
 
 func (n *number[T]) Add(delta T) T {
 	Step()
 	n.v += delta
 	return n.v
-}
-
-// Send stands in for a send on a buffered channel: a step that can be taken only while there is room.
-func Send[T any](c chan T, v T) {
-	pause(func() bool { return len(c) < cap(c) })
-	c <- v
-}
-
-// Receive stands in for a receive: a step that can be taken only while there is a value.
-func Receive[T any](c <-chan T) T {
-	pause(func() bool { return len(c) > 0 })
-	return <-c
-}
-
-// Select stands in for a select of two receives, and gives the index of the one that it made. If both can, each is tried.
-func Select(first, second <-chan struct{}) int {
-	pause(func() bool { return canReceive(first) || canReceive(second) })
-	if canReceive(second) && (!canReceive(first) || choices != nil && choices.choose(2) == 1) {
-		<-second
-		return 1
-	}
-	<-first
-	return 0
-}
-
-// canReceive takes an unbuffered channel for one that is only ever closed.
-func canReceive(c <-chan struct{}) bool {
-	if cap(c) > 0 {
-		return len(c) > 0
-	}
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
 }
