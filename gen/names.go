@@ -12,6 +12,8 @@ import (
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
+
+	"github.com/poolgen/poolgen/internal/flatten"
 )
 
 // An importName is what a generated file calls a package.
@@ -102,8 +104,8 @@ func (pkg *loadedPackage) checkFree(name string, imported map[string]token.Pos) 
 
 // checkMethodsFree checks the methods that the package adds to p's types.
 func (pkg *loadedPackage) checkMethodsFree(p *pool, in *part) error {
-	for _, t := range in.templates() {
-		for _, member := range t.members {
+	for _, t := range flattened(in.templates) {
+		for _, member := range t.Members {
 			member = p.rename(member)
 			if sites := pkg.index[member]; sites != nil {
 				return fmt.Errorf("%s: poolgen writes a method or field %s too; rename or remove this method", pkg.position(sites[0].name.Pos()), member)
@@ -150,7 +152,7 @@ func (pkg *loadedPackage) nameImports(p *pool, generated map[string]*pool) {
 				chosen = importName{name: freeName(chosen.name+"pkg", isTaken), isAlias: true}
 			}
 			// An alias also says what the name is, where the path does not.
-			chosen.isAlias = chosen.isAlias || chosen.name != assumedName(path)
+			chosen.isAlias = chosen.isAlias || chosen.name != flatten.AssumedName(path)
 			p.importNames[path], used[chosen.name] = chosen, true
 		}
 	}

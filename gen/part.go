@@ -1,8 +1,8 @@
 package gen
 
 import (
-	"maps"
 	"slices"
+	"sync"
 
 	"github.com/poolgen/poolgen/internal/flatten"
 	"github.com/poolgen/poolgen/templates"
@@ -10,27 +10,27 @@ import (
 
 // A part is one kind of generated file: some templates, and glue.
 type part struct {
-	keyed       bool // it needs the keyed pool
-	templates   func() []*template
-	twins       func() []*template // declare the names that the glue does
+	keyed       bool     // it needs the keyed pool
+	templates   []string // paths in templates.Parts
+	twins       []string // declare the names that the glue does
 	glueImports []string
 }
 
 var (
 	poolPart = &part{
-		templates:   parseOnce(templates.Pool),
-		twins:       parseOnce([]string{"internal/bound/glue.go"}),
+		templates:   templates.Pool,
+		twins:       []string{"internal/bound/glue.go"},
 		glueImports: []string{"context", "errors"},
 	}
 	benchPart = &part{
-		templates:   parseOnce(templates.Benchmarks),
-		twins:       parseOnce([]string{"internal/benchmark/glue_bench.go"}),
+		templates:   templates.Benchmarks,
+		twins:       []string{"internal/benchmark/glue_bench.go"},
 		glueImports: []string{"context", "reflect", "testing"},
 	}
 	keyedPart = &part{
 		keyed:       true,
-		templates:   parseOnce(templates.Keyed),
-		twins:       parseOnce([]string{"internal/bound/glue_keyed.go"}),
+		templates:   templates.Keyed,
+		twins:       []string{"internal/bound/glue_keyed.go"},
 		glueImports: []string{"context"},
 	}
 )
@@ -39,14 +39,32 @@ var (
 var metricsSystems = []string{"prometheus", "otel"}
 
 func exporterPart(system string, keyed bool) *part {
-	return &part{keyed: keyed, templates: parseOnce(templates.Exporter(system, keyed)), twins: parseOnce(nil)}
+	return &part{keyed: keyed, templates: templates.Exporter(system, keyed)}
+}
+
+var flattenOnce = sync.OnceValues(func() (map[string]*flatten.File, error) { return flatten.All(templates.Parts) })
+
+// flattened panics on a template that is missing or does not parse, which no build that passes its tests has.
+func flattened(paths []string) []*flatten.File {
+	all, err := flattenOnce()
+	if err != nil {
+		panic(err)
+	}
+
+	files := make([]*flatten.File, len(paths))
+	for i, path := range paths {
+		if files[i] = all[path]; files[i] == nil {
+			panic("no template " + path)
+		}
+	}
+	return files
 }
 
 // names lists the package-level names of the part, with their markers.
 func (p *part) names() []string {
 	var names []string
-	for _, t := range slices.Concat(p.templates(), p.twins()) {
-		names = append(names, t.names...)
+	for _, t := range flattened(slices.Concat(p.templates, p.twins)) {
+		names = append(names, t.Names...)
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return !flatten.Marker.MatchString(name) })
 }
@@ -54,8 +72,8 @@ func (p *part) names() []string {
 // builtins lists the predeclared names that the templates use. The glue uses no others.
 func (p *part) builtins() []string {
 	var builtins []string
-	for _, t := range p.templates() {
-		builtins = append(builtins, t.builtins...)
+	for _, t := range flattened(p.templates) {
+		builtins = append(builtins, t.Builtins...)
 	}
 	slices.Sort(builtins)
 	return slices.Compact(builtins)
@@ -63,12 +81,14 @@ func (p *part) builtins() []string {
 
 // imports gives the name of each package that the part may import, by path.
 func (p *part) imports() map[string]string {
-	imports := map[string]string{}
-	for _, path := range p.glueImports {
-		imports[path] = assumedName(path)
+	paths := slices.Clone(p.glueImports)
+	for _, t := range flattened(p.templates) {
+		paths = append(paths, t.Imports...)
 	}
-	for _, t := range p.templates() {
-		maps.Copy(imports, t.imports)
+
+	imports := map[string]string{}
+	for _, path := range paths {
+		imports[path] = flatten.AssumedName(path)
 	}
 	return imports
 }

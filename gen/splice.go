@@ -9,6 +9,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 	"golang.org/x/tools/imports"
+
+	"github.com/poolgen/poolgen/internal/flatten"
 )
 
 // render gives the text of one of p's files.
@@ -33,7 +35,7 @@ func (p *pool) render(packageName string, out output) ([]byte, error) {
 		}
 	}
 
-	for _, t := range out.part.templates() {
+	for _, t := range flattened(out.part.templates) {
 		file.Add(p.splice(t, out.part))
 	}
 	switch out.part {
@@ -54,22 +56,22 @@ func (p *pool) render(packageName string, out output) ([]byte, error) {
 
 // splice renames a template and fills the gaps between its pieces. The user's
 // text only ever goes into a gap, so it is never renamed.
-func (p *pool) splice(t *template, in *part) *jen.Statement {
+func (p *pool) splice(t *flatten.File, in *part) *jen.Statement {
 	code := jen.Null()
 	// jennifer puts a space between items, so a comment must stay in one item.
 	var text strings.Builder
-	for _, piece := range t.pieces {
-		text.WriteString(p.rename(piece.text))
-		switch piece.mention {
+	for _, piece := range t.Pieces {
+		text.WriteString(p.rename(piece.Text))
+		switch piece.Mention {
 		case "V":
 			text.WriteString(p.value.String())
 		case "K":
 			text.WriteString(p.key.String())
-		case hookListLine:
+		case flatten.HookListLine:
 			text.WriteString(p.hookList(in))
 		}
-		if piece.name.name != "" {
-			code.Id(text.String()).Add(p.spell(piece.name))
+		if piece.Name != "" {
+			code.Id(text.String()).Add(p.spell(reference{piece.Path, piece.Name}))
 			text.Reset()
 		}
 	}

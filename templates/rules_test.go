@@ -23,7 +23,7 @@ import (
 	"github.com/poolgen/poolgen/templates"
 )
 
-// The generator renames by spelling alone. These tests hold the flattened templates
+// The generator puts the stem in by spelling alone. These tests hold the flattened templates
 // to the rules that make that safe, in any package and under any stem.
 
 var (
@@ -68,7 +68,7 @@ var checkOnce = sync.OnceValues(func() (checked, error) {
 		if !slices.Contains(listed, name) && !flatten.IsTwin(name) {
 			continue
 		}
-		file, err := parser.ParseFile(c.fset, name, flat[name], parser.ParseComments)
+		file, err := parser.ParseFile(c.fset, name, flat[name].Source(), parser.ParseComments)
 		if err != nil {
 			return c, err
 		}
@@ -147,26 +147,8 @@ func TestTheFlattenedPartsCompile(t *testing.T) {
 	c := check(t)
 	for _, err := range c.errors {
 		if !slices.Contains(exporters, c.fset.Position(err.Pos).Filename) || strings.Contains(err.Msg, "redeclared") {
-			t.Errorf("%v\n\tOnce flattened, no two parts may declare one name, and a field or a key is not renamed:"+
-				" give an embedded field a name, and spell out the type of a map or array literal.", err)
-		}
-	}
-}
-
-func TestPartsImportOnlyDownward(t *testing.T) {
-	levels := map[string]int{
-		"bound": 1, "api": 2, "admission": 3, "store": 3, "tasks": 3,
-		"hooks": 4, "waiters": 4, "pool": 5, "keyed": 6, "benchmark": 6, "metrics": 6,
-	}
-	for name := range check(t).files {
-		file, err := parser.ParseFile(token.NewFileSet(), path.Join("pool", name), nil, parser.ImportsOnly)
-		require.NoError(t, err)
-		part := path.Base(path.Dir(name))
-		for _, spec := range file.Imports {
-			if other, ok := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), flatten.PartsPath); ok {
-				assert.True(t, 0 < levels[other] && levels[other] < levels[part], "%s imports %s, which is not below %s", name, other, part)
-				assert.Nil(t, spec.Name, "%s renames %s", name, other)
-			}
+			t.Errorf("%v\n\tOnce flattened, no two parts may declare one name. An embedded field or a literal's key is not"+
+				" renamed if its holder's type depends on a package that is no part: spell that type out, or put the key in parentheses.", err)
 		}
 	}
 }

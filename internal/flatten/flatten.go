@@ -2,202 +2,178 @@
 // files of one package. A package-level name X becomes thingPoolX unless it has
 // the marker already, so that every name takes the user's stem.
 //
-// It resolves scopes but not types, so a generator run needs no compiler. What
-// that cannot see, such as a selector of an embedded field, is refused by the
-// templates' own tests.
+// It type-checks the parts against each other, and takes every other package to
+// be empty, so a generator run needs no compiler or export data for them.
 package flatten
 
 import (
-	"bytes"
 	"cmp"
 	"go/ast"
-	"go/parser"
 	"go/token"
 	"io/fs"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/huandu/xstrings"
 )
 
 // PartsPath is what the import path of every part starts with.
 const PartsPath = "github.com/poolgen/poolgen/templates/pool/internal/"
 
+// HookListLine is the comment that stands for the list of bound hooks.
+const HookListLine = "//poolgen:hooks"
+
 // Marker matches the place in a name where the stem goes.
 var Marker = regexp.MustCompile(`[Tt]hingPool`)
 
-// standIns are the names in bound that the generator replaces with the user's types.
-var standIns = []string{"Thing", "V", "K"}
+// A File is one file of a part, with its names in their flat spelling.
+type File struct {
+	Pieces   []Piece  // the part's heading, if the file has it, and all that follows the imports
+	Names    []string // what it declares at package level
+	Members  []string // the methods and fields that it declares, as Type.Member
+	Builtins []string // the predeclared names that it uses, but for any
+	Imports  []string // the paths of the packages that it imports, but for parts
 
-// A source is one file of a part.
-type source struct {
-	part   string
-	text   []byte
-	syntax *ast.File
+	source
+	edits []edit // in the order of the text
 }
 
-// flatNames gives the new spelling of each package-level name, by "part.Name".
-type flatNames map[string]string
-
-// All gives the flat text of every template and twin, by path. No line moves.
-func All(files fs.FS) (map[string][]byte, error) {
-	parsed, names := map[string]source{}, flatNames{}
-	for _, name := range sources(files, "*") {
-		text, err := fs.ReadFile(files, name)
-		if err != nil {
-			return nil, err
-		}
-		// A checkout with CRLF must give the same output.
-		s := source{part: path.Base(path.Dir(name)), text: bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))}
-		if s.syntax, err = parser.ParseFile(token.NewFileSet(), name, s.text, parser.ParseComments); err != nil {
-			return nil, err
-		}
-		for declared := range s.syntax.Scope.Objects {
-			names[s.part+"."+declared] = flatName(s.part, declared)
-		}
-		parsed[name] = s
-	}
-	flat := map[string][]byte{}
-	for name, s := range parsed {
-		flat[name] = s.apply(slices.Concat(s.headEdits(), s.codeEdits(names), s.commentEdits(names)))
-	}
-	return flat, nil
+// A Piece is some text, and the gap that follows it.
+type Piece struct {
+	Text string
+	Gap
 }
 
-func flatName(part, name string) string {
-	if Marker.MatchString(name) || part == "bound" && slices.Contains(standIns, name) {
-		return name
-	}
-	return "thingPool" + xstrings.FirstRuneToUpper(name)
+// A Gap is a place whose text depends on the user's package. The zero Gap is none.
+type Gap struct {
+	Mention    string // in a comment: V, K or [HookListLine]
+	Path, Name string // in code: an imported name, or with no path V, K or any
 }
 
 // An edit puts text in the place of a range of the source.
 type edit struct {
 	pos, end token.Pos
 	text     string
+	gap      Gap // if set, the generator writes its own text instead
 }
 
-func (s source) apply(edits []edit) []byte {
-	slices.SortFunc(edits, func(a, b edit) int { return cmp.Compare(a.pos, b.pos) })
-	var flat []byte
-	start := s.syntax.FileStart
-	from := start
-	for _, e := range edits {
-		flat = append(append(flat, s.text[from-start:e.pos-start]...), e.text...)
+// All flattens every template and twin, and gives them by path.
+func All(files fs.FS) (map[string]*File, error) {
+	parts, err := load(files)
+	if err != nil {
+		return nil, err
+	}
+
+	flat := map[string]*File{}
+	for _, s := range parts.sources {
+		f := &File{source: s}
+		f.editHead()
+		f.editCode(parts)
+		f.editComments(parts)
+		f.orderEdits()
+
+		f.listDeclarations(parts)
+		f.Pieces = append(f.heading(), f.cut(f.endOfImports(), f.syntax.FileEnd)...)
+		flat[s.path] = f
+	}
+	return flat, nil
+}
+
+// Source gives the whole file as Go, with the templates' own text in the gaps. No line moves.
+func (f *File) Source() string {
+	var flat strings.Builder
+	from := f.syntax.FileStart
+	for _, e := range f.edits {
+		flat.WriteString(f.between(from, e.pos))
+		flat.WriteString(e.text)
 		from = e.end
 	}
-	return append(flat, s.text[from-start:]...)
+	flat.WriteString(f.between(from, f.syntax.FileEnd))
+	return flat.String()
 }
 
-// headEdits gives every file one package name, and drops the imports of parts.
-func (s source) headEdits() []edit {
-	edits := []edit{{s.syntax.Name.Pos(), s.syntax.Name.End(), "pool"}}
-	for _, decl := range s.syntax.Decls {
+// heading makes the heading of a part from its package comment.
+func (f *File) heading() []Piece {
+	doc := f.syntax.Doc
+	if doc == nil {
+		return nil
+	}
+
+	afterName := doc.Pos() + token.Pos(len("// Package "+f.part))
+	pieces := f.cut(min(afterName, doc.End()), doc.End())
+	pieces[0].Text = "\n// ======== The part " + f.part + pieces[0].Text
+	return pieces
+}
+
+// cut applies the edits to a range of the source, and divides it at the gaps.
+func (f *File) cut(from, to token.Pos) []Piece {
+	var pieces []Piece
+	var text strings.Builder
+	for _, e := range f.edits {
+		if e.pos < from || e.end > to {
+			continue
+		}
+		text.WriteString(f.between(from, e.pos))
+		from = e.end
+
+		if e.gap == (Gap{}) {
+			text.WriteString(e.text)
+			continue
+		}
+		pieces = append(pieces, Piece{text.String(), e.gap})
+		text.Reset()
+	}
+
+	text.WriteString(f.between(from, to))
+	return append(pieces, Piece{Text: text.String()})
+}
+
+func (f *File) replace(n ast.Node, text string) {
+	f.edits = append(f.edits, edit{pos: n.Pos(), end: n.End(), text: text})
+}
+
+func (f *File) leaveGap(n ast.Node, text string, gap Gap) {
+	f.edits = append(f.edits, edit{pos: n.Pos(), end: n.End(), text: text, gap: gap})
+}
+
+// orderEdits sorts the edits. Where a word of a comment can be read in two ways, the edit that was made first wins.
+func (f *File) orderEdits() {
+	slices.SortStableFunc(f.edits, func(a, b edit) int { return cmp.Compare(a.pos, b.pos) })
+	f.edits = slices.CompactFunc(f.edits, func(a, b edit) bool { return a.pos == b.pos })
+}
+
+// editHead gives every file one package name, and drops the imports of parts.
+func (f *File) editHead() {
+	f.replace(f.syntax.Name, "pool")
+
+	for _, decl := range f.importDecls() {
+		for _, spec := range decl.Specs {
+			path := strings.Trim(spec.(*ast.ImportSpec).Path.Value, "\"`")
+			switch {
+			case !strings.HasPrefix(path, PartsPath):
+				f.Imports = append(f.Imports, path)
+			case decl.Lparen.IsValid():
+				f.replace(spec, "")
+			default:
+				f.replace(decl, "")
+			}
+		}
+	}
+}
+
+func (f *File) importDecls() []*ast.GenDecl {
+	var imports []*ast.GenDecl
+	for _, decl := range f.syntax.Decls {
 		if decl, ok := decl.(*ast.GenDecl); ok && decl.Tok == token.IMPORT {
-			for _, spec := range decl.Specs {
-				switch {
-				case !strings.HasPrefix(spec.(*ast.ImportSpec).Path.Value, `"`+PartsPath):
-				case decl.Lparen.IsValid():
-					edits = append(edits, edit{spec.Pos(), spec.End(), ""})
-				default:
-					edits = append(edits, edit{decl.Pos(), decl.End(), ""})
-				}
-			}
+			imports = append(imports, decl)
 		}
 	}
-	return edits
+	return imports
 }
 
-// codeEdits renames X and part.X, where no local hides them.
-func (s source) codeEdits(names flatNames) []edit {
-	var edits []edit
-	rename := func(n ast.Node, key string) bool {
-		if names[key] != "" {
-			edits = append(edits, edit{n.Pos(), n.End(), names[key]})
-		}
-		return names[key] != ""
+func (f *File) endOfImports() token.Pos {
+	imports := f.importDecls()
+	if len(imports) == 0 {
+		return f.syntax.Name.End()
 	}
-	for _, decl := range s.syntax.Decls {
-		ast.PreorderStack(decl, nil, func(n ast.Node, stack []ast.Node) bool {
-			switch n := n.(type) {
-			case *ast.SelectorExpr:
-				if x, ok := n.X.(*ast.Ident); ok && x.Obj == nil && names[s.part+"."+x.Name] == "" {
-					return !rename(n, x.Name+"."+n.Sel.Name)
-				}
-			case *ast.Ident:
-				// The parser links a name to its declaration only within the file.
-				if (n.Obj == nil || n.Obj == s.syntax.Scope.Lookup(n.Name)) && !isMember(n, stack) {
-					rename(n, s.part+"."+n.Name)
-				}
-			}
-			return true
-		})
-	}
-	return edits
-}
-
-// isMember reports whether id names a field or a method.
-func isMember(id *ast.Ident, stack []ast.Node) bool {
-	switch parent := stack[len(stack)-1].(type) {
-	case *ast.SelectorExpr:
-		return parent.Sel == id
-	case *ast.FuncDecl:
-		return parent.Recv != nil
-	case *ast.KeyValueExpr:
-		switch stack[len(stack)-2].(*ast.CompositeLit).Type.(type) {
-		case *ast.MapType, *ast.ArrayType:
-			return false
-		}
-		return parent.Key == id
-	}
-	return false
-}
-
-var (
-	qualifiedMention = regexp.MustCompile(`[^.\w]([a-z]+\.\w+)`)
-	ownLink          = regexp.MustCompile(`[^\]\w]\[\*?(\w+)(?:\.\w+)?\]`)
-	docOpening       = regexp.MustCompile(`^// (?:(?:A|An|The) )?(\w+)`)
-)
-
-// commentEdits renames part.X, the doc link [X], and X where it opens its own doc comment.
-func (s source) commentEdits(names flatNames) []edit {
-	var edits []edit
-	rename := func(c *ast.Comment, pattern *regexp.Regexp, qualifier string) {
-		for _, at := range pattern.FindAllStringSubmatchIndex(c.Text, -1) {
-			if flat := names[qualifier+c.Text[at[2]:at[3]]]; flat != "" {
-				edits = append(edits, edit{c.Pos() + token.Pos(at[2]), c.Pos() + token.Pos(at[3]), flat})
-			}
-		}
-	}
-	for _, group := range s.syntax.Comments {
-		for _, c := range group.List {
-			rename(c, qualifiedMention, "")
-			rename(c, ownLink, s.part+".")
-		}
-	}
-	for name, object := range s.syntax.Scope.Objects {
-		if doc := s.docOf(object.Decl.(ast.Node)); doc != nil {
-			if m := docOpening.FindStringSubmatch(doc.List[0].Text); m != nil && m[1] == name {
-				rename(doc.List[0], docOpening, s.part+".")
-			}
-		}
-	}
-	return edits
-}
-
-// docOf gives the doc comment of a package-level function or spec, or else of the spec's group.
-func (s source) docOf(declared ast.Node) *ast.CommentGroup {
-	var own *ast.CommentGroup
-	switch declared := declared.(type) {
-	case *ast.FuncDecl:
-		return declared.Doc
-	case *ast.TypeSpec:
-		own = declared.Doc
-	case *ast.ValueSpec:
-		own = declared.Doc
-	}
-	group := slices.IndexFunc(s.syntax.Decls, func(d ast.Decl) bool { return d.End() > declared.Pos() })
-	return cmp.Or(own, s.syntax.Decls[group].(*ast.GenDecl).Doc)
+	return imports[len(imports)-1].End()
 }
