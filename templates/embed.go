@@ -9,36 +9,48 @@ import (
 	"embed"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/poolgen/poolgen/internal/flatten"
 )
 
-// Files holds the parts' source files, as pool/internal/<part>/<name>.go.
-//
 //go:embed pool/internal/*/*.go
-var Files embed.FS
+var embedded embed.FS
 
-// Parts is the folder pool of Files.
-var Parts, _ = fs.Sub(Files, "pool") // only a malformed name fails
+// Parts holds the parts' source files, as internal/<part>/<name>.go.
+var Parts, _ = fs.Sub(embedded, "pool") // only a malformed name fails
 
 // The templates of each generated file, as paths in Parts, in the order they appear in it.
 var (
-	Pool       = slices.DeleteFunc(flatten.Templates(Parts, "pool", "api", "hooks", "admission", "store", "waiters", "tasks", "bound"), isSeam)
-	Benchmarks = flatten.Templates(Parts, "benchmark")
-	Keyed      = append(flatten.Templates(Parts, "keyed"), seam)
-	Prometheus = Exporter("prometheus", false)
-	OTel       = Exporter("otel", false)
+	Pool       = slices.Concat(plainPool, of("api", "hooks", "admission", "store", "waiters", "tasks", "bound"))
+	Keyed      = slices.Concat(of("keyed"), keyedPool)
+	Benchmarks = of("benchmark")
 )
 
-// seam is the one file of the plain pool's part that only a keyed pool needs.
-const seam = "internal/pool/usage_keyed.go"
-
-func isSeam(name string) bool { return name == seam }
+// The part pool is in two outputs, as it holds some code that only a keyed pool needs.
+var plainPool, keyedPool = splitKeyed(of("pool"))
 
 // Exporter gives the templates of the file for a metrics system, with or without those for a keyed pool.
 func Exporter(system string, keyed bool) []string {
 	base := "internal/metrics/" + system
-	return slices.DeleteFunc(flatten.Templates(Parts, "metrics"), func(name string) bool {
-		return name != base+".go" && (!keyed || name != base+"_keyed.go")
-	})
+	if keyed {
+		return []string{base + ".go", base + keyedSuffix}
+	}
+	return []string{base + ".go"}
 }
+
+// keyedSuffix ends the name of a file that only a keyed pool needs.
+const keyedSuffix = "_keyed.go"
+
+func splitKeyed(names []string) (plain, keyed []string) {
+	for _, name := range names {
+		if strings.HasSuffix(name, keyedSuffix) {
+			keyed = append(keyed, name)
+		} else {
+			plain = append(plain, name)
+		}
+	}
+	return plain, keyed
+}
+
+func of(parts ...string) []string { return flatten.Templates(Parts, parts...) }

@@ -119,16 +119,6 @@ func TestEveryPartIsInSomeOutput(t *testing.T) {
 	assert.ElementsMatch(t, flatten.Templates(templates.Parts, "*"), listed, "the lists in embed.go")
 }
 
-func TestListedNamesOpenInTheFolderPool(t *testing.T) {
-	for _, names := range [][]string{templates.Pool, templates.Benchmarks, templates.Prometheus, templates.OTel} {
-		require.NotEmpty(t, names)
-		for _, name := range names {
-			_, err := templates.Files.ReadFile("pool/" + name)
-			assert.NoError(t, err)
-		}
-	}
-}
-
 func TestEveryPartOpensWithItsHeading(t *testing.T) {
 	c := check(t)
 	var previous string
