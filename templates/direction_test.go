@@ -22,16 +22,17 @@ const partImportPrefix = "github.com/poolgen/poolgen/templates/pool/intern
 
 // allowedImports is what each part imports of the others.
 var allowedImports = map[string][]string{
+	"minmax":    {},
 	"bound":     {},
 	"admission": {},
-	"api":       {"bound"},
-	"store":     {"bound"},
-	"tasks":     {"bound"},
-	"hooks":     {"api", "bound", "store"},
-	"waiters":   {"api", "bound", "store", "tasks"},
-	"pool":      {"admission", "api", "bound", "hooks", "store", "tasks", "waiters"},
-	"keyed":     {"api", "bound", "pool", "store", "tasks", "waiters"},
-	"benchmark": {"api", "bound", "pool"},
+	"tasks":     {},
+	"store":     {"minmax"},
+	"api":       {"bound", "minmax"},
+	"hooks":     {"api", "bound"},
+	"waiters":   {"api", "minmax", "tasks"},
+	"pool":      {"admission", "api", "bound", "hooks", "minmax", "store", "tasks", "waiters"},
+	"keyed":     {"api", "bound", "hooks", "minmax", "pool", "tasks", "waiters"},
+	"benchmark": {"api", "bound", "minmax", "pool"},
 	"metrics":   {},
 }
 
@@ -41,7 +42,7 @@ const (
 	usersEdit    = "the user's own change to a config"
 	usersWork    = "the user's own work with an object"
 	newGoroutine = "it starts a new goroutine, which holds no lock and has no caller to re-enter"
-	toBeRemoved  = "a call up between parts, which is to be replaced by a returned value"
+	keyedBudget  = "MaxTotal, which a core asks and the keyed pool answers. A plain pool has none"
 )
 
 // allowedUpcalls is each way by which a part could call code from above it, with the reason why it may.
@@ -67,23 +68,17 @@ var allowedUpcalls = map[string]string{
 	"tasks.Alarm.Ring":      newGoroutine,
 	"tasks.Tracker.Go(job)": newGoroutine,
 
-	"bound.Thing.OnReset":                   "a field of the stand-in for the user's type, which only tests set",
-	"hooks.panicError asserts error":        "the value of a panic in the user's code",
-	"pool.Core.settleLocked asserts func()": "a job that the core itself put in a private list",
+	"bound.Thing.OnReset":            "a field of the stand-in for the user's type, which only tests set",
+	"hooks.panicError asserts error": "the value of a panic in the user's code",
 
-	"hooks.Runner.Shield(job)": toBeRemoved,
-	"hooks.Runner.Spoil":       toBeRemoved,
-	"pool.Budget.Claim":        toBeRemoved,
-	"pool.Budget.Enter":        toBeRemoved,
-	"pool.Budget.Exhausted":    toBeRemoved,
-	"pool.Budget.Keeps":        toBeRemoved,
-	"pool.Budget.Settle":       toBeRemoved,
-	"pool.Core.Init(b)":        toBeRemoved,
-	"pool.Group.Init(cores)":   toBeRemoved,
-	"store.Entry.Freed":        toBeRemoved,
-	"waiters.Grant.Room":       toBeRemoved,
-	"waiters.Queue.Expire":     toBeRemoved,
-	"waiters.Room":             toBeRemoved,
+	"pool.Budget.Claim":           keyedBudget,
+	"pool.Budget.Current":         keyedBudget,
+	"pool.Budget.Exhausted":       keyedBudget,
+	"pool.Budget.Reclaim":         keyedBudget,
+	"pool.Budget.Settle":          keyedBudget,
+	"pool.Group.AddCoreLocked(b)": keyedBudget,
+	"pool.Object.OnFreed":         keyedBudget,
+	"pool.Room":                   keyedBudget,
 }
 
 func TestPartsImportWhatTheTableSays(t *testing.T) {

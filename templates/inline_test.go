@@ -15,7 +15,7 @@ func TestTheFastPathIsInlined(t *testing.T) {
 	out, err := exec.Command("go", "build", "-race=false", "-gcflags=-m", "./pool/internal/pool", "./pool/internal/store").CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	for _, name := range []string{
-		"(*ThingPool).Borrow", "(*Store).Home", "(*Store).TryPop", "(*Store).TryPush", "(*Entry).End", "ThingPoolLease.Value",
+		"(*ThingPool).Borrow", "(*Homes).OfCaller", "(*Store).TryPop", "(*Store).TryPush", "(*Entry).EndLoan", "ThingPoolLease.Value",
 	} {
 		assert.Contains(t, string(out), "can inline "+name+"\n")
 	}

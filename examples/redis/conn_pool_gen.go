@@ -4,6 +4,7 @@ package main
 
 import (
 	"cmp"
+	"container/heap"
 	"container/list"
 	"context"
 	"errors"
@@ -24,7 +25,34 @@ import (
 	"github.com/gomodule/redigo/redis"
 )
 
-// ======== The part pool is the API, and commons-pool's rules. It joins the parts that follow it.
+// ======== The part pool is the API, and commons-pool's rules. It joins the parts that follow it, and none of them calls it.
+//
+// A loan usually takes no lock. Idle objects are in the store, and the admission counter says whether another may be
+// made. Both work by compare-and-swap while they are open. The holder of the pool's mutex can shut them, and then
+// they refuse everyone, and whoever is refused comes to the mutex. So every decision has three steps: shut, decide, and
+// open again. The last is part of unlocking: see [connPoolGroup.Unlock].
+//
+// The code keeps to these words:
+//
+//	core        one set of objects and its waiters. A keyed pool has one for each key
+//	group       what a pool's cores share: the mutex, the settings and the clock
+//	slot        the right to have one object, of which there are MaxActive
+//	hook        the user's make, destroy, or one of the checks
+//	check       activate, validate, passivate or reset. An object that fails one is destroyed
+//	crash       a panic or a runtime.Goexit in the user's code
+//	waiter      a borrower in the queue
+//	grant       what a borrower is given: an object, or a slot to make one in
+//	hand-over   an object that goes straight to a waiter, and is never idle in between
+//	settle      to act on all that has changed under the mutex, and open what may be open
+//	take in     to run the checks of a return on an object, old or new, and then place it
+//	place       to hand an object over, or make it idle, or else condemn it
+//	condemn     to decide under the mutex that an object is to be destroyed
+//	drop        to have a condemned object destroyed, outside the mutex, and then free its slot
+//	surplus     an object that a limit has no room for
+//	idle test   the checks that an eviction run makes under TestWhileIdle
+//	top-up      making objects for no borrower, until MinIdle are idle
+//
+// The caller of a method whose name ends in Locked must hold the mutex. No code of the user's ever runs under it.
 
 // ConnPool lends objects to one borrower at a time, and limits how many exist. It is configured, and behaves, like
 // GenericObjectPool in Apache commons-pool 1.6. Create one with [NewConnPool]. It is safe for concurrent use.
@@ -32,7 +60,8 @@ import (
 // An object holds one of MaxActive slots, from the start of make to the end of destroy. Maintenance, which is off
 // by default, is an eviction run over the idle objects and then a top-up to MinIdle.
 //
-// Under testing/synctest, create it in the bubble. For plain memory that needs no limit or destroy, [sync.Pool] is faster.
+// Under testing/synctest, create it in the bubble.
+// For plain memory that needs no limit or destroy, [sync.Pool] is faster.
 //
 // Hooks bound at generation time:
 //   - validate: func ping
@@ -43,8 +72,9 @@ type ConnPool struct {
 	group connPoolGroup
 }
 
-// NewConnPool returns an empty pool. Each option edits a config that starts as [DefaultConnPoolConfig]; a field
-// that it sets to zero stays zero. It fails on a value that has no meaning, or when there is no way to make an object.
+// NewConnPool returns an empty pool. Each option edits a config that starts as [DefaultConnPoolConfig];
+// a field that it sets to zero stays zero.
+// It fails on a value that has no meaning, or when there is no way to make an object.
 func NewConnPool(f ConnPoolFactory, options ...func(*ConnPoolConfig)) (*ConnPool, error) {
 	return connPoolOpen(f, connPoolBound, options...)
 }
@@ -54,10 +84,12 @@ func MustNewConnPool(f ConnPoolFactory, options ...func(*ConnPoolConfig)) *ConnP
 	return connPoolMust(NewConnPool(f, options...))
 }
 
+// connPoolMust returns result, or panics with err.
 func connPoolMust[T any](result T, err error) T {
 	if err != nil {
 		panic(err)
 	}
+
 	return result
 }
 
@@ -67,14 +99,21 @@ func connPoolOpen(f ConnPoolFactory, allowed connPoolHooks, options ...func(*Con
 	if err != nil {
 		return nil, err
 	}
-	if allowed |= connPoolHooksOf(f); allowed&connPoolHookMake == 0 {
-		return nil, errors.New("ConnPool: no way to make an object: set ConnPoolFactory.Make, or generate the pool with -make")
+
+	existing := allowed | connPoolHooksOf(f)
+	if !existing.Has(connPoolHookMake) {
+		return nil, errors.New("ConnPool: no way to make an object: " +
+			"set ConnPoolFactory.Make, or generate the pool with -make")
 	}
+
 	p := &ConnPool{}
+
 	p.group.Lock()
-	defer p.core.Unlock()
-	p.group.Init(config, allowed, func() []*connPoolCore { return []*connPoolCore{&p.core} })
-	p.core.Init(&p.group, f, nil)
+	p.group.InitLocked(config, existing)
+	p.group.AddCoreLocked(&p.core, f, nil)
+	p.group.includeLocked(&p.core) // so that Unlock opens it
+	p.group.Unlock()
+
 	return p, nil
 }
 
@@ -116,9 +155,10 @@ func (p *ConnPool) Do(ctx context.Context, use func(redis.Conn) error) error {
 	return connPoolUse(ctx, lease, use)
 }
 
-// Add makes an object and takes it in as Return would, so one that fails a hook, or is over MaxIdle, is destroyed with no error.
-// At MaxActive it gives [ErrConnPoolExhausted], except under ConnPoolGrow. If the pool is closed, or closes before
-// the object is in, it gives [ErrConnPoolClosed], and any object is destroyed. Its other errors are ctx's and make's.
+// Add makes an object and takes it in as Return would, so one that fails a hook, or is over MaxIdle, is destroyed with
+// no error. At MaxActive it gives [ErrConnPoolExhausted], except under ConnPoolGrow. If the pool is closed, or
+// closes before the object is in, it gives [ErrConnPoolClosed], and any object is destroyed.
+// Its other errors are ctx's and make's.
 func (p *ConnPool) Add(ctx context.Context) error { return p.core.Add(ctx) }
 
 // Prepare adds objects until MinIdle are idle, as far as MaxActive allows.
@@ -126,14 +166,15 @@ func (p *ConnPool) Add(ctx context.Context) error { return p.core.Add(ctx) }
 func (p *ConnPool) Prepare(ctx context.Context) error { return p.core.Prepare(ctx) }
 
 // Evict makes one eviction run now, and does not top up. It goes from older to newer, from where the last run stopped.
-// If no setting has had the pool keep ages, they count from the first Evict. Its only error is [ErrConnPoolClosed].
+// If no setting has had the pool keep ages, they count from the first Evict.
+// Its only error is [ErrConnPoolClosed].
 func (p *ConnPool) Evict() error { return p.group.Evict() }
 
 // Clear destroys every idle object, in lending order. Loans are untouched.
-func (p *ConnPool) Clear() { p.group.Clear(false) }
+func (p *ConnPool) Clear() { p.group.Clear() }
 
 // Retire is Clear, and what is now on loan or being made is destroyed when it comes back. Use it after a failover.
-func (p *ConnPool) Retire() { p.group.Clear(true) }
+func (p *ConnPool) Retire() { p.group.Retire() }
 
 // NumActive returns the number of objects on loan.
 func (p *ConnPool) NumActive() int { return p.Stats().Active }
@@ -153,7 +194,8 @@ func (p *ConnPool) Config() ConnPoolConfig { return p.core.settings.Load().ConnP
 //
 // If another call changes the config while edit runs, edit runs again on the result, so it should do nothing but edit.
 // One that calls Reconfigure itself, and changes the config in two runs, is refused. Those inner changes stand.
-// It must not have another goroutine make that call for it: that looks like any concurrent call, and is retried without end.
+// It must not have another goroutine make that call for it: that looks like any concurrent call, and is retried
+// without end.
 func (p *ConnPool) Reconfigure(edit func(*ConnPoolConfig)) error {
 	editor := connPoolNewEditor()
 
@@ -164,13 +206,14 @@ func (p *ConnPool) Reconfigure(edit func(*ConnPoolConfig)) error {
 			return err
 		}
 
-		p.group.Lock()
+		p.group.LockAll()
 		if p.Config() == old {
 			surplus, err := p.group.ReconfigureLocked(config)
 			if p.Config() != old {
 				editor.SignLocked(&p.group)
 			}
-			p.group.UnlockAndDrop(surplus)
+			p.group.Unlock()
+			connPoolDropAll(surplus)
 
 			return err
 		}
@@ -183,472 +226,823 @@ func (p *ConnPool) Reconfigure(edit func(*ConnPoolConfig)) error {
 	}
 }
 
-// Close destroys the idle objects, stops maintenance, and fails every waiting and later borrow with [ErrConnPoolClosed].
-// It does not wait for loans, which stay usable and are destroyed on return. Its error is always nil; destroy's go
-// to OnError. A second call is harmless. A pool with maintenance on is not collected until it is closed.
+// Close destroys the idle objects, stops maintenance, and fails every waiting and later borrow with
+// [ErrConnPoolClosed]. It does not wait for loans, which stay usable and are destroyed on return. Its error is
+// always nil; destroy's go to OnError. A second call is harmless.
+// A pool with maintenance on is not collected until it is closed.
 func (p *ConnPool) Close() error { return p.group.Close() }
 
 // Shutdown closes the pool, and waits until every loan has ended, every object is destroyed, OnError has been told, and
 // no goroutine is left. If ctx ends first, it gives ctx's error, whatever the hooks are doing, and the destroys go on.
 func (p *ConnPool) Shutdown(ctx context.Context) error { return p.group.Shutdown(ctx) }
 
-// errConnPoolMakeDied stands for the error of a make that does not return. Its caller or OnError is told the cause.
-var errConnPoolMakeDied = connPoolReworded("ConnPool: make panicked or called runtime.Goexit", &ConnPoolHookError{Hook: "make", Err: errors.New("did not return")})
+// Add is the pool's Add.
+func (c *connPoolCore) Add(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 
-// startMakesLocked starts a make for each waiter that counts on none, as far as the limits allow.
-func (c *connPoolCore) startMakesLocked(limit int) {
-	for w := c.waiters.Uncovered; w != nil && c.running < limit; w = c.waiters.Uncovered {
-		room, ok := c.admitLocked(w.Action, 0, w.Arrival)
-		if !ok {
-			return
+	if !c.slots.TryTake() {
+		c = c.LockCurrent()
+		err := c.admitUnaskedLocked(c.settings.Load().WhenExhausted)
+		c.unlock()
+
+		if err != nil {
+			return err
 		}
-		c.waiters.Cover()
-		c.running++
-		c.pending++
-		grows := w.Action == ConnPoolGrow
-		c.spawn(func() { c.makeInBackground(room, grows) })
+	}
+
+	_, err := c.makeAndTakeIn(connPoolCaller{Context: ctx})
+
+	return err
+}
+
+// admitUnaskedLocked takes a slot for an object that no borrower has asked for. It comes after every waiter.
+func (c *connPoolCore) admitUnaskedLocked(action ConnPoolAction) error {
+	if c.isClosed() {
+		return ErrConnPoolClosed
+	}
+
+	// No room is ever made for Nobody.
+	if _, ok := c.admitLocked(action, c.waiters.Len(), connPoolNobody); !ok {
+		return c.exhaustedLocked(c.settings.Load().errExhausted)
+	}
+
+	return nil
+}
+
+// makeAndTakeIn fills a slot that the caller holds, for no borrower. refusal is the error of a check.
+// err is make's, or says that the pool has closed meanwhile, and so keeps nothing.
+func (c *connPoolCore) makeAndTakeIn(by connPoolCaller) (refusal, err error) {
+	o, err := c.makeObject(by, nil, connPoolNever)
+	if err != nil {
+		return nil, err
+	}
+
+	refusal = c.takeIn(by, c.settings.Load(), o)
+	if c.isClosed() {
+		return refusal, ErrConnPoolClosed
+	}
+
+	return refusal, nil
+}
+
+// action returns what b does if the pool is exhausted.
+func (b *connPoolBorrower) action() ConnPoolAction {
+	configured := b.began.WhenExhausted
+
+	// Get always grows. TryBorrow asks only not to wait, so it changes nothing but Block.
+	if b.asked == ConnPoolGrow || configured == ConnPoolBlock {
+		return b.asked
+	}
+
+	return configured
+}
+
+// claimLocked gives b what it can have now, or reports that it must wait.
+// isOverdue means that b has been trying bad objects until MaxWait has passed.
+func (b *connPoolBorrower) claimLocked(action ConnPoolAction, isOverdue bool) (g connPoolGrant, mustWait bool, err error) {
+	c := b.core
+	s := c.settings.Load()
+
+	if c.isClosed() {
+		return connPoolGrant{}, false, ErrConnPoolClosed
+	}
+
+	// While anyone waits, nothing is idle. And an overdue borrower tries no more idle objects, or MaxWait
+	// would not limit a run of bad ones. It may still make one.
+	if c.waiters.Len() == 0 && !isOverdue {
+		if e := c.store.Remove(); e != nil {
+			return c.offerLocked(connPoolObjectOf(e)), false, nil
+		}
+	}
+
+	// Nobody overtakes: the waiters that came earlier have first call on the slots.
+	ahead, arrival := c.waiters.Len(), connPoolNewcomer
+	if b.keepsTurn {
+		ahead, arrival = 0, b.arrival
+	}
+
+	queuesForMake := b.queuesForMakeLocked(s, action)
+	if !queuesForMake {
+		if room, ok := c.admitLocked(action, ahead, arrival); ok {
+			return connPoolGrant{room: room}, false, nil
+		}
+	}
+
+	// Under Fail a borrower waits for no other borrower. It may wait for a background make, if a slot will be left for
+	// that. Each waiter ahead needs one too, and those that such makes hold already are the waiters'.
+	if action == ConnPoolFail {
+		spokenFor := c.slots.Taken() - c.backgroundMakes.unplaced + ahead
+		if !queuesForMake || spokenFor >= s.maxActive {
+			return connPoolGrant{}, false, c.exhaustedLocked(s.errExhausted)
+		}
+	}
+
+	if queueIsFull := s.MaxWaiters > 0 && ahead >= s.MaxWaiters; queueIsFull {
+		err = fmt.Errorf("%w, and MaxWaiters %d are waiting", c.exhaustedLocked(errConnPoolBusy), s.MaxWaiters)
+		return connPoolGrant{}, false, err
+	}
+
+	return connPoolGrant{}, true, nil
+}
+
+// queuesForMakeLocked reports whether b leaves its make to the background, and waits in the queue meanwhile.
+func (b *connPoolBorrower) queuesForMakeLocked(s *connPoolSettings, action ConnPoolAction) bool {
+	// TryBorrow and Get never queue.
+	if s.BackgroundMakes == 0 || b.asked != ConnPoolBlock {
+		return false
+	}
+
+	// Makes are started in the order of the queue. So one that may grow the pool must not queue behind
+	// one that waits for a slot, as it can if WhenExhausted has changed.
+	last := b.core.waiters.Last()
+	wouldBeHeldUp := action == ConnPoolGrow && last != nil && connPoolRequestOf(last).action != ConnPoolGrow
+
+	return !wouldBeHeldUp
+}
+
+// admitLocked takes a slot for a caller that has so many waiters ahead of it, if the limits allow.
+// The caller must run room, if that is not nil, before it makes an object.
+func (c *connPoolCore) admitLocked(action ConnPoolAction, ahead int, arrival uint64) (room connPoolRoom, ok bool) {
+	if action == ConnPoolGrow { // which passes every limit
+		c.slots.Take()
+		return nil, true
+	}
+
+	// A slot must be left for each waiter ahead, but for those that a background make has taken one for.
+	reserved := connPoolMax(ahead-c.backgroundMakes.running, 0)
+	if c.slots.Taken()+reserved >= c.settings.Load().maxActive {
+		return nil, false
+	}
+
+	// The budget comes last, as it may condemn another key's object to make room.
+	if c.budget != nil {
+		if room, ok = c.budget.Claim(arrival); !ok {
+			return nil, false
+		}
+	}
+
+	c.slots.Take()
+
+	return room, true
+}
+
+func (c *connPoolCore) freeSlotLocked() {
+	c.slots.Free()
+
+	if c.slots.Taken() <= c.settings.Load().maxActive {
+		c.isOverMaxActive = false
 	}
 }
 
-// makeInBackground fills a slot that has been taken, for whoever is first in the queue by then.
-func (c *connPoolCore) makeInBackground(room connPoolRoom, grows bool) {
-	g := connPoolGrant{Err: errConnPoolMakeDied}
-	defer func() {
-		c.group.Lock()
-		c.running--
-		c.waiters.Uncover()
-		if g.Err == nil {
-			defer c.locked(func() { c.pending-- })
-			c.placeAndUnlock(c.group.lifetime, g.Entry, grows, c.group.Tasks.Now())
-			return
-		}
-		w := c.firstWaiterLocked()
-		if w != nil {
-			c.grantLocked(w, g, c.group.Tasks.Now())
-		}
-		c.pending--
-		c.freeSlotLocked()
-		c.Unlock()
-		if w == nil && !c.group.closed.Load() && !errors.Is(g.Err, errConnPoolMakeDied) {
-			c.hooks.Report(g.Err)
-		}
-	}()
-	g.Entry, g.Err = c.callMake(c.group.lifetime, room, connPoolNever)
+func (c *connPoolCore) freeSlot() {
+	c.Lock()
+	defer c.unlock()
+
+	c.freeSlotLocked()
 }
 
-// Borrow is Borrow, TryBorrow or Get, as asked is Block, Fail or Grow. It takes no lock if an idle object passes the checks.
+// hasSurplusLocked reports whether a lowered MaxActive needs one more object condemned.
+// Slots that Grow has taken past MaxActive are no surplus: MaxIdle alone decides whether their objects are kept.
+func (c *connPoolCore) hasSurplusLocked() bool {
+	return c.isOverMaxActive && c.slots.Taken()-c.destroys.condemned > c.settings.Load().maxActive
+}
+
+// errConnPoolBusy is exhaustion that is no limit's fault.
+var errConnPoolBusy = connPoolReworded("ConnPool: exhausted", ErrConnPoolExhausted)
+
+// exhaustedLocked returns the error that names the limit whose every slot is taken, if there is one.
+func (c *connPoolCore) exhaustedLocked(otherwise error) error {
+	if s := c.settings.Load(); c.slots.Taken() >= s.maxActive {
+		return s.errExhausted
+	}
+
+	if c.budget != nil {
+		if err := c.budget.Exhausted(); err != nil {
+			return err
+		}
+	}
+
+	return otherwise
+}
+
+// age returns how long before now an instant was. An object from before ages were kept is as old as the keeping.
+func (s *connPoolSettings) age(instant, now time.Duration) time.Duration {
+	return now - connPoolMax(instant, s.agesFrom)
+}
+
+// fateByAge returns why o is too old to be lent or kept, or fateNone if it is not.
+func (s *connPoolSettings) fateByAge(o *connPoolObject, now time.Duration) connPoolObjectFate {
+	if s.MaxLifetime > 0 {
+		lifetime := s.MaxLifetime - time.Duration(o.jitter*float64(s.MaxLifetimeJitter))
+		if s.age(o.madeAt, now) > lifetime {
+			return connPoolFateExpired
+		}
+	}
+
+	if s.MaxIdleTime > 0 && s.age(o.idleSince, now) > s.MaxIdleTime {
+		return connPoolFateEvicted
+	}
+
+	return connPoolFateNone
+}
+
+// Borrow is the pool's Borrow, TryBorrow or Get, as asked is Block, Fail or Grow.
+// It takes no lock if an idle object passes the checks.
 func (c *connPoolCore) Borrow(ctx context.Context, asked ConnPoolAction) (ConnPoolLease, error) {
 	if err := ctx.Err(); err != nil {
 		return ConnPoolLease{}, err
 	}
-	home := c.store.Home()
-	e, t := c.store.TryPop(home)
-	if e != nil && t.Counts {
-		return ConnPoolLease{c, e, e.Stamp()}, nil
+
+	home := c.store.Homes.OfCaller()
+	e, table := c.store.TryPop(home)
+	if e != nil && table.PopsAreLoans { // no check is set, so the pop was the loan
+		return connPoolLeaseOf(e), nil
 	}
-	b, counted := connPoolBorrower{core: c, asked: asked, began: c.settings.Load()}, false
+
 	if e == nil {
-		if e, counted, b.refused = c.store.Take(home); counted {
-			return ConnPoolLease{c, e, e.Stamp()}, nil
+		var outcome connPoolOutcome
+		switch e, outcome = c.store.Take(home); outcome {
+		case connPoolFoundLoan:
+			return connPoolLeaseOf(e), nil
+		case connPoolFoundNothing, connPoolFoundShut:
+			return c.borrowWithNothingIdle(ctx, asked, outcome)
 		}
 	}
-	for cause := error(nil); ; { // each round checks one object; cause is why the last one failed
-		if e == nil || cause != nil {
-			g := b.obtain(ctx, e, cause)
-			if c, e, cause = b.core, g.Entry, nil; g.Err != nil {
-				return ConnPoolLease{}, g.Err
-			} else if e.Lent {
-				return ConnPoolLease{c, e, e.Stamp()}, nil
-			}
-		}
-		s := c.settings.Load()
-		checks := s.onBorrow | s.onCreate.If(b.fresh)
-		if s.timesBorrow && !b.fresh {
-			checks, cause = b.judge(s, e)
-		}
-		if checks != 0 {
-			cause = c.hooks.Run(ctx, s.HookTimeout, checks, e)
-		}
-		if cause == nil {
-			e.CountLoan()
-			if s.LeakAfter > 0 {
-				c.watch(e)
-			}
-			return ConnPoolLease{c, e, e.Stamp()}, nil
-		}
+
+	s := c.settings.Load() // after the object was taken, so that it misses no check that was set before
+	checkedAt, refusal := c.lend(ctx, s, connPoolObjectOf(e))
+	if refusal != nil {
+		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, connPoolObjectOf(e), refusal)
 	}
+
+	return connPoolLeaseOf(e), nil
 }
 
-// connPoolBorrower is the state of a borrow that needs more than one pop.
+// lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.
+//
+// If o may not be lent, it is condemned, and the caller must drop it. If a check crashes, it is dropped here.
+// checkedAt is the instant before the checks, or connPoolNever if the settings gave no reason to read the clock.
+func (c *connPoolCore) lend(ctx context.Context, s *connPoolSettings, o *connPoolObject) (checkedAt time.Duration, refusal error) {
+	checkedAt = connPoolNever
+	checks := s.onBorrow
+
+	switch {
+	case o.isNew():
+		o.enterService()
+		checks |= s.onCreate
+
+	case s.readsClockOnBorrow:
+		checkedAt = c.now()
+		if fate := s.fateByAge(o, checkedAt); fate != connPoolFateNone {
+			c.condemn(o, fate)
+			return checkedAt, ErrConnPoolDiscard // which OnError is not told of
+		}
+
+		isStale := s.TestAfterIdle > 0 && s.age(o.idleSince, checkedAt) >= s.TestAfterIdle
+		checks |= s.existing & connPoolHookValidate.If(isStale)
+	}
+
+	if checks != 0 {
+		returned := false
+		defer func() {
+			if !returned {
+				o.dropAfterCrash(connPoolCaller{Context: ctx})
+			}
+		}()
+
+		refusal = c.hooks.Check(connPoolCaller{Context: ctx}, s.HookTimeout, checks, o.value)
+		returned = true
+		if refusal != nil {
+			c.condemn(o, connPoolFateBad)
+			return checkedAt, refusal
+		}
+	}
+
+	o.entry.CountLoan()
+	if s.LeakAfter > 0 {
+		c.group.watchLoan(o)
+	}
+
+	return checkedAt, nil
+}
+
+// A connPoolBorrower is the state of a borrow that did not get an idle object at its first attempt.
 type connPoolBorrower struct {
-	core     *connPoolCore
-	began    *connPoolSettings // whose WhenExhausted and MaxWait it keeps
-	asked    ConnPoolAction
-	refused  bool           // the store was shut, so there may be an idle object, or a waiter
-	fresh    bool           // its object was made for it
-	hasTurn  bool           // its last object was bad, and it goes before the waiters
-	spent    *connPoolEntry // that object, if it has been destroyed and still holds its slot
-	deadline time.Duration  // zero until the clock has been read
-	arrival  uint64         // zero if it has not queued
-	ending   connPoolEnding
+	core      *connPoolCore
+	ctx       context.Context
+	asked     ConnPoolAction
+	began     *connPoolSettings // whose WhenExhausted and MaxWait it keeps
+	startedAt time.Duration     // its first reading of the clock, from which MaxWait counts. Until then, connPoolNever
+
+	keepsTurn bool            // an object that it was given was bad, so it goes before those who came later
+	destroyed *connPoolObject // that object, if it still holds its slot. The slot is freed as the borrower asks again
+
+	arrival uint64 // its place in the order of waiters, or zero if it has not queued
+	waits   connPoolWaitReport
 }
 
-// now reads the clock. MaxWait counts from the first reading.
-func (b *connPoolBorrower) now() time.Duration {
-	now := b.core.group.Tasks.Now()
-	b.deadline = cmp.Or(b.deadline, connPoolLater(now, b.began.maxWait))
-	return now
+// A connPoolGrant is what a borrower is given: an object, or else a slot in which to make one.
+type connPoolGrant struct {
+	object *connPoolObject
+	isLoan bool         // the object needs no check, and its loan has been counted
+	room   connPoolRoom // if not nil, the slot must be emptied first
 }
 
-// judge gives the hooks that an idle object must pass before a loan. If it is too old, it is condemned instead.
-func (b *connPoolBorrower) judge(s *connPoolSettings, e *connPoolEntry) (connPoolHooks, error) {
-	c, now := b.core, b.now()
-	if fate := c.tooOld(s, e, now); fate != nil {
-		c.condemn(e, fate)
-		return 0, ErrConnPoolDiscard
+// borrowWithNothingIdle goes on with a borrow to which the store gave nothing, for the reason in outcome.
+func (c *connPoolCore) borrowWithNothingIdle(
+	ctx context.Context, asked ConnPoolAction, outcome connPoolOutcome,
+) (ConnPoolLease, error) {
+	b := &connPoolBorrower{core: c, ctx: ctx, asked: asked, began: c.settings.Load(), startedAt: connPoolNever}
+
+	// A slot that is on offer needs no lock. But a store that was shut may have an idle object, which comes first.
+	leavesMakeToBackground := asked == ConnPoolBlock && b.began.BackgroundMakes > 0
+	if outcome == connPoolFoundNothing && !leavesMakeToBackground && c.slots.TryTake() {
+		return b.finish(connPoolGrant{}, nil)
 	}
-	return s.onBorrow | c.group.hooks&connPoolHookValidate.If(s.TestAfterIdle > 0 && s.age(e.IdleSince, now) >= s.TestAfterIdle), nil
+
+	return b.finish(b.ask())
 }
 
-// obtain gets rid of the last object, if there was one, and finds or makes the next. A borrow makes at most one.
-func (b *connPoolBorrower) obtain(ctx context.Context, bad *connPoolEntry, cause error) (g connPoolGrant) {
-	if b.fresh {
-		b.core.Drop(ctx, bad, nil)
-		g.Err = fmt.Errorf("%w: %w", ErrConnPoolInvalid, cause)
-	} else if bad != nil {
-		g.Err = b.spend(ctx, bad, cause)
-	}
-	mustAsk := bad != nil || b.refused || b.asked == ConnPoolBlock && b.began.BackgroundMakes > 0
-	if g.Err == nil && (mustAsk || !b.core.slots.Take()) {
-		var w *connPoolWaiter
-		if g, w = b.acquire(ctx); w != nil {
-			g = b.await(ctx, w)
+// borrowAfterRefusal goes on with a borrow whose first object, an idle one, may not be lent.
+func (c *connPoolCore) borrowAfterRefusal(
+	ctx context.Context, asked ConnPoolAction, s *connPoolSettings, checkedAt time.Duration, bad *connPoolObject, refusal error,
+) (ConnPoolLease, error) {
+	b := &connPoolBorrower{core: c, ctx: ctx, asked: asked, began: s, startedAt: checkedAt}
+
+	return b.finish(b.replace(bad, refusal))
+}
+
+// finish turns a grant into a lease, or passes on the error that came in its place.
+func (b *connPoolBorrower) finish(g connPoolGrant, err error) (ConnPoolLease, error) {
+	for err == nil && !g.isLoan {
+		if g.object == nil {
+			g.object, err = b.core.makeObject(b.caller(), g.room, b.deadline())
+		} else {
+			g, err = b.lendOrReplace(g.object)
 		}
 	}
-	if g.Entry == nil && g.Err == nil {
-		g.Entry, g.Err = b.core.makeObject(ctx, g.Room, b.deadline)
+
+	if err != nil {
+		return ConnPoolLease{}, b.waits.addTo(err)
 	}
-	if g.Err == nil && !g.Entry.Lent {
-		b.fresh = b.core.markPlaced(g.Entry)
-	} else if g.Err != nil && b.ending.Waiting > 0 {
-		g.Err = fmt.Errorf("%w (waited %v; %d active, %d waiting)", g.Err, b.ending.Waited, b.ending.Active, b.ending.Waiting)
-	}
-	return g
+
+	return connPoolLeaseOf(&g.object.entry), nil
 }
 
-// spend destroys a condemned object, and gives ctx's error if that has ended. If not, b keeps its turn, and unless
-// the destroy is left to the background, the object's slot.
-func (b *connPoolBorrower) spend(ctx context.Context, e *connPoolEntry, cause error) (err error) {
-	b.hasTurn = true
-	if b.core.destroysInBackground() {
-		b.core.Drop(ctx, e, cause)
-		return ctx.Err()
+// lendOrReplace returns the loan of o, or if o may not be lent, the next grant to try.
+func (b *connPoolBorrower) lendOrReplace(o *connPoolObject) (connPoolGrant, error) {
+	wasNew := o.isNew()
+
+	checkedAt, refusal := b.core.lend(b.ctx, b.core.settings.Load(), o)
+	if refusal == nil {
+		return connPoolGrant{object: o, isLoan: true}, nil
 	}
+
+	if wasNew { // a borrow makes at most one object
+		o.Drop(b.caller(), nil) // OnError is not told, as the borrower is
+		return connPoolGrant{}, fmt.Errorf("%w: %w", ErrConnPoolInvalid, refusal)
+	}
+
+	b.noteTime(checkedAt)
+
+	return b.replace(o, refusal)
+}
+
+// replace drops an old object that may not be lent, and asks again, unless the borrower's context has ended.
+func (b *connPoolBorrower) replace(bad *connPoolObject, refusal error) (connPoolGrant, error) {
+	b.keepsTurn = true
+
+	var err error
+	if b.core.destroysInBackground() {
+		bad.Drop(b.caller(), refusal)
+		err = b.ctx.Err()
+	} else {
+		err = b.destroyKeepingSlot(bad, refusal)
+	}
+
+	if err != nil {
+		return connPoolGrant{}, err
+	}
+
+	return b.ask()
+}
+
+// destroyKeepingSlot destroys bad, and leaves its slot for ask to free: freed here, it would go to a later borrower.
+// If the borrow is not going to ask, because its context has ended or there was a crash, it does free the slot.
+func (b *connPoolBorrower) destroyKeepingSlot(bad *connPoolObject, refusal error) error {
 	defer func() {
-		if b.spent == nil {
-			b.core.free(e)
+		if b.destroyed == nil {
+			b.core.free(bad)
 		}
 	}()
-	b.core.destroy(ctx, e, cause, func(*connPoolEntry) {})
-	if err = ctx.Err(); err == nil {
-		b.spent = e
+
+	b.core.destroy(b.caller(), bad, refusal, connPoolKeepSlot)
+
+	if err := b.ctx.Err(); err != nil {
+		return err
 	}
-	return err
+	b.destroyed = bad
+
+	return nil
 }
 
-// connPoolBudget is the seam for a limit that cores share. Its methods are called under the mutex.
+// noteTime starts MaxWait at the given instant, unless it has started.
+func (b *connPoolBorrower) noteTime(now time.Duration) { b.startedAt = connPoolMin(b.startedAt, now) }
+
+// deadline returns the instant at which MaxWait passes.
+func (b *connPoolBorrower) deadline() time.Duration {
+	return connPoolLater(b.startedAt, b.began.maxWait)
+}
+
+func (b *connPoolBorrower) caller() connPoolCaller { return connPoolCaller{Context: b.ctx} }
+
+// A connPoolBudget is a limit that several cores share: a keyed pool's MaxTotal. A plain pool has none, and its reader can
+// skip every use. With [connPoolRoom] and Object.OnFreed, it is the only way in which a core calls what lies above it.
+// Its methods are called under the mutex.
 type connPoolBudget interface {
-	Enter() *connPoolCore                              // gives the core that now stands for this one, to a caller with no slot
-	Claim(arrival uint64) (room connPoolRoom, ok bool) // asks for a slot. For a borrower, it may make room
-	Keeps() bool                                       // asks if an object may stay, or go to the core's first waiter
-	Exhausted() error                                  // gives an error if every slot is taken
-	Settle()                                           // follows every change to the core, and calls its OpenLocked
+	// Current returns the core that now stands for this one. That is another if this one's key was forgotten.
+	Current() *connPoolCore
+
+	// Claim asks for a slot, for the caller with the given arrival. For any but [connPoolNobody], it may make room.
+	Claim(arrival uint64) (room connPoolRoom, ok bool)
+
+	// Reclaim asks whether the object that is being placed must be condemned, so that its slot can go elsewhere.
+	Reclaim() bool
+
+	// Exhausted gives an error if every slot of the budget is taken.
+	Exhausted() error
+
+	// Settle ends the settling of the core. It calls OpenStoreLocked, if the budget lets the store be open.
+	Settle()
 }
 
-// These arrivals are later than any waiter's: that of a borrower that has not queued, and of a make with no borrower.
-const connPoolNewcomer, connPoolNobody = math.MaxUint64 - 1, math.MaxUint64
+// A connPoolRoom empties a slot that another core's object still fills. It gives up at deadline.
+type connPoolRoom func(by connPoolCaller, deadline time.Duration) error
 
-// ClearLocked adds every idle object to the condemned. With retire, the others follow as they come back.
-func (c *connPoolCore) ClearLocked(condemned []connPoolCondemned, retire bool) []connPoolCondemned {
-	for e := c.store.Remove(c.group.settings.LIFO); e != nil; e = c.store.Remove(c.group.settings.LIFO) {
-		condemned = append(condemned, connPoolCondemned{c, c.condemnLocked(e, &c.totals.DestroyedCleared)})
-	}
-	if retire {
-		c.store.Retire()
-	}
-	return condemned
-}
+// These arrivals are later than any waiter's.
+const (
+	connPoolNewcomer uint64 = math.MaxUint64 - 1 // that of a borrower that has not queued
+	connPoolNobody   uint64 = math.MaxUint64     // that of a make with no borrower, or of no waiter at all
+)
 
-func (g *connPoolGroup) Clear(retire bool) {
-	var condemned []connPoolCondemned
-	g.Lock()
-	for _, c := range g.cores() {
-		condemned = c.ClearLocked(condemned, retire)
-	}
-	g.UnlockAndDrop(condemned)
-}
-
-// UnlockAndDrop settles every core, releases the mutex, and drops the condemned.
-func (g *connPoolGroup) UnlockAndDrop(condemned []connPoolCondemned) {
-	for _, c := range g.cores() {
-		c.settleLocked()
-	}
-	g.Unlock()
-	connPoolDropAll(condemned)
-}
-
-func (g *connPoolGroup) Close() error {
-	connPoolDropAll(g.close())
-	return nil
-}
-
-func (g *connPoolGroup) Shutdown(ctx context.Context) error {
-	if idle := g.close(); len(idle) > 0 && g.hooks&connPoolHookDestroy != 0 {
-		g.Tasks.Go(func() { connPoolDropApart(idle) })
-	} else {
-		connPoolDropAll(idle)
-	}
-	select {
-	case <-g.Tasks.Done:
-	case <-ctx.Done():
-		if !g.Tasks.Ended.Load() {
-			return ctx.Err()
-		}
-	}
-	return nil
-}
-
-func (g *connPoolGroup) close() (idle []connPoolCondemned) {
-	defer g.cancel()
-	g.Lock()
-	defer g.Unlock()
-	if g.closed.Swap(true) {
-		return nil
-	}
-	for _, c := range g.cores() {
-		idle, c.TopsUp = c.ClearLocked(idle, false), false
-		for c.waiters.First != nil {
-			c.grantLocked(c.waiters.First, connPoolGrant{Err: ErrConnPoolClosed}, g.Tasks.Now())
-		}
-		c.waiters.Overdue() // stops the alarm
-		c.settleLocked()
-	}
-	g.scheduleMaintenanceLocked()
-	g.scheduleLeakCheckLocked()
-	g.Tasks.Close()
-	return idle
-}
-
-// connPoolCore is one set of objects and its waiters. The store and the slots work without the group's mutex while they are
-// open. A caller that they refuse takes it: it shuts what it asks, so that the answer stays true, and decides.
-// Unlock then serves the waiters and opens what may be open.
-type connPoolCore struct {
-	settings atomic.Pointer[connPoolSettings]
-	group    *connPoolGroup
-	budget   connPoolBudget // nil unless the pool is keyed
-	hooks    connPoolRunner
-	store    connPoolStore
-	slots    connPoolCounter
-
-	making, made, failed atomic.Int64           // makes
-	makeError            atomic.Pointer[string] // of the last make, if it failed
-	placed               atomic.Int64           // objects that are idle, active or lifted
-
-	// The group's mutex guards the rest.
-	dying             int       // objects that are condemned
-	doomed            list.List // background destroys that have not begun
-	destroying        int       // and those that have
-	stocking          int       // makes of top-ups
-	runs              uint32    // eviction runs so far
-	surplus           bool      // MaxActive was lowered, and the pool is not yet under it
-	evicting, overdue bool      // for maintenance; and a period has ended meanwhile
-	TopsUp            bool      // maintenance keeps MinIdle
-	totals            ConnPoolStats
-	running, pending  int           // background makes that are in the hook; and those whose object has no place yet
-	waiters           connPoolQueue // last, beside the mutex
-}
-
-// Init readies a core, which stays shut until its first Unlock.
-func (c *connPoolCore) Init(g *connPoolGroup, f ConnPoolFactory, b connPoolBudget) {
-	c.group, c.budget, c.TopsUp = g, b, b == nil
-	c.hooks = connPoolRunner{Factory: f, Log: &g.crashes, Lifetime: g.lifetime, Spoil: c.spoil}
-	c.settings.Store(g.settings)
-	c.store.Init(g.settings.LIFO, g.settings.maxIdle)
-	c.waiters = connPoolQueue{Tasks: &g.Tasks, Totals: &c.totals, Expire: c.expire}
-}
-
-// enter locks, for a caller that holds no slot.
-func (c *connPoolCore) enter() *connPoolCore {
+// LockCurrent is Lock for a caller that holds no slot, and so may find that c's key has been forgotten.
+// It returns the core to go on with, which in a plain pool is c.
+func (c *connPoolCore) LockCurrent() *connPoolCore {
 	c.group.Lock()
+
 	if c.budget != nil {
-		return c.budget.Enter()
+		c = c.budget.Current()
 	}
+	c.group.includeLocked(c)
+
 	return c
 }
 
-// Unlock settles the core and releases the mutex.
-func (c *connPoolCore) Unlock() {
-	c.settleLocked()
-	c.group.Unlock()
-}
+// checkOrDrop runs a set of checks on o, which the caller holds. If one fails or crashes, o is dropped.
+// It gives the check's error, which OnError has been told of.
+func (c *connPoolCore) checkOrDrop(by connPoolCaller, s *connPoolSettings, checks connPoolHooks, o *connPoolObject) error {
+	returned := false
+	defer func() {
+		if !returned {
+			o.dropAfterCrash(by)
+		}
+	}()
 
-func (c *connPoolCore) locked(change func()) {
-	c.group.Lock()
-	defer c.Unlock()
-	change()
-}
+	err := c.hooks.Check(by, s.HookTimeout, checks, o.value)
+	returned = true
 
-// settleLocked acts on whatever has changed.
-func (c *connPoolCore) settleLocked() {
-	s := c.settings.Load()
-	if s.queuesForMakes || c.slots.Taken() < s.maxActive { // or else the first waiter is not worth a cache miss
-		c.ServeLocked()
+	// The methods of err are the user's code too, and could crash. So none may run until o has been dropped.
+	if err != nil {
+		c.condemn(o, connPoolFateBad)
+		o.Drop(by, err)
 	}
-	for ; c.doomed.Len() > 0 && (c.destroying == 0 || c.destroying < s.BackgroundDestroys); c.destroying++ {
-		c.spawn(c.doomed.Remove(c.doomed.Front()).(func()))
+
+	return err
+}
+
+// dropAfterCrash condemns and drops an object while the crash of its check is still under way.
+func (o *connPoolObject) dropAfterCrash(by connPoolCaller) {
+	o.core.condemn(o, connPoolFateBad)
+
+	if !by.InBackground {
+		o.Drop(by, nil)
+		return
 	}
-	if c.budget != nil {
-		c.budget.Settle()
-	} else if c.waiters.Len == 0 { // or else the first of them has shut every part
-		c.slots.Open(connPoolMin(c.OpenLocked(), s.maxActive))
+
+	// A panic of destroy would replace that of the check, which nobody has been told of yet.
+	o.core.shield(func() { o.Drop(by, nil) })
+}
+
+// Clear is the pool's Clear.
+func (g *connPoolGroup) Clear() {
+	var condemned []*connPoolObject
+
+	g.LockAll()
+	for _, c := range g.cores {
+		condemned = append(condemned, c.clearLocked()...)
 	}
+	g.Unlock()
+
+	connPoolDropAll(condemned)
 }
 
-// OpenLocked opens the store, unless each return needs a decision. It returns how many slots may be taken without one.
-func (c *connPoolCore) OpenLocked() int {
-	if c.waiters.Len > 0 || c.surplus || c.group.closed.Load() {
-		c.store.Shut()
-		return 0
+// Retire is the pool's Retire.
+func (g *connPoolGroup) Retire() {
+	var condemned []*connPoolObject
+
+	g.LockAll()
+	for _, c := range g.cores {
+		condemned = append(condemned, c.RetireLocked()...)
 	}
-	return c.store.Open(c.slots.Taken(), c.settings.Load().quickBorrow)
+	g.Unlock()
+
+	connPoolDropAll(condemned)
 }
 
-// spawn runs job in a goroutine of the pool's own.
-func (c *connPoolCore) spawn(job func()) { c.group.Tasks.Go(func() { c.hooks.Shield(job) }) }
-
-func (c *connPoolCore) stats() ConnPoolStats {
-	c.group.Lock()
-	defer c.group.Unlock()
-	return c.StatsLocked()
-}
-
-// StatsLocked shuts nothing, so that watching a pool does not slow it. An object on the move can be seen twice.
-func (c *connPoolCore) StatsLocked() ConnPoolStats {
-	c.totals.Peak = connPoolMax(c.totals.Peak, c.liveLocked())
-	idle, loans := c.store.Counts()
-	s := c.totals
-	s.Active, s.Idle, s.Waiting = connPoolMax(int(c.placed.Load())-len(c.store.Lifted)-idle, 0), idle, c.waiters.Len
-	s.Borrowed, s.Made, s.MakeFailed = s.Borrowed+loans, uint64(c.made.Load()), uint64(c.failed.Load())
-	return s
-}
-
-func (c *connPoolCore) liveLocked() int {
-	return int(uint64(c.made.Load()) - c.totals.Destroyed - c.totals.Detached)
-}
-
-// connPoolCondemned is an object that is out of use. It is destroyed outside the mutex, and only then is its slot freed.
-type connPoolCondemned struct {
-	Core  *connPoolCore
-	Entry *connPoolEntry
-}
-
-// condemnLocked takes e out of use. The total at fate will count it.
-func (c *connPoolCore) condemnLocked(e *connPoolEntry, fate *uint64) *connPoolEntry {
-	c.store.Discard(e)
-	if e.Placed {
-		c.placed.Add(-1)
+// clearLocked condemns every idle object, in lending order.
+func (c *connPoolCore) clearLocked() (condemned []*connPoolObject) {
+	for e := c.store.Remove(); e != nil; e = c.store.Remove() {
+		o := connPoolObjectOf(e)
+		c.condemnLocked(o, connPoolFateCleared)
+		condemned = append(condemned, o)
 	}
-	e.Fate = fate
-	c.dying++
-	return e
+
+	return condemned
 }
 
-func (c *connPoolCore) condemn(e *connPoolEntry, fate *uint64) {
-	c.locked(func() { c.condemnLocked(e, fate) })
-}
-func (c *connPoolCore) free(e *connPoolEntry) { c.locked(func() { c.freeLocked(e) }) }
+// RetireLocked condemns every idle object. The store will refuse the others, and placeLocked will condemn those.
+func (c *connPoolCore) RetireLocked() (condemned []*connPoolObject) {
+	condemned = c.clearLocked()
+	c.store.Retire()
 
-// spoil condemns an object whose hook has failed. If the hook did not return, neither will its caller, so it is dropped here.
-func (c *connPoolCore) spoil(ctx context.Context, e *connPoolEntry, died bool) {
-	c.condemn(e, &c.totals.DestroyedBad)
-	if died {
-		c.Drop(ctx, e, nil)
+	return condemned
+}
+
+// ShedLocked condemns the oldest idle object as surplus, if there is one. It leaves the store shut.
+func (c *connPoolCore) ShedLocked() *connPoolObject {
+	e := c.store.RemoveOldest()
+	if e == nil {
+		return nil
 	}
+
+	o := connPoolObjectOf(e)
+	c.condemnLocked(o, connPoolFateSurplus)
+
+	return o
+}
+
+// Close is the pool's Close.
+func (g *connPoolGroup) Close() error {
+	connPoolDropAll(g.closeCores())
+	return nil
+}
+
+// Shutdown is the pool's Shutdown.
+func (g *connPoolGroup) Shutdown(ctx context.Context) error {
+	condemned := g.closeCores()
+
+	// A destroy hook may outlast ctx, so it cannot run in this goroutine.
+	if len(condemned) > 0 && condemned[0].core.settings.Load().existing.Has(connPoolHookDestroy) {
+		g.Tasks.Go(func() { connPoolDropApart(condemned) })
+	} else {
+		connPoolDropAll(condemned)
+	}
+
+	return g.Tasks.Wait(ctx)
+}
+
+// closeCores closes the pool, unless it is closed, and returns the objects that were idle.
+// The store and admission then stay shut for good, so every later call comes to the mutex and learns of it.
+func (g *connPoolGroup) closeCores() (condemned []*connPoolObject) {
+	defer g.endLifetime()
+
+	g.LockAll()
+	defer g.Unlock()
+
+	if wasClosed := g.closed.Swap(true); wasClosed {
+		return nil
+	}
+
+	for _, c := range g.cores {
+		condemned = append(condemned, c.closeLocked()...)
+	}
+
+	// Shutdown waits for any alarm that is set, so those with nothing left to do are stopped.
+	g.scheduleMaintenanceLocked()
+	g.scheduleLeakReportLocked()
+	g.Tasks.Close()
+
+	return condemned
+}
+
+func (c *connPoolCore) closeLocked() (condemned []*connPoolObject) {
+	condemned = c.clearLocked()
+	c.topUps.areWanted = false
+
+	for c.waiters.Len() > 0 {
+		c.failLocked(connPoolRequestOf(c.waiters.First()), ErrConnPoolClosed)
+	}
+	c.tasks.Stop(&c.waitAlarm)
+
+	return condemned
+}
+
+// A connPoolCore is one set of objects and its waiters.
+type connPoolCore struct {
+	// These never change.
+	group  *connPoolGroup
+	tasks  *connPoolTracker // the group's
+	budget connPoolBudget   // nil unless the pool is keyed
+	hooks  connPoolRunner
+
+	// These can be used without the mutex, as each of them says.
+	settings  atomic.Pointer[connPoolSettings] // the group's. It is replaced only under the mutex
+	store     connPoolStore
+	slots     connPoolCounter
+	makes     connPoolMakeCounts
+	inService atomic.Int64 // the number of objects in that state
+
+	// The group's mutex guards the rest.
+	index           int // in the group's cores
+	destroys        connPoolDestroyCounts
+	destroyQueue    connPoolDestroyQueue
+	eviction        connPoolEvictionState
+	topUps          connPoolTopUpState
+	backgroundMakes connPoolBackgroundMakeCounts
+	peak            int           // the most objects that have existed at once, as of the last time that one ended
+	isOverMaxActive bool          // MaxActive was lowered, and more slots than that are still taken
+	waitAlarm       connPoolAlarm // is set for no later than the earliest deadline of a waiter
+
+	// Every wait writes these. They come last, so that in a plain pool they lie beside the mutex.
+	waiters       connPoolQueue
+	grantedLoans  uint64        // the loans that began under the mutex. The store counts the others
+	nextUnsettled *connPoolCore // see Group.unsettled
+}
+
+func (c *connPoolCore) now() time.Duration { return c.tasks.Now() }
+func (c *connPoolCore) isClosed() bool     { return c.group.closed.Load() }
+
+// connPoolPlainCaller returns the caller of hooks that run in a goroutine of the user's, for a call that takes no context.
+func connPoolPlainCaller() connPoolCaller { return connPoolCaller{Context: context.Background()} }
+
+// itself returns the caller of hooks that run in the pool's own goroutines.
+func (c *connPoolCore) itself() connPoolCaller {
+	return connPoolCaller{Context: c.group.lifetime, InBackground: true}
+}
+
+// spawn runs job in a goroutine of the pool's own, under a shield.
+func (c *connPoolCore) spawn(job func()) {
+	c.tasks.Go(func() { c.shield(job) })
+}
+
+// shield runs job where a crash has no caller to reach. It tells OnError of one, or else the log.
+func (c *connPoolCore) shield(job func()) {
+	returned := false
+	defer c.hooks.CatchCrash(&returned)
+
+	job()
+	returned = true
+}
+
+// connPoolDestroyCounts is guarded by the mutex.
+type connPoolDestroyCounts struct {
+	condemned int                       // objects in that state, each of which still holds a slot
+	ended     uint64                    // objects that have been freed
+	byFate    [connPoolFateCount]uint64 // the same, by why
+}
+
+// A connPoolDestroyQueue holds the work of BackgroundDestroys. The mutex guards it.
+type connPoolDestroyQueue struct {
+	waiting []connPoolQueuedDestroy
+	running int
+}
+
+type connPoolQueuedDestroy struct {
+	object *connPoolObject
+	cause  error
+}
+
+// takeNext takes the first that is waiting. The queue keeps no memory of it.
+func (q *connPoolDestroyQueue) takeNext() connPoolQueuedDestroy {
+	next := q.waiting[0]
+
+	q.waiting[0] = connPoolQueuedDestroy{}
+	q.waiting = q.waiting[1:]
+	if len(q.waiting) == 0 {
+		q.waiting = nil
+	}
+
+	return next
+}
+
+// Drop has a condemned object destroyed, now or in the background, and then frees its slot.
+// OnError is told of cause, if that is not nil. The caller must not hold the mutex.
+func (o *connPoolObject) Drop(by connPoolCaller, cause error) {
+	c := o.core
+	if !c.destroysInBackground() {
+		c.destroy(by, o, cause, connPoolFreeSlotNow)
+		return
+	}
+
+	c.Lock()
+	defer c.unlock() // which starts the destroy, if its turn has come
+
+	c.destroyQueue.waiting = append(c.destroyQueue.waiting, connPoolQueuedDestroy{o, cause})
 }
 
 func (c *connPoolCore) destroysInBackground() bool {
-	return c.settings.Load().BackgroundDestroys > 0 && c.group.hooks&connPoolHookDestroy != 0
+	s := c.settings.Load()
+	return s.BackgroundDestroys > 0 && s.existing.Has(connPoolHookDestroy)
 }
 
-// Drop has a condemned object destroyed, now or in the background, and frees its slot.
-func (c *connPoolCore) Drop(ctx context.Context, e *connPoolEntry, cause error) {
-	if !c.destroysInBackground() {
-		c.destroy(ctx, e, cause, c.free)
-		return
+// startDestroysLocked starts queued destroys, up to a limit.
+func (c *connPoolCore) startDestroysLocked(mostRunning int) {
+	q := &c.destroyQueue
+
+	// One at a time may always run, so that the queue still drains if BackgroundDestroys is turned off.
+	for len(q.waiting) > 0 && (q.running == 0 || q.running < mostRunning) {
+		next := q.takeNext()
+		q.running++
+
+		c.spawn(func() { c.destroy(c.itself(), next.object, next.cause, connPoolFreeSlotAndQueue) })
 	}
-	free := func(*connPoolEntry) { c.locked(func() { c.destroying--; c.freeLocked(e) }) }
-	c.locked(func() { c.doomed.PushBack(func() { c.destroy(c.group.lifetime, e, cause, free) }) })
 }
 
-// destroy runs the hook and then free, and tells OnError of the cause and of the hook's error, even if it panics.
-func (c *connPoolCore) destroy(ctx context.Context, e *connPoolEntry, cause error, free func(*connPoolEntry)) {
-	c.group.Tasks.Add(1) // OnError is told once the slot is free, but before Shutdown ends
-	defer c.group.Tasks.Add(-1)
+// An connPoolAfterDestroy says what becomes of an object's slot once its destroy is over.
+type connPoolAfterDestroy int
+
+const (
+	connPoolFreeSlotNow      connPoolAfterDestroy = iota
+	connPoolFreeSlotAndQueue                      // and the destroyQueue may start another
+	connPoolKeepSlot                              // the caller will free the object
+)
+
+// destroy runs the destroy hook on a condemned object. Then, even after a crash, it deals with the slot,
+// and only then tells OnError of cause and of the hook's error: OnError may want to borrow.
+func (c *connPoolCore) destroy(by connPoolCaller, o *connPoolObject, cause error, after connPoolAfterDestroy) {
+	c.tasks.Begin() // so that Shutdown waits for OnError
+	defer c.tasks.End()
+
+	// These run from last to first. Each is deferred by itself, so that a crash in one does not lose the others.
 	var err error
 	defer func() { c.hooks.Report(err) }()
-	defer c.hooks.Report(cause) // on its own, so that a panic here does not lose err
-	defer free(e)
-	err = c.callDestroy(ctx, e)
+	defer c.hooks.Report(cause)
+	defer c.finishDestroy(o, after)
+
+	err = c.callDestroy(by, o)
 }
 
-func (c *connPoolCore) callDestroy(ctx context.Context, e *connPoolEntry) error {
-	if c.group.hooks&connPoolHookDestroy == 0 {
+func (c *connPoolCore) finishDestroy(o *connPoolObject, after connPoolAfterDestroy) {
+	if after == connPoolKeepSlot {
+		return
+	}
+
+	c.Lock()
+	defer c.unlock()
+
+	if after == connPoolFreeSlotAndQueue {
+		c.destroyQueue.running--
+	}
+	c.freeLocked(o)
+}
+
+func (c *connPoolCore) callDestroy(by connPoolCaller, o *connPoolObject) error {
+	s := c.settings.Load()
+	if !s.existing.Has(connPoolHookDestroy) {
 		return nil
 	}
-	return c.hooks.Call(ctx, c.settings.Load().HookTimeout, connPoolHookDestroy, e)
+
+	return c.hooks.Destroy(by, s.HookTimeout, o.value)
 }
 
-// connPoolDropAll drops the condemned. If a destroy panics, the rest are dropped apart, so that no stack grows with their number.
-func connPoolDropAll(condemned []connPoolCondemned) {
+// connPoolDropAll drops condemned objects, in the caller's goroutine.
+// If a destroy crashes, the rest are dropped apart, so that no stack grows with their number.
+func connPoolDropAll(condemned []*connPoolObject) {
 	defer func() { connPoolDropApart(condemned) }()
+
 	for len(condemned) > 0 {
-		d := condemned[0]
+		o := condemned[0]
 		condemned = condemned[1:]
-		d.Core.Drop(context.Background(), d.Entry, nil)
+
+		o.Drop(connPoolPlainCaller(), nil)
 	}
 }
 
-// connPoolDropApart drops the condemned in turn, each in a goroutine, so that a panic goes to its core's OnError.
-func connPoolDropApart(condemned []connPoolCondemned) {
-	for _, d := range condemned {
+// connPoolDropApart drops condemned objects in turn, each in a goroutine of its own, so that a crash goes to OnError.
+func connPoolDropApart(condemned []*connPoolObject) {
+	for _, o := range condemned {
 		done := make(chan struct{})
-		d.Core.spawn(func() {
+
+		o.core.spawn(func() {
 			defer close(done)
-			d.Core.Drop(d.Core.group.lifetime, d.Entry, nil)
+
+			o.Drop(o.core.itself(), nil)
 		})
+
 		<-done
 	}
-}
-
-// freeLocked counts the end of a condemned object, and passes on its slot.
-func (c *connPoolCore) freeLocked(e *connPoolEntry) {
-	c.totals.Peak = connPoolMax(c.totals.Peak, c.liveLocked())
-	*e.Fate++
-	if e.Fate != &c.totals.Detached {
-		c.totals.Destroyed++
-	}
-	c.dying--
-	c.freeSlotLocked()
-	e.Forget()
-	if e.Freed != nil {
-		e.Freed()
-	}
-	c.group.Tasks.Add(-1)
-}
-
-func (c *connPoolCore) freeSlotLocked() {
-	c.slots.Add(-1)
-	c.surplus = c.surplus && c.slots.Taken() > c.settings.Load().maxActive
 }
 
 // connPoolUse is Do, after the borrow that gave l.
@@ -657,12 +1051,12 @@ func connPoolUse(ctx context.Context, l ConnPoolLease, use func(redis.Conn) erro
 	defer func() {
 		if keep {
 			l.Return()
-		} else if l.end(&l.core.totals.DestroyedInvalidated) {
-			l.core.Drop(context.Background(), l.entry, nil)
+		} else if l.endAndCondemn(connPoolFateInvalidated) {
+			l.object.Drop(connPoolPlainCaller(), nil)
 		}
 	}()
 
-	err := use(l.entry.Value)
+	err := use(l.object.value)
 	keep = err == nil || !connPoolSpoils(ctx, err)
 
 	return err
@@ -694,7 +1088,8 @@ func connPoolHasEnded(ctx context.Context) bool {
 func connPoolHasTimeoutMethod(err error) bool {
 	type timeouter interface{ Timeout() bool }
 
-	switch err.(type) { //nolint:errorlint // the switch only spares a plain error, such as io.EOF, the allocation in errors.As
+	// The switch only spares a plain error, such as io.EOF, the allocation in errors.As.
+	switch err.(type) { //nolint:errorlint // every error that wraps another goes on to errors.As
 	case timeouter, interface{ Unwrap() error }, interface{ Unwrap() []error }, interface{ As(any) bool }:
 		return errors.As(err, new(timeouter))
 	default:
@@ -702,175 +1097,308 @@ func connPoolHasTimeoutMethod(err error) bool {
 	}
 }
 
+// connPoolEvictionState is guarded by the mutex.
+type connPoolEvictionState struct {
+	runs uint32 // so far, by which each has a number
+
+	// Maintenance makes one run at a time. Those of Evict may overlap it, and each other.
+	isRunning  bool
+	isDueAgain bool // a period has ended while it ran
+}
+
+// Evict is the pool's Evict.
 func (g *connPoolGroup) Evict() error {
 	if g.closed.Load() {
 		return ErrConnPoolClosed
 	}
+
 	g.Lock()
 	if !g.settings.keepsAges {
-		g.applyLocked(g.settings.ConnPoolConfig, true)
+		withAges := *g.settings
+		withAges.keepAges(g.Tasks.Now())
+		g.installLocked(&withAges)
 	}
-	cores := g.cores()
+	cores := slices.Clone(g.cores)
 	g.Unlock()
+
 	for _, c := range cores {
-		c.evict(context.Background())
+		c.evict(connPoolPlainCaller())
 	}
+
 	return nil
 }
 
-// evict makes one eviction run. A survivor keeps its place and its age.
-func (c *connPoolCore) evict(ctx context.Context) {
+// evict makes one eviction run.
+func (c *connPoolCore) evict(by connPoolCaller) {
 	c.group.Lock()
-	c.runs++
-	run, idle, count := c.runs, c.store.Len(), c.settings.Load().NumTestsPerEvictionRun
-	c.group.Unlock()
-	if count < 0 {
-		count = 1 - (idle-1)/count
-	}
-	for range connPoolMin(count, idle) {
-		c.group.Lock()
-		e, s, now := c.store.Lift(run), c.settings.Load(), c.group.Tasks.Now()
-		if e == nil {
-			c.Unlock()
+	c.eviction.runs++
+	run := c.eviction.runs
+	count := connPoolRunLength(c.settings.Load().NumTestsPerEvictionRun, c.store.Idle())
+	c.unlock()
+
+	for range count {
+		if !c.examineNext(by, run) {
 			return
-		}
-		fate, age := c.tooOld(s, e, now), s.age(e.IdleSince, now)
-		evicted := fate != nil || s.MinEvictableIdleTime > 0 && age > s.MinEvictableIdleTime ||
-			s.SoftMinEvictableIdleTime > 0 && age > s.SoftMinEvictableIdleTime && c.store.Len() >= s.MinIdle
-		if evicted {
-			c.condemnLocked(e, cmp.Or(fate, &c.totals.DestroyedEvicted))
-		} else if !s.TestWhileIdle {
-			c.store.Restore(e)
-		}
-		c.Unlock()
-		if evicted {
-			c.Drop(ctx, e, nil)
-		} else if s.TestWhileIdle && c.passes(ctx, s, c.group.hooks&^(connPoolHookMake|connPoolHookDestroy), e) == nil {
-			c.place(ctx, e)
 		}
 	}
 }
 
-// connPoolGroup is what the cores of one pool share: a plain pool has one core, and a keyed pool one for each key.
+// connPoolRunLength returns how many of the idle objects a run examines.
+func connPoolRunLength(numTests, idle int) int {
+	if numTests >= 0 {
+		return connPoolMin(numTests, idle)
+	}
+
+	// It is one in so many, rounded up. numTests itself is not negated, as the least int has no opposite.
+	count := -(idle / numTests)
+	if idle%numTests != 0 {
+		count++
+	}
+
+	return count
+}
+
+// examineNext examines one idle object. If it survives, it keeps its place in the order, and its age.
+// It reports false if the run has no object left to examine, as borrowers may have taken some.
+func (c *connPoolCore) examineNext(by connPoolCaller, run uint32) bool {
+	c.Lock()
+
+	e := c.store.Visit()
+	if e == nil || connPoolObjectOf(e).lastRun == run {
+		c.unlock()
+		return false
+	}
+
+	c.store.Hide(e) // so this goroutine holds it, and no borrower can get it
+	o := connPoolObjectOf(e)
+	o.lastRun = run
+
+	s := c.settings.Load()
+	switch fate := c.fateByEvictionLocked(s, o, c.now()); {
+	case fate != connPoolFateNone:
+		c.condemnLocked(o, fate)
+		c.unlock()
+		o.Drop(by, nil)
+
+	case s.TestWhileIdle:
+		c.unlock()
+		c.testIdle(by, s, o)
+
+	default:
+		c.store.Unhide(e)
+		c.unlock()
+	}
+
+	return true
+}
+
+// fateByEvictionLocked returns why a run should destroy o, which is hidden, or fateNone if it should not.
+func (c *connPoolCore) fateByEvictionLocked(s *connPoolSettings, o *connPoolObject, now time.Duration) connPoolObjectFate {
+	if fate := s.fateByAge(o, now); fate != connPoolFateNone {
+		return fate
+	}
+
+	idleFor := s.age(o.idleSince, now)
+	isPastHardLimit := s.MinEvictableIdleTime > 0 && idleFor > s.MinEvictableIdleTime
+	isPastSoftLimit := s.SoftMinEvictableIdleTime > 0 && idleFor > s.SoftMinEvictableIdleTime
+
+	// The soft limit leaves MinIdle objects. o is not counted among them.
+	if isPastHardLimit || (isPastSoftLimit && c.store.Idle() >= s.MinIdle) {
+		return connPoolFateEvicted
+	}
+
+	return connPoolFateNone
+}
+
+// testIdle runs every check on a hidden object. One that passes is placed, as much may have changed meanwhile.
+func (c *connPoolCore) testIdle(by connPoolCaller, s *connPoolSettings, o *connPoolObject) {
+	const allChecks = connPoolHookActivate | connPoolHookValidate | connPoolHookPassivate | connPoolHookReset
+
+	if err := c.checkOrDrop(by, s, s.existing&allChecks, o); err == nil {
+		c.place(by, o)
+	}
+}
+
+// A connPoolGroup is what the cores of one pool share. A plain pool has one core, and a keyed pool one for each key.
 type connPoolGroup struct {
-	mu                     sync.Mutex      // guards these, and each change of closed. No hook or callback runs under it
-	served                 *connPoolWaiter // out of their queues but not yet woken
-	arrivals               uint64
-	settings               *connPoolSettings
-	loans                  list.List // under LeakAfter, oldest first
-	reporting              bool      // a leak
-	leakCheck, maintenance connPoolAlarm
-	lastEditor             string // the goroutine that last changed the config
+	// mu guards these, and the part of each core that says so.
+	mu               sync.Mutex
+	unsettled        *connPoolCore    // a list of the cores that the holder of mu may have changed. Unlock settles them
+	served           *connPoolRequest // a list of the waiters that have their grants. Unlock wakes them
+	arrivals         uint64           // the number of borrows that have queued, by which they are put in order
+	cores            []*connPoolCore
+	settings         *connPoolSettings
+	leaks            connPoolLeakWatch
+	maintenanceAlarm connPoolAlarm
+	lastEditor       string // the goroutine that last changed the config
 
-	cores    func() []*connPoolCore
-	lifetime context.Context
-	cancel   context.CancelFunc
-	spares   sync.Pool     // of waiters
-	hooks    connPoolHooks // those that exist
-	closed   atomic.Bool
-	Tasks    connPoolTracker // it counts makes and objects too
-	crashes  connPoolCrashLog
+	closed atomic.Bool // is set under mu, and may be read without
+
+	// These need no lock.
+	Tasks         connPoolTracker // each make and each object is a task too
+	lifetime      context.Context // of the pool's own goroutines. Close ends it
+	endLifetime   context.CancelFunc
+	spareRequests sync.Pool // so that a wait allocates nothing
+	crashes       connPoolCrashLog
 }
 
-// Init readies a locked group. It calls cores only under the mutex.
-func (g *connPoolGroup) Init(config ConnPoolConfig, exist connPoolHooks, cores func() []*connPoolCore) {
-	g.lifetime, g.cancel = context.WithCancel(context.Background())
-	g.hooks, g.cores, g.settings, g.Tasks.Began = exist, cores, &connPoolSettings{}, time.Now()
-	g.leakCheck.Ring, g.maintenance.Ring = g.reportLeak, g.maintain
-	g.applyLocked(config, false)
+// InitLocked readies a group with no core. existing is the set of hooks that the factory has or that are bound.
+func (g *connPoolGroup) InitLocked(config ConnPoolConfig, existing connPoolHooks) {
+	g.Tasks.Start()
+	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
+
+	g.leaks.alarm.Ring = g.reportLeak
+	g.maintenanceAlarm.Ring = g.maintain
+
+	g.settings = &connPoolSettings{existing: existing}
+	g.installLocked(connPoolNewSettings(config, g.settings, g.Tasks.Now()))
 }
 
-// Lock takes the mutex. That is held for less time than a sync.Mutex pauses between attempts, so quick ones come first.
-func (g *connPoolGroup) Lock() {
-	for range 200 {
-		if g.mu.TryLock() {
-			return
-		}
-	}
-	g.mu.Lock()
+// AddCoreLocked readies an empty core, which stays shut until it is first settled.
+func (g *connPoolGroup) AddCoreLocked(c *connPoolCore, f ConnPoolFactory, b connPoolBudget) {
+	c.group = g
+	c.tasks = &g.Tasks
+	c.budget = b
+	c.hooks = connPoolRunner{Factory: f, Log: &g.crashes}
+
+	c.settings.Store(g.settings)
+	c.store.Init(g.settings.LIFO, g.settings.maxIdle)
+	c.topUps.areWanted = b == nil // a key has to ask, by Prepare
+	c.waitAlarm.Ring = c.expireWaiters
+
+	c.index = len(g.cores)
+	g.cores = append(g.cores, c)
 }
 
-// Unlock releases the mutex, and only then wakes the waiters that were served: waking can cost a system call.
-func (g *connPoolGroup) Unlock() {
-	w := g.served
-	g.served = nil
-	g.mu.Unlock()
-	for w != nil {
-		next := w.Next
-		w.Woken <- struct{}{} // w changes hands
-		w = next
-	}
+// A connPoolLeakWatch holds the loans that began under LeakAfter, until each ends or is reported. The mutex guards it.
+type connPoolLeakWatch struct {
+	loans       list.List // of *watchedLoan, oldest first
+	isReporting bool      // reports are made one at a time, so that those to a slow OnLeak do not pile up
+	alarm       connPoolAlarm
 }
 
-// connPoolLoan is the record of a loan that began under LeakAfter.
-type connPoolLoan struct {
+type connPoolWatchedLoan struct {
 	core  *connPoolCore
 	since time.Duration
-	stack []uintptr
+	calls []uintptr // that led to the borrow
 }
 
-// watch records the loan of e, for the core's Borrow.
-func (c *connPoolCore) watch(e *connPoolEntry) {
-	g, stack := c.group, make([]uintptr, 32)
-	stack = stack[:runtime.Callers(3, stack)]
+// watchLoan puts the loan of o on the watch.
+func (g *connPoolGroup) watchLoan(o *connPoolObject) {
+	const mostCalls = 40
+
+	calls := make([]uintptr, mostCalls)
+	found := runtime.Callers(0, calls)
+
 	g.Lock()
 	defer g.Unlock()
-	e.Loan = g.loans.PushBack(&connPoolLoan{c, g.Tasks.Now(), stack})
-	if g.leakCheck.At == 0 {
-		g.scheduleLeakCheckLocked()
+
+	o.watchedLoan = g.leaks.loans.PushBack(&connPoolWatchedLoan{core: o.core, since: g.Tasks.Now(), calls: calls[:found]})
+
+	// An alarm that is set is for an older loan, and so is early enough.
+	if g.leaks.alarm.Due() == connPoolNever {
+		g.scheduleLeakReportLocked()
 	}
 }
 
-// unwatch forgets the loan of e, which has ended.
-func (c *connPoolCore) unwatch(e *connPoolEntry) {
-	if g := c.group; e.Loan != nil {
-		g.Lock()
-		defer g.Unlock()
-		g.loans.Remove(e.Loan) // does nothing if it has been reported
-		e.Loan = nil
-		if g.closed.Load() {
-			g.scheduleLeakCheckLocked() // Shutdown must not wait for the alarm
-		}
-	}
-}
-
-// leakDueLocked returns when the next report is due. They are made one at a time.
-func (g *connPoolGroup) leakDueLocked() time.Duration {
-	if oldest := g.loans.Front(); oldest != nil && g.settings.LeakAfter > 0 && !g.reporting {
-		return connPoolLater(oldest.Value.(*connPoolLoan).since, g.settings.LeakAfter)
-	}
-	return connPoolNever
-}
-
-// scheduleLeakCheckLocked goes on after Close, as a leak is what holds up Shutdown.
-func (g *connPoolGroup) scheduleLeakCheckLocked() { g.Tasks.Set(&g.leakCheck, g.leakDueLocked()) }
-
-// reportLeak reports the oldest loan, if it is overdue. The alarm brings the next.
-func (g *connPoolGroup) reportLeak() {
-	g.Lock()
-	defer g.Unlock()
-	defer g.scheduleLeakCheckLocked()
-	if g.leakDueLocked() > g.Tasks.Now() {
+// unwatchLoan takes the loan of o, which has ended, off the watch, if it was ever on it.
+func (g *connPoolGroup) unwatchLoan(o *connPoolObject) {
+	if o.watchedLoan == nil {
 		return
 	}
-	l, stack := g.loans.Remove(g.loans.Front()).(*connPoolLoan), ""
-	g.reporting = true
-	g.Unlock()
-	defer func() { g.Lock(); g.reporting = false }()
-	for frames, more := runtime.CallersFrames(l.stack), true; more; {
-		var frame runtime.Frame
-		frame, more = frames.Next()
-		stack += fmt.Sprintf("%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
+
+	g.Lock()
+	defer g.Unlock()
+
+	g.leaks.loans.Remove(o.watchedLoan) // which does nothing if it has been reported
+	o.watchedLoan = nil
+
+	if g.closed.Load() { // Shutdown must not wait for an alarm that has nothing left to report
+		g.scheduleLeakReportLocked()
 	}
-	l.core.hooks.Shield(func() { l.core.hooks.ReportLeak(ConnPoolLeak{Age: g.Tasks.Now() - l.since, Stack: stack}) })
+}
+
+// nextLeakReportLocked returns the instant at which the next report is due.
+func (g *connPoolGroup) nextLeakReportLocked() time.Duration {
+	if g.leaks.loans.Len() == 0 || g.settings.LeakAfter == 0 || g.leaks.isReporting {
+		return connPoolNever
+	}
+
+	oldest := g.leaks.loans.Front().Value.(*connPoolWatchedLoan)
+
+	return connPoolLater(oldest.since, g.settings.LeakAfter)
+}
+
+// scheduleLeakReportLocked goes on after Close, as a leak is what holds up Shutdown.
+func (g *connPoolGroup) scheduleLeakReportLocked() {
+	g.Tasks.Set(&g.leaks.alarm, g.nextLeakReportLocked())
+}
+
+// reportLeak is the ring of the watch's alarm. It reports the oldest loan, if that is due. The alarm brings the next.
+func (g *connPoolGroup) reportLeak() {
+	loan := g.beginLeakReport()
+	if loan == nil {
+		return
+	}
+	defer g.endLeakReport()
+
+	leak := ConnPoolLeak{Age: g.Tasks.Now() - loan.since, Stack: connPoolFormatStack(loan.calls)}
+	loan.core.shield(func() { loan.core.hooks.ReportLeak(leak) })
+}
+
+// beginLeakReport takes the oldest loan off the watch, if its report is due. If not, it sets the alarm again.
+func (g *connPoolGroup) beginLeakReport() *connPoolWatchedLoan {
+	g.Lock()
+	defer g.Unlock()
+
+	if g.nextLeakReportLocked() > g.Tasks.Now() {
+		g.scheduleLeakReportLocked()
+		return nil
+	}
+
+	g.leaks.isReporting = true
+
+	return g.leaks.loans.Remove(g.leaks.loans.Front()).(*connPoolWatchedLoan)
+}
+
+func (g *connPoolGroup) endLeakReport() {
+	g.Lock()
+	defer g.Unlock()
+
+	g.leaks.isReporting = false
+	g.scheduleLeakReportLocked()
+}
+
+// connPoolFormatStack lists the calls that led to a borrow. Those from the core's Borrow inward would tell the user nothing.
+func connPoolFormatStack(calls []uintptr) string {
+	var text strings.Builder
+	isOutsideCore := false
+
+	frames := runtime.CallersFrames(calls)
+	for {
+		frame, more := frames.Next()
+		if isOutsideCore {
+			fmt.Fprintf(&text, "%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
+		} else {
+			isOutsideCore = strings.HasSuffix(frame.Function, "Core).Borrow")
+		}
+
+		if !more {
+			return text.String()
+		}
+	}
 }
 
 // ConnPoolLease is the right to use one object. It is a small value, safe to copy: the first Return, Invalidate or
 // Detach on any copy ends the loan. The zero lease has ended. After Return or Invalidate, the object must not be used.
 type ConnPoolLease struct {
-	core  *connPoolCore
-	entry *connPoolEntry
-	stamp uint64
+	object *connPoolObject
+	stamp  connPoolStamp
+}
+
+// connPoolLeaseOf returns the lease of an entry whose loan has just begun.
+func connPoolLeaseOf(e *connPoolEntry) ConnPoolLease {
+	return ConnPoolLease{connPoolObjectOf(e), e.Stamp()}
 }
 
 // Value returns the object. It panics once the lease has ended.
@@ -878,261 +1406,727 @@ func (l ConnPoolLease) Value() redis.Conn {
 	if l.Ended() {
 		panic(ErrConnPoolReturned)
 	}
-	return l.entry.Value
+
+	return l.object.value
 }
 
 // Ended reports whether the loan is over.
-func (l ConnPoolLease) Ended() bool { return l.entry == nil || l.entry.Stamp() != l.stamp }
+func (l ConnPoolLease) Ended() bool { return l.object == nil || l.object.entry.Stamp() != l.stamp }
 
 // Return gives the object back. It is validated under TestOnReturn, passivated and reset, and is destroyed if that
 // fails or the pool has no room for it. Return does nothing once the lease has ended, so it is safe to defer.
 func (l ConnPoolLease) Return() {
-	c, e := l.core, l.entry
-	if e == nil {
+	o := l.object
+	if o == nil {
 		return
 	}
-	word, ended := e.End(l.stamp)
+
+	seen, ended := o.entry.EndLoan(l.stamp)
 	if !ended {
 		return
 	}
+
+	c := o.core
 	s := c.settings.Load()
-	if !s.quickReturn {
-		c.unwatch(e)
-		_ = c.takeBack(context.Background(), s, e) // OnError has been told
+	if !s.returnsQuickly {
+		c.returnSlow(s, o)
 		return
 	}
-	if connPoolBound&connPoolHookReset != 0 && s.onReturn != 0 {
-		resetting := e // as connPoolRunner does, without the cost of a call
+
+	// This is checkOrDrop for reset alone. It is written out, as each call adds a tenth to the cost of a loan.
+	if connPoolResetIsBound && s.onReturn != 0 {
+		resetting := o
 		defer func() {
 			if resetting != nil {
-				c.spoil(context.Background(), resetting, true)
+				resetting.dropAfterCrash(connPoolPlainCaller())
 			}
 		}()
-		err := connPoolReset(e.Value)
+
+		err := connPoolReset(o.value)
 		resetting = nil
 		if err != nil {
-			c.dropUnreset(e, err)
+			c.dropUnreset(o, err)
 			return
 		}
 	}
+
+	// This must come before the push, after which o may be another goroutine's.
 	if s.keepsAges {
-		e.IdleSince = c.group.Tasks.Now()
+		o.idleSince = c.now()
 	}
-	if !c.store.TryPush(e, word) && !c.store.Put(e) {
-		c.place(context.Background(), e)
+
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		c.place(connPoolPlainCaller(), o)
 	}
 }
 
-// dropUnreset destroys an object whose reset gave err, as it may still hold its borrower's data.
-func (c *connPoolCore) dropUnreset(e *connPoolEntry, err error) {
-	ctx := context.Background()
-	c.spoil(ctx, e, false)
-	c.Drop(ctx, e, connPoolLabelled(connPoolHookReset, e.Value, err))
+// connPoolResetIsBound is a constant, so that a type with no reset pays nothing for it.
+const connPoolResetIsBound = connPoolBound&connPoolHookReset != 0
+
+// returnSlow is Return when there is more to do than reset.
+func (c *connPoolCore) returnSlow(s *connPoolSettings, o *connPoolObject) {
+	c.group.unwatchLoan(o)
+	_ = c.takeIn(connPoolPlainCaller(), s, o) // OnError has been told
 }
 
-// Invalidate destroys the object, frees its slot, and gives destroy's error, or [ErrConnPoolReturned] once the lease has ended.
+// dropUnreset drops an object whose reset gave err, as it may still hold its borrower's data.
+func (c *connPoolCore) dropUnreset(o *connPoolObject, err error) {
+	c.condemn(o, connPoolFateBad)
+	o.Drop(connPoolPlainCaller(), connPoolLabelled(connPoolHookReset, o.value, err))
+}
+
+// Invalidate destroys the object, frees its slot, and gives destroy's error,
+// or [ErrConnPoolReturned] once the lease has ended.
 func (l ConnPoolLease) Invalidate() error {
-	if l.entry == nil || !l.end(&l.core.totals.DestroyedInvalidated) {
+	if !l.endAndCondemn(connPoolFateInvalidated) {
 		return ErrConnPoolReturned
 	}
-	defer l.core.free(l.entry)
-	return l.core.callDestroy(context.Background(), l.entry)
+
+	c := l.object.core
+	defer c.free(l.object)
+
+	return c.callDestroy(connPoolPlainCaller(), l.object)
 }
 
-// Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs. It panics once the lease has ended.
+// Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs.
+// It panics once the lease has ended.
 func (l ConnPoolLease) Detach() redis.Conn {
-	if l.entry == nil || !l.end(&l.core.totals.Detached) {
+	if !l.endAndCondemn(connPoolFateDetached) {
 		panic(ErrConnPoolReturned)
 	}
-	l.core.free(l.entry)
-	return l.entry.Value
+
+	l.object.core.free(l.object)
+
+	return l.object.value
 }
 
-// end ends the loan and condemns the object, unless the lease has ended.
-func (l ConnPoolLease) end(fate *uint64) (ended bool) {
-	if _, ended = l.entry.End(l.stamp); ended {
-		l.core.unwatch(l.entry)
-		l.core.condemn(l.entry, fate)
+// endAndCondemn ends the loan and condemns the object. It reports false, and does nothing, if the lease had ended.
+func (l ConnPoolLease) endAndCondemn(fate connPoolObjectFate) bool {
+	o := l.object
+	if o == nil {
+		return false
 	}
-	return ended
+
+	if _, ended := o.entry.EndLoan(l.stamp); !ended {
+		return false
+	}
+
+	o.core.group.unwatchLoan(o)
+	o.core.condemn(o, fate)
+
+	return true
 }
 
-// scheduleMaintenanceLocked sets the next run for one period from now, if there is to be one.
+// There is one mutex, and one way to release it. The three ways to take it differ in which cores they include.
+// An included core has its admission counter shut, so that its count of slots stays true, and is settled at the end.
+
+// Lock takes the mutex and includes no core. That serves a query, or a change that no borrower can be waiting for.
+func (g *connPoolGroup) Lock() {
+	// The mutex is held for less time than a sync.Mutex pauses between its attempts, so quick ones come first.
+	const quickAttempts = 200
+
+	for range quickAttempts {
+		if g.mu.TryLock() {
+			return
+		}
+	}
+
+	g.mu.Lock()
+}
+
+// Lock takes the mutex, in order to change c.
+func (c *connPoolCore) Lock() {
+	c.group.Lock()
+	c.group.includeLocked(c)
+}
+
+// LockAll takes the mutex, in order to change any of the cores.
+func (g *connPoolGroup) LockAll() {
+	g.Lock()
+
+	for _, c := range g.cores {
+		g.includeLocked(c)
+	}
+}
+
+// includeLocked may be called once for each core, before the next Unlock.
+func (g *connPoolGroup) includeLocked(c *connPoolCore) {
+	c.slots.Shut()
+
+	c.nextUnsettled = g.unsettled
+	g.unsettled = c
+}
+
+// Unlock settles the cores that were included, releases the mutex, and wakes the waiters that were served.
+func (g *connPoolGroup) Unlock() {
+	for g.unsettled != nil {
+		c := g.unsettled
+		g.unsettled = c.nextUnsettled
+		c.nextUnsettled = nil
+
+		c.settleLocked()
+	}
+
+	served := g.served
+	g.served = nil
+	g.mu.Unlock()
+
+	// Waking a goroutine can cost a system call, for which nobody should have to wait.
+	for served != nil {
+		r := served
+		served = r.nextServed
+		r.woken <- struct{}{} // r passes back to its borrower, in await
+	}
+}
+
+// unlock is short for the group's Unlock.
+func (c *connPoolCore) unlock() { c.group.Unlock() }
+
+// Settle settles c, after a change that needed no lock.
+func (c *connPoolCore) Settle() {
+	c.Lock()
+	c.unlock()
+}
+
+// settleLocked acts on whatever has changed, so that no change need know all that follows from it.
+func (c *connPoolCore) settleLocked() {
+	s := c.settings.Load()
+
+	// If no slot is free, the first waiter is not worth a miss in the processor's cache.
+	if c.slots.Taken() < s.maxActive || s.hasQueuedForMakes {
+		c.ServeLocked()
+	}
+
+	c.startDestroysLocked(s.BackgroundDestroys)
+
+	if c.budget != nil {
+		c.budget.Settle() // and admission stays shut, as the budget must hear of every slot
+		return
+	}
+
+	mostObjects := c.OpenStoreLocked()
+	c.slots.Open(connPoolMin(mostObjects, s.maxActive))
+}
+
+// OpenStoreLocked opens the store, unless each return needs a decision.
+// It returns how many objects there may be before the core must be settled again.
+//
+// This is why no waiter is missed. A borrower queues only in a critical section in which it found nothing, with the
+// store and admission shut, and both stay shut while anyone waits. So each later return is refused and comes to the
+// mutex, where it finds the waiter; and a slot is only ever freed under the mutex, whose release serves the queue.
+func (c *connPoolCore) OpenStoreLocked() (mostObjects int) {
+	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isClosed() {
+		c.store.Shut()
+		return 0
+	}
+
+	return c.store.Open(c.slots.Taken(), c.settings.Load().lendsUnchecked)
+}
+
+// scheduleMaintenanceLocked sets the next maintenance for one period from now, or stops it if there is to be none.
 func (g *connPoolGroup) scheduleMaintenanceLocked() {
-	at := connPoolNever
-	if period := g.settings.TimeBetweenEvictionRuns; period > 0 && !g.closed.Load() {
-		at = connPoolLater(g.Tasks.Now(), period)
+	period := g.settings.TimeBetweenEvictionRuns
+	if period <= 0 || g.closed.Load() {
+		g.Tasks.Stop(&g.maintenanceAlarm)
+		return
 	}
-	g.Tasks.Set(&g.maintenance, at)
+
+	g.Tasks.Set(&g.maintenanceAlarm, connPoolLater(g.Tasks.Now(), period))
 }
 
-// maintain gives each core a goroutine for its run, so that a slow hook holds up no other.
+func (g *connPoolGroup) maintenanceIsOnLocked() bool {
+	return g.maintenanceAlarm.Due() != connPoolNever
+}
+
+// maintain is the ring of the maintenanceAlarm. Each core gets a goroutine, so that a slow hook holds up no other.
 func (g *connPoolGroup) maintain() {
 	g.Lock()
 	defer g.Unlock()
-	if g.maintenance.At == 0 || g.maintenance.At > g.Tasks.Now() {
+
+	if wasMoved := g.maintenanceAlarm.Due() > g.Tasks.Now(); wasMoved {
 		return
 	}
+
 	g.scheduleMaintenanceLocked()
-	for _, c := range g.cores() {
-		if c.overdue = c.evicting; !c.evicting && (c.TopsUp || c.store.Len() > 0) {
-			c.evicting = true
-			c.spawn(c.maintain)
-		}
+	for _, c := range g.cores {
+		c.startMaintenanceLocked()
 	}
 }
 
-// maintain makes an eviction run, and tops up. Runs do not pile up, and none waits for a make.
+// startMaintenanceLocked starts an eviction run, or notes that one is due if the last has not ended.
+// So runs never pile up.
+func (c *connPoolCore) startMaintenanceLocked() {
+	if c.eviction.isRunning {
+		c.eviction.isDueAgain = true
+		return
+	}
+
+	if hasWork := c.topUps.areWanted || c.store.Idle() > 0; hasWork {
+		c.eviction.isRunning = true
+		c.spawn(c.maintain)
+	}
+}
+
+// maintain makes an eviction run, and then tops up.
 func (c *connPoolCore) maintain() {
-	defer c.group.Tasks.Go(func() { // deferred, to run even after a Goexit
-		c.group.Lock()
-		if c.evicting, c.overdue = c.overdue && c.group.maintenance.At != 0, false; c.evicting {
-			c.spawn(c.maintain)
-		}
-		c.group.Unlock()
-		_, _ = c.topUp(c.group.lifetime, c.hooks.Shield) // OnError has been told
+	// The rest gets a new goroutine, as it must run even if a hook ends this one by runtime.Goexit.
+	defer c.tasks.Go(func() {
+		c.endMaintenanceRun()      // first, so that the next run need not wait for a make
+		_, _ = c.topUp(c.itself()) // OnError has been told
 	})
-	c.evict(c.group.lifetime)
+
+	c.evict(c.itself())
 }
 
-func (c *connPoolCore) Add(ctx context.Context) error {
-	err := ctx.Err()
-	if err == nil && !c.slots.Take() {
-		c = c.enter()
-		err = c.admitToStockLocked(c.settings.Load().WhenExhausted)
-		c.Unlock()
+// endMaintenanceRun starts the next run at once, if that is already due.
+func (c *connPoolCore) endMaintenanceRun() {
+	c.group.Lock()
+	defer c.unlock()
+
+	runAgain := c.eviction.isDueAgain && c.group.maintenanceIsOnLocked()
+	c.eviction.isDueAgain = false
+	c.eviction.isRunning = runAgain
+
+	if runAgain {
+		c.spawn(c.maintain)
 	}
-	if err == nil {
-		_, err = c.stock(ctx)
-	}
-	return err
 }
 
-func (c *connPoolCore) admitToStockLocked(action ConnPoolAction) error {
-	if c.group.closed.Load() {
-		return ErrConnPoolClosed
-	} else if _, ok := c.admitLocked(action, c.waiters.Len, connPoolNobody); !ok {
-		return c.exhaustedLocked(c.settings.Load().exhausted)
-	}
-	return nil
+// connPoolMakeCounts needs no lock, as a make need not take one.
+type connPoolMakeCounts struct {
+	running, succeeded, failed atomic.Int64
+	lastError                  atomic.Pointer[string] // the text of the last make's, if it failed
 }
 
-func (c *connPoolCore) Prepare(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	c = c.enter()
-	c.TopsUp = !c.group.closed.Load()
-	c.Unlock()
-	dropped, err := c.topUp(ctx, func(attempt func()) { attempt() })
-	if s := c.settings.Load(); err == nil && s.MinIdle > s.maxIdle {
-		err = fmt.Errorf("ConnPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
-	} else if err == nil && dropped != nil && c.stats().Idle < s.MinIdle {
-		err = fmt.Errorf("%w: %w", ErrConnPoolInvalid, dropped)
-	}
-	return err
-}
+// errConnPoolMakeCrashed stands for the error of a make that does not return.
+// Its caller or OnError is told the cause.
+var errConnPoolMakeCrashed = connPoolReworded(
+	"ConnPool: make panicked or called runtime.Goexit",
+	&ConnPoolHookError{Hook: "make", Err: errors.New("did not return")},
+)
 
-// topUp runs an attempt for each object that is missing at its start. It gives the last refusal by a hook, and what ended it.
-func (c *connPoolCore) topUp(ctx context.Context, run func(attempt func())) (dropped, err error) {
-	maintains := ctx == c.group.lifetime
-	for tried, missing := 0, 1; tried < missing && err == nil; tried++ {
-		if err := ctx.Err(); err != nil {
-			return dropped, err
-		}
-		c.group.Lock()
-		s, coming := c.settings.Load(), c.store.Len()
-		if maintains { // Prepare counts on no make but its own, which may yet fail
-			coming += c.stocking
-		}
-		if tried == 0 {
-			missing = connPoolMin(s.MinIdle-coming, s.maxActive-c.slots.Taken())
-		}
-		if c.group.closed.Load() {
-			err = ErrConnPoolClosed
-		}
-		if coming >= connPoolMin(s.MinIdle, s.maxIdle) || !c.TopsUp || c.admitToStockLocked(ConnPoolFail) != nil {
-			c.Unlock()
-			break
-		}
-		c.stocking++
-		c.Unlock()
-		func() {
-			defer c.locked(func() { c.stocking-- }) // only once OnError has been told, so that none pile up
-			err = errConnPoolMakeDied
-			run(func() {
-				refusal, failure := c.stock(ctx)
-				if maintains && !c.group.closed.Load() {
-					c.hooks.Report(failure)
-				}
-				dropped, err = cmp.Or(refusal, dropped), failure
-			})
-		}()
-	}
-	return dropped, err
-}
-
-// stock fills a slot that the caller holds, for no borrower. It gives a later hook's error, and what
-// fails the call: make's error, or that the pool has closed meanwhile, and so keeps nothing.
-func (c *connPoolCore) stock(ctx context.Context) (refusal, err error) {
-	e, err := c.makeObject(ctx, nil, connPoolNever)
-	if err != nil {
-		return nil, err
-	}
-
-	refusal = c.takeBack(ctx, c.settings.Load(), e)
-	if c.group.closed.Load() {
-		return refusal, ErrConnPoolClosed
-	}
-
-	return refusal, nil
-}
-
-// makeObject fills a slot that the caller holds, or frees it.
-func (c *connPoolCore) makeObject(ctx context.Context, room connPoolRoom, deadline time.Duration) (e *connPoolEntry, err error) {
+// makeObject fills a slot that the caller holds. If that fails or crashes, it frees the slot.
+func (c *connPoolCore) makeObject(by connPoolCaller, room connPoolRoom, deadline time.Duration) (o *connPoolObject, err error) {
 	defer func() {
-		if e == nil {
-			c.locked(c.freeSlotLocked)
+		if o == nil {
+			c.freeSlot()
 		}
 	}()
-	return c.callMake(ctx, room, deadline)
+
+	return c.callMake(by, room, deadline)
 }
 
-// callMake makes room if it must, runs the make hook, and wraps its object.
-func (c *connPoolCore) callMake(ctx context.Context, room connPoolRoom, deadline time.Duration) (e *connPoolEntry, err error) {
+// callMake runs room, if there is one, and then the make hook. The slot stays the caller's if that fails.
+func (c *connPoolCore) callMake(by connPoolCaller, room connPoolRoom, deadline time.Duration) (*connPoolObject, error) {
 	if room != nil {
-		if err := room(ctx, deadline); err != nil {
+		if err := room(by, deadline); err != nil {
 			return nil, err
 		}
 	}
-	c.group.Tasks.Add(1) // first, so that Shutdown waits for any make that begins
-	defer c.group.Tasks.Add(-1)
-	if c.group.closed.Load() {
+
+	// The make counts itself and then looks for Close, and Close does the reverse.
+	// So either this sees that the pool is closed, or Shutdown waits for it.
+	c.tasks.Begin()
+	defer c.tasks.End()
+
+	if c.isClosed() {
 		return nil, ErrConnPoolClosed
 	}
-	c.making.Add(1)
-	defer func() {
-		c.making.Add(-1)
-		if e == nil {
-			text := cmp.Or(err, errConnPoolMakeDied).Error()
-			c.makeError.Store(&text)
-			c.failed.Add(1)
-		}
-	}()
-	made := c.store.NewEntry()
-	if err := c.hooks.Call(ctx, c.settings.Load().MakeTimeout, connPoolHookMake, made); err != nil {
+
+	o := &connPoolObject{core: c, jitter: rand.Float64()}
+	c.store.Enroll(&o.entry, o)
+
+	if err := c.runMakeHook(by, o); err != nil {
 		return nil, err
 	}
-	c.makeError.Store(nil)
+
 	if c.settings.Load().keepsAges {
-		made.Born = c.group.Tasks.Now()
+		o.madeAt = c.now()
 	}
-	c.group.Tasks.Add(1) // and for the object, until its slot is free
-	c.made.Add(1)
+
+	c.tasks.Begin() // Shutdown waits for the object too, until freeLocked
+	c.makes.succeeded.Add(1)
+
 	if c.budget != nil {
-		c.locked(func() {}) // so that the budget sees the new count
+		c.Settle() // so that it counts the object, for the peak of all keys
 	}
-	return made, nil
+
+	return o, nil
+}
+
+// runMakeHook gives o its value, and notes how that went.
+func (c *connPoolCore) runMakeHook(by connPoolCaller, o *connPoolObject) (err error) {
+	c.makes.running.Add(1)
+	defer func() { c.makes.noteEnd(err) }()
+
+	err = errConnPoolMakeCrashed // unless the hook returns
+	o.value, err = c.hooks.Make(by, c.settings.Load().MakeTimeout)
+
+	return err
+}
+
+func (m *connPoolMakeCounts) noteEnd(err error) {
+	m.running.Add(-1)
+
+	if err == nil {
+		m.lastError.Store(nil)
+		return
+	}
+
+	text := err.Error()
+	m.lastError.Store(&text)
+	m.failed.Add(1)
+}
+
+// explain adds, to the error of a wait that was cut short, how makes may have held it up.
+func (m *connPoolMakeCounts) explain(err error) error {
+	if running := m.running.Load(); running > 0 {
+		err = fmt.Errorf("%w; makes running: %d", err, running)
+	}
+
+	if text := m.lastError.Load(); text != nil {
+		err = fmt.Errorf("%w; the last make failed with %q", err, *text)
+	}
+
+	return err
+}
+
+// connPoolBackgroundMakeCounts counts the makes that run for waiters under BackgroundMakes. The mutex guards it.
+type connPoolBackgroundMakeCounts struct {
+	running  int // those whose hook has not returned
+	unplaced int // those too whose object has yet to be handed over, made idle or dropped
+}
+
+// startMakesLocked starts a make for each waiter that none covers, as far as the limits allow.
+func (c *connPoolCore) startMakesLocked(mostRunning int) {
+	for c.waiters.FirstUncovered() != nil && c.backgroundMakes.running < mostRunning {
+		r := connPoolRequestOf(c.waiters.FirstUncovered())
+
+		room, ok := c.admitLocked(r.action, 0, r.waiter.Arrival)
+		if !ok {
+			return
+		}
+
+		c.waiters.Cover()
+		c.backgroundMakes.running++
+		c.backgroundMakes.unplaced++
+
+		isGrowth := r.action == ConnPoolGrow
+		c.spawn(func() { c.makeInBackground(room, isGrowth) })
+	}
+}
+
+// makeInBackground fills a slot that has been taken, for whoever is first in the queue by then.
+func (c *connPoolCore) makeInBackground(room connPoolRoom, isGrowth bool) {
+	var o *connPoolObject
+	err := errConnPoolMakeCrashed // unless callMake returns
+
+	defer func() {
+		if err != nil {
+			c.deliverFailure(err)
+		} else {
+			c.deliverObject(o, isGrowth)
+		}
+	}()
+
+	o, err = c.callMake(c.itself(), room, connPoolNever)
+}
+
+// deliverObject places the object of a background make.
+func (c *connPoolCore) deliverObject(o *connPoolObject, isGrowth bool) {
+	defer func() {
+		c.Lock()
+		defer c.unlock()
+
+		c.backgroundMakes.unplaced--
+	}()
+
+	// The waiter loses its cover and gets the object in one critical section, or another make would start for it.
+	c.Lock()
+	c.backgroundMakes.running--
+	c.waiters.Uncover()
+	next := c.placeLocked(o, isGrowth, c.now())
+	c.unlock()
+
+	c.finishPlacing(c.itself(), o, next)
+}
+
+// deliverFailure gives the error of a background make to the first waiter, or else to OnError, and frees its slot.
+func (c *connPoolCore) deliverFailure(err error) {
+	c.Lock()
+	c.backgroundMakes.running--
+	c.backgroundMakes.unplaced--
+	c.waiters.Uncover()
+
+	first := c.advanceToFirstLocked()
+	if first != nil {
+		c.failLocked(first, err)
+	}
+
+	c.freeSlotLocked()
+	c.unlock()
+
+	// After Close, a failure is no news. The shield tells of a crash, with its cause.
+	if first == nil && !c.isClosed() && !errors.Is(err, errConnPoolMakeCrashed) {
+		c.hooks.Report(err)
+	}
+}
+
+// An connPoolObject is the pool's record of one of the user's values, from make to destroy.
+//
+// At any time it has one holder: the store, a borrower, or the goroutine that is moving it between them. It changes
+// hands only by a compare-and-swap that one caller wins, through a channel, or under the mutex. Only the holder may
+// write its fields, or condemn it. Whoever condemns it stays its holder, and drops it, so it is destroyed exactly once.
+type connPoolObject struct {
+	entry connPoolEntry
+	core  *connPoolCore
+	value redis.Conn
+
+	idleSince time.Duration // these two are instants, and are set only under settings.keepsAges
+	madeAt    time.Duration
+	jitter    float64 // its share of MaxLifetimeJitter, from 0 to 1
+
+	watchedLoan *list.Element // in the list of a leakWatch, if its loan began under LeakAfter
+	OnFreed     func()        // for a [connPoolBudget]. It is called under the mutex, as the object's slot is freed
+
+	lastRun uint32 // the eviction run that examined it last
+	state   connPoolObjectState
+	fate    connPoolObjectFate // once it is condemned
+
+	// Every loan writes to the record. A line of padding keeps the next record off the processor's
+	// cache lines that hold this one, whatever the size of the value or of any field that is added.
+	_ [64]byte
+}
+
+// connPoolObjectOf returns the object that an entry of the store stands for.
+func connPoolObjectOf(e *connPoolEntry) *connPoolObject { return e.Owner.(*connPoolObject) }
+
+// An connPoolObjectState only ever moves down this list, by enterService and condemnLocked.
+type connPoolObjectState uint8
+
+const (
+	connPoolStateNew       connPoolObjectState = iota // it is made, and no borrower has had it, nor has the store
+	connPoolStateInService                            // it is on loan, idle or in an idle test. The store knows which
+	connPoolStateCondemned                            // it is out of use, and holds its slot until it is freed
+)
+
+// An connPoolObjectFate is why an object was condemned. Each has a total in the stats.
+type connPoolObjectFate uint8
+
+const (
+	connPoolFateNone        connPoolObjectFate = iota // it is not condemned
+	connPoolFateBad                                   // it failed a check
+	connPoolFateInvalidated                           // by its borrower
+	connPoolFateEvicted                               // it was idle for too long
+	connPoolFateExpired                               // it outlived MaxLifetime
+	connPoolFateSurplus
+	connPoolFateCleared  // by Clear, Retire or Close
+	connPoolFateDetached // its borrower keeps it, so it is freed with no destroy
+
+	connPoolFateCount
+)
+
+func (o *connPoolObject) isNew() bool { return o.state == connPoolStateNew }
+
+// enterService counts a new object among those that are idle or active. It does nothing to any other.
+func (o *connPoolObject) enterService() {
+	if o.isNew() {
+		o.state = connPoolStateInService
+		o.core.inService.Add(1)
+	}
+}
+
+// condemnLocked takes o out of use. The caller must hold o, and go on to drop it once it has released the mutex.
+func (c *connPoolCore) condemnLocked(o *connPoolObject, fate connPoolObjectFate) {
+	c.store.Discard(&o.entry)
+
+	if o.state == connPoolStateInService {
+		c.inService.Add(-1)
+	}
+
+	o.state = connPoolStateCondemned
+	o.fate = fate
+	c.destroys.condemned++
+}
+
+func (c *connPoolCore) condemn(o *connPoolObject, fate connPoolObjectFate) {
+	c.Lock()
+	defer c.unlock()
+
+	c.condemnLocked(o, fate)
+}
+
+// freeLocked ends a condemned object, whose destroy is over, and frees its slot.
+func (c *connPoolCore) freeLocked(o *connPoolObject) {
+	c.peak = c.peakLocked() // as the count is about to fall
+
+	c.destroys.condemned--
+	c.destroys.ended++
+	c.destroys.byFate[o.fate]++
+
+	c.freeSlotLocked()
+	o.entry.LeaveTable()
+
+	if o.OnFreed != nil {
+		o.OnFreed()
+	}
+
+	c.tasks.End() // pairs with the Begin in callMake
+}
+
+func (c *connPoolCore) free(o *connPoolObject) {
+	c.Lock()
+	defer c.unlock()
+
+	c.freeLocked(o)
+}
+
+// takeIn runs the checks of a return on an object, and then places it or drops it. The object is one that was on
+// loan, or a new one that was made for no borrower. It gives the error of a check, which OnError has been told of.
+func (c *connPoolCore) takeIn(by connPoolCaller, s *connPoolSettings, o *connPoolObject) error {
+	checks := s.onReturn | s.onCreate.If(o.isNew())
+	if err := c.checkOrDrop(by, s, checks, o); err != nil {
+		return err
+	}
+
+	s = c.settings.Load() // the checks may have taken long
+	if s.keepsAges {
+		o.idleSince = c.now()
+
+		if fate := s.fateByAge(o, o.idleSince); fate != connPoolFateNone {
+			c.condemn(o, fate)
+			o.Drop(by, nil)
+
+			return nil
+		}
+	}
+
+	o.enterService()
+	if !c.store.Put(&o.entry) {
+		c.place(by, o)
+	}
+
+	return nil
+}
+
+// place decides under the mutex where an object goes, and sees it there.
+func (c *connPoolCore) place(by connPoolCaller, o *connPoolObject) {
+	now := c.now() // before the mutex, which others wait for
+
+	c.Lock()
+	next := c.placeLocked(o, false, now)
+	c.unlock()
+
+	c.finishPlacing(by, o, next)
+}
+
+// A connPoolPlacingStep is what is left to do for an object once the mutex is released.
+type connPoolPlacingStep int
+
+const (
+	connPoolThenNothing connPoolPlacingStep = iota // it is idle, or a waiter has it
+	connPoolThenYield                              // a waiter has it, and the queue looks like a convoy
+	connPoolThenTakeIn                             // it was made for a waiter that has gone, and has had no checks
+	connPoolThenDrop                               // it is condemned
+)
+
+// placeLocked hands o to the first waiter, or makes it idle, or condemns it.
+// isGrowth means that it was just made to grow the pool, and so is no surplus however many slots are taken.
+func (c *connPoolCore) placeLocked(o *connPoolObject, isGrowth bool, now time.Duration) connPoolPlacingStep {
+	first := c.advanceToFirstLocked()
+
+	if c.isClosed() || c.store.IsRetired(&o.entry) {
+		c.condemnLocked(o, connPoolFateCleared)
+		return connPoolThenDrop
+	}
+
+	if !isGrowth && c.mustGiveUpSlotLocked() {
+		c.condemnLocked(o, connPoolFateSurplus)
+		return connPoolThenDrop
+	}
+
+	if first != nil {
+		return c.handOverLocked(o, first, now)
+	}
+
+	if o.isNew() {
+		return connPoolThenTakeIn
+	}
+
+	if fitsMaxIdle := c.store.Add(&o.entry); !fitsMaxIdle {
+		c.condemnLocked(o, connPoolFateSurplus)
+		return connPoolThenDrop
+	}
+
+	return connPoolThenNothing
+}
+
+// mustGiveUpSlotLocked decides whether the object at hand must go, for a lowered limit or for another key's waiter.
+func (c *connPoolCore) mustGiveUpSlotLocked() bool {
+	return c.hasSurplusLocked() || (c.budget != nil && c.budget.Reclaim())
+}
+
+// handOverLocked gives o to a waiter. It is never idle in between, so nobody can overtake.
+func (c *connPoolCore) handOverLocked(o *connPoolObject, r *connPoolRequest, now time.Duration) connPoolPlacingStep {
+	c.store.Discard(&o.entry) // it may come from an idle test
+	c.grantLocked(r, c.offerLocked(o), now)
+
+	if shouldYield := c.waiters.NoteHandOver(now); shouldYield {
+		return connPoolThenYield
+	}
+
+	return connPoolThenNothing
+}
+
+// finishPlacing takes the step that placeLocked has left.
+func (c *connPoolCore) finishPlacing(by connPoolCaller, o *connPoolObject, next connPoolPlacingStep) {
+	switch next {
+	case connPoolThenNothing:
+	case connPoolThenYield:
+		runtime.Gosched()
+	case connPoolThenTakeIn:
+		_ = c.takeIn(by, c.settings.Load(), o) // OnError has been told
+	case connPoolThenDrop:
+		o.Drop(by, nil)
+	}
+}
+
+// ReconfigureLocked puts config in force, and condemns the idle objects that it leaves no room for.
+// The caller must have locked by LockAll.
+func (g *connPoolGroup) ReconfigureLocked(config ConnPoolConfig) (surplus []*connPoolObject, err error) {
+	old := g.settings
+	if config.LIFO != old.LIFO {
+		return nil, errors.New("ConnPool: LIFO cannot change once the pool exists")
+	}
+
+	s := connPoolNewSettings(config, old, g.Tasks.Now())
+	g.installLocked(s)
+
+	maxActiveIsLower := s.maxActive < old.maxActive
+	for _, c := range g.cores {
+		surplus = append(surplus, c.fitLimitsLocked(s, maxActiveIsLower)...)
+	}
+
+	return surplus, nil
+}
+
+// fitLimitsLocked condemns idle objects, oldest first, until the new limits hold or none is idle.
+func (c *connPoolCore) fitLimitsLocked(s *connPoolSettings, maxActiveIsLower bool) (surplus []*connPoolObject) {
+	c.store.SetLimit(s.maxIdle) // this shuts the store, so no return slips in under the old limit
+
+	// More slots than MaxActive may be taken for another reason, which is Grow.
+	wasLowered := maxActiveIsLower || c.isOverMaxActive
+	c.isOverMaxActive = wasLowered && c.slots.Taken() > s.maxActive
+
+	for c.store.Idle() > s.maxIdle || c.hasSurplusLocked() {
+		o := c.ShedLocked()
+		if o == nil {
+			break
+		}
+		surplus = append(surplus, o)
+	}
+
+	return surplus
 }
 
 // An connPoolEditor is one call of Reconfigure. It runs its edit with no lock held, and again if the config has changed
@@ -1164,377 +2158,570 @@ func (e *connPoolEditor) RetryLocked(g *connPoolGroup) error {
 	}
 
 	if e.overtookItself { // once is no fault: the edit may find nothing left to do in its second run
-		return errors.New("ConnPool: the edit passed to Reconfigure calls Reconfigure itself, and changes the config each time it runs; make every change in one edit")
+		return errors.New("ConnPool: the edit passed to Reconfigure calls Reconfigure itself, " +
+			"and changes the config each time it runs; make every change in one edit")
 	}
 	e.overtookItself = true
 
 	return nil
 }
 
-// passes runs hooks on e. If one fails, e is dropped and OnError is told.
-func (c *connPoolCore) passes(ctx context.Context, s *connPoolSettings, set connPoolHooks, e *connPoolEntry) error {
-	err := c.hooks.Run(ctx, s.HookTimeout, set, e)
-	if err != nil {
-		c.Drop(ctx, e, err)
+// ServeLocked spends free slots on the waiters, in order.
+func (c *connPoolCore) ServeLocked() {
+	s := c.settings.Load()
+
+	for r := c.advanceToFirstLocked(); r != nil; r = c.advanceToFirstLocked() {
+		if s.BackgroundMakes > 0 {
+			c.startMakesLocked(s.BackgroundMakes)
+		} else if room, ok := c.admitLocked(r.action, 0, r.waiter.Arrival); ok {
+			c.grantLocked(r, connPoolGrant{room: room}, c.now())
+			continue
+		}
+
+		// Under Fail a borrower queues only for a background make. If none is under way, the slot for it has gone.
+		waitsInVain := r.action == ConnPoolFail && c.backgroundMakes.unplaced == 0
+		if !waitsInVain {
+			return
+		}
+
+		c.failLocked(r, c.exhaustedLocked(s.errExhausted))
 	}
-	return err
 }
 
-// takeBack runs the hooks of a return on an object, old or new, and then keeps it or destroys it. It gives a hook's error.
-func (c *connPoolCore) takeBack(ctx context.Context, s *connPoolSettings, e *connPoolEntry) error {
-	if err := c.passes(ctx, s, s.onReturn|s.onCreate.If(!e.Placed), e); err != nil {
-		return err
-	}
-	if s = c.settings.Load(); s.keepsAges {
-		e.IdleSince = c.group.Tasks.Now()
-		if fate := c.tooOld(s, e, e.IdleSince); fate != nil {
-			c.condemn(e, fate)
-			c.Drop(ctx, e, nil)
-			return nil
+// advanceToFirstLocked cuts short the waits at the head of the queue whose contexts have ended, so that nothing is
+// spent on them. It returns the waiter whose turn it is then, or nil.
+func (c *connPoolCore) advanceToFirstLocked() *connPoolRequest {
+	for c.waiters.Len() > 0 {
+		r := connPoolRequestOf(c.waiters.First())
+		if r.done == nil {
+			return r
+		}
+
+		select {
+		case <-r.done:
+			c.cutShortLocked(r, nil)
+		default:
+			return r
 		}
 	}
-	c.markPlaced(e)
-	if !c.store.Put(e) {
-		c.place(ctx, e)
-	}
+
 	return nil
 }
 
-// markPlaced counts e among the idle and the active, which Stats tells apart by asking the store.
-func (c *connPoolCore) markPlaced(e *connPoolEntry) (wasNew bool) {
-	if wasNew = !e.Placed; wasNew {
-		e.Placed = true
-		c.placed.Add(1)
+// offerLocked returns a grant of o. If no check can refuse o, that begins its loan.
+func (c *connPoolCore) offerLocked(o *connPoolObject) connPoolGrant {
+	isLoan := !o.isNew() && c.settings.Load().lendsUnchecked
+	if isLoan {
+		c.grantedLoans++
 	}
-	return wasNew
+
+	return connPoolGrant{object: o, isLoan: isLoan}
 }
 
-func (c *connPoolCore) place(ctx context.Context, e *connPoolEntry) {
-	now := c.group.Tasks.Now() // not under the mutex, which others wait for
-	c.group.Lock()
-	c.placeAndUnlock(ctx, e, false, now)
+// grantLocked ends r's wait. Unlock will wake its borrower.
+func (c *connPoolCore) grantLocked(r *connPoolRequest, g connPoolGrant, now time.Duration) {
+	r.grant = g
+	r.report.active = int32(c.idleOrActiveLocked()) // while anyone waits, nothing is idle
+	r.report.waiting = int32(c.waiters.Len())
+	r.report.waited = c.waiters.Remove(&r.waiter, now)
+
+	r.nextServed = c.group.served
+	c.group.served = r
 }
 
-// placeAndUnlock gives e to the first waiter, or keeps it, or drops it. One that was made to grow the pool is not surplus.
-func (c *connPoolCore) placeAndUnlock(ctx context.Context, e *connPoolEntry, grows bool, now time.Duration) {
-	fate := &c.totals.DestroyedSurplus
-	switch w := c.firstWaiterLocked(); {
-	case c.group.closed.Load() || c.store.Retired(e):
-		fate = &c.totals.DestroyedCleared
-	case !grows && (c.hasSurplusLocked() || c.budget != nil && !c.budget.Keeps()): // surplus
-	case w != nil:
-		if len(c.store.Lifted) > 0 { // spares each hand-over a call
-			c.store.Discard(e)
-		}
-		c.grantLocked(w, c.offerLocked(e), now)
-		yield := c.waiters.Convoy(now)
-		c.Unlock()
-		if yield {
-			runtime.Gosched()
-		}
-		return
-	case !e.Placed: // made for a waiter that has gone, so it is taken in as by Add
-		c.Unlock()
-		_ = c.takeBack(ctx, c.settings.Load(), e) // OnError has been told
-		return
-	case c.store.Add(e): // or else MaxIdle makes it surplus
-		c.Unlock()
+// failLocked ends r's wait with an error.
+func (c *connPoolCore) failLocked(r *connPoolRequest, err error) {
+	r.err = err
+	c.grantLocked(r, connPoolGrant{}, c.now())
+}
+
+// cutShortLocked ends r's wait with nothing, unless it has been served. err is nil if its context is the cause.
+func (c *connPoolCore) cutShortLocked(r *connPoolRequest, err error) {
+	if !r.waiter.IsQueued() {
 		return
 	}
-	c.condemnLocked(e, fate)
-	c.Unlock()
-	c.Drop(ctx, e, nil)
+
+	c.waiters.CountTimeout()
+	r.cutShort = true
+	c.failLocked(r, err)
 }
 
-// hasSurplusLocked reports whether a lowered MaxActive needs another object destroyed.
-func (c *connPoolCore) hasSurplusLocked() bool {
-	return c.surplus && c.slots.Taken()-c.dying > c.settings.Load().maxActive
-}
+// timeOutLocked ends r's wait because MaxWait has passed, unless it has been served.
+func (c *connPoolCore) timeOutLocked(r *connPoolRequest) {
+	err := ErrConnPoolTimeout
 
-// ServeLocked spends free slots on the waiters, in order.
-func (c *connPoolCore) ServeLocked() {
-	for w, s := c.firstWaiterLocked(), c.settings.Load(); w != nil; w = c.firstWaiterLocked() {
-		if s.BackgroundMakes > 0 {
-			c.startMakesLocked(s.BackgroundMakes)
-		} else if room, ok := c.admitLocked(w.Action, 0, w.Arrival); ok {
-			c.grantLocked(w, connPoolGrant{Room: room}, c.group.Tasks.Now())
-			continue
-		}
-		if w.Action != ConnPoolFail || c.pending > 0 {
-			return
-		}
-		c.grantLocked(w, connPoolGrant{Err: c.exhaustedLocked(s.exhausted)}, c.group.Tasks.Now()) // the slot that it queued for is gone
+	// That error's text blames MaxActive.
+	if maxActiveHasRoom := c.slots.Taken() < c.settings.Load().maxActive; maxActiveHasRoom {
+		err = connPoolReworded(c.exhaustedLocked(errConnPoolBusy).Error()+": MaxWait passed", err)
 	}
+
+	c.cutShortLocked(r, err)
 }
 
-// firstWaiterLocked returns the waiter whose turn it is, past any whose context has ended.
-func (c *connPoolCore) firstWaiterLocked() *connPoolWaiter {
-	for w := c.waiters.First; w != nil && w.Done != nil; w = c.waiters.First {
-		select {
-		case <-w.Done:
-			c.dismissLocked(w, nil)
-		default:
-			return w
-		}
+// expireWaiters is the ring of the waitAlarm. It ends the waits that MaxWait has passed, and sets the alarm again.
+func (c *connPoolCore) expireWaiters() {
+	c.Lock()
+	defer c.unlock()
+
+	c.waiters.FileDeadlines()
+	for w := c.waiters.Overdue(c.now()); w != nil; w = c.waiters.Overdue(c.now()) {
+		c.timeOutLocked(connPoolRequestOf(w))
 	}
-	return c.waiters.First
+
+	c.tasks.Set(&c.waitAlarm, c.waiters.NextDeadline())
 }
 
-// expire ends the waits that MaxWait has passed.
-func (c *connPoolCore) expire(w *connPoolWaiter) {
-	c.group.Lock()
-	defer c.Unlock()
-	if w != nil {
-		c.dismissLocked(w, ErrConnPoolTimeout)
-	}
-	for w = c.waiters.Overdue(); w != nil; w = c.waiters.Overdue() {
-		c.dismissLocked(w, ErrConnPoolTimeout)
-	}
-}
-
-// dismissLocked ends a wait, if it has not ended, that MaxWait has cut short, or with no error, its context.
-func (c *connPoolCore) dismissLocked(w *connPoolWaiter, err error) {
-	if w.Queued {
-		if err != nil && c.slots.Taken() < c.settings.Load().maxActive {
-			err = connPoolReworded(c.exhaustedLocked(errConnPoolBusy).Error()+": MaxWait passed", err)
-		}
-		c.totals.Timeouts++
-		w.Cut = true
-		c.grantLocked(w, connPoolGrant{Err: err}, c.group.Tasks.Now())
-	}
-}
-
-// grantLocked ends w's wait. An object that it is granted is never idle in between, so nobody can overtake.
-func (c *connPoolCore) grantLocked(w *connPoolWaiter, g connPoolGrant, now time.Duration) {
-	c.waiters.Remove(w, now, int(c.placed.Load())-len(c.store.Lifted))
-	w.Grant, w.Next, c.group.served = g, c.group.served, w
-}
-
-// offerLocked gives a borrower e. If no check can refuse it, that begins the loan.
-func (c *connPoolCore) offerLocked(e *connPoolEntry) connPoolGrant {
-	if e.Lent = e.Placed && c.settings.Load().quickBorrow; e.Lent {
-		c.totals.Borrowed++
-	}
-	return connPoolGrant{Entry: e}
-}
-
-// connPoolSettings is a config and what follows from it. It is never changed, only replaced.
+// connPoolSettings is a config and what follows from it. Once it is installed it is never changed, only replaced.
 type connPoolSettings struct {
-	quickBorrow, quickReturn     bool          // an idle object is lent as it is; a returned one needs at most reset and the time
-	onBorrow, onReturn, onCreate connPoolHooks // those that exist, and always run
-	timesBorrow                  bool          // the check of an idle object needs the time, or counts against MaxWait
-	watches, keepsAges           bool          // for leaks; and ages. Each stays true, once it is
-	queuesForMakes               bool          // so does this: a waiter may need serving though no slot is free
-	agesFrom                     time.Duration // since when; no age counts from earlier
-	maxActive, maxIdle           int           // never negative
-	maxWait                      time.Duration // positive
-	exhausted                    error         // built once, so that failing allocates nothing
+	// The quick paths skip every rule but the limits on the number of objects.
+	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
+	lendsUnchecked bool // a borrow lends an idle object as it is, and skips Core.lend
+	returnsQuickly bool // a return only resets the object and notes the time, and skips Core.takeIn
+
+	// These are sets of the hooks that exist.
+	existing connPoolHooks
+	onBorrow connPoolHooks // the checks before each loan
+	onReturn connPoolHooks // the checks as an object is taken in
+	onCreate connPoolHooks // what a new object must pass besides
+
+	readsClockOnBorrow bool // to judge an idle object's age, or to count its checks against MaxWait
+
+	// Each of these stays true once it is, as something that began under the old config may still be under way.
+	keepsAges         bool // objects note when they were made and returned
+	hasWatchedLeaks   bool // a loan may be on the leakWatch
+	hasQueuedForMakes bool // a waiter may have queued for a background make, and not for a free slot
+
+	agesFrom           time.Duration // the instant at which keepsAges became true
+	maxActive, maxIdle int           // never negative: see [connPoolLimit]
+	maxWait            time.Duration // positive, and connPoolNever for no limit
+	errExhausted       error         // is built once, so that a refusal allocates nothing
+
 	ConnPoolConfig
 }
 
-// ReconfigureLocked puts config in force, and condemns the idle objects that it leaves no room for.
-func (g *connPoolGroup) ReconfigureLocked(config ConnPoolConfig) (surplus []connPoolCondemned, err error) {
-	old := g.settings
-	if config.LIFO != old.LIFO {
-		return nil, errors.New("ConnPool: LIFO cannot change once the pool exists")
-	}
-	s := g.applyLocked(config, false)
-	for _, c := range g.cores() {
-		c.store.SetLimit(s.maxIdle)
-		c.surplus = (c.surplus || s.maxActive < old.maxActive) && c.slots.Taken() > s.maxActive
-		for c.store.Len() > s.maxIdle || c.hasSurplusLocked() {
-			e := c.store.Remove(false)
-			if e == nil {
-				break
-			}
-			surplus = append(surplus, connPoolCondemned{c, c.condemnLocked(e, &c.totals.DestroyedSurplus)})
-		}
-	}
-	return surplus, nil
-}
-
-// applyLocked replaces the settings. With needAges, ages are kept even if config has no use for them.
-func (g *connPoolGroup) applyLocked(config ConnPoolConfig, needAges bool) *connPoolSettings {
-	old, checksAges := g.settings, config.TestAfterIdle > 0 || config.MaxLifetime > 0 || config.MaxIdleTime > 0
+// connPoolNewSettings returns the settings that config gives, if it replaces old at the instant now.
+func connPoolNewSettings(config ConnPoolConfig, old *connPoolSettings, now time.Duration) *connPoolSettings {
 	s := &connPoolSettings{
 		ConnPoolConfig: config,
-		onBorrow:       g.hooks & (connPoolHookActivate | connPoolHookValidate.If(config.TestOnBorrow)),
-		onReturn:       g.hooks & (connPoolHookValidate.If(config.TestOnReturn) | connPoolHookPassivate | connPoolHookReset),
-		onCreate:       g.hooks & connPoolHookValidate.If(config.TestOnCreate),
-		watches:        old.watches || config.LeakAfter > 0,
-		keepsAges:      old.keepsAges || needAges || checksAges || config.TimeBetweenEvictionRuns > 0,
-		queuesForMakes: old.queuesForMakes || config.BackgroundMakes > 0,
-		agesFrom:       old.agesFrom,
-		maxActive:      connPoolLimit(config.MaxActive),
-		maxIdle:        connPoolLimit(config.MaxIdle),
-		maxWait:        cmp.Or(connPoolMax(config.MaxWait, 0), connPoolNever),
-		exhausted:      fmt.Errorf("%w %d", ErrConnPoolExhausted, config.MaxActive),
+		existing:       old.existing,
+
+		keepsAges:         old.keepsAges,
+		agesFrom:          old.agesFrom,
+		hasWatchedLeaks:   old.hasWatchedLeaks || config.LeakAfter > 0,
+		hasQueuedForMakes: old.hasQueuedForMakes || config.BackgroundMakes > 0,
+
+		maxActive:    connPoolLimit(config.MaxActive),
+		maxIdle:      connPoolLimit(config.MaxIdle),
+		maxWait:      connPoolNever,
+		errExhausted: fmt.Errorf("%w %d", ErrConnPoolExhausted, config.MaxActive),
 	}
-	if s.keepsAges && !old.keepsAges {
-		s.agesFrom = g.Tasks.Now()
+	if config.MaxWait > 0 {
+		s.maxWait = config.MaxWait
 	}
-	s.quickBorrow = s.onBorrow == 0 && !checksAges && s.LeakAfter == 0
-	s.timesBorrow = checksAges || s.onBorrow != 0 && s.MaxWait > 0
-	s.quickReturn = s.onReturn&^connPoolHookReset == 0 && s.MaxLifetime == 0 && !s.watches
-	for _, c := range g.cores() {
-		c.settings.Store(s)
+
+	s.onBorrow = s.existing & (connPoolHookActivate | connPoolHookValidate.If(s.TestOnBorrow))
+	s.onReturn = s.existing & (connPoolHookValidate.If(s.TestOnReturn) | connPoolHookPassivate | connPoolHookReset)
+	s.onCreate = s.existing & connPoolHookValidate.If(s.TestOnCreate)
+
+	judgesAgeOnBorrow := s.TestAfterIdle > 0 || s.MaxLifetime > 0 || s.MaxIdleTime > 0
+	if judgesAgeOnBorrow || s.TimeBetweenEvictionRuns > 0 {
+		s.keepAges(now)
 	}
-	g.settings = s
-	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
-		g.scheduleMaintenanceLocked()
-	}
-	g.scheduleLeakCheckLocked()
+
+	checksOnBorrow := s.onBorrow != 0
+	s.readsClockOnBorrow = judgesAgeOnBorrow || (checksOnBorrow && s.MaxWait > 0)
+	s.lendsUnchecked = !checksOnBorrow && !judgesAgeOnBorrow && s.LeakAfter == 0
+
+	atMostResets := s.onReturn&^connPoolHookReset == 0
+	s.returnsQuickly = atMostResets && s.MaxLifetime == 0 && !s.hasWatchedLeaks
+
 	return s
 }
 
-// connPoolLimit turns a negative limit, which is none, into one that is never reached.
-func connPoolLimit(n int) int { return int(connPoolMin(uint(n), math.MaxInt)) }
-
-// age returns how long before now an instant was, as far as the pool knows.
-func (s *connPoolSettings) age(instant, now time.Duration) time.Duration {
-	return now - connPoolMax(instant, s.agesFrom)
+// keepAges has settings that are not yet installed keep ages from now on, if they do not already.
+func (s *connPoolSettings) keepAges(now time.Duration) {
+	if !s.keepsAges {
+		s.keepsAges = true
+		s.agesFrom = now
+	}
 }
 
-// tooOld returns the total that counts e, if it may be neither lent nor kept.
-func (c *connPoolCore) tooOld(s *connPoolSettings, e *connPoolEntry, now time.Duration) *uint64 {
-	if s.MaxLifetime > 0 && s.age(e.Born, now) > s.MaxLifetime-time.Duration(e.Jitter*float64(s.MaxLifetimeJitter)) {
-		return &c.totals.DestroyedExpired
-	} else if s.MaxIdleTime > 0 && s.age(e.IdleSince, now) > s.MaxIdleTime {
-		return &c.totals.DestroyedEvicted
+// connPoolLimit turns a negative limit, which is none, into one that is never reached.
+func connPoolLimit(n int) int {
+	if n < 0 {
+		return math.MaxInt
 	}
+
+	return n
+}
+
+// installLocked puts s in force.
+func (g *connPoolGroup) installLocked(s *connPoolSettings) {
+	periodHasChanged := s.TimeBetweenEvictionRuns != g.settings.TimeBetweenEvictionRuns
+
+	g.settings = s
+	for _, c := range g.cores {
+		c.settings.Store(s)
+	}
+
+	if periodHasChanged {
+		g.scheduleMaintenanceLocked()
+	}
+	g.scheduleLeakReportLocked()
+}
+
+func (c *connPoolCore) stats() ConnPoolStats {
+	c.group.Lock()
+	defer c.unlock()
+
+	return c.StatsLocked()
+}
+
+// StatsLocked shuts nothing, so that watching a pool does not slow it. An object on the move can be seen twice.
+func (c *connPoolCore) StatsLocked() ConnPoolStats {
+	s := c.waiters.Stats()
+
+	// No loan counts itself as active. What is in service and not in the store must be on loan.
+	s.Idle = c.store.Idle()
+	s.Active = connPoolMax(c.idleOrActiveLocked()-s.Idle, 0)
+	s.Peak = c.peakLocked()
+
+	s.Borrowed = c.grantedLoans + c.store.Loans()
+	s.Made = uint64(c.makes.succeeded.Load())
+	s.MakeFailed = uint64(c.makes.failed.Load())
+
+	byFate := &c.destroys.byFate
+	s.Detached = byFate[connPoolFateDetached]
+	s.Destroyed = c.destroys.ended - s.Detached
+	s.DestroyedBad = byFate[connPoolFateBad]
+	s.DestroyedInvalidated = byFate[connPoolFateInvalidated]
+	s.DestroyedEvicted = byFate[connPoolFateEvicted]
+	s.DestroyedExpired = byFate[connPoolFateExpired]
+	s.DestroyedSurplus = byFate[connPoolFateSurplus]
+	s.DestroyedCleared = byFate[connPoolFateCleared]
+
+	return s
+}
+
+// idleOrActiveLocked returns the number of objects in service, but for those in an idle test, which are neither.
+func (c *connPoolCore) idleOrActiveLocked() int { return int(c.inService.Load()) - c.store.Hidden() }
+
+// existingLocked returns the number of objects that have been made and not yet freed.
+func (c *connPoolCore) existingLocked() int {
+	return int(uint64(c.makes.succeeded.Load()) - c.destroys.ended)
+}
+
+func (c *connPoolCore) peakLocked() int { return connPoolMax(c.peak, c.existingLocked()) }
+
+// connPoolTopUpState is guarded by the mutex.
+type connPoolTopUpState struct {
+	areWanted bool // always in a plain pool, and for a key from Prepare to Remove. Never after Close
+	running   int  // makes of top-ups
+}
+
+// Prepare is the pool's Prepare.
+func (c *connPoolCore) Prepare(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+
+	c = c.LockCurrent()
+	wasClosed := c.isClosed()
+	c.topUps.areWanted = !wasClosed
+	c.unlock()
+
+	if wasClosed {
+		return ErrConnPoolClosed
+	}
+
+	refusal, err := c.topUp(connPoolCaller{Context: ctx})
+	if err != nil {
+		return err
+	}
+
+	s := c.settings.Load()
+	if s.MinIdle > s.maxIdle {
+		return fmt.Errorf("ConnPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
+	}
+	if refusal != nil && c.stats().Idle < s.MinIdle {
+		return fmt.Errorf("%w: %w", ErrConnPoolInvalid, refusal)
+	}
+
 	return nil
 }
 
-// acquire finds an idle object or a slot for b, or else queues it.
-func (b *connPoolBorrower) acquire(ctx context.Context) (connPoolGrant, *connPoolWaiter) {
-	done, now, action := ctx.Done(), b.now(), b.began.WhenExhausted // not under the mutex, which others wait for
-	if b.asked == ConnPoolGrow || action == ConnPoolBlock {
-		action = b.asked
+// topUp makes one attempt for each object that is missing at its start, so it ends even if every check fails.
+// It gives the last refusal by a check, and the error that ended it early.
+func (c *connPoolCore) topUp(by connPoolCaller) (lastRefusal, err error) {
+	c.Lock()
+	s := c.settings.Load()
+	missing := connPoolMin(s.MinIdle-c.expectedIdleLocked(by), s.maxActive-c.slots.Taken())
+	c.unlock()
+
+	for range missing {
+		if err := by.Context.Err(); err != nil {
+			return lastRefusal, err
+		}
+
+		if admitted, err := c.admitTopUp(by); !admitted {
+			return lastRefusal, err
+		}
+
+		refusal, err := c.topUpOne(by)
+		if refusal != nil {
+			lastRefusal = refusal
+		}
+		if err != nil {
+			return lastRefusal, err
+		}
 	}
-	b.core = b.core.enter()
-	c, overdue := b.core, b.hasTurn && now >= b.deadline
-	if b.spent != nil {
-		c.freeLocked(b.spent)
-		b.spent = nil
+
+	return lastRefusal, nil
+}
+
+// expectedIdleLocked returns the number of idle objects that a top-up can count on.
+func (c *connPoolCore) expectedIdleLocked(by connPoolCaller) int {
+	// Maintenance counts the makes of other top-ups, so that slow ones do not pile up.
+	// Prepare cannot, as they may yet fail, and it promises a result.
+	if by.InBackground {
+		return c.store.Idle() + c.topUps.running
 	}
-	if g, mustWait := b.claimLocked(action, overdue); !mustWait {
-		c.Unlock()
-		return g, nil
+
+	return c.store.Idle()
+}
+
+// admitTopUp takes a slot for topUpOne, if another object is still wanted and allowed. Its only error is for Close.
+func (c *connPoolCore) admitTopUp(by connPoolCaller) (admitted bool, err error) {
+	c.Lock()
+	defer c.unlock()
+
+	if c.isClosed() {
+		return false, ErrConnPoolClosed
 	}
-	w, ok := c.group.spares.Get().(*connPoolWaiter)
-	if !ok {
-		w = &connPoolWaiter{Woken: make(chan struct{}, 1)}
+
+	s := c.settings.Load()
+	target := connPoolMin(s.MinIdle, s.maxIdle)
+	if !c.topUps.areWanted || c.expectedIdleLocked(by) >= target {
+		return false, nil
 	}
-	if !b.hasTurn {
-		c.group.arrivals++
-		b.arrival = c.group.arrivals
+
+	admitted = c.admitUnaskedLocked(ConnPoolFail) == nil // a top-up never grows the pool
+	if admitted {
+		c.topUps.running++
 	}
-	w.Done, w.Action, w.Arrival, w.Deadline, w.Again = done, action, b.arrival, b.deadline, b.ending.Waiting > 0
-	c.waiters.Add(w, now, b.hasTurn)
-	if overdue { // it has passed over the idle objects, so it only asks for a make
+
+	return admitted, nil
+}
+
+// topUpOne fills the slot that admitTopUp took. It gives what makeAndTakeIn does.
+func (c *connPoolCore) topUpOne(by connPoolCaller) (refusal, err error) {
+	// The make counts as running until OnError has been told, so that calls of a slow OnError do not pile up.
+	defer func() {
+		c.Lock()
+		defer c.unlock()
+
+		c.topUps.running--
+	}()
+
+	if !by.InBackground {
+		return c.makeAndTakeIn(by)
+	}
+
+	err = errConnPoolMakeCrashed // unless the job returns
+	c.shield(func() {
+		_, failure := c.makeAndTakeIn(by)
+		if !c.isClosed() {
+			c.hooks.Report(failure)
+		}
+		err = failure
+	})
+
+	return nil, err
+}
+
+// A connPoolRequest is the pool's record of a waiter. While it is queued, the mutex guards it. Whoever removes it from the
+// queue fills in the answer and sends once on woken, and then it is its borrower's again.
+type connPoolRequest struct {
+	woken  chan struct{}
+	done   <-chan struct{} // of the borrower's context
+	action ConnPoolAction
+	waiter connPoolWaiter
+
+	nextServed *connPoolRequest // see Group.served
+
+	// The answer.
+	grant    connPoolGrant
+	err      error
+	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
+	report   connPoolWaitReport
+}
+
+// connPoolRequestOf returns the request that a waiter of the queue stands for.
+func connPoolRequestOf(w *connPoolWaiter) *connPoolRequest { return w.Owner.(*connPoolRequest) }
+
+// A connPoolWaitReport is how long a borrower has waited, and how things stood when its last wait ended.
+type connPoolWaitReport struct {
+	waited          time.Duration
+	active, waiting int32 // waiting includes the borrower itself
+}
+
+func (r connPoolWaitReport) hasWaited() bool { return r.waiting > 0 }
+
+// addTo adds the report to the error of a borrow, if that has waited.
+func (r connPoolWaitReport) addTo(err error) error {
+	if !r.hasWaited() {
+		return err
+	}
+
+	return fmt.Errorf("%w (waited %v; %d active, %d waiting)", err, r.waited, r.active, r.waiting)
+}
+
+// ask gets b a grant under the mutex, at once or after a wait.
+func (b *connPoolBorrower) ask() (connPoolGrant, error) {
+	// These come before the mutex, which others wait for. The context is the user's code, too.
+	done := b.ctx.Done()
+	now := b.core.now()
+	b.noteTime(now)
+	action := b.action()
+	isOverdue := b.keepsTurn && now >= b.deadline()
+
+	b.core = b.core.LockCurrent()
+	c := b.core
+
+	if b.destroyed != nil {
+		c.freeLocked(b.destroyed)
+		b.destroyed = nil
+	}
+
+	g, mustWait, err := b.claimLocked(action, isOverdue)
+	if !mustWait {
+		c.unlock()
+		return g, err
+	}
+
+	r := b.enqueueLocked(action, done, now)
+	if isOverdue { // it may have a slot, or start a background make, but it cannot wait for either
 		c.ServeLocked()
-		c.dismissLocked(w, ErrConnPoolTimeout)
+		c.timeOutLocked(r)
 	}
-	c.Unlock()
-	return connPoolGrant{}, w
+	c.unlock()
+
+	return b.await(r)
 }
 
-// claimLocked gives b what it can have now, unless it must wait.
-func (b *connPoolBorrower) claimLocked(action ConnPoolAction, overdue bool) (g connPoolGrant, mustWait bool) {
+// enqueueLocked makes b a waiter.
+func (b *connPoolBorrower) enqueueLocked(action ConnPoolAction, done <-chan struct{}, now time.Duration) *connPoolRequest {
 	c := b.core
-	s, taken, ahead, arrival := c.settings.Load(), c.slots.Taken(), c.waiters.Len, uint64(connPoolNewcomer)
-	if c.group.closed.Load() {
-		return connPoolGrant{Err: ErrConnPoolClosed}, false
-	} else if ahead == 0 && !overdue { // while anyone waits, nothing is idle
-		if e := c.store.Remove(s.LIFO); e != nil {
-			return c.offerLocked(e), false
-		}
-	}
-	if b.hasTurn {
-		ahead, arrival = 0, b.arrival
-	}
-	last := c.waiters.Last // a borrow that may grow the pool must not queue behind one that waits for a slot
-	background := s.BackgroundMakes > 0 && b.asked == ConnPoolBlock && (action != ConnPoolGrow || last == nil || last.Action == action)
-	if !background {
-		if room, ok := c.admitLocked(action, ahead, arrival); ok {
-			return connPoolGrant{Room: room}, false
-		}
-	}
-	if action == ConnPoolFail && (!background || taken-c.pending+ahead >= s.maxActive) {
-		g.Err = c.exhaustedLocked(s.exhausted)
-	} else if s.MaxWaiters > 0 && ahead >= s.MaxWaiters {
-		g.Err = fmt.Errorf("%w, and MaxWaiters %d are waiting", c.exhaustedLocked(errConnPoolBusy), s.MaxWaiters)
-	}
-	return g, g.Err == nil
-}
 
-// admitLocked takes a slot, if one is free once the waiters that are ahead of the caller have theirs.
-func (c *connPoolCore) admitLocked(action ConnPoolAction, ahead int, arrival uint64) (room connPoolRoom, ok bool) {
-	ok = action == ConnPoolGrow || c.slots.Taken()+connPoolMax(ahead-c.running, 0) < c.settings.Load().maxActive
-	if ok && action != ConnPoolGrow && c.budget != nil {
-		room, ok = c.budget.Claim(arrival)
-	}
-	if ok {
-		c.slots.Add(1)
-	}
-	return room, ok
-}
+	r := c.group.newRequest()
+	r.action = action
+	r.done = done
+	r.waiter.Deadline = b.deadline()
+	r.waiter.IsRepeat = b.waits.hasWaited()
 
-// errConnPoolBusy is exhaustion that is no limit's fault.
-var errConnPoolBusy = connPoolReworded("ConnPool: exhausted", ErrConnPoolExhausted)
-
-// exhaustedLocked names the limit whose every slot is taken, if there is one.
-func (c *connPoolCore) exhaustedLocked(otherwise error) error {
-	if s := c.settings.Load(); c.slots.Taken() >= s.maxActive {
-		return s.exhausted
-	} else if c.budget != nil {
-		return cmp.Or(c.budget.Exhausted(), otherwise)
-	}
-	return otherwise
-}
-
-// await blocks until w is served or ctx ends.
-func (b *connPoolBorrower) await(ctx context.Context, w *connPoolWaiter) connPoolGrant {
-	c := b.core
-	if w.Done == nil {
-		<-w.Woken
+	if b.keepsTurn {
+		r.waiter.Arrival = b.arrival
+		c.waiters.Resume(&r.waiter, now)
 	} else {
-		select {
-		case <-w.Woken:
-		case <-w.Done:
-			c.locked(func() { c.dismissLocked(w, nil) })
-			<-w.Woken
-		}
+		b.arrival = c.group.nextArrivalLocked()
+		r.waiter.Arrival = b.arrival
+		c.waiters.Append(&r.waiter, now)
 	}
-	g, cut := w.Grant, w.Cut
-	w.Ending.Waited += b.ending.Waited
-	b.ending, w.Grant, w.Cut, w.Done = w.Ending, connPoolGrant{}, false, nil
-	if w.Alarm == nil {
-		c.group.spares.Put(w)
+
+	// The alarm is left alone when a waiter is served, so most waits find it set early enough, and cost no timer.
+	if r.waiter.Deadline < c.waitAlarm.Due() {
+		c.tasks.Set(&c.waitAlarm, r.waiter.Deadline)
 	}
-	if cut {
-		g.Err = c.explain(cmp.Or(g.Err, ctx.Err()))
-	} else if g.Err == nil && g.Room == nil && (g.Entry == nil || !g.Entry.Lent) && ctx.Err() != nil { // too late: pass it on, and spare it hooks whose context has ended
-		c.locked(func() { c.totals.Timeouts++ })
-		if g.Entry != nil {
-			c.place(context.Background(), g.Entry)
-		} else {
-			c.locked(c.freeSlotLocked)
-		}
-		g = connPoolGrant{Err: ctx.Err()}
-	}
-	return g
+
+	return r
 }
 
-// explain adds to the error of a wait that was cut short what held it up.
-func (c *connPoolCore) explain(err error) error {
-	if making := c.making.Load(); making > 0 {
-		err = fmt.Errorf("%w; makes running: %d", err, making)
+func (g *connPoolGroup) nextArrivalLocked() uint64 {
+	g.arrivals++
+	return g.arrivals
+}
+
+func (g *connPoolGroup) newRequest() *connPoolRequest {
+	if r, ok := g.spareRequests.Get().(*connPoolRequest); ok {
+		return r
 	}
-	if last := c.makeError.Load(); last != nil {
-		err = fmt.Errorf("%w; the last make failed with %q", err, *last)
+
+	r := &connPoolRequest{woken: make(chan struct{}, 1)}
+	r.waiter.Owner = r
+
+	return r
+}
+
+// recycle keeps r for another wait. It lets go of all that r refers to.
+func (g *connPoolGroup) recycle(r *connPoolRequest) {
+	r.done = nil
+	r.nextServed = nil
+	r.grant = connPoolGrant{}
+	r.err = nil
+	r.cutShort = false
+
+	g.spareRequests.Put(r)
+}
+
+// await blocks until r is answered, and returns the answer.
+func (b *connPoolBorrower) await(r *connPoolRequest) (connPoolGrant, error) {
+	c := b.core
+	c.blockUntilAnswered(r)
+
+	g, err, cutShort := r.grant, r.err, r.cutShort
+	b.waits.waited += r.report.waited
+	b.waits.active = r.report.active
+	b.waits.waiting = r.report.waiting
+	c.group.recycle(r)
+
+	if cutShort {
+		if err == nil {
+			err = b.ctx.Err()
+		}
+
+		return connPoolGrant{}, c.makes.explain(err)
 	}
-	return err
+
+	// A grant can come just as the context ends. Hooks that ran with that context would fail, and spoil the object.
+	// A loan runs none, and a room must be run in any case.
+	if needsHooks := err == nil && !g.isLoan && g.room == nil; needsHooks && b.ctx.Err() != nil {
+		c.passOn(g)
+		return connPoolGrant{}, b.ctx.Err()
+	}
+
+	return g, err
+}
+
+// blockUntilAnswered returns once r has left the queue, and is its borrower's again.
+func (c *connPoolCore) blockUntilAnswered(r *connPoolRequest) {
+	if r.done == nil { // a plain receive is much quicker than a select
+		<-r.woken
+		return
+	}
+
+	select {
+	case <-r.woken:
+	case <-r.done:
+		// The mutex decides whether this or a grant comes first. Either way there is one answer, and one send.
+		c.Lock()
+		c.cutShortLocked(r, nil)
+		c.unlock()
+
+		<-r.woken
+	}
+}
+
+// passOn gives up an object or a slot that came too late, so that the next waiter gets it.
+func (c *connPoolCore) passOn(g connPoolGrant) {
+	c.Lock()
+	c.waiters.CountTimeout()
+	c.unlock()
+
+	if g.object != nil {
+		c.place(connPoolPlainCaller(), g.object)
+	} else {
+		c.freeSlot()
+	}
 }
 
 // ======== The part api holds the plain data of a pool: its config, errors, factory and stats.
@@ -1542,58 +2729,83 @@ func (c *connPoolCore) explain(err error) error {
 // ConnPoolConfig holds a pool's settings. The first thirteen are those of commons-pool, with its defaults. The
 // others are off at zero, their default, and may not be negative. To read a file, use [ConnPoolConfig.Apply].
 type ConnPoolConfig struct {
-	// MaxActive caps all objects, idle ones too; only ConnPoolGrow and Get pass it. Default 8; zero: no object; negative: no cap.
+	// MaxActive caps all objects, idle ones too; only ConnPoolGrow and Get pass it.
+	// Default 8; zero: no object; negative: no cap.
 	MaxActive int `json:"maxActive" yaml:"maxActive"`
-	// MaxIdle caps idle objects: one more is destroyed on return. Default 8, even when MaxActive is raised; negative: no cap.
+
+	// MaxIdle caps idle objects: one more is destroyed on return.
+	// Default 8, even when MaxActive is raised; negative: no cap.
 	MaxIdle int `json:"maxIdle" yaml:"maxIdle"`
+
 	// MinIdle is the target of top-up, and the floor of soft eviction. Default 0.
 	MinIdle int `json:"minIdle" yaml:"minIdle"`
+
 	// WhenExhausted is what Borrow does at MaxActive. Default ConnPoolBlock.
 	WhenExhausted ConnPoolAction `json:"whenExhausted" yaml:"whenExhausted"`
+
 	// MaxWait limits a borrow's wait. Zero or negative, the default: no limit.
 	MaxWait time.Duration `json:"maxWait" yaml:"maxWait"`
+
 	// LIFO lends the object that was returned last, under contention on the same processor; false lends the one
 	// idle longest. Default true. It cannot change.
 	LIFO bool `json:"lifo" yaml:"lifo"`
+
 	// TestOnBorrow validates before each loan. Default: whether validate is bound.
 	TestOnBorrow bool `json:"testOnBorrow" yaml:"testOnBorrow"`
+
 	// TestOnReturn validates on Return, Add and top-up.
 	TestOnReturn bool `json:"testOnReturn" yaml:"testOnReturn"`
+
 	// TestWhileIdle activates, validates and passivates what an eviction run would keep.
 	TestWhileIdle bool `json:"testWhileIdle" yaml:"testWhileIdle"`
+
 	// TimeBetweenEvictionRuns is the period of maintenance: an eviction run, then top-up. Zero or negative, the
 	// default: none, so that MinIdle, TestWhileIdle and the three fields below act only through Evict and Prepare.
 	TimeBetweenEvictionRuns time.Duration `json:"timeBetweenEvictionRuns" yaml:"timeBetweenEvictionRuns"`
+
 	// NumTestsPerEvictionRun is how many idle objects a run examines; -n is one in n, rounded up. Default 3.
 	NumTestsPerEvictionRun int `json:"numTestsPerEvictionRun" yaml:"numTestsPerEvictionRun"`
-	// MinEvictableIdleTime lets a run destroy an object that has been idle for longer. Default 30 minutes; zero or negative: off.
+
+	// MinEvictableIdleTime lets a run destroy an object that has been idle for longer.
+	// Default 30 minutes; zero or negative: off.
 	MinEvictableIdleTime time.Duration `json:"minEvictableIdleTime" yaml:"minEvictableIdleTime"`
+
 	// SoftMinEvictableIdleTime is the same, but leaves MinIdle objects. Default off.
 	SoftMinEvictableIdleTime time.Duration `json:"softMinEvictableIdleTime" yaml:"softMinEvictableIdleTime"`
 
 	// TestOnCreate validates each new object.
 	TestOnCreate bool `json:"testOnCreate" yaml:"testOnCreate"`
+
 	// TestAfterIdle validates on borrow, if the object has been idle this long.
 	TestAfterIdle time.Duration `json:"testAfterIdle" yaml:"testAfterIdle"`
+
 	// MaxLifetime is the age past which an object is neither lent nor kept. It never cuts a loan short.
 	MaxLifetime time.Duration `json:"maxLifetime" yaml:"maxLifetime"`
+
 	// MaxLifetimeJitter shortens each object's lifetime by a random duration up to this, which is at most MaxLifetime.
 	MaxLifetimeJitter time.Duration `json:"maxLifetimeJitter" yaml:"maxLifetimeJitter"`
+
 	// MaxWaiters makes Borrow fail as exhausted while this many are waiting.
 	MaxWaiters int `json:"maxWaiters" yaml:"maxWaiters"`
+
 	// BackgroundMakes has the pool make objects for Borrow in goroutines of its own, this many at a time. The
 	// borrower waits, and takes whichever object comes first; a make outlives a borrower that gives up.
 	BackgroundMakes int `json:"backgroundMakes" yaml:"backgroundMakes"`
+
 	// MakeTimeout is a deadline on the context of make, which must heed it.
 	MakeTimeout time.Duration `json:"makeTimeout" yaml:"makeTimeout"`
+
 	// HookTimeout is the same for activate, validate, passivate and destroy. It replaces the caller's cancellation,
 	// so an impatient borrower spoils no object.
 	HookTimeout time.Duration `json:"hookTimeout" yaml:"hookTimeout"`
+
 	// LeakAfter reports a loan that is older, if it began while this was set. The loan goes on.
 	LeakAfter time.Duration `json:"leakAfter" yaml:"leakAfter"`
+
 	// BackgroundDestroys has the pool destroy objects in goroutines of its own, this many at a time. Only Invalidate
 	// and Shutdown then wait for a destroy.
 	BackgroundDestroys int `json:"backgroundDestroys" yaml:"backgroundDestroys"`
+
 	// MaxIdleTime is the idle time past which an object is never lent, with or without maintenance.
 	MaxIdleTime time.Duration `json:"maxIdleTime" yaml:"maxIdleTime"`
 }
@@ -1601,9 +2813,16 @@ type ConnPoolConfig struct {
 // DefaultConnPoolConfig returns the config that the options of [NewConnPool] start from.
 func DefaultConnPoolConfig() ConnPoolConfig {
 	return ConnPoolConfig{
-		MaxActive: 8, MaxIdle: 8, WhenExhausted: ConnPoolBlock, MaxWait: -1, LIFO: true,
-		TestOnBorrow: connPoolBound&connPoolHookValidate != 0, TimeBetweenEvictionRuns: -1, NumTestsPerEvictionRun: 3,
-		MinEvictableIdleTime: 30 * time.Minute, SoftMinEvictableIdleTime: -1,
+		MaxActive:                8,
+		MaxIdle:                  8,
+		WhenExhausted:            ConnPoolBlock,
+		MaxWait:                  -1,
+		LIFO:                     true,
+		TestOnBorrow:             connPoolBound.Has(connPoolHookValidate),
+		TimeBetweenEvictionRuns:  -1,
+		NumTestsPerEvictionRun:   3,
+		MinEvictableIdleTime:     30 * time.Minute,
+		SoftMinEvictableIdleTime: -1,
 	}
 }
 
@@ -1615,22 +2834,41 @@ func connPoolEdited(c ConnPoolConfig, edits ...func(*ConnPoolConfig)) (ConnPoolC
 		}
 		edit(&c)
 	}
-	_, err := c.WhenExhausted.MarshalText()
-	err = errors.Join(err, connPoolNotNegative("TestAfterIdle", c.TestAfterIdle), connPoolNotNegative("MaxLifetime", c.MaxLifetime),
-		connPoolNotNegative("MaxLifetimeJitter", c.MaxLifetimeJitter), connPoolNotNegative("MaxWaiters", c.MaxWaiters),
-		connPoolNotNegative("BackgroundMakes", c.BackgroundMakes), connPoolNotNegative("MakeTimeout", c.MakeTimeout),
-		connPoolNotNegative("HookTimeout", c.HookTimeout), connPoolNotNegative("LeakAfter", c.LeakAfter),
-		connPoolNotNegative("BackgroundDestroys", c.BackgroundDestroys), connPoolNotNegative("MaxIdleTime", c.MaxIdleTime))
+
+	return c, c.check()
+}
+
+// check gives an error for each value that has no meaning.
+func (c *ConnPoolConfig) check() error {
+	_, actionErr := c.WhenExhausted.MarshalText()
+
+	var jitterErr error
 	if c.MaxLifetime > 0 && c.MaxLifetimeJitter > c.MaxLifetime {
-		err = errors.Join(err, fmt.Errorf("ConnPool: MaxLifetimeJitter %v is above MaxLifetime %v", c.MaxLifetimeJitter, c.MaxLifetime))
+		jitterErr = fmt.Errorf("ConnPool: MaxLifetimeJitter %v is above MaxLifetime %v",
+			c.MaxLifetimeJitter, c.MaxLifetime)
 	}
-	return c, err
+
+	return errors.Join(
+		actionErr,
+		connPoolNotNegative("TestAfterIdle", c.TestAfterIdle),
+		connPoolNotNegative("MaxLifetime", c.MaxLifetime),
+		connPoolNotNegative("MaxLifetimeJitter", c.MaxLifetimeJitter),
+		connPoolNotNegative("MaxWaiters", c.MaxWaiters),
+		connPoolNotNegative("BackgroundMakes", c.BackgroundMakes),
+		connPoolNotNegative("MakeTimeout", c.MakeTimeout),
+		connPoolNotNegative("HookTimeout", c.HookTimeout),
+		connPoolNotNegative("LeakAfter", c.LeakAfter),
+		connPoolNotNegative("BackgroundDestroys", c.BackgroundDestroys),
+		connPoolNotNegative("MaxIdleTime", c.MaxIdleTime),
+		jitterErr,
+	)
 }
 
 func connPoolNotNegative[T int | time.Duration](field string, value T) error {
 	if value < 0 {
 		return fmt.Errorf("ConnPool: %s is negative; 0 turns it off", field)
 	}
+
 	return nil
 }
 
@@ -1644,19 +2882,24 @@ const (
 	ConnPoolGrow                        // make an object past MaxActive
 )
 
+func (a ConnPoolAction) hasName() bool { return a >= ConnPoolFail && a <= ConnPoolGrow }
+
 // String returns the action's name.
 func (a ConnPoolAction) String() string {
-	if a < ConnPoolFail || a > ConnPoolGrow {
+	if !a.hasName() {
 		return fmt.Sprintf("ConnPoolAction(%d)", int(a))
 	}
+
 	return [...]string{"fail", "block", "grow"}[a]
 }
 
 // MarshalText returns the action's name, or an error if it has none.
 func (a ConnPoolAction) MarshalText() ([]byte, error) {
-	if a < ConnPoolFail || a > ConnPoolGrow {
-		return nil, fmt.Errorf("ConnPool: WhenExhausted is %d; want ConnPoolFail, ConnPoolBlock or ConnPoolGrow", int(a))
+	if !a.hasName() {
+		const want = "want ConnPoolFail, ConnPoolBlock or ConnPoolGrow"
+		return nil, fmt.Errorf("ConnPool: WhenExhausted is %d; %s", int(a), want)
 	}
+
 	return []byte(a.String()), nil
 }
 
@@ -1668,6 +2911,7 @@ func (a *ConnPoolAction) UnmarshalText(text []byte) error {
 			return nil
 		}
 	}
+
 	return fmt.Errorf("ConnPool: WhenExhausted is %q; want fail, block or grow", text)
 }
 
@@ -1729,7 +2973,8 @@ func connPoolAssign(c *ConnPoolConfig, known []connPoolKnownName, assignments []
 		}
 
 		if first, twice := namedAs[name.Field]; twice {
-			faults = append(faults, fmt.Errorf("ConnPool: %q and %q are the same setting; give only one", first, a.Name))
+			err := fmt.Errorf("ConnPool: %q and %q are the same setting; give only one", first, a.Name)
+			faults = append(faults, err)
 		}
 		namedAs[name.Field] = a.Name
 
@@ -2106,7 +3351,8 @@ func connPoolIsDecimal(text string) bool {
 
 // Match these with [errors.Is]: the pool wraps them to add detail.
 var (
-	// ErrConnPoolExhausted means that no slot is free, and the call cannot wait: ConnPoolFail, TryBorrow, MaxWaiters, or Add.
+	// ErrConnPoolExhausted means that no slot is free, and the call cannot wait:
+	// ConnPoolFail, TryBorrow, MaxWaiters, or Add.
 	ErrConnPoolExhausted = errors.New("ConnPool: exhausted under MaxActive")
 	// ErrConnPoolTimeout means that MaxWait passed. It also matches ErrConnPoolExhausted.
 	ErrConnPoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrConnPoolExhausted)
@@ -2116,7 +3362,8 @@ var (
 	ErrConnPoolInvalid = errors.New("ConnPool: new object is invalid")
 	// ErrConnPoolReturned means that the lease had already ended.
 	ErrConnPoolReturned = errors.New("ConnPool: lease has ended")
-	// ErrConnPoolDiscard has the object destroyed, when a hook or the function passed to Do gives it. OnError is not told.
+	// ErrConnPoolDiscard has the object destroyed, when a hook or the function passed to Do gives it.
+	// OnError is not told.
 	ErrConnPoolDiscard = errors.New("ConnPool: discard this object")
 )
 
@@ -2134,7 +3381,17 @@ func (e *ConnPoolHookError) Error() string { return fmt.Sprintf("ConnPool: %s: %
 func (e *ConnPoolHookError) Unwrap() error { return e.Err }
 
 // connPoolReworded returns an error that matches err, but reads as text.
-func connPoolReworded(text string, err error) error { return fmt.Errorf("%s%.0w", text, err) }
+func connPoolReworded(text string, err error) error {
+	return &connPoolRewordedError{text: text, err: err}
+}
+
+type connPoolRewordedError struct {
+	text string
+	err  error
+}
+
+func (e *connPoolRewordedError) Error() string { return e.text }
+func (e *connPoolRewordedError) Unwrap() error { return e.err }
 
 // ConnPoolFactory holds a pool's hooks and callbacks. A non-nil hook replaces the one that was bound at generation
 // time. None runs under a lock, so any of them may call its own pool, though the slot of the object at hand may
@@ -2145,11 +3402,12 @@ func connPoolReworded(text string, err error) error { return fmt.Errorf("%s%.0w"
 type ConnPoolFactory struct {
 	Make      func(ctx context.Context) (redis.Conn, error) // creates an object; a nil one is an error
 	Activate  func(ctx context.Context, v redis.Conn) error // readies an object for a borrower
-	Validate  func(ctx context.Context, v redis.Conn) error // reports an unfit object, when the config's Test settings say
+	Validate  func(ctx context.Context, v redis.Conn) error // reports an unfit object, when the Test settings say
 	Passivate func(ctx context.Context, v redis.Conn) error // readies an object for rest
 	Destroy   func(ctx context.Context, v redis.Conn) error // releases an object, whose slot stays taken until it returns
 
-	// OnError is told of the hook errors and panics that no caller receives. Without it, such a panic goes to package log.
+	// OnError is told of the hook errors and panics that no caller receives.
+	// Without it, such a panic goes to package log.
 	OnError func(error)
 	// OnLeak is told, once, of each loan that grows older than LeakAfter.
 	OnLeak func(ConnPoolLeak)
@@ -2161,12 +3419,6 @@ type ConnPoolLeak struct {
 	Stack string        // of the Borrow
 }
 
-// connPoolHooksOf returns the set of f's non-nil hooks.
-func connPoolHooksOf(f ConnPoolFactory) connPoolHooks {
-	return connPoolHookMake.If(f.Make != nil) | connPoolHookActivate.If(f.Activate != nil) | connPoolHookValidate.If(f.Validate != nil) |
-		connPoolHookPassivate.If(f.Passivate != nil) | connPoolHookDestroy.If(f.Destroy != nil)
-}
-
 // ConnPoolStats is a snapshot of a pool. It is exact while no call is running, and close at other times; the
 // totals never go down. The Stats of different pools convert to one another.
 type ConnPoolStats struct {
@@ -2176,10 +3428,13 @@ type ConnPoolStats struct {
 	// Totals since the pool was created.
 	Borrowed, Made, MakeFailed, Destroyed, Detached uint64
 
-	Waits       uint64        // borrows that queued, for a return or a background make
-	Timeouts    uint64        // waits that MaxWait or their context ended
-	WaitTime    time.Duration // the sum of the ended waits
-	WaitBuckets [14]uint64    // ended waits: bucket i, up to 4^i µs; the last, all longer. Only a borrow's first counts
+	Waits    uint64        // borrows that queued, for a return or a background make
+	Timeouts uint64        // waits that MaxWait or their context ended
+	WaitTime time.Duration // the sum of the ended waits
+
+	// WaitBuckets counts the ended waits by length. Bucket i goes up to 4^i µs, and the last has all that are longer.
+	// Only the first wait of a borrow counts.
+	WaitBuckets [14]uint64
 
 	// These add up to Destroyed.
 	DestroyedBad         uint64 // a hook failed, panicked or gave ErrConnPoolDiscard
@@ -2190,102 +3445,281 @@ type ConnPoolStats struct {
 	DestroyedCleared     uint64 // Clear, Retire, Close
 }
 
-// ======== The part hooks calls the user's code: it picks the hook, sets its time limit, and labels and reports its errors.
+// ======== The part hooks calls the user's code: it picks the hook, gives it its context, and labels and reports its errors.
+// What then becomes of the object is for its caller to decide. Nothing here may be called under the pool's mutex.
 
-// connPoolRunner calls the hooks of one factory, or else the bound ones, directly. Each must exist.
-type connPoolRunner struct {
-	Factory  ConnPoolFactory
-	Log      *connPoolCrashLog                                      // shared by all keys of a keyed pool
-	Lifetime context.Context                                        // the context of the pool's own goroutines, which ends at Close
-	Spoil    func(ctx context.Context, e *connPoolEntry, died bool) // is told of each object that fails a hook, other than make and destroy
+// A connPoolCaller is whoever a hook runs for.
+type connPoolCaller struct {
+	Context context.Context
+
+	// InBackground means that the caller is one of the pool's own goroutines. Its context ends at Close,
+	// and no code of the user's is there to receive an error or a panic.
+	InBackground bool
 }
 
-// Run calls a set of hooks on e, up to the first that fails. Make and destroy go through Call.
-func (r *connPoolRunner) Run(ctx context.Context, timeout time.Duration, set connPoolHooks, e *connPoolEntry) (err error) {
-	if timeout > 0 || ctx == r.Lifetime {
-		for ; set != 0 && err == nil; set &= set - 1 {
-			err = r.Call(ctx, timeout, set&-set, e)
-		}
-		return err
+// A connPoolRunner calls the hooks of one factory. Where the factory has none, it calls the bound one.
+type connPoolRunner struct {
+	Factory ConnPoolFactory
+	Log     *connPoolCrashLog // shared by all keys of a keyed pool
+}
+
+// connPoolHooksOf returns the set of f's non-nil hooks.
+func connPoolHooksOf(f ConnPoolFactory) connPoolHooks {
+	return connPoolHookMake.If(f.Make != nil) |
+		connPoolHookActivate.If(f.Activate != nil) |
+		connPoolHookValidate.If(f.Validate != nil) |
+		connPoolHookPassivate.If(f.Passivate != nil) |
+		connPoolHookDestroy.If(f.Destroy != nil)
+}
+
+// Make runs the make hook, which the caller's cancellation always reaches.
+func (r *connPoolRunner) Make(by connPoolCaller, timeout time.Duration) (v redis.Conn, err error) {
+	ctx, cancel := connPoolWithTimeLimit(by.Context, timeout)
+	defer cancel()
+
+	if by.InBackground {
+		defer connPoolBlame(connPoolHookMake, nil)
 	}
-	defer func() {
-		if set&^(connPoolHookMake|connPoolHookDestroy) != 0 { // a hook leaves the set once it has passed
-			r.Spoil(ctx, e, err == nil)
-		}
-	}()
-	for f, v := &r.Factory, e.Value; set != 0; set &= set - 1 {
-		switch hook := set & -set; {
-		case hook == connPoolHookValidate && f.Validate != nil:
-			err = f.Validate(ctx, v)
-		case hook == connPoolHookValidate:
-			err = connPoolValidate(ctx, v)
-		case hook == connPoolHookActivate && f.Activate != nil:
-			err = f.Activate(ctx, v)
-		case hook == connPoolHookActivate:
-			err = connPoolActivate(ctx, v)
-		case hook == connPoolHookPassivate && f.Passivate != nil:
-			err = f.Passivate(ctx, v)
-		case hook == connPoolHookPassivate:
-			err = connPoolPassivate(ctx, v)
-		case hook == connPoolHookReset:
-			err = connPoolReset(v)
-		case hook == connPoolHookMake && f.Make != nil:
-			e.Value, err = f.Make(ctx)
-		case hook == connPoolHookMake:
-			e.Value, err = connPoolMake(ctx)
-		case f.Destroy != nil:
-			err = f.Destroy(ctx, v)
-		default:
-			err = connPoolDestroy(ctx, v)
-		}
-		if err != nil {
-			return connPoolLabelled(set, v, err)
-		}
+
+	if r.Factory.Make != nil {
+		v, err = r.Factory.Make(ctx)
+	} else {
+		v, err = connPoolMake(ctx)
 	}
+
+	if err != nil {
+		return nil, connPoolLabelled(connPoolHookMake, nil, err)
+	}
+	if v == nil {
+		err = errors.New("a nil object and no error")
+		return nil, connPoolReworded("ConnPool: make gave "+err.Error(), connPoolLabelled(connPoolHookMake, nil, err))
+	}
+
+	return v, nil
+}
+
+// Destroy runs the destroy hook, which no cancellation reaches: an object must be released whoever gives up.
+func (r *connPoolRunner) Destroy(by connPoolCaller, timeout time.Duration, v redis.Conn) (err error) {
+	ctx, cancel := connPoolWithTimeLimit(context.WithoutCancel(by.Context), timeout)
+	defer cancel()
+
+	if by.InBackground {
+		defer connPoolBlame(connPoolHookDestroy, v)
+	}
+
+	if r.Factory.Destroy != nil {
+		err = r.Factory.Destroy(ctx, v)
+	} else {
+		err = connPoolDestroy(ctx, v)
+	}
+
+	if err != nil {
+		return connPoolLabelled(connPoolHookDestroy, v, err)
+	}
+
 	return nil
 }
 
-// Call runs one hook with a context of its own. A caller's cancellation reaches only make, and Close all but destroy.
-func (r *connPoolRunner) Call(ctx context.Context, timeout time.Duration, hook connPoolHooks, e *connPoolEntry) error {
-	own := ctx == r.Lifetime
-	if hook == connPoolHookDestroy || hook != connPoolHookMake && !own {
-		ctx = context.WithoutCancel(ctx)
-	} else if own {
-		ctx = struct{ context.Context }{ctx} // a hook that hands it back to the pool is a caller like any other
-	}
-	if timeout > 0 {
-		limited, cancel := context.WithTimeout(ctx, timeout)
-		defer cancel()
-		ctx = limited
-	}
-	if own {
-		defer connPoolBlame(hook, e.Value)
+// Check runs a set of checks on v, up to the first that fails. A check is any hook but make and destroy.
+func (r *connPoolRunner) Check(by connPoolCaller, timeout time.Duration, checks connPoolHooks, v redis.Conn) error {
+	if timeout > 0 || by.InBackground {
+		return r.checkEachApart(by, timeout, checks, v)
 	}
 
-	isOwnCheck := own && hook != connPoolHookMake && hook != connPoolHookDestroy // only a check can spoil an object
-	runner := r
-	if isOwnCheck {
-		runner = r.withShieldedSpoil()
+	for ; checks != 0; checks = checks.Rest() {
+		var err error
+
+		switch ctx, hook := by.Context, checks.First(); {
+		case hook == connPoolHookValidate && r.Factory.Validate != nil:
+			err = r.Factory.Validate(ctx, v)
+		case hook == connPoolHookValidate:
+			err = connPoolValidate(ctx, v)
+		case hook == connPoolHookActivate && r.Factory.Activate != nil:
+			err = r.Factory.Activate(ctx, v)
+		case hook == connPoolHookActivate:
+			err = connPoolActivate(ctx, v)
+		case hook == connPoolHookPassivate && r.Factory.Passivate != nil:
+			err = r.Factory.Passivate(ctx, v)
+		case hook == connPoolHookPassivate:
+			err = connPoolPassivate(ctx, v)
+		default:
+			err = connPoolReset(v)
+		}
+
+		if err != nil {
+			return connPoolLabelled(checks.First(), v, err)
+		}
 	}
 
-	err := runner.Run(ctx, 0, hook, e)
-	if err == nil && hook == connPoolHookMake && e.Value == nil {
-		err = errors.New("a nil object and no error")
-		return connPoolReworded("ConnPool: make gave "+err.Error(), connPoolLabelled(hook, nil, err))
-	}
-
-	// The object is condemned but not yet destroyed, so no method of err may run here.
-	if err != nil && isOwnCheck && r.Lifetime.Err() != nil {
-		return connPoolAfterClose{err}
-	}
-
-	return err
+	return nil
 }
 
-// connPoolLabelled puts err down to the first hook of a set.
-func connPoolLabelled(set connPoolHooks, v redis.Conn, err error) error {
-	name := [...]string{"make", "activate", "validate", "passivate", "reset", "destroy"}[bits.TrailingZeros8(uint8(set))]
-	return &ConnPoolHookError{Hook: name, Value: v, Err: err}
+// checkEachApart is Check, where each hook needs a context of its own, or its name on a panic.
+func (r *connPoolRunner) checkEachApart(by connPoolCaller, timeout time.Duration, checks connPoolHooks, v redis.Conn) error {
+	for ; checks != 0; checks = checks.Rest() {
+		err := r.checkOne(by, timeout, checks.First(), v)
+		if err == nil {
+			continue
+		}
+
+		if closed := by.InBackground && by.Context.Err() != nil; closed {
+			return connPoolAfterClose{err}
+		}
+
+		return err
+	}
+
+	return nil
+}
+
+func (r *connPoolRunner) checkOne(by connPoolCaller, timeout time.Duration, hook connPoolHooks, v redis.Conn) error {
+	parent := by.Context
+	if by.InBackground {
+		defer connPoolBlame(hook, v)
+	} else {
+		// The time limit replaces the caller's cancellation, so that an impatient borrower spoils no object.
+		parent = context.WithoutCancel(parent)
+	}
+
+	ctx, cancel := connPoolWithTimeLimit(parent, timeout)
+	defer cancel()
+
+	return r.Check(connPoolCaller{Context: ctx}, 0, hook, v)
+}
+
+// connPoolWithTimeLimit is context.WithTimeout, where zero is no limit.
+func connPoolWithTimeLimit(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	if timeout == 0 {
+		return ctx, func() {}
+	}
+
+	return context.WithTimeout(ctx, timeout)
+}
+
+// connPoolLabelled puts err down to a hook.
+func connPoolLabelled(hook connPoolHooks, v redis.Conn, err error) error {
+	return &ConnPoolHookError{Hook: connPoolHookName(hook), Value: v, Err: err}
+}
+
+func connPoolHookName(hook connPoolHooks) string {
+	switch hook {
+	case connPoolHookMake:
+		return "make"
+	case connPoolHookActivate:
+		return "activate"
+	case connPoolHookValidate:
+		return "validate"
+	case connPoolHookPassivate:
+		return "passivate"
+	case connPoolHookReset:
+		return "reset"
+	default:
+		return "destroy"
+	}
+}
+
+// A connPoolCrash is a panic, or a call of runtime.Goexit, in the user's code.
+type connPoolCrash struct {
+	err   error
+	stack []byte
+	site  connPoolCrashSite
+}
+
+// A connPoolCrashSite is the line that crashed. It leaves out the way there, which in recursive code never repeats.
+type connPoolCrashSite struct {
+	file string
+	line int
+}
+
+// CatchCrash must be deferred, by a function that sets *returned as its last step. If that never comes, it tells
+// OnError of the crash, or else the log. A panic ends here, and a Goexit goes on.
+func (r *connPoolRunner) CatchCrash(returned *bool) {
+	if *returned {
+		return
+	}
+
+	c := connPoolNewCrash(recover(), connPoolFindCrashSite())
+	if r.Factory.OnError == nil {
+		r.Log.print(c)
+		return
+	}
+
+	r.tellOnError(c)
+}
+
+// tellOnError tells OnError of a crash. If that crashes too, the log gets both.
+func (r *connPoolRunner) tellOnError(c connPoolCrash) {
+	returned := false
+	defer func() {
+		if !returned {
+			ofOnError := connPoolNewCrash(recover(), connPoolFindCrashSite())
+			r.Log.print(c)
+			r.Log.print(ofOnError)
+		}
+	}()
+
+	r.Factory.OnError(c.withStack())
+	returned = true
+}
+
+// connPoolNewCrash describes the crash that is under way, from what recover gave.
+func connPoolNewCrash(recovered any, site connPoolCrashSite) connPoolCrash {
+	c := connPoolCrash{stack: debug.Stack(), site: site}
+
+	switch cause := recovered.(type) {
+	case nil:
+		c.err = errors.New("ConnPool: a hook called runtime.Goexit")
+	case connPoolBlamed:
+		c.err = fmt.Errorf("ConnPool: panic: %w", cause.err)
+		c.site = cause.site
+	default:
+		c.err = fmt.Errorf("ConnPool: panic: %w", connPoolPanicError(cause))
+	}
+
+	return c
+}
+
+func (c connPoolCrash) withStack() error { return fmt.Errorf("%w\n%s", c.err, c.stack) }
+
+// connPoolFindCrashSite must be called by the deferred function that a crash is running.
+func connPoolFindCrashSite() connPoolCrashSite {
+	const (
+		ownCalls  = 3  // runtime.Callers, this function and the deferred one
+		mostCalls = 16 // enough to get past those of the runtime
+	)
+
+	calls := make([]uintptr, mostCalls)
+	found := runtime.Callers(ownCalls, calls)
+	frames := runtime.CallersFrames(calls[:found])
+
+	for {
+		frame, more := frames.Next()
+		if !more || !strings.HasPrefix(frame.Function, "runtime.") {
+			return connPoolCrashSite{frame.File, frame.Line}
+		}
+	}
+}
+
+// connPoolBlamed is the panic of a hook, on its way to CatchCrash.
+type connPoolBlamed struct {
+	err  error // it names the hook
+	site connPoolCrashSite
+}
+
+// connPoolBlame, once deferred, adds to a panic which hook it came from.
+func connPoolBlame(hook connPoolHooks, v redis.Conn) {
+	if cause := recover(); cause != nil {
+		err := connPoolReworded(fmt.Sprint(cause), connPoolLabelled(hook, v, connPoolPanicError(cause)))
+		panic(connPoolBlamed{err, connPoolFindCrashSite()})
+	}
+}
+
+func connPoolPanicError(cause any) error {
+	if err, ok := cause.(error); ok {
+		return err
+	}
+
+	return fmt.Errorf("%v", cause)
 }
 
 const (
@@ -2352,19 +3786,26 @@ func (l *connPoolCrashLog) record(site connPoolCrashSite, text string) (count in
 // Report tells OnError of an error, if there is one, that no caller will receive. It calls the error's methods, which
 // are the user's code and may panic, so the caller must hold no slot or object whose release it has not deferred.
 func (r *connPoolRunner) Report(err error) {
-	if err != nil && r.Factory.OnError != nil && !errors.Is(err, ErrConnPoolDiscard) {
+	if err == nil || r.Factory.OnError == nil {
+		return
+	}
+
+	if isNews := !errors.Is(err, ErrConnPoolDiscard); isNews {
 		r.Factory.OnError(err)
 	}
 }
 
 // ReportLeak tells OnLeak, or else OnError, or else the log.
 func (r *connPoolRunner) ReportLeak(leak ConnPoolLeak) {
-	switch err := fmt.Errorf("ConnPool: a loan has lasted %v, past LeakAfter. It began at\n%s", leak.Age, leak.Stack); {
-	case r.Factory.OnLeak != nil:
+	if r.Factory.OnLeak != nil {
 		r.Factory.OnLeak(leak)
-	case r.Factory.OnError != nil:
+		return
+	}
+
+	err := fmt.Errorf("ConnPool: a loan has lasted %v, past LeakAfter. It began at\n%s", leak.Age, leak.Stack)
+	if r.Factory.OnError != nil {
 		r.Factory.OnError(err)
-	default:
+	} else {
 		log.Print(err)
 	}
 }
@@ -2380,899 +3821,1466 @@ func (e connPoolAfterClose) Is(target error) bool {
 	return target == ErrConnPoolDiscard && errors.Is(e.err, context.Canceled)
 }
 
-// A connPoolCrash is a panic, or a call of runtime.Goexit, in one of the pool's own goroutines.
-type connPoolCrash struct {
-	err   error
-	stack []byte
-	site  connPoolCrashSite
-}
+// ======== The part admission counts slots. A slot is the right to have one object: it is taken before make begins, and freed
+// after destroy ends.
 
-// A connPoolCrashSite is the line that crashed. It leaves out the way there, which in recursive code never repeats.
-type connPoolCrashSite struct {
-	file string
-	line int
-}
-
-// Shield runs job where a crash has no caller to reach. It tells OnError of one, or else the log.
-func (r *connPoolRunner) Shield(job func()) { connPoolCatch(job, r.reportCrash) }
-
-func (r *connPoolRunner) reportCrash(c connPoolCrash) {
-	if r.Factory.OnError == nil {
-		r.Log.print(c)
-		return
-	}
-
-	tell := func() { r.Factory.OnError(c.withStack()) }
-	connPoolCatch(tell, func(ofOnError connPoolCrash) {
-		r.Log.print(c)
-		r.Log.print(ofOnError)
-	})
-}
-
-// connPoolCatch runs job, and calls report if it crashes. A panic ends here, and a Goexit goes on.
-func connPoolCatch(job func(), report func(connPoolCrash)) {
-	returned := false
-	defer func() {
-		if returned {
-			return
-		}
-
-		c := connPoolCrash{stack: debug.Stack(), site: connPoolFindCrashSite()}
-		switch cause := recover().(type) {
-		case nil:
-			c.err = errors.New("ConnPool: a hook called runtime.Goexit")
-		case connPoolBlamed:
-			c.err, c.site = fmt.Errorf("ConnPool: panic: %w", cause.err), cause.site
-		default:
-			c.err = fmt.Errorf("ConnPool: panic: %w", connPoolPanicError(cause))
-		}
-
-		report(c)
-	}()
-
-	job()
-	returned = true
-}
-
-func (c connPoolCrash) withStack() error { return fmt.Errorf("%w\n%s", c.err, c.stack) }
-
-// connPoolFindCrashSite must be called by the deferred function that a crash is running.
-func connPoolFindCrashSite() connPoolCrashSite {
-	const ownCalls = 3 // runtime.Callers, this function and the deferred one
-
-	calls := make([]uintptr, 16)
-	frames := runtime.CallersFrames(calls[:runtime.Callers(ownCalls, calls)])
-	for {
-		frame, more := frames.Next()
-		if !more || !strings.HasPrefix(frame.Function, "runtime.") {
-			return connPoolCrashSite{frame.File, frame.Line}
-		}
-	}
-}
-
-// connPoolBlamed is the panic of a hook, on its way to Shield.
-type connPoolBlamed struct {
-	err  error // it names the hook
-	site connPoolCrashSite
-}
-
-// connPoolBlame, once deferred, adds to a panic which hook it came from.
-func connPoolBlame(hook connPoolHooks, v redis.Conn) {
-	if cause := recover(); cause != nil {
-		err := connPoolReworded(fmt.Sprint(cause), connPoolLabelled(hook, v, connPoolPanicError(cause)))
-		panic(connPoolBlamed{err, connPoolFindCrashSite()})
-	}
-}
-
-// withShieldedSpoil gives a copy of r for one of the pool's goroutines. Spoil destroys an object while the
-// panic of its hook is still under way, and a panic of that destroy would replace the first.
-func (r *connPoolRunner) withShieldedSpoil() *connPoolRunner {
-	shielded := *r
-	shielded.Spoil = func(_ context.Context, e *connPoolEntry, died bool) {
-		r.Shield(func() { r.Spoil(r.Lifetime, e, died) })
-	}
-
-	return &shielded
-}
-
-func connPoolPanicError(cause any) error {
-	if err, ok := cause.(error); ok {
-		return err
-	}
-
-	return fmt.Errorf("%v", cause)
-}
-
-// ======== The part admission counts slots. One is taken before make begins, and freed after destroy ends.
-
-// connPoolCounter admits new objects. Take needs no lock. The caller of any other method must hold one.
+// A connPoolCounter hands out slots. TryTake needs no lock, and refuses while the counter is shut.
+// The caller of any other method must hold its owner's mutex. The zero Counter is shut.
 type connPoolCounter struct {
-	free  atomic.Int64 // slots that may be taken without asking. It counts down, so no caller can act on an old limit
-	given int          // slots that are taken, or in free
+	// offered is the number of slots that TryTake may take, and zero while the counter is shut.
+	// It counts down to zero, and not up to a limit, so that no caller can act on a limit that has since changed.
+	offered atomic.Int64
+
+	takenOrOffered int
 }
 
-// Take takes a slot, unless the counter is shut or has none left.
-func (c *connPoolCounter) Take() bool {
-	for free := c.free.Load(); free > 0; free = c.free.Load() {
-		if c.free.CompareAndSwap(free, free-1) {
+// TryTake takes a slot, unless none is on offer.
+func (c *connPoolCounter) TryTake() bool {
+	for {
+		offered := c.offered.Load()
+		if offered == 0 {
+			return false
+		}
+
+		// One slot passes to the caller. This races with the swap in Shut: each slot goes to one or the other.
+		if c.offered.CompareAndSwap(offered, offered-1) {
 			return true
 		}
 	}
-	return false
 }
 
-// Taken shuts the counter, so that its answer stays true, and returns the number of slots that are taken.
-func (c *connPoolCounter) Taken() int {
-	if c.free.Load() > 0 {
-		c.given -= int(c.free.Swap(0))
+// Shut takes back the slots on offer. Until Open, only the holder of the mutex can take one.
+func (c *connPoolCounter) Shut() {
+	if c.offered.Load() > 0 {
+		c.takenOrOffered -= int(c.offered.Swap(0))
 	}
-	return c.given
 }
 
-// Add shuts the counter, and takes or frees slots whatever the limit.
-func (c *connPoolCounter) Add(n int) { c.given = c.Taken() + n }
-
-// Open lets Take succeed until limit slots are taken.
+// Open lets TryTake succeed until limit slots are taken. The counter must be shut.
 func (c *connPoolCounter) Open(limit int) {
-	if taken := c.Taken(); taken < limit {
-		c.given = limit
-		c.free.Store(int64(limit - taken))
+	if free := limit - c.takenOrOffered; free > 0 {
+		c.takenOrOffered = limit
+		c.offered.Store(int64(free))
 	}
 }
 
-// ======== The part store keeps idle objects in lending order: in a ring of channels and, under LIFO, in caches in front of it.
+// Taken returns the number of slots that are taken. The answer stays true only while the counter is shut.
+func (c *connPoolCounter) Taken() int { return c.takenOrOffered - int(c.offered.Load()) }
 
-// connPoolStore holds the idle objects. The methods down to Put need no lock, and refuse while it is shut.
-// The caller of any other must hold one lock, which guards the plain fields.
+// Take takes a slot, whatever the limit.
+func (c *connPoolCounter) Take() { c.takenOrOffered++ }
+
+// Free gives a slot back.
+func (c *connPoolCounter) Free() { c.takenOrOffered-- }
+
+// ======== The part store keeps idle objects in order of their return. It sees each only as an [connPoolEntry].
+//
+// From older to newer, an entry is in one of three places:
+//
+//   - The shelf, a slice that needs the mutex. It is empty unless an eviction run has been through the store.
+//   - The ring, a queue of buffered channels. It needs no lock, and refuses an entry beyond the store's limit.
+//   - A cache, a stack that needs no lock and is quicker than the ring. Only a LIFO store uses caches. They know no
+//     limit, so they are open only while there are too few objects to pass it.
+//
+// To shut the store is to make the ring and the caches refuse every caller that has no lock. The holder of the mutex
+// then sees every idle entry, and none comes or goes behind its back.
+
+// A connPoolStore holds idle entries. Homes, Enroll, TryPop, Take, TryPush and Put need no lock.
+// The caller of any other method must hold its owner's mutex.
 type connPoolStore struct {
-	shared  atomic.Pointer[connPoolCache] // nil while each processor has its own
-	table   atomic.Pointer[connPoolTable]
-	ring    atomic.Pointer[connPoolRing]
-	caches  atomic.Pointer[[]*connPoolCache]
-	caching atomic.Bool
-	lifo    bool          // never changes
-	hints   sync.Pool     // of *cache. The caches but the first are dealt out in turn
-	first   connPoolCache // in use until the first collision
+	Homes         connPoolHomes
+	table         atomic.Pointer[connPoolTable] // is replaced only while the caches are shut
+	ring          atomic.Pointer[connPoolRing]  // is replaced only while it is shut, and then stays shut for good
+	cachesAreOpen atomic.Bool                   // tells Put where to try. Each cache's own word decides
+	lifo          bool                          // never changes
 
-	leader        atomic.Pointer[connPoolCache]
-	streak, dealt atomic.Uint32 // laps in a row by leader; hints given out
-	opened        int           // so many caches are open
-	maxIdle       int
-	loans         uint64           // those that caches counted before they were last shut
-	cursor        uint32           // the position at which eviction goes on
-	resumes       bool             // false if it starts again from the oldest
-	Lifted        []*connPoolEntry // in order
+	// The mutex guards the rest.
+	limit       int    // on the number of idle entries
+	openCaches  int    // the first so many of the caches are open
+	poppedLoans uint64 // the loans that pops had counted when their caches were last shut
+	shelf       connPoolShelf
 }
 
 // Init readies an empty store, which is shut.
-func (s *connPoolStore) Init(lifo bool, maxIdle int) {
-	s.lifo, s.maxIdle = lifo, maxIdle
-	s.hints.New = func() any { return (*s.caches.Load())[1+s.dealt.Add(1)%uint32(len(*s.caches.Load())-1)] }
-	s.first.word.Store(connPoolCacheShut)
-	s.shared.Store(&s.first)
-	s.caches.Store(&[]*connPoolCache{&s.first})
-	s.table.Store(&connPoolTable{rows: make([]atomic.Pointer[connPoolEntry], 1)})
-	s.ring.Store(&connPoolRing{})
-	s.Shut()
+func (s *connPoolStore) Init(lifo bool, limit int) {
+	s.lifo = lifo
+	s.limit = limit
+
+	s.Homes.init()
+	s.table.Store(connPoolNewTable(1, 0, false))
+	s.ring.Store(connPoolNewRing(nil, 0, 0))
 }
 
-// NewEntry returns the entry for an object whose make is about to begin.
-func (s *connPoolStore) NewEntry() *connPoolEntry {
-	e := &connPoolEntry{epoch: s.ring.Load().epoch, Jitter: rand.Float64()}
-	e.cache.Store(s.Home())
-	return e
+// Enroll readies the entry of an object whose make is about to begin, so that a Retire during the make catches it.
+func (s *connPoolStore) Enroll(e *connPoolEntry, owner any) {
+	e.Owner = owner
+	e.epoch = s.ring.Load().epoch
+	e.cache.Store(s.Homes.OfCaller())
 }
 
-// Take looks in the caller's cache, the ring, and the other caches. It may miss an object that is on the move.
-func (s *connPoolStore) Take(home *connPoolCache) (e *connPoolEntry, counted, refused bool) {
+// An connPoolOutcome is how a call of Take ended.
+type connPoolOutcome int
+
+const (
+	connPoolFoundEntry   connPoolOutcome = iota
+	connPoolFoundLoan                    // an entry, whose pop was a loan: see [connPoolTable]
+	connPoolFoundNothing                 // though an entry that was on the move may have been missed
+	connPoolFoundShut                    // an entry may be idle, but only the holder of the mutex can get it
+)
+
+// Take takes the next entry to lend. home is the caller's cache, to which the entry will come back.
+func (s *connPoolStore) Take(home *connPoolCache) (*connPoolEntry, connPoolOutcome) {
 	if !s.lifo {
-		e, refused = s.ring.Load().take(false, connPoolRingShut)
-		return e, false, refused
+		return s.ring.Load().takeOldest()
 	}
-	if e, counted = s.pop(home); e == nil {
-		e, refused = s.ring.Load().take(true, connPoolRingShut)
-	}
-	for all := *s.caches.Load(); e == nil && len(all) > 0 && !refused; all = all[1:] {
-		e, counted = s.pop(all[0])
-	}
+
+	e, outcome := s.takeNewest(home)
 	if e != nil && e.cache.Load() != home {
 		e.cache.Store(home)
 	}
-	return e, counted, refused
+
+	return e, outcome
 }
 
-// Put makes e idle, unless the store is shut, is full, has to grow, or has retired e.
-func (s *connPoolStore) Put(e *connPoolEntry) bool {
-	if s.caching.Load() {
-		return s.push(e)
+// takeNewest looks in the caller's cache, then in the ring, and then in the other caches.
+func (s *connPoolStore) takeNewest(home *connPoolCache) (*connPoolEntry, connPoolOutcome) {
+	if e, outcome := s.pop(home); e != nil {
+		return e, outcome
 	}
-	r := s.ring.Load()
-	return r.epoch == e.epoch && r.put(e)
-}
 
-// Shut brings every idle object into the ring, where it stays until Open.
-func (s *connPoolStore) Shut() {
-	s.ring.Load().setShut(true)
-	s.shutCaches()
-}
+	e, seen := s.ring.Load().takeNewest()
+	if e != nil {
+		return e, connPoolFoundEntry
+	}
+	if seen.isShut() {
+		return nil, connPoolFoundShut
+	}
 
-// Open fits the store to the objects that exist, and opens it until there are more than most. With counts, a pop is
-// a loan. The caches keep no limit, so they open only while every object may be idle.
-func (s *connPoolStore) Open(objects int, counts bool) (most int) {
-	r, t, most := s.ring.Load(), s.table.Load(), connPoolMin(s.maxIdle, connPoolMaxCached)
-	caching := s.lifo && objects <= most
-	renumber := caching && (t.Counts != counts || t.epoch != r.epoch || t.used.Load() >= t.last || len(t.rows) > 8*objects+8)
-	shrink := len(r.cells) > 8*objects+8 || renumber && len(t.rows) > 8*objects+8
-	if renumber || shrink || !caching && s.opened > 0 {
-		s.Shut()
-	}
-	if size := uint64(1) << bits.Len(uint(2*objects|3)); renumber {
-		s.table.Store(&connPoolTable{rows: make([]atomic.Pointer[connPoolEntry], size), last: size - 1, Counts: counts, epoch: r.epoch})
-	}
-	if shrink {
-		s.rebuild(r.epoch)
-	}
-	s.ring.Load().setShut(len(s.Lifted) > 0) // their places follow every change of the ends
-	if !caching {
-		return math.MaxInt
-	}
-	for _, c := range (*s.caches.Load())[s.opened:] {
-		c.openedAt = c.pops()
-		c.lastLap.Store(c.openedAt)
-		c.word.Store(c.openedAt * connPoolCachePop)
-		s.opened++
-		s.caching.Store(true)
-	}
-	return most
-}
-
-// Counts returns the number of idle objects, and of loans so far. It shuts nothing.
-func (s *connPoolStore) Counts() (idle int, loans uint64) {
-	idle, loans = s.ring.Load().objects(), s.loans
-	for i, c := range *s.caches.Load() {
-		idle += int(uint16(c.word.Load() / connPoolCacheDeeper))
-		loans += c.loans.Load()
-		if i < s.opened && s.table.Load().Counts {
-			loans += c.pops() - c.openedAt
+	for _, other := range s.Homes.list() {
+		if e, outcome := s.pop(other); e != nil {
+			return e, outcome
 		}
 	}
-	return connPoolMax(idle, 0), loans // a hole that has been taken may still be counted
-}
 
-func (s *connPoolStore) Len() int {
-	idle, _ := s.Counts()
-	return idle
-}
-
-// Remove shuts the store and takes the newest or the oldest object. It misses none.
-func (s *connPoolStore) Remove(newest bool) *connPoolEntry {
-	s.Shut()
-	e, _ := s.ring.Load().take(newest, connPoolRingHeld)
-	head, length := s.ring.Load().span()
-	for _, l := range s.Lifted {
-		l.place = head + connPoolMin(uint32(connPoolMax(int32(l.place-head), 0)), length)
+	if seen.shelfHasIdle() {
+		return nil, connPoolFoundShut
 	}
-	return e
+
+	return nil, connPoolFoundNothing
 }
 
-// Add shuts the store and makes e idle, unless the limit is reached: in its old place if it is lifted, or else last.
+// Put makes e idle. It refuses if the store is shut, is at its limit, has to grow, or has retired e.
+func (s *connPoolStore) Put(e *connPoolEntry) bool {
+	if s.cachesAreOpen.Load() {
+		return s.push(e)
+	}
+
+	return s.ring.Load().put(e)
+}
+
+// Shut shuts the ring and the caches until Open, and moves the entries of the caches to the ring.
+func (s *connPoolStore) Shut() {
+	s.ring.Load().shut()
+
+	if s.openCaches > 0 {
+		s.shutCaches()
+	}
+}
+
+// Open opens the store, whether or not it is shut. objects is the number that exist or are being made, idle or not.
+// For popsAreLoans, see [connPoolTable].
+//
+// The owner must call Open again, or Shut, before there are more objects than mostObjects.
+// That is how the limit holds while the caches are open.
+func (s *connPoolStore) Open(objects int, popsAreLoans bool) (mostObjects int) {
+	mostCached := connPoolMin(s.limit, connPoolMaxCacheDepth)
+	useCaches := s.lifo && objects <= mostCached
+
+	if useCaches {
+		s.fitTable(objects, popsAreLoans)
+	} else if s.openCaches > 0 {
+		s.Shut()
+	}
+
+	s.fitRing(objects)
+	s.ring.Load().open(s.shelf.idle() > 0)
+
+	if !useCaches {
+		return math.MaxInt
+	}
+
+	s.openAllCaches()
+
+	return mostCached
+}
+
+// Add shuts the store and makes e idle, unless that would pass the limit.
+// A hidden entry is idle in its old place, and any other is the newest.
 func (s *connPoolStore) Add(e *connPoolEntry) bool {
 	s.Shut()
-	if s.ring.Load().objects() >= s.maxIdle {
+
+	if s.ring.Load().length()+s.shelf.idle() >= s.limit {
 		return false
-	} else if slices.Contains(s.Lifted, e) {
-		s.Restore(e)
-		return true
 	}
-	r := s.ring.Load()
-	if _, length := r.span(); length >= r.limit {
-		r = s.rebuild(r.epoch)
+
+	if e.hidden {
+		s.Unhide(e)
+	} else {
+		s.ringWithRoom().addNewest(e)
 	}
-	ends := r.ends.Add(1) - 1
-	r.cell(uint32(ends/connPoolRingHead + ends%connPoolRingShut)) <- e
+
 	return true
 }
 
-// SetLimit shuts the store and changes the limit on idle objects. Any that are over it stay.
-func (s *connPoolStore) SetLimit(maxIdle int) {
-	s.Shut()
-	if s.maxIdle != maxIdle {
-		s.maxIdle = maxIdle
-		s.rebuild(s.ring.Load().epoch)
+// Remove shuts the store and takes the next entry to lend. Unlike Take, it misses none.
+func (s *connPoolStore) Remove() *connPoolEntry {
+	if !s.lifo {
+		return s.RemoveOldest()
 	}
+
+	s.Shut()
+
+	if e := s.ring.Load().removeNewest(); e != nil {
+		return e
+	}
+
+	return s.shelf.removeNewest()
 }
 
-// Retire shuts the store, and has Put refuse every entry that now exists.
+// RemoveOldest shuts the store and takes the entry that has been idle longest, if there is one.
+func (s *connPoolStore) RemoveOldest() *connPoolEntry {
+	s.Shut()
+
+	if s.shelf.idle() > 0 {
+		return s.shelf.removeOldest()
+	}
+
+	e := s.ring.Load().removeOldest()
+	if e != nil {
+		s.shelf.closeGap(len(s.shelf.entries))
+	}
+
+	return e
+}
+
+// SetLimit shuts the store and changes its limit. It is for the owner to remove any entries that are over it.
+func (s *connPoolStore) SetLimit(limit int) {
+	s.Shut()
+	s.limit = limit
+}
+
+// Retire shuts the store, and begins a new epoch: from now on Put refuses every entry that was enrolled before.
+// It is for the owner to remove those that are idle, and to give Add none.
 func (s *connPoolStore) Retire() {
 	s.Shut()
-	s.rebuild(s.ring.Load().epoch + 1)
+
+	// The channels are new too. A call that is still on its way to an old one could leave a retired entry there.
+	s.rebuildRing(s.ring.Load().epoch + 1)
 }
 
-func (s *connPoolStore) Retired(e *connPoolEntry) bool { return e.epoch != s.ring.Load().epoch }
+// IsRetired reports whether e was enrolled before the last Retire.
+func (s *connPoolStore) IsRetired(e *connPoolEntry) bool { return e.epoch != s.ring.Load().epoch }
 
-// connPoolCache is a linked stack of the objects that one processor returned. Its word is 32 bits that count pops, 16 of depth, and 16 for
-// the top entry's number. Shutting counts as a pop, so an unchanged word proves that the stack and the table are unchanged.
+// Idle returns the number of idle entries. While the store is open, one on the move can be missed or seen twice.
+func (s *connPoolStore) Idle() int {
+	idle := s.shelf.idle() + s.ring.Load().length()
+	for _, c := range s.Homes.list() {
+		idle += c.load().depth()
+	}
+
+	return idle
+}
+
+// Loans returns the number of loans that pops and [connPoolEntry.CountLoan] have counted.
+func (s *connPoolStore) Loans() uint64 {
+	loans := s.poppedLoans
+	popsAreLoans := s.table.Load().PopsAreLoans
+
+	for i, c := range s.Homes.list() {
+		loans += c.otherLoans.Load()
+
+		if isOpen := i < s.openCaches; isOpen && popsAreLoans {
+			loans += c.pops() - c.popsWhenOpened
+		}
+	}
+
+	return loans
+}
+
+// A connPoolCache is a stack of entries that needs no lock. Its word names the top entry, and each entry's stamp names the
+// one below. Any goroutine may pop from any cache, but each prefers its own: see [connPoolHomes].
 type connPoolCache struct {
-	word     atomic.Uint64
-	loans    atomic.Uint64 // those that no pop counted
-	lastLap  atomic.Uint64 // a recent count of pops, which restores the word's to 64 bits
-	openedAt uint64        // a count of pops
+	word           atomic.Uint64 // a CacheWord
+	otherLoans     atomic.Uint64 // see [connPoolEntry.CountLoan]
+	recentPops     atomic.Uint64 // the count of pops at most a lap ago, with the high bits that the word lacks
+	popsWhenOpened uint64        // the mutex guards it
 }
+
+// A connPoolCacheWord is a count of pops (32 bits), the depth of the stack (16), and the number of the top entry (16).
+//
+// A pop reads the word, then the top entry and its link, and then swaps the word. What it read is still true if the
+// word is unchanged, because every pop raises the count: a top that went and came back shows in the word. Shutting
+// raises the count too, and the table changes only while the caches are shut, so the same holds for the table.
+type connPoolCacheWord uint64
 
 const (
-	connPoolCacheShut   = math.MaxUint16 // as the top
-	connPoolCacheDeeper = 1 << 16
-	connPoolCachePop    = 1 << 32
-	connPoolCacheLap    = 4095 * connPoolCachePop // these bits are zero once in 4,096 pops
-	connPoolCalmLaps    = 4
-	connPoolMaxCached   = math.MaxUint16 / 2
+	connPoolTopBits   = math.MaxUint16
+	connPoolShutTop   = math.MaxUint16 // the top of a cache that is shut. That of an empty one is 0
+	connPoolOneDeeper = 1 << 16
+	connPoolOnePop    = 1 << 32
+
+	// A lap is 4,096 pops. These bits of the word are all zero once in a lap, and that pop does some upkeep.
+	connPoolLapBits = 4095 * connPoolOnePop
+
+	connPoolMaxCacheDepth = math.MaxUint16 / 2 // as a table has twice as many numbers as there are objects
 )
 
+func (w connPoolCacheWord) top() uint16   { return uint16(w) }
+func (w connPoolCacheWord) depth() int    { return int(uint16(w / connPoolOneDeeper)) }
+func (w connPoolCacheWord) pops() uint32  { return uint32(w / connPoolOnePop) }
+func (w connPoolCacheWord) isShut() bool  { return w.top() == connPoolShutTop }
+func (w connPoolCacheWord) endsLap() bool { return w&connPoolLapBits == 0 }
+
+func (w connPoolCacheWord) withTop(number uint16) connPoolCacheWord {
+	return (w &^ connPoolTopBits) | connPoolCacheWord(number)
+}
+func (w connPoolCacheWord) popped(below uint16) connPoolCacheWord {
+	return w.withTop(below) - connPoolOneDeeper + connPoolOnePop
+}
+
+// emptied keeps only the count of pops. The word is that of an open cache with no entry.
+func (w connPoolCacheWord) emptied() connPoolCacheWord {
+	return connPoolCacheWord(w.pops()) * connPoolOnePop
+}
+
+func (w connPoolCacheWord) shut() connPoolCacheWord {
+	return w.emptied().withTop(connPoolShutTop) + connPoolOnePop
+}
+
+func (c *connPoolCache) load() connPoolCacheWord { return connPoolCacheWord(c.word.Load()) }
+
+func (c *connPoolCache) swap(from, to connPoolCacheWord) bool {
+	return c.word.CompareAndSwap(uint64(from), uint64(to))
+}
+
+// pops returns the count of pops in full.
 func (c *connPoolCache) pops() uint64 {
-	recent := c.lastLap.Load()
-	return recent + uint64(uint32(c.word.Load()/connPoolCachePop)-uint32(recent))
+	recent := c.recentPops.Load()
+	since := c.load().pops() - uint32(recent) // right even if the word's count has wrapped round
+
+	return recent + uint64(since)
 }
 
-// Home returns the caller's cache. All share one, which keeps LIFO exact, until two collide on it.
-func (s *connPoolStore) Home() *connPoolCache {
-	if c := s.shared.Load(); c != nil {
-		return c
-	}
-	return s.hinted()
-}
-
-// hinted returns this processor's cache. The sync.Pool holds only hints, so the collector may empty it.
-func (s *connPoolStore) hinted() *connPoolCache {
-	hint := s.hints.Get()
-	s.hints.Put(hint)
-	return hint.(*connPoolCache)
-}
-
-// collided moves the caller to another cache. There are two for each processor, so one is soon free.
-func (s *connPoolStore) collided() {
-	if all := s.caches.Load(); len(*all) == 1 {
-		more := []*connPoolCache{&s.first}
-		for range 2 * runtime.GOMAXPROCS(0) {
-			c := &new([4]connPoolCache)[0] // the rest is padding, so that caches share no cache line
-			c.word.Store(connPoolCacheShut)
-			more = append(more, c)
-		}
-		s.caches.CompareAndSwap(all, &more)
-	}
-	s.streak.Store(0)
-	s.shared.Store(nil)
-	s.hints.Get()
-}
-
-// lap goes back to one cache, which is quicker to find, once c does nearly all of the lending.
-func (s *connPoolStore) lap(c *connPoolCache) {
-	c.lastLap.Store(c.pops())
-	if s.leader.Swap(c) != c {
-		s.streak.Store(0)
-	} else if s.streak.Add(1) >= connPoolCalmLaps {
-		s.shared.Store(c)
-	}
-}
-
-// TryPop is one attempt at Take's usual case, short enough to be inlined.
+// TryPop is one attempt at [connPoolStore.pop], which gives nil where that would do more. t is the table that was in force.
+//
+// It is only just short enough to be inlined, so it spells out endsLap, popped and link.
 func (s *connPoolStore) TryPop(c *connPoolCache) (e *connPoolEntry, t *connPoolTable) {
-	w := c.word.Load()
+	word := c.word.Load()
 	t = s.table.Load()
-	e = t.rows[w&t.last].Load()
-	if e == nil || w&connPoolCacheLap == 0 || !c.word.CompareAndSwap(w, w&^math.MaxUint16+(connPoolCachePop-connPoolCacheDeeper)+e.stamp.Load()&math.MaxUint16) {
+	e = t.rows[word&t.lastRow].Load() // nil if c is empty or shut
+
+	if e == nil ||
+		word&connPoolLapBits == 0 ||
+		// The top entry passes to the caller, as in pop.
+		!c.word.CompareAndSwap(word, (word&^connPoolTopBits)+(connPoolOnePop-connPoolOneDeeper)+(e.stamp.Load()&connPoolLinkBits)) {
 		e = nil
 	}
+
 	return
 }
 
-func (s *connPoolStore) pop(c *connPoolCache) (e *connPoolEntry, counted bool) {
-	for ; ; s.collided() {
-		w, t := c.word.Load(), s.table.Load()
-		if uint16(w/connPoolCacheDeeper) == 0 {
-			return nil, false
+// pop takes the top entry of c, unless c is empty or shut.
+func (s *connPoolStore) pop(c *connPoolCache) (*connPoolEntry, connPoolOutcome) {
+	for {
+		// The word comes first. The swap vouches only for what was read after it.
+		word := c.load()
+		if word.depth() == 0 {
+			return nil, connPoolFoundNothing
 		}
-		if e = t.rows[w&t.last].Load(); e != nil && c.word.CompareAndSwap(w, w&^math.MaxUint16+(connPoolCachePop-connPoolCacheDeeper)+e.stamp.Load()&math.MaxUint16) {
-			if w&connPoolCacheLap == 0 {
-				s.lap(c)
-			}
-			return e, t.Counts
+
+		t := s.table.Load()
+		e := t.rows[uint64(word.top())&t.lastRow].Load() // nil only if the word is out of date
+
+		// The top entry passes to the caller. This pairs with the swap in TryPush that put it there,
+		// and races with other pops and pushes, and with the swap in shut.
+		if e == nil || !c.swap(word, word.popped(e.Stamp().link())) {
+			s.Homes.noteCollision()
+			continue
 		}
+
+		if word.endsLap() {
+			c.recentPops.Store(c.pops())
+			s.Homes.noteLap(c)
+		}
+
+		if t.PopsAreLoans {
+			return e, connPoolFoundLoan
+		}
+
+		return e, connPoolFoundEntry
 	}
 }
 
-// TryPush is one attempt at Put's usual case, short enough to be inlined. e is linked to the top in w, a word of its cache.
-func (s *connPoolStore) TryPush(e *connPoolEntry, w uint64) bool {
-	return uint16(w) != connPoolCacheShut && e.table == s.table.Load() &&
-		e.cache.Load().word.CompareAndSwap(w, w&^math.MaxUint16+connPoolCacheDeeper+uint64(e.number))
+// TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, as EndLoan leaves it.
+//
+// It is only just short enough to be inlined, so it spells out isShut and withTop.
+func (s *connPoolStore) TryPush(e *connPoolEntry, seen connPoolCacheWord) bool {
+	return uint16(seen) != connPoolShutTop &&
+		e.table == s.table.Load() &&
+		// The entry, and all that was written to its object, passes to whoever pops it.
+		// This races with the swap in shut: either that finds e on the stack, or this fails.
+		e.cache.Load().word.CompareAndSwap(uint64(seen), uint64(seen&^connPoolTopBits)+connPoolOneDeeper+uint64(e.number))
 }
 
+// push puts e on its cache, unless that is shut or e cannot have a number.
 func (s *connPoolStore) push(e *connPoolEntry) bool {
 	for {
-		w, t := e.cache.Load().word.Load(), s.table.Load()
-		if uint16(w) == connPoolCacheShut || e.table != t && !t.join(e) {
+		word := e.cache.Load().load()
+		if word.isShut() {
 			return false
 		}
-		if stamp := e.stamp.Load(); uint16(stamp) != uint16(w) {
-			e.stamp.Store(stamp&^math.MaxUint16 | w&math.MaxUint16)
+
+		if t := s.table.Load(); e.table != t && !t.join(e) {
+			return false
 		}
-		if s.TryPush(e, w) {
+
+		e.setLink(word.top())
+		if s.TryPush(e, word) {
 			return true
 		}
 	}
 }
 
-// shutCaches empties the caches into the ring, in order.
-func (s *connPoolStore) shutCaches() {
-	t, open := s.table.Load(), (*s.caches.Load())[:s.opened]
-	s.opened = 0 // first, as Add shuts the store too
-	for _, c := range open {
-		s.caching.Store(false)
-		w := c.word.Load()
-		for !c.word.CompareAndSwap(w, w&^(connPoolCachePop-1)+connPoolCachePop+connPoolCacheShut) {
-			w = c.word.Load()
-		}
-		if t.Counts {
-			s.loans += c.pops() - 1 - c.openedAt
-		}
-		var oldest uint16 // the stack is reversed in place
-		for top := uint16(w); top != 0; {
-			stamp := &t.rows[top].Load().stamp
-			oldest, top = top, uint16(stamp.Swap(stamp.Load()&^math.MaxUint16|uint64(oldest)))
-		}
-		for oldest != 0 {
-			e := t.rows[oldest].Load()
-			oldest = uint16(e.stamp.Load())
-			s.Add(e) // there is room, as caches are open only while every object fits
+// shut shuts c, and returns the number of the entry that was on top.
+func (c *connPoolCache) shut() (top uint16) {
+	for {
+		// The whole stack passes to the caller. Any push or pop that read the word before now will fail.
+		if word := c.load(); c.swap(word, word.shut()) {
+			return word.top()
 		}
 	}
 }
 
-// connPoolEntry wraps one object for all of its life. It is always in one place: in the
-// store, on loan, or with the goroutine that is moving it, which owns its plain fields.
+// shutCaches shuts the caches, and moves their entries to the ring, which must be shut.
+func (s *connPoolStore) shutCaches() {
+	s.cachesAreOpen.Store(false)
+	t := s.table.Load()
+
+	for _, c := range s.Homes.list()[:s.openCaches] {
+		top := c.shut()
+
+		if t.PopsAreLoans {
+			const popOfShutting = 1
+			s.poppedLoans += c.pops() - c.popsWhenOpened - popOfShutting
+		}
+
+		for number := t.reverseStack(top); number != 0; {
+			e := t.rows[number].Load()
+			number = e.Stamp().link()
+			s.ringWithRoom().addNewest(e) // within the limit, or the caches would not have been open
+		}
+	}
+
+	s.openCaches = 0
+}
+
+// reverseStack turns the links of a stack round, so that they lead from its oldest entry, whose number it returns.
+func (t *connPoolTable) reverseStack(top uint16) (oldest uint16) {
+	for top != 0 {
+		e := t.rows[top].Load()
+		below := e.Stamp().link()
+
+		e.setLink(oldest)
+		oldest = top
+		top = below
+	}
+
+	return oldest
+}
+
+// openAllCaches opens the caches that are shut. Those that a collision has added since the last call are among them.
+func (s *connPoolStore) openAllCaches() {
+	all := s.Homes.list()
+	if s.openCaches == len(all) {
+		return
+	}
+
+	for _, c := range all[s.openCaches:] {
+		c.popsWhenOpened = c.pops()
+		c.recentPops.Store(c.popsWhenOpened)
+		c.word.Store(uint64(c.load().emptied()))
+	}
+
+	s.openCaches = len(all)
+	s.cachesAreOpen.Store(true)
+}
+
+// An connPoolEntry stands for one object for all of its life. At any time it has one holder: the store, a borrower, or the
+// goroutine that is moving it. Only the holder may write its plain fields.
 type connPoolEntry struct {
-	stamp  atomic.Uint64                 // a count of ended loans, then 16 bits: the number of the entry below it in its cache
-	cache  atomic.Pointer[connPoolCache] // of its last borrower
-	Value  redis.Conn
-	table  *connPoolTable
-	number uint16 // in table
-	epoch  uint32 // the ring's, when make began
-	run    uint32 // the eviction run that examined it last
-	place  uint32 // while it is lifted, the position in the ring at or before which it belongs
+	stamp atomic.Uint64                 // a Stamp
+	cache atomic.Pointer[connPoolCache] // that of its last borrower, to which it goes back
 
-	// The pool's notes.
-	Placed          bool // it is no longer new: a borrower or the store has had it, and Stats counts it
-	Lent            bool // as it was last granted, it needed no check, and its loan was counted
-	IdleSince, Born time.Duration
-	Jitter          float64       // its part of MaxLifetimeJitter, from 0 to 1
-	Fate            *uint64       // the total that will count its end
-	Freed           func()        // is called under the mutex, as its slot is freed
-	Loan            *list.Element // under LeakAfter
-	_               [24]byte      // entries share no cache line
+	Owner any // the record that this entry is a field of. The store only carries it
+
+	table  *connPoolTable // the last that it joined, or nil
+	epoch  uint32         // the number of times that Retire had been called when it was enrolled
+	number uint16         // its row in table
+	hidden bool           // see [connPoolStore.Hide]
 }
 
-// Stamp identifies a loan: it stays the same from start to end, and never comes back.
-func (e *connPoolEntry) Stamp() uint64 { return e.stamp.Load() }
+// A connPoolStamp identifies one loan of an entry: it stays the same from start to end, and never comes back.
+//
+// It is a count of ended loans (48 bits), then a link (16). While the entry is in a cache, the link is the number of
+// the entry below it. They share a word so that one write ends a loan and readies the push that follows.
+type connPoolStamp uint64
 
-// End ends a loan, for exactly one caller. The same write links e to the top of its cache, whose word it gives for TryPush.
-func (e *connPoolEntry) End(stamp uint64) (w uint64, ended bool) {
-	w = e.cache.Load().word.Load()
-	return w, e.stamp.CompareAndSwap(stamp, stamp|math.MaxUint16+1+w&math.MaxUint16)
+const (
+	connPoolLinkBits = math.MaxUint16
+	connPoolOneLoan  = 1 << 16
+)
+
+func (s connPoolStamp) link() uint16 { return uint16(s) }
+
+func (s connPoolStamp) linkedTo(below uint16) connPoolStamp {
+	return (s &^ connPoolLinkBits) | connPoolStamp(below)
 }
 
-// CountLoan counts a loan of e that Take has not counted.
-func (e *connPoolEntry) CountLoan() { e.cache.Load().loans.Add(1) }
+// ended counts one more loan, and links the entry to the one below it.
+func (s connPoolStamp) ended(below uint16) connPoolStamp { return s.linkedTo(below) + connPoolOneLoan }
 
-// Forget parts e, which is in no cache, from its table, so that neither keeps the other in memory.
-func (e *connPoolEntry) Forget() {
+// Stamp returns the stamp of e's present loan, if it is on loan.
+func (e *connPoolEntry) Stamp() connPoolStamp { return connPoolStamp(e.stamp.Load()) }
+
+// EndLoan ends the loan that has the given stamp, unless it has ended already.
+// It also links e to the top of its cache, and returns the word in which it saw that top, for [connPoolStore.TryPush].
+func (e *connPoolEntry) EndLoan(loan connPoolStamp) (seen connPoolCacheWord, ended bool) {
+	seen = connPoolCacheWord(e.cache.Load().word.Load())
+
+	// The entry passes from the borrower to the caller. This races with the same call on a copy of the lease.
+	// Only one can win, so an object is returned, invalidated or detached once for each loan.
+	ended = e.stamp.CompareAndSwap(uint64(loan), uint64(loan.ended(seen.top())))
+
+	return seen, ended
+}
+
+// setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
+func (e *connPoolEntry) setLink(below uint16) {
+	if stamp := e.Stamp(); stamp.link() != below {
+		e.stamp.Store(uint64(stamp.linkedTo(below)))
+	}
+}
+
+// CountLoan counts a loan of e that no pop has counted. The count lies in e's cache, so processors do not share it.
+func (e *connPoolEntry) CountLoan() { e.cache.Load().otherLoans.Add(1) }
+
+// LeaveTable parts e, which must be in no cache, from its table, so that neither keeps the other in memory.
+func (e *connPoolEntry) LeaveTable() {
 	if e.table != nil {
 		e.table.rows[e.number].Store(nil)
 		e.table = nil
 	}
 }
 
-// connPoolTable numbers entries, so that a cache's word can name one. No number is used
-// twice: a full table is replaced, and each entry joins the new one when it is next pushed.
-type connPoolTable struct {
-	rows   []atomic.Pointer[connPoolEntry] // a power of two. The first and the last stay nil, for a cache that is empty or shut
-	last   uint64
-	Counts bool // a pop is a loan
-	epoch  uint32
-	used   atomic.Uint64
-}
+// connPoolHomes tells each goroutine which cache is its home: the one that it tries first, and that its loans go back to.
+//
+// All share one cache, which keeps LIFO exact, until two collide on it. Then each processor gets its own. That takes
+// longer to find, so all go back to one when it does nearly all of the lending. Nothing here needs a lock, and a
+// wrong answer costs only time.
+type connPoolHomes struct {
+	shared atomic.Pointer[connPoolCache]    // everyone's home, or nil while each processor has its own
+	all    atomic.Pointer[[]*connPoolCache] // only first, until the first collision
 
-func (t *connPoolTable) join(e *connPoolEntry) bool {
-	number := t.used.Add(1)
-	if e.epoch != t.epoch || number >= t.last {
-		return false
-	}
-	e.Forget()
-	e.table, e.number = t, uint16(number)
-	t.rows[number].Store(e)
-	return true
-}
+	// hints remembers a cache for each processor, as a sync.Pool keeps an item for each. The collector may empty it.
+	hints sync.Pool
+	first connPoolCache
 
-// Lift shuts the store and takes out the next object that an eviction run has not examined, older to newer.
-// It keeps its place until Add, Restore or Discard.
-func (s *connPoolStore) Lift(run uint32) *connPoolEntry {
-	s.Shut()
-	r := s.ring.Load()
-	head, length := r.span()
-	for range length {
-		at := s.cursor
-		if !s.resumes || at-head >= length {
-			at = head
-		}
-		e := <-r.cell(at)
-		if e != nil && e.run == run {
-			r.cell(at) <- e
-			return nil
-		}
-		s.cursor, s.resumes = at+1, at+1-head < length
-		r.cell(at) <- nil
-		if e != nil {
-			r.holes.Add(1)
-			e.run, e.place = run, at
-			before, _ := slices.BinarySearchFunc(s.Lifted, at+1, func(l *connPoolEntry, at uint32) int { return int(int32(l.place - at)) })
-			s.Lifted = slices.Insert(s.Lifted, before, e)
-			return e
-		}
-	}
-	return nil
-}
-
-// Discard gives up e's place, if it is lifted.
-func (s *connPoolStore) Discard(e *connPoolEntry) {
-	if i := slices.Index(s.Lifted, e); i >= 0 {
-		s.Lifted = slices.Delete(s.Lifted, i, i+1)
-		if r := s.ring.Load(); len(s.Lifted) == 0 && e.place == uint32(r.ends.Load()/connPoolRingHead) {
-			if oldest, _ := r.take(false, connPoolRingHeld); oldest != nil { // to drop the holes before it
-				r.putOldest(oldest)
-			}
-		}
-	}
-}
-
-// Restore puts a lifted object back in its place. The store must be shut.
-func (s *connPoolStore) Restore(e *connPoolEntry) {
-	shared := slices.ContainsFunc(s.Lifted, func(l *connPoolEntry) bool { return l != e && l.place == e.place })
-	if r := s.ring.Load(); shared || !r.restore(e) {
-		s.rebuild(r.epoch).restore(e)
-	}
-	s.Lifted = slices.DeleteFunc(s.Lifted, func(l *connPoolEntry) bool { return l == e })
-}
-
-// restore fills the hole at e's place, or puts e first if its place is there.
-func (r *connPoolRing) restore(e *connPoolEntry) bool {
-	head, length := r.span()
-	if e.place-head < length {
-		other := <-r.cell(e.place)
-		r.cell(e.place) <- cmp.Or(other, e)
-		if other == nil {
-			r.holes.Add(-1)
-			return true
-		}
-	}
-	fits := e.place == head && int(length) < len(r.cells)
-	if fits {
-		r.putOldest(e)
-	}
-	return fits
-}
-
-// putOldest needs a shut ring that has a free channel.
-func (r *connPoolRing) putOldest(e *connPoolEntry) {
-	r.cell(uint32(r.ends.Add(1<<64-connPoolRingHead+1) / connPoolRingHead)) <- e
-}
-
-// rebuild moves the objects of a shut store to a ring with room to grow, and no holes but those of the lifted.
-// The old ring stays shut, for any caller that still has it.
-func (s *connPoolStore) rebuild(epoch uint32) *connPoolRing {
-	old, lifted, cursor, resumes, order := s.ring.Load(), s.Lifted, s.cursor, s.resumes, []*connPoolEntry(nil)
-	s.resumes = false
-	head, length := old.span()
-	for at := head; ; at++ {
-		for ; len(lifted) > 0 && lifted[0].place == at; lifted = lifted[1:] {
-			lifted[0].place, order = uint32(len(order)), append(order, nil)
-		}
-		if at-head == length {
-			break
-		} else if resumes && at == cursor {
-			s.cursor, s.resumes = uint32(len(order)), true
-		}
-		if e := <-old.cell(at); e != nil {
-			e.Forget()
-			order = append(order, e)
-		}
-	}
-	r := connPoolMakeRing(order, s.maxIdle, epoch)
-	r.holes.Store(int64(len(s.Lifted)))
-	s.ring.Store(r)
-	return r
-}
-
-// connPoolRing is the idle set: one-slot channels, oldest to newest. A compare-and-swap on ends reserves a channel, and
-// the channel waits for the other side if that is late. So a call may still be on its way to a channel after the
-// ring is shut, and which of two senders a receiver hears is not fixed. A nil in a channel is a hole.
-type connPoolRing struct {
-	cells []chan *connPoolEntry // a power of two
-	limit uint32                // of the length. It never changes, so no caller can act on an old one
-	epoch uint32
-	holes atomic.Int64
-	ends  atomic.Uint64 // 32 bits of head, a shut bit, and the length
+	dealt      atomic.Uint32                 // the number of hints that have been given out
+	leader     atomic.Pointer[connPoolCache] // the last to finish a lap
+	leaderLaps atomic.Uint32                 // the laps that it has finished since it took the lead
 }
 
 const (
-	connPoolRingShut = 1 << 31
-	connPoolRingHead = 1 << 32
-	connPoolRingHeld = 0 // in the place of ringShut: the caller has shut the ring, and may use it
+	connPoolCachesPerProcessor = 2 // so that a processor which collides soon finds one that is free
+	connPoolLapsToShare        = 4 // a leader of so many laps becomes everyone's home
 )
 
-// connPoolMakeRing returns a shut ring that holds entries, and has room for more.
-func connPoolMakeRing(entries []*connPoolEntry, maxIdle int, epoch uint32) *connPoolRing {
-	size := 1 << bits.Len(uint(len(entries)))
-	r := &connPoolRing{cells: make([]chan *connPoolEntry, size), limit: uint32(connPoolMin(size, maxIdle)), epoch: epoch}
-	for i := range r.cells {
-		if r.cells[i] = make(chan *connPoolEntry, 1); i < len(entries) {
-			r.cells[i] <- entries[i]
-		}
+// A connPoolPaddedCache shares no line of the processor's cache with another.
+type connPoolPaddedCache struct {
+	cache connPoolCache
+	_     [96]byte
+}
+
+// init readies one cache, which is shut.
+func (h *connPoolHomes) init() {
+	h.first.word.Store(connPoolShutTop)
+	h.shared.Store(&h.first)
+	h.all.Store(&[]*connPoolCache{&h.first})
+	h.hints.New = h.deal
+}
+
+func (h *connPoolHomes) list() []*connPoolCache { return *h.all.Load() }
+
+// OfCaller returns the caller's cache. It is only just short enough to be inlined.
+func (h *connPoolHomes) OfCaller() *connPoolCache {
+	if c := h.shared.Load(); c != nil {
+		return c
 	}
-	r.ends.Store(connPoolRingShut + uint64(len(entries)))
+
+	return h.ofProcessor()
+}
+
+func (h *connPoolHomes) ofProcessor() *connPoolCache {
+	hint := h.hints.Get()
+	h.hints.Put(hint)
+
+	return hint.(*connPoolCache)
+}
+
+// deal gives out the caches in turn, but for the first, which has no padding.
+func (h *connPoolHomes) deal() any {
+	padded := h.list()[1:]
+	turn := h.dealt.Add(1) % uint32(len(padded))
+
+	return padded[turn]
+}
+
+// noteCollision moves the caller's processor to another cache.
+func (h *connPoolHomes) noteCollision() {
+	h.addCaches()
+	h.leaderLaps.Store(0)
+	h.shared.Store(nil)
+	h.hints.Get() // and does not put it back, so the next hint is newly dealt
+}
+
+// addCaches adds the caches of the processors, once. They stay shut until the store is next opened.
+func (h *connPoolHomes) addCaches() {
+	old := h.all.Load()
+	if len(*old) > 1 {
+		return
+	}
+
+	all := []*connPoolCache{&h.first}
+	for range connPoolCachesPerProcessor * runtime.GOMAXPROCS(0) {
+		padded := new(connPoolPaddedCache)
+		padded.cache.word.Store(connPoolShutTop)
+		all = append(all, &padded.cache)
+	}
+
+	// The caches are published. This races with the same call in another goroutine, whose caches then serve instead.
+	h.all.CompareAndSwap(old, &all)
+}
+
+// noteLap records that c has finished a lap.
+func (h *connPoolHomes) noteLap(c *connPoolCache) {
+	if tookLead := h.leader.Swap(c) != c; tookLead {
+		h.leaderLaps.Store(0)
+		return
+	}
+
+	if h.leaderLaps.Add(1) >= connPoolLapsToShare {
+		h.shared.Store(c)
+	}
+}
+
+// fitRing readies the ring to be opened. It shuts the ring only if something has to change.
+func (s *connPoolStore) fitRing(objects int) {
+	s.unshelve()
+
+	if r := s.ring.Load(); connPoolIsOversized(len(r.cells), objects) {
+		r.shut()
+		s.rebuildRing(r.epoch)
+	}
+
+	r := s.ring.Load()
+	limit := s.ringLimit(len(r.cells))
+
+	// A limit that is too low only sends a put to the mutex, so it is not worth a new ring until it does.
+	isTooHigh := r.limit > limit
+	isInTheWay := r.limit < limit && r.length() >= r.limit
+	if isTooHigh || isInTheWay {
+		r.shut()
+
+		successor := connPoolNewRing(r.cells, limit, r.epoch) // the entries stay in their channels
+		successor.set(r.load())
+		s.ring.Store(successor)
+	}
+}
+
+// ringLimit returns the length at which a ring of so many channels is full, or the whole store is at its limit.
+func (s *connPoolStore) ringLimit(cells int) int { return connPoolMin(cells, s.limit-s.shelf.idle()) }
+
+// ringWithRoom returns the ring, which must be shut, after doubling it if no channel is free.
+func (s *connPoolStore) ringWithRoom() *connPoolRing {
+	if r := s.ring.Load(); r.length() == len(r.cells) {
+		s.rebuildRing(r.epoch)
+	}
+
+	return s.ring.Load()
+}
+
+// rebuildRing moves the entries of the ring, which must be shut, to one with new channels and room for more.
+// It also frees what memory the idle entries may be holding on to, in old tables and on the shelf.
+func (s *connPoolStore) rebuildRing(epoch uint32) {
+	old := s.ring.Load()
+
+	cells := make([]chan *connPoolEntry, connPoolPowerOfTwoAbove(old.length()))
+	for i := range cells {
+		cells[i] = make(chan *connPoolEntry, 1)
+	}
+
+	r := connPoolNewRing(cells, s.ringLimit(len(cells)), epoch)
+	for e := old.removeOldest(); e != nil; e = old.removeOldest() {
+		e.LeaveTable()
+		r.addNewest(e)
+	}
+
+	s.ring.Store(r)
+	s.shelf.compact()
+}
+
+// A connPoolRing is a queue of entries, each in a buffered channel of its own, that can be taken from at either end.
+//
+// A put or a take is two steps. A compare-and-swap on the word reserves a channel, and then the caller sends or
+// receives. The other side may be between its own two steps, and then the channel makes the caller wait for it. So no
+// entry is lost, but a call may still be on its way to a channel after the ring is shut, and if two sends are on
+// their way to one channel, either may arrive first.
+//
+// Only the word ever changes, so a swap that succeeds has acted on the limit and the epoch that are in force.
+// To change those, the store shuts the ring for good and makes another.
+type connPoolRing struct {
+	cells []chan *connPoolEntry // a power of two of them, or none. Each has room for one entry
+	limit int                   // put refuses at this length. It is at most the number of cells
+	epoch uint32                // put refuses the entries of any other
+	word  atomic.Uint64         // a ringWord
+}
+
+// A connPoolRingWord is the position of the oldest entry (32 bits), two flags, and the number of entries (30).
+// Positions count on for ever, and wrap round. Their low bits choose a channel.
+type connPoolRingWord uint64
+
+const (
+	connPoolLengthBits  = 1<<30 - 1
+	connPoolOneLonger   = 1
+	connPoolShelfFlag   = 1 << 30 // the shelf has an idle entry, which is older than any here
+	connPoolShutFlag    = 1 << 31
+	connPoolOnePosition = 1 << 32
+)
+
+func (w connPoolRingWord) length() int        { return int(w & connPoolLengthBits) }
+func (w connPoolRingWord) isShut() bool       { return w&connPoolShutFlag != 0 }
+func (w connPoolRingWord) shelfHasIdle() bool { return w&connPoolShelfFlag != 0 }
+func (w connPoolRingWord) oldest() uint32     { return uint32(w / connPoolOnePosition) }
+func (w connPoolRingWord) newest() uint32     { return w.oldest() + uint32(w.length()) - 1 }
+
+func (w connPoolRingWord) withNewest() connPoolRingWord    { return w + connPoolOneLonger }
+func (w connPoolRingWord) withoutNewest() connPoolRingWord { return w - connPoolOneLonger }
+func (w connPoolRingWord) withOldest() connPoolRingWord {
+	return w - connPoolOnePosition + connPoolOneLonger
+}
+func (w connPoolRingWord) withoutOldest() connPoolRingWord {
+	return w + connPoolOnePosition - connPoolOneLonger
+}
+
+// connPoolNewRing returns a ring that is empty and shut.
+func connPoolNewRing(cells []chan *connPoolEntry, limit int, epoch uint32) *connPoolRing {
+	r := &connPoolRing{cells: cells, limit: limit, epoch: epoch}
+	r.set(connPoolShutFlag)
+
 	return r
 }
 
-func (r *connPoolRing) cell(at uint32) chan *connPoolEntry { return r.cells[at&uint32(len(r.cells)-1)] }
-func (r *connPoolRing) objects() int {
-	return int(r.ends.Load()%connPoolRingShut) - int(r.holes.Load())
+func (r *connPoolRing) load() connPoolRingWord { return connPoolRingWord(r.word.Load()) }
+func (r *connPoolRing) swap(from, to connPoolRingWord) bool {
+	return r.word.CompareAndSwap(uint64(from), uint64(to))
+}
+func (r *connPoolRing) length() int { return r.load().length() }
+
+func (r *connPoolRing) cell(position uint32) chan *connPoolEntry {
+	return r.cells[position&uint32(len(r.cells)-1)]
 }
 
-func (r *connPoolRing) span() (head, length uint32) {
-	w := r.ends.Load()
-	return uint32(w / connPoolRingHead), uint32(w % connPoolRingShut)
-}
-
-// put adds e at the newest end, unless the ring is full or shut.
+// put adds e as the newest, unless the ring is shut or at its limit, or e is retired.
 func (r *connPoolRing) put(e *connPoolEntry) bool {
-	for w := r.ends.Load(); uint32(w) < r.limit; w = r.ends.Load() {
-		cell := r.cell(uint32(w/connPoolRingHead + w%connPoolRingShut))
-		if r.ends.CompareAndSwap(w, w+1) {
+	for {
+		word := r.load()
+		if word.isShut() || word.length() >= r.limit || e.epoch != r.epoch {
+			return false
+		}
+
+		longer := word.withNewest()
+		cell := r.cell(longer.newest())
+
+		// The caller gets the right to one send. The send pairs with the receive of whoever takes this position.
+		// The swap races with shut: either that counts e among the ring's entries, or this fails.
+		if r.swap(word, longer) {
 			cell <- e
 			return true
 		}
 	}
-	return false
 }
 
-// take removes the object at one end, and any holes on the way, unless ends has a bit of refuse.
-func (r *connPoolRing) take(newest bool, refuse uint64) (e *connPoolEntry, refused bool) {
-	for e == nil {
-		w := r.ends.Load()
-		if w&refuse != 0 || w%connPoolRingShut == 0 {
-			return nil, w&refuse != 0
+// takeOldest takes the oldest entry of the whole store, if that is here and the ring is open.
+func (r *connPoolRing) takeOldest() (*connPoolEntry, connPoolOutcome) {
+	for {
+		word := r.load()
+		if word.isShut() || word.shelfHasIdle() {
+			return nil, connPoolFoundShut
 		}
-		at, next := w/connPoolRingHead, w+connPoolRingHead-1
-		if newest {
-			at, next = at+w%connPoolRingShut-1, w-1
+		if word.length() == 0 {
+			return nil, connPoolFoundNothing
 		}
-		cell := r.cell(uint32(at))
-		if r.ends.CompareAndSwap(w, next) {
-			if e = <-cell; e == nil {
-				r.holes.Add(-1)
-			}
+
+		cell := r.cell(word.oldest())
+
+		// The caller gets the right to one receive, which pairs with the send of whoever filled this position.
+		if r.swap(word, word.withoutOldest()) {
+			return <-cell, connPoolFoundEntry
 		}
 	}
-	return e, false
 }
 
-// setShut needs no compare-and-swap, as only one caller at a time changes the bit.
-func (r *connPoolRing) setShut(shut bool) {
-	if w := r.ends.Load(); shut != (w&connPoolRingShut != 0) {
-		r.ends.Add((w ^ connPoolRingShut) - w)
-	}
-}
-
-// ======== The part waiters is the queue of borrowers: their order, their deadlines, and the totals of their waits.
-
-// A connPoolGrant is an entry, an error, or with neither, a slot for a make. Any larger, it would not be kept in registers.
-type connPoolGrant struct {
-	Entry *connPoolEntry
-	Err   error
-	Room  connPoolRoom // if not nil, the slot is still filled
-}
-
-// connPoolRoom empties a slot that another pool's object still fills.
-type connPoolRoom func(ctx context.Context, deadline time.Duration) error
-
-// connPoolEnding is how things stood when a wait ended.
-type connPoolEnding struct {
-	Waited          time.Duration // until it ends, the instant that it began
-	Active, Waiting int32
-}
-
-// connPoolWaiter is a borrower's place in the queue. Whoever removes it fills in Grant, and sends once on Woken.
-// It fills two cache lines exactly, and the first is what a hand-over reads.
-type connPoolWaiter struct {
-	Next            *connPoolWaiter
-	Woken           chan struct{}
-	Done            <-chan struct{} // of its context
-	Action          ConnPoolAction
-	Again           bool // its borrow has waited before
-	Cut             bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
-	Queued, covered bool
-	Alarm           *connPoolAlarm // if its deadline is out of order. It may ring late, so such a waiter is not reused
-	Ending          connPoolEnding
-	Grant           connPoolGrant
-	prev            *connPoolWaiter
-	Arrival         uint64
-	Deadline        time.Duration
-}
-
-// connPoolQueue holds waiters in order of arrival. Its owner guards it with a lock. A waiter is often in
-// another processor's cache, so the usual Remove reads no other, and the prev of the first is left stale.
-type connPoolQueue struct {
-	Expire func(*connPoolWaiter)
-	Tasks  *connPoolTracker
-	Totals *ConnPoolStats // for Waits, WaitTime and WaitBuckets
-	alarm  connPoolAlarm
-	kept   *connPoolWaiter // the last to have kept its turn
-
-	// Every wait writes these, so they lie together.
-	First, Last             *connPoolWaiter
-	Uncovered               *connPoolWaiter // the first that counts on no background make
-	due                     *connPoolWaiter // none before it has a deadline that is in order. One alarm serves all of those, so a wait costs no timer
-	latest, servedAt        time.Duration
-	Len                     int
-	streak, nextTry, yields int // of hand-overs, since the queue was last empty
-}
-
-// Add queues w behind all that arrived no later. Expire is called, in a new goroutine, once
-// its deadline may have passed: with w, or with nil if Overdue will find it.
-func (q *connPoolQueue) Add(w *connPoolWaiter, now time.Duration, keptTurn bool) {
-	prev, next := q.Last, (*connPoolWaiter)(nil)
-	if keptTurn {
-		prev, next = nil, q.First
-		if q.kept != nil {
-			prev, next = q.kept, q.kept.Next
+// takeNewest takes the newest entry. If there is none, or the ring is shut, the word that it saw tells which.
+func (r *connPoolRing) takeNewest() (e *connPoolEntry, seen connPoolRingWord) {
+	for {
+		word := r.load()
+		if word.isShut() || word.length() == 0 {
+			return nil, word
 		}
-		for prev != nil && prev.Arrival > w.Arrival {
-			prev, next = q.before(prev), prev
+
+		cell := r.cell(word.newest())
+
+		// The caller gets the right to one receive, as in takeOldest.
+		if r.swap(word, word.withoutNewest()) {
+			return <-cell, word
 		}
-		for next != nil && next.Arrival <= w.Arrival {
-			prev, next = next, next.Next
-		}
-		q.kept = w
-	} else if prev != nil && prev.Ending.Waited > now { // it read the clock first and came second. Keep their deadlines in order
-		w.Deadline, now = connPoolLater(w.Deadline, prev.Ending.Waited-now), prev.Ending.Waited
-	}
-	q.join(prev, w)
-	q.join(w, next)
-	w.Queued, w.Ending.Waited, w.covered = true, now, next != q.Uncovered && next != nil && next.covered
-	if w.covered {
-		q.Uncover()
-	} else if next == q.Uncovered {
-		q.Uncovered = w
-	}
-	q.Len++
-	if !w.Again {
-		q.Totals.Waits++
-	}
-	if w.Deadline != connPoolNever {
-		q.watch(w)
 	}
 }
 
-// Remove ends w's wait, and counts it. The clock may have been read before w came.
-func (q *connPoolQueue) Remove(w *connPoolWaiter, now time.Duration, active int) {
-	waited := connPoolMax(now-w.Ending.Waited, 0)
-	w.Ending = connPoolEnding{waited, int32(active), int32(q.Len)}
-	q.Totals.WaitTime = connPoolLater(q.Totals.WaitTime, waited)
-	if buckets := &q.Totals.WaitBuckets; !w.Again { // the least i for which waited is at most 4^i µs
-		buckets[connPoolMin((bits.Len64(uint64((waited-1)/time.Microsecond))+1)/2, len(buckets)-1)]++
-	}
-	if w.Alarm != nil { // the common one stays set: it will find nothing, or the next deadline
-		q.Tasks.Set(w.Alarm, connPoolNever)
-	}
-	if w == q.due {
-		q.due = w.Next
-	}
-	if w == q.kept {
-		q.kept = q.before(w)
-	}
-	if w == q.Uncovered {
-		q.Uncovered = w.Next
-	} else if w.covered && q.Uncovered != nil {
-		q.Cover()
-	}
-	switch {
-	case w != q.First:
-		q.join(w.prev, w.Next)
-	case w.Next != nil:
-		q.First = w.Next
-	default:
-		q.First, q.Last, q.streak, q.nextTry, q.yields = nil, nil, 0, 0, 0
-	}
-	w.prev, w.Next, w.Queued = nil, nil, false
-	q.Len--
-}
+// The caller of the methods below must hold the mutex.
 
-// Cover has one more waiter count on a make. Those that do are always the first.
-func (q *connPoolQueue) Cover() { q.Uncovered.covered, q.Uncovered = true, q.Uncovered.Next }
-
-// Uncover has one fewer waiter count on a make, if any does.
-func (q *connPoolQueue) Uncover() {
-	last := q.Last
-	if q.Uncovered != nil {
-		last = q.before(q.Uncovered)
-	}
-	if last != nil {
-		last.covered, q.Uncovered = false, last
+// shut makes every put and take fail, those that have already read the word included.
+func (r *connPoolRing) shut() {
+	if !r.load().isShut() {
+		r.word.Add(connPoolShutFlag) // the flag is clear, and only the holder of the mutex changes it
 	}
 }
 
-func (q *connPoolQueue) before(w *connPoolWaiter) *connPoolWaiter {
-	if w == q.First {
+// open opens the ring, if it is shut. The shelf's idle entries change only while it is.
+func (r *connPoolRing) open(shelfHasIdle bool) {
+	word := r.load()
+	if !word.isShut() {
+		return
+	}
+
+	word &^= connPoolShutFlag | connPoolShelfFlag
+	if shelfHasIdle {
+		word |= connPoolShelfFlag
+	}
+
+	r.set(word)
+}
+
+// set needs a ring that is shut, as do the four methods that follow. Nobody else can change its word.
+func (r *connPoolRing) set(word connPoolRingWord) { r.word.Store(uint64(word)) }
+
+// addNewest needs a free channel, and ignores the limit.
+func (r *connPoolRing) addNewest(e *connPoolEntry) {
+	longer := r.load().withNewest()
+	r.set(longer)
+	r.cell(longer.newest()) <- e
+}
+
+// addOldest needs a free channel, and ignores the limit.
+func (r *connPoolRing) addOldest(e *connPoolEntry) {
+	longer := r.load().withOldest()
+	r.set(longer)
+	r.cell(longer.oldest()) <- e
+}
+
+func (r *connPoolRing) removeNewest() *connPoolEntry {
+	word := r.load()
+	if word.length() == 0 {
 		return nil
 	}
-	return w.prev
+
+	r.set(word.withoutNewest())
+
+	return <-r.cell(word.newest())
+}
+
+func (r *connPoolRing) removeOldest() *connPoolEntry {
+	word := r.load()
+	if word.length() == 0 {
+		return nil
+	}
+
+	r.set(word.withoutOldest())
+
+	return <-r.cell(word.oldest())
+}
+
+// A connPoolShelf holds the oldest entries of the store, in order. The mutex guards it.
+//
+// An eviction run visits the idle entries from older to newer, and may remove any. But a ring is open only at its ends.
+// So a visit moves the ring's oldest entry to the shelf, where it keeps its place in the order. Once the newest entry
+// has had its visit, all go back to the ring. A visit therefore costs the same however many entries are idle.
+type connPoolShelf struct {
+	entries []*connPoolEntry
+	hidden  int // so many of them are hidden, and the others are idle
+
+	// cursor is the place of the next visit, counted from the oldest entry: first along the shelf, then along the ring.
+	// Loans of the newest entries do not pull it back, or a busy LIFO pool might never come round to its oldest again.
+	cursor int
+}
+
+func (sh *connPoolShelf) idle() int { return len(sh.entries) - sh.hidden }
+
+// Visit shuts the store, and returns the idle entry at the cursor, or nil if none is idle.
+// The entry stays where it is, and so does the cursor, unless the caller goes on to hide it.
+func (s *connPoolStore) Visit() *connPoolEntry {
+	s.Shut()
+
+	r := s.ring.Load()
+	if s.shelf.idle()+r.length() == 0 {
+		return nil
+	}
+
+	for sh := &s.shelf; ; sh.cursor++ {
+		if sh.cursor >= len(sh.entries)+r.length() {
+			sh.cursor = 0
+		}
+
+		for len(sh.entries) <= sh.cursor {
+			sh.entries = append(sh.entries, r.removeOldest())
+		}
+
+		if e := sh.entries[sh.cursor]; !e.hidden {
+			return e
+		}
+	}
+}
+
+// Hide passes the entry that Visit has just returned to the caller, and moves the cursor on.
+// A hidden entry is not idle, so it is neither lent nor counted, but it keeps its place until Add, Unhide or Discard.
+func (s *connPoolStore) Hide(e *connPoolEntry) {
+	e.hidden = true
+	s.shelf.hidden++
+
+	s.shelf.cursor++
+	if wasNewest := s.shelf.cursor == len(s.shelf.entries)+s.ring.Load().length(); wasNewest {
+		s.shelf.cursor = 0
+	}
+}
+
+// Hidden returns the number of hidden entries.
+func (s *connPoolStore) Hidden() int { return s.shelf.hidden }
+
+// Unhide makes a hidden entry idle again, whatever the limit. The store must be shut.
+func (s *connPoolStore) Unhide(e *connPoolEntry) {
+	e.hidden = false
+	s.shelf.hidden--
+}
+
+// Discard gives up e's place, if e is hidden.
+func (s *connPoolStore) Discard(e *connPoolEntry) {
+	if e.hidden {
+		s.shelf.removeHidden(e)
+	}
+}
+
+func (sh *connPoolShelf) removeHidden(e *connPoolEntry) {
+	i := len(sh.entries) - 1 // its visit was recent, so it is near the end
+	for sh.entries[i] != e {
+		i--
+	}
+
+	sh.entries = slices.Delete(sh.entries, i, i+1)
+	sh.closeGap(i)
+
+	e.hidden = false
+	sh.hidden--
+}
+
+// removeNewest takes the newest idle entry, if there is one.
+func (sh *connPoolShelf) removeNewest() *connPoolEntry {
+	if sh.idle() == 0 {
+		return nil
+	}
+
+	i := len(sh.entries) - 1
+	for sh.entries[i].hidden {
+		i--
+	}
+
+	e := sh.entries[i]
+	sh.entries = slices.Delete(sh.entries, i, i+1)
+
+	return e
+}
+
+// removeOldest takes the oldest idle entry, which must exist.
+func (sh *connPoolShelf) removeOldest() *connPoolEntry {
+	i := slices.IndexFunc(sh.entries, func(e *connPoolEntry) bool { return !e.hidden })
+	e := sh.entries[i]
+	sh.closeGap(i)
+
+	// The few before it move up, so that the many behind it need not move down.
+	for ; i > 0; i-- {
+		sh.entries[i] = sh.entries[i-1]
+	}
+	sh.entries[0] = nil
+	sh.entries = sh.entries[1:]
+
+	return e
+}
+
+// closeGap keeps the cursor on the same entry, as the one at the given place leaves the store.
+func (sh *connPoolShelf) closeGap(place int) {
+	if place < sh.cursor {
+		sh.cursor--
+	}
+}
+
+// compact frees the room that the shelf no longer needs, and has its entries leave their tables.
+func (sh *connPoolShelf) compact() {
+	var entries []*connPoolEntry
+	for _, e := range sh.entries {
+		e.LeaveTable()
+		entries = append(entries, e)
+	}
+
+	sh.entries = entries
+}
+
+// unshelve moves the entries that lie ahead of the cursor back to the ring, as far as no hidden one is in the way.
+func (s *connPoolStore) unshelve() {
+	for sh := &s.shelf; len(sh.entries) > sh.cursor; {
+		if newest := sh.entries[len(sh.entries)-1]; newest.hidden {
+			return
+		}
+
+		s.ring.Load().shut()
+		e := sh.removeNewest()
+		s.ringWithRoom().addOldest(e)
+	}
+}
+
+// A connPoolTable numbers entries, so that a cache can name one in 16 bits. It gives no number twice: a table that has run
+// out is replaced, and each entry joins the new one when it is next pushed.
+type connPoolTable struct {
+	// rows has a power of two of them. The first and the last stay nil, and stand for an empty and a shut cache.
+	rows    []atomic.Pointer[connPoolEntry]
+	lastRow uint64 // as a mask, it keeps any number in range, even one from another table
+
+	// PopsAreLoans means that the owner lends whatever it pops, unchecked. The count of pops then serves as the count
+	// of loans. It lies here so that a pop learns which rule was in force at the very moment that it took effect.
+	PopsAreLoans bool
+
+	epoch   uint32        // only entries of this epoch may join
+	numbers atomic.Uint64 // how many have been asked for
+}
+
+func connPoolNewTable(rows int, epoch uint32, popsAreLoans bool) *connPoolTable {
+	return &connPoolTable{
+		rows:         make([]atomic.Pointer[connPoolEntry], rows),
+		lastRow:      uint64(rows - 1),
+		PopsAreLoans: popsAreLoans,
+		epoch:        epoch,
+	}
+}
+
+// join gives e a number, unless e is retired or no number is left.
+func (t *connPoolTable) join(e *connPoolEntry) bool {
+	number := t.numbers.Add(1)
+	if e.epoch != t.epoch || number >= t.lastRow {
+		return false
+	}
+
+	e.LeaveTable()
+	e.table = t
+	e.number = uint16(number)
+	t.rows[number].Store(e)
+
+	return true
+}
+
+// fitTable replaces the table if it no longer suits. That leaves the store shut.
+func (s *connPoolStore) fitTable(objects int, popsAreLoans bool) {
+	old := s.table.Load()
+	epoch := s.ring.Load().epoch
+
+	isOutdated := old.PopsAreLoans != popsAreLoans || old.epoch != epoch
+	hasRunOut := old.numbers.Load() >= old.lastRow
+	isTooLarge := connPoolIsOversized(len(old.rows), objects)
+	if !isOutdated && !hasRunOut && !isTooLarge {
+		return
+	}
+
+	s.Shut()
+
+	// There are at least twice as many numbers as objects, so that a table lasts long enough to pay for itself.
+	const fewestRows = 4
+	rows := fewestRows
+	if objects > 0 {
+		rows = connPoolPowerOfTwoAbove(2 * objects)
+	}
+	s.table.Store(connPoolNewTable(rows, epoch, popsAreLoans))
+
+	if isTooLarge {
+		s.rebuildRing(epoch) // which has the idle entries let go of the old table
+	}
+}
+
+// connPoolIsOversized reports whether a table or a ring is so much larger than is needed that its memory should be freed.
+func connPoolIsOversized(size, objects int) bool {
+	const slack = 8
+
+	return size > slack*(objects+1)
+}
+
+func connPoolPowerOfTwoAbove(n int) int { return 1 << bits.Len(uint(n)) }
+
+// ======== The part waiters is the queue of borrowers: their order, their deadlines, and the totals of their waits.
+// It blocks and wakes nobody. Its owner does that, and guards the queue with a mutex.
+
+// A connPoolWaiter is one place in the queue. Its owner sets the exported fields before it adds it.
+type connPoolWaiter struct {
+	Owner    any           // the record that this waiter is a field of. The queue only carries it
+	Arrival  uint64        // the queue is in order of these, and then of when each waiter was added
+	Deadline time.Duration // an instant, or connPoolNever
+	IsRepeat bool          // its borrow has waited before, and so is not counted again
+
+	queued     bool
+	covered    bool  // see [connPoolQueue.Cover]
+	filed      bool  // see [connPoolQueue.FileDeadlines]
+	rank       int32 // in the heap of deadlines
+	since      time.Duration
+	prev, next *connPoolWaiter
+}
+
+// IsQueued reports whether w is in a queue.
+func (w *connPoolWaiter) IsQueued() bool { return w.queued }
+
+// A connPoolQueue is a linked list of waiters, in order of arrival. The zero Queue is empty.
+type connPoolQueue struct {
+	totals    connPoolTotals
+	deadlines connPoolDeadlineHeap
+
+	lastResumed *connPoolWaiter // where Resume begins to search. It is in the queue, or nil
+
+	// Every wait writes the rest, so they lie together.
+	firstUncovered *connPoolWaiter // nil if all are covered
+	first, last    *connPoolWaiter
+	length         int
+	convoy         connPoolConvoy
+}
+
+func (q *connPoolQueue) Len() int               { return q.length }
+func (q *connPoolQueue) First() *connPoolWaiter { return q.first }
+func (q *connPoolQueue) Last() *connPoolWaiter  { return q.last }
+
+// Append adds a waiter that arrived after all the others.
+func (q *connPoolQueue) Append(w *connPoolWaiter, now time.Duration) { q.insertAfter(q.last, w, now) }
+
+// Resume adds a waiter that has kept an earlier turn, behind all that arrived no later.
+func (q *connPoolQueue) Resume(w *connPoolWaiter, now time.Duration) {
+	// A crowd resumes in about the order in which it arrived, or the reverse. So the place is near the last one.
+	prev := q.lastResumed
+	for prev != nil && prev.Arrival > w.Arrival {
+		prev = prev.prev
+	}
+	for next := q.after(prev); next != nil && next.Arrival <= w.Arrival; next = next.next {
+		prev = next
+	}
+
+	// No waiter that is not filed may come before one that is.
+	q.FileDeadlines()
+	q.deadlines.file(w)
+
+	q.insertAfter(prev, w, now)
+	q.lastResumed = w
+}
+
+// insertAfter begins w's wait. If prev is nil, w comes first.
+func (q *connPoolQueue) insertAfter(prev, w *connPoolWaiter, now time.Duration) {
+	next := q.after(prev)
+	q.join(prev, w)
+	q.join(w, next)
+	q.length++
+
+	w.queued = true
+	w.since = now
+
+	q.fitCoverToInsertion(w)
+	q.totals.countBegun(w)
+}
+
+// Remove ends w's wait, and returns how long it was.
+func (q *connPoolQueue) Remove(w *connPoolWaiter, now time.Duration) (waited time.Duration) {
+	waited = connPoolMax(now-w.since, 0) // the caller may have read the clock before w did
+
+	q.totals.countEnded(w, waited)
+	q.fitCoverToRemoval(w)
+
+	if w.filed {
+		q.deadlines.unfile(w)
+	}
+	if w == q.lastResumed {
+		q.lastResumed = w.prev
+	}
+
+	q.join(w.prev, w.next)
+	q.length--
+	w.prev, w.next = nil, nil
+	w.queued = false
+
+	if q.length == 0 {
+		q.convoy.end()
+	}
+
+	return waited
+}
+
+// after returns the waiter that follows prev, or the first if prev is nil.
+func (q *connPoolQueue) after(prev *connPoolWaiter) *connPoolWaiter {
+	if prev == nil {
+		return q.first
+	}
+
+	return prev.next
 }
 
 // join makes two waiters neighbours. Nil stands for an end of the queue.
 func (q *connPoolQueue) join(prev, next *connPoolWaiter) {
 	if prev == nil {
-		q.First = next
+		q.first = next
 	} else {
-		prev.Next = next
+		prev.next = next
 	}
+
 	if next == nil {
-		q.Last = prev
+		q.last = prev
 	} else {
 		next.prev = prev
 	}
 }
 
-// Convoy reports whether whoever has just handed an object over should yield. Goroutines that come straight back can keep
-// each other queued for ever, unless each yields once. That is a waste if the pool is too small, so it is tried ever more seldom.
-func (q *connPoolQueue) Convoy(now time.Duration) bool {
-	last := q.servedAt
-	q.servedAt = now
-	if q.Len == 0 || now-last > 20*time.Microsecond {
+// A connPoolConvoy is a queue that feeds itself. Each goroutine hands its object to the first waiter, comes straight back for
+// another, and has to queue, so every loan costs a wait though there may be objects enough. If each yields its
+// processor once before it comes back, the queue drains, and nobody overtakes.
+//
+// That is a waste if the pool is really too small, so the attempts grow rarer for as long as they fail.
+type connPoolConvoy struct {
+	lastHandOver time.Duration
+
+	// These count quick hand-overs, since the queue was last empty.
+	handOvers   int
+	nextAttempt int // the next attempt begins once handOvers is past this
+	yieldsLeft  int // of the present attempt
+}
+
+const (
+	connPoolConvoyPace    = 20 * time.Microsecond // hand-overs that are further apart mean that loans are long
+	connPoolConvoyRounds  = 2                     // an attempt lasts for so many rounds of the queue
+	connPoolConvoyBackoff = 4                     // the next one waits for so many rounds, and so many times the convoy's age
+	connPoolConvoyMaxAge  = 1 << 16               // in hand-overs. The age then starts again, so attempts never stop
+)
+
+// NoteHandOver records that a waiter has just been given an object. It reports whether the giver should yield.
+func (q *connPoolQueue) NoteHandOver(now time.Duration) (shouldYield bool) {
+	c := &q.convoy
+
+	isQuick := now-c.lastHandOver <= connPoolConvoyPace
+	c.lastHandOver = now
+	if !isQuick || q.length == 0 {
 		return false
 	}
-	q.streak++
-	if q.streak > q.nextTry {
-		q.yields, q.nextTry = 2*q.Len, q.streak+4*q.Len+q.streak%(1<<16)*4
+
+	c.handOvers++
+	if c.handOvers > c.nextAttempt {
+		age := c.handOvers % connPoolConvoyMaxAge
+		c.yieldsLeft = connPoolConvoyRounds * q.length
+		c.nextAttempt = c.handOvers + connPoolConvoyBackoff*(q.length+age)
 	}
-	q.yields--
-	return q.yields >= 0
+
+	if c.yieldsLeft == 0 {
+		return false
+	}
+	c.yieldsLeft--
+
+	return true
 }
 
-func (q *connPoolQueue) watch(w *connPoolWaiter) {
-	if w.Next != nil || q.due != nil && w.Deadline < q.latest {
-		w.Alarm = &connPoolAlarm{Ring: func() { q.Expire(w) }}
-		q.Tasks.Set(w.Alarm, w.Deadline)
+// end follows the emptying of the queue.
+func (c *connPoolConvoy) end() { *c = connPoolConvoy{lastHandOver: c.lastHandOver} }
+
+// Cover covers the first waiter that is not yet covered, which must exist.
+//
+// A waiter is covered if something is already on its way to serve it. Whatever arrives goes to the first waiter, so
+// it is always the first few that are covered. Their number stays the same as waiters come and go,
+// unless fewer are left.
+func (q *connPoolQueue) Cover() {
+	q.firstUncovered.covered = true
+	q.firstUncovered = q.firstUncovered.next
+}
+
+// Uncover leaves one waiter fewer covered, if any is.
+func (q *connPoolQueue) Uncover() {
+	lastCovered := q.last
+	if q.firstUncovered != nil {
+		lastCovered = q.firstUncovered.prev
+	}
+
+	if lastCovered != nil {
+		lastCovered.covered = false
+		q.firstUncovered = lastCovered
+	}
+}
+
+// FirstUncovered returns the first waiter that is not covered, or nil.
+func (q *connPoolQueue) FirstUncovered() *connPoolWaiter { return q.firstUncovered }
+
+// fitCoverToInsertion follows the linking of w. If w went in among the covered, the last of them loses its cover to w.
+func (q *connPoolQueue) fitCoverToInsertion(w *connPoolWaiter) {
+	w.covered = w.next != nil && w.next.covered
+
+	switch {
+	case w.covered:
+		q.Uncover()
+	case w.next == q.firstUncovered:
+		q.firstUncovered = w
+	}
+}
+
+// fitCoverToRemoval precedes the unlinking of w. If w is covered, its cover passes to the first that has none.
+func (q *connPoolQueue) fitCoverToRemoval(w *connPoolWaiter) {
+	switch {
+	case w == q.firstUncovered:
+		q.firstUncovered = w.next
+	case w.covered && q.firstUncovered != nil:
+		q.Cover()
+	}
+}
+
+// FileDeadlines puts the deadline of every waiter in the heap, where NextDeadline and Overdue look.
+//
+// Append leaves that undone, because most waits end before any deadline is due, and a heap
+// would add a half to their cost. So the waiters that are not yet filed are the last in the queue.
+func (q *connPoolQueue) FileDeadlines() {
+	for w := q.last; w != nil && !w.filed; w = w.prev {
+		q.deadlines.file(w)
+	}
+}
+
+// NextDeadline returns the earliest deadline that is filed, or [connPoolNever].
+func (q *connPoolQueue) NextDeadline() time.Duration {
+	if len(q.deadlines) == 0 {
+		return connPoolNever
+	}
+
+	return q.deadlines[0].Deadline
+}
+
+// Overdue returns the waiter with the earliest deadline that is filed, if that is no later than now.
+func (q *connPoolQueue) Overdue(now time.Duration) *connPoolWaiter {
+	if q.NextDeadline() > now {
+		return nil
+	}
+
+	return q.deadlines[0]
+}
+
+// A connPoolDeadlineHeap holds the filed waiters that have a deadline, earliest first.
+// Its exported methods are for container/heap.
+type connPoolDeadlineHeap []*connPoolWaiter
+
+func (h *connPoolDeadlineHeap) file(w *connPoolWaiter) {
+	w.filed = true
+
+	if w.Deadline != connPoolNever {
+		heap.Push(h, w)
+	}
+}
+
+func (h *connPoolDeadlineHeap) unfile(w *connPoolWaiter) {
+	w.filed = false
+
+	if w.Deadline != connPoolNever {
+		heap.Remove(h, int(w.rank))
+	}
+}
+
+func (h connPoolDeadlineHeap) Len() int { return len(h) }
+
+func (h connPoolDeadlineHeap) Less(i, j int) bool {
+	if h[i].Deadline == h[j].Deadline {
+		return h[i].Arrival < h[j].Arrival
+	}
+
+	return h[i].Deadline < h[j].Deadline
+}
+
+func (h connPoolDeadlineHeap) Swap(i, j int) {
+	h[i], h[j] = h[j], h[i]
+	h[i].rank = int32(i)
+	h[j].rank = int32(j)
+}
+
+func (h *connPoolDeadlineHeap) Push(item any) {
+	w := item.(*connPoolWaiter)
+	w.rank = int32(len(*h))
+	*h = append(*h, w)
+}
+
+func (h *connPoolDeadlineHeap) Pop() any {
+	last := len(*h) - 1
+	w := (*h)[last]
+
+	(*h)[last] = nil
+	*h = (*h)[:last]
+
+	return w
+}
+
+// connPoolTotals are the fields of [ConnPoolStats] that count waits.
+type connPoolTotals struct {
+	waits, timeouts uint64
+	waitTime        time.Duration
+	buckets         [len(ConnPoolStats{}.WaitBuckets)]uint64
+}
+
+func (t *connPoolTotals) countBegun(w *connPoolWaiter) {
+	if !w.IsRepeat {
+		t.waits++
+	}
+}
+
+func (t *connPoolTotals) countEnded(w *connPoolWaiter, waited time.Duration) {
+	t.waitTime = connPoolLater(t.waitTime, waited)
+	if w.IsRepeat {
 		return
 	}
-	q.due, q.latest = cmp.Or(q.due, w), w.Deadline
-	if q.alarm.Ring == nil {
-		q.alarm.Ring = func() { q.Expire(nil) }
+
+	bucket := 0
+	for longest := time.Microsecond; waited > longest && bucket < len(t.buckets)-1; longest *= 4 {
+		bucket++
 	}
-	if q.alarm.At == 0 || w.Deadline < q.alarm.At {
-		q.Tasks.Set(&q.alarm, w.Deadline)
-	}
+	t.buckets[bucket]++
 }
 
-// Overdue returns a waiter whose deadline has passed, which the caller must remove. Or else it sets the common alarm for the next.
-func (q *connPoolQueue) Overdue() *connPoolWaiter {
-	for q.due != nil && (q.due.Alarm != nil || q.due.Deadline == connPoolNever) {
-		q.due = q.due.Next
+// CountTimeout counts a wait that MaxWait or its context cut short.
+func (q *connPoolQueue) CountTimeout() { q.totals.timeouts++ }
+
+// Stats returns the queue's length and totals. The other fields are zero.
+func (q *connPoolQueue) Stats() ConnPoolStats {
+	return ConnPoolStats{
+		Waiting:     q.length,
+		Waits:       q.totals.waits,
+		Timeouts:    q.totals.timeouts,
+		WaitTime:    q.totals.waitTime,
+		WaitBuckets: q.totals.buckets,
 	}
-	at := connPoolNever
-	if q.due != nil {
-		if at = q.due.Deadline; at <= q.Tasks.Now() {
-			return q.due
-		}
-	}
-	q.Tasks.Set(&q.alarm, at)
-	return nil
 }
 
 // ======== The part tasks has the pool's clock, goroutines and timers, and knows when none is left.
@@ -3280,67 +5288,121 @@ func (q *connPoolQueue) Overdue() *connPoolWaiter {
 // connPoolNever is the latest instant. An instant is a Duration since the pool was created.
 const connPoolNever = time.Duration(math.MaxInt64)
 
-// connPoolLater adds a positive duration to an instant, without overflow.
+// connPoolLater returns the instant that is d after another, or [connPoolNever] if that would overflow. d must not be negative.
 func connPoolLater(instant, d time.Duration) time.Duration {
-	return instant + connPoolMin(d, connPoolNever-connPoolMax(instant, 0))
+	if instant > connPoolNever-d {
+		return connPoolNever
+	}
+
+	return instant + d
 }
 
-// connPoolTracker counts what Shutdown waits for.
+// A connPoolTracker counts tasks. A task is anything that Shutdown must wait for: a goroutine, an alarm that is set,
+// or whatever lies between a call of Begin and one of End. All of its methods but Close need no lock.
 type connPoolTracker struct {
-	Began time.Time
-	Done  chan struct{} // made by Close, and closed once nothing is left
-	Ended atomic.Bool
-	count atomic.Int64 // less one, which is the open pool
+	began time.Time
+
+	// count is the number of tasks until Close, and one less from then on. So it is negative only once the
+	// pool is closed and nothing is left.
+	count    atomic.Int64
+	finished atomic.Bool   // count has been negative
+	done     chan struct{} // Close makes it, and whoever sets finished closes it
 }
 
-// Close stops counting the pool itself.
-func (t *connPoolTracker) Close() {
-	t.Done = make(chan struct{})
-	t.Add(-1)
-}
+// Start starts the clock.
+func (t *connPoolTracker) Start() { t.began = time.Now() }
 
-func (t *connPoolTracker) Now() time.Duration { return time.Since(t.Began) }
+// Now returns the present instant.
+func (t *connPoolTracker) Now() time.Duration { return time.Since(t.began) }
 
-func (t *connPoolTracker) Add(n int64) {
-	if t.count.Add(n) < 0 && !t.Ended.Swap(true) {
-		close(t.Done)
+// Begin counts one more task.
+func (t *connPoolTracker) Begin() { t.count.Add(1) }
+
+// End counts one task fewer.
+func (t *connPoolTracker) End() {
+	if t.count.Add(-1) >= 0 {
+		return
+	}
+
+	// A late call can begin a task, find the pool closed and end it, so count may come here more than once.
+	if alreadyFinished := t.finished.Swap(true); !alreadyFinished {
+		close(t.done)
 	}
 }
 
-// Go runs job in a goroutine, which counts until it ends.
+// Go runs job in a new goroutine, which is a task until it ends.
 func (t *connPoolTracker) Go(job func()) {
-	t.Add(1)
-	go t.run(job)
+	t.Begin()
+	go t.runAndEnd(job)
 }
 
-func (t *connPoolTracker) run(job func()) {
-	defer t.Add(-1)
+func (t *connPoolTracker) runAndEnd(job func()) {
+	defer t.End()
+
 	job()
 }
 
-// An connPoolAlarm calls Ring in a new goroutine. Its owner guards it with a lock. It may ring just after it was moved or stopped.
-type connPoolAlarm struct {
-	Ring  func()
-	At    time.Duration // zero while it is not set
-	timer *time.Timer
+// Close lets Wait return once no task is left. It may be called only once.
+func (t *connPoolTracker) Close() {
+	t.done = make(chan struct{})
+	t.End()
 }
 
-// Set sets or moves an alarm; Never stops it. It counts while it is pending.
-func (t *connPoolTracker) Set(a *connPoolAlarm, at time.Duration) {
-	if a.timer != nil && a.timer.Stop() {
-		defer t.Add(-1)
+// Wait returns nil once no task is left, or ctx's error if that ends first. It must follow Close.
+func (t *connPoolTracker) Wait(ctx context.Context) error {
+	select {
+	case <-t.done:
+	case <-ctx.Done():
 	}
+
+	if t.finished.Load() {
+		return nil
+	}
+
+	return ctx.Err()
+}
+
+// An connPoolAlarm calls Ring in a new goroutine, at the instant for which it is set. Its owner guards it with a mutex.
+// It may ring just after it was moved or stopped, so Ring must look for itself whether anything is due.
+type connPoolAlarm struct {
+	Ring func()
+
+	at    time.Duration // zero while it is stopped
+	timer *time.Timer   // nil until it is first needed
+}
+
+// Due returns the instant for which a was last set, even if it has rung since, or [connPoolNever] if it is stopped.
+func (a *connPoolAlarm) Due() time.Duration {
+	if a.at == 0 {
+		return connPoolNever
+	}
+
+	return a.at
+}
+
+// Stop stops an alarm.
+func (t *connPoolTracker) Stop(a *connPoolAlarm) { t.Set(a, connPoolNever) }
+
+// Set sets or moves an alarm, or stops it if at is [connPoolNever]. It is a task from now until Ring returns.
+func (t *connPoolTracker) Set(a *connPoolAlarm, at time.Duration) {
+	wasPending := a.timer != nil && a.timer.Stop()
+	if wasPending {
+		defer t.End() // only after the Begin below, or for a moment no task would seem to be left
+	}
+
 	if at == connPoolNever {
-		a.At = 0
+		a.at = 0
 		return
 	}
-	a.At = at
-	t.Add(1)
+
+	a.at = at
+	t.Begin()
+
 	switch left := at - t.Now(); {
-	case left <= 0: // in a synctest bubble, a timer that is due when set can crash the race detector
-		go t.run(a.Ring)
+	case left <= 0: // in a synctest bubble, a timer that is due when it is set can crash the race detector
+		go t.runAndEnd(a.Ring)
 	case a.timer == nil:
-		a.timer = time.AfterFunc(left, func() { t.run(a.Ring) })
+		a.timer = time.AfterFunc(left, func() { t.runAndEnd(a.Ring) })
 	default:
 		a.timer.Reset(left)
 	}
@@ -3360,23 +5422,43 @@ const (
 	connPoolHookDestroy
 )
 
-// If returns set, or else the empty set.
+// If returns set if it is wanted, or else the empty set.
 func (set connPoolHooks) If(wanted bool) connPoolHooks {
 	if wanted {
 		return set
 	}
+
 	return 0
 }
 
-// connPoolMin and Max stand for the builtins, which many packages hide with their own.
+// Has reports whether hook is in the set.
+func (set connPoolHooks) Has(hook connPoolHooks) bool { return set&hook != 0 }
+
+// First returns the hook of the set that runs first, which is its lowest bit.
+func (set connPoolHooks) First() connPoolHooks { return set & -set }
+
+// Rest returns the set without its first hook.
+func (set connPoolHooks) Rest() connPoolHooks { return set & (set - 1) }
+
+// ======== The part minmax stands in for the builtins min and max, which many packages hide with functions of their own.
+
+// connPoolMin returns the smaller of a and b.
 func connPoolMin[T cmp.Ordered](a, b T) T {
 	if a < b {
 		return a
 	}
+
 	return b
 }
 
-func connPoolMax[T ~int | ~int32 | ~int64](a, b T) T { return a + b - connPoolMin(a, b) }
+// connPoolMax returns the larger of a and b.
+func connPoolMax[T cmp.Ordered](a, b T) T {
+	if a > b {
+		return a
+	}
+
+	return b
+}
 
 // connPoolBound is the set of hooks that were bound at generation time.
 const connPoolBound = connPoolHookValidate | connPoolHookPassivate | connPoolHookDestroy

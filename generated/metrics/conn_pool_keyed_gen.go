@@ -15,6 +15,13 @@ import (
 )
 
 // ======== The part keyed is a pool for each key, under one cap. Each key has a core of the plain pool.
+//
+// It adds these words to the plain pool's:
+//
+//	member    one key, and its core
+//	stocked   a member whose store may be open, and so may have an idle object
+//	wanting   a member with a waiter that only MaxTotal holds up
+//	room      the destroy of another key's idle object, whose slot a borrower then takes
 
 // KeyedConnPool is a [ConnPool] for each key, with a cap on the objects of all keys together. It
 // is modelled on GenericKeyedObjectPool in Apache commons-pool. Create one with [NewKeyedConnPool].
@@ -27,20 +34,28 @@ import (
 // Hooks bound at generation time:
 //   - make: new(Conn)
 type KeyedConnPool struct {
-	members sync.Map // by key
-	config  atomic.Pointer[KeyedConnPoolConfig]
+	members sync.Map                            // by key. It changes only under the mutex
+	config  atomic.Pointer[KeyedConnPoolConfig] // likewise
 	factory KeyedConnPoolFactory
 	group   connPoolGroup
 
 	// The group's mutex guards the rest.
-	usage     connPoolUsage // of all members
-	maxTotal  int           // never negative
-	exhausted error
-	surplus   bool            // MaxTotal was lowered, and the pool is not yet under it
-	stocked   list.List       // the members that may have an idle object. The store of any other is shut
-	wanting   connPoolWanting // while there is one, none is stocked
-	yieldedAt int             // the slots when an object last gave way to a waiter, who may have its slot even past MaxTotal
-	forgotten ConnPoolStats
+	maxTotal       int   // never negative
+	errExhausted   error // names MaxTotal
+	isOverMaxTotal bool  // MaxTotal was lowered, and more slots than that are still taken
+
+	// A member that is not stocked has its store shut, and while any is wanting, none is stocked.
+	// So each return then comes to the mutex, where Reclaim can pass its slot to the key that wants one.
+	stocked list.List // of *member
+	wanting connPoolWantingHeap
+
+	// slotsAtReclaim is how many slots were taken when an object last gave way to a waiter, or zero. The waiter may
+	// have that object's slot even past MaxTotal, which Grow can have passed, or the object would go for nothing.
+	slotsAtReclaim int
+
+	usage       connPoolUsage // the sums of all members
+	peak        int           // of usage.Objects
+	ofForgotten ConnPoolStats // the totals of the members that are gone
 }
 
 // NewKeyedConnPool returns an empty pool. Each option edits a config that starts as [DefaultKeyedConnPoolConfig].
@@ -50,22 +65,25 @@ func NewKeyedConnPool(f KeyedConnPoolFactory, options ...func(*KeyedConnPoolConf
 	if err := config.edit(options...); err != nil {
 		return nil, err
 	}
+
 	if f.Make == nil && connPoolKeyedMakeBound {
 		f.Make = connPoolKeyedMake
 	}
+
 	var anyKey connPoolKey
-	exist := connPoolBound | connPoolHooksOf(f.of(anyKey))
-	if exist&connPoolHookMake == 0 {
-		return nil, errors.New("ConnPool: no way to make an object: set KeyedConnPoolFactory.Make, or generate the pool with -make")
+	existing := connPoolBound | connPoolHooksOf(f.of(anyKey))
+	if !existing.Has(connPoolHookMake) {
+		return nil, errors.New("ConnPool: no way to make an object: " +
+			"set KeyedConnPoolFactory.Make, or generate the pool with -make")
 	}
+
 	p := &KeyedConnPool{factory: f}
+
 	p.group.Lock()
-	defer p.group.Unlock()
 	p.setConfigLocked(config)
-	p.group.Init(config.PerKey, exist, func() (cores []*connPoolCore) {
-		p.eachLocked(func(m *connPoolMember) { cores = append(cores, &m.core) })
-		return cores
-	})
+	p.group.InitLocked(config.PerKey, existing)
+	p.group.Unlock()
+
 	return p, nil
 }
 
@@ -89,14 +107,18 @@ func (p *KeyedConnPool) Get(key string) ConnPoolLease {
 	return connPoolMust(p.borrow(context.Background(), key, ConnPoolGrow))
 }
 
-func (p *KeyedConnPool) borrow(ctx context.Context, key string, asked ConnPoolAction) (lease ConnPoolLease, err error) {
+func (p *KeyedConnPool) borrow(
+	ctx context.Context, key string, asked ConnPoolAction,
+) (lease ConnPoolLease, err error) {
 	if m, ok := p.members.Load(key); ok {
 		return m.(*connPoolMember).core.Borrow(ctx, asked)
 	}
+
 	err = p.visit(key, func(c *connPoolCore) (err error) {
 		lease, err = c.Borrow(ctx, asked)
 		return err
 	})
+
 	return lease, err
 }
 
@@ -124,21 +146,26 @@ func (p *KeyedConnPool) Prepare(ctx context.Context, key string) error {
 // Remove is Retire for one key, and undoes its Prepare. Loans count against the
 // key's MaxActive until they come back. A later borrow gets a new object.
 func (p *KeyedConnPool) Remove(key string) {
-	if m, ok := p.members.Load(key); ok {
-		p.group.Lock()
-		c := m.(*connPoolMember).Enter()
-		c.TopsUp = false
-		idle := c.ClearLocked(nil, true)
-		c.Unlock()
-		connPoolDropAll(idle)
+	m := p.find(key)
+	if m == nil {
+		return
 	}
+
+	c := m.core.LockCurrent()
+	c.UnprepareLocked()
+	condemned := c.RetireLocked()
+	p.group.Unlock()
+
+	connPoolDropAll(condemned)
 }
 
 // Keys returns the keys that have an object, a borrower or a Prepare, in no order.
 func (p *KeyedConnPool) Keys() (keys []string) {
 	p.group.Lock()
 	defer p.group.Unlock()
+
 	p.eachLocked(func(m *connPoolMember) { keys = append(keys, m.key) })
+
 	return keys
 }
 
@@ -146,10 +173,10 @@ func (p *KeyedConnPool) Keys() (keys []string) {
 func (p *KeyedConnPool) Evict() error { return p.group.Evict() }
 
 // Clear destroys the idle objects of every key.
-func (p *KeyedConnPool) Clear() { p.group.Clear(false) }
+func (p *KeyedConnPool) Clear() { p.group.Clear() }
 
 // Retire is Clear, and what is now on loan or being made is destroyed when it comes back.
-func (p *KeyedConnPool) Retire() { p.group.Clear(true) }
+func (p *KeyedConnPool) Retire() { p.group.Retire() }
 
 // Config returns the current settings.
 func (p *KeyedConnPool) Config() KeyedConnPoolConfig { return *p.config.Load() }
@@ -166,13 +193,14 @@ func (p *KeyedConnPool) Reconfigure(edit func(*KeyedConnPoolConfig)) error {
 			return err
 		}
 
-		p.group.Lock()
+		p.group.LockAll()
 		if p.Config() == old {
 			surplus, err := p.reconfigureLocked(config)
 			if p.Config() != old {
 				editor.SignLocked(&p.group)
 			}
-			p.group.UnlockAndDrop(surplus)
+			p.group.Unlock()
+			connPoolDropAll(surplus)
 
 			return err
 		}
@@ -186,18 +214,18 @@ func (p *KeyedConnPool) Reconfigure(edit func(*KeyedConnPoolConfig)) error {
 }
 
 // reconfigureLocked puts config in force, and condemns the idle objects that it leaves no room for.
-func (p *KeyedConnPool) reconfigureLocked(config KeyedConnPoolConfig) ([]connPoolCondemned, error) {
+func (p *KeyedConnPool) reconfigureLocked(config KeyedConnPoolConfig) ([]*connPoolObject, error) {
 	surplus, err := p.group.ReconfigureLocked(config.PerKey)
 	if err != nil {
 		return nil, err
 	}
 
-	p.eachLocked((*connPoolMember).update)
+	p.eachLocked((*connPoolMember).recount)
 	p.setConfigLocked(config)
 
 	for p.hasSurplusLocked() && p.stocked.Len() > 0 {
-		if m, e := p.shedLocked(); e != nil {
-			surplus = append(surplus, connPoolCondemned{Core: &m.core, Entry: e})
+		if _, victim := p.shedLocked(); victim != nil {
+			surplus = append(surplus, victim)
 		}
 	}
 
@@ -206,10 +234,14 @@ func (p *KeyedConnPool) reconfigureLocked(config KeyedConnPoolConfig) ([]connPoo
 
 func (p *KeyedConnPool) setConfigLocked(config KeyedConnPoolConfig) {
 	p.config.Store(&config)
+
 	limit := connPoolLimit(config.MaxTotal)
-	p.surplus = (p.surplus || limit < p.maxTotal) && p.usage.Slots > limit
+	wasLowered := limit < p.maxTotal || p.isOverMaxTotal
+	p.isOverMaxTotal = wasLowered && p.usage.Slots > limit
 	p.maxTotal = limit
-	p.exhausted = connPoolReworded(fmt.Sprintf("ConnPool: exhausted under MaxTotal %d", limit), ErrConnPoolExhausted)
+
+	text := fmt.Sprintf("ConnPool: exhausted under MaxTotal %d", limit)
+	p.errExhausted = connPoolReworded(text, ErrConnPoolExhausted)
 }
 
 // Close is [ConnPool.Close] for every key.
@@ -271,7 +303,8 @@ func connPoolOpenNestedTable(assignments []connPoolAssignment) (flat []connPoolA
 		case map[string]string:
 			flat = append(flat, connPoolAssignments(prefix, table)...)
 		default:
-			err = errors.Join(err, fmt.Errorf("ConnPool: %s has the type %T; want a table of settings, as a map[string]any", a.Name, table))
+			const want = "want a table of settings, as a map[string]any"
+			err = errors.Join(err, fmt.Errorf("ConnPool: %s has the type %T; %s", a.Name, table, want))
 		}
 	}
 
@@ -280,160 +313,123 @@ func connPoolOpenNestedTable(assignments []connPoolAssignment) (flat []connPoolA
 
 // Settle is part of [connPoolBudget]. It spends free slots on the waiters of all keys, in order.
 func (m *connPoolMember) Settle() {
-	if m.forgotten {
+	if m.isForgotten {
 		return
 	}
-	m.update()
+
+	m.recount()
+
 	for p := m.owner; len(p.wanting) > 0; {
 		first := p.wanting[0]
 		arrival := first.usage.Wanting
+
 		first.core.ServeLocked()
-		first.update()
-		if first.usage.Wanting == arrival {
+		first.recount()
+
+		if wasNotServed := first.usage.Wanting == arrival; wasNotServed {
 			break
 		}
 		if first != m {
-			first.rest()
+			first.forgetOrOpen()
 		}
 	}
-	m.rest()
+
+	m.forgetOrOpen()
 }
 
 // Claim is part of [connPoolBudget].
 func (m *connPoolMember) Claim(arrival uint64) (connPoolRoom, bool) {
 	p := m.owner
-	m.update()
-	if p.wantedBefore(arrival) {
+	m.recount()
+
+	if p.isWantedBefore(arrival) { // nobody overtakes, even across keys
 		return nil, false
 	}
-	if p.usage.Slots < p.maxTotal || p.usage.Slots < p.yieldedAt {
-		p.yieldedAt = 0
+
+	if p.usage.Slots < p.maxTotal || p.usage.Slots < p.slotsAtReclaim {
+		p.slotsAtReclaim = 0
 		return nil, true
 	}
-	for arrival != connPoolNobody && p.stocked.Len() > 0 {
-		if other, e := p.shedLocked(); e != nil {
-			return m.roomFrom(other, e), true
+
+	if arrival == connPoolNobody { // no object is destroyed for one that no borrower has asked for
+		return nil, false
+	}
+
+	for p.stocked.Len() > 0 {
+		if other, victim := p.shedLocked(); victim != nil {
+			return m.roomFrom(other, victim), true
 		}
 	}
+
 	return nil, false
 }
 
-// Keeps is part of [connPoolBudget].
-func (m *connPoolMember) Keeps() bool {
+// Reclaim is part of [connPoolBudget].
+func (m *connPoolMember) Reclaim() bool {
 	p := m.owner
-	m.update()
-	if p.wantedBefore(m.usage.First) {
-		p.yieldedAt = p.usage.Slots
-		return false
+	m.recount()
+
+	if p.isWantedBefore(m.usage.First) {
+		p.slotsAtReclaim = p.usage.Slots
+		return true
 	}
-	return !p.hasSurplusLocked()
+
+	return p.hasSurplusLocked()
 }
 
 // Exhausted is part of [connPoolBudget].
 func (m *connPoolMember) Exhausted() error {
-	m.update()
-	if m.owner.usage.Slots < m.owner.maxTotal {
+	p := m.owner
+
+	slots := p.usage.Slots - m.usage.Slots + m.measure().Slots // m's share may have changed since it was counted
+	if slots < p.maxTotal {
 		return nil
 	}
-	return m.owner.exhausted
+
+	return p.errExhausted
 }
 
-func (p *KeyedConnPool) wantedBefore(arrival uint64) bool {
+// isWantedBefore reports whether MaxTotal holds up a waiter, of any key, that came before the given arrival.
+func (p *KeyedConnPool) isWantedBefore(arrival uint64) bool {
 	return len(p.wanting) > 0 && p.wanting[0].usage.Wanting < arrival
 }
 
+// hasSurplusLocked reports whether a lowered MaxTotal needs one more object condemned.
 func (p *KeyedConnPool) hasSurplusLocked() bool {
-	return p.surplus && p.usage.Slots-p.usage.Dying > p.maxTotal
+	return p.isOverMaxTotal && p.usage.Slots-p.usage.Condemned > p.maxTotal
 }
 
-// shedLocked asks one stocked member for an idle object, which is then condemned. One that
-// has lent since it was last asked goes to the back instead. One that has none leaves the list, shut.
-func (p *KeyedConnPool) shedLocked() (*connPoolMember, *connPoolEntry) {
-	m := p.stocked.Front().Value.(*connPoolMember)
-	for range p.stocked.Len() {
-		borrowed := m.core.StatsLocked().Borrowed
-		if borrowed <= m.borrowed {
-			break
-		}
-		m.borrowed = borrowed
-		p.stocked.MoveToBack(m.stocked)
-		m = p.stocked.Front().Value.(*connPoolMember)
-	}
-	e := m.core.ShedLocked()
-	if e == nil {
+// shedLocked asks one stocked member for an idle object, which is then condemned.
+// If it has none, it leaves the list, and its store stays shut.
+func (p *KeyedConnPool) shedLocked() (*connPoolMember, *connPoolObject) {
+	m := p.advanceToQuietMemberLocked()
+
+	victim := m.core.ShedLocked()
+	if victim == nil {
 		m.unstock()
 	}
-	m.update()
-	return m, e
+	m.recount()
+
+	return m, victim
 }
 
-// roomFrom moves the slot of another member's condemned object to m, whose borrower must see it destroyed before it makes.
-func (m *connPoolMember) roomFrom(other *connPoolMember, e *connPoolEntry) connPoolRoom {
-	ceded := true
-	other.ceded++
-	other.update()
-	takeBack := func() {
-		if ceded {
-			ceded = false
-			other.ceded--
-		}
-	}
-	destroyed := make(chan struct{})
-	e.Freed = func() {
-		takeBack()
-		close(destroyed)
-	}
-	return func(ctx context.Context, deadline time.Duration) error {
-		if ctx == m.owner.group.Lifetime() { // a background make, whose borrower waits in the queue
-			connPoolDropApart([]connPoolCondemned{{Core: &other.core, Entry: e}})
-			<-destroyed
-			return nil
-		}
-		other.core.Drop(ctx, e, nil)
-		select {
-		case <-destroyed:
-			return ctx.Err()
-		default:
-		}
-		err := m.awaitRoom(ctx, deadline, destroyed)
-		m.owner.group.Lock()
-		defer other.core.Unlock()
-		takeBack() // if the borrower has given up, the object fills its slot again
-		return err
-	}
-}
+// advanceToQuietMemberLocked sends to the back of the stocked list each member that has lent since it was last asked,
+// for at most one round, and returns the one that is then in front. So a loan need not note when its key was used.
+func (p *KeyedConnPool) advanceToQuietMemberLocked() *connPoolMember {
+	m := p.stocked.Front().Value.(*connPoolMember)
 
-// awaitRoom waits for a destroy in the background, as for any other slot: within MaxWait, and in Stats.
-func (m *connPoolMember) awaitRoom(ctx context.Context, deadline time.Duration, destroyed <-chan struct{}) (err error) {
-	g, w := &m.owner.group, &connPoolWaiter{Deadline: connPoolNever}
-	g.Lock()
-	if m.roomWaits == nil {
-		m.roomWaits = &connPoolQueue{Tasks: &g.Tasks, Totals: &ConnPoolStats{}}
-	}
-	m.roomWaits.Add(w, g.Tasks.Now(), false)
-	timeout := connPoolReworded(m.owner.exhausted.Error()+": MaxWait passed", ErrConnPoolTimeout)
-	g.Unlock()
-
-	ctx, cancel := context.WithTimeoutCause(ctx, deadline-g.Tasks.Now(), timeout)
-	defer cancel()
-	select {
-	case <-g.Lifetime().Done():
-		err = ErrConnPoolClosed
-	case <-ctx.Done():
-		err = ctx.Err()
-		if context.Cause(ctx) == timeout { //nolint:errorlint // the caller's own cause has methods that may panic, and w is still queued
-			err = timeout
+	for range p.stocked.Len() {
+		loans := m.core.StatsLocked().Borrowed
+		if loans <= m.loansWhenAsked {
+			break
 		}
-	case <-destroyed:
+
+		m.loansWhenAsked = loans
+		p.stocked.MoveToBack(m.inStocked)
+		m = p.stocked.Front().Value.(*connPoolMember)
 	}
-	g.Lock()
-	defer g.Unlock()
-	m.roomWaits.Remove(w, g.Tasks.Now(), 0)
-	if err == nil || errors.Is(err, ErrConnPoolClosed) {
-		return err
-	}
-	m.roomWaits.Totals.Timeouts++
-	return fmt.Errorf("%w (waited %v for an object of another key to be destroyed)", err, w.Ending.Waited)
+
+	return m
 }
 
 // KeyedConnPoolConfig holds a keyed pool's settings.
@@ -450,6 +446,7 @@ func DefaultKeyedConnPoolConfig() KeyedConnPoolConfig {
 	return KeyedConnPoolConfig{PerKey: DefaultConnPoolConfig(), MaxTotal: -1}
 }
 
+// edit makes the edits, and gives an error for each value that then has no meaning.
 func (c *KeyedConnPoolConfig) edit(edits ...func(*KeyedConnPoolConfig)) error {
 	for _, edit := range edits {
 		if edit == nil {
@@ -457,7 +454,9 @@ func (c *KeyedConnPoolConfig) edit(edits ...func(*KeyedConnPoolConfig)) error {
 		}
 		edit(c)
 	}
+
 	_, err := connPoolEdited(c.PerKey)
+
 	return err
 }
 
@@ -473,7 +472,13 @@ type KeyedConnPoolFactory struct {
 
 // of returns the factory of one key.
 func (f *KeyedConnPoolFactory) of(key string) ConnPoolFactory {
-	plain := ConnPoolFactory{Activate: f.Activate, Validate: f.Validate, Passivate: f.Passivate, Destroy: f.Destroy}
+	plain := ConnPoolFactory{
+		Activate:  f.Activate,
+		Validate:  f.Validate,
+		Passivate: f.Passivate,
+		Destroy:   f.Destroy,
+	}
+
 	if f.Make != nil {
 		plain.Make = func(ctx context.Context) (connPoolKeyedValue, error) { return f.Make(ctx, key) }
 	}
@@ -483,48 +488,69 @@ func (f *KeyedConnPoolFactory) of(key string) ConnPoolFactory {
 	if f.OnLeak != nil {
 		plain.OnLeak = func(leak ConnPoolLeak) { f.OnLeak(key, leak) }
 	}
+
 	return plain
 }
 
-// connPoolMember is one key's core, and that core's Budget. The group's mutex guards it. Once it is
-// forgotten it stays empty, so a caller that still has it comes to Enter, and is sent on.
+// A connPoolMember is one key's core, and that core's [connPoolBudget]. The group's mutex guards all but the core.
+// Once it is forgotten it stays empty, so a caller that still has it comes to the mutex, and Current sends it on.
 type connPoolMember struct {
-	core      connPoolCore
-	owner     *KeyedConnPool
-	key       string
-	forgotten bool
-	usage     connPoolUsage // as the owner has counted it
-	ceded     int           // dying objects whose slots have gone to other keys
-	stocked   *list.Element // in the owner's list
-	borrowed  uint64        // when it was last asked for room; at first 1, as one loan shows no habit
-	rank      int           // in the owner's heap
+	core        connPoolCore
+	owner       *KeyedConnPool
+	key         string
+	isForgotten bool
 
-	roomWaits *connPoolQueue // its borrowers that wait for a destroy in the background
+	usage connPoolUsage // as it is in the owner's sums
+	ceded int           // condemned objects whose slots count as other keys': see [connPoolTransfer]
+
+	inStocked      *list.Element // in the owner's list, or nil
+	loansWhenAsked uint64        // its total of loans when it was last asked for room
+	rank           int           // in the owner's heap
+
+	roomWaiters *connPoolQueue // its borrowers that wait for a destroy in the background, or nil
 }
 
 // visit makes a call on the core of a key, which is forgotten again if the call leaves nothing in it.
 func (p *KeyedConnPool) visit(key string, call func(*connPoolCore) error) error {
-	if same := key; same != key { // before the mutex, as comparing an interface can panic
+	// A NaN would never be found again. This comes before the mutex, as comparing an interface can panic.
+	if same := key; same != key {
 		return fmt.Errorf("ConnPool: the key %v is not equal to itself", key)
 	}
+
 	p.group.Lock()
-	c := p.coreLocked(key)
+	c := p.findOrAddLocked(key)
 	p.group.Unlock()
-	defer func() {
-		p.group.Lock()
-		c.Unlock()
-	}()
+
+	// The call may return before it takes the mutex, and only settling forgets a key.
+	defer c.Settle()
+
 	return call(c)
 }
 
-func (p *KeyedConnPool) coreLocked(key string) *connPoolCore {
-	if m, ok := p.members.Load(key); ok {
-		return &m.(*connPoolMember).core
+// findOrAddLocked returns the core of a key.
+func (p *KeyedConnPool) findOrAddLocked(key string) *connPoolCore {
+	if m := p.find(key); m != nil {
+		return &m.core
 	}
-	m := &connPoolMember{owner: p, key: key, usage: connPoolUsage{Wanting: connPoolNobody}, borrowed: 1}
-	m.core.Init(&p.group, p.factory.of(key), m)
+
+	m := &connPoolMember{
+		owner:          p,
+		key:            key,
+		usage:          connPoolUsage{Wanting: connPoolNobody},
+		loansWhenAsked: 1, // as one loan shows no habit
+	}
+	p.group.AddCoreLocked(&m.core, p.factory.of(key), m)
 	p.members.Store(key, m)
+
 	return &m.core
+}
+
+// find returns the member of a key, or nil. It needs no lock.
+func (p *KeyedConnPool) find(key string) *connPoolMember {
+	found, _ := p.members.Load(key)
+	m, _ := found.(*connPoolMember)
+
+	return m
 }
 
 func (p *KeyedConnPool) eachLocked(f func(*connPoolMember)) {
@@ -534,86 +560,187 @@ func (p *KeyedConnPool) eachLocked(f func(*connPoolMember)) {
 	})
 }
 
-// Enter is part of [connPoolBudget].
-func (m *connPoolMember) Enter() *connPoolCore {
-	if m.forgotten {
-		return m.owner.coreLocked(m.key)
+// Current is part of [connPoolBudget].
+func (m *connPoolMember) Current() *connPoolCore {
+	if m.isForgotten {
+		return m.owner.findOrAddLocked(m.key)
 	}
+
 	return &m.core
 }
 
-// update brings the owner's sums, and its order of wanting members, up to date with the core.
-func (m *connPoolMember) update() {
-	p, old := m.owner, m.usage
-	m.usage = m.core.UsageLocked()
-	m.usage.Slots -= m.ceded
-	m.usage.Dying -= m.ceded
+// measure returns the core's usage as it is now, less what it has ceded.
+func (m *connPoolMember) measure() connPoolUsage {
+	usage := m.core.UsageLocked()
+	usage.Slots -= m.ceded
+	usage.Condemned -= m.ceded
+
+	return usage
+}
+
+// recount brings the owner's sums, and its heap of wanting members, up to date with the core.
+func (m *connPoolMember) recount() {
+	p := m.owner
+
+	old := m.usage
+	m.usage = m.measure()
+
 	p.usage.Slots += m.usage.Slots - old.Slots
-	p.usage.Dying += m.usage.Dying - old.Dying
+	p.usage.Condemned += m.usage.Condemned - old.Condemned
 	p.usage.Objects += m.usage.Objects - old.Objects
-	if p.usage.Objects > p.forgotten.Peak {
-		p.forgotten.Peak = p.usage.Objects
+	p.peak = connPoolMax(p.peak, p.usage.Objects)
+
+	if p.usage.Slots <= p.maxTotal {
+		p.isOverMaxTotal = false
 	}
-	p.surplus = p.surplus && p.usage.Slots > p.maxTotal
-	switch {
-	case m.usage.Wanting == old.Wanting:
-	case old.Wanting == connPoolNobody:
-		heap.Push(&p.wanting, m)
-	case m.usage.Wanting == connPoolNobody:
-		heap.Remove(&p.wanting, m.rank)
-	default:
-		heap.Fix(&p.wanting, m.rank)
-	}
-	if len(p.wanting) == 0 || p.surplus {
-		p.yieldedAt = 0
+
+	p.wanting.move(m, old.Wanting)
+
+	// The promise of a reclaimed slot lapses if nobody wants it, or if a lowered MaxTotal does.
+	if len(p.wanting) == 0 || p.isOverMaxTotal {
+		p.slotsAtReclaim = 0
 	}
 }
 
-// rest forgets a member that has nothing left. It opens any other, unless each return needs a decision.
-func (m *connPoolMember) rest() {
+// forgetOrOpen forgets a member that has nothing left. It opens any other, unless each return needs a decision.
+func (m *connPoolMember) forgetOrOpen() {
 	p := m.owner
-	if m.usage.Slots+m.ceded == 0 && m.usage.First == connPoolNobody && !m.core.TopsUp {
-		m.forgotten = true
-		m.unstock()
-		p.members.Delete(m.key)
-		connPoolAddStats(&p.forgotten, m.statsLocked())
+
+	hasSlots := m.usage.Slots+m.ceded > 0
+	hasWaiters := m.usage.First != connPoolNobody
+	if !hasSlots && !hasWaiters && !m.core.IsPreparedLocked() {
+		m.forget()
 		return
 	}
-	if m.stocked == nil && len(p.wanting) == 0 && !p.hasSurplusLocked() {
-		m.stocked = p.stocked.PushBack(m)
+
+	returnsNeedDecision := len(p.wanting) > 0 || p.hasSurplusLocked()
+	if m.inStocked == nil && !returnsNeedDecision {
+		m.inStocked = p.stocked.PushBack(m)
 	}
-	if m.stocked != nil { // its store may be open, and must fit its objects
-		m.core.OpenLocked()
+
+	if m.inStocked != nil { // its store may be open, and so must fit its objects
+		m.core.OpenStoreLocked()
 	}
+}
+
+func (m *connPoolMember) forget() {
+	p := m.owner
+
+	m.isForgotten = true
+	m.unstock()
+	p.members.Delete(m.key)
+	p.group.RemoveCoreLocked(&m.core)
+
+	connPoolAddStats(&p.ofForgotten, m.statsLocked())
 }
 
 func (m *connPoolMember) unstock() {
-	if m.stocked != nil {
-		m.owner.stocked.Remove(m.stocked)
-		m.stocked = nil
+	if m.inStocked != nil {
+		m.owner.stocked.Remove(m.inStocked)
+		m.inStocked = nil
 	}
 }
 
-// connPoolWanting is a heap of the members with a waiter that only MaxTotal holds up, earliest first.
-type connPoolWanting []*connPoolMember
-
-func (h connPoolWanting) Len() int           { return len(h) }
-func (h connPoolWanting) Less(i, j int) bool { return h[i].usage.Wanting < h[j].usage.Wanting }
-
-func (h connPoolWanting) Swap(i, j int) {
-	h[i], h[j] = h[j], h[i]
-	h[i].rank, h[j].rank = i, j
+// A connPoolTransfer is one slot of MaxTotal on its way from one key to another. The victim, a condemned object of the giver,
+// still fills it. But it counts as the taker's already, so that nobody else can claim it.
+type connPoolTransfer struct {
+	giver, taker *connPoolMember
+	victim       *connPoolObject
+	destroyed    chan struct{} // is closed as the victim is freed
+	hasEnded     bool          // the mutex guards it
 }
 
-func (h *connPoolWanting) Push(m any) {
-	m.(*connPoolMember).rank = len(*h)
-	*h = append(*h, m.(*connPoolMember))
+// roomFrom begins a transfer to m. m's borrower must run the room, which sees the victim destroyed, before it makes.
+func (m *connPoolMember) roomFrom(giver *connPoolMember, victim *connPoolObject) connPoolRoom {
+	t := &connPoolTransfer{giver: giver, taker: m, victim: victim, destroyed: make(chan struct{})}
+
+	giver.ceded++
+	giver.recount()
+
+	victim.OnFreed = func() {
+		t.endLocked()
+		close(t.destroyed)
+	}
+
+	return t.makeRoom
 }
 
-func (h *connPoolWanting) Pop() any {
-	last := len(*h) - 1
-	(*h)[last], *h = nil, (*h)[:last]
-	return nil
+// endLocked follows the freeing of the victim, or the borrower's giving up, whichever comes first.
+// In the second case, the slot counts as the giver's again.
+func (t *connPoolTransfer) endLocked() {
+	if !t.hasEnded {
+		t.hasEnded = true
+		t.giver.ceded--
+	}
+}
+
+// makeRoom is a [connPoolRoom].
+func (t *connPoolTransfer) makeRoom(by connPoolCaller, deadline time.Duration) error {
+	if by.InBackground { // its borrower is in the queue, which has the deadline
+		connPoolDropApart([]*connPoolObject{t.victim})
+		<-t.destroyed
+
+		return nil
+	}
+
+	t.victim.Drop(by, nil)
+
+	select {
+	case <-t.destroyed:
+		return by.Context.Err()
+	default: // it was left to the background
+	}
+
+	err := t.awaitDestroy(by.Context, deadline)
+
+	t.giver.core.Lock()
+	t.endLocked()
+	t.giver.owner.group.Unlock()
+
+	return err
+}
+
+// awaitDestroy waits for the victim's destroy as a borrower would for any other slot: within MaxWait, and in Stats.
+func (t *connPoolTransfer) awaitDestroy(ctx context.Context, deadline time.Duration) error {
+	m := t.taker
+	g := &m.owner.group
+	w := &connPoolWaiter{Deadline: connPoolNever} // this queue only counts
+
+	g.Lock()
+	if m.roomWaiters == nil {
+		m.roomWaiters = &connPoolQueue{}
+	}
+	m.roomWaiters.Append(w, g.Tasks.Now())
+	errTimeout := connPoolReworded(m.owner.errExhausted.Error()+": MaxWait passed", ErrConnPoolTimeout)
+	g.Unlock()
+
+	ctx, cancel := context.WithTimeoutCause(ctx, deadline-g.Tasks.Now(), errTimeout)
+	defer cancel()
+
+	var err error
+	select {
+	case <-g.Lifetime().Done():
+		err = ErrConnPoolClosed
+	case <-ctx.Done():
+		err = ctx.Err()
+
+		// The caller's own cause has methods that may crash, and w is still queued.
+		if context.Cause(ctx) == errTimeout { //nolint:errorlint // errors.Is would call them
+			err = errTimeout
+		}
+	case <-t.destroyed:
+	}
+
+	g.Lock()
+	defer g.Unlock()
+
+	waited := m.roomWaiters.Remove(w, g.Tasks.Now())
+	if err == nil || errors.Is(err, ErrConnPoolClosed) {
+		return err
+	}
+	m.roomWaiters.CountTimeout()
+
+	return fmt.Errorf("%w (waited %v for an object of another key to be destroyed)", err, waited)
 }
 
 // NumActive returns the number of objects on loan, of all keys.
@@ -626,28 +753,33 @@ func (p *KeyedConnPool) NumIdle() int { return p.Stats().Idle }
 func (p *KeyedConnPool) Stats() ConnPoolStats {
 	p.group.Lock()
 	defer p.group.Unlock()
-	sum := p.forgotten
+
+	sum := p.ofForgotten
 	p.eachLocked(func(m *connPoolMember) { connPoolAddStats(&sum, m.statsLocked()) })
+	sum.Peak = p.peak
+
 	return sum
 }
 
 // KeyStats returns the gauges and totals of one key, which start again from zero once it is forgotten.
 func (p *KeyedConnPool) KeyStats(key string) ConnPoolStats {
-	m, ok := p.members.Load(key)
-	if !ok {
+	m := p.find(key)
+	if m == nil {
 		return ConnPoolStats{}
 	}
+
 	p.group.Lock()
 	defer p.group.Unlock()
-	return m.(*connPoolMember).statsLocked()
+
+	return m.statsLocked()
 }
 
 func (m *connPoolMember) statsLocked() ConnPoolStats {
 	s := m.core.StatsLocked()
-	if m.roomWaits != nil {
-		connPoolAddStats(&s, *m.roomWaits.Totals)
-		s.Waiting += m.roomWaits.Len
+	if m.roomWaiters != nil {
+		connPoolAddStats(&s, m.roomWaiters.Stats())
 	}
+
 	return s
 }
 
@@ -656,17 +788,20 @@ func connPoolAddStats(sum *ConnPoolStats, s ConnPoolStats) {
 	sum.Active += s.Active
 	sum.Idle += s.Idle
 	sum.Waiting += s.Waiting
+
 	sum.Borrowed += s.Borrowed
 	sum.Made += s.Made
 	sum.MakeFailed += s.MakeFailed
 	sum.Destroyed += s.Destroyed
 	sum.Detached += s.Detached
+
 	sum.Waits += s.Waits
 	sum.Timeouts += s.Timeouts
 	sum.WaitTime = connPoolLater(sum.WaitTime, s.WaitTime)
 	for i, n := range s.WaitBuckets {
 		sum.WaitBuckets[i] += n
 	}
+
 	sum.DestroyedBad += s.DestroyedBad
 	sum.DestroyedInvalidated += s.DestroyedInvalidated
 	sum.DestroyedEvicted += s.DestroyedEvicted
@@ -675,39 +810,110 @@ func connPoolAddStats(sum *ConnPoolStats, s ConnPoolStats) {
 	sum.DestroyedCleared += s.DestroyedCleared
 }
 
-// connPoolUsage is what a Budget knows of a core.
-type connPoolUsage struct {
-	Slots, Dying, Objects int
-	First, Wanting        uint64 // the arrivals of the first waiter, and of the first that only the budget holds up
+// A connPoolWantingHeap holds the members with a waiter that only MaxTotal holds up, earliest first.
+// Its exported methods are for container/heap.
+type connPoolWantingHeap []*connPoolMember
+
+// move puts m where it now belongs, which may be out of the heap. old is the arrival by which it was last put.
+func (h *connPoolWantingHeap) move(m *connPoolMember, old uint64) {
+	switch {
+	case m.usage.Wanting == old:
+	case old == connPoolNobody:
+		heap.Push(h, m)
+	case m.usage.Wanting == connPoolNobody:
+		heap.Remove(h, m.rank)
+	default:
+		heap.Fix(h, m.rank)
+	}
 }
 
-// UsageLocked also stops the waiters' alarm, if the core holds nothing else.
+func (h connPoolWantingHeap) Len() int           { return len(h) }
+func (h connPoolWantingHeap) Less(i, j int) bool { return h[i].usage.Wanting < h[j].usage.Wanting }
+
+func (h connPoolWantingHeap) Swap(i, j int) {
+	h[i], h[j] = h[j], h[i]
+	h[i].rank = i
+	h[j].rank = j
+}
+
+func (h *connPoolWantingHeap) Push(item any) {
+	m := item.(*connPoolMember)
+	m.rank = len(*h)
+	*h = append(*h, m)
+}
+
+func (h *connPoolWantingHeap) Pop() any {
+	last := len(*h) - 1
+	m := (*h)[last]
+
+	(*h)[last] = nil
+	*h = (*h)[:last]
+
+	return m
+}
+
+// connPoolUsage is what a [connPoolBudget] knows of a core.
+type connPoolUsage struct {
+	Slots     int // that are taken
+	Condemned int // objects
+	Objects   int // that exist
+
+	// These are arrivals, or [connPoolNobody].
+	First   uint64 // of the first waiter
+	Wanting uint64 // of the first waiter that only the budget holds up
+}
+
+// UsageLocked returns the core's usage.
 func (c *connPoolCore) UsageLocked() connPoolUsage {
-	s, u := c.settings.Load(), connPoolUsage{c.slots.Taken(), c.dying, c.liveLocked(), connPoolNobody, connPoolNobody}
-	w := c.waiters.First
-	if w != nil {
-		u.First = w.Arrival
-	} else if u.Slots == 0 {
-		c.waiters.Overdue()
+	u := connPoolUsage{
+		Slots:     c.slots.Taken(),
+		Condemned: c.destroys.condemned,
+		Objects:   c.existingLocked(),
+		First:     connPoolNobody,
+		Wanting:   connPoolNobody,
 	}
+
+	next := c.waiters.First() // the next that a slot would be taken for
+	if next != nil {
+		u.First = next.Arrival
+	}
+
+	s := c.settings.Load()
+	coreHasRoom := u.Slots < s.maxActive
 	if s.BackgroundMakes > 0 {
-		w = c.waiters.Uncovered
+		next = c.waiters.FirstUncovered()
+		coreHasRoom = coreHasRoom && c.backgroundMakes.running < s.BackgroundMakes
 	}
-	if w != nil && u.Slots < s.maxActive && (s.BackgroundMakes == 0 || c.running < s.BackgroundMakes) {
-		u.Wanting = w.Arrival
+
+	if next != nil && coreHasRoom {
+		u.Wanting = next.Arrival
 	}
+
 	return u
 }
 
-// ShedLocked condemns the oldest idle object as surplus, if there is one, and leaves the store shut.
-func (c *connPoolCore) ShedLocked() *connPoolEntry {
-	if e := c.store.Remove(false); e != nil {
-		return c.condemnLocked(e, &c.totals.DestroyedSurplus)
+// IsPreparedLocked reports whether maintenance keeps MinIdle for c.
+func (c *connPoolCore) IsPreparedLocked() bool { return c.topUps.areWanted }
+
+// UnprepareLocked undoes Prepare.
+func (c *connPoolCore) UnprepareLocked() { c.topUps.areWanted = false }
+
+// RemoveCoreLocked forgets a core that has no slot and no waiter.
+func (g *connPoolGroup) RemoveCoreLocked(c *connPoolCore) {
+	g.Tasks.Stop(&c.waitAlarm) // Close will not find it
+
+	last := len(g.cores) - 1
+	g.cores[c.index] = g.cores[last]
+	g.cores[c.index].index = c.index
+	g.cores[last] = nil
+	g.cores = g.cores[:last]
+
+	if isMostlyEmpty := len(g.cores) < cap(g.cores)/4; isMostlyEmpty {
+		g.cores = slices.Clone(g.cores)
 	}
-	return nil
 }
 
-// Lifetime returns the context of the pool's own goroutines.
+// Lifetime returns a context that ends at Close.
 func (g *connPoolGroup) Lifetime() context.Context { return g.lifetime }
 
 // These name the key's type and the pooled type inside functions, where a local could hide them.

@@ -15,6 +15,13 @@ import (
 )
 
 // ======== The part keyed is a pool for each key, under one cap. Each key has a core of the plain pool.
+//
+// It adds these words to the plain pool's:
+//
+//	member    one key, and its core
+//	stocked   a member whose store may be open, and so may have an idle object
+//	wanting   a member with a waiter that only MaxTotal holds up
+//	room      the destroy of another key's idle object, whose slot a borrower then takes
 
 // KeyedThingPool is a [ThingPool] for each key, with a cap on the objects of all keys together. It
 // is modelled on GenericKeyedObjectPool in Apache commons-pool. Create one with [NewKeyedThingPool].
@@ -28,20 +35,28 @@ import (
 //   - make: new(Thing)
 //   - reset: method Reset
 type KeyedThingPool struct {
-	members sync.Map // by key
-	config  atomic.Pointer[KeyedThingPoolConfig]
+	members sync.Map                             // by key. It changes only under the mutex
+	config  atomic.Pointer[KeyedThingPoolConfig] // likewise
 	factory KeyedThingPoolFactory
 	group   thingPoolGroup
 
 	// The group's mutex guards the rest.
-	usage     thingPoolUsage // of all members
-	maxTotal  int            // never negative
-	exhausted error
-	surplus   bool             // MaxTotal was lowered, and the pool is not yet under it
-	stocked   list.List        // the members that may have an idle object. The store of any other is shut
-	wanting   thingPoolWanting // while there is one, none is stocked
-	yieldedAt int              // the slots when an object last gave way to a waiter, who may have its slot even past MaxTotal
-	forgotten ThingPoolStats
+	maxTotal       int   // never negative
+	errExhausted   error // names MaxTotal
+	isOverMaxTotal bool  // MaxTotal was lowered, and more slots than that are still taken
+
+	// A member that is not stocked has its store shut, and while any is wanting, none is stocked.
+	// So each return then comes to the mutex, where Reclaim can pass its slot to the key that wants one.
+	stocked list.List // of *member
+	wanting thingPoolWantingHeap
+
+	// slotsAtReclaim is how many slots were taken when an object last gave way to a waiter, or zero. The waiter may
+	// have that object's slot even past MaxTotal, which Grow can have passed, or the object would go for nothing.
+	slotsAtReclaim int
+
+	usage       thingPoolUsage // the sums of all members
+	peak        int            // of usage.Objects
+	ofForgotten ThingPoolStats // the totals of the members that are gone
 }
 
 // NewKeyedThingPool returns an empty pool. Each option edits a config that starts as [DefaultKeyedThingPoolConfig].
@@ -51,22 +66,25 @@ func NewKeyedThingPool(f KeyedThingPoolFactory, options ...func(*KeyedThingPoolC
 	if err := config.edit(options...); err != nil {
 		return nil, err
 	}
+
 	if f.Make == nil && thingPoolKeyedMakeBound {
 		f.Make = thingPoolKeyedMake
 	}
+
 	var anyKey thingPoolKey
-	exist := thingPoolBound | thingPoolHooksOf(f.of(anyKey))
-	if exist&thingPoolHookMake == 0 {
-		return nil, errors.New("ThingPool: no way to make an object: set KeyedThingPoolFactory.Make, or generate the pool with -make")
+	existing := thingPoolBound | thingPoolHooksOf(f.of(anyKey))
+	if !existing.Has(thingPoolHookMake) {
+		return nil, errors.New("ThingPool: no way to make an object: " +
+			"set KeyedThingPoolFactory.Make, or generate the pool with -make")
 	}
+
 	p := &KeyedThingPool{factory: f}
+
 	p.group.Lock()
-	defer p.group.Unlock()
 	p.setConfigLocked(config)
-	p.group.Init(config.PerKey, exist, func() (cores []*thingPoolCore) {
-		p.eachLocked(func(m *thingPoolMember) { cores = append(cores, &m.core) })
-		return cores
-	})
+	p.group.InitLocked(config.PerKey, existing)
+	p.group.Unlock()
+
 	return p, nil
 }
 
@@ -90,14 +108,18 @@ func (p *KeyedThingPool) Get(key string) ThingPoolLease {
 	return thingPoolMust(p.borrow(context.Background(), key, ThingPoolGrow))
 }
 
-func (p *KeyedThingPool) borrow(ctx context.Context, key string, asked ThingPoolAction) (lease ThingPoolLease, err error) {
+func (p *KeyedThingPool) borrow(
+	ctx context.Context, key string, asked ThingPoolAction,
+) (lease ThingPoolLease, err error) {
 	if m, ok := p.members.Load(key); ok {
 		return m.(*thingPoolMember).core.Borrow(ctx, asked)
 	}
+
 	err = p.visit(key, func(c *thingPoolCore) (err error) {
 		lease, err = c.Borrow(ctx, asked)
 		return err
 	})
+
 	return lease, err
 }
 
@@ -125,21 +147,26 @@ func (p *KeyedThingPool) Prepare(ctx context.Context, key string) error {
 // Remove is Retire for one key, and undoes its Prepare. Loans count against the
 // key's MaxActive until they come back. A later borrow gets a new object.
 func (p *KeyedThingPool) Remove(key string) {
-	if m, ok := p.members.Load(key); ok {
-		p.group.Lock()
-		c := m.(*thingPoolMember).Enter()
-		c.TopsUp = false
-		idle := c.ClearLocked(nil, true)
-		c.Unlock()
-		thingPoolDropAll(idle)
+	m := p.find(key)
+	if m == nil {
+		return
 	}
+
+	c := m.core.LockCurrent()
+	c.UnprepareLocked()
+	condemned := c.RetireLocked()
+	p.group.Unlock()
+
+	thingPoolDropAll(condemned)
 }
 
 // Keys returns the keys that have an object, a borrower or a Prepare, in no order.
 func (p *KeyedThingPool) Keys() (keys []string) {
 	p.group.Lock()
 	defer p.group.Unlock()
+
 	p.eachLocked(func(m *thingPoolMember) { keys = append(keys, m.key) })
+
 	return keys
 }
 
@@ -147,10 +174,10 @@ func (p *KeyedThingPool) Keys() (keys []string) {
 func (p *KeyedThingPool) Evict() error { return p.group.Evict() }
 
 // Clear destroys the idle objects of every key.
-func (p *KeyedThingPool) Clear() { p.group.Clear(false) }
+func (p *KeyedThingPool) Clear() { p.group.Clear() }
 
 // Retire is Clear, and what is now on loan or being made is destroyed when it comes back.
-func (p *KeyedThingPool) Retire() { p.group.Clear(true) }
+func (p *KeyedThingPool) Retire() { p.group.Retire() }
 
 // Config returns the current settings.
 func (p *KeyedThingPool) Config() KeyedThingPoolConfig { return *p.config.Load() }
@@ -167,13 +194,14 @@ func (p *KeyedThingPool) Reconfigure(edit func(*KeyedThingPoolConfig)) error {
 			return err
 		}
 
-		p.group.Lock()
+		p.group.LockAll()
 		if p.Config() == old {
 			surplus, err := p.reconfigureLocked(config)
 			if p.Config() != old {
 				editor.SignLocked(&p.group)
 			}
-			p.group.UnlockAndDrop(surplus)
+			p.group.Unlock()
+			thingPoolDropAll(surplus)
 
 			return err
 		}
@@ -187,18 +215,18 @@ func (p *KeyedThingPool) Reconfigure(edit func(*KeyedThingPoolConfig)) error {
 }
 
 // reconfigureLocked puts config in force, and condemns the idle objects that it leaves no room for.
-func (p *KeyedThingPool) reconfigureLocked(config KeyedThingPoolConfig) ([]thingPoolCondemned, error) {
+func (p *KeyedThingPool) reconfigureLocked(config KeyedThingPoolConfig) ([]*thingPoolObject, error) {
 	surplus, err := p.group.ReconfigureLocked(config.PerKey)
 	if err != nil {
 		return nil, err
 	}
 
-	p.eachLocked((*thingPoolMember).update)
+	p.eachLocked((*thingPoolMember).recount)
 	p.setConfigLocked(config)
 
 	for p.hasSurplusLocked() && p.stocked.Len() > 0 {
-		if m, e := p.shedLocked(); e != nil {
-			surplus = append(surplus, thingPoolCondemned{Core: &m.core, Entry: e})
+		if _, victim := p.shedLocked(); victim != nil {
+			surplus = append(surplus, victim)
 		}
 	}
 
@@ -207,10 +235,14 @@ func (p *KeyedThingPool) reconfigureLocked(config KeyedThingPoolConfig) ([]thing
 
 func (p *KeyedThingPool) setConfigLocked(config KeyedThingPoolConfig) {
 	p.config.Store(&config)
+
 	limit := thingPoolLimit(config.MaxTotal)
-	p.surplus = (p.surplus || limit < p.maxTotal) && p.usage.Slots > limit
+	wasLowered := limit < p.maxTotal || p.isOverMaxTotal
+	p.isOverMaxTotal = wasLowered && p.usage.Slots > limit
 	p.maxTotal = limit
-	p.exhausted = thingPoolReworded(fmt.Sprintf("ThingPool: exhausted under MaxTotal %d", limit), ErrThingPoolExhausted)
+
+	text := fmt.Sprintf("ThingPool: exhausted under MaxTotal %d", limit)
+	p.errExhausted = thingPoolReworded(text, ErrThingPoolExhausted)
 }
 
 // Close is [ThingPool.Close] for every key.
@@ -272,7 +304,8 @@ func thingPoolOpenNestedTable(assignments []thingPoolAssignment) (flat []thingPo
 		case map[string]string:
 			flat = append(flat, thingPoolAssignments(prefix, table)...)
 		default:
-			err = errors.Join(err, fmt.Errorf("ThingPool: %s has the type %T; want a table of settings, as a map[string]any", a.Name, table))
+			const want = "want a table of settings, as a map[string]any"
+			err = errors.Join(err, fmt.Errorf("ThingPool: %s has the type %T; %s", a.Name, table, want))
 		}
 	}
 
@@ -281,160 +314,123 @@ func thingPoolOpenNestedTable(assignments []thingPoolAssignment) (flat []thingPo
 
 // Settle is part of [thingPoolBudget]. It spends free slots on the waiters of all keys, in order.
 func (m *thingPoolMember) Settle() {
-	if m.forgotten {
+	if m.isForgotten {
 		return
 	}
-	m.update()
+
+	m.recount()
+
 	for p := m.owner; len(p.wanting) > 0; {
 		first := p.wanting[0]
 		arrival := first.usage.Wanting
+
 		first.core.ServeLocked()
-		first.update()
-		if first.usage.Wanting == arrival {
+		first.recount()
+
+		if wasNotServed := first.usage.Wanting == arrival; wasNotServed {
 			break
 		}
 		if first != m {
-			first.rest()
+			first.forgetOrOpen()
 		}
 	}
-	m.rest()
+
+	m.forgetOrOpen()
 }
 
 // Claim is part of [thingPoolBudget].
 func (m *thingPoolMember) Claim(arrival uint64) (thingPoolRoom, bool) {
 	p := m.owner
-	m.update()
-	if p.wantedBefore(arrival) {
+	m.recount()
+
+	if p.isWantedBefore(arrival) { // nobody overtakes, even across keys
 		return nil, false
 	}
-	if p.usage.Slots < p.maxTotal || p.usage.Slots < p.yieldedAt {
-		p.yieldedAt = 0
+
+	if p.usage.Slots < p.maxTotal || p.usage.Slots < p.slotsAtReclaim {
+		p.slotsAtReclaim = 0
 		return nil, true
 	}
-	for arrival != thingPoolNobody && p.stocked.Len() > 0 {
-		if other, e := p.shedLocked(); e != nil {
-			return m.roomFrom(other, e), true
+
+	if arrival == thingPoolNobody { // no object is destroyed for one that no borrower has asked for
+		return nil, false
+	}
+
+	for p.stocked.Len() > 0 {
+		if other, victim := p.shedLocked(); victim != nil {
+			return m.roomFrom(other, victim), true
 		}
 	}
+
 	return nil, false
 }
 
-// Keeps is part of [thingPoolBudget].
-func (m *thingPoolMember) Keeps() bool {
+// Reclaim is part of [thingPoolBudget].
+func (m *thingPoolMember) Reclaim() bool {
 	p := m.owner
-	m.update()
-	if p.wantedBefore(m.usage.First) {
-		p.yieldedAt = p.usage.Slots
-		return false
+	m.recount()
+
+	if p.isWantedBefore(m.usage.First) {
+		p.slotsAtReclaim = p.usage.Slots
+		return true
 	}
-	return !p.hasSurplusLocked()
+
+	return p.hasSurplusLocked()
 }
 
 // Exhausted is part of [thingPoolBudget].
 func (m *thingPoolMember) Exhausted() error {
-	m.update()
-	if m.owner.usage.Slots < m.owner.maxTotal {
+	p := m.owner
+
+	slots := p.usage.Slots - m.usage.Slots + m.measure().Slots // m's share may have changed since it was counted
+	if slots < p.maxTotal {
 		return nil
 	}
-	return m.owner.exhausted
+
+	return p.errExhausted
 }
 
-func (p *KeyedThingPool) wantedBefore(arrival uint64) bool {
+// isWantedBefore reports whether MaxTotal holds up a waiter, of any key, that came before the given arrival.
+func (p *KeyedThingPool) isWantedBefore(arrival uint64) bool {
 	return len(p.wanting) > 0 && p.wanting[0].usage.Wanting < arrival
 }
 
+// hasSurplusLocked reports whether a lowered MaxTotal needs one more object condemned.
 func (p *KeyedThingPool) hasSurplusLocked() bool {
-	return p.surplus && p.usage.Slots-p.usage.Dying > p.maxTotal
+	return p.isOverMaxTotal && p.usage.Slots-p.usage.Condemned > p.maxTotal
 }
 
-// shedLocked asks one stocked member for an idle object, which is then condemned. One that
-// has lent since it was last asked goes to the back instead. One that has none leaves the list, shut.
-func (p *KeyedThingPool) shedLocked() (*thingPoolMember, *thingPoolEntry) {
-	m := p.stocked.Front().Value.(*thingPoolMember)
-	for range p.stocked.Len() {
-		borrowed := m.core.StatsLocked().Borrowed
-		if borrowed <= m.borrowed {
-			break
-		}
-		m.borrowed = borrowed
-		p.stocked.MoveToBack(m.stocked)
-		m = p.stocked.Front().Value.(*thingPoolMember)
-	}
-	e := m.core.ShedLocked()
-	if e == nil {
+// shedLocked asks one stocked member for an idle object, which is then condemned.
+// If it has none, it leaves the list, and its store stays shut.
+func (p *KeyedThingPool) shedLocked() (*thingPoolMember, *thingPoolObject) {
+	m := p.advanceToQuietMemberLocked()
+
+	victim := m.core.ShedLocked()
+	if victim == nil {
 		m.unstock()
 	}
-	m.update()
-	return m, e
+	m.recount()
+
+	return m, victim
 }
 
-// roomFrom moves the slot of another member's condemned object to m, whose borrower must see it destroyed before it makes.
-func (m *thingPoolMember) roomFrom(other *thingPoolMember, e *thingPoolEntry) thingPoolRoom {
-	ceded := true
-	other.ceded++
-	other.update()
-	takeBack := func() {
-		if ceded {
-			ceded = false
-			other.ceded--
-		}
-	}
-	destroyed := make(chan struct{})
-	e.Freed = func() {
-		takeBack()
-		close(destroyed)
-	}
-	return func(ctx context.Context, deadline time.Duration) error {
-		if ctx == m.owner.group.Lifetime() { // a background make, whose borrower waits in the queue
-			thingPoolDropApart([]thingPoolCondemned{{Core: &other.core, Entry: e}})
-			<-destroyed
-			return nil
-		}
-		other.core.Drop(ctx, e, nil)
-		select {
-		case <-destroyed:
-			return ctx.Err()
-		default:
-		}
-		err := m.awaitRoom(ctx, deadline, destroyed)
-		m.owner.group.Lock()
-		defer other.core.Unlock()
-		takeBack() // if the borrower has given up, the object fills its slot again
-		return err
-	}
-}
+// advanceToQuietMemberLocked sends to the back of the stocked list each member that has lent since it was last asked,
+// for at most one round, and returns the one that is then in front. So a loan need not note when its key was used.
+func (p *KeyedThingPool) advanceToQuietMemberLocked() *thingPoolMember {
+	m := p.stocked.Front().Value.(*thingPoolMember)
 
-// awaitRoom waits for a destroy in the background, as for any other slot: within MaxWait, and in Stats.
-func (m *thingPoolMember) awaitRoom(ctx context.Context, deadline time.Duration, destroyed <-chan struct{}) (err error) {
-	g, w := &m.owner.group, &thingPoolWaiter{Deadline: thingPoolNever}
-	g.Lock()
-	if m.roomWaits == nil {
-		m.roomWaits = &thingPoolQueue{Tasks: &g.Tasks, Totals: &ThingPoolStats{}}
-	}
-	m.roomWaits.Add(w, g.Tasks.Now(), false)
-	timeout := thingPoolReworded(m.owner.exhausted.Error()+": MaxWait passed", ErrThingPoolTimeout)
-	g.Unlock()
-
-	ctx, cancel := context.WithTimeoutCause(ctx, deadline-g.Tasks.Now(), timeout)
-	defer cancel()
-	select {
-	case <-g.Lifetime().Done():
-		err = ErrThingPoolClosed
-	case <-ctx.Done():
-		err = ctx.Err()
-		if context.Cause(ctx) == timeout { //nolint:errorlint // the caller's own cause has methods that may panic, and w is still queued
-			err = timeout
+	for range p.stocked.Len() {
+		loans := m.core.StatsLocked().Borrowed
+		if loans <= m.loansWhenAsked {
+			break
 		}
-	case <-destroyed:
+
+		m.loansWhenAsked = loans
+		p.stocked.MoveToBack(m.inStocked)
+		m = p.stocked.Front().Value.(*thingPoolMember)
 	}
-	g.Lock()
-	defer g.Unlock()
-	m.roomWaits.Remove(w, g.Tasks.Now(), 0)
-	if err == nil || errors.Is(err, ErrThingPoolClosed) {
-		return err
-	}
-	m.roomWaits.Totals.Timeouts++
-	return fmt.Errorf("%w (waited %v for an object of another key to be destroyed)", err, w.Ending.Waited)
+
+	return m
 }
 
 // KeyedThingPoolConfig holds a keyed pool's settings.
@@ -451,6 +447,7 @@ func DefaultKeyedThingPoolConfig() KeyedThingPoolConfig {
 	return KeyedThingPoolConfig{PerKey: DefaultThingPoolConfig(), MaxTotal: -1}
 }
 
+// edit makes the edits, and gives an error for each value that then has no meaning.
 func (c *KeyedThingPoolConfig) edit(edits ...func(*KeyedThingPoolConfig)) error {
 	for _, edit := range edits {
 		if edit == nil {
@@ -458,7 +455,9 @@ func (c *KeyedThingPoolConfig) edit(edits ...func(*KeyedThingPoolConfig)) error 
 		}
 		edit(c)
 	}
+
 	_, err := thingPoolEdited(c.PerKey)
+
 	return err
 }
 
@@ -474,7 +473,13 @@ type KeyedThingPoolFactory struct {
 
 // of returns the factory of one key.
 func (f *KeyedThingPoolFactory) of(key string) ThingPoolFactory {
-	plain := ThingPoolFactory{Activate: f.Activate, Validate: f.Validate, Passivate: f.Passivate, Destroy: f.Destroy}
+	plain := ThingPoolFactory{
+		Activate:  f.Activate,
+		Validate:  f.Validate,
+		Passivate: f.Passivate,
+		Destroy:   f.Destroy,
+	}
+
 	if f.Make != nil {
 		plain.Make = func(ctx context.Context) (thingPoolKeyedValue, error) { return f.Make(ctx, key) }
 	}
@@ -484,48 +489,69 @@ func (f *KeyedThingPoolFactory) of(key string) ThingPoolFactory {
 	if f.OnLeak != nil {
 		plain.OnLeak = func(leak ThingPoolLeak) { f.OnLeak(key, leak) }
 	}
+
 	return plain
 }
 
-// thingPoolMember is one key's core, and that core's Budget. The group's mutex guards it. Once it is
-// forgotten it stays empty, so a caller that still has it comes to Enter, and is sent on.
+// A thingPoolMember is one key's core, and that core's [thingPoolBudget]. The group's mutex guards all but the core.
+// Once it is forgotten it stays empty, so a caller that still has it comes to the mutex, and Current sends it on.
 type thingPoolMember struct {
-	core      thingPoolCore
-	owner     *KeyedThingPool
-	key       string
-	forgotten bool
-	usage     thingPoolUsage // as the owner has counted it
-	ceded     int            // dying objects whose slots have gone to other keys
-	stocked   *list.Element  // in the owner's list
-	borrowed  uint64         // when it was last asked for room; at first 1, as one loan shows no habit
-	rank      int            // in the owner's heap
+	core        thingPoolCore
+	owner       *KeyedThingPool
+	key         string
+	isForgotten bool
 
-	roomWaits *thingPoolQueue // its borrowers that wait for a destroy in the background
+	usage thingPoolUsage // as it is in the owner's sums
+	ceded int            // condemned objects whose slots count as other keys': see [thingPoolTransfer]
+
+	inStocked      *list.Element // in the owner's list, or nil
+	loansWhenAsked uint64        // its total of loans when it was last asked for room
+	rank           int           // in the owner's heap
+
+	roomWaiters *thingPoolQueue // its borrowers that wait for a destroy in the background, or nil
 }
 
 // visit makes a call on the core of a key, which is forgotten again if the call leaves nothing in it.
 func (p *KeyedThingPool) visit(key string, call func(*thingPoolCore) error) error {
-	if same := key; same != key { // before the mutex, as comparing an interface can panic
+	// A NaN would never be found again. This comes before the mutex, as comparing an interface can panic.
+	if same := key; same != key {
 		return fmt.Errorf("ThingPool: the key %v is not equal to itself", key)
 	}
+
 	p.group.Lock()
-	c := p.coreLocked(key)
+	c := p.findOrAddLocked(key)
 	p.group.Unlock()
-	defer func() {
-		p.group.Lock()
-		c.Unlock()
-	}()
+
+	// The call may return before it takes the mutex, and only settling forgets a key.
+	defer c.Settle()
+
 	return call(c)
 }
 
-func (p *KeyedThingPool) coreLocked(key string) *thingPoolCore {
-	if m, ok := p.members.Load(key); ok {
-		return &m.(*thingPoolMember).core
+// findOrAddLocked returns the core of a key.
+func (p *KeyedThingPool) findOrAddLocked(key string) *thingPoolCore {
+	if m := p.find(key); m != nil {
+		return &m.core
 	}
-	m := &thingPoolMember{owner: p, key: key, usage: thingPoolUsage{Wanting: thingPoolNobody}, borrowed: 1}
-	m.core.Init(&p.group, p.factory.of(key), m)
+
+	m := &thingPoolMember{
+		owner:          p,
+		key:            key,
+		usage:          thingPoolUsage{Wanting: thingPoolNobody},
+		loansWhenAsked: 1, // as one loan shows no habit
+	}
+	p.group.AddCoreLocked(&m.core, p.factory.of(key), m)
 	p.members.Store(key, m)
+
 	return &m.core
+}
+
+// find returns the member of a key, or nil. It needs no lock.
+func (p *KeyedThingPool) find(key string) *thingPoolMember {
+	found, _ := p.members.Load(key)
+	m, _ := found.(*thingPoolMember)
+
+	return m
 }
 
 func (p *KeyedThingPool) eachLocked(f func(*thingPoolMember)) {
@@ -535,86 +561,187 @@ func (p *KeyedThingPool) eachLocked(f func(*thingPoolMember)) {
 	})
 }
 
-// Enter is part of [thingPoolBudget].
-func (m *thingPoolMember) Enter() *thingPoolCore {
-	if m.forgotten {
-		return m.owner.coreLocked(m.key)
+// Current is part of [thingPoolBudget].
+func (m *thingPoolMember) Current() *thingPoolCore {
+	if m.isForgotten {
+		return m.owner.findOrAddLocked(m.key)
 	}
+
 	return &m.core
 }
 
-// update brings the owner's sums, and its order of wanting members, up to date with the core.
-func (m *thingPoolMember) update() {
-	p, old := m.owner, m.usage
-	m.usage = m.core.UsageLocked()
-	m.usage.Slots -= m.ceded
-	m.usage.Dying -= m.ceded
+// measure returns the core's usage as it is now, less what it has ceded.
+func (m *thingPoolMember) measure() thingPoolUsage {
+	usage := m.core.UsageLocked()
+	usage.Slots -= m.ceded
+	usage.Condemned -= m.ceded
+
+	return usage
+}
+
+// recount brings the owner's sums, and its heap of wanting members, up to date with the core.
+func (m *thingPoolMember) recount() {
+	p := m.owner
+
+	old := m.usage
+	m.usage = m.measure()
+
 	p.usage.Slots += m.usage.Slots - old.Slots
-	p.usage.Dying += m.usage.Dying - old.Dying
+	p.usage.Condemned += m.usage.Condemned - old.Condemned
 	p.usage.Objects += m.usage.Objects - old.Objects
-	if p.usage.Objects > p.forgotten.Peak {
-		p.forgotten.Peak = p.usage.Objects
+	p.peak = thingPoolMax(p.peak, p.usage.Objects)
+
+	if p.usage.Slots <= p.maxTotal {
+		p.isOverMaxTotal = false
 	}
-	p.surplus = p.surplus && p.usage.Slots > p.maxTotal
-	switch {
-	case m.usage.Wanting == old.Wanting:
-	case old.Wanting == thingPoolNobody:
-		heap.Push(&p.wanting, m)
-	case m.usage.Wanting == thingPoolNobody:
-		heap.Remove(&p.wanting, m.rank)
-	default:
-		heap.Fix(&p.wanting, m.rank)
-	}
-	if len(p.wanting) == 0 || p.surplus {
-		p.yieldedAt = 0
+
+	p.wanting.move(m, old.Wanting)
+
+	// The promise of a reclaimed slot lapses if nobody wants it, or if a lowered MaxTotal does.
+	if len(p.wanting) == 0 || p.isOverMaxTotal {
+		p.slotsAtReclaim = 0
 	}
 }
 
-// rest forgets a member that has nothing left. It opens any other, unless each return needs a decision.
-func (m *thingPoolMember) rest() {
+// forgetOrOpen forgets a member that has nothing left. It opens any other, unless each return needs a decision.
+func (m *thingPoolMember) forgetOrOpen() {
 	p := m.owner
-	if m.usage.Slots+m.ceded == 0 && m.usage.First == thingPoolNobody && !m.core.TopsUp {
-		m.forgotten = true
-		m.unstock()
-		p.members.Delete(m.key)
-		thingPoolAddStats(&p.forgotten, m.statsLocked())
+
+	hasSlots := m.usage.Slots+m.ceded > 0
+	hasWaiters := m.usage.First != thingPoolNobody
+	if !hasSlots && !hasWaiters && !m.core.IsPreparedLocked() {
+		m.forget()
 		return
 	}
-	if m.stocked == nil && len(p.wanting) == 0 && !p.hasSurplusLocked() {
-		m.stocked = p.stocked.PushBack(m)
+
+	returnsNeedDecision := len(p.wanting) > 0 || p.hasSurplusLocked()
+	if m.inStocked == nil && !returnsNeedDecision {
+		m.inStocked = p.stocked.PushBack(m)
 	}
-	if m.stocked != nil { // its store may be open, and must fit its objects
-		m.core.OpenLocked()
+
+	if m.inStocked != nil { // its store may be open, and so must fit its objects
+		m.core.OpenStoreLocked()
 	}
+}
+
+func (m *thingPoolMember) forget() {
+	p := m.owner
+
+	m.isForgotten = true
+	m.unstock()
+	p.members.Delete(m.key)
+	p.group.RemoveCoreLocked(&m.core)
+
+	thingPoolAddStats(&p.ofForgotten, m.statsLocked())
 }
 
 func (m *thingPoolMember) unstock() {
-	if m.stocked != nil {
-		m.owner.stocked.Remove(m.stocked)
-		m.stocked = nil
+	if m.inStocked != nil {
+		m.owner.stocked.Remove(m.inStocked)
+		m.inStocked = nil
 	}
 }
 
-// thingPoolWanting is a heap of the members with a waiter that only MaxTotal holds up, earliest first.
-type thingPoolWanting []*thingPoolMember
-
-func (h thingPoolWanting) Len() int           { return len(h) }
-func (h thingPoolWanting) Less(i, j int) bool { return h[i].usage.Wanting < h[j].usage.Wanting }
-
-func (h thingPoolWanting) Swap(i, j int) {
-	h[i], h[j] = h[j], h[i]
-	h[i].rank, h[j].rank = i, j
+// A thingPoolTransfer is one slot of MaxTotal on its way from one key to another. The victim, a condemned object of the giver,
+// still fills it. But it counts as the taker's already, so that nobody else can claim it.
+type thingPoolTransfer struct {
+	giver, taker *thingPoolMember
+	victim       *thingPoolObject
+	destroyed    chan struct{} // is closed as the victim is freed
+	hasEnded     bool          // the mutex guards it
 }
 
-func (h *thingPoolWanting) Push(m any) {
-	m.(*thingPoolMember).rank = len(*h)
-	*h = append(*h, m.(*thingPoolMember))
+// roomFrom begins a transfer to m. m's borrower must run the room, which sees the victim destroyed, before it makes.
+func (m *thingPoolMember) roomFrom(giver *thingPoolMember, victim *thingPoolObject) thingPoolRoom {
+	t := &thingPoolTransfer{giver: giver, taker: m, victim: victim, destroyed: make(chan struct{})}
+
+	giver.ceded++
+	giver.recount()
+
+	victim.OnFreed = func() {
+		t.endLocked()
+		close(t.destroyed)
+	}
+
+	return t.makeRoom
 }
 
-func (h *thingPoolWanting) Pop() any {
-	last := len(*h) - 1
-	(*h)[last], *h = nil, (*h)[:last]
-	return nil
+// endLocked follows the freeing of the victim, or the borrower's giving up, whichever comes first.
+// In the second case, the slot counts as the giver's again.
+func (t *thingPoolTransfer) endLocked() {
+	if !t.hasEnded {
+		t.hasEnded = true
+		t.giver.ceded--
+	}
+}
+
+// makeRoom is a [thingPoolRoom].
+func (t *thingPoolTransfer) makeRoom(by thingPoolCaller, deadline time.Duration) error {
+	if by.InBackground { // its borrower is in the queue, which has the deadline
+		thingPoolDropApart([]*thingPoolObject{t.victim})
+		<-t.destroyed
+
+		return nil
+	}
+
+	t.victim.Drop(by, nil)
+
+	select {
+	case <-t.destroyed:
+		return by.Context.Err()
+	default: // it was left to the background
+	}
+
+	err := t.awaitDestroy(by.Context, deadline)
+
+	t.giver.core.Lock()
+	t.endLocked()
+	t.giver.owner.group.Unlock()
+
+	return err
+}
+
+// awaitDestroy waits for the victim's destroy as a borrower would for any other slot: within MaxWait, and in Stats.
+func (t *thingPoolTransfer) awaitDestroy(ctx context.Context, deadline time.Duration) error {
+	m := t.taker
+	g := &m.owner.group
+	w := &thingPoolWaiter{Deadline: thingPoolNever} // this queue only counts
+
+	g.Lock()
+	if m.roomWaiters == nil {
+		m.roomWaiters = &thingPoolQueue{}
+	}
+	m.roomWaiters.Append(w, g.Tasks.Now())
+	errTimeout := thingPoolReworded(m.owner.errExhausted.Error()+": MaxWait passed", ErrThingPoolTimeout)
+	g.Unlock()
+
+	ctx, cancel := context.WithTimeoutCause(ctx, deadline-g.Tasks.Now(), errTimeout)
+	defer cancel()
+
+	var err error
+	select {
+	case <-g.Lifetime().Done():
+		err = ErrThingPoolClosed
+	case <-ctx.Done():
+		err = ctx.Err()
+
+		// The caller's own cause has methods that may crash, and w is still queued.
+		if context.Cause(ctx) == errTimeout { //nolint:errorlint // errors.Is would call them
+			err = errTimeout
+		}
+	case <-t.destroyed:
+	}
+
+	g.Lock()
+	defer g.Unlock()
+
+	waited := m.roomWaiters.Remove(w, g.Tasks.Now())
+	if err == nil || errors.Is(err, ErrThingPoolClosed) {
+		return err
+	}
+	m.roomWaiters.CountTimeout()
+
+	return fmt.Errorf("%w (waited %v for an object of another key to be destroyed)", err, waited)
 }
 
 // NumActive returns the number of objects on loan, of all keys.
@@ -627,28 +754,33 @@ func (p *KeyedThingPool) NumIdle() int { return p.Stats().Idle }
 func (p *KeyedThingPool) Stats() ThingPoolStats {
 	p.group.Lock()
 	defer p.group.Unlock()
-	sum := p.forgotten
+
+	sum := p.ofForgotten
 	p.eachLocked(func(m *thingPoolMember) { thingPoolAddStats(&sum, m.statsLocked()) })
+	sum.Peak = p.peak
+
 	return sum
 }
 
 // KeyStats returns the gauges and totals of one key, which start again from zero once it is forgotten.
 func (p *KeyedThingPool) KeyStats(key string) ThingPoolStats {
-	m, ok := p.members.Load(key)
-	if !ok {
+	m := p.find(key)
+	if m == nil {
 		return ThingPoolStats{}
 	}
+
 	p.group.Lock()
 	defer p.group.Unlock()
-	return m.(*thingPoolMember).statsLocked()
+
+	return m.statsLocked()
 }
 
 func (m *thingPoolMember) statsLocked() ThingPoolStats {
 	s := m.core.StatsLocked()
-	if m.roomWaits != nil {
-		thingPoolAddStats(&s, *m.roomWaits.Totals)
-		s.Waiting += m.roomWaits.Len
+	if m.roomWaiters != nil {
+		thingPoolAddStats(&s, m.roomWaiters.Stats())
 	}
+
 	return s
 }
 
@@ -657,17 +789,20 @@ func thingPoolAddStats(sum *ThingPoolStats, s ThingPoolStats) {
 	sum.Active += s.Active
 	sum.Idle += s.Idle
 	sum.Waiting += s.Waiting
+
 	sum.Borrowed += s.Borrowed
 	sum.Made += s.Made
 	sum.MakeFailed += s.MakeFailed
 	sum.Destroyed += s.Destroyed
 	sum.Detached += s.Detached
+
 	sum.Waits += s.Waits
 	sum.Timeouts += s.Timeouts
 	sum.WaitTime = thingPoolLater(sum.WaitTime, s.WaitTime)
 	for i, n := range s.WaitBuckets {
 		sum.WaitBuckets[i] += n
 	}
+
 	sum.DestroyedBad += s.DestroyedBad
 	sum.DestroyedInvalidated += s.DestroyedInvalidated
 	sum.DestroyedEvicted += s.DestroyedEvicted
@@ -676,39 +811,110 @@ func thingPoolAddStats(sum *ThingPoolStats, s ThingPoolStats) {
 	sum.DestroyedCleared += s.DestroyedCleared
 }
 
-// thingPoolUsage is what a Budget knows of a core.
-type thingPoolUsage struct {
-	Slots, Dying, Objects int
-	First, Wanting        uint64 // the arrivals of the first waiter, and of the first that only the budget holds up
+// A thingPoolWantingHeap holds the members with a waiter that only MaxTotal holds up, earliest first.
+// Its exported methods are for container/heap.
+type thingPoolWantingHeap []*thingPoolMember
+
+// move puts m where it now belongs, which may be out of the heap. old is the arrival by which it was last put.
+func (h *thingPoolWantingHeap) move(m *thingPoolMember, old uint64) {
+	switch {
+	case m.usage.Wanting == old:
+	case old == thingPoolNobody:
+		heap.Push(h, m)
+	case m.usage.Wanting == thingPoolNobody:
+		heap.Remove(h, m.rank)
+	default:
+		heap.Fix(h, m.rank)
+	}
 }
 
-// UsageLocked also stops the waiters' alarm, if the core holds nothing else.
+func (h thingPoolWantingHeap) Len() int           { return len(h) }
+func (h thingPoolWantingHeap) Less(i, j int) bool { return h[i].usage.Wanting < h[j].usage.Wanting }
+
+func (h thingPoolWantingHeap) Swap(i, j int) {
+	h[i], h[j] = h[j], h[i]
+	h[i].rank = i
+	h[j].rank = j
+}
+
+func (h *thingPoolWantingHeap) Push(item any) {
+	m := item.(*thingPoolMember)
+	m.rank = len(*h)
+	*h = append(*h, m)
+}
+
+func (h *thingPoolWantingHeap) Pop() any {
+	last := len(*h) - 1
+	m := (*h)[last]
+
+	(*h)[last] = nil
+	*h = (*h)[:last]
+
+	return m
+}
+
+// thingPoolUsage is what a [thingPoolBudget] knows of a core.
+type thingPoolUsage struct {
+	Slots     int // that are taken
+	Condemned int // objects
+	Objects   int // that exist
+
+	// These are arrivals, or [thingPoolNobody].
+	First   uint64 // of the first waiter
+	Wanting uint64 // of the first waiter that only the budget holds up
+}
+
+// UsageLocked returns the core's usage.
 func (c *thingPoolCore) UsageLocked() thingPoolUsage {
-	s, u := c.settings.Load(), thingPoolUsage{c.slots.Taken(), c.dying, c.liveLocked(), thingPoolNobody, thingPoolNobody}
-	w := c.waiters.First
-	if w != nil {
-		u.First = w.Arrival
-	} else if u.Slots == 0 {
-		c.waiters.Overdue()
+	u := thingPoolUsage{
+		Slots:     c.slots.Taken(),
+		Condemned: c.destroys.condemned,
+		Objects:   c.existingLocked(),
+		First:     thingPoolNobody,
+		Wanting:   thingPoolNobody,
 	}
+
+	next := c.waiters.First() // the next that a slot would be taken for
+	if next != nil {
+		u.First = next.Arrival
+	}
+
+	s := c.settings.Load()
+	coreHasRoom := u.Slots < s.maxActive
 	if s.BackgroundMakes > 0 {
-		w = c.waiters.Uncovered
+		next = c.waiters.FirstUncovered()
+		coreHasRoom = coreHasRoom && c.backgroundMakes.running < s.BackgroundMakes
 	}
-	if w != nil && u.Slots < s.maxActive && (s.BackgroundMakes == 0 || c.running < s.BackgroundMakes) {
-		u.Wanting = w.Arrival
+
+	if next != nil && coreHasRoom {
+		u.Wanting = next.Arrival
 	}
+
 	return u
 }
 
-// ShedLocked condemns the oldest idle object as surplus, if there is one, and leaves the store shut.
-func (c *thingPoolCore) ShedLocked() *thingPoolEntry {
-	if e := c.store.Remove(false); e != nil {
-		return c.condemnLocked(e, &c.totals.DestroyedSurplus)
+// IsPreparedLocked reports whether maintenance keeps MinIdle for c.
+func (c *thingPoolCore) IsPreparedLocked() bool { return c.topUps.areWanted }
+
+// UnprepareLocked undoes Prepare.
+func (c *thingPoolCore) UnprepareLocked() { c.topUps.areWanted = false }
+
+// RemoveCoreLocked forgets a core that has no slot and no waiter.
+func (g *thingPoolGroup) RemoveCoreLocked(c *thingPoolCore) {
+	g.Tasks.Stop(&c.waitAlarm) // Close will not find it
+
+	last := len(g.cores) - 1
+	g.cores[c.index] = g.cores[last]
+	g.cores[c.index].index = c.index
+	g.cores[last] = nil
+	g.cores = g.cores[:last]
+
+	if isMostlyEmpty := len(g.cores) < cap(g.cores)/4; isMostlyEmpty {
+		g.cores = slices.Clone(g.cores)
 	}
-	return nil
 }
 
-// Lifetime returns the context of the pool's own goroutines.
+// Lifetime returns a context that ends at Close.
 func (g *thingPoolGroup) Lifetime() context.Context { return g.lifetime }
 
 // These name the key's type and the pooled type inside functions, where a local could hide them.

@@ -1,41 +1,56 @@
 //go:build go1.22
 
-// Package admission counts slots. One is taken before make begins, and freed after destroy ends.
+// Package admission counts slots. A slot is the right to have one object: it is taken before make begins, and freed
+// after destroy ends.
 package admission
 
 import "sync/atomic"
 
-// Counter admits new objects. Take needs no lock. The caller of any other method must hold one.
+// A Counter hands out slots. TryTake needs no lock, and refuses while the counter is shut.
+// The caller of any other method must hold its owner's mutex. The zero Counter is shut.
 type Counter struct {
-	free  atomic.Int64 // slots that may be taken without asking. It counts down, so no caller can act on an old limit
-	given int          // slots that are taken, or in free
+	// offered is the number of slots that TryTake may take, and zero while the counter is shut.
+	// It counts down to zero, and not up to a limit, so that no caller can act on a limit that has since changed.
+	offered atomic.Int64
+
+	takenOrOffered int
 }
 
-// Take takes a slot, unless the counter is shut or has none left.
-func (c *Counter) Take() bool {
-	for free := c.free.Load(); free > 0; free = c.free.Load() {
-		if c.free.CompareAndSwap(free, free-1) {
+// TryTake takes a slot, unless none is on offer.
+func (c *Counter) TryTake() bool {
+	for {
+		offered := c.offered.Load()
+		if offered == 0 {
+			return false
+		}
+
+		// One slot passes to the caller. This races with the swap in Shut: each slot goes to one or the other.
+		if c.offered.CompareAndSwap(offered, offered-1) {
 			return true
 		}
 	}
-	return false
 }
 
-// Taken shuts the counter, so that its answer stays true, and returns the number of slots that are taken.
-func (c *Counter) Taken() int {
-	if c.free.Load() > 0 {
-		c.given -= int(c.free.Swap(0))
+// Shut takes back the slots on offer. Until Open, only the holder of the mutex can take one.
+func (c *Counter) Shut() {
+	if c.offered.Load() > 0 {
+		c.takenOrOffered -= int(c.offered.Swap(0))
 	}
-	return c.given
 }
 
-// Add shuts the counter, and takes or frees slots whatever the limit.
-func (c *Counter) Add(n int) { c.given = c.Taken() + n }
-
-// Open lets Take succeed until limit slots are taken.
+// Open lets TryTake succeed until limit slots are taken. The counter must be shut.
 func (c *Counter) Open(limit int) {
-	if taken := c.Taken(); taken < limit {
-		c.given = limit
-		c.free.Store(int64(limit - taken))
+	if free := limit - c.takenOrOffered; free > 0 {
+		c.takenOrOffered = limit
+		c.offered.Store(int64(free))
 	}
 }
+
+// Taken returns the number of slots that are taken. The answer stays true only while the counter is shut.
+func (c *Counter) Taken() int { return c.takenOrOffered - int(c.offered.Load()) }
+
+// Take takes a slot, whatever the limit.
+func (c *Counter) Take() { c.takenOrOffered++ }
+
+// Free gives a slot back.
+func (c *Counter) Free() { c.takenOrOffered-- }

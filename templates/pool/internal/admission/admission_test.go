@@ -10,7 +10,7 @@ import (
 )
 
 func takeAll(c *Counter) (n int) {
-	for c.Take() {
+	for c.TryTake() {
 		n++
 	}
 	return n
@@ -18,30 +18,39 @@ func takeAll(c *Counter) (n int) {
 
 func TestCounterAdmitsUpToItsLimitOnlyWhileOpen(t *testing.T) {
 	var c Counter
-	assert.False(t, c.Take(), "it starts shut")
+	assert.False(t, c.TryTake(), "it starts shut")
 	c.Open(5)
-	assert.True(t, c.Take())
+	assert.True(t, c.TryTake())
 	assert.Equal(t, 1, c.Taken())
-	assert.False(t, c.Take(), "Taken shuts it")
+	assert.True(t, c.TryTake(), "Taken changes nothing")
+	c.Shut()
+	assert.False(t, c.TryTake(), "Shut shuts it")
+	assert.Equal(t, 2, c.Taken())
 
+	c.Free()
 	c.Open(5)
+	c.Shut()
 	c.Open(3)
 	assert.Equal(t, 2, takeAll(&c), "the last limit holds")
-	c.Open(5)
-	c.Add(-2)
-	assert.False(t, c.Take(), "Add shuts it")
+
+	c.Shut()
+	c.Free()
+	c.Free()
+	assert.False(t, c.TryTake(), "a slot that is freed is not on offer until Open")
 	c.Open(5)
 	assert.Equal(t, 4, takeAll(&c))
 }
 
 func TestCounterKeepsSlotsThatAreOverItsLimit(t *testing.T) {
 	var c Counter
-	c.Add(7)
+	for range 7 {
+		c.Take()
+	}
 	c.Open(5)
-	assert.False(t, c.Take())
+	assert.False(t, c.TryTake())
 	assert.Equal(t, 7, c.Taken())
 	c.Open(math.MaxInt)
-	assert.True(t, c.Take())
+	assert.True(t, c.TryTake())
 	assert.Equal(t, 8, c.Taken())
 }
 
@@ -58,6 +67,7 @@ func TestNoSlotIsLostOrGivenTwiceAsTheLimitChanges(t *testing.T) {
 		})
 	}
 	for n := range limit {
+		c.Shut()
 		c.Open(n + 1)
 	}
 	takers.Wait()

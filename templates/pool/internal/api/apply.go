@@ -68,7 +68,8 @@ func Assign(c *ThingPoolConfig, known []KnownName, assignments []Assignment) err
 		}
 
 		if first, twice := namedAs[name.Field]; twice {
-			faults = append(faults, fmt.Errorf("ThingPool: %q and %q are the same setting; give only one", first, a.Name))
+			err := fmt.Errorf("ThingPool: %q and %q are the same setting; give only one", first, a.Name)
+			faults = append(faults, err)
 		}
 		namedAs[name.Field] = a.Name
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
 )
 
 // A KnownName is a name that Apply reads. Several may stand for one field.
@@ -187,10 +187,10 @@ func editDistance(a, b string) int {
 			if a[i] != b[j] {
 				byReplacing++
 			}
-			byAddingOrRemoving := bound.Min(row[j], row[j+1]) + 1
+			byAddingOrRemoving := minmax.Min(row[j], row[j+1]) + 1
 
 			diagonal = row[j+1]
-			row[j+1] = bound.Min(byReplacing, byAddingOrRemoving)
+			row[j+1] = minmax.Min(byReplacing, byAddingOrRemoving)
 		}
 	}
 

@@ -11,7 +11,8 @@ import (
 
 // Match these with [errors.Is]: the pool wraps them to add detail.
 var (
-	// ErrThingPoolExhausted means that no slot is free, and the call cannot wait: ThingPoolFail, TryBorrow, MaxWaiters, or Add.
+	// ErrThingPoolExhausted means that no slot is free, and the call cannot wait:
+	// ThingPoolFail, TryBorrow, MaxWaiters, or Add.
 	ErrThingPoolExhausted = errors.New("ThingPool: exhausted under MaxActive")
 	// ErrThingPoolTimeout means that MaxWait passed. It also matches ErrThingPoolExhausted.
 	ErrThingPoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrThingPoolExhausted)
@@ -21,7 +22,8 @@ var (
 	ErrThingPoolInvalid = errors.New("ThingPool: new object is invalid")
 	// ErrThingPoolReturned means that the lease had already ended.
 	ErrThingPoolReturned = errors.New("ThingPool: lease has ended")
-	// ErrThingPoolDiscard has the object destroyed, when a hook or the function passed to Do gives it. OnError is not told.
+	// ErrThingPoolDiscard has the object destroyed, when a hook or the function passed to Do gives it.
+	// OnError is not told.
 	ErrThingPoolDiscard = errors.New("ThingPool: discard this object")
 )
 
@@ -39,4 +41,12 @@ func (e *ThingPoolHookError) Error() string { return fmt.Sprintf("ThingPool: %s:
 func (e *ThingPoolHookError) Unwrap() error { return e.Err }
 
 // Reworded returns an error that matches err, but reads as text.
-func Reworded(text string, err error) error { return fmt.Errorf("%s%.0w", text, err) }
+func Reworded(text string, err error) error { return &rewordedError{text: text, err: err} }
+
+type rewordedError struct {
+	text string
+	err  error
+}
+
+func (e *rewordedError) Error() string { return e.text }
+func (e *rewordedError) Unwrap() error { return e.err }

@@ -18,11 +18,12 @@ import (
 type ThingPoolFactory struct {
 	Make      func(ctx context.Context) (bound.V, error) // creates an object; a nil one is an error
 	Activate  func(ctx context.Context, v bound.V) error // readies an object for a borrower
-	Validate  func(ctx context.Context, v bound.V) error // reports an unfit object, when the config's Test settings say
+	Validate  func(ctx context.Context, v bound.V) error // reports an unfit object, when the Test settings say
 	Passivate func(ctx context.Context, v bound.V) error // readies an object for rest
 	Destroy   func(ctx context.Context, v bound.V) error // releases an object, whose slot stays taken until it returns
 
-	// OnError is told of the hook errors and panics that no caller receives. Without it, such a panic goes to package log.
+	// OnError is told of the hook errors and panics that no caller receives.
+	// Without it, such a panic goes to package log.
 	OnError func(error)
 	// OnLeak is told, once, of each loan that grows older than LeakAfter.
 	OnLeak func(ThingPoolLeak)
@@ -32,10 +33,4 @@ type ThingPoolFactory struct {
 type ThingPoolLeak struct {
 	Age   time.Duration // of the loan
 	Stack string        // of the Borrow
-}
-
-// HooksOf returns the set of f's non-nil hooks.
-func HooksOf(f ThingPoolFactory) bound.Hooks {
-	return bound.HookMake.If(f.Make != nil) | bound.HookActivate.If(f.Activate != nil) | bound.HookValidate.If(f.Validate != nil) |
-		bound.HookPassivate.If(f.Passivate != nil) | bound.HookDestroy.If(f.Destroy != nil)
 }

@@ -13,10 +13,13 @@ type ThingPoolStats struct {
 	// Totals since the pool was created.
 	Borrowed, Made, MakeFailed, Destroyed, Detached uint64
 
-	Waits       uint64        // borrows that queued, for a return or a background make
-	Timeouts    uint64        // waits that MaxWait or their context ended
-	WaitTime    time.Duration // the sum of the ended waits
-	WaitBuckets [14]uint64    // ended waits: bucket i, up to 4^i µs; the last, all longer. Only a borrow's first counts
+	Waits    uint64        // borrows that queued, for a return or a background make
+	Timeouts uint64        // waits that MaxWait or their context ended
+	WaitTime time.Duration // the sum of the ended waits
+
+	// WaitBuckets counts the ended waits by length. Bucket i goes up to 4^i µs, and the last has all that are longer.
+	// Only the first wait of a borrow counts.
+	WaitBuckets [14]uint64
 
 	// These add up to Destroyed.
 	DestroyedBad         uint64 // a hook failed, panicked or gave ErrThingPoolDiscard

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
 )
 
 // thingPoolBenchSpread has competing goroutines make the objects, as in a real program.
@@ -46,7 +46,7 @@ func thingPoolBenchParallel(b *testing.B, subject thingPoolBenchSubject) {
 				return nil
 			}
 
-			n := bound.Min(batchSize, b.N-firstOp)
+			n := minmax.Min(batchSize, b.N-firstOp)
 			if err := subject.cycle(n); err != nil {
 				return err
 			}
@@ -82,7 +82,7 @@ func (c thingPoolBenchCrowd) run(b *testing.B, subject thingPoolBenchBounded) {
 				return nil
 			}
 			firstOp := batch * batchSize
-			n := bound.Min(batchSize, c.ops-firstOp)
+			n := minmax.Min(batchSize, c.ops-firstOp)
 
 			if err := subject.hold(&waits[batch], c.yield); err != nil {
 				return err
@@ -114,7 +114,7 @@ func thingPoolBenchReportWaits(b *testing.B, waits []time.Duration) {
 // Slow operations are few, and in large batches one goroutine would draw them all.
 func thingPoolBenchBatchSize(ops, limit int) int {
 	const wantedBatches = 4096
-	return bound.Min(1+ops/wantedBatches, limit)
+	return minmax.Min(1+ops/wantedBatches, limit)
 }
 
 // thingPoolBenchTogether starts the clock and the goroutines at once, and waits for them.

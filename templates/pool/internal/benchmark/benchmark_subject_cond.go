@@ -10,6 +10,7 @@ import (
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
 )
 
 // thingPoolBenchCond is the subject for the sync.Cond pool.
@@ -49,7 +50,7 @@ func (s *thingPoolBenchCond) cycle(n int) error {
 func (s *thingPoolBenchCond) burst(n int) error {
 	ctx := context.Background()
 	for n > 0 {
-		round := s.held[:bound.Min(n, len(s.held))]
+		round := s.held[:minmax.Min(n, len(s.held))]
 		n -= len(round)
 
 		for i := range round {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
 	"github.com/poolgen/poolgen/templates/pool/internal/pool"
 )
 
@@ -52,7 +53,7 @@ func (s *thingPoolBenchGenerated) cycle(n int) error {
 func (s *thingPoolBenchGenerated) burst(n int) error {
 	ctx := context.Background()
 	for n > 0 {
-		round := s.held[:bound.Min(n, len(s.held))]
+		round := s.held[:minmax.Min(n, len(s.held))]
 		n -= len(round)
 
 		for i := range round {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
 )
 
 // thingPoolBenchSync is the subject for a sync.Pool. It runs the hooks, but has no
@@ -72,7 +73,7 @@ func (s *thingPoolBenchSync) cycle(n int) error {
 
 func (s *thingPoolBenchSync) burst(n int) error {
 	for n > 0 {
-		round := s.held[:bound.Min(n, len(s.held))]
+		round := s.held[:minmax.Min(n, len(s.held))]
 		n -= len(round)
 
 		for i := range round {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
 )
 
 // thingPoolBenchUnpooled is the subject for no pool at all. It makes an object
@@ -44,7 +45,7 @@ func (s *thingPoolBenchUnpooled) cycle(n int) error {
 
 func (s *thingPoolBenchUnpooled) burst(n int) error {
 	for n > 0 {
-		round := s.held[:bound.Min(n, len(s.held))]
+		round := s.held[:minmax.Min(n, len(s.held))]
 		n -= len(round)
 
 		for i := range round {

@@ -3,8 +3,6 @@
 // Package bound joins the pool to the user's package: its type, and the hooks that were bound at generation time.
 package bound
 
-import "cmp"
-
 // Hooks is a set of hooks. Every operation runs its hooks in the order of these constants.
 type Hooks uint8
 
@@ -17,20 +15,20 @@ const (
 	HookDestroy
 )
 
-// If returns set, or else the empty set.
+// If returns set if it is wanted, or else the empty set.
 func (set Hooks) If(wanted bool) Hooks {
 	if wanted {
 		return set
 	}
+
 	return 0
 }
 
-// Min and Max stand for the builtins, which many packages hide with their own.
-func Min[T cmp.Ordered](a, b T) T {
-	if a < b {
-		return a
-	}
-	return b
-}
+// Has reports whether hook is in the set.
+func (set Hooks) Has(hook Hooks) bool { return set&hook != 0 }
 
-func Max[T ~int | ~int32 | ~int64](a, b T) T { return a + b - Min(a, b) }
+// First returns the hook of the set that runs first, which is its lowest bit.
+func (set Hooks) First() Hooks { return set & -set }
+
+// Rest returns the set without its first hook.
+func (set Hooks) Rest() Hooks { return set & (set - 1) }

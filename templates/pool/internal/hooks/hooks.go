@@ -1,111 +1,184 @@
 //go:build go1.22
 
-// Package hooks calls the user's code: it picks the hook, sets its time limit, and labels and reports its errors.
+// Package hooks calls the user's code: it picks the hook, gives it its context, and labels and reports its errors.
+// What then becomes of the object is for its caller to decide. Nothing here may be called under the pool's mutex.
 package hooks
 
 import (
 	"context"
 	"errors"
-	"math/bits"
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
-	"github.com/poolgen/poolgen/templates/pool/internal/store"
 )
 
-// Runner calls the hooks of one factory, or else the bound ones, directly. Each must exist.
-type Runner struct {
-	Factory  api.ThingPoolFactory
-	Log      *CrashLog                                            // shared by all keys of a keyed pool
-	Lifetime context.Context                                      // the context of the pool's own goroutines, which ends at Close
-	Spoil    func(ctx context.Context, e *store.Entry, died bool) // is told of each object that fails a hook, other than make and destroy
+// A Caller is whoever a hook runs for.
+type Caller struct {
+	Context context.Context
+
+	// InBackground means that the caller is one of the pool's own goroutines. Its context ends at Close,
+	// and no code of the user's is there to receive an error or a panic.
+	InBackground bool
 }
 
-// Run calls a set of hooks on e, up to the first that fails. Make and destroy go through Call.
-func (r *Runner) Run(ctx context.Context, timeout time.Duration, set bound.Hooks, e *store.Entry) (err error) {
-	if timeout > 0 || ctx == r.Lifetime {
-		for ; set != 0 && err == nil; set &= set - 1 {
-			err = r.Call(ctx, timeout, set&-set, e)
-		}
-		return err
+// A Runner calls the hooks of one factory. Where the factory has none, it calls the bound one.
+type Runner struct {
+	Factory api.ThingPoolFactory
+	Log     *CrashLog // shared by all keys of a keyed pool
+}
+
+// HooksOf returns the set of f's non-nil hooks.
+func HooksOf(f api.ThingPoolFactory) bound.Hooks {
+	return bound.HookMake.If(f.Make != nil) |
+		bound.HookActivate.If(f.Activate != nil) |
+		bound.HookValidate.If(f.Validate != nil) |
+		bound.HookPassivate.If(f.Passivate != nil) |
+		bound.HookDestroy.If(f.Destroy != nil)
+}
+
+// Make runs the make hook, which the caller's cancellation always reaches.
+func (r *Runner) Make(by Caller, timeout time.Duration) (v bound.V, err error) {
+	ctx, cancel := withTimeLimit(by.Context, timeout)
+	defer cancel()
+
+	if by.InBackground {
+		defer blame(bound.HookMake, nil)
 	}
-	defer func() {
-		if set&^(bound.HookMake|bound.HookDestroy) != 0 { // a hook leaves the set once it has passed
-			r.Spoil(ctx, e, err == nil)
-		}
-	}()
-	for f, v := &r.Factory, e.Value; set != 0; set &= set - 1 {
-		switch hook := set & -set; {
-		case hook == bound.HookValidate && f.Validate != nil:
-			err = f.Validate(ctx, v)
-		case hook == bound.HookValidate:
-			err = bound.Validate(ctx, v)
-		case hook == bound.HookActivate && f.Activate != nil:
-			err = f.Activate(ctx, v)
-		case hook == bound.HookActivate:
-			err = bound.Activate(ctx, v)
-		case hook == bound.HookPassivate && f.Passivate != nil:
-			err = f.Passivate(ctx, v)
-		case hook == bound.HookPassivate:
-			err = bound.Passivate(ctx, v)
-		case hook == bound.HookReset:
-			err = bound.Reset(v)
-		case hook == bound.HookMake && f.Make != nil:
-			e.Value, err = f.Make(ctx)
-		case hook == bound.HookMake:
-			e.Value, err = bound.Make(ctx)
-		case f.Destroy != nil:
-			err = f.Destroy(ctx, v)
-		default:
-			err = bound.Destroy(ctx, v)
-		}
-		if err != nil {
-			return Labelled(set, v, err)
-		}
+
+	if r.Factory.Make != nil {
+		v, err = r.Factory.Make(ctx)
+	} else {
+		v, err = bound.Make(ctx)
 	}
+
+	if err != nil {
+		return nil, Labelled(bound.HookMake, nil, err)
+	}
+	if v == nil {
+		err = errors.New("a nil object and no error")
+		return nil, api.Reworded("ThingPool: make gave "+err.Error(), Labelled(bound.HookMake, nil, err))
+	}
+
+	return v, nil
+}
+
+// Destroy runs the destroy hook, which no cancellation reaches: an object must be released whoever gives up.
+func (r *Runner) Destroy(by Caller, timeout time.Duration, v bound.V) (err error) {
+	ctx, cancel := withTimeLimit(context.WithoutCancel(by.Context), timeout)
+	defer cancel()
+
+	if by.InBackground {
+		defer blame(bound.HookDestroy, v)
+	}
+
+	if r.Factory.Destroy != nil {
+		err = r.Factory.Destroy(ctx, v)
+	} else {
+		err = bound.Destroy(ctx, v)
+	}
+
+	if err != nil {
+		return Labelled(bound.HookDestroy, v, err)
+	}
+
 	return nil
 }
 
-// Call runs one hook with a context of its own. A caller's cancellation reaches only make, and Close all but destroy.
-func (r *Runner) Call(ctx context.Context, timeout time.Duration, hook bound.Hooks, e *store.Entry) error {
-	own := ctx == r.Lifetime
-	if hook == bound.HookDestroy || hook != bound.HookMake && !own {
-		ctx = context.WithoutCancel(ctx)
-	} else if own {
-		ctx = struct{ context.Context }{ctx} // a hook that hands it back to the pool is a caller like any other
-	}
-	if timeout > 0 {
-		limited, cancel := context.WithTimeout(ctx, timeout)
-		defer cancel()
-		ctx = limited
-	}
-	if own {
-		defer blame(hook, e.Value)
+// Check runs a set of checks on v, up to the first that fails. A check is any hook but make and destroy.
+func (r *Runner) Check(by Caller, timeout time.Duration, checks bound.Hooks, v bound.V) error {
+	if timeout > 0 || by.InBackground {
+		return r.checkEachApart(by, timeout, checks, v)
 	}
 
-	isOwnCheck := own && hook != bound.HookMake && hook != bound.HookDestroy // only a check can spoil an object
-	runner := r
-	if isOwnCheck {
-		runner = r.withShieldedSpoil()
+	for ; checks != 0; checks = checks.Rest() {
+		var err error
+
+		switch ctx, hook := by.Context, checks.First(); {
+		case hook == bound.HookValidate && r.Factory.Validate != nil:
+			err = r.Factory.Validate(ctx, v)
+		case hook == bound.HookValidate:
+			err = bound.Validate(ctx, v)
+		case hook == bound.HookActivate && r.Factory.Activate != nil:
+			err = r.Factory.Activate(ctx, v)
+		case hook == bound.HookActivate:
+			err = bound.Activate(ctx, v)
+		case hook == bound.HookPassivate && r.Factory.Passivate != nil:
+			err = r.Factory.Passivate(ctx, v)
+		case hook == bound.HookPassivate:
+			err = bound.Passivate(ctx, v)
+		default:
+			err = bound.Reset(v)
+		}
+
+		if err != nil {
+			return Labelled(checks.First(), v, err)
+		}
 	}
 
-	err := runner.Run(ctx, 0, hook, e)
-	if err == nil && hook == bound.HookMake && e.Value == nil {
-		err = errors.New("a nil object and no error")
-		return api.Reworded("ThingPool: make gave "+err.Error(), Labelled(hook, nil, err))
-	}
-
-	// The object is condemned but not yet destroyed, so no method of err may run here.
-	if err != nil && isOwnCheck && r.Lifetime.Err() != nil {
-		return afterClose{err}
-	}
-
-	return err
+	return nil
 }
 
-// Labelled puts err down to the first hook of a set.
-func Labelled(set bound.Hooks, v bound.V, err error) error {
-	name := [...]string{"make", "activate", "validate", "passivate", "reset", "destroy"}[bits.TrailingZeros8(uint8(set))]
-	return &api.ThingPoolHookError{Hook: name, Value: v, Err: err}
+// checkEachApart is Check, where each hook needs a context of its own, or its name on a panic.
+func (r *Runner) checkEachApart(by Caller, timeout time.Duration, checks bound.Hooks, v bound.V) error {
+	for ; checks != 0; checks = checks.Rest() {
+		err := r.checkOne(by, timeout, checks.First(), v)
+		if err == nil {
+			continue
+		}
+
+		if closed := by.InBackground && by.Context.Err() != nil; closed {
+			return afterClose{err}
+		}
+
+		return err
+	}
+
+	return nil
+}
+
+func (r *Runner) checkOne(by Caller, timeout time.Duration, hook bound.Hooks, v bound.V) error {
+	parent := by.Context
+	if by.InBackground {
+		defer blame(hook, v)
+	} else {
+		// The time limit replaces the caller's cancellation, so that an impatient borrower spoils no object.
+		parent = context.WithoutCancel(parent)
+	}
+
+	ctx, cancel := withTimeLimit(parent, timeout)
+	defer cancel()
+
+	return r.Check(Caller{Context: ctx}, 0, hook, v)
+}
+
+// withTimeLimit is context.WithTimeout, where zero is no limit.
+func withTimeLimit(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	if timeout == 0 {
+		return ctx, func() {}
+	}
+
+	return context.WithTimeout(ctx, timeout)
+}
+
+// Labelled puts err down to a hook.
+func Labelled(hook bound.Hooks, v bound.V, err error) error {
+	return &api.ThingPoolHookError{Hook: hookName(hook), Value: v, Err: err}
+}
+
+func hookName(hook bound.Hooks) string {
+	switch hook {
+	case bound.HookMake:
+		return "make"
+	case bound.HookActivate:
+		return "activate"
+	case bound.HookValidate:
+		return "validate"
+	case bound.HookPassivate:
+		return "passivate"
+	case bound.HookReset:
+		return "reset"
+	default:
+		return "destroy"
+	}
 }

@@ -14,19 +14,26 @@ import (
 // Report tells OnError of an error, if there is one, that no caller will receive. It calls the error's methods, which
 // are the user's code and may panic, so the caller must hold no slot or object whose release it has not deferred.
 func (r *Runner) Report(err error) {
-	if err != nil && r.Factory.OnError != nil && !errors.Is(err, api.ErrThingPoolDiscard) {
+	if err == nil || r.Factory.OnError == nil {
+		return
+	}
+
+	if isNews := !errors.Is(err, api.ErrThingPoolDiscard); isNews {
 		r.Factory.OnError(err)
 	}
 }
 
 // ReportLeak tells OnLeak, or else OnError, or else the log.
 func (r *Runner) ReportLeak(leak api.ThingPoolLeak) {
-	switch err := fmt.Errorf("ThingPool: a loan has lasted %v, past LeakAfter. It began at\n%s", leak.Age, leak.Stack); {
-	case r.Factory.OnLeak != nil:
+	if r.Factory.OnLeak != nil {
 		r.Factory.OnLeak(leak)
-	case r.Factory.OnError != nil:
+		return
+	}
+
+	err := fmt.Errorf("ThingPool: a loan has lasted %v, past LeakAfter. It began at\n%s", leak.Age, leak.Stack)
+	if r.Factory.OnError != nil {
 		r.Factory.OnError(err)
-	default:
+	} else {
 		log.Print(err)
 	}
 }

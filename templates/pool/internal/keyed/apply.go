@@ -63,7 +63,8 @@ func openNestedTable(assignments []api.Assignment) (flat []api.Assignment, err e
 		case map[string]string:
 			flat = append(flat, api.Assignments(prefix, table)...)
 		default:
-			err = errors.Join(err, fmt.Errorf("ThingPool: %s has the type %T; want a table of settings, as a map[string]any", a.Name, table))
+			const want = "want a table of settings, as a map[string]any"
+			err = errors.Join(err, fmt.Errorf("ThingPool: %s has the type %T; %s", a.Name, table, want))
 		}
 	}
 

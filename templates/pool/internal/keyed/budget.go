@@ -2,173 +2,125 @@
 
 package keyed
 
-import (
-	"context"
-	"errors"
-	"fmt"
-	"time"
-
-	"github.com/poolgen/poolgen/templates/pool/internal/api"
-	"github.com/poolgen/poolgen/templates/pool/internal/pool"
-	"github.com/poolgen/poolgen/templates/pool/internal/store"
-	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
-	"github.com/poolgen/poolgen/templates/pool/internal/waiters"
-)
+import "github.com/poolgen/poolgen/templates/pool/internal/pool"
 
 // Settle is part of [pool.Budget]. It spends free slots on the waiters of all keys, in order.
 func (m *member) Settle() {
-	if m.forgotten {
+	if m.isForgotten {
 		return
 	}
-	m.update()
+
+	m.recount()
+
 	for p := m.owner; len(p.wanting) > 0; {
 		first := p.wanting[0]
 		arrival := first.usage.Wanting
+
 		first.core.ServeLocked()
-		first.update()
-		if first.usage.Wanting == arrival {
+		first.recount()
+
+		if wasNotServed := first.usage.Wanting == arrival; wasNotServed {
 			break
 		}
 		if first != m {
-			first.rest()
+			first.forgetOrOpen()
 		}
 	}
-	m.rest()
+
+	m.forgetOrOpen()
 }
 
 // Claim is part of [pool.Budget].
-func (m *member) Claim(arrival uint64) (waiters.Room, bool) {
+func (m *member) Claim(arrival uint64) (pool.Room, bool) {
 	p := m.owner
-	m.update()
-	if p.wantedBefore(arrival) {
+	m.recount()
+
+	if p.isWantedBefore(arrival) { // nobody overtakes, even across keys
 		return nil, false
 	}
-	if p.usage.Slots < p.maxTotal || p.usage.Slots < p.yieldedAt {
-		p.yieldedAt = 0
+
+	if p.usage.Slots < p.maxTotal || p.usage.Slots < p.slotsAtReclaim {
+		p.slotsAtReclaim = 0
 		return nil, true
 	}
-	for arrival != pool.Nobody && p.stocked.Len() > 0 {
-		if other, e := p.shedLocked(); e != nil {
-			return m.roomFrom(other, e), true
+
+	if arrival == pool.Nobody { // no object is destroyed for one that no borrower has asked for
+		return nil, false
+	}
+
+	for p.stocked.Len() > 0 {
+		if other, victim := p.shedLocked(); victim != nil {
+			return m.roomFrom(other, victim), true
 		}
 	}
+
 	return nil, false
 }
 
-// Keeps is part of [pool.Budget].
-func (m *member) Keeps() bool {
+// Reclaim is part of [pool.Budget].
+func (m *member) Reclaim() bool {
 	p := m.owner
-	m.update()
-	if p.wantedBefore(m.usage.First) {
-		p.yieldedAt = p.usage.Slots
-		return false
+	m.recount()
+
+	if p.isWantedBefore(m.usage.First) {
+		p.slotsAtReclaim = p.usage.Slots
+		return true
 	}
-	return !p.hasSurplusLocked()
+
+	return p.hasSurplusLocked()
 }
 
 // Exhausted is part of [pool.Budget].
 func (m *member) Exhausted() error {
-	m.update()
-	if m.owner.usage.Slots < m.owner.maxTotal {
+	p := m.owner
+
+	slots := p.usage.Slots - m.usage.Slots + m.measure().Slots // m's share may have changed since it was counted
+	if slots < p.maxTotal {
 		return nil
 	}
-	return m.owner.exhausted
+
+	return p.errExhausted
 }
 
-func (p *KeyedThingPool) wantedBefore(arrival uint64) bool {
+// isWantedBefore reports whether MaxTotal holds up a waiter, of any key, that came before the given arrival.
+func (p *KeyedThingPool) isWantedBefore(arrival uint64) bool {
 	return len(p.wanting) > 0 && p.wanting[0].usage.Wanting < arrival
 }
 
+// hasSurplusLocked reports whether a lowered MaxTotal needs one more object condemned.
 func (p *KeyedThingPool) hasSurplusLocked() bool {
-	return p.surplus && p.usage.Slots-p.usage.Dying > p.maxTotal
+	return p.isOverMaxTotal && p.usage.Slots-p.usage.Condemned > p.maxTotal
 }
 
-// shedLocked asks one stocked member for an idle object, which is then condemned. One that
-// has lent since it was last asked goes to the back instead. One that has none leaves the list, shut.
-func (p *KeyedThingPool) shedLocked() (*member, *store.Entry) {
-	m := p.stocked.Front().Value.(*member)
-	for range p.stocked.Len() {
-		borrowed := m.core.StatsLocked().Borrowed
-		if borrowed <= m.borrowed {
-			break
-		}
-		m.borrowed = borrowed
-		p.stocked.MoveToBack(m.stocked)
-		m = p.stocked.Front().Value.(*member)
-	}
-	e := m.core.ShedLocked()
-	if e == nil {
+// shedLocked asks one stocked member for an idle object, which is then condemned.
+// If it has none, it leaves the list, and its store stays shut.
+func (p *KeyedThingPool) shedLocked() (*member, *pool.Object) {
+	m := p.advanceToQuietMemberLocked()
+
+	victim := m.core.ShedLocked()
+	if victim == nil {
 		m.unstock()
 	}
-	m.update()
-	return m, e
+	m.recount()
+
+	return m, victim
 }
 
-// roomFrom moves the slot of another member's condemned object to m, whose borrower must see it destroyed before it makes.
-func (m *member) roomFrom(other *member, e *store.Entry) waiters.Room {
-	ceded := true
-	other.ceded++
-	other.update()
-	takeBack := func() {
-		if ceded {
-			ceded = false
-			other.ceded--
-		}
-	}
-	destroyed := make(chan struct{})
-	e.Freed = func() {
-		takeBack()
-		close(destroyed)
-	}
-	return func(ctx context.Context, deadline time.Duration) error {
-		if ctx == m.owner.group.Lifetime() { // a background make, whose borrower waits in the queue
-			pool.DropApart([]pool.Condemned{{Core: &other.core, Entry: e}})
-			<-destroyed
-			return nil
-		}
-		other.core.Drop(ctx, e, nil)
-		select {
-		case <-destroyed:
-			return ctx.Err()
-		default:
-		}
-		err := m.awaitRoom(ctx, deadline, destroyed)
-		m.owner.group.Lock()
-		defer other.core.Unlock()
-		takeBack() // if the borrower has given up, the object fills its slot again
-		return err
-	}
-}
+// advanceToQuietMemberLocked sends to the back of the stocked list each member that has lent since it was last asked,
+// for at most one round, and returns the one that is then in front. So a loan need not note when its key was used.
+func (p *KeyedThingPool) advanceToQuietMemberLocked() *member {
+	m := p.stocked.Front().Value.(*member)
 
-// awaitRoom waits for a destroy in the background, as for any other slot: within MaxWait, and in Stats.
-func (m *member) awaitRoom(ctx context.Context, deadline time.Duration, destroyed <-chan struct{}) (err error) {
-	g, w := &m.owner.group, &waiters.Waiter{Deadline: tasks.Never}
-	g.Lock()
-	if m.roomWaits == nil {
-		m.roomWaits = &waiters.Queue{Tasks: &g.Tasks, Totals: &api.ThingPoolStats{}}
-	}
-	m.roomWaits.Add(w, g.Tasks.Now(), false)
-	timeout := api.Reworded(m.owner.exhausted.Error()+": MaxWait passed", api.ErrThingPoolTimeout)
-	g.Unlock()
-
-	ctx, cancel := context.WithTimeoutCause(ctx, deadline-g.Tasks.Now(), timeout)
-	defer cancel()
-	select {
-	case <-g.Lifetime().Done():
-		err = api.ErrThingPoolClosed
-	case <-ctx.Done():
-		err = ctx.Err()
-		if context.Cause(ctx) == timeout { //nolint:errorlint // the caller's own cause has methods that may panic, and w is still queued
-			err = timeout
+	for range p.stocked.Len() {
+		loans := m.core.StatsLocked().Borrowed
+		if loans <= m.loansWhenAsked {
+			break
 		}
-	case <-destroyed:
+
+		m.loansWhenAsked = loans
+		p.stocked.MoveToBack(m.inStocked)
+		m = p.stocked.Front().Value.(*member)
 	}
-	g.Lock()
-	defer g.Unlock()
-	m.roomWaits.Remove(w, g.Tasks.Now(), 0)
-	if err == nil || errors.Is(err, api.ErrThingPoolClosed) {
-		return err
-	}
-	m.roomWaits.Totals.Timeouts++
-	return fmt.Errorf("%w (waited %v for an object of another key to be destroyed)", err, w.Ending.Waited)
+
+	return m
 }

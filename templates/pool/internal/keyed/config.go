@@ -24,6 +24,7 @@ func DefaultKeyedThingPoolConfig() KeyedThingPoolConfig {
 	return KeyedThingPoolConfig{PerKey: api.DefaultThingPoolConfig(), MaxTotal: -1}
 }
 
+// edit makes the edits, and gives an error for each value that then has no meaning.
 func (c *KeyedThingPoolConfig) edit(edits ...func(*KeyedThingPoolConfig)) error {
 	for _, edit := range edits {
 		if edit == nil {
@@ -31,7 +32,9 @@ func (c *KeyedThingPoolConfig) edit(edits ...func(*KeyedThingPoolConfig)) error 
 		}
 		edit(c)
 	}
+
 	_, err := api.Edited(c.PerKey)
+
 	return err
 }
 
@@ -47,7 +50,13 @@ type KeyedThingPoolFactory struct {
 
 // of returns the factory of one key.
 func (f *KeyedThingPoolFactory) of(key bound.K) api.ThingPoolFactory {
-	plain := api.ThingPoolFactory{Activate: f.Activate, Validate: f.Validate, Passivate: f.Passivate, Destroy: f.Destroy}
+	plain := api.ThingPoolFactory{
+		Activate:  f.Activate,
+		Validate:  f.Validate,
+		Passivate: f.Passivate,
+		Destroy:   f.Destroy,
+	}
+
 	if f.Make != nil {
 		plain.Make = func(ctx context.Context) (bound.KeyedValue, error) { return f.Make(ctx, key) }
 	}
@@ -57,5 +66,6 @@ func (f *KeyedThingPoolFactory) of(key bound.K) api.ThingPoolFactory {
 	if f.OnLeak != nil {
 		plain.OnLeak = func(leak api.ThingPoolLeak) { f.OnLeak(key, leak) }
 	}
+
 	return plain
 }

@@ -1,6 +1,13 @@
 //go:build go1.22
 
 // Package keyed is a pool for each key, under one cap. Each key has a core of the plain pool.
+//
+// It adds these words to the plain pool's:
+//
+//	member    one key, and its core
+//	stocked   a member whose store may be open, and so may have an idle object
+//	wanting   a member with a waiter that only MaxTotal holds up
+//	room      the destroy of another key's idle object, whose slot a borrower then takes
 package keyed
 
 import (
@@ -13,6 +20,7 @@ import (
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
 	"github.com/poolgen/poolgen/templates/pool/internal/pool"
 )
 
@@ -26,20 +34,28 @@ import (
 //
 //poolgen:hooks
 type KeyedThingPool struct {
-	members sync.Map // by key
-	config  atomic.Pointer[KeyedThingPoolConfig]
+	members sync.Map                             // by key. It changes only under the mutex
+	config  atomic.Pointer[KeyedThingPoolConfig] // likewise
 	factory KeyedThingPoolFactory
 	group   pool.Group
 
 	// The group's mutex guards the rest.
-	usage     pool.Usage // of all members
-	maxTotal  int        // never negative
-	exhausted error
-	surplus   bool      // MaxTotal was lowered, and the pool is not yet under it
-	stocked   list.List // the members that may have an idle object. The store of any other is shut
-	wanting   wanting   // while there is one, none is stocked
-	yieldedAt int       // the slots when an object last gave way to a waiter, who may have its slot even past MaxTotal
-	forgotten api.ThingPoolStats
+	maxTotal       int   // never negative
+	errExhausted   error // names MaxTotal
+	isOverMaxTotal bool  // MaxTotal was lowered, and more slots than that are still taken
+
+	// A member that is not stocked has its store shut, and while any is wanting, none is stocked.
+	// So each return then comes to the mutex, where Reclaim can pass its slot to the key that wants one.
+	stocked list.List // of *member
+	wanting wantingHeap
+
+	// slotsAtReclaim is how many slots were taken when an object last gave way to a waiter, or zero. The waiter may
+	// have that object's slot even past MaxTotal, which Grow can have passed, or the object would go for nothing.
+	slotsAtReclaim int
+
+	usage       pool.Usage         // the sums of all members
+	peak        int                // of usage.Objects
+	ofForgotten api.ThingPoolStats // the totals of the members that are gone
 }
 
 // NewKeyedThingPool returns an empty pool. Each option edits a config that starts as [DefaultKeyedThingPoolConfig].
@@ -49,22 +65,25 @@ func NewKeyedThingPool(f KeyedThingPoolFactory, options ...func(*KeyedThingPoolC
 	if err := config.edit(options...); err != nil {
 		return nil, err
 	}
+
 	if f.Make == nil && bound.KeyedMakeBound {
 		f.Make = bound.KeyedMake
 	}
+
 	var anyKey bound.Key
-	exist := bound.Bound | api.HooksOf(f.of(anyKey))
-	if exist&bound.HookMake == 0 {
-		return nil, errors.New("ThingPool: no way to make an object: set KeyedThingPoolFactory.Make, or generate the pool with -make")
+	existing := bound.Bound | hooks.HooksOf(f.of(anyKey))
+	if !existing.Has(bound.HookMake) {
+		return nil, errors.New("ThingPool: no way to make an object: " +
+			"set KeyedThingPoolFactory.Make, or generate the pool with -make")
 	}
+
 	p := &KeyedThingPool{factory: f}
+
 	p.group.Lock()
-	defer p.group.Unlock()
 	p.setConfigLocked(config)
-	p.group.Init(config.PerKey, exist, func() (cores []*pool.Core) {
-		p.eachLocked(func(m *member) { cores = append(cores, &m.core) })
-		return cores
-	})
+	p.group.InitLocked(config.PerKey, existing)
+	p.group.Unlock()
+
 	return p, nil
 }
 
@@ -88,14 +107,18 @@ func (p *KeyedThingPool) Get(key bound.K) pool.ThingPoolLease {
 	return pool.Must(p.borrow(context.Background(), key, api.ThingPoolGrow))
 }
 
-func (p *KeyedThingPool) borrow(ctx context.Context, key bound.K, asked api.ThingPoolAction) (lease pool.ThingPoolLease, err error) {
+func (p *KeyedThingPool) borrow(
+	ctx context.Context, key bound.K, asked api.ThingPoolAction,
+) (lease pool.ThingPoolLease, err error) {
 	if m, ok := p.members.Load(key); ok {
 		return m.(*member).core.Borrow(ctx, asked)
 	}
+
 	err = p.visit(key, func(c *pool.Core) (err error) {
 		lease, err = c.Borrow(ctx, asked)
 		return err
 	})
+
 	return lease, err
 }
 
@@ -123,21 +146,26 @@ func (p *KeyedThingPool) Prepare(ctx context.Context, key bound.K) error {
 // Remove is Retire for one key, and undoes its Prepare. Loans count against the
 // key's MaxActive until they come back. A later borrow gets a new object.
 func (p *KeyedThingPool) Remove(key bound.K) {
-	if m, ok := p.members.Load(key); ok {
-		p.group.Lock()
-		c := m.(*member).Enter()
-		c.TopsUp = false
-		idle := c.ClearLocked(nil, true)
-		c.Unlock()
-		pool.DropAll(idle)
+	m := p.find(key)
+	if m == nil {
+		return
 	}
+
+	c := m.core.LockCurrent()
+	c.UnprepareLocked()
+	condemned := c.RetireLocked()
+	p.group.Unlock()
+
+	pool.DropAll(condemned)
 }
 
 // Keys returns the keys that have an object, a borrower or a Prepare, in no order.
 func (p *KeyedThingPool) Keys() (keys []bound.K) {
 	p.group.Lock()
 	defer p.group.Unlock()
+
 	p.eachLocked(func(m *member) { keys = append(keys, m.key) })
+
 	return keys
 }
 
@@ -145,10 +173,10 @@ func (p *KeyedThingPool) Keys() (keys []bound.K) {
 func (p *KeyedThingPool) Evict() error { return p.group.Evict() }
 
 // Clear destroys the idle objects of every key.
-func (p *KeyedThingPool) Clear() { p.group.Clear(false) }
+func (p *KeyedThingPool) Clear() { p.group.Clear() }
 
 // Retire is Clear, and what is now on loan or being made is destroyed when it comes back.
-func (p *KeyedThingPool) Retire() { p.group.Clear(true) }
+func (p *KeyedThingPool) Retire() { p.group.Retire() }
 
 // Config returns the current settings.
 func (p *KeyedThingPool) Config() KeyedThingPoolConfig { return *p.config.Load() }
@@ -165,13 +193,14 @@ func (p *KeyedThingPool) Reconfigure(edit func(*KeyedThingPoolConfig)) error {
 			return err
 		}
 
-		p.group.Lock()
+		p.group.LockAll()
 		if p.Config() == old {
 			surplus, err := p.reconfigureLocked(config)
 			if p.Config() != old {
 				editor.SignLocked(&p.group)
 			}
-			p.group.UnlockAndDrop(surplus)
+			p.group.Unlock()
+			pool.DropAll(surplus)
 
 			return err
 		}
@@ -185,18 +214,18 @@ func (p *KeyedThingPool) Reconfigure(edit func(*KeyedThingPoolConfig)) error {
 }
 
 // reconfigureLocked puts config in force, and condemns the idle objects that it leaves no room for.
-func (p *KeyedThingPool) reconfigureLocked(config KeyedThingPoolConfig) ([]pool.Condemned, error) {
+func (p *KeyedThingPool) reconfigureLocked(config KeyedThingPoolConfig) ([]*pool.Object, error) {
 	surplus, err := p.group.ReconfigureLocked(config.PerKey)
 	if err != nil {
 		return nil, err
 	}
 
-	p.eachLocked((*member).update)
+	p.eachLocked((*member).recount)
 	p.setConfigLocked(config)
 
 	for p.hasSurplusLocked() && p.stocked.Len() > 0 {
-		if m, e := p.shedLocked(); e != nil {
-			surplus = append(surplus, pool.Condemned{Core: &m.core, Entry: e})
+		if _, victim := p.shedLocked(); victim != nil {
+			surplus = append(surplus, victim)
 		}
 	}
 
@@ -205,10 +234,14 @@ func (p *KeyedThingPool) reconfigureLocked(config KeyedThingPoolConfig) ([]pool.
 
 func (p *KeyedThingPool) setConfigLocked(config KeyedThingPoolConfig) {
 	p.config.Store(&config)
+
 	limit := pool.Limit(config.MaxTotal)
-	p.surplus = (p.surplus || limit < p.maxTotal) && p.usage.Slots > limit
+	wasLowered := limit < p.maxTotal || p.isOverMaxTotal
+	p.isOverMaxTotal = wasLowered && p.usage.Slots > limit
 	p.maxTotal = limit
-	p.exhausted = api.Reworded(fmt.Sprintf("ThingPool: exhausted under MaxTotal %d", limit), api.ErrThingPoolExhausted)
+
+	text := fmt.Sprintf("ThingPool: exhausted under MaxTotal %d", limit)
+	p.errExhausted = api.Reworded(text, api.ErrThingPoolExhausted)
 }
 
 // Close is [pool.ThingPool.Close] for every key.

@@ -18,28 +18,33 @@ func (p *KeyedThingPool) NumIdle() int { return p.Stats().Idle }
 func (p *KeyedThingPool) Stats() api.ThingPoolStats {
 	p.group.Lock()
 	defer p.group.Unlock()
-	sum := p.forgotten
+
+	sum := p.ofForgotten
 	p.eachLocked(func(m *member) { addStats(&sum, m.statsLocked()) })
+	sum.Peak = p.peak
+
 	return sum
 }
 
 // KeyStats returns the gauges and totals of one key, which start again from zero once it is forgotten.
 func (p *KeyedThingPool) KeyStats(key bound.K) api.ThingPoolStats {
-	m, ok := p.members.Load(key)
-	if !ok {
+	m := p.find(key)
+	if m == nil {
 		return api.ThingPoolStats{}
 	}
+
 	p.group.Lock()
 	defer p.group.Unlock()
-	return m.(*member).statsLocked()
+
+	return m.statsLocked()
 }
 
 func (m *member) statsLocked() api.ThingPoolStats {
 	s := m.core.StatsLocked()
-	if m.roomWaits != nil {
-		addStats(&s, *m.roomWaits.Totals)
-		s.Waiting += m.roomWaits.Len
+	if m.roomWaiters != nil {
+		addStats(&s, m.roomWaiters.Stats())
 	}
+
 	return s
 }
 
@@ -48,17 +53,20 @@ func addStats(sum *api.ThingPoolStats, s api.ThingPoolStats) {
 	sum.Active += s.Active
 	sum.Idle += s.Idle
 	sum.Waiting += s.Waiting
+
 	sum.Borrowed += s.Borrowed
 	sum.Made += s.Made
 	sum.MakeFailed += s.MakeFailed
 	sum.Destroyed += s.Destroyed
 	sum.Detached += s.Detached
+
 	sum.Waits += s.Waits
 	sum.Timeouts += s.Timeouts
 	sum.WaitTime = tasks.Later(sum.WaitTime, s.WaitTime)
 	for i, n := range s.WaitBuckets {
 		sum.WaitBuckets[i] += n
 	}
+
 	sum.DestroyedBad += s.DestroyedBad
 	sum.DestroyedInvalidated += s.DestroyedInvalidated
 	sum.DestroyedEvicted += s.DestroyedEvicted

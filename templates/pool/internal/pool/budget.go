@@ -4,18 +4,49 @@ package pool
 
 import (
 	"math"
+	"time"
 
-	"github.com/poolgen/poolgen/templates/pool/internal/waiters"
+	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
 )
 
-// Budget is the seam for a limit that cores share. Its methods are called under the mutex.
+// A Budget is a limit that several cores share: a keyed pool's MaxTotal. A plain pool has none, and its reader can
+// skip every use. With [Room] and Object.OnFreed, it is the only way in which a core calls what lies above it.
+// Its methods are called under the mutex.
 type Budget interface {
-	Enter() *Core                                      // gives the core that now stands for this one, to a caller with no slot
-	Claim(arrival uint64) (room waiters.Room, ok bool) // asks for a slot. For a borrower, it may make room
-	Keeps() bool                                       // asks if an object may stay, or go to the core's first waiter
-	Exhausted() error                                  // gives an error if every slot is taken
-	Settle()                                           // follows every change to the core, and calls its OpenLocked
+	// Current returns the core that now stands for this one. That is another if this one's key was forgotten.
+	Current() *Core
+
+	// Claim asks for a slot, for the caller with the given arrival. For any but [Nobody], it may make room.
+	Claim(arrival uint64) (room Room, ok bool)
+
+	// Reclaim asks whether the object that is being placed must be condemned, so that its slot can go elsewhere.
+	Reclaim() bool
+
+	// Exhausted gives an error if every slot of the budget is taken.
+	Exhausted() error
+
+	// Settle ends the settling of the core. It calls OpenStoreLocked, if the budget lets the store be open.
+	Settle()
 }
 
-// These arrivals are later than any waiter's: that of a borrower that has not queued, and of a make with no borrower.
-const Newcomer, Nobody = math.MaxUint64 - 1, math.MaxUint64
+// A Room empties a slot that another core's object still fills. It gives up at deadline.
+type Room func(by hooks.Caller, deadline time.Duration) error
+
+// These arrivals are later than any waiter's.
+const (
+	Newcomer uint64 = math.MaxUint64 - 1 // that of a borrower that has not queued
+	Nobody   uint64 = math.MaxUint64     // that of a make with no borrower, or of no waiter at all
+)
+
+// LockCurrent is Lock for a caller that holds no slot, and so may find that c's key has been forgotten.
+// It returns the core to go on with, which in a plain pool is c.
+func (c *Core) LockCurrent() *Core {
+	c.group.Lock()
+
+	if c.budget != nil {
+		c = c.budget.Current()
+	}
+	c.group.includeLocked(c)
+
+	return c
+}

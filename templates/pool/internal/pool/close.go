@@ -7,76 +7,60 @@ import (
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
-	"github.com/poolgen/poolgen/templates/pool/internal/waiters"
 )
 
-// ClearLocked adds every idle object to the condemned. With retire, the others follow as they come back.
-func (c *Core) ClearLocked(condemned []Condemned, retire bool) []Condemned {
-	for e := c.store.Remove(c.group.settings.LIFO); e != nil; e = c.store.Remove(c.group.settings.LIFO) {
-		condemned = append(condemned, Condemned{c, c.condemnLocked(e, &c.totals.DestroyedCleared)})
+// Close is the pool's Close.
+func (g *Group) Close() error {
+	DropAll(g.closeCores())
+	return nil
+}
+
+// Shutdown is the pool's Shutdown.
+func (g *Group) Shutdown(ctx context.Context) error {
+	condemned := g.closeCores()
+
+	// A destroy hook may outlast ctx, so it cannot run in this goroutine.
+	if len(condemned) > 0 && condemned[0].core.settings.Load().existing.Has(bound.HookDestroy) {
+		g.Tasks.Go(func() { DropApart(condemned) })
+	} else {
+		DropAll(condemned)
 	}
-	if retire {
-		c.store.Retire()
+
+	return g.Tasks.Wait(ctx)
+}
+
+// closeCores closes the pool, unless it is closed, and returns the objects that were idle.
+// The store and admission then stay shut for good, so every later call comes to the mutex and learns of it.
+func (g *Group) closeCores() (condemned []*Object) {
+	defer g.endLifetime()
+
+	g.LockAll()
+	defer g.Unlock()
+
+	if wasClosed := g.closed.Swap(true); wasClosed {
+		return nil
 	}
+
+	for _, c := range g.cores {
+		condemned = append(condemned, c.closeLocked()...)
+	}
+
+	// Shutdown waits for any alarm that is set, so those with nothing left to do are stopped.
+	g.scheduleMaintenanceLocked()
+	g.scheduleLeakReportLocked()
+	g.Tasks.Close()
+
 	return condemned
 }
 
-func (g *Group) Clear(retire bool) {
-	var condemned []Condemned
-	g.Lock()
-	for _, c := range g.cores() {
-		condemned = c.ClearLocked(condemned, retire)
-	}
-	g.UnlockAndDrop(condemned)
-}
+func (c *Core) closeLocked() (condemned []*Object) {
+	condemned = c.clearLocked()
+	c.topUps.areWanted = false
 
-// UnlockAndDrop settles every core, releases the mutex, and drops the condemned.
-func (g *Group) UnlockAndDrop(condemned []Condemned) {
-	for _, c := range g.cores() {
-		c.settleLocked()
+	for c.waiters.Len() > 0 {
+		c.failLocked(requestOf(c.waiters.First()), api.ErrThingPoolClosed)
 	}
-	g.Unlock()
-	DropAll(condemned)
-}
+	c.tasks.Stop(&c.waitAlarm)
 
-func (g *Group) Close() error {
-	DropAll(g.close())
-	return nil
-}
-
-func (g *Group) Shutdown(ctx context.Context) error {
-	if idle := g.close(); len(idle) > 0 && g.hooks&bound.HookDestroy != 0 {
-		g.Tasks.Go(func() { DropApart(idle) })
-	} else {
-		DropAll(idle)
-	}
-	select {
-	case <-g.Tasks.Done:
-	case <-ctx.Done():
-		if !g.Tasks.Ended.Load() {
-			return ctx.Err()
-		}
-	}
-	return nil
-}
-
-func (g *Group) close() (idle []Condemned) {
-	defer g.cancel()
-	g.Lock()
-	defer g.Unlock()
-	if g.closed.Swap(true) {
-		return nil
-	}
-	for _, c := range g.cores() {
-		idle, c.TopsUp = c.ClearLocked(idle, false), false
-		for c.waiters.First != nil {
-			c.grantLocked(c.waiters.First, waiters.Grant{Err: api.ErrThingPoolClosed}, g.Tasks.Now())
-		}
-		c.waiters.Overdue() // stops the alarm
-		c.settleLocked()
-	}
-	g.scheduleMaintenanceLocked()
-	g.scheduleLeakCheckLocked()
-	g.Tasks.Close()
-	return idle
+	return condemned
 }

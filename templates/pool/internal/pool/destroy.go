@@ -3,111 +3,145 @@
 package pool
 
 import (
-	"context"
-
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
-	"github.com/poolgen/poolgen/templates/pool/internal/store"
+	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
 )
 
-// Condemned is an object that is out of use. It is destroyed outside the mutex, and only then is its slot freed.
-type Condemned struct {
-	Core  *Core
-	Entry *store.Entry
+// destroyCounts is guarded by the mutex.
+type destroyCounts struct {
+	condemned int               // objects in that state, each of which still holds a slot
+	ended     uint64            // objects that have been freed
+	byFate    [fateCount]uint64 // the same, by why
 }
 
-// condemnLocked takes e out of use. The total at fate will count it.
-func (c *Core) condemnLocked(e *store.Entry, fate *uint64) *store.Entry {
-	c.store.Discard(e)
-	if e.Placed {
-		c.placed.Add(-1)
-	}
-	e.Fate = fate
-	c.dying++
-	return e
+// A destroyQueue holds the work of BackgroundDestroys. The mutex guards it.
+type destroyQueue struct {
+	waiting []queuedDestroy
+	running int
 }
 
-func (c *Core) condemn(e *store.Entry, fate *uint64) { c.locked(func() { c.condemnLocked(e, fate) }) }
-func (c *Core) free(e *store.Entry)                  { c.locked(func() { c.freeLocked(e) }) }
+type queuedDestroy struct {
+	object *Object
+	cause  error
+}
 
-// spoil condemns an object whose hook has failed. If the hook did not return, neither will its caller, so it is dropped here.
-func (c *Core) spoil(ctx context.Context, e *store.Entry, died bool) {
-	c.condemn(e, &c.totals.DestroyedBad)
-	if died {
-		c.Drop(ctx, e, nil)
+// takeNext takes the first that is waiting. The queue keeps no memory of it.
+func (q *destroyQueue) takeNext() queuedDestroy {
+	next := q.waiting[0]
+
+	q.waiting[0] = queuedDestroy{}
+	q.waiting = q.waiting[1:]
+	if len(q.waiting) == 0 {
+		q.waiting = nil
 	}
+
+	return next
+}
+
+// Drop has a condemned object destroyed, now or in the background, and then frees its slot.
+// OnError is told of cause, if that is not nil. The caller must not hold the mutex.
+func (o *Object) Drop(by hooks.Caller, cause error) {
+	c := o.core
+	if !c.destroysInBackground() {
+		c.destroy(by, o, cause, freeSlotNow)
+		return
+	}
+
+	c.Lock()
+	defer c.unlock() // which starts the destroy, if its turn has come
+
+	c.destroyQueue.waiting = append(c.destroyQueue.waiting, queuedDestroy{o, cause})
 }
 
 func (c *Core) destroysInBackground() bool {
-	return c.settings.Load().BackgroundDestroys > 0 && c.group.hooks&bound.HookDestroy != 0
+	s := c.settings.Load()
+	return s.BackgroundDestroys > 0 && s.existing.Has(bound.HookDestroy)
 }
 
-// Drop has a condemned object destroyed, now or in the background, and frees its slot.
-func (c *Core) Drop(ctx context.Context, e *store.Entry, cause error) {
-	if !c.destroysInBackground() {
-		c.destroy(ctx, e, cause, c.free)
-		return
+// startDestroysLocked starts queued destroys, up to a limit.
+func (c *Core) startDestroysLocked(mostRunning int) {
+	q := &c.destroyQueue
+
+	// One at a time may always run, so that the queue still drains if BackgroundDestroys is turned off.
+	for len(q.waiting) > 0 && (q.running == 0 || q.running < mostRunning) {
+		next := q.takeNext()
+		q.running++
+
+		c.spawn(func() { c.destroy(c.itself(), next.object, next.cause, freeSlotAndQueue) })
 	}
-	free := func(*store.Entry) { c.locked(func() { c.destroying--; c.freeLocked(e) }) }
-	c.locked(func() { c.doomed.PushBack(func() { c.destroy(c.group.lifetime, e, cause, free) }) })
 }
 
-// destroy runs the hook and then free, and tells OnError of the cause and of the hook's error, even if it panics.
-func (c *Core) destroy(ctx context.Context, e *store.Entry, cause error, free func(*store.Entry)) {
-	c.group.Tasks.Add(1) // OnError is told once the slot is free, but before Shutdown ends
-	defer c.group.Tasks.Add(-1)
+// An afterDestroy says what becomes of an object's slot once its destroy is over.
+type afterDestroy int
+
+const (
+	freeSlotNow      afterDestroy = iota
+	freeSlotAndQueue              // and the destroyQueue may start another
+	keepSlot                      // the caller will free the object
+)
+
+// destroy runs the destroy hook on a condemned object. Then, even after a crash, it deals with the slot,
+// and only then tells OnError of cause and of the hook's error: OnError may want to borrow.
+func (c *Core) destroy(by hooks.Caller, o *Object, cause error, after afterDestroy) {
+	c.tasks.Begin() // so that Shutdown waits for OnError
+	defer c.tasks.End()
+
+	// These run from last to first. Each is deferred by itself, so that a crash in one does not lose the others.
 	var err error
 	defer func() { c.hooks.Report(err) }()
-	defer c.hooks.Report(cause) // on its own, so that a panic here does not lose err
-	defer free(e)
-	err = c.callDestroy(ctx, e)
+	defer c.hooks.Report(cause)
+	defer c.finishDestroy(o, after)
+
+	err = c.callDestroy(by, o)
 }
 
-func (c *Core) callDestroy(ctx context.Context, e *store.Entry) error {
-	if c.group.hooks&bound.HookDestroy == 0 {
+func (c *Core) finishDestroy(o *Object, after afterDestroy) {
+	if after == keepSlot {
+		return
+	}
+
+	c.Lock()
+	defer c.unlock()
+
+	if after == freeSlotAndQueue {
+		c.destroyQueue.running--
+	}
+	c.freeLocked(o)
+}
+
+func (c *Core) callDestroy(by hooks.Caller, o *Object) error {
+	s := c.settings.Load()
+	if !s.existing.Has(bound.HookDestroy) {
 		return nil
 	}
-	return c.hooks.Call(ctx, c.settings.Load().HookTimeout, bound.HookDestroy, e)
+
+	return c.hooks.Destroy(by, s.HookTimeout, o.value)
 }
 
-// DropAll drops the condemned. If a destroy panics, the rest are dropped apart, so that no stack grows with their number.
-func DropAll(condemned []Condemned) {
+// DropAll drops condemned objects, in the caller's goroutine.
+// If a destroy crashes, the rest are dropped apart, so that no stack grows with their number.
+func DropAll(condemned []*Object) {
 	defer func() { DropApart(condemned) }()
+
 	for len(condemned) > 0 {
-		d := condemned[0]
+		o := condemned[0]
 		condemned = condemned[1:]
-		d.Core.Drop(context.Background(), d.Entry, nil)
+
+		o.Drop(plainCaller(), nil)
 	}
 }
 
-// DropApart drops the condemned in turn, each in a goroutine, so that a panic goes to its core's OnError.
-func DropApart(condemned []Condemned) {
-	for _, d := range condemned {
+// DropApart drops condemned objects in turn, each in a goroutine of its own, so that a crash goes to OnError.
+func DropApart(condemned []*Object) {
+	for _, o := range condemned {
 		done := make(chan struct{})
-		d.Core.spawn(func() {
+
+		o.core.spawn(func() {
 			defer close(done)
-			d.Core.Drop(d.Core.group.lifetime, d.Entry, nil)
+
+			o.Drop(o.core.itself(), nil)
 		})
+
 		<-done
 	}
-}
-
-// freeLocked counts the end of a condemned object, and passes on its slot.
-func (c *Core) freeLocked(e *store.Entry) {
-	c.totals.Peak = bound.Max(c.totals.Peak, c.liveLocked())
-	*e.Fate++
-	if e.Fate != &c.totals.Detached {
-		c.totals.Destroyed++
-	}
-	c.dying--
-	c.freeSlotLocked()
-	e.Forget()
-	if e.Freed != nil {
-		e.Freed()
-	}
-	c.group.Tasks.Add(-1)
-}
-
-func (c *Core) freeSlotLocked() {
-	c.slots.Add(-1)
-	c.surplus = c.surplus && c.slots.Taken() > c.settings.Load().maxActive
 }

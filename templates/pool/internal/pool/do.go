@@ -17,12 +17,12 @@ func Use(ctx context.Context, l ThingPoolLease, use func(bound.V) error) error {
 	defer func() {
 		if keep {
 			l.Return()
-		} else if l.end(&l.core.totals.DestroyedInvalidated) {
-			l.core.Drop(context.Background(), l.entry, nil)
+		} else if l.endAndCondemn(fateInvalidated) {
+			l.object.Drop(plainCaller(), nil)
 		}
 	}()
 
-	err := use(l.entry.Value)
+	err := use(l.object.value)
 	keep = err == nil || !spoils(ctx, err)
 
 	return err
@@ -54,7 +54,8 @@ func hasEnded(ctx context.Context) bool {
 func hasTimeoutMethod(err error) bool {
 	type timeouter interface{ Timeout() bool }
 
-	switch err.(type) { //nolint:errorlint // the switch only spares a plain error, such as io.EOF, the allocation in errors.As
+	// The switch only spares a plain error, such as io.EOF, the allocation in errors.As.
+	switch err.(type) { //nolint:errorlint // every error that wraps another goes on to errors.As
 	case timeouter, interface{ Unwrap() error }, interface{ Unwrap() []error }, interface{ As(any) bool }:
 		return errors.As(err, new(timeouter))
 	default:

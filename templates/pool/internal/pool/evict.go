@@ -3,58 +3,133 @@
 package pool
 
 import (
-	"cmp"
-	"context"
+	"slices"
+	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
 )
 
+// evictionState is guarded by the mutex.
+type evictionState struct {
+	runs uint32 // so far, by which each has a number
+
+	// Maintenance makes one run at a time. Those of Evict may overlap it, and each other.
+	isRunning  bool
+	isDueAgain bool // a period has ended while it ran
+}
+
+// Evict is the pool's Evict.
 func (g *Group) Evict() error {
 	if g.closed.Load() {
 		return api.ErrThingPoolClosed
 	}
+
 	g.Lock()
 	if !g.settings.keepsAges {
-		g.applyLocked(g.settings.ThingPoolConfig, true)
+		withAges := *g.settings
+		withAges.keepAges(g.Tasks.Now())
+		g.installLocked(&withAges)
 	}
-	cores := g.cores()
+	cores := slices.Clone(g.cores)
 	g.Unlock()
+
 	for _, c := range cores {
-		c.evict(context.Background())
+		c.evict(plainCaller())
 	}
+
 	return nil
 }
 
-// evict makes one eviction run. A survivor keeps its place and its age.
-func (c *Core) evict(ctx context.Context) {
+// evict makes one eviction run.
+func (c *Core) evict(by hooks.Caller) {
 	c.group.Lock()
-	c.runs++
-	run, idle, count := c.runs, c.store.Len(), c.settings.Load().NumTestsPerEvictionRun
-	c.group.Unlock()
-	if count < 0 {
-		count = 1 - (idle-1)/count
-	}
-	for range bound.Min(count, idle) {
-		c.group.Lock()
-		e, s, now := c.store.Lift(run), c.settings.Load(), c.group.Tasks.Now()
-		if e == nil {
-			c.Unlock()
+	c.eviction.runs++
+	run := c.eviction.runs
+	count := runLength(c.settings.Load().NumTestsPerEvictionRun, c.store.Idle())
+	c.unlock()
+
+	for range count {
+		if !c.examineNext(by, run) {
 			return
 		}
-		fate, age := c.tooOld(s, e, now), s.age(e.IdleSince, now)
-		evicted := fate != nil || s.MinEvictableIdleTime > 0 && age > s.MinEvictableIdleTime ||
-			s.SoftMinEvictableIdleTime > 0 && age > s.SoftMinEvictableIdleTime && c.store.Len() >= s.MinIdle
-		if evicted {
-			c.condemnLocked(e, cmp.Or(fate, &c.totals.DestroyedEvicted))
-		} else if !s.TestWhileIdle {
-			c.store.Restore(e)
-		}
-		c.Unlock()
-		if evicted {
-			c.Drop(ctx, e, nil)
-		} else if s.TestWhileIdle && c.passes(ctx, s, c.group.hooks&^(bound.HookMake|bound.HookDestroy), e) == nil {
-			c.place(ctx, e)
-		}
+	}
+}
+
+// runLength returns how many of the idle objects a run examines.
+func runLength(numTests, idle int) int {
+	if numTests >= 0 {
+		return minmax.Min(numTests, idle)
+	}
+
+	// It is one in so many, rounded up. numTests itself is not negated, as the least int has no opposite.
+	count := -(idle / numTests)
+	if idle%numTests != 0 {
+		count++
+	}
+
+	return count
+}
+
+// examineNext examines one idle object. If it survives, it keeps its place in the order, and its age.
+// It reports false if the run has no object left to examine, as borrowers may have taken some.
+func (c *Core) examineNext(by hooks.Caller, run uint32) bool {
+	c.Lock()
+
+	e := c.store.Visit()
+	if e == nil || objectOf(e).lastRun == run {
+		c.unlock()
+		return false
+	}
+
+	c.store.Hide(e) // so this goroutine holds it, and no borrower can get it
+	o := objectOf(e)
+	o.lastRun = run
+
+	s := c.settings.Load()
+	switch fate := c.fateByEvictionLocked(s, o, c.now()); {
+	case fate != fateNone:
+		c.condemnLocked(o, fate)
+		c.unlock()
+		o.Drop(by, nil)
+
+	case s.TestWhileIdle:
+		c.unlock()
+		c.testIdle(by, s, o)
+
+	default:
+		c.store.Unhide(e)
+		c.unlock()
+	}
+
+	return true
+}
+
+// fateByEvictionLocked returns why a run should destroy o, which is hidden, or fateNone if it should not.
+func (c *Core) fateByEvictionLocked(s *settings, o *Object, now time.Duration) objectFate {
+	if fate := s.fateByAge(o, now); fate != fateNone {
+		return fate
+	}
+
+	idleFor := s.age(o.idleSince, now)
+	isPastHardLimit := s.MinEvictableIdleTime > 0 && idleFor > s.MinEvictableIdleTime
+	isPastSoftLimit := s.SoftMinEvictableIdleTime > 0 && idleFor > s.SoftMinEvictableIdleTime
+
+	// The soft limit leaves MinIdle objects. o is not counted among them.
+	if isPastHardLimit || (isPastSoftLimit && c.store.Idle() >= s.MinIdle) {
+		return fateEvicted
+	}
+
+	return fateNone
+}
+
+// testIdle runs every check on a hidden object. One that passes is placed, as much may have changed meanwhile.
+func (c *Core) testIdle(by hooks.Caller, s *settings, o *Object) {
+	const allChecks = bound.HookActivate | bound.HookValidate | bound.HookPassivate | bound.HookReset
+
+	if err := c.checkOrDrop(by, s, s.existing&allChecks, o); err == nil {
+		c.place(by, o)
 	}
 }

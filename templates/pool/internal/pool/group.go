@@ -3,66 +3,63 @@
 package pool
 
 import (
-	"container/list"
 	"context"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
-	"github.com/poolgen/poolgen/templates/pool/internal/waiters"
 )
 
-// Group is what the cores of one pool share: a plain pool has one core, and a keyed pool one for each key.
+// A Group is what the cores of one pool share. A plain pool has one core, and a keyed pool one for each key.
 type Group struct {
-	mu                     sync.Mutex      // guards these, and each change of closed. No hook or callback runs under it
-	served                 *waiters.Waiter // out of their queues but not yet woken
-	arrivals               uint64
-	settings               *settings
-	loans                  list.List // under LeakAfter, oldest first
-	reporting              bool      // a leak
-	leakCheck, maintenance tasks.Alarm
-	lastEditor             string // the goroutine that last changed the config
+	// mu guards these, and the part of each core that says so.
+	mu               sync.Mutex
+	unsettled        *Core    // a list of the cores that the holder of mu may have changed. Unlock settles them
+	served           *request // a list of the waiters that have their grants. Unlock wakes them
+	arrivals         uint64   // the number of borrows that have queued, by which they are put in order
+	cores            []*Core
+	settings         *settings
+	leaks            leakWatch
+	maintenanceAlarm tasks.Alarm
+	lastEditor       string // the goroutine that last changed the config
 
-	cores    func() []*Core
-	lifetime context.Context
-	cancel   context.CancelFunc
-	spares   sync.Pool   // of waiters
-	hooks    bound.Hooks // those that exist
-	closed   atomic.Bool
-	Tasks    tasks.Tracker // it counts makes and objects too
-	crashes  hooks.CrashLog
+	closed atomic.Bool // is set under mu, and may be read without
+
+	// These need no lock.
+	Tasks         tasks.Tracker   // each make and each object is a task too
+	lifetime      context.Context // of the pool's own goroutines. Close ends it
+	endLifetime   context.CancelFunc
+	spareRequests sync.Pool // so that a wait allocates nothing
+	crashes       hooks.CrashLog
 }
 
-// Init readies a locked group. It calls cores only under the mutex.
-func (g *Group) Init(config api.ThingPoolConfig, exist bound.Hooks, cores func() []*Core) {
-	g.lifetime, g.cancel = context.WithCancel(context.Background())
-	g.hooks, g.cores, g.settings, g.Tasks.Began = exist, cores, &settings{}, time.Now()
-	g.leakCheck.Ring, g.maintenance.Ring = g.reportLeak, g.maintain
-	g.applyLocked(config, false)
+// InitLocked readies a group with no core. existing is the set of hooks that the factory has or that are bound.
+func (g *Group) InitLocked(config api.ThingPoolConfig, existing bound.Hooks) {
+	g.Tasks.Start()
+	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
+
+	g.leaks.alarm.Ring = g.reportLeak
+	g.maintenanceAlarm.Ring = g.maintain
+
+	g.settings = &settings{existing: existing}
+	g.installLocked(newSettings(config, g.settings, g.Tasks.Now()))
 }
 
-// Lock takes the mutex. That is held for less time than a sync.Mutex pauses between attempts, so quick ones come first.
-func (g *Group) Lock() {
-	for range 200 {
-		if g.mu.TryLock() {
-			return
-		}
-	}
-	g.mu.Lock()
-}
+// AddCoreLocked readies an empty core, which stays shut until it is first settled.
+func (g *Group) AddCoreLocked(c *Core, f api.ThingPoolFactory, b Budget) {
+	c.group = g
+	c.tasks = &g.Tasks
+	c.budget = b
+	c.hooks = hooks.Runner{Factory: f, Log: &g.crashes}
 
-// Unlock releases the mutex, and only then wakes the waiters that were served: waking can cost a system call.
-func (g *Group) Unlock() {
-	w := g.served
-	g.served = nil
-	g.mu.Unlock()
-	for w != nil {
-		next := w.Next
-		w.Woken <- struct{}{} // w changes hands
-		w = next
-	}
+	c.settings.Store(g.settings)
+	c.store.Init(g.settings.LIFO, g.settings.maxIdle)
+	c.topUps.areWanted = b == nil // a key has to ask, by Prepare
+	c.waitAlarm.Ring = c.expireWaiters
+
+	c.index = len(g.cores)
+	g.cores = append(g.cores, c)
 }

@@ -81,7 +81,7 @@ func newSteppedPool(t *testing.T, layout steppedLayout, size int) *steppedPool {
 	}
 	if layout.spread {
 		p.core.store.Spread()
-		p.core.enter().Unlock() // opens the new caches
+		p.core.Settle() // opens the new caches
 	}
 	return p
 }
@@ -99,7 +99,7 @@ func (p *steppedPool) hold(lease ThingPoolLease, err error) (steppedLoan, error)
 	if err != nil {
 		return steppedLoan{}, err
 	}
-	id := lease.entry.Value.ID
+	id := lease.object.value.ID
 	p.touch(id, "lent")
 	p.held[id] = true
 	p.loans++

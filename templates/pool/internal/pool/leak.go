@@ -3,74 +3,129 @@
 package pool
 
 import (
+	"container/list"
 	"fmt"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
-	"github.com/poolgen/poolgen/templates/pool/internal/store"
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
-// loan is the record of a loan that began under LeakAfter.
-type loan struct {
+// A leakWatch holds the loans that began under LeakAfter, until each ends or is reported. The mutex guards it.
+type leakWatch struct {
+	loans       list.List // of *watchedLoan, oldest first
+	isReporting bool      // reports are made one at a time, so that those to a slow OnLeak do not pile up
+	alarm       tasks.Alarm
+}
+
+type watchedLoan struct {
 	core  *Core
 	since time.Duration
-	stack []uintptr
+	calls []uintptr // that led to the borrow
 }
 
-// watch records the loan of e, for the core's Borrow.
-func (c *Core) watch(e *store.Entry) {
-	g, stack := c.group, make([]uintptr, 32)
-	stack = stack[:runtime.Callers(3, stack)]
+// watchLoan puts the loan of o on the watch.
+func (g *Group) watchLoan(o *Object) {
+	const mostCalls = 40
+
+	calls := make([]uintptr, mostCalls)
+	found := runtime.Callers(0, calls)
+
 	g.Lock()
 	defer g.Unlock()
-	e.Loan = g.loans.PushBack(&loan{c, g.Tasks.Now(), stack})
-	if g.leakCheck.At == 0 {
-		g.scheduleLeakCheckLocked()
+
+	o.watchedLoan = g.leaks.loans.PushBack(&watchedLoan{core: o.core, since: g.Tasks.Now(), calls: calls[:found]})
+
+	// An alarm that is set is for an older loan, and so is early enough.
+	if g.leaks.alarm.Due() == tasks.Never {
+		g.scheduleLeakReportLocked()
 	}
 }
 
-// unwatch forgets the loan of e, which has ended.
-func (c *Core) unwatch(e *store.Entry) {
-	if g := c.group; e.Loan != nil {
-		g.Lock()
-		defer g.Unlock()
-		g.loans.Remove(e.Loan) // does nothing if it has been reported
-		e.Loan = nil
-		if g.closed.Load() {
-			g.scheduleLeakCheckLocked() // Shutdown must not wait for the alarm
-		}
-	}
-}
-
-// leakDueLocked returns when the next report is due. They are made one at a time.
-func (g *Group) leakDueLocked() time.Duration {
-	if oldest := g.loans.Front(); oldest != nil && g.settings.LeakAfter > 0 && !g.reporting {
-		return tasks.Later(oldest.Value.(*loan).since, g.settings.LeakAfter)
-	}
-	return tasks.Never
-}
-
-// scheduleLeakCheckLocked goes on after Close, as a leak is what holds up Shutdown.
-func (g *Group) scheduleLeakCheckLocked() { g.Tasks.Set(&g.leakCheck, g.leakDueLocked()) }
-
-// reportLeak reports the oldest loan, if it is overdue. The alarm brings the next.
-func (g *Group) reportLeak() {
-	g.Lock()
-	defer g.Unlock()
-	defer g.scheduleLeakCheckLocked()
-	if g.leakDueLocked() > g.Tasks.Now() {
+// unwatchLoan takes the loan of o, which has ended, off the watch, if it was ever on it.
+func (g *Group) unwatchLoan(o *Object) {
+	if o.watchedLoan == nil {
 		return
 	}
-	l, stack := g.loans.Remove(g.loans.Front()).(*loan), ""
-	g.reporting = true
-	g.Unlock()
-	defer func() { g.Lock(); g.reporting = false }()
-	for frames, more := runtime.CallersFrames(l.stack), true; more; {
-		var frame runtime.Frame
-		frame, more = frames.Next()
-		stack += fmt.Sprintf("%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
+
+	g.Lock()
+	defer g.Unlock()
+
+	g.leaks.loans.Remove(o.watchedLoan) // which does nothing if it has been reported
+	o.watchedLoan = nil
+
+	if g.closed.Load() { // Shutdown must not wait for an alarm that has nothing left to report
+		g.scheduleLeakReportLocked()
 	}
-	l.core.hooks.Shield(func() { l.core.hooks.ReportLeak(api.ThingPoolLeak{Age: g.Tasks.Now() - l.since, Stack: stack}) })
+}
+
+// nextLeakReportLocked returns the instant at which the next report is due.
+func (g *Group) nextLeakReportLocked() time.Duration {
+	if g.leaks.loans.Len() == 0 || g.settings.LeakAfter == 0 || g.leaks.isReporting {
+		return tasks.Never
+	}
+
+	oldest := g.leaks.loans.Front().Value.(*watchedLoan)
+
+	return tasks.Later(oldest.since, g.settings.LeakAfter)
+}
+
+// scheduleLeakReportLocked goes on after Close, as a leak is what holds up Shutdown.
+func (g *Group) scheduleLeakReportLocked() { g.Tasks.Set(&g.leaks.alarm, g.nextLeakReportLocked()) }
+
+// reportLeak is the ring of the watch's alarm. It reports the oldest loan, if that is due. The alarm brings the next.
+func (g *Group) reportLeak() {
+	loan := g.beginLeakReport()
+	if loan == nil {
+		return
+	}
+	defer g.endLeakReport()
+
+	leak := api.ThingPoolLeak{Age: g.Tasks.Now() - loan.since, Stack: formatStack(loan.calls)}
+	loan.core.shield(func() { loan.core.hooks.ReportLeak(leak) })
+}
+
+// beginLeakReport takes the oldest loan off the watch, if its report is due. If not, it sets the alarm again.
+func (g *Group) beginLeakReport() *watchedLoan {
+	g.Lock()
+	defer g.Unlock()
+
+	if g.nextLeakReportLocked() > g.Tasks.Now() {
+		g.scheduleLeakReportLocked()
+		return nil
+	}
+
+	g.leaks.isReporting = true
+
+	return g.leaks.loans.Remove(g.leaks.loans.Front()).(*watchedLoan)
+}
+
+func (g *Group) endLeakReport() {
+	g.Lock()
+	defer g.Unlock()
+
+	g.leaks.isReporting = false
+	g.scheduleLeakReportLocked()
+}
+
+// formatStack lists the calls that led to a borrow. Those from the core's Borrow inward would tell the user nothing.
+func formatStack(calls []uintptr) string {
+	var text strings.Builder
+	isOutsideCore := false
+
+	frames := runtime.CallersFrames(calls)
+	for {
+		frame, more := frames.Next()
+		if isOutsideCore {
+			fmt.Fprintf(&text, "%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
+		} else {
+			isOutsideCore = strings.HasSuffix(frame.Function, "Core).Borrow")
+		}
+
+		if !more {
+			return text.String()
+		}
+	}
 }

@@ -3,8 +3,6 @@
 package pool
 
 import (
-	"context"
-
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
@@ -14,91 +12,125 @@ import (
 // ThingPoolLease is the right to use one object. It is a small value, safe to copy: the first Return, Invalidate or
 // Detach on any copy ends the loan. The zero lease has ended. After Return or Invalidate, the object must not be used.
 type ThingPoolLease struct {
-	core  *Core
-	entry *store.Entry
-	stamp uint64
+	object *Object
+	stamp  store.Stamp
 }
+
+// leaseOf returns the lease of an entry whose loan has just begun.
+func leaseOf(e *store.Entry) ThingPoolLease { return ThingPoolLease{objectOf(e), e.Stamp()} }
 
 // Value returns the object. It panics once the lease has ended.
 func (l ThingPoolLease) Value() bound.V {
 	if l.Ended() {
 		panic(api.ErrThingPoolReturned)
 	}
-	return l.entry.Value
+
+	return l.object.value
 }
 
 // Ended reports whether the loan is over.
-func (l ThingPoolLease) Ended() bool { return l.entry == nil || l.entry.Stamp() != l.stamp }
+func (l ThingPoolLease) Ended() bool { return l.object == nil || l.object.entry.Stamp() != l.stamp }
 
 // Return gives the object back. It is validated under TestOnReturn, passivated and reset, and is destroyed if that
 // fails or the pool has no room for it. Return does nothing once the lease has ended, so it is safe to defer.
 func (l ThingPoolLease) Return() {
-	c, e := l.core, l.entry
-	if e == nil {
+	o := l.object
+	if o == nil {
 		return
 	}
-	word, ended := e.End(l.stamp)
+
+	seen, ended := o.entry.EndLoan(l.stamp)
 	if !ended {
 		return
 	}
+
+	c := o.core
 	s := c.settings.Load()
-	if !s.quickReturn {
-		c.unwatch(e)
-		_ = c.takeBack(context.Background(), s, e) // OnError has been told
+	if !s.returnsQuickly {
+		c.returnSlow(s, o)
 		return
 	}
-	if bound.Bound&bound.HookReset != 0 && s.onReturn != 0 {
-		resetting := e // as hooks.Runner does, without the cost of a call
+
+	// This is checkOrDrop for reset alone. It is written out, as each call adds a tenth to the cost of a loan.
+	if resetIsBound && s.onReturn != 0 {
+		resetting := o
 		defer func() {
 			if resetting != nil {
-				c.spoil(context.Background(), resetting, true)
+				resetting.dropAfterCrash(plainCaller())
 			}
 		}()
-		err := bound.Reset(e.Value)
+
+		err := bound.Reset(o.value)
 		resetting = nil
 		if err != nil {
-			c.dropUnreset(e, err)
+			c.dropUnreset(o, err)
 			return
 		}
 	}
+
+	// This must come before the push, after which o may be another goroutine's.
 	if s.keepsAges {
-		e.IdleSince = c.group.Tasks.Now()
+		o.idleSince = c.now()
 	}
-	if !c.store.TryPush(e, word) && !c.store.Put(e) {
-		c.place(context.Background(), e)
+
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		c.place(plainCaller(), o)
 	}
 }
 
-// dropUnreset destroys an object whose reset gave err, as it may still hold its borrower's data.
-func (c *Core) dropUnreset(e *store.Entry, err error) {
-	ctx := context.Background()
-	c.spoil(ctx, e, false)
-	c.Drop(ctx, e, hooks.Labelled(bound.HookReset, e.Value, err))
+// resetIsBound is a constant, so that a type with no reset pays nothing for it.
+const resetIsBound = bound.Bound&bound.HookReset != 0
+
+// returnSlow is Return when there is more to do than reset.
+func (c *Core) returnSlow(s *settings, o *Object) {
+	c.group.unwatchLoan(o)
+	_ = c.takeIn(plainCaller(), s, o) // OnError has been told
 }
 
-// Invalidate destroys the object, frees its slot, and gives destroy's error, or [api.ErrThingPoolReturned] once the lease has ended.
+// dropUnreset drops an object whose reset gave err, as it may still hold its borrower's data.
+func (c *Core) dropUnreset(o *Object, err error) {
+	c.condemn(o, fateBad)
+	o.Drop(plainCaller(), hooks.Labelled(bound.HookReset, o.value, err))
+}
+
+// Invalidate destroys the object, frees its slot, and gives destroy's error,
+// or [api.ErrThingPoolReturned] once the lease has ended.
 func (l ThingPoolLease) Invalidate() error {
-	if l.entry == nil || !l.end(&l.core.totals.DestroyedInvalidated) {
+	if !l.endAndCondemn(fateInvalidated) {
 		return api.ErrThingPoolReturned
 	}
-	defer l.core.free(l.entry)
-	return l.core.callDestroy(context.Background(), l.entry)
+
+	c := l.object.core
+	defer c.free(l.object)
+
+	return c.callDestroy(plainCaller(), l.object)
 }
 
-// Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs. It panics once the lease has ended.
+// Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs.
+// It panics once the lease has ended.
 func (l ThingPoolLease) Detach() bound.V {
-	if l.entry == nil || !l.end(&l.core.totals.Detached) {
+	if !l.endAndCondemn(fateDetached) {
 		panic(api.ErrThingPoolReturned)
 	}
-	l.core.free(l.entry)
-	return l.entry.Value
+
+	l.object.core.free(l.object)
+
+	return l.object.value
 }
 
-// end ends the loan and condemns the object, unless the lease has ended.
-func (l ThingPoolLease) end(fate *uint64) (ended bool) {
-	if _, ended = l.entry.End(l.stamp); ended {
-		l.core.unwatch(l.entry)
-		l.core.condemn(l.entry, fate)
+// endAndCondemn ends the loan and condemns the object. It reports false, and does nothing, if the lease had ended.
+func (l ThingPoolLease) endAndCondemn(fate objectFate) bool {
+	o := l.object
+	if o == nil {
+		return false
 	}
-	return ended
+
+	if _, ended := o.entry.EndLoan(l.stamp); !ended {
+		return false
+	}
+
+	o.core.group.unwatchLoan(o)
+	o.core.condemn(o, fate)
+
+	return true
 }

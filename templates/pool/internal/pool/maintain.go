@@ -4,40 +4,69 @@ package pool
 
 import "github.com/poolgen/poolgen/templates/pool/internal/tasks"
 
-// scheduleMaintenanceLocked sets the next run for one period from now, if there is to be one.
+// scheduleMaintenanceLocked sets the next maintenance for one period from now, or stops it if there is to be none.
 func (g *Group) scheduleMaintenanceLocked() {
-	at := tasks.Never
-	if period := g.settings.TimeBetweenEvictionRuns; period > 0 && !g.closed.Load() {
-		at = tasks.Later(g.Tasks.Now(), period)
+	period := g.settings.TimeBetweenEvictionRuns
+	if period <= 0 || g.closed.Load() {
+		g.Tasks.Stop(&g.maintenanceAlarm)
+		return
 	}
-	g.Tasks.Set(&g.maintenance, at)
+
+	g.Tasks.Set(&g.maintenanceAlarm, tasks.Later(g.Tasks.Now(), period))
 }
 
-// maintain gives each core a goroutine for its run, so that a slow hook holds up no other.
+func (g *Group) maintenanceIsOnLocked() bool { return g.maintenanceAlarm.Due() != tasks.Never }
+
+// maintain is the ring of the maintenanceAlarm. Each core gets a goroutine, so that a slow hook holds up no other.
 func (g *Group) maintain() {
 	g.Lock()
 	defer g.Unlock()
-	if g.maintenance.At == 0 || g.maintenance.At > g.Tasks.Now() {
+
+	if wasMoved := g.maintenanceAlarm.Due() > g.Tasks.Now(); wasMoved {
 		return
 	}
+
 	g.scheduleMaintenanceLocked()
-	for _, c := range g.cores() {
-		if c.overdue = c.evicting; !c.evicting && (c.TopsUp || c.store.Len() > 0) {
-			c.evicting = true
-			c.spawn(c.maintain)
-		}
+	for _, c := range g.cores {
+		c.startMaintenanceLocked()
 	}
 }
 
-// maintain makes an eviction run, and tops up. Runs do not pile up, and none waits for a make.
+// startMaintenanceLocked starts an eviction run, or notes that one is due if the last has not ended.
+// So runs never pile up.
+func (c *Core) startMaintenanceLocked() {
+	if c.eviction.isRunning {
+		c.eviction.isDueAgain = true
+		return
+	}
+
+	if hasWork := c.topUps.areWanted || c.store.Idle() > 0; hasWork {
+		c.eviction.isRunning = true
+		c.spawn(c.maintain)
+	}
+}
+
+// maintain makes an eviction run, and then tops up.
 func (c *Core) maintain() {
-	defer c.group.Tasks.Go(func() { // deferred, to run even after a Goexit
-		c.group.Lock()
-		if c.evicting, c.overdue = c.overdue && c.group.maintenance.At != 0, false; c.evicting {
-			c.spawn(c.maintain)
-		}
-		c.group.Unlock()
-		_, _ = c.topUp(c.group.lifetime, c.hooks.Shield) // OnError has been told
+	// The rest gets a new goroutine, as it must run even if a hook ends this one by runtime.Goexit.
+	defer c.tasks.Go(func() {
+		c.endMaintenanceRun()      // first, so that the next run need not wait for a make
+		_, _ = c.topUp(c.itself()) // OnError has been told
 	})
-	c.evict(c.group.lifetime)
+
+	c.evict(c.itself())
+}
+
+// endMaintenanceRun starts the next run at once, if that is already due.
+func (c *Core) endMaintenanceRun() {
+	c.group.Lock()
+	defer c.unlock()
+
+	runAgain := c.eviction.isDueAgain && c.group.maintenanceIsOnLocked()
+	c.eviction.isDueAgain = false
+	c.eviction.isRunning = runAgain
+
+	if runAgain {
+		c.spawn(c.maintain)
+	}
 }

@@ -3,154 +3,111 @@
 package pool
 
 import (
-	"cmp"
-	"context"
+	"errors"
 	"fmt"
+	"math/rand/v2"
+	"sync/atomic"
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
-	"github.com/poolgen/poolgen/templates/pool/internal/bound"
-	"github.com/poolgen/poolgen/templates/pool/internal/store"
-	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
-	"github.com/poolgen/poolgen/templates/pool/internal/waiters"
+	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
 )
 
-func (c *Core) Add(ctx context.Context) error {
-	err := ctx.Err()
-	if err == nil && !c.slots.Take() {
-		c = c.enter()
-		err = c.admitToStockLocked(c.settings.Load().WhenExhausted)
-		c.Unlock()
-	}
-	if err == nil {
-		_, err = c.stock(ctx)
-	}
-	return err
+// makeCounts needs no lock, as a make need not take one.
+type makeCounts struct {
+	running, succeeded, failed atomic.Int64
+	lastError                  atomic.Pointer[string] // the text of the last make's, if it failed
 }
 
-func (c *Core) admitToStockLocked(action api.ThingPoolAction) error {
-	if c.group.closed.Load() {
-		return api.ErrThingPoolClosed
-	} else if _, ok := c.admitLocked(action, c.waiters.Len, Nobody); !ok {
-		return c.exhaustedLocked(c.settings.Load().exhausted)
-	}
-	return nil
-}
+// errThingPoolMakeCrashed stands for the error of a make that does not return.
+// Its caller or OnError is told the cause.
+var errThingPoolMakeCrashed = api.Reworded(
+	"ThingPool: make panicked or called runtime.Goexit",
+	&api.ThingPoolHookError{Hook: "make", Err: errors.New("did not return")},
+)
 
-func (c *Core) Prepare(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	c = c.enter()
-	c.TopsUp = !c.group.closed.Load()
-	c.Unlock()
-	dropped, err := c.topUp(ctx, func(attempt func()) { attempt() })
-	if s := c.settings.Load(); err == nil && s.MinIdle > s.maxIdle {
-		err = fmt.Errorf("ThingPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
-	} else if err == nil && dropped != nil && c.stats().Idle < s.MinIdle {
-		err = fmt.Errorf("%w: %w", api.ErrThingPoolInvalid, dropped)
-	}
-	return err
-}
-
-// topUp runs an attempt for each object that is missing at its start. It gives the last refusal by a hook, and what ended it.
-func (c *Core) topUp(ctx context.Context, run func(attempt func())) (dropped, err error) {
-	maintains := ctx == c.group.lifetime
-	for tried, missing := 0, 1; tried < missing && err == nil; tried++ {
-		if err := ctx.Err(); err != nil {
-			return dropped, err
-		}
-		c.group.Lock()
-		s, coming := c.settings.Load(), c.store.Len()
-		if maintains { // Prepare counts on no make but its own, which may yet fail
-			coming += c.stocking
-		}
-		if tried == 0 {
-			missing = bound.Min(s.MinIdle-coming, s.maxActive-c.slots.Taken())
-		}
-		if c.group.closed.Load() {
-			err = api.ErrThingPoolClosed
-		}
-		if coming >= bound.Min(s.MinIdle, s.maxIdle) || !c.TopsUp || c.admitToStockLocked(api.ThingPoolFail) != nil {
-			c.Unlock()
-			break
-		}
-		c.stocking++
-		c.Unlock()
-		func() {
-			defer c.locked(func() { c.stocking-- }) // only once OnError has been told, so that none pile up
-			err = errThingPoolMakeDied
-			run(func() {
-				refusal, failure := c.stock(ctx)
-				if maintains && !c.group.closed.Load() {
-					c.hooks.Report(failure)
-				}
-				dropped, err = cmp.Or(refusal, dropped), failure
-			})
-		}()
-	}
-	return dropped, err
-}
-
-// stock fills a slot that the caller holds, for no borrower. It gives a later hook's error, and what
-// fails the call: make's error, or that the pool has closed meanwhile, and so keeps nothing.
-func (c *Core) stock(ctx context.Context) (refusal, err error) {
-	e, err := c.makeObject(ctx, nil, tasks.Never)
-	if err != nil {
-		return nil, err
-	}
-
-	refusal = c.takeBack(ctx, c.settings.Load(), e)
-	if c.group.closed.Load() {
-		return refusal, api.ErrThingPoolClosed
-	}
-
-	return refusal, nil
-}
-
-// makeObject fills a slot that the caller holds, or frees it.
-func (c *Core) makeObject(ctx context.Context, room waiters.Room, deadline time.Duration) (e *store.Entry, err error) {
+// makeObject fills a slot that the caller holds. If that fails or crashes, it frees the slot.
+func (c *Core) makeObject(by hooks.Caller, room Room, deadline time.Duration) (o *Object, err error) {
 	defer func() {
-		if e == nil {
-			c.locked(c.freeSlotLocked)
+		if o == nil {
+			c.freeSlot()
 		}
 	}()
-	return c.callMake(ctx, room, deadline)
+
+	return c.callMake(by, room, deadline)
 }
 
-// callMake makes room if it must, runs the make hook, and wraps its object.
-func (c *Core) callMake(ctx context.Context, room waiters.Room, deadline time.Duration) (e *store.Entry, err error) {
+// callMake runs room, if there is one, and then the make hook. The slot stays the caller's if that fails.
+func (c *Core) callMake(by hooks.Caller, room Room, deadline time.Duration) (*Object, error) {
 	if room != nil {
-		if err := room(ctx, deadline); err != nil {
+		if err := room(by, deadline); err != nil {
 			return nil, err
 		}
 	}
-	c.group.Tasks.Add(1) // first, so that Shutdown waits for any make that begins
-	defer c.group.Tasks.Add(-1)
-	if c.group.closed.Load() {
+
+	// The make counts itself and then looks for Close, and Close does the reverse.
+	// So either this sees that the pool is closed, or Shutdown waits for it.
+	c.tasks.Begin()
+	defer c.tasks.End()
+
+	if c.isClosed() {
 		return nil, api.ErrThingPoolClosed
 	}
-	c.making.Add(1)
-	defer func() {
-		c.making.Add(-1)
-		if e == nil {
-			text := cmp.Or(err, errThingPoolMakeDied).Error()
-			c.makeError.Store(&text)
-			c.failed.Add(1)
-		}
-	}()
-	made := c.store.NewEntry()
-	if err := c.hooks.Call(ctx, c.settings.Load().MakeTimeout, bound.HookMake, made); err != nil {
+
+	o := &Object{core: c, jitter: rand.Float64()}
+	c.store.Enroll(&o.entry, o)
+
+	if err := c.runMakeHook(by, o); err != nil {
 		return nil, err
 	}
-	c.makeError.Store(nil)
+
 	if c.settings.Load().keepsAges {
-		made.Born = c.group.Tasks.Now()
+		o.madeAt = c.now()
 	}
-	c.group.Tasks.Add(1) // and for the object, until its slot is free
-	c.made.Add(1)
+
+	c.tasks.Begin() // Shutdown waits for the object too, until freeLocked
+	c.makes.succeeded.Add(1)
+
 	if c.budget != nil {
-		c.locked(func() {}) // so that the budget sees the new count
+		c.Settle() // so that it counts the object, for the peak of all keys
 	}
-	return made, nil
+
+	return o, nil
+}
+
+// runMakeHook gives o its value, and notes how that went.
+func (c *Core) runMakeHook(by hooks.Caller, o *Object) (err error) {
+	c.makes.running.Add(1)
+	defer func() { c.makes.noteEnd(err) }()
+
+	err = errThingPoolMakeCrashed // unless the hook returns
+	o.value, err = c.hooks.Make(by, c.settings.Load().MakeTimeout)
+
+	return err
+}
+
+func (m *makeCounts) noteEnd(err error) {
+	m.running.Add(-1)
+
+	if err == nil {
+		m.lastError.Store(nil)
+		return
+	}
+
+	text := err.Error()
+	m.lastError.Store(&text)
+	m.failed.Add(1)
+}
+
+// explain adds, to the error of a wait that was cut short, how makes may have held it up.
+func (m *makeCounts) explain(err error) error {
+	if running := m.running.Load(); running > 0 {
+		err = fmt.Errorf("%w; makes running: %d", err, running)
+	}
+
+	if text := m.lastError.Load(); text != nil {
+		err = fmt.Errorf("%w; the last make failed with %q", err, *text)
+	}
+
+	return err
 }

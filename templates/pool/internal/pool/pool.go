@@ -1,6 +1,33 @@
 //go:build go1.22
 
-// Package pool is the API, and commons-pool's rules. It joins the parts that follow it.
+// Package pool is the API, and commons-pool's rules. It joins the parts that follow it, and none of them calls it.
+//
+// A loan usually takes no lock. Idle objects are in the store, and the admission counter says whether another may be
+// made. Both work by compare-and-swap while they are open. The holder of the pool's mutex can shut them, and then
+// they refuse everyone, and whoever is refused comes to the mutex. So every decision has three steps: shut, decide, and
+// open again. The last is part of unlocking: see [Group.Unlock].
+//
+// The code keeps to these words:
+//
+//	core        one set of objects and its waiters. A keyed pool has one for each key
+//	group       what a pool's cores share: the mutex, the settings and the clock
+//	slot        the right to have one object, of which there are MaxActive
+//	hook        the user's make, destroy, or one of the checks
+//	check       activate, validate, passivate or reset. An object that fails one is destroyed
+//	crash       a panic or a runtime.Goexit in the user's code
+//	waiter      a borrower in the queue
+//	grant       what a borrower is given: an object, or a slot to make one in
+//	hand-over   an object that goes straight to a waiter, and is never idle in between
+//	settle      to act on all that has changed under the mutex, and open what may be open
+//	take in     to run the checks of a return on an object, old or new, and then place it
+//	place       to hand an object over, or make it idle, or else condemn it
+//	condemn     to decide under the mutex that an object is to be destroyed
+//	drop        to have a condemned object destroyed, outside the mutex, and then free its slot
+//	surplus     an object that a limit has no room for
+//	idle test   the checks that an eviction run makes under TestWhileIdle
+//	top-up      making objects for no borrower, until MinIdle are idle
+//
+// The caller of a method whose name ends in Locked must hold the mutex. No code of the user's ever runs under it.
 package pool
 
 import (
@@ -9,6 +36,7 @@ import (
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
 )
 
 // ThingPool lends objects to one borrower at a time, and limits how many exist. It is configured, and behaves, like
@@ -17,7 +45,8 @@ import (
 // An object holds one of MaxActive slots, from the start of make to the end of destroy. Maintenance, which is off
 // by default, is an eviction run over the idle objects and then a top-up to MinIdle.
 //
-// Under testing/synctest, create it in the bubble. For plain memory that needs no limit or destroy, [sync.Pool] is faster.
+// Under testing/synctest, create it in the bubble.
+// For plain memory that needs no limit or destroy, [sync.Pool] is faster.
 //
 //poolgen:hooks
 type ThingPool struct {
@@ -25,8 +54,9 @@ type ThingPool struct {
 	group Group
 }
 
-// NewThingPool returns an empty pool. Each option edits a config that starts as [api.DefaultThingPoolConfig]; a field
-// that it sets to zero stays zero. It fails on a value that has no meaning, or when there is no way to make an object.
+// NewThingPool returns an empty pool. Each option edits a config that starts as [api.DefaultThingPoolConfig];
+// a field that it sets to zero stays zero.
+// It fails on a value that has no meaning, or when there is no way to make an object.
 func NewThingPool(f api.ThingPoolFactory, options ...func(*api.ThingPoolConfig)) (*ThingPool, error) {
 	return Open(f, bound.Bound, options...)
 }
@@ -36,10 +66,12 @@ func MustNewThingPool(f api.ThingPoolFactory, options ...func(*api.ThingPoolConf
 	return Must(NewThingPool(f, options...))
 }
 
+// Must returns result, or panics with err.
 func Must[T any](result T, err error) T {
 	if err != nil {
 		panic(err)
 	}
+
 	return result
 }
 
@@ -49,14 +81,21 @@ func Open(f api.ThingPoolFactory, allowed bound.Hooks, options ...func(*api.Thin
 	if err != nil {
 		return nil, err
 	}
-	if allowed |= api.HooksOf(f); allowed&bound.HookMake == 0 {
-		return nil, errors.New("ThingPool: no way to make an object: set ThingPoolFactory.Make, or generate the pool with -make")
+
+	existing := allowed | hooks.HooksOf(f)
+	if !existing.Has(bound.HookMake) {
+		return nil, errors.New("ThingPool: no way to make an object: " +
+			"set ThingPoolFactory.Make, or generate the pool with -make")
 	}
+
 	p := &ThingPool{}
+
 	p.group.Lock()
-	defer p.core.Unlock()
-	p.group.Init(config, allowed, func() []*Core { return []*Core{&p.core} })
-	p.core.Init(&p.group, f, nil)
+	p.group.InitLocked(config, existing)
+	p.group.AddCoreLocked(&p.core, f, nil)
+	p.group.includeLocked(&p.core) // so that Unlock opens it
+	p.group.Unlock()
+
 	return p, nil
 }
 
@@ -98,9 +137,10 @@ func (p *ThingPool) Do(ctx context.Context, use func(bound.V) error) error {
 	return Use(ctx, lease, use)
 }
 
-// Add makes an object and takes it in as Return would, so one that fails a hook, or is over MaxIdle, is destroyed with no error.
-// At MaxActive it gives [api.ErrThingPoolExhausted], except under ThingPoolGrow. If the pool is closed, or closes before
-// the object is in, it gives [api.ErrThingPoolClosed], and any object is destroyed. Its other errors are ctx's and make's.
+// Add makes an object and takes it in as Return would, so one that fails a hook, or is over MaxIdle, is destroyed with
+// no error. At MaxActive it gives [api.ErrThingPoolExhausted], except under ThingPoolGrow. If the pool is closed, or
+// closes before the object is in, it gives [api.ErrThingPoolClosed], and any object is destroyed.
+// Its other errors are ctx's and make's.
 func (p *ThingPool) Add(ctx context.Context) error { return p.core.Add(ctx) }
 
 // Prepare adds objects until MinIdle are idle, as far as MaxActive allows.
@@ -108,14 +148,15 @@ func (p *ThingPool) Add(ctx context.Context) error { return p.core.Add(ctx) }
 func (p *ThingPool) Prepare(ctx context.Context) error { return p.core.Prepare(ctx) }
 
 // Evict makes one eviction run now, and does not top up. It goes from older to newer, from where the last run stopped.
-// If no setting has had the pool keep ages, they count from the first Evict. Its only error is [api.ErrThingPoolClosed].
+// If no setting has had the pool keep ages, they count from the first Evict.
+// Its only error is [api.ErrThingPoolClosed].
 func (p *ThingPool) Evict() error { return p.group.Evict() }
 
 // Clear destroys every idle object, in lending order. Loans are untouched.
-func (p *ThingPool) Clear() { p.group.Clear(false) }
+func (p *ThingPool) Clear() { p.group.Clear() }
 
 // Retire is Clear, and what is now on loan or being made is destroyed when it comes back. Use it after a failover.
-func (p *ThingPool) Retire() { p.group.Clear(true) }
+func (p *ThingPool) Retire() { p.group.Retire() }
 
 // NumActive returns the number of objects on loan.
 func (p *ThingPool) NumActive() int { return p.Stats().Active }
@@ -135,7 +176,8 @@ func (p *ThingPool) Config() api.ThingPoolConfig { return p.core.settings.Load()
 //
 // If another call changes the config while edit runs, edit runs again on the result, so it should do nothing but edit.
 // One that calls Reconfigure itself, and changes the config in two runs, is refused. Those inner changes stand.
-// It must not have another goroutine make that call for it: that looks like any concurrent call, and is retried without end.
+// It must not have another goroutine make that call for it: that looks like any concurrent call, and is retried
+// without end.
 func (p *ThingPool) Reconfigure(edit func(*api.ThingPoolConfig)) error {
 	editor := NewEditor()
 
@@ -146,13 +188,14 @@ func (p *ThingPool) Reconfigure(edit func(*api.ThingPoolConfig)) error {
 			return err
 		}
 
-		p.group.Lock()
+		p.group.LockAll()
 		if p.Config() == old {
 			surplus, err := p.group.ReconfigureLocked(config)
 			if p.Config() != old {
 				editor.SignLocked(&p.group)
 			}
-			p.group.UnlockAndDrop(surplus)
+			p.group.Unlock()
+			DropAll(surplus)
 
 			return err
 		}
@@ -165,9 +208,10 @@ func (p *ThingPool) Reconfigure(edit func(*api.ThingPoolConfig)) error {
 	}
 }
 
-// Close destroys the idle objects, stops maintenance, and fails every waiting and later borrow with [api.ErrThingPoolClosed].
-// It does not wait for loans, which stay usable and are destroyed on return. Its error is always nil; destroy's go
-// to OnError. A second call is harmless. A pool with maintenance on is not collected until it is closed.
+// Close destroys the idle objects, stops maintenance, and fails every waiting and later borrow with
+// [api.ErrThingPoolClosed]. It does not wait for loans, which stay usable and are destroyed on return. Its error is
+// always nil; destroy's go to OnError. A second call is harmless.
+// A pool with maintenance on is not collected until it is closed.
 func (p *ThingPool) Close() error { return p.group.Close() }
 
 // Shutdown closes the pool, and waits until every loan has ended, every object is destroyed, OnError has been told, and

@@ -6,7 +6,47 @@ import (
 	"errors"
 	"runtime"
 	"strings"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/api"
 )
+
+// ReconfigureLocked puts config in force, and condemns the idle objects that it leaves no room for.
+// The caller must have locked by LockAll.
+func (g *Group) ReconfigureLocked(config api.ThingPoolConfig) (surplus []*Object, err error) {
+	old := g.settings
+	if config.LIFO != old.LIFO {
+		return nil, errors.New("ThingPool: LIFO cannot change once the pool exists")
+	}
+
+	s := newSettings(config, old, g.Tasks.Now())
+	g.installLocked(s)
+
+	maxActiveIsLower := s.maxActive < old.maxActive
+	for _, c := range g.cores {
+		surplus = append(surplus, c.fitLimitsLocked(s, maxActiveIsLower)...)
+	}
+
+	return surplus, nil
+}
+
+// fitLimitsLocked condemns idle objects, oldest first, until the new limits hold or none is idle.
+func (c *Core) fitLimitsLocked(s *settings, maxActiveIsLower bool) (surplus []*Object) {
+	c.store.SetLimit(s.maxIdle) // this shuts the store, so no return slips in under the old limit
+
+	// More slots than MaxActive may be taken for another reason, which is Grow.
+	wasLowered := maxActiveIsLower || c.isOverMaxActive
+	c.isOverMaxActive = wasLowered && c.slots.Taken() > s.maxActive
+
+	for c.store.Idle() > s.maxIdle || c.hasSurplusLocked() {
+		o := c.ShedLocked()
+		if o == nil {
+			break
+		}
+		surplus = append(surplus, o)
+	}
+
+	return surplus
+}
 
 // An Editor is one call of Reconfigure. It runs its edit with no lock held, and again if the config has changed
 // meanwhile. That would never end if the edit itself made the change each time, by a Reconfigure of its own.
@@ -37,7 +77,8 @@ func (e *Editor) RetryLocked(g *Group) error {
 	}
 
 	if e.overtookItself { // once is no fault: the edit may find nothing left to do in its second run
-		return errors.New("ThingPool: the edit passed to Reconfigure calls Reconfigure itself, and changes the config each time it runs; make every change in one edit")
+		return errors.New("ThingPool: the edit passed to Reconfigure calls Reconfigure itself, " +
+			"and changes the config each time it runs; make every change in one edit")
 	}
 	e.overtookItself = true
 

@@ -6,73 +6,109 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
-	"github.com/poolgen/poolgen/templates/pool/internal/store"
-	"github.com/poolgen/poolgen/templates/pool/internal/waiters"
 )
 
 // ServeLocked spends free slots on the waiters, in order.
 func (c *Core) ServeLocked() {
-	for w, s := c.firstWaiterLocked(), c.settings.Load(); w != nil; w = c.firstWaiterLocked() {
+	s := c.settings.Load()
+
+	for r := c.advanceToFirstLocked(); r != nil; r = c.advanceToFirstLocked() {
 		if s.BackgroundMakes > 0 {
 			c.startMakesLocked(s.BackgroundMakes)
-		} else if room, ok := c.admitLocked(w.Action, 0, w.Arrival); ok {
-			c.grantLocked(w, waiters.Grant{Room: room}, c.group.Tasks.Now())
+		} else if room, ok := c.admitLocked(r.action, 0, r.waiter.Arrival); ok {
+			c.grantLocked(r, grant{room: room}, c.now())
 			continue
 		}
-		if w.Action != api.ThingPoolFail || c.pending > 0 {
+
+		// Under Fail a borrower queues only for a background make. If none is under way, the slot for it has gone.
+		waitsInVain := r.action == api.ThingPoolFail && c.backgroundMakes.unplaced == 0
+		if !waitsInVain {
 			return
 		}
-		c.grantLocked(w, waiters.Grant{Err: c.exhaustedLocked(s.exhausted)}, c.group.Tasks.Now()) // the slot that it queued for is gone
+
+		c.failLocked(r, c.exhaustedLocked(s.errExhausted))
 	}
 }
 
-// firstWaiterLocked returns the waiter whose turn it is, past any whose context has ended.
-func (c *Core) firstWaiterLocked() *waiters.Waiter {
-	for w := c.waiters.First; w != nil && w.Done != nil; w = c.waiters.First {
+// advanceToFirstLocked cuts short the waits at the head of the queue whose contexts have ended, so that nothing is
+// spent on them. It returns the waiter whose turn it is then, or nil.
+func (c *Core) advanceToFirstLocked() *request {
+	for c.waiters.Len() > 0 {
+		r := requestOf(c.waiters.First())
+		if r.done == nil {
+			return r
+		}
+
 		select {
-		case <-w.Done:
-			c.dismissLocked(w, nil)
+		case <-r.done:
+			c.cutShortLocked(r, nil)
 		default:
-			return w
+			return r
 		}
 	}
-	return c.waiters.First
+
+	return nil
 }
 
-// expire ends the waits that MaxWait has passed.
-func (c *Core) expire(w *waiters.Waiter) {
-	c.group.Lock()
-	defer c.Unlock()
-	if w != nil {
-		c.dismissLocked(w, api.ErrThingPoolTimeout)
+// offerLocked returns a grant of o. If no check can refuse o, that begins its loan.
+func (c *Core) offerLocked(o *Object) grant {
+	isLoan := !o.isNew() && c.settings.Load().lendsUnchecked
+	if isLoan {
+		c.grantedLoans++
 	}
-	for w = c.waiters.Overdue(); w != nil; w = c.waiters.Overdue() {
-		c.dismissLocked(w, api.ErrThingPoolTimeout)
-	}
+
+	return grant{object: o, isLoan: isLoan}
 }
 
-// dismissLocked ends a wait, if it has not ended, that MaxWait has cut short, or with no error, its context.
-func (c *Core) dismissLocked(w *waiters.Waiter, err error) {
-	if w.Queued {
-		if err != nil && c.slots.Taken() < c.settings.Load().maxActive {
-			err = api.Reworded(c.exhaustedLocked(errThingPoolBusy).Error()+": MaxWait passed", err)
-		}
-		c.totals.Timeouts++
-		w.Cut = true
-		c.grantLocked(w, waiters.Grant{Err: err}, c.group.Tasks.Now())
-	}
+// grantLocked ends r's wait. Unlock will wake its borrower.
+func (c *Core) grantLocked(r *request, g grant, now time.Duration) {
+	r.grant = g
+	r.report.active = int32(c.idleOrActiveLocked()) // while anyone waits, nothing is idle
+	r.report.waiting = int32(c.waiters.Len())
+	r.report.waited = c.waiters.Remove(&r.waiter, now)
+
+	r.nextServed = c.group.served
+	c.group.served = r
 }
 
-// grantLocked ends w's wait. An object that it is granted is never idle in between, so nobody can overtake.
-func (c *Core) grantLocked(w *waiters.Waiter, g waiters.Grant, now time.Duration) {
-	c.waiters.Remove(w, now, int(c.placed.Load())-len(c.store.Lifted))
-	w.Grant, w.Next, c.group.served = g, c.group.served, w
+// failLocked ends r's wait with an error.
+func (c *Core) failLocked(r *request, err error) {
+	r.err = err
+	c.grantLocked(r, grant{}, c.now())
 }
 
-// offerLocked gives a borrower e. If no check can refuse it, that begins the loan.
-func (c *Core) offerLocked(e *store.Entry) waiters.Grant {
-	if e.Lent = e.Placed && c.settings.Load().quickBorrow; e.Lent {
-		c.totals.Borrowed++
+// cutShortLocked ends r's wait with nothing, unless it has been served. err is nil if its context is the cause.
+func (c *Core) cutShortLocked(r *request, err error) {
+	if !r.waiter.IsQueued() {
+		return
 	}
-	return waiters.Grant{Entry: e}
+
+	c.waiters.CountTimeout()
+	r.cutShort = true
+	c.failLocked(r, err)
+}
+
+// timeOutLocked ends r's wait because MaxWait has passed, unless it has been served.
+func (c *Core) timeOutLocked(r *request) {
+	err := api.ErrThingPoolTimeout
+
+	// That error's text blames MaxActive.
+	if maxActiveHasRoom := c.slots.Taken() < c.settings.Load().maxActive; maxActiveHasRoom {
+		err = api.Reworded(c.exhaustedLocked(errThingPoolBusy).Error()+": MaxWait passed", err)
+	}
+
+	c.cutShortLocked(r, err)
+}
+
+// expireWaiters is the ring of the waitAlarm. It ends the waits that MaxWait has passed, and sets the alarm again.
+func (c *Core) expireWaiters() {
+	c.Lock()
+	defer c.unlock()
+
+	c.waiters.FileDeadlines()
+	for w := c.waiters.Overdue(c.now()); w != nil; w = c.waiters.Overdue(c.now()) {
+		c.timeOutLocked(requestOf(w))
+	}
+
+	c.tasks.Set(&c.waitAlarm, c.waiters.NextDeadline())
 }

@@ -3,101 +3,110 @@
 package pool
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
-	"github.com/poolgen/poolgen/templates/pool/internal/store"
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
-// settings is a config and what follows from it. It is never changed, only replaced.
+// settings is a config and what follows from it. Once it is installed it is never changed, only replaced.
 type settings struct {
-	quickBorrow, quickReturn     bool          // an idle object is lent as it is; a returned one needs at most reset and the time
-	onBorrow, onReturn, onCreate bound.Hooks   // those that exist, and always run
-	timesBorrow                  bool          // the check of an idle object needs the time, or counts against MaxWait
-	watches, keepsAges           bool          // for leaks; and ages. Each stays true, once it is
-	queuesForMakes               bool          // so does this: a waiter may need serving though no slot is free
-	agesFrom                     time.Duration // since when; no age counts from earlier
-	maxActive, maxIdle           int           // never negative
-	maxWait                      time.Duration // positive
-	exhausted                    error         // built once, so that failing allocates nothing
+	// The quick paths skip every rule but the limits on the number of objects.
+	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
+	lendsUnchecked bool // a borrow lends an idle object as it is, and skips Core.lend
+	returnsQuickly bool // a return only resets the object and notes the time, and skips Core.takeIn
+
+	// These are sets of the hooks that exist.
+	existing bound.Hooks
+	onBorrow bound.Hooks // the checks before each loan
+	onReturn bound.Hooks // the checks as an object is taken in
+	onCreate bound.Hooks // what a new object must pass besides
+
+	readsClockOnBorrow bool // to judge an idle object's age, or to count its checks against MaxWait
+
+	// Each of these stays true once it is, as something that began under the old config may still be under way.
+	keepsAges         bool // objects note when they were made and returned
+	hasWatchedLeaks   bool // a loan may be on the leakWatch
+	hasQueuedForMakes bool // a waiter may have queued for a background make, and not for a free slot
+
+	agesFrom           time.Duration // the instant at which keepsAges became true
+	maxActive, maxIdle int           // never negative: see [Limit]
+	maxWait            time.Duration // positive, and tasks.Never for no limit
+	errExhausted       error         // is built once, so that a refusal allocates nothing
+
 	api.ThingPoolConfig
 }
 
-// ReconfigureLocked puts config in force, and condemns the idle objects that it leaves no room for.
-func (g *Group) ReconfigureLocked(config api.ThingPoolConfig) (surplus []Condemned, err error) {
-	old := g.settings
-	if config.LIFO != old.LIFO {
-		return nil, errors.New("ThingPool: LIFO cannot change once the pool exists")
-	}
-	s := g.applyLocked(config, false)
-	for _, c := range g.cores() {
-		c.store.SetLimit(s.maxIdle)
-		c.surplus = (c.surplus || s.maxActive < old.maxActive) && c.slots.Taken() > s.maxActive
-		for c.store.Len() > s.maxIdle || c.hasSurplusLocked() {
-			e := c.store.Remove(false)
-			if e == nil {
-				break
-			}
-			surplus = append(surplus, Condemned{c, c.condemnLocked(e, &c.totals.DestroyedSurplus)})
-		}
-	}
-	return surplus, nil
-}
-
-// applyLocked replaces the settings. With needAges, ages are kept even if config has no use for them.
-func (g *Group) applyLocked(config api.ThingPoolConfig, needAges bool) *settings {
-	old, checksAges := g.settings, config.TestAfterIdle > 0 || config.MaxLifetime > 0 || config.MaxIdleTime > 0
+// newSettings returns the settings that config gives, if it replaces old at the instant now.
+func newSettings(config api.ThingPoolConfig, old *settings, now time.Duration) *settings {
 	s := &settings{
 		ThingPoolConfig: config,
-		onBorrow:        g.hooks & (bound.HookActivate | bound.HookValidate.If(config.TestOnBorrow)),
-		onReturn:        g.hooks & (bound.HookValidate.If(config.TestOnReturn) | bound.HookPassivate | bound.HookReset),
-		onCreate:        g.hooks & bound.HookValidate.If(config.TestOnCreate),
-		watches:         old.watches || config.LeakAfter > 0,
-		keepsAges:       old.keepsAges || needAges || checksAges || config.TimeBetweenEvictionRuns > 0,
-		queuesForMakes:  old.queuesForMakes || config.BackgroundMakes > 0,
-		agesFrom:        old.agesFrom,
-		maxActive:       Limit(config.MaxActive),
-		maxIdle:         Limit(config.MaxIdle),
-		maxWait:         cmp.Or(bound.Max(config.MaxWait, 0), tasks.Never),
-		exhausted:       fmt.Errorf("%w %d", api.ErrThingPoolExhausted, config.MaxActive),
+		existing:        old.existing,
+
+		keepsAges:         old.keepsAges,
+		agesFrom:          old.agesFrom,
+		hasWatchedLeaks:   old.hasWatchedLeaks || config.LeakAfter > 0,
+		hasQueuedForMakes: old.hasQueuedForMakes || config.BackgroundMakes > 0,
+
+		maxActive:    Limit(config.MaxActive),
+		maxIdle:      Limit(config.MaxIdle),
+		maxWait:      tasks.Never,
+		errExhausted: fmt.Errorf("%w %d", api.ErrThingPoolExhausted, config.MaxActive),
 	}
-	if s.keepsAges && !old.keepsAges {
-		s.agesFrom = g.Tasks.Now()
+	if config.MaxWait > 0 {
+		s.maxWait = config.MaxWait
 	}
-	s.quickBorrow = s.onBorrow == 0 && !checksAges && s.LeakAfter == 0
-	s.timesBorrow = checksAges || s.onBorrow != 0 && s.MaxWait > 0
-	s.quickReturn = s.onReturn&^bound.HookReset == 0 && s.MaxLifetime == 0 && !s.watches
-	for _, c := range g.cores() {
-		c.settings.Store(s)
+
+	s.onBorrow = s.existing & (bound.HookActivate | bound.HookValidate.If(s.TestOnBorrow))
+	s.onReturn = s.existing & (bound.HookValidate.If(s.TestOnReturn) | bound.HookPassivate | bound.HookReset)
+	s.onCreate = s.existing & bound.HookValidate.If(s.TestOnCreate)
+
+	judgesAgeOnBorrow := s.TestAfterIdle > 0 || s.MaxLifetime > 0 || s.MaxIdleTime > 0
+	if judgesAgeOnBorrow || s.TimeBetweenEvictionRuns > 0 {
+		s.keepAges(now)
 	}
-	g.settings = s
-	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
-		g.scheduleMaintenanceLocked()
-	}
-	g.scheduleLeakCheckLocked()
+
+	checksOnBorrow := s.onBorrow != 0
+	s.readsClockOnBorrow = judgesAgeOnBorrow || (checksOnBorrow && s.MaxWait > 0)
+	s.lendsUnchecked = !checksOnBorrow && !judgesAgeOnBorrow && s.LeakAfter == 0
+
+	atMostResets := s.onReturn&^bound.HookReset == 0
+	s.returnsQuickly = atMostResets && s.MaxLifetime == 0 && !s.hasWatchedLeaks
+
 	return s
 }
 
-// Limit turns a negative limit, which is none, into one that is never reached.
-func Limit(n int) int { return int(bound.Min(uint(n), math.MaxInt)) }
-
-// age returns how long before now an instant was, as far as the pool knows.
-func (s *settings) age(instant, now time.Duration) time.Duration {
-	return now - bound.Max(instant, s.agesFrom)
+// keepAges has settings that are not yet installed keep ages from now on, if they do not already.
+func (s *settings) keepAges(now time.Duration) {
+	if !s.keepsAges {
+		s.keepsAges = true
+		s.agesFrom = now
+	}
 }
 
-// tooOld returns the total that counts e, if it may be neither lent nor kept.
-func (c *Core) tooOld(s *settings, e *store.Entry, now time.Duration) *uint64 {
-	if s.MaxLifetime > 0 && s.age(e.Born, now) > s.MaxLifetime-time.Duration(e.Jitter*float64(s.MaxLifetimeJitter)) {
-		return &c.totals.DestroyedExpired
-	} else if s.MaxIdleTime > 0 && s.age(e.IdleSince, now) > s.MaxIdleTime {
-		return &c.totals.DestroyedEvicted
+// Limit turns a negative limit, which is none, into one that is never reached.
+func Limit(n int) int {
+	if n < 0 {
+		return math.MaxInt
 	}
-	return nil
+
+	return n
+}
+
+// installLocked puts s in force.
+func (g *Group) installLocked(s *settings) {
+	periodHasChanged := s.TimeBetweenEvictionRuns != g.settings.TimeBetweenEvictionRuns
+
+	g.settings = s
+	for _, c := range g.cores {
+		c.settings.Store(s)
+	}
+
+	if periodHasChanged {
+		g.scheduleMaintenanceLocked()
+	}
+	g.scheduleLeakReportLocked()
 }

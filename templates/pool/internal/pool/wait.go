@@ -3,143 +3,194 @@
 package pool
 
 import (
-	"cmp"
-	"context"
 	"fmt"
+	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
-	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 	"github.com/poolgen/poolgen/templates/pool/internal/waiters"
 )
 
-// acquire finds an idle object or a slot for b, or else queues it.
-func (b *borrower) acquire(ctx context.Context) (waiters.Grant, *waiters.Waiter) {
-	done, now, action := ctx.Done(), b.now(), b.began.WhenExhausted // not under the mutex, which others wait for
-	if b.asked == api.ThingPoolGrow || action == api.ThingPoolBlock {
-		action = b.asked
+// A request is the pool's record of a waiter. While it is queued, the mutex guards it. Whoever removes it from the
+// queue fills in the answer and sends once on woken, and then it is its borrower's again.
+type request struct {
+	woken  chan struct{}
+	done   <-chan struct{} // of the borrower's context
+	action api.ThingPoolAction
+	waiter waiters.Waiter
+
+	nextServed *request // see Group.served
+
+	// The answer.
+	grant    grant
+	err      error
+	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
+	report   waitReport
+}
+
+// requestOf returns the request that a waiter of the queue stands for.
+func requestOf(w *waiters.Waiter) *request { return w.Owner.(*request) }
+
+// A waitReport is how long a borrower has waited, and how things stood when its last wait ended.
+type waitReport struct {
+	waited          time.Duration
+	active, waiting int32 // waiting includes the borrower itself
+}
+
+func (r waitReport) hasWaited() bool { return r.waiting > 0 }
+
+// addTo adds the report to the error of a borrow, if that has waited.
+func (r waitReport) addTo(err error) error {
+	if !r.hasWaited() {
+		return err
 	}
-	b.core = b.core.enter()
-	c, overdue := b.core, b.hasTurn && now >= b.deadline
-	if b.spent != nil {
-		c.freeLocked(b.spent)
-		b.spent = nil
+
+	return fmt.Errorf("%w (waited %v; %d active, %d waiting)", err, r.waited, r.active, r.waiting)
+}
+
+// ask gets b a grant under the mutex, at once or after a wait.
+func (b *borrower) ask() (grant, error) {
+	// These come before the mutex, which others wait for. The context is the user's code, too.
+	done := b.ctx.Done()
+	now := b.core.now()
+	b.noteTime(now)
+	action := b.action()
+	isOverdue := b.keepsTurn && now >= b.deadline()
+
+	b.core = b.core.LockCurrent()
+	c := b.core
+
+	if b.destroyed != nil {
+		c.freeLocked(b.destroyed)
+		b.destroyed = nil
 	}
-	if g, mustWait := b.claimLocked(action, overdue); !mustWait {
-		c.Unlock()
-		return g, nil
+
+	g, mustWait, err := b.claimLocked(action, isOverdue)
+	if !mustWait {
+		c.unlock()
+		return g, err
 	}
-	w, ok := c.group.spares.Get().(*waiters.Waiter)
-	if !ok {
-		w = &waiters.Waiter{Woken: make(chan struct{}, 1)}
-	}
-	if !b.hasTurn {
-		c.group.arrivals++
-		b.arrival = c.group.arrivals
-	}
-	w.Done, w.Action, w.Arrival, w.Deadline, w.Again = done, action, b.arrival, b.deadline, b.ending.Waiting > 0
-	c.waiters.Add(w, now, b.hasTurn)
-	if overdue { // it has passed over the idle objects, so it only asks for a make
+
+	r := b.enqueueLocked(action, done, now)
+	if isOverdue { // it may have a slot, or start a background make, but it cannot wait for either
 		c.ServeLocked()
-		c.dismissLocked(w, api.ErrThingPoolTimeout)
+		c.timeOutLocked(r)
 	}
-	c.Unlock()
-	return waiters.Grant{}, w
+	c.unlock()
+
+	return b.await(r)
 }
 
-// claimLocked gives b what it can have now, unless it must wait.
-func (b *borrower) claimLocked(action api.ThingPoolAction, overdue bool) (g waiters.Grant, mustWait bool) {
+// enqueueLocked makes b a waiter.
+func (b *borrower) enqueueLocked(action api.ThingPoolAction, done <-chan struct{}, now time.Duration) *request {
 	c := b.core
-	s, taken, ahead, arrival := c.settings.Load(), c.slots.Taken(), c.waiters.Len, uint64(Newcomer)
-	if c.group.closed.Load() {
-		return waiters.Grant{Err: api.ErrThingPoolClosed}, false
-	} else if ahead == 0 && !overdue { // while anyone waits, nothing is idle
-		if e := c.store.Remove(s.LIFO); e != nil {
-			return c.offerLocked(e), false
-		}
-	}
-	if b.hasTurn {
-		ahead, arrival = 0, b.arrival
-	}
-	last := c.waiters.Last // a borrow that may grow the pool must not queue behind one that waits for a slot
-	background := s.BackgroundMakes > 0 && b.asked == api.ThingPoolBlock && (action != api.ThingPoolGrow || last == nil || last.Action == action)
-	if !background {
-		if room, ok := c.admitLocked(action, ahead, arrival); ok {
-			return waiters.Grant{Room: room}, false
-		}
-	}
-	if action == api.ThingPoolFail && (!background || taken-c.pending+ahead >= s.maxActive) {
-		g.Err = c.exhaustedLocked(s.exhausted)
-	} else if s.MaxWaiters > 0 && ahead >= s.MaxWaiters {
-		g.Err = fmt.Errorf("%w, and MaxWaiters %d are waiting", c.exhaustedLocked(errThingPoolBusy), s.MaxWaiters)
-	}
-	return g, g.Err == nil
-}
 
-// admitLocked takes a slot, if one is free once the waiters that are ahead of the caller have theirs.
-func (c *Core) admitLocked(action api.ThingPoolAction, ahead int, arrival uint64) (room waiters.Room, ok bool) {
-	ok = action == api.ThingPoolGrow || c.slots.Taken()+bound.Max(ahead-c.running, 0) < c.settings.Load().maxActive
-	if ok && action != api.ThingPoolGrow && c.budget != nil {
-		room, ok = c.budget.Claim(arrival)
-	}
-	if ok {
-		c.slots.Add(1)
-	}
-	return room, ok
-}
+	r := c.group.newRequest()
+	r.action = action
+	r.done = done
+	r.waiter.Deadline = b.deadline()
+	r.waiter.IsRepeat = b.waits.hasWaited()
 
-// errThingPoolBusy is exhaustion that is no limit's fault.
-var errThingPoolBusy = api.Reworded("ThingPool: exhausted", api.ErrThingPoolExhausted)
-
-// exhaustedLocked names the limit whose every slot is taken, if there is one.
-func (c *Core) exhaustedLocked(otherwise error) error {
-	if s := c.settings.Load(); c.slots.Taken() >= s.maxActive {
-		return s.exhausted
-	} else if c.budget != nil {
-		return cmp.Or(c.budget.Exhausted(), otherwise)
-	}
-	return otherwise
-}
-
-// await blocks until w is served or ctx ends.
-func (b *borrower) await(ctx context.Context, w *waiters.Waiter) waiters.Grant {
-	c := b.core
-	if w.Done == nil {
-		<-w.Woken
+	if b.keepsTurn {
+		r.waiter.Arrival = b.arrival
+		c.waiters.Resume(&r.waiter, now)
 	} else {
-		select {
-		case <-w.Woken:
-		case <-w.Done:
-			c.locked(func() { c.dismissLocked(w, nil) })
-			<-w.Woken
-		}
+		b.arrival = c.group.nextArrivalLocked()
+		r.waiter.Arrival = b.arrival
+		c.waiters.Append(&r.waiter, now)
 	}
-	g, cut := w.Grant, w.Cut
-	w.Ending.Waited += b.ending.Waited
-	b.ending, w.Grant, w.Cut, w.Done = w.Ending, waiters.Grant{}, false, nil
-	if w.Alarm == nil {
-		c.group.spares.Put(w)
+
+	// The alarm is left alone when a waiter is served, so most waits find it set early enough, and cost no timer.
+	if r.waiter.Deadline < c.waitAlarm.Due() {
+		c.tasks.Set(&c.waitAlarm, r.waiter.Deadline)
 	}
-	if cut {
-		g.Err = c.explain(cmp.Or(g.Err, ctx.Err()))
-	} else if g.Err == nil && g.Room == nil && (g.Entry == nil || !g.Entry.Lent) && ctx.Err() != nil { // too late: pass it on, and spare it hooks whose context has ended
-		c.locked(func() { c.totals.Timeouts++ })
-		if g.Entry != nil {
-			c.place(context.Background(), g.Entry)
-		} else {
-			c.locked(c.freeSlotLocked)
-		}
-		g = waiters.Grant{Err: ctx.Err()}
-	}
-	return g
+
+	return r
 }
 
-// explain adds to the error of a wait that was cut short what held it up.
-func (c *Core) explain(err error) error {
-	if making := c.making.Load(); making > 0 {
-		err = fmt.Errorf("%w; makes running: %d", err, making)
+func (g *Group) nextArrivalLocked() uint64 {
+	g.arrivals++
+	return g.arrivals
+}
+
+func (g *Group) newRequest() *request {
+	if r, ok := g.spareRequests.Get().(*request); ok {
+		return r
 	}
-	if last := c.makeError.Load(); last != nil {
-		err = fmt.Errorf("%w; the last make failed with %q", err, *last)
+
+	r := &request{woken: make(chan struct{}, 1)}
+	r.waiter.Owner = r
+
+	return r
+}
+
+// recycle keeps r for another wait. It lets go of all that r refers to.
+func (g *Group) recycle(r *request) {
+	r.done = nil
+	r.nextServed = nil
+	r.grant = grant{}
+	r.err = nil
+	r.cutShort = false
+
+	g.spareRequests.Put(r)
+}
+
+// await blocks until r is answered, and returns the answer.
+func (b *borrower) await(r *request) (grant, error) {
+	c := b.core
+	c.blockUntilAnswered(r)
+
+	g, err, cutShort := r.grant, r.err, r.cutShort
+	b.waits.waited += r.report.waited
+	b.waits.active = r.report.active
+	b.waits.waiting = r.report.waiting
+	c.group.recycle(r)
+
+	if cutShort {
+		if err == nil {
+			err = b.ctx.Err()
+		}
+
+		return grant{}, c.makes.explain(err)
 	}
-	return err
+
+	// A grant can come just as the context ends. Hooks that ran with that context would fail, and spoil the object.
+	// A loan runs none, and a room must be run in any case.
+	if needsHooks := err == nil && !g.isLoan && g.room == nil; needsHooks && b.ctx.Err() != nil {
+		c.passOn(g)
+		return grant{}, b.ctx.Err()
+	}
+
+	return g, err
+}
+
+// blockUntilAnswered returns once r has left the queue, and is its borrower's again.
+func (c *Core) blockUntilAnswered(r *request) {
+	if r.done == nil { // a plain receive is much quicker than a select
+		<-r.woken
+		return
+	}
+
+	select {
+	case <-r.woken:
+	case <-r.done:
+		// The mutex decides whether this or a grant comes first. Either way there is one answer, and one send.
+		c.Lock()
+		c.cutShortLocked(r, nil)
+		c.unlock()
+
+		<-r.woken
+	}
+}
+
+// passOn gives up an object or a slot that came too late, so that the next waiter gets it.
+func (c *Core) passOn(g grant) {
+	c.Lock()
+	c.waiters.CountTimeout()
+	c.unlock()
+
+	if g.object != nil {
+		c.place(plainCaller(), g.object)
+	} else {
+		c.freeSlot()
+	}
 }

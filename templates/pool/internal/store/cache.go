@@ -4,143 +4,203 @@ package store
 
 import (
 	"math"
-	"runtime"
 	"sync/atomic"
 )
 
-// cache is a linked stack of the objects that one processor returned. Its word is 32 bits that count pops, 16 of depth, and 16 for
-// the top entry's number. Shutting counts as a pop, so an unchanged word proves that the stack and the table are unchanged.
-type cache struct {
-	word     atomic.Uint64
-	loans    atomic.Uint64 // those that no pop counted
-	lastLap  atomic.Uint64 // a recent count of pops, which restores the word's to 64 bits
-	openedAt uint64        // a count of pops
+// A Cache is a stack of entries that needs no lock. Its word names the top entry, and each entry's stamp names the
+// one below. Any goroutine may pop from any cache, but each prefers its own: see [Homes].
+type Cache struct {
+	word           atomic.Uint64 // a CacheWord
+	otherLoans     atomic.Uint64 // see [Entry.CountLoan]
+	recentPops     atomic.Uint64 // the count of pops at most a lap ago, with the high bits that the word lacks
+	popsWhenOpened uint64        // the mutex guards it
 }
+
+// A CacheWord is a count of pops (32 bits), the depth of the stack (16), and the number of the top entry (16).
+//
+// A pop reads the word, then the top entry and its link, and then swaps the word. What it read is still true if the
+// word is unchanged, because every pop raises the count: a top that went and came back shows in the word. Shutting
+// raises the count too, and the table changes only while the caches are shut, so the same holds for the table.
+type CacheWord uint64
 
 const (
-	cacheShut   = math.MaxUint16 // as the top
-	cacheDeeper = 1 << 16
-	cachePop    = 1 << 32
-	cacheLap    = 4095 * cachePop // these bits are zero once in 4,096 pops
-	calmLaps    = 4
-	maxCached   = math.MaxUint16 / 2
+	topBits   = math.MaxUint16
+	shutTop   = math.MaxUint16 // the top of a cache that is shut. That of an empty one is 0
+	oneDeeper = 1 << 16
+	onePop    = 1 << 32
+
+	// A lap is 4,096 pops. These bits of the word are all zero once in a lap, and that pop does some upkeep.
+	lapBits = 4095 * onePop
+
+	maxCacheDepth = math.MaxUint16 / 2 // as a table has twice as many numbers as there are objects
 )
 
-func (c *cache) pops() uint64 {
-	recent := c.lastLap.Load()
-	return recent + uint64(uint32(c.word.Load()/cachePop)-uint32(recent))
+func (w CacheWord) top() uint16   { return uint16(w) }
+func (w CacheWord) depth() int    { return int(uint16(w / oneDeeper)) }
+func (w CacheWord) pops() uint32  { return uint32(w / onePop) }
+func (w CacheWord) isShut() bool  { return w.top() == shutTop }
+func (w CacheWord) endsLap() bool { return w&lapBits == 0 }
+
+func (w CacheWord) withTop(number uint16) CacheWord { return (w &^ topBits) | CacheWord(number) }
+func (w CacheWord) popped(below uint16) CacheWord   { return w.withTop(below) - oneDeeper + onePop }
+
+// emptied keeps only the count of pops. The word is that of an open cache with no entry.
+func (w CacheWord) emptied() CacheWord { return CacheWord(w.pops()) * onePop }
+
+func (w CacheWord) shut() CacheWord { return w.emptied().withTop(shutTop) + onePop }
+
+func (c *Cache) load() CacheWord { return CacheWord(c.word.Load()) }
+
+func (c *Cache) swap(from, to CacheWord) bool { return c.word.CompareAndSwap(uint64(from), uint64(to)) }
+
+// pops returns the count of pops in full.
+func (c *Cache) pops() uint64 {
+	recent := c.recentPops.Load()
+	since := c.load().pops() - uint32(recent) // right even if the word's count has wrapped round
+
+	return recent + uint64(since)
 }
 
-// Home returns the caller's cache. All share one, which keeps LIFO exact, until two collide on it.
-func (s *Store) Home() *cache {
-	if c := s.shared.Load(); c != nil {
-		return c
-	}
-	return s.hinted()
-}
-
-// hinted returns this processor's cache. The sync.Pool holds only hints, so the collector may empty it.
-func (s *Store) hinted() *cache {
-	hint := s.hints.Get()
-	s.hints.Put(hint)
-	return hint.(*cache)
-}
-
-// collided moves the caller to another cache. There are two for each processor, so one is soon free.
-func (s *Store) collided() {
-	if all := s.caches.Load(); len(*all) == 1 {
-		more := []*cache{&s.first}
-		for range 2 * runtime.GOMAXPROCS(0) {
-			c := &new([4]cache)[0] // the rest is padding, so that caches share no cache line
-			c.word.Store(cacheShut)
-			more = append(more, c)
-		}
-		s.caches.CompareAndSwap(all, &more)
-	}
-	s.streak.Store(0)
-	s.shared.Store(nil)
-	s.hints.Get()
-}
-
-// lap goes back to one cache, which is quicker to find, once c does nearly all of the lending.
-func (s *Store) lap(c *cache) {
-	c.lastLap.Store(c.pops())
-	if s.leader.Swap(c) != c {
-		s.streak.Store(0)
-	} else if s.streak.Add(1) >= calmLaps {
-		s.shared.Store(c)
-	}
-}
-
-// TryPop is one attempt at Take's usual case, short enough to be inlined.
-func (s *Store) TryPop(c *cache) (e *Entry, t *table) {
-	w := c.word.Load()
+// TryPop is one attempt at [Store.pop], which gives nil where that would do more. t is the table that was in force.
+//
+// It is only just short enough to be inlined, so it spells out endsLap, popped and link.
+func (s *Store) TryPop(c *Cache) (e *Entry, t *Table) {
+	word := c.word.Load()
 	t = s.table.Load()
-	e = t.rows[w&t.last].Load()
-	if e == nil || w&cacheLap == 0 || !c.word.CompareAndSwap(w, w&^math.MaxUint16+(cachePop-cacheDeeper)+e.stamp.Load()&math.MaxUint16) {
+	e = t.rows[word&t.lastRow].Load() // nil if c is empty or shut
+
+	if e == nil ||
+		word&lapBits == 0 ||
+		// The top entry passes to the caller, as in pop.
+		!c.word.CompareAndSwap(word, (word&^topBits)+(onePop-oneDeeper)+(e.stamp.Load()&linkBits)) {
 		e = nil
 	}
+
 	return
 }
 
-func (s *Store) pop(c *cache) (e *Entry, counted bool) {
-	for ; ; s.collided() {
-		w, t := c.word.Load(), s.table.Load()
-		if uint16(w/cacheDeeper) == 0 {
-			return nil, false
+// pop takes the top entry of c, unless c is empty or shut.
+func (s *Store) pop(c *Cache) (*Entry, Outcome) {
+	for {
+		// The word comes first. The swap vouches only for what was read after it.
+		word := c.load()
+		if word.depth() == 0 {
+			return nil, FoundNothing
 		}
-		if e = t.rows[w&t.last].Load(); e != nil && c.word.CompareAndSwap(w, w&^math.MaxUint16+(cachePop-cacheDeeper)+e.stamp.Load()&math.MaxUint16) {
-			if w&cacheLap == 0 {
-				s.lap(c)
-			}
-			return e, t.Counts
+
+		t := s.table.Load()
+		e := t.rows[uint64(word.top())&t.lastRow].Load() // nil only if the word is out of date
+
+		// The top entry passes to the caller. This pairs with the swap in TryPush that put it there,
+		// and races with other pops and pushes, and with the swap in shut.
+		if e == nil || !c.swap(word, word.popped(e.Stamp().link())) {
+			s.Homes.noteCollision()
+			continue
 		}
+
+		if word.endsLap() {
+			c.recentPops.Store(c.pops())
+			s.Homes.noteLap(c)
+		}
+
+		if t.PopsAreLoans {
+			return e, FoundLoan
+		}
+
+		return e, FoundEntry
 	}
 }
 
-// TryPush is one attempt at Put's usual case, short enough to be inlined. e is linked to the top in w, a word of its cache.
-func (s *Store) TryPush(e *Entry, w uint64) bool {
-	return uint16(w) != cacheShut && e.table == s.table.Load() &&
-		e.cache.Load().word.CompareAndSwap(w, w&^math.MaxUint16+cacheDeeper+uint64(e.number))
+// TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, as EndLoan leaves it.
+//
+// It is only just short enough to be inlined, so it spells out isShut and withTop.
+func (s *Store) TryPush(e *Entry, seen CacheWord) bool {
+	return uint16(seen) != shutTop &&
+		e.table == s.table.Load() &&
+		// The entry, and all that was written to its object, passes to whoever pops it.
+		// This races with the swap in shut: either that finds e on the stack, or this fails.
+		e.cache.Load().word.CompareAndSwap(uint64(seen), uint64(seen&^topBits)+oneDeeper+uint64(e.number))
 }
 
+// push puts e on its cache, unless that is shut or e cannot have a number.
 func (s *Store) push(e *Entry) bool {
 	for {
-		w, t := e.cache.Load().word.Load(), s.table.Load()
-		if uint16(w) == cacheShut || e.table != t && !t.join(e) {
+		word := e.cache.Load().load()
+		if word.isShut() {
 			return false
 		}
-		if stamp := e.stamp.Load(); uint16(stamp) != uint16(w) {
-			e.stamp.Store(stamp&^math.MaxUint16 | w&math.MaxUint16)
+
+		if t := s.table.Load(); e.table != t && !t.join(e) {
+			return false
 		}
-		if s.TryPush(e, w) {
+
+		e.setLink(word.top())
+		if s.TryPush(e, word) {
 			return true
 		}
 	}
 }
 
-// shutCaches empties the caches into the ring, in order.
-func (s *Store) shutCaches() {
-	t, open := s.table.Load(), (*s.caches.Load())[:s.opened]
-	s.opened = 0 // first, as Add shuts the store too
-	for _, c := range open {
-		s.caching.Store(false)
-		w := c.word.Load()
-		for !c.word.CompareAndSwap(w, w&^(cachePop-1)+cachePop+cacheShut) {
-			w = c.word.Load()
-		}
-		if t.Counts {
-			s.loans += c.pops() - 1 - c.openedAt
-		}
-		var oldest uint16 // the stack is reversed in place
-		for top := uint16(w); top != 0; {
-			stamp := &t.rows[top].Load().stamp
-			oldest, top = top, uint16(stamp.Swap(stamp.Load()&^math.MaxUint16|uint64(oldest)))
-		}
-		for oldest != 0 {
-			e := t.rows[oldest].Load()
-			oldest = uint16(e.stamp.Load())
-			s.Add(e) // there is room, as caches are open only while every object fits
+// shut shuts c, and returns the number of the entry that was on top.
+func (c *Cache) shut() (top uint16) {
+	for {
+		// The whole stack passes to the caller. Any push or pop that read the word before now will fail.
+		if word := c.load(); c.swap(word, word.shut()) {
+			return word.top()
 		}
 	}
+}
+
+// shutCaches shuts the caches, and moves their entries to the ring, which must be shut.
+func (s *Store) shutCaches() {
+	s.cachesAreOpen.Store(false)
+	t := s.table.Load()
+
+	for _, c := range s.Homes.list()[:s.openCaches] {
+		top := c.shut()
+
+		if t.PopsAreLoans {
+			const popOfShutting = 1
+			s.poppedLoans += c.pops() - c.popsWhenOpened - popOfShutting
+		}
+
+		for number := t.reverseStack(top); number != 0; {
+			e := t.rows[number].Load()
+			number = e.Stamp().link()
+			s.ringWithRoom().addNewest(e) // within the limit, or the caches would not have been open
+		}
+	}
+
+	s.openCaches = 0
+}
+
+// reverseStack turns the links of a stack round, so that they lead from its oldest entry, whose number it returns.
+func (t *Table) reverseStack(top uint16) (oldest uint16) {
+	for top != 0 {
+		e := t.rows[top].Load()
+		below := e.Stamp().link()
+
+		e.setLink(oldest)
+		oldest = top
+		top = below
+	}
+
+	return oldest
+}
+
+// openAllCaches opens the caches that are shut. Those that a collision has added since the last call are among them.
+func (s *Store) openAllCaches() {
+	all := s.Homes.list()
+	if s.openCaches == len(all) {
+		return
+	}
+
+	for _, c := range all[s.openCaches:] {
+		c.popsWhenOpened = c.pops()
+		c.recentPops.Store(c.popsWhenOpened)
+		c.word.Store(uint64(c.load().emptied()))
+	}
+
+	s.openCaches = len(all)
+	s.cachesAreOpen.Store(true)
 }

@@ -3,74 +3,71 @@
 package store
 
 import (
-	"container/list"
 	"math"
 	"sync/atomic"
-	"time"
-
-	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 )
 
-// Entry wraps one object for all of its life. It is always in one place: in the
-// store, on loan, or with the goroutine that is moving it, which owns its plain fields.
+// An Entry stands for one object for all of its life. At any time it has one holder: the store, a borrower, or the
+// goroutine that is moving it. Only the holder may write its plain fields.
 type Entry struct {
-	stamp  atomic.Uint64         // a count of ended loans, then 16 bits: the number of the entry below it in its cache
-	cache  atomic.Pointer[cache] // of its last borrower
-	Value  bound.V
-	table  *table
-	number uint16 // in table
-	epoch  uint32 // the ring's, when make began
-	run    uint32 // the eviction run that examined it last
-	place  uint32 // while it is lifted, the position in the ring at or before which it belongs
+	stamp atomic.Uint64         // a Stamp
+	cache atomic.Pointer[Cache] // that of its last borrower, to which it goes back
 
-	// The pool's notes.
-	Placed          bool // it is no longer new: a borrower or the store has had it, and Stats counts it
-	Lent            bool // as it was last granted, it needed no check, and its loan was counted
-	IdleSince, Born time.Duration
-	Jitter          float64       // its part of MaxLifetimeJitter, from 0 to 1
-	Fate            *uint64       // the total that will count its end
-	Freed           func()        // is called under the mutex, as its slot is freed
-	Loan            *list.Element // under LeakAfter
-	_               [24]byte      // entries share no cache line
+	Owner any // the record that this entry is a field of. The store only carries it
+
+	table  *Table // the last that it joined, or nil
+	epoch  uint32 // the number of times that Retire had been called when it was enrolled
+	number uint16 // its row in table
+	hidden bool   // see [Store.Hide]
 }
 
-// Stamp identifies a loan: it stays the same from start to end, and never comes back.
-func (e *Entry) Stamp() uint64 { return e.stamp.Load() }
+// A Stamp identifies one loan of an entry: it stays the same from start to end, and never comes back.
+//
+// It is a count of ended loans (48 bits), then a link (16). While the entry is in a cache, the link is the number of
+// the entry below it. They share a word so that one write ends a loan and readies the push that follows.
+type Stamp uint64
 
-// End ends a loan, for exactly one caller. The same write links e to the top of its cache, whose word it gives for TryPush.
-func (e *Entry) End(stamp uint64) (w uint64, ended bool) {
-	w = e.cache.Load().word.Load()
-	return w, e.stamp.CompareAndSwap(stamp, stamp|math.MaxUint16+1+w&math.MaxUint16)
+const (
+	linkBits = math.MaxUint16
+	oneLoan  = 1 << 16
+)
+
+func (s Stamp) link() uint16 { return uint16(s) }
+
+func (s Stamp) linkedTo(below uint16) Stamp { return (s &^ linkBits) | Stamp(below) }
+
+// ended counts one more loan, and links the entry to the one below it.
+func (s Stamp) ended(below uint16) Stamp { return s.linkedTo(below) + oneLoan }
+
+// Stamp returns the stamp of e's present loan, if it is on loan.
+func (e *Entry) Stamp() Stamp { return Stamp(e.stamp.Load()) }
+
+// EndLoan ends the loan that has the given stamp, unless it has ended already.
+// It also links e to the top of its cache, and returns the word in which it saw that top, for [Store.TryPush].
+func (e *Entry) EndLoan(loan Stamp) (seen CacheWord, ended bool) {
+	seen = CacheWord(e.cache.Load().word.Load())
+
+	// The entry passes from the borrower to the caller. This races with the same call on a copy of the lease.
+	// Only one can win, so an object is returned, invalidated or detached once for each loan.
+	ended = e.stamp.CompareAndSwap(uint64(loan), uint64(loan.ended(seen.top())))
+
+	return seen, ended
 }
 
-// CountLoan counts a loan of e that Take has not counted.
-func (e *Entry) CountLoan() { e.cache.Load().loans.Add(1) }
+// setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
+func (e *Entry) setLink(below uint16) {
+	if stamp := e.Stamp(); stamp.link() != below {
+		e.stamp.Store(uint64(stamp.linkedTo(below)))
+	}
+}
 
-// Forget parts e, which is in no cache, from its table, so that neither keeps the other in memory.
-func (e *Entry) Forget() {
+// CountLoan counts a loan of e that no pop has counted. The count lies in e's cache, so processors do not share it.
+func (e *Entry) CountLoan() { e.cache.Load().otherLoans.Add(1) }
+
+// LeaveTable parts e, which must be in no cache, from its table, so that neither keeps the other in memory.
+func (e *Entry) LeaveTable() {
 	if e.table != nil {
 		e.table.rows[e.number].Store(nil)
 		e.table = nil
 	}
-}
-
-// table numbers entries, so that a cache's word can name one. No number is used
-// twice: a full table is replaced, and each entry joins the new one when it is next pushed.
-type table struct {
-	rows   []atomic.Pointer[Entry] // a power of two. The first and the last stay nil, for a cache that is empty or shut
-	last   uint64
-	Counts bool // a pop is a loan
-	epoch  uint32
-	used   atomic.Uint64
-}
-
-func (t *table) join(e *Entry) bool {
-	number := t.used.Add(1)
-	if e.epoch != t.epoch || number >= t.last {
-		return false
-	}
-	e.Forget()
-	e.table, e.number = t, uint16(number)
-	t.rows[number].Store(e)
-	return true
 }

@@ -2,87 +2,177 @@
 
 package store
 
-import (
-	"math/bits"
-	"sync/atomic"
+import "sync/atomic"
 
-	"github.com/poolgen/poolgen/templates/pool/internal/bound"
-)
-
-// ring is the idle set: one-slot channels, oldest to newest. A compare-and-swap on ends reserves a channel, and
-// the channel waits for the other side if that is late. So a call may still be on its way to a channel after the
-// ring is shut, and which of two senders a receiver hears is not fixed. A nil in a channel is a hole.
+// A ring is a queue of entries, each in a buffered channel of its own, that can be taken from at either end.
+//
+// A put or a take is two steps. A compare-and-swap on the word reserves a channel, and then the caller sends or
+// receives. The other side may be between its own two steps, and then the channel makes the caller wait for it. So no
+// entry is lost, but a call may still be on its way to a channel after the ring is shut, and if two sends are on
+// their way to one channel, either may arrive first.
+//
+// Only the word ever changes, so a swap that succeeds has acted on the limit and the epoch that are in force.
+// To change those, the store shuts the ring for good and makes another.
 type ring struct {
-	cells []chan *Entry // a power of two
-	limit uint32        // of the length. It never changes, so no caller can act on an old one
-	epoch uint32
-	holes atomic.Int64
-	ends  atomic.Uint64 // 32 bits of head, a shut bit, and the length
+	cells []chan *Entry // a power of two of them, or none. Each has room for one entry
+	limit int           // put refuses at this length. It is at most the number of cells
+	epoch uint32        // put refuses the entries of any other
+	word  atomic.Uint64 // a ringWord
 }
 
+// A ringWord is the position of the oldest entry (32 bits), two flags, and the number of entries (30).
+// Positions count on for ever, and wrap round. Their low bits choose a channel.
+type ringWord uint64
+
 const (
-	ringShut = 1 << 31
-	ringHead = 1 << 32
-	ringHeld = 0 // in the place of ringShut: the caller has shut the ring, and may use it
+	lengthBits  = 1<<30 - 1
+	oneLonger   = 1
+	shelfFlag   = 1 << 30 // the shelf has an idle entry, which is older than any here
+	shutFlag    = 1 << 31
+	onePosition = 1 << 32
 )
 
-// makeRing returns a shut ring that holds entries, and has room for more.
-func makeRing(entries []*Entry, maxIdle int, epoch uint32) *ring {
-	size := 1 << bits.Len(uint(len(entries)))
-	r := &ring{cells: make([]chan *Entry, size), limit: uint32(bound.Min(size, maxIdle)), epoch: epoch}
-	for i := range r.cells {
-		if r.cells[i] = make(chan *Entry, 1); i < len(entries) {
-			r.cells[i] <- entries[i]
-		}
-	}
-	r.ends.Store(ringShut + uint64(len(entries)))
+func (w ringWord) length() int        { return int(w & lengthBits) }
+func (w ringWord) isShut() bool       { return w&shutFlag != 0 }
+func (w ringWord) shelfHasIdle() bool { return w&shelfFlag != 0 }
+func (w ringWord) oldest() uint32     { return uint32(w / onePosition) }
+func (w ringWord) newest() uint32     { return w.oldest() + uint32(w.length()) - 1 }
+
+func (w ringWord) withNewest() ringWord    { return w + oneLonger }
+func (w ringWord) withoutNewest() ringWord { return w - oneLonger }
+func (w ringWord) withOldest() ringWord    { return w - onePosition + oneLonger }
+func (w ringWord) withoutOldest() ringWord { return w + onePosition - oneLonger }
+
+// newRing returns a ring that is empty and shut.
+func newRing(cells []chan *Entry, limit int, epoch uint32) *ring {
+	r := &ring{cells: cells, limit: limit, epoch: epoch}
+	r.set(shutFlag)
+
 	return r
 }
 
-func (r *ring) cell(at uint32) chan *Entry { return r.cells[at&uint32(len(r.cells)-1)] }
-func (r *ring) objects() int               { return int(r.ends.Load()%ringShut) - int(r.holes.Load()) }
+func (r *ring) load() ringWord              { return ringWord(r.word.Load()) }
+func (r *ring) swap(from, to ringWord) bool { return r.word.CompareAndSwap(uint64(from), uint64(to)) }
+func (r *ring) length() int                 { return r.load().length() }
 
-func (r *ring) span() (head, length uint32) {
-	w := r.ends.Load()
-	return uint32(w / ringHead), uint32(w % ringShut)
-}
+func (r *ring) cell(position uint32) chan *Entry { return r.cells[position&uint32(len(r.cells)-1)] }
 
-// put adds e at the newest end, unless the ring is full or shut.
+// put adds e as the newest, unless the ring is shut or at its limit, or e is retired.
 func (r *ring) put(e *Entry) bool {
-	for w := r.ends.Load(); uint32(w) < r.limit; w = r.ends.Load() {
-		cell := r.cell(uint32(w/ringHead + w%ringShut))
-		if r.ends.CompareAndSwap(w, w+1) {
+	for {
+		word := r.load()
+		if word.isShut() || word.length() >= r.limit || e.epoch != r.epoch {
+			return false
+		}
+
+		longer := word.withNewest()
+		cell := r.cell(longer.newest())
+
+		// The caller gets the right to one send. The send pairs with the receive of whoever takes this position.
+		// The swap races with shut: either that counts e among the ring's entries, or this fails.
+		if r.swap(word, longer) {
 			cell <- e
 			return true
 		}
 	}
-	return false
 }
 
-// take removes the object at one end, and any holes on the way, unless ends has a bit of refuse.
-func (r *ring) take(newest bool, refuse uint64) (e *Entry, refused bool) {
-	for e == nil {
-		w := r.ends.Load()
-		if w&refuse != 0 || w%ringShut == 0 {
-			return nil, w&refuse != 0
+// takeOldest takes the oldest entry of the whole store, if that is here and the ring is open.
+func (r *ring) takeOldest() (*Entry, Outcome) {
+	for {
+		word := r.load()
+		if word.isShut() || word.shelfHasIdle() {
+			return nil, FoundShut
 		}
-		at, next := w/ringHead, w+ringHead-1
-		if newest {
-			at, next = at+w%ringShut-1, w-1
+		if word.length() == 0 {
+			return nil, FoundNothing
 		}
-		cell := r.cell(uint32(at))
-		if r.ends.CompareAndSwap(w, next) {
-			if e = <-cell; e == nil {
-				r.holes.Add(-1)
-			}
+
+		cell := r.cell(word.oldest())
+
+		// The caller gets the right to one receive, which pairs with the send of whoever filled this position.
+		if r.swap(word, word.withoutOldest()) {
+			return <-cell, FoundEntry
 		}
 	}
-	return e, false
 }
 
-// setShut needs no compare-and-swap, as only one caller at a time changes the bit.
-func (r *ring) setShut(shut bool) {
-	if w := r.ends.Load(); shut != (w&ringShut != 0) {
-		r.ends.Add((w ^ ringShut) - w)
+// takeNewest takes the newest entry. If there is none, or the ring is shut, the word that it saw tells which.
+func (r *ring) takeNewest() (e *Entry, seen ringWord) {
+	for {
+		word := r.load()
+		if word.isShut() || word.length() == 0 {
+			return nil, word
+		}
+
+		cell := r.cell(word.newest())
+
+		// The caller gets the right to one receive, as in takeOldest.
+		if r.swap(word, word.withoutNewest()) {
+			return <-cell, word
+		}
 	}
+}
+
+// The caller of the methods below must hold the mutex.
+
+// shut makes every put and take fail, those that have already read the word included.
+func (r *ring) shut() {
+	if !r.load().isShut() {
+		r.word.Add(shutFlag) // the flag is clear, and only the holder of the mutex changes it
+	}
+}
+
+// open opens the ring, if it is shut. The shelf's idle entries change only while it is.
+func (r *ring) open(shelfHasIdle bool) {
+	word := r.load()
+	if !word.isShut() {
+		return
+	}
+
+	word &^= shutFlag | shelfFlag
+	if shelfHasIdle {
+		word |= shelfFlag
+	}
+
+	r.set(word)
+}
+
+// set needs a ring that is shut, as do the four methods that follow. Nobody else can change its word.
+func (r *ring) set(word ringWord) { r.word.Store(uint64(word)) }
+
+// addNewest needs a free channel, and ignores the limit.
+func (r *ring) addNewest(e *Entry) {
+	longer := r.load().withNewest()
+	r.set(longer)
+	r.cell(longer.newest()) <- e
+}
+
+// addOldest needs a free channel, and ignores the limit.
+func (r *ring) addOldest(e *Entry) {
+	longer := r.load().withOldest()
+	r.set(longer)
+	r.cell(longer.oldest()) <- e
+}
+
+func (r *ring) removeNewest() *Entry {
+	word := r.load()
+	if word.length() == 0 {
+		return nil
+	}
+
+	r.set(word.withoutNewest())
+
+	return <-r.cell(word.newest())
+}
+
+func (r *ring) removeOldest() *Entry {
+	word := r.load()
+	if word.length() == 0 {
+		return nil
+	}
+
+	r.set(word.withoutOldest())
+
+	return <-r.cell(word.oldest())
 }

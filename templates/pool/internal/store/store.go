@@ -1,183 +1,243 @@
 //go:build go1.22
 
-// Package store keeps idle objects in lending order: in a ring of channels and, under LIFO, in caches in front of it.
+// Package store keeps idle objects in order of their return. It sees each only as an [Entry].
+//
+// From older to newer, an entry is in one of three places:
+//
+//   - The shelf, a slice that needs the mutex. It is empty unless an eviction run has been through the store.
+//   - The ring, a queue of buffered channels. It needs no lock, and refuses an entry beyond the store's limit.
+//   - A cache, a stack that needs no lock and is quicker than the ring. Only a LIFO store uses caches. They know no
+//     limit, so they are open only while there are too few objects to pass it.
+//
+// To shut the store is to make the ring and the caches refuse every caller that has no lock. The holder of the mutex
+// then sees every idle entry, and none comes or goes behind its back.
 package store
 
 import (
 	"math"
-	"math/bits"
-	"math/rand/v2"
-	"slices"
-	"sync"
 	"sync/atomic"
 
-	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
 )
 
-// Store holds the idle objects. The methods down to Put need no lock, and refuse while it is shut.
-// The caller of any other must hold one lock, which guards the plain fields.
+// A Store holds idle entries. Homes, Enroll, TryPop, Take, TryPush and Put need no lock.
+// The caller of any other method must hold its owner's mutex.
 type Store struct {
-	shared  atomic.Pointer[cache] // nil while each processor has its own
-	table   atomic.Pointer[table]
-	ring    atomic.Pointer[ring]
-	caches  atomic.Pointer[[]*cache]
-	caching atomic.Bool
-	lifo    bool      // never changes
-	hints   sync.Pool // of *cache. The caches but the first are dealt out in turn
-	first   cache     // in use until the first collision
+	Homes         Homes
+	table         atomic.Pointer[Table] // is replaced only while the caches are shut
+	ring          atomic.Pointer[ring]  // is replaced only while it is shut, and then stays shut for good
+	cachesAreOpen atomic.Bool           // tells Put where to try. Each cache's own word decides
+	lifo          bool                  // never changes
 
-	leader        atomic.Pointer[cache]
-	streak, dealt atomic.Uint32 // laps in a row by leader; hints given out
-	opened        int           // so many caches are open
-	maxIdle       int
-	loans         uint64   // those that caches counted before they were last shut
-	cursor        uint32   // the position at which eviction goes on
-	resumes       bool     // false if it starts again from the oldest
-	Lifted        []*Entry // in order
+	// The mutex guards the rest.
+	limit       int    // on the number of idle entries
+	openCaches  int    // the first so many of the caches are open
+	poppedLoans uint64 // the loans that pops had counted when their caches were last shut
+	shelf       shelf
 }
 
 // Init readies an empty store, which is shut.
-func (s *Store) Init(lifo bool, maxIdle int) {
-	s.lifo, s.maxIdle = lifo, maxIdle
-	s.hints.New = func() any { return (*s.caches.Load())[1+s.dealt.Add(1)%uint32(len(*s.caches.Load())-1)] }
-	s.first.word.Store(cacheShut)
-	s.shared.Store(&s.first)
-	s.caches.Store(&[]*cache{&s.first})
-	s.table.Store(&table{rows: make([]atomic.Pointer[Entry], 1)})
-	s.ring.Store(&ring{})
-	s.Shut()
+func (s *Store) Init(lifo bool, limit int) {
+	s.lifo = lifo
+	s.limit = limit
+
+	s.Homes.init()
+	s.table.Store(newTable(1, 0, false))
+	s.ring.Store(newRing(nil, 0, 0))
 }
 
-// NewEntry returns the entry for an object whose make is about to begin.
-func (s *Store) NewEntry() *Entry {
-	e := &Entry{epoch: s.ring.Load().epoch, Jitter: rand.Float64()}
-	e.cache.Store(s.Home())
-	return e
+// Enroll readies the entry of an object whose make is about to begin, so that a Retire during the make catches it.
+func (s *Store) Enroll(e *Entry, owner any) {
+	e.Owner = owner
+	e.epoch = s.ring.Load().epoch
+	e.cache.Store(s.Homes.OfCaller())
 }
 
-// Take looks in the caller's cache, the ring, and the other caches. It may miss an object that is on the move.
-func (s *Store) Take(home *cache) (e *Entry, counted, refused bool) {
+// An Outcome is how a call of Take ended.
+type Outcome int
+
+const (
+	FoundEntry   Outcome = iota
+	FoundLoan            // an entry, whose pop was a loan: see [Table]
+	FoundNothing         // though an entry that was on the move may have been missed
+	FoundShut            // an entry may be idle, but only the holder of the mutex can get it
+)
+
+// Take takes the next entry to lend. home is the caller's cache, to which the entry will come back.
+func (s *Store) Take(home *Cache) (*Entry, Outcome) {
 	if !s.lifo {
-		e, refused = s.ring.Load().take(false, ringShut)
-		return e, false, refused
+		return s.ring.Load().takeOldest()
 	}
-	if e, counted = s.pop(home); e == nil {
-		e, refused = s.ring.Load().take(true, ringShut)
-	}
-	for all := *s.caches.Load(); e == nil && len(all) > 0 && !refused; all = all[1:] {
-		e, counted = s.pop(all[0])
-	}
+
+	e, outcome := s.takeNewest(home)
 	if e != nil && e.cache.Load() != home {
 		e.cache.Store(home)
 	}
-	return e, counted, refused
+
+	return e, outcome
 }
 
-// Put makes e idle, unless the store is shut, is full, has to grow, or has retired e.
-func (s *Store) Put(e *Entry) bool {
-	if s.caching.Load() {
-		return s.push(e)
+// takeNewest looks in the caller's cache, then in the ring, and then in the other caches.
+func (s *Store) takeNewest(home *Cache) (*Entry, Outcome) {
+	if e, outcome := s.pop(home); e != nil {
+		return e, outcome
 	}
-	r := s.ring.Load()
-	return r.epoch == e.epoch && r.put(e)
-}
 
-// Shut brings every idle object into the ring, where it stays until Open.
-func (s *Store) Shut() {
-	s.ring.Load().setShut(true)
-	s.shutCaches()
-}
+	e, seen := s.ring.Load().takeNewest()
+	if e != nil {
+		return e, FoundEntry
+	}
+	if seen.isShut() {
+		return nil, FoundShut
+	}
 
-// Open fits the store to the objects that exist, and opens it until there are more than most. With counts, a pop is
-// a loan. The caches keep no limit, so they open only while every object may be idle.
-func (s *Store) Open(objects int, counts bool) (most int) {
-	r, t, most := s.ring.Load(), s.table.Load(), bound.Min(s.maxIdle, maxCached)
-	caching := s.lifo && objects <= most
-	renumber := caching && (t.Counts != counts || t.epoch != r.epoch || t.used.Load() >= t.last || len(t.rows) > 8*objects+8)
-	shrink := len(r.cells) > 8*objects+8 || renumber && len(t.rows) > 8*objects+8
-	if renumber || shrink || !caching && s.opened > 0 {
-		s.Shut()
-	}
-	if size := uint64(1) << bits.Len(uint(2*objects|3)); renumber {
-		s.table.Store(&table{rows: make([]atomic.Pointer[Entry], size), last: size - 1, Counts: counts, epoch: r.epoch})
-	}
-	if shrink {
-		s.rebuild(r.epoch)
-	}
-	s.ring.Load().setShut(len(s.Lifted) > 0) // their places follow every change of the ends
-	if !caching {
-		return math.MaxInt
-	}
-	for _, c := range (*s.caches.Load())[s.opened:] {
-		c.openedAt = c.pops()
-		c.lastLap.Store(c.openedAt)
-		c.word.Store(c.openedAt * cachePop)
-		s.opened++
-		s.caching.Store(true)
-	}
-	return most
-}
-
-// Counts returns the number of idle objects, and of loans so far. It shuts nothing.
-func (s *Store) Counts() (idle int, loans uint64) {
-	idle, loans = s.ring.Load().objects(), s.loans
-	for i, c := range *s.caches.Load() {
-		idle += int(uint16(c.word.Load() / cacheDeeper))
-		loans += c.loans.Load()
-		if i < s.opened && s.table.Load().Counts {
-			loans += c.pops() - c.openedAt
+	for _, other := range s.Homes.list() {
+		if e, outcome := s.pop(other); e != nil {
+			return e, outcome
 		}
 	}
-	return bound.Max(idle, 0), loans // a hole that has been taken may still be counted
-}
 
-func (s *Store) Len() int {
-	idle, _ := s.Counts()
-	return idle
-}
-
-// Remove shuts the store and takes the newest or the oldest object. It misses none.
-func (s *Store) Remove(newest bool) *Entry {
-	s.Shut()
-	e, _ := s.ring.Load().take(newest, ringHeld)
-	head, length := s.ring.Load().span()
-	for _, l := range s.Lifted {
-		l.place = head + bound.Min(uint32(bound.Max(int32(l.place-head), 0)), length)
+	if seen.shelfHasIdle() {
+		return nil, FoundShut
 	}
-	return e
+
+	return nil, FoundNothing
 }
 
-// Add shuts the store and makes e idle, unless the limit is reached: in its old place if it is lifted, or else last.
+// Put makes e idle. It refuses if the store is shut, is at its limit, has to grow, or has retired e.
+func (s *Store) Put(e *Entry) bool {
+	if s.cachesAreOpen.Load() {
+		return s.push(e)
+	}
+
+	return s.ring.Load().put(e)
+}
+
+// Shut shuts the ring and the caches until Open, and moves the entries of the caches to the ring.
+func (s *Store) Shut() {
+	s.ring.Load().shut()
+
+	if s.openCaches > 0 {
+		s.shutCaches()
+	}
+}
+
+// Open opens the store, whether or not it is shut. objects is the number that exist or are being made, idle or not.
+// For popsAreLoans, see [Table].
+//
+// The owner must call Open again, or Shut, before there are more objects than mostObjects.
+// That is how the limit holds while the caches are open.
+func (s *Store) Open(objects int, popsAreLoans bool) (mostObjects int) {
+	mostCached := minmax.Min(s.limit, maxCacheDepth)
+	useCaches := s.lifo && objects <= mostCached
+
+	if useCaches {
+		s.fitTable(objects, popsAreLoans)
+	} else if s.openCaches > 0 {
+		s.Shut()
+	}
+
+	s.fitRing(objects)
+	s.ring.Load().open(s.shelf.idle() > 0)
+
+	if !useCaches {
+		return math.MaxInt
+	}
+
+	s.openAllCaches()
+
+	return mostCached
+}
+
+// Add shuts the store and makes e idle, unless that would pass the limit.
+// A hidden entry is idle in its old place, and any other is the newest.
 func (s *Store) Add(e *Entry) bool {
 	s.Shut()
-	if s.ring.Load().objects() >= s.maxIdle {
+
+	if s.ring.Load().length()+s.shelf.idle() >= s.limit {
 		return false
-	} else if slices.Contains(s.Lifted, e) {
-		s.Restore(e)
-		return true
 	}
-	r := s.ring.Load()
-	if _, length := r.span(); length >= r.limit {
-		r = s.rebuild(r.epoch)
+
+	if e.hidden {
+		s.Unhide(e)
+	} else {
+		s.ringWithRoom().addNewest(e)
 	}
-	ends := r.ends.Add(1) - 1
-	r.cell(uint32(ends/ringHead + ends%ringShut)) <- e
+
 	return true
 }
 
-// SetLimit shuts the store and changes the limit on idle objects. Any that are over it stay.
-func (s *Store) SetLimit(maxIdle int) {
-	s.Shut()
-	if s.maxIdle != maxIdle {
-		s.maxIdle = maxIdle
-		s.rebuild(s.ring.Load().epoch)
+// Remove shuts the store and takes the next entry to lend. Unlike Take, it misses none.
+func (s *Store) Remove() *Entry {
+	if !s.lifo {
+		return s.RemoveOldest()
 	}
+
+	s.Shut()
+
+	if e := s.ring.Load().removeNewest(); e != nil {
+		return e
+	}
+
+	return s.shelf.removeNewest()
 }
 
-// Retire shuts the store, and has Put refuse every entry that now exists.
+// RemoveOldest shuts the store and takes the entry that has been idle longest, if there is one.
+func (s *Store) RemoveOldest() *Entry {
+	s.Shut()
+
+	if s.shelf.idle() > 0 {
+		return s.shelf.removeOldest()
+	}
+
+	e := s.ring.Load().removeOldest()
+	if e != nil {
+		s.shelf.closeGap(len(s.shelf.entries))
+	}
+
+	return e
+}
+
+// SetLimit shuts the store and changes its limit. It is for the owner to remove any entries that are over it.
+func (s *Store) SetLimit(limit int) {
+	s.Shut()
+	s.limit = limit
+}
+
+// Retire shuts the store, and begins a new epoch: from now on Put refuses every entry that was enrolled before.
+// It is for the owner to remove those that are idle, and to give Add none.
 func (s *Store) Retire() {
 	s.Shut()
-	s.rebuild(s.ring.Load().epoch + 1)
+
+	// The channels are new too. A call that is still on its way to an old one could leave a retired entry there.
+	s.rebuildRing(s.ring.Load().epoch + 1)
 }
 
-func (s *Store) Retired(e *Entry) bool { return e.epoch != s.ring.Load().epoch }
+// IsRetired reports whether e was enrolled before the last Retire.
+func (s *Store) IsRetired(e *Entry) bool { return e.epoch != s.ring.Load().epoch }
+
+// Idle returns the number of idle entries. While the store is open, one on the move can be missed or seen twice.
+func (s *Store) Idle() int {
+	idle := s.shelf.idle() + s.ring.Load().length()
+	for _, c := range s.Homes.list() {
+		idle += c.load().depth()
+	}
+
+	return idle
+}
+
+// Loans returns the number of loans that pops and [Entry.CountLoan] have counted.
+func (s *Store) Loans() uint64 {
+	loans := s.poppedLoans
+	popsAreLoans := s.table.Load().PopsAreLoans
+
+	for i, c := range s.Homes.list() {
+		loans += c.otherLoans.Load()
+
+		if isOpen := i < s.openCaches; isOpen && popsAreLoans {
+			loans += c.pops() - c.popsWhenOpened
+		}
+	}
+
+	return loans
+}

@@ -16,17 +16,16 @@ type modelled struct {
 	Store
 	t      *testing.T
 	limit  int
-	order  []*Entry // the idle and the lifted, oldest first
-	tested []*Entry // the lifted
+	order  []*Entry // the idle and the hidden, oldest first
+	tested []*Entry // the hidden
 	lent   []*Entry
 	taken  uint64
 	counts bool
-	run    uint32
-	seen   []*Entry // by this run
+	cursor int // in order
 }
 
 func newModelled(t *testing.T, lifo bool, limit int) *modelled {
-	m := &modelled{t: t, limit: limit, counts: true, run: 1}
+	m := &modelled{t: t, limit: limit, counts: true}
 	m.Init(lifo, limit)
 	return m
 }
@@ -41,8 +40,22 @@ func (m *modelled) idle() []*Entry {
 
 func (m *modelled) open() { m.Open(len(m.order)+len(m.lent), m.counts) }
 
+func (m *modelled) newEntry() *Entry {
+	e := &Entry{}
+	m.Enroll(e, nil)
+	return e
+}
+
+// leave takes e out of the order. The cursor follows, unless e was lent as the newest.
+func (m *modelled) leave(e *Entry, asNewest bool) {
+	if i := slices.Index(m.order, e); i >= 0 && i < m.cursor && !asNewest {
+		m.cursor--
+	}
+	m.order = without(m.order, e)
+}
+
 func (m *modelled) make() {
-	m.lent = append(m.lent, m.NewEntry())
+	m.lent = append(m.lent, m.newEntry())
 	m.open()
 }
 
@@ -53,18 +66,20 @@ func (m *modelled) wantEnd(e *Entry, newest bool) {
 		slices.Reverse(idle[:len(idle)-1])
 	}
 	require.True(m.t, e == idle[0], "got number %d of %d", slices.Index(idle, e), len(idle)-1)
-	m.order = without(m.order, e)
+	m.leave(e, newest)
 }
 
 func (m *modelled) borrow() {
-	e, table := m.TryPop(m.Home())
-	counted, refused := table.Counts, false
+	e, table := m.TryPop(m.Homes.OfCaller())
+	counted := table.PopsAreLoans
+	outcome := FoundEntry
 	if e == nil {
-		e, counted, refused = m.Take(m.Home())
+		e, outcome = m.Take(m.Homes.OfCaller())
+		counted = outcome == FoundLoan
 	}
-	if refused {
-		require.NotEmpty(m.t, m.tested, "an open store refused")
-		e = m.Remove(m.lifo)
+	if outcome == FoundShut {
+		require.Positive(m.t, m.shelf.idle(), "an open store refused")
+		e = m.Remove()
 		defer m.open()
 	}
 	if m.wantEnd(e, m.lifo); e != nil {
@@ -76,60 +91,79 @@ func (m *modelled) borrow() {
 
 func (m *modelled) giveBack(e *Entry) {
 	stamp := e.Stamp()
-	word, ended := e.End(stamp)
+	word, ended := e.EndLoan(stamp)
 	require.True(m.t, ended)
 	kept := m.TryPush(e, word) || m.Put(e)
 	if !kept {
-		kept = !m.Retired(e) && m.Add(e)
+		kept = !m.IsRetired(e) && m.Add(e)
 		defer m.open()
 	}
-	_, ended = e.End(stamp)
+	_, ended = e.EndLoan(stamp)
 	require.False(m.t, ended, "a loan ends once")
-	require.Equal(m.t, len(m.idle()) < m.limit && !m.Retired(e), kept)
+	require.Equal(m.t, len(m.idle()) < m.limit && !m.IsRetired(e), kept)
 	if m.lent = without(m.lent, e); kept {
 		m.order = append(m.order, e)
 	} else {
-		e.Forget()
+		e.LeaveTable()
 	}
 }
 
 func (m *modelled) destroyIdle(newest bool) {
-	e := m.Remove(newest)
+	remove := m.RemoveOldest
+	if newest {
+		remove = m.Remove
+	}
+	e := remove()
 	if m.wantEnd(e, newest); e != nil {
-		e.Forget()
+		e.LeaveTable()
 	}
 }
 
-func (m *modelled) lift() {
-	if e := m.Lift(m.run); e == nil {
-		m.run, m.seen = m.run+1, nil
-	} else {
-		require.True(m.t, slices.Contains(m.idle(), e) && !slices.Contains(m.seen, e), "a run lifts what is idle, once")
-		m.tested, m.seen = append(m.tested, e), append(m.seen, e)
+// hide checks that a visit finds the first idle entry from the cursor on, and hides that.
+func (m *modelled) hide() {
+	e := m.Visit()
+	require.True(m.t, e == m.Visit(), "a visit does not move on by itself")
+	if len(m.idle()) == 0 {
+		require.Nil(m.t, e)
+		return
 	}
+
+	for ; ; m.cursor++ {
+		if m.cursor >= len(m.order) {
+			m.cursor = 0
+		}
+		if !slices.Contains(m.tested, m.order[m.cursor]) {
+			break
+		}
+	}
+	require.Equal(m.t, m.cursor, slices.Index(m.order, e), "the place of a visit")
+
+	m.Hide(e)
+	m.tested = append(m.tested, e)
+	m.cursor = (m.cursor + 1) % len(m.order)
 }
 
 func (m *modelled) endTest(e *Entry, passed bool) {
 	m.Shut()
-	fits := m.Len() < m.limit
-	if passed = passed && !m.Retired(e); passed {
+	fits := m.Idle() < m.limit
+	if passed = passed && !m.IsRetired(e); passed {
 		require.Equal(m.t, fits, m.Add(e))
 	}
 	if !passed || !fits {
 		m.Discard(e)
-		e.Forget()
-		m.order = without(m.order, e)
+		e.LeaveTable()
+		m.leave(e, false)
 	}
 	m.tested = without(m.tested, e)
 }
 
 func (m *modelled) check() {
-	idle, loans := m.Counts()
-	require.Equal(m.t, [3]int{len(m.idle()), len(m.tested), int(m.taken)}, [3]int{idle, len(m.Lifted), int(loans)}, "idle, lifted, loans")
+	want := [3]int{len(m.idle()), len(m.tested), int(m.taken)}
+	require.Equal(m.t, want, [3]int{m.Idle(), m.Hidden(), int(m.Loans())}, "idle, hidden, loans")
 }
 
-// step makes one random move. With more lifts, more objects may be out for a test at once.
-func (m *modelled) step(random *rand.Rand, lifts int) {
+// step makes one random move. With a higher mostTested, more objects may be out for a test at once.
+func (m *modelled) step(random *rand.Rand, mostTested int) {
 	switch op := random.IntN(100); {
 	case op < 30:
 		m.borrow()
@@ -139,21 +173,21 @@ func (m *modelled) step(random *rand.Rand, lifts int) {
 		return
 	case op < 72:
 		m.make()
-	case op < 84 && len(m.tested) < lifts:
-		m.lift()
+	case op < 84 && len(m.tested) < mostTested:
+		m.hide()
 	case op < 94 && len(m.tested) > 0:
 		m.endTest(m.tested[random.IntN(len(m.tested))], random.IntN(4) > 0)
 	case op < 97:
-		m.destroyIdle(op%2 == 0)
+		m.destroyIdle(m.lifo && op%2 == 0)
 	case op == 97:
 		m.limit = []int{0, 1, 3, 8, math.MaxInt, math.MaxInt}[random.IntN(6)]
-		for m.SetLimit(m.limit); m.Len() > m.limit; {
+		for m.SetLimit(m.limit); m.Idle() > m.limit; {
 			m.destroyIdle(false)
 		}
 	case op == 98:
 		m.counts = !m.counts
 	case random.IntN(4) == 0:
-		for m.Len() > 0 {
+		for m.Idle() > 0 {
 			m.destroyIdle(m.lifo)
 		}
 		m.Retire()
@@ -163,10 +197,15 @@ func (m *modelled) step(random *rand.Rand, lifts int) {
 
 // nearWrap puts an empty ring's head a few objects short of 2^32.
 func (m *modelled) nearWrap(short uint32) {
-	m.ring.Store(makeRing(make([]*Entry, 7), m.limit, 0))
-	m.ring.Load().take(false, ringHeld) // drops the seven holes
-	m.ring.Load().holes.Store(0)
-	m.ring.Load().ends.Store(uint64(-short)*ringHead + ringShut)
+	const cells = 8
+	channels := make([]chan *Entry, cells)
+	for i := range channels {
+		channels[i] = make(chan *Entry, 1)
+	}
+
+	r := newRing(channels, min(cells, m.limit), 0)
+	r.set(ringWord(-short)*onePosition | shutFlag)
+	m.ring.Store(r)
 }
 
 func TestStoreMatchesASlice(t *testing.T) {
@@ -199,20 +238,18 @@ func TestRunsGoFromOlderToNewerAcrossTheWrapOfTheHead(t *testing.T) {
 		m.fill(5)
 		for range 3 {
 			for _, want := range m.idle() {
-				m.lift()
+				m.hide()
 				require.True(t, slices.Equal([]*Entry{want}, m.tested))
 				m.endTest(want, true)
 			}
-			m.lift()
-			require.Empty(t, m.tested, "the run has seen them all")
 			m.open()
+			require.Empty(t, m.shelf.entries, "all are back in their channels")
 			for range 5 {
 				m.borrow()
 				m.giveBack(m.lent[0])
 			}
 		}
-		head, _ := m.ring.Load().span()
-		assert.Equal(t, 15-short, head, "it is still the same ring")
+		assert.Equal(t, 15-short, m.ring.Load().load().oldest(), "it is still the same ring")
 	}
 }
 
@@ -220,7 +257,7 @@ func TestLoansAreCountedAcrossTheWrapOfACachesPops(t *testing.T) {
 	m := newModelled(t, true, 8)
 	m.fill(2)
 	m.Shut()
-	m.first.word.Store((math.MaxUint32-5)*cachePop + cacheShut)
+	m.Homes.first.word.Store((math.MaxUint32-5)*onePop + shutTop)
 	m.open()
 	for range 3 {
 		for range 5000 {
@@ -232,26 +269,26 @@ func TestLoansAreCountedAcrossTheWrapOfACachesPops(t *testing.T) {
 		m.check()
 		m.open()
 	}
-	assert.Greater(t, m.first.pops(), uint64(math.MaxUint32+14_000))
+	assert.Greater(t, m.Homes.first.pops(), uint64(math.MaxUint32+14_000))
 }
 
 func TestShutStoreRefusesAndAnotherCachesObjectIsFound(t *testing.T) {
 	m := newModelled(t, true, 8)
 	m.fill(1)
-	m.collided()
+	m.Homes.noteCollision()
 	m.open()
-	for _, c := range *m.caches.Load() {
+	for _, c := range m.Homes.list() {
 		m.borrow()
 		m.lent[0].cache.Store(c)
 		m.giveBack(m.lent[0])
-		require.EqualValues(t, 1, uint16(c.word.Load()/cacheDeeper), "it is in that cache")
+		require.EqualValues(t, 1, c.load().depth(), "it is in that cache")
 		m.check()
 	}
 	m.make()
 	m.Shut()
-	e, _, refused := m.Take(m.Home())
-	assert.True(t, e == nil && refused)
-	word, _ := m.lent[0].End(m.lent[0].Stamp())
+	e, outcome := m.Take(m.Homes.OfCaller())
+	assert.True(t, e == nil && outcome == FoundShut)
+	word, _ := m.lent[0].EndLoan(m.lent[0].Stamp())
 	assert.False(t, m.TryPush(m.lent[0], word) || m.Put(m.lent[0]))
 	m.destroyIdle(true)
 }
@@ -259,11 +296,11 @@ func TestShutStoreRefusesAndAnotherCachesObjectIsFound(t *testing.T) {
 func TestStoreGoesBackToOneCacheOnlyOnceOneDoesAllTheLending(t *testing.T) {
 	m := newModelled(t, true, 8)
 	m.fill(1)
-	m.collided()
+	m.Homes.noteCollision()
 	m.open()
-	caches, e := *m.caches.Load(), m.Remove(true)
+	caches, e := m.Homes.list(), m.Remove()
 	m.open()
-	lendFrom := func(c *cache, laps int) {
+	lendFrom := func(c *Cache, laps int) {
 		e.cache.Store(c)
 		for range laps * 4096 {
 			require.True(t, m.Put(e))
@@ -271,12 +308,12 @@ func TestStoreGoesBackToOneCacheOnlyOnceOneDoesAllTheLending(t *testing.T) {
 			require.True(t, popped == e)
 		}
 	}
-	for lap := range 2 * calmLaps {
+	for lap := range 2 * lapsToShare {
 		lendFrom(caches[lap%2], 1)
-		require.Nil(t, m.shared.Load())
+		require.Nil(t, m.Homes.shared.Load())
 	}
-	lendFrom(caches[1], calmLaps)
-	assert.True(t, m.shared.Load() == caches[1])
+	lendFrom(caches[1], lapsToShare)
+	assert.True(t, m.Homes.shared.Load() == caches[1])
 }
 
 func TestCachesOpenOnlyUnderLIFOAndWhileEveryObjectFits(t *testing.T) {
@@ -287,11 +324,67 @@ func TestCachesOpenOnlyUnderLIFOAndWhileEveryObjectFits(t *testing.T) {
 		{true, 8, 8, 8},
 		{true, 8, 9, math.MaxInt},
 		{false, 8, 8, math.MaxInt},
-		{true, math.MaxInt, maxCached, maxCached},
-		{true, math.MaxInt, maxCached + 1, math.MaxInt},
+		{true, math.MaxInt, maxCacheDepth, maxCacheDepth},
+		{true, math.MaxInt, maxCacheDepth + 1, math.MaxInt},
 	} {
 		m := newModelled(t, tc.lifo, tc.limit)
 		assert.Equal(t, tc.most, m.Open(tc.objects, true), tc)
-		assert.Equal(t, tc.most != math.MaxInt, m.push(m.NewEntry()), tc)
+		assert.Equal(t, tc.most != math.MaxInt, m.push(m.newEntry()), tc)
+	}
+}
+
+// Each loan of the newest entries takes the cursor's place away, and each return brings it back.
+func TestVisitsComeRoundToTheOldestThoughTheNewestAreAlwaysLent(t *testing.T) {
+	const size, busy = 10, 8
+	m := newModelled(t, true, size)
+	m.fill(size)
+	oldest := m.order[0]
+
+	visits := 0
+	for range 3 * size {
+		m.hide()
+		if m.tested[0] == oldest {
+			visits++
+		}
+		m.endTest(m.tested[0], true)
+		m.open()
+
+		for range busy {
+			m.borrow()
+		}
+		for len(m.lent) > 0 {
+			m.giveBack(m.lent[0])
+		}
+	}
+
+	assert.Equal(t, 3, visits)
+}
+
+func TestLoansBesideAHiddenEntryNeedNoMutexAndNoNewRingEvenAtTheLimit(t *testing.T) {
+	const limit = 100
+	for _, lifo := range []bool{true, false} {
+		for _, passed := range []int{0, limit / 2} {
+			m := newModelled(t, lifo, limit)
+			m.fill(limit)
+			for range passed {
+				m.hide()
+				m.endTest(m.tested[0], true)
+			}
+			m.hide()
+			m.fill(1)
+			for range passed { // under FIFO, these empty the shelf
+				m.borrow()
+				m.giveBack(m.lent[0])
+			}
+
+			r := m.ring.Load()
+			for range 3 * limit {
+				e, _ := m.Take(m.Homes.OfCaller())
+				require.NotNil(t, e)
+				require.True(t, m.Put(e))
+			}
+			assert.Same(t, r, m.ring.Load())
+			assert.False(t, m.Put(m.newEntry()), "the limit holds")
+		}
 	}
 }

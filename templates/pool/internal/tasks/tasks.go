@@ -4,78 +4,85 @@
 package tasks
 
 import (
+	"context"
 	"math"
 	"sync/atomic"
 	"time"
-
-	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 )
 
 // Never is the latest instant. An instant is a Duration since the pool was created.
 const Never = time.Duration(math.MaxInt64)
 
-// Later adds a positive duration to an instant, without overflow.
+// Later returns the instant that is d after another, or [Never] if that would overflow. d must not be negative.
 func Later(instant, d time.Duration) time.Duration {
-	return instant + bound.Min(d, Never-bound.Max(instant, 0))
+	if instant > Never-d {
+		return Never
+	}
+
+	return instant + d
 }
 
-// Tracker counts what Shutdown waits for.
+// A Tracker counts tasks. A task is anything that Shutdown must wait for: a goroutine, an alarm that is set,
+// or whatever lies between a call of Begin and one of End. All of its methods but Close need no lock.
 type Tracker struct {
-	Began time.Time
-	Done  chan struct{} // made by Close, and closed once nothing is left
-	Ended atomic.Bool
-	count atomic.Int64 // less one, which is the open pool
+	began time.Time
+
+	// count is the number of tasks until Close, and one less from then on. So it is negative only once the
+	// pool is closed and nothing is left.
+	count    atomic.Int64
+	finished atomic.Bool   // count has been negative
+	done     chan struct{} // Close makes it, and whoever sets finished closes it
 }
 
-// Close stops counting the pool itself.
-func (t *Tracker) Close() {
-	t.Done = make(chan struct{})
-	t.Add(-1)
-}
+// Start starts the clock.
+func (t *Tracker) Start() { t.began = time.Now() }
 
-func (t *Tracker) Now() time.Duration { return time.Since(t.Began) }
+// Now returns the present instant.
+func (t *Tracker) Now() time.Duration { return time.Since(t.began) }
 
-func (t *Tracker) Add(n int64) {
-	if t.count.Add(n) < 0 && !t.Ended.Swap(true) {
-		close(t.Done)
+// Begin counts one more task.
+func (t *Tracker) Begin() { t.count.Add(1) }
+
+// End counts one task fewer.
+func (t *Tracker) End() {
+	if t.count.Add(-1) >= 0 {
+		return
+	}
+
+	// A late call can begin a task, find the pool closed and end it, so count may come here more than once.
+	if alreadyFinished := t.finished.Swap(true); !alreadyFinished {
+		close(t.done)
 	}
 }
 
-// Go runs job in a goroutine, which counts until it ends.
+// Go runs job in a new goroutine, which is a task until it ends.
 func (t *Tracker) Go(job func()) {
-	t.Add(1)
-	go t.run(job)
+	t.Begin()
+	go t.runAndEnd(job)
 }
 
-func (t *Tracker) run(job func()) {
-	defer t.Add(-1)
+func (t *Tracker) runAndEnd(job func()) {
+	defer t.End()
+
 	job()
 }
 
-// An Alarm calls Ring in a new goroutine. Its owner guards it with a lock. It may ring just after it was moved or stopped.
-type Alarm struct {
-	Ring  func()
-	At    time.Duration // zero while it is not set
-	timer *time.Timer
+// Close lets Wait return once no task is left. It may be called only once.
+func (t *Tracker) Close() {
+	t.done = make(chan struct{})
+	t.End()
 }
 
-// Set sets or moves an alarm; Never stops it. It counts while it is pending.
-func (t *Tracker) Set(a *Alarm, at time.Duration) {
-	if a.timer != nil && a.timer.Stop() {
-		defer t.Add(-1)
+// Wait returns nil once no task is left, or ctx's error if that ends first. It must follow Close.
+func (t *Tracker) Wait(ctx context.Context) error {
+	select {
+	case <-t.done:
+	case <-ctx.Done():
 	}
-	if at == Never {
-		a.At = 0
-		return
+
+	if t.finished.Load() {
+		return nil
 	}
-	a.At = at
-	t.Add(1)
-	switch left := at - t.Now(); {
-	case left <= 0: // in a synctest bubble, a timer that is due when set can crash the race detector
-		go t.run(a.Ring)
-	case a.timer == nil:
-		a.timer = time.AfterFunc(left, func() { t.run(a.Ring) })
-	default:
-		a.timer.Reset(left)
-	}
+
+	return ctx.Err()
 }

@@ -11,14 +11,16 @@ import (
 
 func withTracker(t *testing.T, test func(*testing.T, *Tracker)) {
 	synctest.Test(t, func(t *testing.T) {
-		test(t, &Tracker{Began: time.Now()})
+		var tracker Tracker
+		tracker.Start()
+		test(t, &tracker)
 	})
 }
 
 // finish closes the tracker, and returns the instant at which nothing is left.
 func finish(tracker *Tracker) time.Duration {
 	tracker.Close()
-	<-tracker.Done
+	<-tracker.done
 	return tracker.Now()
 }
 
@@ -37,8 +39,8 @@ func TestDoneWaitsForEveryGoroutineHoweverItEnds(t *testing.T) {
 			runtime.Goexit()
 		})
 		assert.Equal(t, 2*time.Second, finish(tracker))
-		tracker.Add(1)
-		assert.NotPanics(t, func() { tracker.Add(-1) }, "the count may reach zero again")
+		tracker.Begin()
+		assert.NotPanics(t, tracker.End, "the count may reach zero again")
 	})
 }
 
@@ -59,7 +61,7 @@ func TestAlarmRingsOnceWhereItWasLastSetAndCountsUntilThen(t *testing.T) {
 				for _, at := range tc.set {
 					tracker.Set(&alarm, at)
 				}
-				assert.Equal(t, tc.rung == nil, alarm.At == 0)
+				assert.Equal(t, tc.rung == nil, alarm.Due() == Never)
 				done := finish(tracker)
 				time.Sleep(time.Hour)
 				assert.Equal(t, tc.rung, rung)
@@ -75,7 +77,7 @@ func TestMovingTheOnlyAlarmDoesNotEndTheCount(t *testing.T) {
 		tracker.Set(&alarm, time.Minute)
 		tracker.Close()
 		tracker.Set(&alarm, time.Hour)
-		<-tracker.Done
+		<-tracker.done
 		assert.Equal(t, time.Hour+time.Second, tracker.Now())
 	})
 }

@@ -3,37 +3,88 @@
 package waiters
 
 import (
-	"cmp"
+	"container/heap"
+	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
-func (q *Queue) watch(w *Waiter) {
-	if w.Next != nil || q.due != nil && w.Deadline < q.latest {
-		w.Alarm = &tasks.Alarm{Ring: func() { q.Expire(w) }}
-		q.Tasks.Set(w.Alarm, w.Deadline)
-		return
-	}
-	q.due, q.latest = cmp.Or(q.due, w), w.Deadline
-	if q.alarm.Ring == nil {
-		q.alarm.Ring = func() { q.Expire(nil) }
-	}
-	if q.alarm.At == 0 || w.Deadline < q.alarm.At {
-		q.Tasks.Set(&q.alarm, w.Deadline)
+// FileDeadlines puts the deadline of every waiter in the heap, where NextDeadline and Overdue look.
+//
+// Append leaves that undone, because most waits end before any deadline is due, and a heap
+// would add a half to their cost. So the waiters that are not yet filed are the last in the queue.
+func (q *Queue) FileDeadlines() {
+	for w := q.last; w != nil && !w.filed; w = w.prev {
+		q.deadlines.file(w)
 	}
 }
 
-// Overdue returns a waiter whose deadline has passed, which the caller must remove. Or else it sets the common alarm for the next.
-func (q *Queue) Overdue() *Waiter {
-	for q.due != nil && (q.due.Alarm != nil || q.due.Deadline == tasks.Never) {
-		q.due = q.due.Next
+// NextDeadline returns the earliest deadline that is filed, or [tasks.Never].
+func (q *Queue) NextDeadline() time.Duration {
+	if len(q.deadlines) == 0 {
+		return tasks.Never
 	}
-	at := tasks.Never
-	if q.due != nil {
-		if at = q.due.Deadline; at <= q.Tasks.Now() {
-			return q.due
-		}
+
+	return q.deadlines[0].Deadline
+}
+
+// Overdue returns the waiter with the earliest deadline that is filed, if that is no later than now.
+func (q *Queue) Overdue(now time.Duration) *Waiter {
+	if q.NextDeadline() > now {
+		return nil
 	}
-	q.Tasks.Set(&q.alarm, at)
-	return nil
+
+	return q.deadlines[0]
+}
+
+// A deadlineHeap holds the filed waiters that have a deadline, earliest first.
+// Its exported methods are for container/heap.
+type deadlineHeap []*Waiter
+
+func (h *deadlineHeap) file(w *Waiter) {
+	w.filed = true
+
+	if w.Deadline != tasks.Never {
+		heap.Push(h, w)
+	}
+}
+
+func (h *deadlineHeap) unfile(w *Waiter) {
+	w.filed = false
+
+	if w.Deadline != tasks.Never {
+		heap.Remove(h, int(w.rank))
+	}
+}
+
+func (h deadlineHeap) Len() int { return len(h) }
+
+func (h deadlineHeap) Less(i, j int) bool {
+	if h[i].Deadline == h[j].Deadline {
+		return h[i].Arrival < h[j].Arrival
+	}
+
+	return h[i].Deadline < h[j].Deadline
+}
+
+func (h deadlineHeap) Swap(i, j int) {
+	h[i], h[j] = h[j], h[i]
+	h[i].rank = int32(i)
+	h[j].rank = int32(j)
+}
+
+func (h *deadlineHeap) Push(item any) {
+	w := item.(*Waiter)
+	w.rank = int32(len(*h))
+	*h = append(*h, w)
+}
+
+func (h *deadlineHeap) Pop() any {
+	last := len(*h) - 1
+	w := (*h)[last]
+
+	(*h)[last] = nil
+	*h = (*h)[:last]
+
+	return w
 }

@@ -1,188 +1,133 @@
 //go:build go1.22
 
 // Package waiters is the queue of borrowers: their order, their deadlines, and the totals of their waits.
+// It blocks and wakes nobody. Its owner does that, and guards the queue with a mutex.
 package waiters
 
 import (
-	"context"
-	"math/bits"
 	"time"
 
-	"github.com/poolgen/poolgen/templates/pool/internal/api"
-	"github.com/poolgen/poolgen/templates/pool/internal/bound"
-	"github.com/poolgen/poolgen/templates/pool/internal/store"
-	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
 )
 
-// A Grant is an entry, an error, or with neither, a slot for a make. Any larger, it would not be kept in registers.
-type Grant struct {
-	Entry *store.Entry
-	Err   error
-	Room  Room // if not nil, the slot is still filled
-}
-
-// Room empties a slot that another pool's object still fills.
-type Room func(ctx context.Context, deadline time.Duration) error
-
-// Ending is how things stood when a wait ended.
-type Ending struct {
-	Waited          time.Duration // until it ends, the instant that it began
-	Active, Waiting int32
-}
-
-// Waiter is a borrower's place in the queue. Whoever removes it fills in Grant, and sends once on Woken.
-// It fills two cache lines exactly, and the first is what a hand-over reads.
+// A Waiter is one place in the queue. Its owner sets the exported fields before it adds it.
 type Waiter struct {
-	Next            *Waiter
-	Woken           chan struct{}
-	Done            <-chan struct{} // of its context
-	Action          api.ThingPoolAction
-	Again           bool // its borrow has waited before
-	Cut             bool // the wait was cut short: by MaxWait if the grant has an error, or else by its context
-	Queued, covered bool
-	Alarm           *tasks.Alarm // if its deadline is out of order. It may ring late, so such a waiter is not reused
-	Ending          Ending
-	Grant           Grant
-	prev            *Waiter
-	Arrival         uint64
-	Deadline        time.Duration
+	Owner    any           // the record that this waiter is a field of. The queue only carries it
+	Arrival  uint64        // the queue is in order of these, and then of when each waiter was added
+	Deadline time.Duration // an instant, or tasks.Never
+	IsRepeat bool          // its borrow has waited before, and so is not counted again
+
+	queued     bool
+	covered    bool  // see [Queue.Cover]
+	filed      bool  // see [Queue.FileDeadlines]
+	rank       int32 // in the heap of deadlines
+	since      time.Duration
+	prev, next *Waiter
 }
 
-// Queue holds waiters in order of arrival. Its owner guards it with a lock. A waiter is often in
-// another processor's cache, so the usual Remove reads no other, and the prev of the first is left stale.
+// IsQueued reports whether w is in a queue.
+func (w *Waiter) IsQueued() bool { return w.queued }
+
+// A Queue is a linked list of waiters, in order of arrival. The zero Queue is empty.
 type Queue struct {
-	Expire func(*Waiter)
-	Tasks  *tasks.Tracker
-	Totals *api.ThingPoolStats // for Waits, WaitTime and WaitBuckets
-	alarm  tasks.Alarm
-	kept   *Waiter // the last to have kept its turn
+	totals    totals
+	deadlines deadlineHeap
 
-	// Every wait writes these, so they lie together.
-	First, Last             *Waiter
-	Uncovered               *Waiter // the first that counts on no background make
-	due                     *Waiter // none before it has a deadline that is in order. One alarm serves all of those, so a wait costs no timer
-	latest, servedAt        time.Duration
-	Len                     int
-	streak, nextTry, yields int // of hand-overs, since the queue was last empty
+	lastResumed *Waiter // where Resume begins to search. It is in the queue, or nil
+
+	// Every wait writes the rest, so they lie together.
+	firstUncovered *Waiter // nil if all are covered
+	first, last    *Waiter
+	length         int
+	convoy         convoy
 }
 
-// Add queues w behind all that arrived no later. Expire is called, in a new goroutine, once
-// its deadline may have passed: with w, or with nil if Overdue will find it.
-func (q *Queue) Add(w *Waiter, now time.Duration, keptTurn bool) {
-	prev, next := q.Last, (*Waiter)(nil)
-	if keptTurn {
-		prev, next = nil, q.First
-		if q.kept != nil {
-			prev, next = q.kept, q.kept.Next
-		}
-		for prev != nil && prev.Arrival > w.Arrival {
-			prev, next = q.before(prev), prev
-		}
-		for next != nil && next.Arrival <= w.Arrival {
-			prev, next = next, next.Next
-		}
-		q.kept = w
-	} else if prev != nil && prev.Ending.Waited > now { // it read the clock first and came second. Keep their deadlines in order
-		w.Deadline, now = tasks.Later(w.Deadline, prev.Ending.Waited-now), prev.Ending.Waited
+func (q *Queue) Len() int       { return q.length }
+func (q *Queue) First() *Waiter { return q.first }
+func (q *Queue) Last() *Waiter  { return q.last }
+
+// Append adds a waiter that arrived after all the others.
+func (q *Queue) Append(w *Waiter, now time.Duration) { q.insertAfter(q.last, w, now) }
+
+// Resume adds a waiter that has kept an earlier turn, behind all that arrived no later.
+func (q *Queue) Resume(w *Waiter, now time.Duration) {
+	// A crowd resumes in about the order in which it arrived, or the reverse. So the place is near the last one.
+	prev := q.lastResumed
+	for prev != nil && prev.Arrival > w.Arrival {
+		prev = prev.prev
 	}
+	for next := q.after(prev); next != nil && next.Arrival <= w.Arrival; next = next.next {
+		prev = next
+	}
+
+	// No waiter that is not filed may come before one that is.
+	q.FileDeadlines()
+	q.deadlines.file(w)
+
+	q.insertAfter(prev, w, now)
+	q.lastResumed = w
+}
+
+// insertAfter begins w's wait. If prev is nil, w comes first.
+func (q *Queue) insertAfter(prev, w *Waiter, now time.Duration) {
+	next := q.after(prev)
 	q.join(prev, w)
 	q.join(w, next)
-	w.Queued, w.Ending.Waited, w.covered = true, now, next != q.Uncovered && next != nil && next.covered
-	if w.covered {
-		q.Uncover()
-	} else if next == q.Uncovered {
-		q.Uncovered = w
-	}
-	q.Len++
-	if !w.Again {
-		q.Totals.Waits++
-	}
-	if w.Deadline != tasks.Never {
-		q.watch(w)
-	}
+	q.length++
+
+	w.queued = true
+	w.since = now
+
+	q.fitCoverToInsertion(w)
+	q.totals.countBegun(w)
 }
 
-// Remove ends w's wait, and counts it. The clock may have been read before w came.
-func (q *Queue) Remove(w *Waiter, now time.Duration, active int) {
-	waited := bound.Max(now-w.Ending.Waited, 0)
-	w.Ending = Ending{waited, int32(active), int32(q.Len)}
-	q.Totals.WaitTime = tasks.Later(q.Totals.WaitTime, waited)
-	if buckets := &q.Totals.WaitBuckets; !w.Again { // the least i for which waited is at most 4^i µs
-		buckets[bound.Min((bits.Len64(uint64((waited-1)/time.Microsecond))+1)/2, len(buckets)-1)]++
+// Remove ends w's wait, and returns how long it was.
+func (q *Queue) Remove(w *Waiter, now time.Duration) (waited time.Duration) {
+	waited = minmax.Max(now-w.since, 0) // the caller may have read the clock before w did
+
+	q.totals.countEnded(w, waited)
+	q.fitCoverToRemoval(w)
+
+	if w.filed {
+		q.deadlines.unfile(w)
 	}
-	if w.Alarm != nil { // the common one stays set: it will find nothing, or the next deadline
-		q.Tasks.Set(w.Alarm, tasks.Never)
+	if w == q.lastResumed {
+		q.lastResumed = w.prev
 	}
-	if w == q.due {
-		q.due = w.Next
+
+	q.join(w.prev, w.next)
+	q.length--
+	w.prev, w.next = nil, nil
+	w.queued = false
+
+	if q.length == 0 {
+		q.convoy.end()
 	}
-	if w == q.kept {
-		q.kept = q.before(w)
-	}
-	if w == q.Uncovered {
-		q.Uncovered = w.Next
-	} else if w.covered && q.Uncovered != nil {
-		q.Cover()
-	}
-	switch {
-	case w != q.First:
-		q.join(w.prev, w.Next)
-	case w.Next != nil:
-		q.First = w.Next
-	default:
-		q.First, q.Last, q.streak, q.nextTry, q.yields = nil, nil, 0, 0, 0
-	}
-	w.prev, w.Next, w.Queued = nil, nil, false
-	q.Len--
+
+	return waited
 }
 
-// Cover has one more waiter count on a make. Those that do are always the first.
-func (q *Queue) Cover() { q.Uncovered.covered, q.Uncovered = true, q.Uncovered.Next }
+// after returns the waiter that follows prev, or the first if prev is nil.
+func (q *Queue) after(prev *Waiter) *Waiter {
+	if prev == nil {
+		return q.first
+	}
 
-// Uncover has one fewer waiter count on a make, if any does.
-func (q *Queue) Uncover() {
-	last := q.Last
-	if q.Uncovered != nil {
-		last = q.before(q.Uncovered)
-	}
-	if last != nil {
-		last.covered, q.Uncovered = false, last
-	}
-}
-
-func (q *Queue) before(w *Waiter) *Waiter {
-	if w == q.First {
-		return nil
-	}
-	return w.prev
+	return prev.next
 }
 
 // join makes two waiters neighbours. Nil stands for an end of the queue.
 func (q *Queue) join(prev, next *Waiter) {
 	if prev == nil {
-		q.First = next
+		q.first = next
 	} else {
-		prev.Next = next
+		prev.next = next
 	}
+
 	if next == nil {
-		q.Last = prev
+		q.last = prev
 	} else {
 		next.prev = prev
 	}
-}
-
-// Convoy reports whether whoever has just handed an object over should yield. Goroutines that come straight back can keep
-// each other queued for ever, unless each yields once. That is a waste if the pool is too small, so it is tried ever more seldom.
-func (q *Queue) Convoy(now time.Duration) bool {
-	last := q.servedAt
-	q.servedAt = now
-	if q.Len == 0 || now-last > 20*time.Microsecond {
-		return false
-	}
-	q.streak++
-	if q.streak > q.nextTry {
-		q.yields, q.nextTry = 2*q.Len, q.streak+4*q.Len+q.streak%(1<<16)*4
-	}
-	q.yields--
-	return q.yields >= 0
 }

@@ -1,0 +1,62 @@
+//go:build go1.22
+
+package pool
+
+import (
+	"context"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/api"
+	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
+	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
+)
+
+// Add is the pool's Add.
+func (c *Core) Add(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+
+	if !c.slots.TryTake() {
+		c = c.LockCurrent()
+		err := c.admitUnaskedLocked(c.settings.Load().WhenExhausted)
+		c.unlock()
+
+		if err != nil {
+			return err
+		}
+	}
+
+	_, err := c.makeAndTakeIn(hooks.Caller{Context: ctx})
+
+	return err
+}
+
+// admitUnaskedLocked takes a slot for an object that no borrower has asked for. It comes after every waiter.
+func (c *Core) admitUnaskedLocked(action api.ThingPoolAction) error {
+	if c.isClosed() {
+		return api.ErrThingPoolClosed
+	}
+
+	// No room is ever made for Nobody.
+	if _, ok := c.admitLocked(action, c.waiters.Len(), Nobody); !ok {
+		return c.exhaustedLocked(c.settings.Load().errExhausted)
+	}
+
+	return nil
+}
+
+// makeAndTakeIn fills a slot that the caller holds, for no borrower. refusal is the error of a check.
+// err is make's, or says that the pool has closed meanwhile, and so keeps nothing.
+func (c *Core) makeAndTakeIn(by hooks.Caller) (refusal, err error) {
+	o, err := c.makeObject(by, nil, tasks.Never)
+	if err != nil {
+		return nil, err
+	}
+
+	refusal = c.takeIn(by, c.settings.Load(), o)
+	if c.isClosed() {
+		return refusal, api.ErrThingPoolClosed
+	}
+
+	return refusal, nil
+}

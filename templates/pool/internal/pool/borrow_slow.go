@@ -1,0 +1,143 @@
+//go:build go1.22
+
+package pool
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/api"
+	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
+	"github.com/poolgen/poolgen/templates/pool/internal/store"
+	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
+)
+
+// A borrower is the state of a borrow that did not get an idle object at its first attempt.
+type borrower struct {
+	core      *Core
+	ctx       context.Context
+	asked     api.ThingPoolAction
+	began     *settings     // whose WhenExhausted and MaxWait it keeps
+	startedAt time.Duration // its first reading of the clock, from which MaxWait counts. Until then, tasks.Never
+
+	keepsTurn bool    // an object that it was given was bad, so it goes before those who came later
+	destroyed *Object // that object, if it still holds its slot. The slot is freed as the borrower asks again
+
+	arrival uint64 // its place in the order of waiters, or zero if it has not queued
+	waits   waitReport
+}
+
+// A grant is what a borrower is given: an object, or else a slot in which to make one.
+type grant struct {
+	object *Object
+	isLoan bool // the object needs no check, and its loan has been counted
+	room   Room // if not nil, the slot must be emptied first
+}
+
+// borrowWithNothingIdle goes on with a borrow to which the store gave nothing, for the reason in outcome.
+func (c *Core) borrowWithNothingIdle(
+	ctx context.Context, asked api.ThingPoolAction, outcome store.Outcome,
+) (ThingPoolLease, error) {
+	b := &borrower{core: c, ctx: ctx, asked: asked, began: c.settings.Load(), startedAt: tasks.Never}
+
+	// A slot that is on offer needs no lock. But a store that was shut may have an idle object, which comes first.
+	leavesMakeToBackground := asked == api.ThingPoolBlock && b.began.BackgroundMakes > 0
+	if outcome == store.FoundNothing && !leavesMakeToBackground && c.slots.TryTake() {
+		return b.finish(grant{}, nil)
+	}
+
+	return b.finish(b.ask())
+}
+
+// borrowAfterRefusal goes on with a borrow whose first object, an idle one, may not be lent.
+func (c *Core) borrowAfterRefusal(
+	ctx context.Context, asked api.ThingPoolAction, s *settings, checkedAt time.Duration, bad *Object, refusal error,
+) (ThingPoolLease, error) {
+	b := &borrower{core: c, ctx: ctx, asked: asked, began: s, startedAt: checkedAt}
+
+	return b.finish(b.replace(bad, refusal))
+}
+
+// finish turns a grant into a lease, or passes on the error that came in its place.
+func (b *borrower) finish(g grant, err error) (ThingPoolLease, error) {
+	for err == nil && !g.isLoan {
+		if g.object == nil {
+			g.object, err = b.core.makeObject(b.caller(), g.room, b.deadline())
+		} else {
+			g, err = b.lendOrReplace(g.object)
+		}
+	}
+
+	if err != nil {
+		return ThingPoolLease{}, b.waits.addTo(err)
+	}
+
+	return leaseOf(&g.object.entry), nil
+}
+
+// lendOrReplace returns the loan of o, or if o may not be lent, the next grant to try.
+func (b *borrower) lendOrReplace(o *Object) (grant, error) {
+	wasNew := o.isNew()
+
+	checkedAt, refusal := b.core.lend(b.ctx, b.core.settings.Load(), o)
+	if refusal == nil {
+		return grant{object: o, isLoan: true}, nil
+	}
+
+	if wasNew { // a borrow makes at most one object
+		o.Drop(b.caller(), nil) // OnError is not told, as the borrower is
+		return grant{}, fmt.Errorf("%w: %w", api.ErrThingPoolInvalid, refusal)
+	}
+
+	b.noteTime(checkedAt)
+
+	return b.replace(o, refusal)
+}
+
+// replace drops an old object that may not be lent, and asks again, unless the borrower's context has ended.
+func (b *borrower) replace(bad *Object, refusal error) (grant, error) {
+	b.keepsTurn = true
+
+	var err error
+	if b.core.destroysInBackground() {
+		bad.Drop(b.caller(), refusal)
+		err = b.ctx.Err()
+	} else {
+		err = b.destroyKeepingSlot(bad, refusal)
+	}
+
+	if err != nil {
+		return grant{}, err
+	}
+
+	return b.ask()
+}
+
+// destroyKeepingSlot destroys bad, and leaves its slot for ask to free: freed here, it would go to a later borrower.
+// If the borrow is not going to ask, because its context has ended or there was a crash, it does free the slot.
+func (b *borrower) destroyKeepingSlot(bad *Object, refusal error) error {
+	defer func() {
+		if b.destroyed == nil {
+			b.core.free(bad)
+		}
+	}()
+
+	b.core.destroy(b.caller(), bad, refusal, keepSlot)
+
+	if err := b.ctx.Err(); err != nil {
+		return err
+	}
+	b.destroyed = bad
+
+	return nil
+}
+
+// noteTime starts MaxWait at the given instant, unless it has started.
+func (b *borrower) noteTime(now time.Duration) { b.startedAt = minmax.Min(b.startedAt, now) }
+
+// deadline returns the instant at which MaxWait passes.
+func (b *borrower) deadline() time.Duration { return tasks.Later(b.startedAt, b.began.maxWait) }
+
+func (b *borrower) caller() hooks.Caller { return hooks.Caller{Context: b.ctx} }

@@ -1,0 +1,43 @@
+//go:build go1.22
+
+package pool
+
+import (
+	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
+)
+
+// checkOrDrop runs a set of checks on o, which the caller holds. If one fails or crashes, o is dropped.
+// It gives the check's error, which OnError has been told of.
+func (c *Core) checkOrDrop(by hooks.Caller, s *settings, checks bound.Hooks, o *Object) error {
+	returned := false
+	defer func() {
+		if !returned {
+			o.dropAfterCrash(by)
+		}
+	}()
+
+	err := c.hooks.Check(by, s.HookTimeout, checks, o.value)
+	returned = true
+
+	// The methods of err are the user's code too, and could crash. So none may run until o has been dropped.
+	if err != nil {
+		c.condemn(o, fateBad)
+		o.Drop(by, err)
+	}
+
+	return err
+}
+
+// dropAfterCrash condemns and drops an object while the crash of its check is still under way.
+func (o *Object) dropAfterCrash(by hooks.Caller) {
+	o.core.condemn(o, fateBad)
+
+	if !by.InBackground {
+		o.Drop(by, nil)
+		return
+	}
+
+	// A panic of destroy would replace that of the check, which nobody has been told of yet.
+	o.core.shield(func() { o.Drop(by, nil) })
+}

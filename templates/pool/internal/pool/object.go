@@ -1,0 +1,120 @@
+//go:build go1.22
+
+package pool
+
+import (
+	"container/list"
+	"time"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/store"
+)
+
+// An Object is the pool's record of one of the user's values, from make to destroy.
+//
+// At any time it has one holder: the store, a borrower, or the goroutine that is moving it between them. It changes
+// hands only by a compare-and-swap that one caller wins, through a channel, or under the mutex. Only the holder may
+// write its fields, or condemn it. Whoever condemns it stays its holder, and drops it, so it is destroyed exactly once.
+type Object struct {
+	entry store.Entry
+	core  *Core
+	value bound.V
+
+	idleSince time.Duration // these two are instants, and are set only under settings.keepsAges
+	madeAt    time.Duration
+	jitter    float64 // its share of MaxLifetimeJitter, from 0 to 1
+
+	watchedLoan *list.Element // in the list of a leakWatch, if its loan began under LeakAfter
+	OnFreed     func()        // for a [Budget]. It is called under the mutex, as the object's slot is freed
+
+	lastRun uint32 // the eviction run that examined it last
+	state   objectState
+	fate    objectFate // once it is condemned
+
+	// Every loan writes to the record. A line of padding keeps the next record off the processor's
+	// cache lines that hold this one, whatever the size of the value or of any field that is added.
+	_ [64]byte
+}
+
+// objectOf returns the object that an entry of the store stands for.
+func objectOf(e *store.Entry) *Object { return e.Owner.(*Object) }
+
+// An objectState only ever moves down this list, by enterService and condemnLocked.
+type objectState uint8
+
+const (
+	stateNew       objectState = iota // it is made, and no borrower has had it, nor has the store
+	stateInService                    // it is on loan, idle or in an idle test. The store knows which
+	stateCondemned                    // it is out of use, and holds its slot until it is freed
+)
+
+// An objectFate is why an object was condemned. Each has a total in the stats.
+type objectFate uint8
+
+const (
+	fateNone        objectFate = iota // it is not condemned
+	fateBad                           // it failed a check
+	fateInvalidated                   // by its borrower
+	fateEvicted                       // it was idle for too long
+	fateExpired                       // it outlived MaxLifetime
+	fateSurplus
+	fateCleared  // by Clear, Retire or Close
+	fateDetached // its borrower keeps it, so it is freed with no destroy
+
+	fateCount
+)
+
+func (o *Object) isNew() bool { return o.state == stateNew }
+
+// enterService counts a new object among those that are idle or active. It does nothing to any other.
+func (o *Object) enterService() {
+	if o.isNew() {
+		o.state = stateInService
+		o.core.inService.Add(1)
+	}
+}
+
+// condemnLocked takes o out of use. The caller must hold o, and go on to drop it once it has released the mutex.
+func (c *Core) condemnLocked(o *Object, fate objectFate) {
+	c.store.Discard(&o.entry)
+
+	if o.state == stateInService {
+		c.inService.Add(-1)
+	}
+
+	o.state = stateCondemned
+	o.fate = fate
+	c.destroys.condemned++
+}
+
+func (c *Core) condemn(o *Object, fate objectFate) {
+	c.Lock()
+	defer c.unlock()
+
+	c.condemnLocked(o, fate)
+}
+
+// freeLocked ends a condemned object, whose destroy is over, and frees its slot.
+func (c *Core) freeLocked(o *Object) {
+	c.peak = c.peakLocked() // as the count is about to fall
+
+	c.destroys.condemned--
+	c.destroys.ended++
+	c.destroys.byFate[o.fate]++
+
+	c.freeSlotLocked()
+	o.entry.LeaveTable()
+
+	if o.OnFreed != nil {
+		o.OnFreed()
+	}
+
+	c.tasks.End() // pairs with the Begin in callMake
+}
+
+func (c *Core) free(o *Object) {
+	c.Lock()
+	defer c.unlock()
+
+	c.freeLocked(o)
+}

@@ -1,0 +1,51 @@
+//go:build go1.22
+
+package tasks
+
+import "time"
+
+// An Alarm calls Ring in a new goroutine, at the instant for which it is set. Its owner guards it with a mutex.
+// It may ring just after it was moved or stopped, so Ring must look for itself whether anything is due.
+type Alarm struct {
+	Ring func()
+
+	at    time.Duration // zero while it is stopped
+	timer *time.Timer   // nil until it is first needed
+}
+
+// Due returns the instant for which a was last set, even if it has rung since, or [Never] if it is stopped.
+func (a *Alarm) Due() time.Duration {
+	if a.at == 0 {
+		return Never
+	}
+
+	return a.at
+}
+
+// Stop stops an alarm.
+func (t *Tracker) Stop(a *Alarm) { t.Set(a, Never) }
+
+// Set sets or moves an alarm, or stops it if at is [Never]. It is a task from now until Ring returns.
+func (t *Tracker) Set(a *Alarm, at time.Duration) {
+	wasPending := a.timer != nil && a.timer.Stop()
+	if wasPending {
+		defer t.End() // only after the Begin below, or for a moment no task would seem to be left
+	}
+
+	if at == Never {
+		a.at = 0
+		return
+	}
+
+	a.at = at
+	t.Begin()
+
+	switch left := at - t.Now(); {
+	case left <= 0: // in a synctest bubble, a timer that is due when it is set can crash the race detector
+		go t.runAndEnd(a.Ring)
+	case a.timer == nil:
+		a.timer = time.AfterFunc(left, func() { t.runAndEnd(a.Ring) })
+	default:
+		a.timer.Reset(left)
+	}
+}
