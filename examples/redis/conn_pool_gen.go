@@ -108,7 +108,7 @@ func connPoolOpen(f ConnPoolFactory, allowed connPoolHooks, options ...func(*Con
 
 	p := &ConnPool{}
 
-	p.group.Lock()
+	p.group.LockWithoutCores()
 	p.group.InitLocked(config, existing)
 	p.group.AddCoreLocked(&p.core, f, nil)
 	p.group.includeLocked(&p.core) // so that Unlock opens it
@@ -334,7 +334,7 @@ func (b *connPoolBorrower) claimLocked(action ConnPoolAction, isOverdue bool) (g
 	// that. Each waiter ahead needs one too, and those that such makes hold already are the waiters'.
 	if action == ConnPoolFail {
 		spokenFor := c.slots.Taken() - c.backgroundMakes.unplaced + ahead
-		if !queuesForMake || spokenFor >= s.maxActive {
+		if !queuesForMake || spokenFor >= s.slotLimit {
 			return connPoolGrant{}, false, c.exhaustedLocked(s.errExhausted)
 		}
 	}
@@ -372,7 +372,7 @@ func (c *connPoolCore) admitLocked(action ConnPoolAction, ahead int, arrival uin
 
 	// A slot must be left for each waiter ahead, but for those that a background make has taken one for.
 	reserved := connPoolMax(ahead-c.backgroundMakes.running, 0)
-	if c.slots.Taken()+reserved >= c.settings.Load().maxActive {
+	if c.slots.Taken()+reserved >= c.settings.Load().slotLimit {
 		return nil, false
 	}
 
@@ -391,7 +391,7 @@ func (c *connPoolCore) admitLocked(action ConnPoolAction, ahead int, arrival uin
 func (c *connPoolCore) freeSlotLocked() {
 	c.slots.Free()
 
-	if c.slots.Taken() <= c.settings.Load().maxActive {
+	if c.slots.Taken() <= c.settings.Load().slotLimit {
 		c.isOverMaxActive = false
 	}
 }
@@ -406,7 +406,7 @@ func (c *connPoolCore) freeSlot() {
 // hasSurplusLocked reports whether a lowered MaxActive needs one more object condemned.
 // Slots that Grow has taken past MaxActive are no surplus: MaxIdle alone decides whether their objects are kept.
 func (c *connPoolCore) hasSurplusLocked() bool {
-	return c.isOverMaxActive && c.slots.Taken()-c.destroys.condemned > c.settings.Load().maxActive
+	return c.isOverMaxActive && c.slots.Taken()-c.destroys.condemned > c.settings.Load().slotLimit
 }
 
 // errConnPoolBusy is exhaustion that is no limit's fault.
@@ -414,7 +414,7 @@ var errConnPoolBusy = connPoolReworded("ConnPool: exhausted", ErrConnPoolExhaust
 
 // exhaustedLocked returns the error that names the limit whose every slot is taken, if there is one.
 func (c *connPoolCore) exhaustedLocked(otherwise error) error {
-	if s := c.settings.Load(); c.slots.Taken() >= s.maxActive {
+	if s := c.settings.Load(); c.slots.Taken() >= s.slotLimit {
 		return s.errExhausted
 	}
 
@@ -614,38 +614,25 @@ func (b *connPoolBorrower) lendOrReplace(o *connPoolObject) (connPoolGrant, erro
 func (b *connPoolBorrower) replace(bad *connPoolObject, refusal error) (connPoolGrant, error) {
 	b.keepsTurn = true
 
-	var err error
 	if b.core.destroysInBackground() {
 		bad.Drop(b.caller(), refusal)
-		err = b.ctx.Err()
 	} else {
-		err = b.destroyKeepingSlot(bad, refusal)
+		// Its slot is left for ask to free. Freed before, it would go to a later borrower.
+		b.destroyed = bad
+		defer func() {
+			if neverAsked := b.destroyed != nil; neverAsked { // the context has ended, or there was a crash
+				b.core.free(bad)
+			}
+		}()
+
+		b.core.destroy(b.caller(), bad, refusal, connPoolKeepSlot)
 	}
 
-	if err != nil {
+	if err := b.ctx.Err(); err != nil {
 		return connPoolGrant{}, err
 	}
 
 	return b.ask()
-}
-
-// destroyKeepingSlot destroys bad, and leaves its slot for ask to free: freed here, it would go to a later borrower.
-// If the borrow is not going to ask, because its context has ended or there was a crash, it does free the slot.
-func (b *connPoolBorrower) destroyKeepingSlot(bad *connPoolObject, refusal error) error {
-	defer func() {
-		if b.destroyed == nil {
-			b.core.free(bad)
-		}
-	}()
-
-	b.core.destroy(b.caller(), bad, refusal, connPoolKeepSlot)
-
-	if err := b.ctx.Err(); err != nil {
-		return err
-	}
-	b.destroyed = bad
-
-	return nil
 }
 
 // noteTime starts MaxWait at the given instant, unless it has started.
@@ -653,7 +640,7 @@ func (b *connPoolBorrower) noteTime(now time.Duration) { b.startedAt = connPoolM
 
 // deadline returns the instant at which MaxWait passes.
 func (b *connPoolBorrower) deadline() time.Duration {
-	return connPoolLater(b.startedAt, b.began.maxWait)
+	return connPoolLater(b.startedAt, b.began.waitLimit)
 }
 
 func (b *connPoolBorrower) caller() connPoolCaller { return connPoolCaller{Context: b.ctx} }
@@ -690,7 +677,7 @@ const (
 // LockCurrent is Lock for a caller that holds no slot, and so may find that c's key has been forgotten.
 // It returns the core to go on with, which in a plain pool is c.
 func (c *connPoolCore) LockCurrent() *connPoolCore {
-	c.group.Lock()
+	c.group.LockWithoutCores()
 
 	if c.budget != nil {
 		c = c.budget.Current()
@@ -979,8 +966,8 @@ const (
 	connPoolKeepSlot                              // the caller will free the object
 )
 
-// destroy runs the destroy hook on a condemned object. Then, even after a crash, it deals with the slot,
-// and only then tells OnError of cause and of the hook's error: OnError may want to borrow.
+// destroy runs the destroy hook on a condemned object. Then, even after a crash, it does as after says,
+// and last it tells OnError of cause and of the hook's error. So except under keepSlot, OnError finds the slot free.
 func (c *connPoolCore) destroy(by connPoolCaller, o *connPoolObject, cause error, after connPoolAfterDestroy) {
 	c.tasks.Begin() // so that Shutdown waits for OnError
 	defer c.tasks.End()
@@ -1112,7 +1099,7 @@ func (g *connPoolGroup) Evict() error {
 		return ErrConnPoolClosed
 	}
 
-	g.Lock()
+	g.LockWithoutCores()
 	if !g.settings.keepsAges {
 		withAges := *g.settings
 		withAges.keepAges(g.Tasks.Now())
@@ -1130,11 +1117,11 @@ func (g *connPoolGroup) Evict() error {
 
 // evict makes one eviction run.
 func (c *connPoolCore) evict(by connPoolCaller) {
-	c.group.Lock()
+	c.group.LockWithoutCores()
 	c.eviction.runs++
 	run := c.eviction.runs
 	count := connPoolRunLength(c.settings.Load().NumTestsPerEvictionRun, c.store.Idle())
-	c.unlock()
+	c.group.Unlock()
 
 	for range count {
 		if !c.examineNext(by, run) {
@@ -1185,7 +1172,7 @@ func (c *connPoolCore) examineNext(by connPoolCaller, run uint32) bool {
 		c.testIdle(by, s, o)
 
 	default:
-		c.store.Unhide(e)
+		c.store.Unhide(e) // the store has been shut since Visit, so no return has taken its share of MaxIdle
 		c.unlock()
 	}
 
@@ -1262,7 +1249,7 @@ func (g *connPoolGroup) AddCoreLocked(c *connPoolCore, f ConnPoolFactory, b conn
 	c.hooks = connPoolRunner{Factory: f, Log: &g.crashes}
 
 	c.settings.Store(g.settings)
-	c.store.Init(g.settings.LIFO, g.settings.maxIdle)
+	c.store.Init(g.settings.LIFO, g.settings.idleLimit)
 	c.topUps.areWanted = b == nil // a key has to ask, by Prepare
 	c.waitAlarm.Ring = c.expireWaiters
 
@@ -1290,7 +1277,7 @@ func (g *connPoolGroup) watchLoan(o *connPoolObject) {
 	calls := make([]uintptr, mostCalls)
 	found := runtime.Callers(0, calls)
 
-	g.Lock()
+	g.LockWithoutCores()
 	defer g.Unlock()
 
 	o.watchedLoan = g.leaks.loans.PushBack(&connPoolWatchedLoan{core: o.core, since: g.Tasks.Now(), calls: calls[:found]})
@@ -1307,7 +1294,7 @@ func (g *connPoolGroup) unwatchLoan(o *connPoolObject) {
 		return
 	}
 
-	g.Lock()
+	g.LockWithoutCores()
 	defer g.Unlock()
 
 	g.leaks.loans.Remove(o.watchedLoan) // which does nothing if it has been reported
@@ -1348,7 +1335,7 @@ func (g *connPoolGroup) reportLeak() {
 
 // beginLeakReport takes the oldest loan off the watch, if its report is due. If not, it sets the alarm again.
 func (g *connPoolGroup) beginLeakReport() *connPoolWatchedLoan {
-	g.Lock()
+	g.LockWithoutCores()
 	defer g.Unlock()
 
 	if g.nextLeakReportLocked() > g.Tasks.Now() {
@@ -1362,7 +1349,7 @@ func (g *connPoolGroup) beginLeakReport() *connPoolWatchedLoan {
 }
 
 func (g *connPoolGroup) endLeakReport() {
-	g.Lock()
+	g.LockWithoutCores()
 	defer g.Unlock()
 
 	g.leaks.isReporting = false
@@ -1520,8 +1507,8 @@ func (l ConnPoolLease) endAndCondemn(fate connPoolObjectFate) bool {
 // There is one mutex, and one way to release it. The three ways to take it differ in which cores they include.
 // An included core has its admission counter shut, so that its count of slots stays true, and is settled at the end.
 
-// Lock takes the mutex and includes no core. That serves a query, or a change that no borrower can be waiting for.
-func (g *connPoolGroup) Lock() {
+// LockWithoutCores takes the mutex for a query, or for a change that no borrower can be waiting for.
+func (g *connPoolGroup) LockWithoutCores() {
 	// The mutex is held for less time than a sync.Mutex pauses between its attempts, so quick ones come first.
 	const quickAttempts = 200
 
@@ -1536,13 +1523,13 @@ func (g *connPoolGroup) Lock() {
 
 // Lock takes the mutex, in order to change c.
 func (c *connPoolCore) Lock() {
-	c.group.Lock()
+	c.group.LockWithoutCores()
 	c.group.includeLocked(c)
 }
 
 // LockAll takes the mutex, in order to change any of the cores.
 func (g *connPoolGroup) LockAll() {
-	g.Lock()
+	g.LockWithoutCores()
 
 	for _, c := range g.cores {
 		g.includeLocked(c)
@@ -1593,7 +1580,7 @@ func (c *connPoolCore) settleLocked() {
 	s := c.settings.Load()
 
 	// If no slot is free, the first waiter is not worth a miss in the processor's cache.
-	if c.slots.Taken() < s.maxActive || s.hasQueuedForMakes {
+	if c.slots.Taken() < s.slotLimit || s.hasQueuedForMakes {
 		c.ServeLocked()
 	}
 
@@ -1604,16 +1591,18 @@ func (c *connPoolCore) settleLocked() {
 		return
 	}
 
+	// Admission stops where the store says, so a make that goes further takes the mutex, and settles the core first.
+	// The caches need that to keep MaxIdle: see [connPoolStore].
 	mostObjects := c.OpenStoreLocked()
-	c.slots.Open(connPoolMin(mostObjects, s.maxActive))
+	c.slots.Open(connPoolMin(mostObjects, s.slotLimit))
 }
 
 // OpenStoreLocked opens the store, unless each return needs a decision.
 // It returns how many objects there may be before the core must be settled again.
 //
-// This is why no waiter is missed. A borrower queues only in a critical section in which it found nothing, with the
-// store and admission shut, and both stay shut while anyone waits. So each later return is refused and comes to the
-// mutex, where it finds the waiter; and a slot is only ever freed under the mutex, whose release serves the queue.
+// This is why no waiter is missed. A borrower begins to wait only in a critical section in which it found nothing,
+// with the store and admission shut, and both stay shut while anyone waits. So each later return is refused and comes
+// to the mutex, where it finds the waiter. And a slot is only ever freed under the mutex, and Unlock serves the queue.
 func (c *connPoolCore) OpenStoreLocked() (mostObjects int) {
 	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isClosed() {
 		c.store.Shut()
@@ -1640,7 +1629,7 @@ func (g *connPoolGroup) maintenanceIsOnLocked() bool {
 
 // maintain is the ring of the maintenanceAlarm. Each core gets a goroutine, so that a slow hook holds up no other.
 func (g *connPoolGroup) maintain() {
-	g.Lock()
+	g.LockWithoutCores()
 	defer g.Unlock()
 
 	if wasMoved := g.maintenanceAlarm.Due() > g.Tasks.Now(); wasMoved {
@@ -1680,8 +1669,8 @@ func (c *connPoolCore) maintain() {
 
 // endMaintenanceRun starts the next run at once, if that is already due.
 func (c *connPoolCore) endMaintenanceRun() {
-	c.group.Lock()
-	defer c.unlock()
+	c.group.LockWithoutCores()
+	defer c.group.Unlock()
 
 	runAgain := c.eviction.isDueAgain && c.group.maintenanceIsOnLocked()
 	c.eviction.isDueAgain = false
@@ -1876,7 +1865,11 @@ func (c *connPoolCore) deliverFailure(err error) {
 //
 // At any time it has one holder: the store, a borrower, or the goroutine that is moving it between them. It changes
 // hands only by a compare-and-swap that one caller wins, through a channel, or under the mutex. Only the holder may
-// write its fields, or condemn it. Whoever condemns it stays its holder, and drops it, so it is destroyed exactly once.
+// write its fields, or condemn it.
+//
+// That is why it is destroyed exactly once. Nobody can find a condemned object, so whoever condemns it is its last
+// holder, and sees it destroyed and freed. Usually that is by Drop, which may leave the work to the destroyQueue.
+// Invalidate calls the hook itself, for its error, and Detach frees the object with no destroy.
 type connPoolObject struct {
 	entry connPoolEntry
 	core  *connPoolCore
@@ -1893,9 +1886,9 @@ type connPoolObject struct {
 	state   connPoolObjectState
 	fate    connPoolObjectFate // once it is condemned
 
-	// Every loan writes to the record. A line of padding keeps the next record off the processor's
-	// cache lines that hold this one, whatever the size of the value or of any field that is added.
-	_ [64]byte
+	// Every loan writes to the record, so the next record must not begin in the same line of the processor's cache.
+	// A line less one word of padding sees to that, whatever the size of the value or of any field that is added.
+	_ [64 - 8]byte
 }
 
 // connPoolObjectOf returns the object that an entry of the store stands for.
@@ -1936,9 +1929,9 @@ func (o *connPoolObject) enterService() {
 	}
 }
 
-// condemnLocked takes o out of use. The caller must hold o, and go on to drop it once it has released the mutex.
+// condemnLocked takes o out of use. The caller must hold o, and see it freed once it has released the mutex.
 func (c *connPoolCore) condemnLocked(o *connPoolObject, fate connPoolObjectFate) {
-	c.store.Discard(&o.entry)
+	c.store.Vacate(&o.entry)
 
 	if o.state == connPoolStateInService {
 		c.inService.Add(-1)
@@ -1983,6 +1976,7 @@ func (c *connPoolCore) free(o *connPoolObject) {
 
 // takeIn runs the checks of a return on an object, and then places it or drops it. The object is one that was on
 // loan, or a new one that was made for no borrower. It gives the error of a check, which OnError has been told of.
+// A rule that ends an object's life as it comes back, as MaxLifetime does, belongs here.
 func (c *connPoolCore) takeIn(by connPoolCaller, s *connPoolSettings, o *connPoolObject) error {
 	checks := s.onReturn | s.onCreate.If(o.isNew())
 	if err := c.checkOrDrop(by, s, checks, o); err != nil {
@@ -2068,7 +2062,7 @@ func (c *connPoolCore) mustGiveUpSlotLocked() bool {
 
 // handOverLocked gives o to a waiter. It is never idle in between, so nobody can overtake.
 func (c *connPoolCore) handOverLocked(o *connPoolObject, r *connPoolRequest, now time.Duration) connPoolPlacingStep {
-	c.store.Discard(&o.entry) // it may come from an idle test
+	c.store.Vacate(&o.entry) // it may come from an idle test
 	c.grantLocked(r, c.offerLocked(o), now)
 
 	if shouldYield := c.waiters.NoteHandOver(now); shouldYield {
@@ -2102,7 +2096,7 @@ func (g *connPoolGroup) ReconfigureLocked(config ConnPoolConfig) (surplus []*con
 	s := connPoolNewSettings(config, old, g.Tasks.Now())
 	g.installLocked(s)
 
-	maxActiveIsLower := s.maxActive < old.maxActive
+	maxActiveIsLower := s.slotLimit < old.slotLimit
 	for _, c := range g.cores {
 		surplus = append(surplus, c.fitLimitsLocked(s, maxActiveIsLower)...)
 	}
@@ -2112,13 +2106,13 @@ func (g *connPoolGroup) ReconfigureLocked(config ConnPoolConfig) (surplus []*con
 
 // fitLimitsLocked condemns idle objects, oldest first, until the new limits hold or none is idle.
 func (c *connPoolCore) fitLimitsLocked(s *connPoolSettings, maxActiveIsLower bool) (surplus []*connPoolObject) {
-	c.store.SetLimit(s.maxIdle) // this shuts the store, so no return slips in under the old limit
+	c.store.SetLimit(s.idleLimit) // this shuts the store, so no return slips in under the old limit
 
 	// More slots than MaxActive may be taken for another reason, which is Grow.
 	wasLowered := maxActiveIsLower || c.isOverMaxActive
-	c.isOverMaxActive = wasLowered && c.slots.Taken() > s.maxActive
+	c.isOverMaxActive = wasLowered && c.slots.Taken() > s.slotLimit
 
-	for c.store.Idle() > s.maxIdle || c.hasSurplusLocked() {
+	for c.store.Idle() > s.idleLimit || c.hasSurplusLocked() {
 		o := c.ShedLocked()
 		if o == nil {
 			break
@@ -2193,16 +2187,11 @@ func (c *connPoolCore) ServeLocked() {
 func (c *connPoolCore) advanceToFirstLocked() *connPoolRequest {
 	for c.waiters.Len() > 0 {
 		r := connPoolRequestOf(c.waiters.First())
-		if r.done == nil {
+		if !r.contextHasEnded() {
 			return r
 		}
 
-		select {
-		case <-r.done:
-			c.cutShortLocked(r, nil)
-		default:
-			return r
-		}
+		c.cutShortLocked(r, nil)
 	}
 
 	return nil
@@ -2251,7 +2240,7 @@ func (c *connPoolCore) timeOutLocked(r *connPoolRequest) {
 	err := ErrConnPoolTimeout
 
 	// That error's text blames MaxActive.
-	if maxActiveHasRoom := c.slots.Taken() < c.settings.Load().maxActive; maxActiveHasRoom {
+	if maxActiveHasRoom := c.slots.Taken() < c.settings.Load().slotLimit; maxActiveHasRoom {
 		err = connPoolReworded(c.exhaustedLocked(errConnPoolBusy).Error()+": MaxWait passed", err)
 	}
 
@@ -2291,10 +2280,11 @@ type connPoolSettings struct {
 	hasWatchedLeaks   bool // a loan may be on the leakWatch
 	hasQueuedForMakes bool // a waiter may have queued for a background make, and not for a free slot
 
-	agesFrom           time.Duration // the instant at which keepsAges became true
-	maxActive, maxIdle int           // never negative: see [connPoolLimit]
-	maxWait            time.Duration // positive, and connPoolNever for no limit
-	errExhausted       error         // is built once, so that a refusal allocates nothing
+	agesFrom     time.Duration // the instant at which keepsAges became true
+	slotLimit    int           // MaxActive, as [connPoolLimit] gives it
+	idleLimit    int           // MaxIdle, likewise
+	waitLimit    time.Duration // MaxWait, but connPoolNever where that is no limit
+	errExhausted error         // is built once, so that a refusal allocates nothing
 
 	ConnPoolConfig
 }
@@ -2310,13 +2300,13 @@ func connPoolNewSettings(config ConnPoolConfig, old *connPoolSettings, now time.
 		hasWatchedLeaks:   old.hasWatchedLeaks || config.LeakAfter > 0,
 		hasQueuedForMakes: old.hasQueuedForMakes || config.BackgroundMakes > 0,
 
-		maxActive:    connPoolLimit(config.MaxActive),
-		maxIdle:      connPoolLimit(config.MaxIdle),
-		maxWait:      connPoolNever,
+		slotLimit:    connPoolLimit(config.MaxActive),
+		idleLimit:    connPoolLimit(config.MaxIdle),
+		waitLimit:    connPoolNever,
 		errExhausted: fmt.Errorf("%w %d", ErrConnPoolExhausted, config.MaxActive),
 	}
 	if config.MaxWait > 0 {
-		s.maxWait = config.MaxWait
+		s.waitLimit = config.MaxWait
 	}
 
 	s.onBorrow = s.existing & (connPoolHookActivate | connPoolHookValidate.If(s.TestOnBorrow))
@@ -2371,8 +2361,8 @@ func (g *connPoolGroup) installLocked(s *connPoolSettings) {
 }
 
 func (c *connPoolCore) stats() ConnPoolStats {
-	c.group.Lock()
-	defer c.unlock()
+	c.group.LockWithoutCores()
+	defer c.group.Unlock()
 
 	return c.StatsLocked()
 }
@@ -2440,7 +2430,7 @@ func (c *connPoolCore) Prepare(ctx context.Context) error {
 	}
 
 	s := c.settings.Load()
-	if s.MinIdle > s.maxIdle {
+	if s.MinIdle > s.idleLimit {
 		return fmt.Errorf("ConnPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
 	}
 	if refusal != nil && c.stats().Idle < s.MinIdle {
@@ -2455,7 +2445,7 @@ func (c *connPoolCore) Prepare(ctx context.Context) error {
 func (c *connPoolCore) topUp(by connPoolCaller) (lastRefusal, err error) {
 	c.Lock()
 	s := c.settings.Load()
-	missing := connPoolMin(s.MinIdle-c.expectedIdleLocked(by), s.maxActive-c.slots.Taken())
+	missing := connPoolMin(s.MinIdle-c.expectedIdleLocked(by), s.slotLimit-c.slots.Taken())
 	c.unlock()
 
 	for range missing {
@@ -2500,7 +2490,7 @@ func (c *connPoolCore) admitTopUp(by connPoolCaller) (admitted bool, err error) 
 	}
 
 	s := c.settings.Load()
-	target := connPoolMin(s.MinIdle, s.maxIdle)
+	target := connPoolMin(s.MinIdle, s.idleLimit)
 	if !c.topUps.areWanted || c.expectedIdleLocked(by) >= target {
 		return false, nil
 	}
@@ -2559,6 +2549,20 @@ type connPoolRequest struct {
 // connPoolRequestOf returns the request that a waiter of the queue stands for.
 func connPoolRequestOf(w *connPoolWaiter) *connPoolRequest { return w.Owner.(*connPoolRequest) }
 
+// contextHasEnded runs none of the user's code, so it is safe under the mutex, or with a grant in hand.
+func (r *connPoolRequest) contextHasEnded() bool {
+	if r.done == nil {
+		return false
+	}
+
+	select {
+	case <-r.done:
+		return true
+	default:
+		return false
+	}
+}
+
 // A connPoolWaitReport is how long a borrower has waited, and how things stood when its last wait ended.
 type connPoolWaitReport struct {
 	waited          time.Duration
@@ -2600,7 +2604,10 @@ func (b *connPoolBorrower) ask() (connPoolGrant, error) {
 	}
 
 	r := b.enqueueLocked(action, done, now)
-	if isOverdue { // it may have a slot, or start a background make, but it cannot wait for either
+
+	// An overdue borrower has not looked for an idle object, and must not wait. It queues only so that it may
+	// have a slot, or start a background make, and it leaves the queue before the mutex is released.
+	if isOverdue {
 		c.ServeLocked()
 		c.timeOutLocked(r)
 	}
@@ -2669,27 +2676,28 @@ func (b *connPoolBorrower) await(r *connPoolRequest) (connPoolGrant, error) {
 	c.blockUntilAnswered(r)
 
 	g, err, cutShort := r.grant, r.err, r.cutShort
+
+	// A grant can come just as the context ends. Hooks that ran with that context would fail, and spoil the object.
+	// A loan runs none, and a room must be run in any case.
+	needsHooks := !cutShort && err == nil && !g.isLoan && g.room == nil
+	cameTooLate := needsHooks && r.contextHasEnded()
+
 	b.waits.waited += r.report.waited
 	b.waits.active = r.report.active
 	b.waits.waiting = r.report.waiting
 	c.group.recycle(r)
 
-	if cutShort {
-		if err == nil {
-			err = b.ctx.Err()
-		}
-
-		return connPoolGrant{}, c.makes.explain(err)
-	}
-
-	// A grant can come just as the context ends. Hooks that ran with that context would fail, and spoil the object.
-	// A loan runs none, and a room must be run in any case.
-	if needsHooks := err == nil && !g.isLoan && g.room == nil; needsHooks && b.ctx.Err() != nil {
+	switch {
+	case cameTooLate:
 		c.passOn(g)
 		return connPoolGrant{}, b.ctx.Err()
+	case cutShort && err == nil:
+		return connPoolGrant{}, c.makes.explain(b.ctx.Err())
+	case cutShort:
+		return connPoolGrant{}, c.makes.explain(err)
+	default:
+		return g, err
 	}
-
-	return g, err
 }
 
 // blockUntilAnswered returns once r has left the queue, and is its borrower's again.
@@ -2756,7 +2764,7 @@ type ConnPoolConfig struct {
 	// TestOnReturn validates on Return, Add and top-up.
 	TestOnReturn bool `json:"testOnReturn" yaml:"testOnReturn"`
 
-	// TestWhileIdle activates, validates and passivates what an eviction run would keep.
+	// TestWhileIdle activates, validates, passivates and resets what an eviction run would keep.
 	TestWhileIdle bool `json:"testWhileIdle" yaml:"testWhileIdle"`
 
 	// TimeBetweenEvictionRuns is the period of maintenance: an eviction run, then top-up. Zero or negative, the
@@ -2917,6 +2925,7 @@ func (a *ConnPoolAction) UnmarshalText(text []byte) error {
 
 // Apply sets the fields that settings names, all or none, and leaves the rest. It takes a table from a JSON, YAML
 // or TOML decoder, or strings from flags and the environment. A nil value leaves its field alone.
+// A value that it can read but that has no meaning, such as a negative MaxWaiters, is refused by the pool.
 //
 // A name is a field's, or that of commons-pool 1 or 2, in any letter case, with "_", "-" and "." ignored.
 // A duration is written as "1m30s" or "PT1M30S". It may be a bare number if it is zero or negative, or if its name
@@ -3877,7 +3886,7 @@ func (c *connPoolCounter) Free() { c.takenOrOffered-- }
 //
 // From older to newer, an entry is in one of three places:
 //
-//   - The shelf, a slice that needs the mutex. It is empty unless an eviction run has been through the store.
+//   - The shelf, a list that needs the mutex. It is empty unless an eviction run has been through the store.
 //   - The ring, a queue of buffered channels. It needs no lock, and refuses an entry beyond the store's limit.
 //   - A cache, a stack that needs no lock and is quicker than the ring. Only a LIFO store uses caches. They know no
 //     limit, so they are open only while there are too few objects to pass it.
@@ -3887,6 +3896,15 @@ func (c *connPoolCounter) Free() { c.takenOrOffered-- }
 
 // A connPoolStore holds idle entries. Homes, Enroll, TryPop, Take, TryPush and Put need no lock.
 // The caller of any other method must hold its owner's mutex.
+//
+// It never holds more idle entries than its limit, which is the pool's MaxIdle. There are three ways in:
+//
+//   - Add, under the mutex, shuts the store and counts.
+//   - The ring refuses a put at its own limit, which leaves room for the idle entries on the shelf.
+//   - A cache counts nothing. But Open opens the caches only while all objects together are within the limit, and the
+//     owner makes no more than that before it calls Open again.
+//
+// A hidden entry is not idle, so others may fill the store meanwhile. It comes back by Add, which may then refuse it.
 type connPoolStore struct {
 	Homes         connPoolHomes
 	table         atomic.Pointer[connPoolTable] // is replaced only while the caches are shut
@@ -3991,7 +4009,6 @@ func (s *connPoolStore) Shut() {
 // For popsAreLoans, see [connPoolTable].
 //
 // The owner must call Open again, or Shut, before there are more objects than mostObjects.
-// That is how the limit holds while the caches are open.
 func (s *connPoolStore) Open(objects int, popsAreLoans bool) (mostObjects int) {
 	mostCached := connPoolMin(s.limit, connPoolMaxCacheDepth)
 	useCaches := s.lifo && objects <= mostCached
@@ -4002,8 +4019,7 @@ func (s *connPoolStore) Open(objects int, popsAreLoans bool) (mostObjects int) {
 		s.Shut()
 	}
 
-	s.fitRing(objects)
-	s.ring.Load().open(s.shelf.idle() > 0)
+	s.openRing(objects, useCaches)
 
 	if !useCaches {
 		return math.MaxInt
@@ -4019,7 +4035,7 @@ func (s *connPoolStore) Open(objects int, popsAreLoans bool) (mostObjects int) {
 func (s *connPoolStore) Add(e *connPoolEntry) bool {
 	s.Shut()
 
-	if s.ring.Load().length()+s.shelf.idle() >= s.limit {
+	if s.ring.Load().length()+s.shelf.idle >= s.limit {
 		return false
 	}
 
@@ -4051,16 +4067,11 @@ func (s *connPoolStore) Remove() *connPoolEntry {
 func (s *connPoolStore) RemoveOldest() *connPoolEntry {
 	s.Shut()
 
-	if s.shelf.idle() > 0 {
+	if s.shelf.idle > 0 {
 		return s.shelf.removeOldest()
 	}
 
-	e := s.ring.Load().removeOldest()
-	if e != nil {
-		s.shelf.closeGap(len(s.shelf.entries))
-	}
-
-	return e
+	return s.ring.Load().removeOldest()
 }
 
 // SetLimit shuts the store and changes its limit. It is for the owner to remove any entries that are over it.
@@ -4083,7 +4094,7 @@ func (s *connPoolStore) IsRetired(e *connPoolEntry) bool { return e.epoch != s.r
 
 // Idle returns the number of idle entries. While the store is open, one on the move can be missed or seen twice.
 func (s *connPoolStore) Idle() int {
-	idle := s.shelf.idle() + s.ring.Load().length()
+	idle := s.shelf.idle + s.ring.Load().length()
 	for _, c := range s.Homes.list() {
 		idle += c.load().depth()
 	}
@@ -4326,7 +4337,10 @@ type connPoolEntry struct {
 	table  *connPoolTable // the last that it joined, or nil
 	epoch  uint32         // the number of times that Retire had been called when it was enrolled
 	number uint16         // its row in table
-	hidden bool           // see [connPoolStore.Hide]
+
+	// The mutex guards these, which are for the shelf.
+	hidden       bool
+	older, newer *connPoolEntry
 }
 
 // A connPoolStamp identifies one loan of an entry: it stays the same from start to end, and never comes back.
@@ -4483,8 +4497,9 @@ func (h *connPoolHomes) noteLap(c *connPoolCache) {
 	}
 }
 
-// fitRing readies the ring to be opened. It shuts the ring only if something has to change.
-func (s *connPoolStore) fitRing(objects int) {
+// openRing opens the ring, if it may be open. On the way, it shuts one that is open only if something has to change.
+// allFitLimit means that there are too few objects to pass the limit, as while the caches are open.
+func (s *connPoolStore) openRing(objects int, allFitLimit bool) {
 	s.unshelve()
 
 	if r := s.ring.Load(); connPoolIsOversized(len(r.cells), objects) {
@@ -4492,23 +4507,36 @@ func (s *connPoolStore) fitRing(objects int) {
 		s.rebuildRing(r.epoch)
 	}
 
+	// Under FIFO the next entry to lend is then on the shelf. The ring was shut to put it there, and stays so.
+	if !s.lifo && s.shelf.idle > 0 {
+		return
+	}
+
+	s.fitRingLimit(allFitLimit)
+	s.ring.Load().open(s.shelf.idle > 0)
+}
+
+// fitRingLimit replaces the ring, if its limit will not do, with one that has the same channels and entries.
+func (s *connPoolStore) fitRingLimit(allFitLimit bool) {
 	r := s.ring.Load()
 	limit := s.ringLimit(len(r.cells))
 
-	// A limit that is too low only sends a put to the mutex, so it is not worth a new ring until it does.
-	isTooHigh := r.limit > limit
+	// A limit that is too low only sends a put to the mutex, so it is not worth a new ring until the old one is full.
+	isTooHigh := r.limit > limit && !allFitLimit
 	isInTheWay := r.limit < limit && r.length() >= r.limit
-	if isTooHigh || isInTheWay {
-		r.shut()
-
-		successor := connPoolNewRing(r.cells, limit, r.epoch) // the entries stay in their channels
-		successor.set(r.load())
-		s.ring.Store(successor)
+	if !isTooHigh && !isInTheWay {
+		return
 	}
+
+	r.shut()
+
+	successor := connPoolNewRing(r.cells, limit, r.epoch)
+	successor.set(r.load())
+	s.ring.Store(successor)
 }
 
 // ringLimit returns the length at which a ring of so many channels is full, or the whole store is at its limit.
-func (s *connPoolStore) ringLimit(cells int) int { return connPoolMin(cells, s.limit-s.shelf.idle()) }
+func (s *connPoolStore) ringLimit(cells int) int { return connPoolMin(cells, s.limit-s.shelf.idle) }
 
 // ringWithRoom returns the ring, which must be shut, after doubling it if no channel is free.
 func (s *connPoolStore) ringWithRoom() *connPoolRing {
@@ -4520,7 +4548,7 @@ func (s *connPoolStore) ringWithRoom() *connPoolRing {
 }
 
 // rebuildRing moves the entries of the ring, which must be shut, to one with new channels and room for more.
-// It also frees what memory the idle entries may be holding on to, in old tables and on the shelf.
+// All idle entries leave their tables, which may be old and large.
 func (s *connPoolStore) rebuildRing(epoch uint32) {
 	old := s.ring.Load()
 
@@ -4536,7 +4564,10 @@ func (s *connPoolStore) rebuildRing(epoch uint32) {
 	}
 
 	s.ring.Store(r)
-	s.shelf.compact()
+
+	for e := s.shelf.oldest; e != nil; e = e.newer {
+		e.LeaveTable()
+	}
 }
 
 // A connPoolRing is a queue of entries, each in a buffered channel of its own, that can be taken from at either end.
@@ -4620,11 +4651,11 @@ func (r *connPoolRing) put(e *connPoolEntry) bool {
 	}
 }
 
-// takeOldest takes the oldest entry of the whole store, if that is here and the ring is open.
+// takeOldest takes the oldest entry, unless there is none or the ring is shut.
 func (r *connPoolRing) takeOldest() (*connPoolEntry, connPoolOutcome) {
 	for {
 		word := r.load()
-		if word.isShut() || word.shelfHasIdle() {
+		if word.isShut() {
 			return nil, connPoolFoundShut
 		}
 		if word.length() == 0 {
@@ -4720,149 +4751,156 @@ func (r *connPoolRing) removeOldest() *connPoolEntry {
 	return <-r.cell(word.oldest())
 }
 
-// A connPoolShelf holds the oldest entries of the store, in order. The mutex guards it.
+// A connPoolShelf is a linked list of the oldest entries of the store. The mutex guards it.
 //
 // An eviction run visits the idle entries from older to newer, and may remove any. But a ring is open only at its ends.
-// So a visit moves the ring's oldest entry to the shelf, where it keeps its place in the order. Once the newest entry
-// has had its visit, all go back to the ring. A visit therefore costs the same however many entries are idle.
+// So a visit moves the ring's oldest entry to the shelf, where it keeps its place in the order. When the visits start
+// again from the oldest, the entries go back to the ring. Each visit thus pays for one move each way.
 type connPoolShelf struct {
-	entries []*connPoolEntry
-	hidden  int // so many of them are hidden, and the others are idle
-
-	// cursor is the place of the next visit, counted from the oldest entry: first along the shelf, then along the ring.
-	// Loans of the newest entries do not pull it back, or a busy LIFO pool might never come round to its oldest again.
-	cursor int
+	oldest, newest *connPoolEntry
+	cursor         *connPoolEntry // where the next visit goes. Nil is just past the shelf, at the ring's oldest entry
+	idle, hidden   int            // each entry is one or the other
 }
 
-func (sh *connPoolShelf) idle() int { return len(sh.entries) - sh.hidden }
-
-// Visit shuts the store, and returns the idle entry at the cursor, or nil if none is idle.
-// The entry stays where it is, and so does the cursor, unless the caller goes on to hide it.
+// Visit shuts the store, and returns the first idle entry from the cursor on, or nil if none is idle.
+// Another call gives the same entry, unless the caller has hidden it.
 func (s *connPoolStore) Visit() *connPoolEntry {
 	s.Shut()
 
-	r := s.ring.Load()
-	if s.shelf.idle()+r.length() == 0 {
+	r, sh := s.ring.Load(), &s.shelf
+	if sh.idle+r.length() == 0 {
 		return nil
 	}
 
-	for sh := &s.shelf; ; sh.cursor++ {
-		if sh.cursor >= len(sh.entries)+r.length() {
-			sh.cursor = 0
-		}
-
-		for len(sh.entries) <= sh.cursor {
-			sh.entries = append(sh.entries, r.removeOldest())
-		}
-
-		if e := sh.entries[sh.cursor]; !e.hidden {
-			return e
+	for {
+		switch {
+		case sh.cursor == nil && r.length() > 0:
+			sh.cursor = r.removeOldest()
+			sh.add(sh.cursor)
+		case sh.cursor == nil:
+			sh.startAgain()
+		case sh.cursor.hidden:
+			sh.cursor = sh.cursor.newer
+		default:
+			return sh.cursor
 		}
 	}
 }
 
 // Hide passes the entry that Visit has just returned to the caller, and moves the cursor on.
-// A hidden entry is not idle, so it is neither lent nor counted, but it keeps its place until Add, Unhide or Discard.
+// A hidden entry is not idle, so it is neither lent nor counted, but it keeps its place until Add, Unhide or Vacate.
 func (s *connPoolStore) Hide(e *connPoolEntry) {
-	e.hidden = true
-	s.shelf.hidden++
+	sh := &s.shelf
 
-	s.shelf.cursor++
-	if wasNewest := s.shelf.cursor == len(s.shelf.entries)+s.ring.Load().length(); wasNewest {
-		s.shelf.cursor = 0
+	e.hidden = true
+	sh.hidden++
+	sh.idle--
+
+	sh.cursor = e.newer
+	if wasNewest := sh.cursor == nil && s.ring.Load().length() == 0; wasNewest {
+		sh.startAgain() // now, or entries that keep arriving could keep the visits from the oldest
 	}
 }
 
 // Hidden returns the number of hidden entries.
 func (s *connPoolStore) Hidden() int { return s.shelf.hidden }
 
-// Unhide makes a hidden entry idle again, whatever the limit. The store must be shut.
+// Unhide makes a hidden entry idle again. The store must be shut, and the caller must know that it has room.
 func (s *connPoolStore) Unhide(e *connPoolEntry) {
 	e.hidden = false
 	s.shelf.hidden--
+	s.shelf.idle++
 }
 
-// Discard gives up e's place, if e is hidden.
-func (s *connPoolStore) Discard(e *connPoolEntry) {
+// Vacate gives up e's place, if e is hidden.
+func (s *connPoolStore) Vacate(e *connPoolEntry) {
 	if e.hidden {
-		s.shelf.removeHidden(e)
+		s.shelf.remove(e)
 	}
 }
 
-func (sh *connPoolShelf) removeHidden(e *connPoolEntry) {
-	i := len(sh.entries) - 1 // its visit was recent, so it is near the end
-	for sh.entries[i] != e {
-		i--
+// unshelve moves the entries from the cursor on back to the ring, as far as no hidden one is in the way.
+func (s *connPoolStore) unshelve() {
+	for sh := &s.shelf; sh.cursor != nil && !sh.newest.hidden; {
+		e := sh.newest
+		s.ring.Load().shut()
+
+		sh.remove(e)
+		s.ringWithRoom().addOldest(e)
 	}
-
-	sh.entries = slices.Delete(sh.entries, i, i+1)
-	sh.closeGap(i)
-
-	e.hidden = false
-	sh.hidden--
 }
 
-// removeNewest takes the newest idle entry, if there is one.
+func (sh *connPoolShelf) startAgain() { sh.cursor = sh.oldest }
+
+// removeNewest takes the newest idle entry, if there is one. The ring must be empty.
 func (sh *connPoolShelf) removeNewest() *connPoolEntry {
-	if sh.idle() == 0 {
+	if sh.idle == 0 {
 		return nil
 	}
 
-	i := len(sh.entries) - 1
-	for sh.entries[i].hidden {
-		i--
+	e := sh.newest
+	isBeforeCursor := sh.cursor == nil
+	for ; e.hidden; e = e.older {
+		isBeforeCursor = isBeforeCursor || e == sh.cursor
 	}
+	sh.remove(e)
 
-	e := sh.entries[i]
-	sh.entries = slices.Delete(sh.entries, i, i+1)
+	// All that were still to be visited have been lent, and so are fresh. If the visits went on with those
+	// as they came back, a busy LIFO pool might never come round to its oldest entries again.
+	if isBeforeCursor {
+		sh.startAgain()
+	}
 
 	return e
 }
 
 // removeOldest takes the oldest idle entry, which must exist.
 func (sh *connPoolShelf) removeOldest() *connPoolEntry {
-	i := slices.IndexFunc(sh.entries, func(e *connPoolEntry) bool { return !e.hidden })
-	e := sh.entries[i]
-	sh.closeGap(i)
-
-	// The few before it move up, so that the many behind it need not move down.
-	for ; i > 0; i-- {
-		sh.entries[i] = sh.entries[i-1]
+	e := sh.oldest
+	for e.hidden {
+		e = e.newer
 	}
-	sh.entries[0] = nil
-	sh.entries = sh.entries[1:]
+	sh.remove(e)
 
 	return e
 }
 
-// closeGap keeps the cursor on the same entry, as the one at the given place leaves the store.
-func (sh *connPoolShelf) closeGap(place int) {
-	if place < sh.cursor {
-		sh.cursor--
-	}
+// add links e as the newest.
+func (sh *connPoolShelf) add(e *connPoolEntry) {
+	sh.join(sh.newest, e)
+	sh.join(e, nil)
+	sh.idle++
 }
 
-// compact frees the room that the shelf no longer needs, and has its entries leave their tables.
-func (sh *connPoolShelf) compact() {
-	var entries []*connPoolEntry
-	for _, e := range sh.entries {
-		e.LeaveTable()
-		entries = append(entries, e)
+// remove unlinks e.
+func (sh *connPoolShelf) remove(e *connPoolEntry) {
+	if e == sh.cursor {
+		sh.cursor = e.newer
 	}
 
-	sh.entries = entries
+	if e.hidden {
+		sh.hidden--
+	} else {
+		sh.idle--
+	}
+
+	sh.join(e.older, e.newer)
+	e.older, e.newer = nil, nil
+	e.hidden = false
 }
 
-// unshelve moves the entries that lie ahead of the cursor back to the ring, as far as no hidden one is in the way.
-func (s *connPoolStore) unshelve() {
-	for sh := &s.shelf; len(sh.entries) > sh.cursor; {
-		if newest := sh.entries[len(sh.entries)-1]; newest.hidden {
-			return
-		}
+// join makes two entries neighbours. Nil stands for an end of the shelf.
+func (sh *connPoolShelf) join(older, newer *connPoolEntry) {
+	if older == nil {
+		sh.oldest = newer
+	} else {
+		older.newer = newer
+	}
 
-		s.ring.Load().shut()
-		e := sh.removeNewest()
-		s.ringWithRoom().addOldest(e)
+	if newer == nil {
+		sh.newest = older
+	} else {
+		newer.older = older
 	}
 }
 
@@ -5239,6 +5277,11 @@ func (h *connPoolDeadlineHeap) Pop() any {
 
 	(*h)[last] = nil
 	*h = (*h)[:last]
+
+	const smallHeap = 64 // which is kept, so that a warm pool allocates nothing
+	if isMostlyEmpty := cap(*h) > smallHeap && len(*h) < cap(*h)/4; isMostlyEmpty {
+		*h = slices.Clone(*h)
+	}
 
 	return w
 }

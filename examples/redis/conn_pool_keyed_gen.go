@@ -83,7 +83,7 @@ func NewKeyedConnPool(f KeyedConnPoolFactory, options ...func(*KeyedConnPoolConf
 
 	p := &KeyedConnPool{factory: f}
 
-	p.group.Lock()
+	p.group.LockWithoutCores()
 	p.setConfigLocked(config)
 	p.group.InitLocked(config.PerKey, existing)
 	p.group.Unlock()
@@ -165,7 +165,7 @@ func (p *KeyedConnPool) Remove(key string) {
 
 // Keys returns the keys that have an object, a borrower or a Prepare, in no order.
 func (p *KeyedConnPool) Keys() (keys []string) {
-	p.group.Lock()
+	p.group.LockWithoutCores()
 	defer p.group.Unlock()
 
 	p.eachLocked(func(m *connPoolMember) { keys = append(keys, m.key) })
@@ -521,7 +521,7 @@ func (p *KeyedConnPool) visit(key string, call func(*connPoolCore) error) error 
 		return fmt.Errorf("ConnPool: the key %v is not equal to itself", key)
 	}
 
-	p.group.Lock()
+	p.group.LockWithoutCores()
 	c := p.findOrAddLocked(key)
 	p.group.Unlock()
 
@@ -710,7 +710,7 @@ func (t *connPoolTransfer) awaitDestroy(ctx context.Context, deadline time.Durat
 	g := &m.owner.group
 	w := &connPoolWaiter{Deadline: connPoolNever} // this queue only counts
 
-	g.Lock()
+	g.LockWithoutCores()
 	if m.roomWaiters == nil {
 		m.roomWaiters = &connPoolQueue{}
 	}
@@ -735,7 +735,7 @@ func (t *connPoolTransfer) awaitDestroy(ctx context.Context, deadline time.Durat
 	case <-t.destroyed:
 	}
 
-	g.Lock()
+	g.LockWithoutCores()
 	defer g.Unlock()
 
 	waited := m.roomWaiters.Remove(w, g.Tasks.Now())
@@ -755,7 +755,7 @@ func (p *KeyedConnPool) NumIdle() int { return p.Stats().Idle }
 
 // Stats returns the gauges and totals of all keys, forgotten ones included. Its cost follows the number of keys.
 func (p *KeyedConnPool) Stats() ConnPoolStats {
-	p.group.Lock()
+	p.group.LockWithoutCores()
 	defer p.group.Unlock()
 
 	sum := p.ofForgotten
@@ -772,7 +772,7 @@ func (p *KeyedConnPool) KeyStats(key string) ConnPoolStats {
 		return ConnPoolStats{}
 	}
 
-	p.group.Lock()
+	p.group.LockWithoutCores()
 	defer p.group.Unlock()
 
 	return m.statsLocked()
@@ -883,7 +883,7 @@ func (c *connPoolCore) UsageLocked() connPoolUsage {
 	}
 
 	s := c.settings.Load()
-	coreHasRoom := u.Slots < s.maxActive
+	coreHasRoom := u.Slots < s.slotLimit
 	if s.BackgroundMakes > 0 {
 		next = c.waiters.FirstUncovered()
 		coreHasRoom = coreHasRoom && c.backgroundMakes.running < s.BackgroundMakes

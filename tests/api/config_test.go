@@ -153,7 +153,7 @@ func TestUnknownActionIsNeitherReadNorWritten(t *testing.T) {
 
 func TestConfigTagsAreTheFieldNamesInCamelCase(t *testing.T) {
 	fields := reflect.VisibleFields(reflect.TypeFor[thing.ThingPoolConfig]())
-	require.Len(t, fields, 24)
+	require.GreaterOrEqual(t, len(fields), 24, "a released setting is gone")
 	for _, field := range fields {
 		want := strings.ToLower(field.Name[:1]) + field.Name[1:]
 		if field.Name == "LIFO" {

@@ -86,6 +86,37 @@ func TestRunsReachEveryObjectThatStaysIdleAfterANewArrival(t *testing.T) {
 	})
 }
 
+// Each run would destroy as many as the top-up adds, and so never come to the newest.
+func TestRunsComeBackToTheOldestThoughTheNewestAreAlwaysLent(t *testing.T) {
+	rig.Run(t, func(c *thing.ThingPoolConfig) {
+		c.MinIdle, c.TimeBetweenEvictionRuns, c.MinEvictableIdleTime = 8, time.Minute, 20*time.Second
+	}, func(t *testing.T, r *rig.Rig) {
+		rig.Pass(50 * time.Second)
+		r.Fill(8) // the first run passes three of these while they are young
+		rig.Pass(40 * time.Second)
+
+		for range 3 {
+			rig.ReturnAll(r.BorrowMany(6))
+			rig.Pass(time.Minute)
+		}
+
+		assert.True(t, r.Gone(1) && r.Gone(2))
+	})
+}
+
+func TestRunStartsFromTheOldestAfterRetire(t *testing.T) {
+	rig.InBothOrders(t, func(c *thing.ThingPoolConfig) { c.TestWhileIdle = true }, func(t *testing.T, r *rig.Rig) {
+		r.Fill(8)
+		r.MustEvict()
+		r.Retire()
+		r.Fill(8)
+		r.Calls()
+
+		r.MustEvict()
+		assert.Equal(t, numbered("validate", 9, 10, 11), r.CallsOf("validate"))
+	})
+}
+
 func TestHardLimitIgnoresMinIdle(t *testing.T) {
 	rig.Run(t, aging(func(c *thing.ThingPoolConfig) { c.MinIdle, c.TestWhileIdle = 8, false }), func(t *testing.T, r *rig.Rig) {
 		r.Fill(2)

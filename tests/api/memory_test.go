@@ -72,6 +72,67 @@ func TestWarmLoansAllocateNothing(t *testing.T) {
 	}
 }
 
+// mallocsOf is testing.AllocsPerRun for one run, with none before it to warm up.
+func mallocsOf(f func()) uint64 {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+
+	return after.Mallocs - before.Mallocs
+}
+
+func TestLoansAfterAnEvictionRunAllocateNothing(t *testing.T) {
+	const size, rounds = 8, 20
+
+	for _, lifo := range []bool{true, false} {
+		p := thing.MustNewThingPool(thing.ThingPoolFactory{}, func(c *thing.ThingPoolConfig) { c.LIFO = lifo })
+		leases := make([]thing.ThingPoolLease, size)
+		burst := func() {
+			for i := range leases {
+				leases[i] = p.Get()
+			}
+			rig.ReturnAll(leases)
+		}
+
+		roundsThatAllocate := 0 // the first few may, and the runtime has a few of its own
+		for range rounds {
+			require.NoError(t, p.Evict())
+			if mallocsOf(burst) > 0 {
+				roundsThatAllocate++
+			}
+		}
+		assert.Less(t, roundsThatAllocate, rounds/4, "with LIFO %t", lifo)
+	}
+}
+
+func TestLoansBesideAnIdleTestAllocateNothingAtMaxIdle(t *testing.T) {
+	const maxIdle = 100
+
+	for _, lifo := range []bool{true, false} {
+		synctest.Test(t, func(t *testing.T) {
+			resume := make(chan struct{})
+			factory := thing.ThingPoolFactory{Validate: func(context.Context, *thing.Thing) error { <-resume; return nil }}
+			p := thing.MustNewThingPool(factory, func(c *thing.ThingPoolConfig) {
+				c.MaxActive, c.MaxIdle, c.LIFO, c.TestWhileIdle = maxIdle+1, maxIdle, lifo, true
+			})
+			for range maxIdle {
+				require.NoError(t, p.Add(t.Context()))
+			}
+
+			go func() { assert.NoError(t, p.Evict()) }()
+			synctest.Wait()
+			require.NoError(t, p.Add(t.Context()))
+			require.Equal(t, maxIdle, p.NumIdle())
+
+			assert.Zero(t, testing.AllocsPerRun(100, func() { p.Get().Return() }), "with LIFO %t", lifo)
+			close(resume)
+		})
+	}
+}
+
 func TestRefusalAllocatesNothing(t *testing.T) {
 	p := thing.MustNewThingPool(thing.ThingPoolFactory{}, rig.Sized(0))
 	assert.Zero(t, testing.AllocsPerRun(100, func() { _, _ = p.TryBorrow(t.Context()) })) //poolgen:ignore the borrow fails

@@ -104,3 +104,45 @@ func TestTimeoutOfHoldersThatWantASecondObjectExplainsItself(t *testing.T) {
 		assert.ErrorContains(t, waiters[0].Err, "waited 5s; 3 active, 3 waiting")
 	})
 }
+
+// A brokenContext has a method that panics, from one of its calls on.
+type brokenContext struct {
+	context.Context
+	goodCalls *int
+}
+
+func (c brokenContext) countCall() {
+	if *c.goodCalls--; *c.goodCalls < 0 {
+		panic(rig.ErrScripted)
+	}
+}
+
+func (c brokenContext) Done() <-chan struct{} { c.countCall(); return c.Context.Done() }
+func (c brokenContext) Err() error            { c.countCall(); return c.Context.Err() }
+
+// The borrow meets a bad object, makes another, and in the second case has waited first. The rig's audit finds a lost slot.
+func TestContextThatPanicsAtAnyCallLosesNoSlot(t *testing.T) {
+	for _, waits := range []bool{false, true} {
+		for goodCalls := range 6 {
+			rig.Run(t, rig.Sized(1), func(_ *testing.T, r *rig.Rig) {
+				lease := r.MustBorrow()
+				r.Once("activate", rig.Fails)
+				if !waits {
+					lease.Return()
+				}
+
+				borrow := r.Spawn(func() {
+					defer func() { _ = recover() }()
+					got, _ := r.Track(r.Borrow(brokenContext{context.Background(), &goodCalls}))
+					got.Return()
+				})
+				lease.Return()
+				borrow.WantError(nil)
+
+				r.Heal()
+				r.Reports()
+				r.MustBorrow().Return()
+			})
+		}
+	}
+}

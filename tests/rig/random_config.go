@@ -7,8 +7,8 @@ import (
 	"github.com/poolgen/poolgen/tests/thing"
 )
 
-// randomSettings lists an edit for each setting that Reconfigure may change. Each
-// draws a value, with durations of a few ticks.
+// randomSettings lists an edit for each setting that the models and storms vary. Each
+// draws a value, with durations of a few ticks. A new setting joins it once the model has its rule.
 func randomSettings(d Dice, tick time.Duration) []func(*thing.ThingPoolConfig) {
 	ticks := func(values ...time.Duration) time.Duration { return OneOf(d, values...) * tick }
 	return []func(*thing.ThingPoolConfig){

@@ -80,7 +80,7 @@ func NewKeyedThingPool(f KeyedThingPoolFactory, options ...func(*KeyedThingPoolC
 
 	p := &KeyedThingPool{factory: f}
 
-	p.group.Lock()
+	p.group.LockWithoutCores()
 	p.setConfigLocked(config)
 	p.group.InitLocked(config.PerKey, existing)
 	p.group.Unlock()
@@ -162,7 +162,7 @@ func (p *KeyedThingPool) Remove(key string) {
 
 // Keys returns the keys that have an object, a borrower or a Prepare, in no order.
 func (p *KeyedThingPool) Keys() (keys []string) {
-	p.group.Lock()
+	p.group.LockWithoutCores()
 	defer p.group.Unlock()
 
 	p.eachLocked(func(m *thingPoolMember) { keys = append(keys, m.key) })
@@ -518,7 +518,7 @@ func (p *KeyedThingPool) visit(key string, call func(*thingPoolCore) error) erro
 		return fmt.Errorf("ThingPool: the key %v is not equal to itself", key)
 	}
 
-	p.group.Lock()
+	p.group.LockWithoutCores()
 	c := p.findOrAddLocked(key)
 	p.group.Unlock()
 
@@ -707,7 +707,7 @@ func (t *thingPoolTransfer) awaitDestroy(ctx context.Context, deadline time.Dura
 	g := &m.owner.group
 	w := &thingPoolWaiter{Deadline: thingPoolNever} // this queue only counts
 
-	g.Lock()
+	g.LockWithoutCores()
 	if m.roomWaiters == nil {
 		m.roomWaiters = &thingPoolQueue{}
 	}
@@ -732,7 +732,7 @@ func (t *thingPoolTransfer) awaitDestroy(ctx context.Context, deadline time.Dura
 	case <-t.destroyed:
 	}
 
-	g.Lock()
+	g.LockWithoutCores()
 	defer g.Unlock()
 
 	waited := m.roomWaiters.Remove(w, g.Tasks.Now())
@@ -752,7 +752,7 @@ func (p *KeyedThingPool) NumIdle() int { return p.Stats().Idle }
 
 // Stats returns the gauges and totals of all keys, forgotten ones included. Its cost follows the number of keys.
 func (p *KeyedThingPool) Stats() ThingPoolStats {
-	p.group.Lock()
+	p.group.LockWithoutCores()
 	defer p.group.Unlock()
 
 	sum := p.ofForgotten
@@ -769,7 +769,7 @@ func (p *KeyedThingPool) KeyStats(key string) ThingPoolStats {
 		return ThingPoolStats{}
 	}
 
-	p.group.Lock()
+	p.group.LockWithoutCores()
 	defer p.group.Unlock()
 
 	return m.statsLocked()
@@ -880,7 +880,7 @@ func (c *thingPoolCore) UsageLocked() thingPoolUsage {
 	}
 
 	s := c.settings.Load()
-	coreHasRoom := u.Slots < s.maxActive
+	coreHasRoom := u.Slots < s.slotLimit
 	if s.BackgroundMakes > 0 {
 		next = c.waiters.FirstUncovered()
 		coreHasRoom = coreHasRoom && c.backgroundMakes.running < s.BackgroundMakes

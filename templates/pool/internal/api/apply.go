@@ -12,6 +12,7 @@ import (
 
 // Apply sets the fields that settings names, all or none, and leaves the rest. It takes a table from a JSON, YAML
 // or TOML decoder, or strings from flags and the environment. A nil value leaves its field alone.
+// A value that it can read but that has no meaning, such as a negative MaxWaiters, is refused by the pool.
 //
 // A name is a field's, or that of commons-pool 1 or 2, in any letter case, with "_", "-" and "." ignored.
 // A duration is written as "1m30s" or "PT1M30S". It may be a bare number if it is zero or negative, or if its name

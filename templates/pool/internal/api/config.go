@@ -41,7 +41,7 @@ type ThingPoolConfig struct {
 	// TestOnReturn validates on Return, Add and top-up.
 	TestOnReturn bool `json:"testOnReturn" yaml:"testOnReturn"`
 
-	// TestWhileIdle activates, validates and passivates what an eviction run would keep.
+	// TestWhileIdle activates, validates, passivates and resets what an eviction run would keep.
 	TestWhileIdle bool `json:"testWhileIdle" yaml:"testWhileIdle"`
 
 	// TimeBetweenEvictionRuns is the period of maintenance: an eviction run, then top-up. Zero or negative, the

@@ -79,7 +79,7 @@ func NewKeyedThingPool(f KeyedThingPoolFactory, options ...func(*KeyedThingPoolC
 
 	p := &KeyedThingPool{factory: f}
 
-	p.group.Lock()
+	p.group.LockWithoutCores()
 	p.setConfigLocked(config)
 	p.group.InitLocked(config.PerKey, existing)
 	p.group.Unlock()
@@ -161,7 +161,7 @@ func (p *KeyedThingPool) Remove(key bound.K) {
 
 // Keys returns the keys that have an object, a borrower or a Prepare, in no order.
 func (p *KeyedThingPool) Keys() (keys []bound.K) {
-	p.group.Lock()
+	p.group.LockWithoutCores()
 	defer p.group.Unlock()
 
 	p.eachLocked(func(m *member) { keys = append(keys, m.key) })

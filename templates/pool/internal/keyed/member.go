@@ -37,7 +37,7 @@ func (p *KeyedThingPool) visit(key bound.K, call func(*pool.Core) error) error {
 		return fmt.Errorf("ThingPool: the key %v is not equal to itself", key)
 	}
 
-	p.group.Lock()
+	p.group.LockWithoutCores()
 	c := p.findOrAddLocked(key)
 	p.group.Unlock()
 

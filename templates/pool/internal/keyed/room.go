@@ -80,7 +80,7 @@ func (t *transfer) awaitDestroy(ctx context.Context, deadline time.Duration) err
 	g := &m.owner.group
 	w := &waiters.Waiter{Deadline: tasks.Never} // this queue only counts
 
-	g.Lock()
+	g.LockWithoutCores()
 	if m.roomWaiters == nil {
 		m.roomWaiters = &waiters.Queue{}
 	}
@@ -105,7 +105,7 @@ func (t *transfer) awaitDestroy(ctx context.Context, deadline time.Duration) err
 	case <-t.destroyed:
 	}
 
-	g.Lock()
+	g.LockWithoutCores()
 	defer g.Unlock()
 
 	waited := m.roomWaiters.Remove(w, g.Tasks.Now())

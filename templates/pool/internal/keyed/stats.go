@@ -16,7 +16,7 @@ func (p *KeyedThingPool) NumIdle() int { return p.Stats().Idle }
 
 // Stats returns the gauges and totals of all keys, forgotten ones included. Its cost follows the number of keys.
 func (p *KeyedThingPool) Stats() api.ThingPoolStats {
-	p.group.Lock()
+	p.group.LockWithoutCores()
 	defer p.group.Unlock()
 
 	sum := p.ofForgotten
@@ -33,7 +33,7 @@ func (p *KeyedThingPool) KeyStats(key bound.K) api.ThingPoolStats {
 		return api.ThingPoolStats{}
 	}
 
-	p.group.Lock()
+	p.group.LockWithoutCores()
 	defer p.group.Unlock()
 
 	return m.statsLocked()

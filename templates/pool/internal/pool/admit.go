@@ -56,7 +56,7 @@ func (b *borrower) claimLocked(action api.ThingPoolAction, isOverdue bool) (g gr
 	// that. Each waiter ahead needs one too, and those that such makes hold already are the waiters'.
 	if action == api.ThingPoolFail {
 		spokenFor := c.slots.Taken() - c.backgroundMakes.unplaced + ahead
-		if !queuesForMake || spokenFor >= s.maxActive {
+		if !queuesForMake || spokenFor >= s.slotLimit {
 			return grant{}, false, c.exhaustedLocked(s.errExhausted)
 		}
 	}
@@ -94,7 +94,7 @@ func (c *Core) admitLocked(action api.ThingPoolAction, ahead int, arrival uint64
 
 	// A slot must be left for each waiter ahead, but for those that a background make has taken one for.
 	reserved := minmax.Max(ahead-c.backgroundMakes.running, 0)
-	if c.slots.Taken()+reserved >= c.settings.Load().maxActive {
+	if c.slots.Taken()+reserved >= c.settings.Load().slotLimit {
 		return nil, false
 	}
 
@@ -113,7 +113,7 @@ func (c *Core) admitLocked(action api.ThingPoolAction, ahead int, arrival uint64
 func (c *Core) freeSlotLocked() {
 	c.slots.Free()
 
-	if c.slots.Taken() <= c.settings.Load().maxActive {
+	if c.slots.Taken() <= c.settings.Load().slotLimit {
 		c.isOverMaxActive = false
 	}
 }
@@ -128,7 +128,7 @@ func (c *Core) freeSlot() {
 // hasSurplusLocked reports whether a lowered MaxActive needs one more object condemned.
 // Slots that Grow has taken past MaxActive are no surplus: MaxIdle alone decides whether their objects are kept.
 func (c *Core) hasSurplusLocked() bool {
-	return c.isOverMaxActive && c.slots.Taken()-c.destroys.condemned > c.settings.Load().maxActive
+	return c.isOverMaxActive && c.slots.Taken()-c.destroys.condemned > c.settings.Load().slotLimit
 }
 
 // errThingPoolBusy is exhaustion that is no limit's fault.
@@ -136,7 +136,7 @@ var errThingPoolBusy = api.Reworded("ThingPool: exhausted", api.ErrThingPoolExha
 
 // exhaustedLocked returns the error that names the limit whose every slot is taken, if there is one.
 func (c *Core) exhaustedLocked(otherwise error) error {
-	if s := c.settings.Load(); c.slots.Taken() >= s.maxActive {
+	if s := c.settings.Load(); c.slots.Taken() >= s.slotLimit {
 		return s.errExhausted
 	}
 

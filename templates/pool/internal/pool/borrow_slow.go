@@ -100,44 +100,31 @@ func (b *borrower) lendOrReplace(o *Object) (grant, error) {
 func (b *borrower) replace(bad *Object, refusal error) (grant, error) {
 	b.keepsTurn = true
 
-	var err error
 	if b.core.destroysInBackground() {
 		bad.Drop(b.caller(), refusal)
-		err = b.ctx.Err()
 	} else {
-		err = b.destroyKeepingSlot(bad, refusal)
+		// Its slot is left for ask to free. Freed before, it would go to a later borrower.
+		b.destroyed = bad
+		defer func() {
+			if neverAsked := b.destroyed != nil; neverAsked { // the context has ended, or there was a crash
+				b.core.free(bad)
+			}
+		}()
+
+		b.core.destroy(b.caller(), bad, refusal, keepSlot)
 	}
 
-	if err != nil {
+	if err := b.ctx.Err(); err != nil {
 		return grant{}, err
 	}
 
 	return b.ask()
 }
 
-// destroyKeepingSlot destroys bad, and leaves its slot for ask to free: freed here, it would go to a later borrower.
-// If the borrow is not going to ask, because its context has ended or there was a crash, it does free the slot.
-func (b *borrower) destroyKeepingSlot(bad *Object, refusal error) error {
-	defer func() {
-		if b.destroyed == nil {
-			b.core.free(bad)
-		}
-	}()
-
-	b.core.destroy(b.caller(), bad, refusal, keepSlot)
-
-	if err := b.ctx.Err(); err != nil {
-		return err
-	}
-	b.destroyed = bad
-
-	return nil
-}
-
 // noteTime starts MaxWait at the given instant, unless it has started.
 func (b *borrower) noteTime(now time.Duration) { b.startedAt = minmax.Min(b.startedAt, now) }
 
 // deadline returns the instant at which MaxWait passes.
-func (b *borrower) deadline() time.Duration { return tasks.Later(b.startedAt, b.began.maxWait) }
+func (b *borrower) deadline() time.Duration { return tasks.Later(b.startedAt, b.began.waitLimit) }
 
 func (b *borrower) caller() hooks.Caller { return hooks.Caller{Context: b.ctx} }

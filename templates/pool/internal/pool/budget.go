@@ -41,7 +41,7 @@ const (
 // LockCurrent is Lock for a caller that holds no slot, and so may find that c's key has been forgotten.
 // It returns the core to go on with, which in a plain pool is c.
 func (c *Core) LockCurrent() *Core {
-	c.group.Lock()
+	c.group.LockWithoutCores()
 
 	if c.budget != nil {
 		c = c.budget.Current()

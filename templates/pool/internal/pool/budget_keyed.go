@@ -34,7 +34,7 @@ func (c *Core) UsageLocked() Usage {
 	}
 
 	s := c.settings.Load()
-	coreHasRoom := u.Slots < s.maxActive
+	coreHasRoom := u.Slots < s.slotLimit
 	if s.BackgroundMakes > 0 {
 		next = c.waiters.FirstUncovered()
 		coreHasRoom = coreHasRoom && c.backgroundMakes.running < s.BackgroundMakes

@@ -80,8 +80,8 @@ const (
 	keepSlot                      // the caller will free the object
 )
 
-// destroy runs the destroy hook on a condemned object. Then, even after a crash, it deals with the slot,
-// and only then tells OnError of cause and of the hook's error: OnError may want to borrow.
+// destroy runs the destroy hook on a condemned object. Then, even after a crash, it does as after says,
+// and last it tells OnError of cause and of the hook's error. So except under keepSlot, OnError finds the slot free.
 func (c *Core) destroy(by hooks.Caller, o *Object, cause error, after afterDestroy) {
 	c.tasks.Begin() // so that Shutdown waits for OnError
 	defer c.tasks.End()

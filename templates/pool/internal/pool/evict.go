@@ -27,7 +27,7 @@ func (g *Group) Evict() error {
 		return api.ErrThingPoolClosed
 	}
 
-	g.Lock()
+	g.LockWithoutCores()
 	if !g.settings.keepsAges {
 		withAges := *g.settings
 		withAges.keepAges(g.Tasks.Now())
@@ -45,11 +45,11 @@ func (g *Group) Evict() error {
 
 // evict makes one eviction run.
 func (c *Core) evict(by hooks.Caller) {
-	c.group.Lock()
+	c.group.LockWithoutCores()
 	c.eviction.runs++
 	run := c.eviction.runs
 	count := runLength(c.settings.Load().NumTestsPerEvictionRun, c.store.Idle())
-	c.unlock()
+	c.group.Unlock()
 
 	for range count {
 		if !c.examineNext(by, run) {
@@ -100,7 +100,7 @@ func (c *Core) examineNext(by hooks.Caller, run uint32) bool {
 		c.testIdle(by, s, o)
 
 	default:
-		c.store.Unhide(e)
+		c.store.Unhide(e) // the store has been shut since Visit, so no return has taken its share of MaxIdle
 		c.unlock()
 	}
 

@@ -56,7 +56,7 @@ func (g *Group) AddCoreLocked(c *Core, f api.ThingPoolFactory, b Budget) {
 	c.hooks = hooks.Runner{Factory: f, Log: &g.crashes}
 
 	c.settings.Store(g.settings)
-	c.store.Init(g.settings.LIFO, g.settings.maxIdle)
+	c.store.Init(g.settings.LIFO, g.settings.idleLimit)
 	c.topUps.areWanted = b == nil // a key has to ask, by Prepare
 	c.waitAlarm.Ring = c.expireWaiters
 

@@ -18,7 +18,7 @@ import (
 type steppedPool struct {
 	*ThingPool
 	t               *testing.T
-	made            int
+	made, unfit     int // unfit is the object that fails validate
 	loans           uint64
 	held, validated map[int]bool
 	destroyed       map[int]int
@@ -68,6 +68,9 @@ func newSteppedPool(t *testing.T, layout steppedLayout, size int) *steppedPool {
 		Validate: func(_ context.Context, v *bound.Thing) error {
 			p.touch(v.ID, "validated")
 			p.validated[v.ID] = true
+			if v.ID == p.unfit {
+				return api.ErrThingPoolDiscard
+			}
 			return nil
 		},
 		Destroy: func(_ context.Context, v *bound.Thing) error {

@@ -247,6 +247,67 @@ func TestInterleavedEvictorMeetsCallsThatAreStillInFlight(t *testing.T) {
 	}
 }
 
+// The run lowers the ring's limit, and loans then empty the shelf. The limit is raised once the ring is full and open.
+func TestInterleavedRingIsShutBeforeItsLimitChanges(t *testing.T) {
+	interleave(t, []steppedLayout{steppedShared}, 4, func(p *steppedPool) stepped.Trial {
+		p.take()
+		p.set(func(c *api.ThingPoolConfig) { c.MaxIdle, c.NumTestsPerEvictionRun = 3, 1 })
+		assert.NoError(p.t, p.Evict())
+		a, b, c := p.take(), p.take(), p.take()
+		p.giveBack(a)
+		p.giveBack(b)
+		return steppedThreads(p.core.Settle, func() { p.take(); p.giveBack(c) })
+	})
+}
+
+func TestInterleavedRingIsShutBeforeItShrinks(t *testing.T) {
+	const size = 17 // so there are 32 channels, which is too many for two objects
+	interleave(t, []steppedLayout{steppedFIFO}, size, func(p *steppedPool) stepped.Trial {
+		invalidateOne := func() {
+			loan := p.take()
+			delete(p.held, loan.id)
+			assert.NoError(p.t, loan.Invalidate())
+		}
+		for range size - 3 {
+			invalidateOne()
+		}
+		return steppedThreads(invalidateOne, p.cycle)
+	})
+}
+
+// The newest fails its idle test, which has kept the one before it on the shelf while the ring was open.
+func TestInterleavedRingIsShutBeforeTheShelfGoesBack(t *testing.T) {
+	interleave(t, []steppedLayout{steppedShared}, 3, func(p *steppedPool) stepped.Trial {
+		loan := p.take()
+		p.unfit = 2
+		p.set(func(c *api.ThingPoolConfig) { c.MaxIdle, c.TestWhileIdle = 2, true })
+		return steppedThreads(func() { assert.NoError(p.t, p.Evict()) }, func() { p.giveBack(loan) })
+	})
+}
+
+// A return and a borrow have each reserved the same channel, and neither has used it when Retire and Add come.
+func TestInterleavedLateReturnLeavesNoRetiredObjectIdle(t *testing.T) {
+	const size = 3
+	interleave(t, []steppedLayout{steppedShared}, size, func(p *steppedPool) stepped.Trial {
+		loan := p.take()
+		p.take()
+		p.Clear()
+		p.set(func(c *api.ThingPoolConfig) { c.MaxIdle = 1 }) // so the caches are shut
+		return stepped.Trial{
+			Threads: []func(){
+				func() { p.giveBack(loan) },
+				func() { _, _ = p.hold(p.TryBorrow(context.Background())) },
+				func() { p.Retire(); _ = p.Add(context.Background()) },
+			},
+			Check: func() {
+				if p.NumIdle() > 0 {
+					assert.Greater(p.t, p.take().id, size)
+				}
+			},
+		}
+	})
+}
+
 func TestInterleavedSurvivorKeepsItsPlace(t *testing.T) {
 	interleave(t, []steppedLayout{steppedFIFO}, 3, func(p *steppedPool) stepped.Trial {
 		p.set(func(c *api.ThingPoolConfig) { c.TestWhileIdle, c.NumTestsPerEvictionRun = true, 1 })

@@ -33,7 +33,7 @@ func (g *Group) watchLoan(o *Object) {
 	calls := make([]uintptr, mostCalls)
 	found := runtime.Callers(0, calls)
 
-	g.Lock()
+	g.LockWithoutCores()
 	defer g.Unlock()
 
 	o.watchedLoan = g.leaks.loans.PushBack(&watchedLoan{core: o.core, since: g.Tasks.Now(), calls: calls[:found]})
@@ -50,7 +50,7 @@ func (g *Group) unwatchLoan(o *Object) {
 		return
 	}
 
-	g.Lock()
+	g.LockWithoutCores()
 	defer g.Unlock()
 
 	g.leaks.loans.Remove(o.watchedLoan) // which does nothing if it has been reported
@@ -89,7 +89,7 @@ func (g *Group) reportLeak() {
 
 // beginLeakReport takes the oldest loan off the watch, if its report is due. If not, it sets the alarm again.
 func (g *Group) beginLeakReport() *watchedLoan {
-	g.Lock()
+	g.LockWithoutCores()
 	defer g.Unlock()
 
 	if g.nextLeakReportLocked() > g.Tasks.Now() {
@@ -103,7 +103,7 @@ func (g *Group) beginLeakReport() *watchedLoan {
 }
 
 func (g *Group) endLeakReport() {
-	g.Lock()
+	g.LockWithoutCores()
 	defer g.Unlock()
 
 	g.leaks.isReporting = false

@@ -7,8 +7,8 @@ import "github.com/poolgen/poolgen/templates/pool/internal/minmax"
 // There is one mutex, and one way to release it. The three ways to take it differ in which cores they include.
 // An included core has its admission counter shut, so that its count of slots stays true, and is settled at the end.
 
-// Lock takes the mutex and includes no core. That serves a query, or a change that no borrower can be waiting for.
-func (g *Group) Lock() {
+// LockWithoutCores takes the mutex for a query, or for a change that no borrower can be waiting for.
+func (g *Group) LockWithoutCores() {
 	// The mutex is held for less time than a sync.Mutex pauses between its attempts, so quick ones come first.
 	const quickAttempts = 200
 
@@ -23,13 +23,13 @@ func (g *Group) Lock() {
 
 // Lock takes the mutex, in order to change c.
 func (c *Core) Lock() {
-	c.group.Lock()
+	c.group.LockWithoutCores()
 	c.group.includeLocked(c)
 }
 
 // LockAll takes the mutex, in order to change any of the cores.
 func (g *Group) LockAll() {
-	g.Lock()
+	g.LockWithoutCores()
 
 	for _, c := range g.cores {
 		g.includeLocked(c)
@@ -80,7 +80,7 @@ func (c *Core) settleLocked() {
 	s := c.settings.Load()
 
 	// If no slot is free, the first waiter is not worth a miss in the processor's cache.
-	if c.slots.Taken() < s.maxActive || s.hasQueuedForMakes {
+	if c.slots.Taken() < s.slotLimit || s.hasQueuedForMakes {
 		c.ServeLocked()
 	}
 
@@ -91,16 +91,18 @@ func (c *Core) settleLocked() {
 		return
 	}
 
+	// Admission stops where the store says, so a make that goes further takes the mutex, and settles the core first.
+	// The caches need that to keep MaxIdle: see [store.Store].
 	mostObjects := c.OpenStoreLocked()
-	c.slots.Open(minmax.Min(mostObjects, s.maxActive))
+	c.slots.Open(minmax.Min(mostObjects, s.slotLimit))
 }
 
 // OpenStoreLocked opens the store, unless each return needs a decision.
 // It returns how many objects there may be before the core must be settled again.
 //
-// This is why no waiter is missed. A borrower queues only in a critical section in which it found nothing, with the
-// store and admission shut, and both stay shut while anyone waits. So each later return is refused and comes to the
-// mutex, where it finds the waiter; and a slot is only ever freed under the mutex, whose release serves the queue.
+// This is why no waiter is missed. A borrower begins to wait only in a critical section in which it found nothing,
+// with the store and admission shut, and both stay shut while anyone waits. So each later return is refused and comes
+// to the mutex, where it finds the waiter. And a slot is only ever freed under the mutex, and Unlock serves the queue.
 func (c *Core) OpenStoreLocked() (mostObjects int) {
 	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isClosed() {
 		c.store.Shut()

@@ -19,7 +19,7 @@ func (g *Group) maintenanceIsOnLocked() bool { return g.maintenanceAlarm.Due() !
 
 // maintain is the ring of the maintenanceAlarm. Each core gets a goroutine, so that a slow hook holds up no other.
 func (g *Group) maintain() {
-	g.Lock()
+	g.LockWithoutCores()
 	defer g.Unlock()
 
 	if wasMoved := g.maintenanceAlarm.Due() > g.Tasks.Now(); wasMoved {
@@ -59,8 +59,8 @@ func (c *Core) maintain() {
 
 // endMaintenanceRun starts the next run at once, if that is already due.
 func (c *Core) endMaintenanceRun() {
-	c.group.Lock()
-	defer c.unlock()
+	c.group.LockWithoutCores()
+	defer c.group.Unlock()
 
 	runAgain := c.eviction.isDueAgain && c.group.maintenanceIsOnLocked()
 	c.eviction.isDueAgain = false

@@ -14,7 +14,11 @@ import (
 //
 // At any time it has one holder: the store, a borrower, or the goroutine that is moving it between them. It changes
 // hands only by a compare-and-swap that one caller wins, through a channel, or under the mutex. Only the holder may
-// write its fields, or condemn it. Whoever condemns it stays its holder, and drops it, so it is destroyed exactly once.
+// write its fields, or condemn it.
+//
+// That is why it is destroyed exactly once. Nobody can find a condemned object, so whoever condemns it is its last
+// holder, and sees it destroyed and freed. Usually that is by Drop, which may leave the work to the destroyQueue.
+// Invalidate calls the hook itself, for its error, and Detach frees the object with no destroy.
 type Object struct {
 	entry store.Entry
 	core  *Core
@@ -31,9 +35,9 @@ type Object struct {
 	state   objectState
 	fate    objectFate // once it is condemned
 
-	// Every loan writes to the record. A line of padding keeps the next record off the processor's
-	// cache lines that hold this one, whatever the size of the value or of any field that is added.
-	_ [64]byte
+	// Every loan writes to the record, so the next record must not begin in the same line of the processor's cache.
+	// A line less one word of padding sees to that, whatever the size of the value or of any field that is added.
+	_ [64 - 8]byte
 }
 
 // objectOf returns the object that an entry of the store stands for.
@@ -74,9 +78,9 @@ func (o *Object) enterService() {
 	}
 }
 
-// condemnLocked takes o out of use. The caller must hold o, and go on to drop it once it has released the mutex.
+// condemnLocked takes o out of use. The caller must hold o, and see it freed once it has released the mutex.
 func (c *Core) condemnLocked(o *Object, fate objectFate) {
-	c.store.Discard(&o.entry)
+	c.store.Vacate(&o.entry)
 
 	if o.state == stateInService {
 		c.inService.Add(-1)

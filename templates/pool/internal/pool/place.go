@@ -11,6 +11,7 @@ import (
 
 // takeIn runs the checks of a return on an object, and then places it or drops it. The object is one that was on
 // loan, or a new one that was made for no borrower. It gives the error of a check, which OnError has been told of.
+// A rule that ends an object's life as it comes back, as MaxLifetime does, belongs here.
 func (c *Core) takeIn(by hooks.Caller, s *settings, o *Object) error {
 	checks := s.onReturn | s.onCreate.If(o.isNew())
 	if err := c.checkOrDrop(by, s, checks, o); err != nil {
@@ -96,7 +97,7 @@ func (c *Core) mustGiveUpSlotLocked() bool {
 
 // handOverLocked gives o to a waiter. It is never idle in between, so nobody can overtake.
 func (c *Core) handOverLocked(o *Object, r *request, now time.Duration) placingStep {
-	c.store.Discard(&o.entry) // it may come from an idle test
+	c.store.Vacate(&o.entry) // it may come from an idle test
 	c.grantLocked(r, c.offerLocked(o), now)
 
 	if shouldYield := c.waiters.NoteHandOver(now); shouldYield {

@@ -90,7 +90,7 @@ func Open(f api.ThingPoolFactory, allowed bound.Hooks, options ...func(*api.Thin
 
 	p := &ThingPool{}
 
-	p.group.Lock()
+	p.group.LockWithoutCores()
 	p.group.InitLocked(config, existing)
 	p.group.AddCoreLocked(&p.core, f, nil)
 	p.group.includeLocked(&p.core) // so that Unlock opens it

@@ -21,7 +21,7 @@ func (g *Group) ReconfigureLocked(config api.ThingPoolConfig) (surplus []*Object
 	s := newSettings(config, old, g.Tasks.Now())
 	g.installLocked(s)
 
-	maxActiveIsLower := s.maxActive < old.maxActive
+	maxActiveIsLower := s.slotLimit < old.slotLimit
 	for _, c := range g.cores {
 		surplus = append(surplus, c.fitLimitsLocked(s, maxActiveIsLower)...)
 	}
@@ -31,13 +31,13 @@ func (g *Group) ReconfigureLocked(config api.ThingPoolConfig) (surplus []*Object
 
 // fitLimitsLocked condemns idle objects, oldest first, until the new limits hold or none is idle.
 func (c *Core) fitLimitsLocked(s *settings, maxActiveIsLower bool) (surplus []*Object) {
-	c.store.SetLimit(s.maxIdle) // this shuts the store, so no return slips in under the old limit
+	c.store.SetLimit(s.idleLimit) // this shuts the store, so no return slips in under the old limit
 
 	// More slots than MaxActive may be taken for another reason, which is Grow.
 	wasLowered := maxActiveIsLower || c.isOverMaxActive
-	c.isOverMaxActive = wasLowered && c.slots.Taken() > s.maxActive
+	c.isOverMaxActive = wasLowered && c.slots.Taken() > s.slotLimit
 
-	for c.store.Idle() > s.maxIdle || c.hasSurplusLocked() {
+	for c.store.Idle() > s.idleLimit || c.hasSurplusLocked() {
 		o := c.ShedLocked()
 		if o == nil {
 			break

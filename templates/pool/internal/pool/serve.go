@@ -35,16 +35,11 @@ func (c *Core) ServeLocked() {
 func (c *Core) advanceToFirstLocked() *request {
 	for c.waiters.Len() > 0 {
 		r := requestOf(c.waiters.First())
-		if r.done == nil {
+		if !r.contextHasEnded() {
 			return r
 		}
 
-		select {
-		case <-r.done:
-			c.cutShortLocked(r, nil)
-		default:
-			return r
-		}
+		c.cutShortLocked(r, nil)
 	}
 
 	return nil
@@ -93,7 +88,7 @@ func (c *Core) timeOutLocked(r *request) {
 	err := api.ErrThingPoolTimeout
 
 	// That error's text blames MaxActive.
-	if maxActiveHasRoom := c.slots.Taken() < c.settings.Load().maxActive; maxActiveHasRoom {
+	if maxActiveHasRoom := c.slots.Taken() < c.settings.Load().slotLimit; maxActiveHasRoom {
 		err = api.Reworded(c.exhaustedLocked(errThingPoolBusy).Error()+": MaxWait passed", err)
 	}
 

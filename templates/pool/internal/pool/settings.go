@@ -32,10 +32,11 @@ type settings struct {
 	hasWatchedLeaks   bool // a loan may be on the leakWatch
 	hasQueuedForMakes bool // a waiter may have queued for a background make, and not for a free slot
 
-	agesFrom           time.Duration // the instant at which keepsAges became true
-	maxActive, maxIdle int           // never negative: see [Limit]
-	maxWait            time.Duration // positive, and tasks.Never for no limit
-	errExhausted       error         // is built once, so that a refusal allocates nothing
+	agesFrom     time.Duration // the instant at which keepsAges became true
+	slotLimit    int           // MaxActive, as [Limit] gives it
+	idleLimit    int           // MaxIdle, likewise
+	waitLimit    time.Duration // MaxWait, but tasks.Never where that is no limit
+	errExhausted error         // is built once, so that a refusal allocates nothing
 
 	api.ThingPoolConfig
 }
@@ -51,13 +52,13 @@ func newSettings(config api.ThingPoolConfig, old *settings, now time.Duration) *
 		hasWatchedLeaks:   old.hasWatchedLeaks || config.LeakAfter > 0,
 		hasQueuedForMakes: old.hasQueuedForMakes || config.BackgroundMakes > 0,
 
-		maxActive:    Limit(config.MaxActive),
-		maxIdle:      Limit(config.MaxIdle),
-		maxWait:      tasks.Never,
+		slotLimit:    Limit(config.MaxActive),
+		idleLimit:    Limit(config.MaxIdle),
+		waitLimit:    tasks.Never,
 		errExhausted: fmt.Errorf("%w %d", api.ErrThingPoolExhausted, config.MaxActive),
 	}
 	if config.MaxWait > 0 {
-		s.maxWait = config.MaxWait
+		s.waitLimit = config.MaxWait
 	}
 
 	s.onBorrow = s.existing & (bound.HookActivate | bound.HookValidate.If(s.TestOnBorrow))

@@ -8,8 +8,8 @@ import (
 )
 
 func (c *Core) stats() api.ThingPoolStats {
-	c.group.Lock()
-	defer c.unlock()
+	c.group.LockWithoutCores()
+	defer c.group.Unlock()
 
 	return c.StatsLocked()
 }

@@ -38,7 +38,7 @@ func (c *Core) Prepare(ctx context.Context) error {
 	}
 
 	s := c.settings.Load()
-	if s.MinIdle > s.maxIdle {
+	if s.MinIdle > s.idleLimit {
 		return fmt.Errorf("ThingPool: cannot keep MinIdle %d objects under MaxIdle %d", s.MinIdle, s.MaxIdle)
 	}
 	if refusal != nil && c.stats().Idle < s.MinIdle {
@@ -53,7 +53,7 @@ func (c *Core) Prepare(ctx context.Context) error {
 func (c *Core) topUp(by hooks.Caller) (lastRefusal, err error) {
 	c.Lock()
 	s := c.settings.Load()
-	missing := minmax.Min(s.MinIdle-c.expectedIdleLocked(by), s.maxActive-c.slots.Taken())
+	missing := minmax.Min(s.MinIdle-c.expectedIdleLocked(by), s.slotLimit-c.slots.Taken())
 	c.unlock()
 
 	for range missing {
@@ -98,7 +98,7 @@ func (c *Core) admitTopUp(by hooks.Caller) (admitted bool, err error) {
 	}
 
 	s := c.settings.Load()
-	target := minmax.Min(s.MinIdle, s.maxIdle)
+	target := minmax.Min(s.MinIdle, s.idleLimit)
 	if !c.topUps.areWanted || c.expectedIdleLocked(by) >= target {
 		return false, nil
 	}

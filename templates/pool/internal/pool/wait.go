@@ -30,6 +30,20 @@ type request struct {
 // requestOf returns the request that a waiter of the queue stands for.
 func requestOf(w *waiters.Waiter) *request { return w.Owner.(*request) }
 
+// contextHasEnded runs none of the user's code, so it is safe under the mutex, or with a grant in hand.
+func (r *request) contextHasEnded() bool {
+	if r.done == nil {
+		return false
+	}
+
+	select {
+	case <-r.done:
+		return true
+	default:
+		return false
+	}
+}
+
 // A waitReport is how long a borrower has waited, and how things stood when its last wait ended.
 type waitReport struct {
 	waited          time.Duration
@@ -71,7 +85,10 @@ func (b *borrower) ask() (grant, error) {
 	}
 
 	r := b.enqueueLocked(action, done, now)
-	if isOverdue { // it may have a slot, or start a background make, but it cannot wait for either
+
+	// An overdue borrower has not looked for an idle object, and must not wait. It queues only so that it may
+	// have a slot, or start a background make, and it leaves the queue before the mutex is released.
+	if isOverdue {
 		c.ServeLocked()
 		c.timeOutLocked(r)
 	}
@@ -140,27 +157,28 @@ func (b *borrower) await(r *request) (grant, error) {
 	c.blockUntilAnswered(r)
 
 	g, err, cutShort := r.grant, r.err, r.cutShort
+
+	// A grant can come just as the context ends. Hooks that ran with that context would fail, and spoil the object.
+	// A loan runs none, and a room must be run in any case.
+	needsHooks := !cutShort && err == nil && !g.isLoan && g.room == nil
+	cameTooLate := needsHooks && r.contextHasEnded()
+
 	b.waits.waited += r.report.waited
 	b.waits.active = r.report.active
 	b.waits.waiting = r.report.waiting
 	c.group.recycle(r)
 
-	if cutShort {
-		if err == nil {
-			err = b.ctx.Err()
-		}
-
-		return grant{}, c.makes.explain(err)
-	}
-
-	// A grant can come just as the context ends. Hooks that ran with that context would fail, and spoil the object.
-	// A loan runs none, and a room must be run in any case.
-	if needsHooks := err == nil && !g.isLoan && g.room == nil; needsHooks && b.ctx.Err() != nil {
+	switch {
+	case cameTooLate:
 		c.passOn(g)
 		return grant{}, b.ctx.Err()
+	case cutShort && err == nil:
+		return grant{}, c.makes.explain(b.ctx.Err())
+	case cutShort:
+		return grant{}, c.makes.explain(err)
+	default:
+		return g, err
 	}
-
-	return g, err
 }
 
 // blockUntilAnswered returns once r has left the queue, and is its borrower's again.

@@ -18,7 +18,10 @@ type Entry struct {
 	table  *Table // the last that it joined, or nil
 	epoch  uint32 // the number of times that Retire had been called when it was enrolled
 	number uint16 // its row in table
-	hidden bool   // see [Store.Hide]
+
+	// The mutex guards these, which are for the shelf.
+	hidden       bool
+	older, newer *Entry
 }
 
 // A Stamp identifies one loan of an entry: it stays the same from start to end, and never comes back.

@@ -4,8 +4,9 @@ package store
 
 import "github.com/poolgen/poolgen/templates/pool/internal/minmax"
 
-// fitRing readies the ring to be opened. It shuts the ring only if something has to change.
-func (s *Store) fitRing(objects int) {
+// openRing opens the ring, if it may be open. On the way, it shuts one that is open only if something has to change.
+// allFitLimit means that there are too few objects to pass the limit, as while the caches are open.
+func (s *Store) openRing(objects int, allFitLimit bool) {
 	s.unshelve()
 
 	if r := s.ring.Load(); isOversized(len(r.cells), objects) {
@@ -13,23 +14,36 @@ func (s *Store) fitRing(objects int) {
 		s.rebuildRing(r.epoch)
 	}
 
+	// Under FIFO the next entry to lend is then on the shelf. The ring was shut to put it there, and stays so.
+	if !s.lifo && s.shelf.idle > 0 {
+		return
+	}
+
+	s.fitRingLimit(allFitLimit)
+	s.ring.Load().open(s.shelf.idle > 0)
+}
+
+// fitRingLimit replaces the ring, if its limit will not do, with one that has the same channels and entries.
+func (s *Store) fitRingLimit(allFitLimit bool) {
 	r := s.ring.Load()
 	limit := s.ringLimit(len(r.cells))
 
-	// A limit that is too low only sends a put to the mutex, so it is not worth a new ring until it does.
-	isTooHigh := r.limit > limit
+	// A limit that is too low only sends a put to the mutex, so it is not worth a new ring until the old one is full.
+	isTooHigh := r.limit > limit && !allFitLimit
 	isInTheWay := r.limit < limit && r.length() >= r.limit
-	if isTooHigh || isInTheWay {
-		r.shut()
-
-		successor := newRing(r.cells, limit, r.epoch) // the entries stay in their channels
-		successor.set(r.load())
-		s.ring.Store(successor)
+	if !isTooHigh && !isInTheWay {
+		return
 	}
+
+	r.shut()
+
+	successor := newRing(r.cells, limit, r.epoch)
+	successor.set(r.load())
+	s.ring.Store(successor)
 }
 
 // ringLimit returns the length at which a ring of so many channels is full, or the whole store is at its limit.
-func (s *Store) ringLimit(cells int) int { return minmax.Min(cells, s.limit-s.shelf.idle()) }
+func (s *Store) ringLimit(cells int) int { return minmax.Min(cells, s.limit-s.shelf.idle) }
 
 // ringWithRoom returns the ring, which must be shut, after doubling it if no channel is free.
 func (s *Store) ringWithRoom() *ring {
@@ -41,7 +55,7 @@ func (s *Store) ringWithRoom() *ring {
 }
 
 // rebuildRing moves the entries of the ring, which must be shut, to one with new channels and room for more.
-// It also frees what memory the idle entries may be holding on to, in old tables and on the shelf.
+// All idle entries leave their tables, which may be old and large.
 func (s *Store) rebuildRing(epoch uint32) {
 	old := s.ring.Load()
 
@@ -57,5 +71,8 @@ func (s *Store) rebuildRing(epoch uint32) {
 	}
 
 	s.ring.Store(r)
-	s.shelf.compact()
+
+	for e := s.shelf.oldest; e != nil; e = e.newer {
+		e.LeaveTable()
+	}
 }

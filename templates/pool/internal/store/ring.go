@@ -77,11 +77,11 @@ func (r *ring) put(e *Entry) bool {
 	}
 }
 
-// takeOldest takes the oldest entry of the whole store, if that is here and the ring is open.
+// takeOldest takes the oldest entry, unless there is none or the ring is shut.
 func (r *ring) takeOldest() (*Entry, Outcome) {
 	for {
 		word := r.load()
-		if word.isShut() || word.shelfHasIdle() {
+		if word.isShut() {
 			return nil, FoundShut
 		}
 		if word.length() == 0 {

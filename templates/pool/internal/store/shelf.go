@@ -2,150 +2,155 @@
 
 package store
 
-import "slices"
-
-// A shelf holds the oldest entries of the store, in order. The mutex guards it.
+// A shelf is a linked list of the oldest entries of the store. The mutex guards it.
 //
 // An eviction run visits the idle entries from older to newer, and may remove any. But a ring is open only at its ends.
-// So a visit moves the ring's oldest entry to the shelf, where it keeps its place in the order. Once the newest entry
-// has had its visit, all go back to the ring. A visit therefore costs the same however many entries are idle.
+// So a visit moves the ring's oldest entry to the shelf, where it keeps its place in the order. When the visits start
+// again from the oldest, the entries go back to the ring. Each visit thus pays for one move each way.
 type shelf struct {
-	entries []*Entry
-	hidden  int // so many of them are hidden, and the others are idle
-
-	// cursor is the place of the next visit, counted from the oldest entry: first along the shelf, then along the ring.
-	// Loans of the newest entries do not pull it back, or a busy LIFO pool might never come round to its oldest again.
-	cursor int
+	oldest, newest *Entry
+	cursor         *Entry // where the next visit goes. Nil is just past the shelf, at the ring's oldest entry
+	idle, hidden   int    // each entry is one or the other
 }
 
-func (sh *shelf) idle() int { return len(sh.entries) - sh.hidden }
-
-// Visit shuts the store, and returns the idle entry at the cursor, or nil if none is idle.
-// The entry stays where it is, and so does the cursor, unless the caller goes on to hide it.
+// Visit shuts the store, and returns the first idle entry from the cursor on, or nil if none is idle.
+// Another call gives the same entry, unless the caller has hidden it.
 func (s *Store) Visit() *Entry {
 	s.Shut()
 
-	r := s.ring.Load()
-	if s.shelf.idle()+r.length() == 0 {
+	r, sh := s.ring.Load(), &s.shelf
+	if sh.idle+r.length() == 0 {
 		return nil
 	}
 
-	for sh := &s.shelf; ; sh.cursor++ {
-		if sh.cursor >= len(sh.entries)+r.length() {
-			sh.cursor = 0
-		}
-
-		for len(sh.entries) <= sh.cursor {
-			sh.entries = append(sh.entries, r.removeOldest())
-		}
-
-		if e := sh.entries[sh.cursor]; !e.hidden {
-			return e
+	for {
+		switch {
+		case sh.cursor == nil && r.length() > 0:
+			sh.cursor = r.removeOldest()
+			sh.add(sh.cursor)
+		case sh.cursor == nil:
+			sh.startAgain()
+		case sh.cursor.hidden:
+			sh.cursor = sh.cursor.newer
+		default:
+			return sh.cursor
 		}
 	}
 }
 
 // Hide passes the entry that Visit has just returned to the caller, and moves the cursor on.
-// A hidden entry is not idle, so it is neither lent nor counted, but it keeps its place until Add, Unhide or Discard.
+// A hidden entry is not idle, so it is neither lent nor counted, but it keeps its place until Add, Unhide or Vacate.
 func (s *Store) Hide(e *Entry) {
-	e.hidden = true
-	s.shelf.hidden++
+	sh := &s.shelf
 
-	s.shelf.cursor++
-	if wasNewest := s.shelf.cursor == len(s.shelf.entries)+s.ring.Load().length(); wasNewest {
-		s.shelf.cursor = 0
+	e.hidden = true
+	sh.hidden++
+	sh.idle--
+
+	sh.cursor = e.newer
+	if wasNewest := sh.cursor == nil && s.ring.Load().length() == 0; wasNewest {
+		sh.startAgain() // now, or entries that keep arriving could keep the visits from the oldest
 	}
 }
 
 // Hidden returns the number of hidden entries.
 func (s *Store) Hidden() int { return s.shelf.hidden }
 
-// Unhide makes a hidden entry idle again, whatever the limit. The store must be shut.
+// Unhide makes a hidden entry idle again. The store must be shut, and the caller must know that it has room.
 func (s *Store) Unhide(e *Entry) {
 	e.hidden = false
 	s.shelf.hidden--
+	s.shelf.idle++
 }
 
-// Discard gives up e's place, if e is hidden.
-func (s *Store) Discard(e *Entry) {
+// Vacate gives up e's place, if e is hidden.
+func (s *Store) Vacate(e *Entry) {
 	if e.hidden {
-		s.shelf.removeHidden(e)
+		s.shelf.remove(e)
 	}
 }
 
-func (sh *shelf) removeHidden(e *Entry) {
-	i := len(sh.entries) - 1 // its visit was recent, so it is near the end
-	for sh.entries[i] != e {
-		i--
+// unshelve moves the entries from the cursor on back to the ring, as far as no hidden one is in the way.
+func (s *Store) unshelve() {
+	for sh := &s.shelf; sh.cursor != nil && !sh.newest.hidden; {
+		e := sh.newest
+		s.ring.Load().shut()
+
+		sh.remove(e)
+		s.ringWithRoom().addOldest(e)
 	}
-
-	sh.entries = slices.Delete(sh.entries, i, i+1)
-	sh.closeGap(i)
-
-	e.hidden = false
-	sh.hidden--
 }
 
-// removeNewest takes the newest idle entry, if there is one.
+func (sh *shelf) startAgain() { sh.cursor = sh.oldest }
+
+// removeNewest takes the newest idle entry, if there is one. The ring must be empty.
 func (sh *shelf) removeNewest() *Entry {
-	if sh.idle() == 0 {
+	if sh.idle == 0 {
 		return nil
 	}
 
-	i := len(sh.entries) - 1
-	for sh.entries[i].hidden {
-		i--
+	e := sh.newest
+	isBeforeCursor := sh.cursor == nil
+	for ; e.hidden; e = e.older {
+		isBeforeCursor = isBeforeCursor || e == sh.cursor
 	}
+	sh.remove(e)
 
-	e := sh.entries[i]
-	sh.entries = slices.Delete(sh.entries, i, i+1)
+	// All that were still to be visited have been lent, and so are fresh. If the visits went on with those
+	// as they came back, a busy LIFO pool might never come round to its oldest entries again.
+	if isBeforeCursor {
+		sh.startAgain()
+	}
 
 	return e
 }
 
 // removeOldest takes the oldest idle entry, which must exist.
 func (sh *shelf) removeOldest() *Entry {
-	i := slices.IndexFunc(sh.entries, func(e *Entry) bool { return !e.hidden })
-	e := sh.entries[i]
-	sh.closeGap(i)
-
-	// The few before it move up, so that the many behind it need not move down.
-	for ; i > 0; i-- {
-		sh.entries[i] = sh.entries[i-1]
+	e := sh.oldest
+	for e.hidden {
+		e = e.newer
 	}
-	sh.entries[0] = nil
-	sh.entries = sh.entries[1:]
+	sh.remove(e)
 
 	return e
 }
 
-// closeGap keeps the cursor on the same entry, as the one at the given place leaves the store.
-func (sh *shelf) closeGap(place int) {
-	if place < sh.cursor {
-		sh.cursor--
-	}
+// add links e as the newest.
+func (sh *shelf) add(e *Entry) {
+	sh.join(sh.newest, e)
+	sh.join(e, nil)
+	sh.idle++
 }
 
-// compact frees the room that the shelf no longer needs, and has its entries leave their tables.
-func (sh *shelf) compact() {
-	var entries []*Entry
-	for _, e := range sh.entries {
-		e.LeaveTable()
-		entries = append(entries, e)
+// remove unlinks e.
+func (sh *shelf) remove(e *Entry) {
+	if e == sh.cursor {
+		sh.cursor = e.newer
 	}
 
-	sh.entries = entries
+	if e.hidden {
+		sh.hidden--
+	} else {
+		sh.idle--
+	}
+
+	sh.join(e.older, e.newer)
+	e.older, e.newer = nil, nil
+	e.hidden = false
 }
 
-// unshelve moves the entries that lie ahead of the cursor back to the ring, as far as no hidden one is in the way.
-func (s *Store) unshelve() {
-	for sh := &s.shelf; len(sh.entries) > sh.cursor; {
-		if newest := sh.entries[len(sh.entries)-1]; newest.hidden {
-			return
-		}
+// join makes two entries neighbours. Nil stands for an end of the shelf.
+func (sh *shelf) join(older, newer *Entry) {
+	if older == nil {
+		sh.oldest = newer
+	} else {
+		older.newer = newer
+	}
 
-		s.ring.Load().shut()
-		e := sh.removeNewest()
-		s.ringWithRoom().addOldest(e)
+	if newer == nil {
+		sh.newest = older
+	} else {
+		newer.older = older
 	}
 }

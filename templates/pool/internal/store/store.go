@@ -4,7 +4,7 @@
 //
 // From older to newer, an entry is in one of three places:
 //
-//   - The shelf, a slice that needs the mutex. It is empty unless an eviction run has been through the store.
+//   - The shelf, a list that needs the mutex. It is empty unless an eviction run has been through the store.
 //   - The ring, a queue of buffered channels. It needs no lock, and refuses an entry beyond the store's limit.
 //   - A cache, a stack that needs no lock and is quicker than the ring. Only a LIFO store uses caches. They know no
 //     limit, so they are open only while there are too few objects to pass it.
@@ -22,6 +22,15 @@ import (
 
 // A Store holds idle entries. Homes, Enroll, TryPop, Take, TryPush and Put need no lock.
 // The caller of any other method must hold its owner's mutex.
+//
+// It never holds more idle entries than its limit, which is the pool's MaxIdle. There are three ways in:
+//
+//   - Add, under the mutex, shuts the store and counts.
+//   - The ring refuses a put at its own limit, which leaves room for the idle entries on the shelf.
+//   - A cache counts nothing. But Open opens the caches only while all objects together are within the limit, and the
+//     owner makes no more than that before it calls Open again.
+//
+// A hidden entry is not idle, so others may fill the store meanwhile. It comes back by Add, which may then refuse it.
 type Store struct {
 	Homes         Homes
 	table         atomic.Pointer[Table] // is replaced only while the caches are shut
@@ -126,7 +135,6 @@ func (s *Store) Shut() {
 // For popsAreLoans, see [Table].
 //
 // The owner must call Open again, or Shut, before there are more objects than mostObjects.
-// That is how the limit holds while the caches are open.
 func (s *Store) Open(objects int, popsAreLoans bool) (mostObjects int) {
 	mostCached := minmax.Min(s.limit, maxCacheDepth)
 	useCaches := s.lifo && objects <= mostCached
@@ -137,8 +145,7 @@ func (s *Store) Open(objects int, popsAreLoans bool) (mostObjects int) {
 		s.Shut()
 	}
 
-	s.fitRing(objects)
-	s.ring.Load().open(s.shelf.idle() > 0)
+	s.openRing(objects, useCaches)
 
 	if !useCaches {
 		return math.MaxInt
@@ -154,7 +161,7 @@ func (s *Store) Open(objects int, popsAreLoans bool) (mostObjects int) {
 func (s *Store) Add(e *Entry) bool {
 	s.Shut()
 
-	if s.ring.Load().length()+s.shelf.idle() >= s.limit {
+	if s.ring.Load().length()+s.shelf.idle >= s.limit {
 		return false
 	}
 
@@ -186,16 +193,11 @@ func (s *Store) Remove() *Entry {
 func (s *Store) RemoveOldest() *Entry {
 	s.Shut()
 
-	if s.shelf.idle() > 0 {
+	if s.shelf.idle > 0 {
 		return s.shelf.removeOldest()
 	}
 
-	e := s.ring.Load().removeOldest()
-	if e != nil {
-		s.shelf.closeGap(len(s.shelf.entries))
-	}
-
-	return e
+	return s.ring.Load().removeOldest()
 }
 
 // SetLimit shuts the store and changes its limit. It is for the owner to remove any entries that are over it.
@@ -218,7 +220,7 @@ func (s *Store) IsRetired(e *Entry) bool { return e.epoch != s.ring.Load().epoch
 
 // Idle returns the number of idle entries. While the store is open, one on the move can be missed or seen twice.
 func (s *Store) Idle() int {
-	idle := s.shelf.idle() + s.ring.Load().length()
+	idle := s.shelf.idle + s.ring.Load().length()
 	for _, c := range s.Homes.list() {
 		idle += c.load().depth()
 	}

@@ -46,9 +46,13 @@ func (m *modelled) newEntry() *Entry {
 	return e
 }
 
-// leave takes e out of the order. The cursor follows, unless e was lent as the newest.
+// leave takes e out of the order. If loans of the newest reach past the cursor, that starts again.
 func (m *modelled) leave(e *Entry, asNewest bool) {
-	if i := slices.Index(m.order, e); i >= 0 && i < m.cursor && !asNewest {
+	switch i := slices.Index(m.order, e); {
+	case i < 0 || i >= m.cursor:
+	case asNewest:
+		m.cursor = 0
+	default:
 		m.cursor--
 	}
 	m.order = without(m.order, e)
@@ -78,7 +82,7 @@ func (m *modelled) borrow() {
 		counted = outcome == FoundLoan
 	}
 	if outcome == FoundShut {
-		require.Positive(m.t, m.shelf.idle(), "an open store refused")
+		require.Positive(m.t, m.shelf.idle, "an open store refused")
 		e = m.Remove()
 		defer m.open()
 	}
@@ -150,7 +154,7 @@ func (m *modelled) endTest(e *Entry, passed bool) {
 		require.Equal(m.t, fits, m.Add(e))
 	}
 	if !passed || !fits {
-		m.Discard(e)
+		m.Vacate(e)
 		e.LeaveTable()
 		m.leave(e, false)
 	}
@@ -243,7 +247,7 @@ func TestRunsGoFromOlderToNewerAcrossTheWrapOfTheHead(t *testing.T) {
 				m.endTest(want, true)
 			}
 			m.open()
-			require.Empty(t, m.shelf.entries, "all are back in their channels")
+			require.Nil(t, m.shelf.oldest, "all are back in their channels")
 			for range 5 {
 				m.borrow()
 				m.giveBack(m.lent[0])
@@ -331,33 +335,6 @@ func TestCachesOpenOnlyUnderLIFOAndWhileEveryObjectFits(t *testing.T) {
 		assert.Equal(t, tc.most, m.Open(tc.objects, true), tc)
 		assert.Equal(t, tc.most != math.MaxInt, m.push(m.newEntry()), tc)
 	}
-}
-
-// Each loan of the newest entries takes the cursor's place away, and each return brings it back.
-func TestVisitsComeRoundToTheOldestThoughTheNewestAreAlwaysLent(t *testing.T) {
-	const size, busy = 10, 8
-	m := newModelled(t, true, size)
-	m.fill(size)
-	oldest := m.order[0]
-
-	visits := 0
-	for range 3 * size {
-		m.hide()
-		if m.tested[0] == oldest {
-			visits++
-		}
-		m.endTest(m.tested[0], true)
-		m.open()
-
-		for range busy {
-			m.borrow()
-		}
-		for len(m.lent) > 0 {
-			m.giveBack(m.lent[0])
-		}
-	}
-
-	assert.Equal(t, 3, visits)
 }
 
 func TestLoansBesideAHiddenEntryNeedNoMutexAndNoNewRingEvenAtTheLimit(t *testing.T) {

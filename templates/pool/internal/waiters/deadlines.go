@@ -4,6 +4,7 @@ package waiters
 
 import (
 	"container/heap"
+	"slices"
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
@@ -85,6 +86,11 @@ func (h *deadlineHeap) Pop() any {
 
 	(*h)[last] = nil
 	*h = (*h)[:last]
+
+	const smallHeap = 64 // which is kept, so that a warm pool allocates nothing
+	if isMostlyEmpty := cap(*h) > smallHeap && len(*h) < cap(*h)/4; isMostlyEmpty {
+		*h = slices.Clone(*h)
+	}
 
 	return w
 }

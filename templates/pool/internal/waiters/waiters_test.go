@@ -197,3 +197,19 @@ func TestConvoyYieldsAtOnceThenEverMoreSeldomAndStartsAfreshWithTheQueue(t *test
 	m.append(&Waiter{Deadline: tasks.Never})
 	assert.Zero(t, m.handOver(100, 0), "one waiter is no convoy")
 }
+
+func TestHeapOfACrowdGivesItsMemoryBack(t *testing.T) {
+	const crowd = 10_000
+	var q Queue
+
+	for range crowd {
+		q.Append(&Waiter{Deadline: 1}, 0)
+	}
+	q.FileDeadlines()
+	require.Len(t, q.deadlines, crowd)
+
+	for q.Len() > 0 {
+		q.Remove(q.Overdue(1), 1)
+	}
+	assert.Less(t, cap(q.deadlines), crowd/100)
+}
