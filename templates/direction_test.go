@@ -65,7 +65,7 @@ var allowedUpcalls = map[string]string{
 	"pool.ThingPool.Do(use)": usersWork,
 	"pool.Use(use)":          usersWork,
 
-	"tasks.Alarm.Ring":      newGoroutine,
+	"tasks.Alarm.Job":       newGoroutine,
 	"tasks.Tracker.Go(job)": newGoroutine,
 
 	"bound.Thing.OnReset":            "a field of the stand-in for the user's type, which only tests set",

@@ -47,7 +47,8 @@ import (
 //	place       to hand an object over, or make it idle, or else condemn it
 //	condemn     to decide under the mutex that an object is to be destroyed
 //	drop        to have a condemned object destroyed, outside the mutex, and then free its slot
-//	surplus     an object that a limit has no room for
+//	surplus     an object that is over a limit
+//	room        in a keyed pool, the destroy of another key's idle object, whose slot a borrower then takes
 //	idle test   the checks that an eviction run makes under TestWhileIdle
 //	top-up      making objects for no borrower, until MinIdle are idle
 //
@@ -170,7 +171,7 @@ func (p *BufferPool) Prepare(ctx context.Context) error { return p.core.Prepare(
 // Its only error is [ErrBufferPoolClosed].
 func (p *BufferPool) Evict() error { return p.group.Evict() }
 
-// Clear destroys every idle object, in lending order. Loans are untouched.
+// Clear destroys every idle object, in lending order. Loans are untouched, and so is an object in an idle test.
 func (p *BufferPool) Clear() { p.group.Clear() }
 
 // Retire is Clear, and what is now on loan or being made is destroyed when it comes back. Use it after a failover.
@@ -1148,7 +1149,8 @@ func bufferPoolRunLength(numTests, idle int) int {
 }
 
 // examineNext examines one idle object. If it survives, it keeps its place in the order, and its age.
-// It reports false if the run has no object left to examine, as borrowers may have taken some.
+// It reports false if nothing is idle, or the run has come round to an object that it has examined.
+// That can happen before its count is up, as borrowers may have taken some.
 func (c *bufferPoolCore) examineNext(by bufferPoolCaller, run uint32) bool {
 	c.Lock()
 
@@ -1236,8 +1238,8 @@ func (g *bufferPoolGroup) InitLocked(config BufferPoolConfig, existing bufferPoo
 	g.Tasks.Start()
 	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
 
-	g.leaks.alarm.Ring = g.reportLeak
-	g.maintenanceAlarm.Ring = g.maintain
+	g.leaks.alarm.Job = g.reportLeak
+	g.maintenanceAlarm.Job = g.maintain
 
 	g.settings = &bufferPoolSettings{existing: existing}
 	g.installLocked(bufferPoolNewSettings(config, g.settings, g.Tasks.Now()))
@@ -1253,7 +1255,7 @@ func (g *bufferPoolGroup) AddCoreLocked(c *bufferPoolCore, f BufferPoolFactory, 
 	c.settings.Store(g.settings)
 	c.store.Init(g.settings.LIFO, g.settings.idleLimit)
 	c.topUps.areWanted = b == nil // a key has to ask, by Prepare
-	c.waitAlarm.Ring = c.expireWaiters
+	c.waitAlarm.Job = c.expireWaiters
 
 	c.index = len(g.cores)
 	g.cores = append(g.cores, c)
@@ -1323,7 +1325,7 @@ func (g *bufferPoolGroup) scheduleLeakReportLocked() {
 	g.Tasks.Set(&g.leaks.alarm, g.nextLeakReportLocked())
 }
 
-// reportLeak is the ring of the watch's alarm. It reports the oldest loan, if that is due. The alarm brings the next.
+// reportLeak is the job of the watch's alarm. It reports the oldest loan, if that is due. The alarm brings the next.
 func (g *bufferPoolGroup) reportLeak() {
 	loan := g.beginLeakReport()
 	if loan == nil {
@@ -1605,6 +1607,7 @@ func (c *bufferPoolCore) settleLocked() {
 // This is why no waiter is missed. A borrower begins to wait only in a critical section in which it found nothing,
 // with the store and admission shut, and both stay shut while anyone waits. So each later return is refused and comes
 // to the mutex, where it finds the waiter. And a slot is only ever freed under the mutex, and Unlock serves the queue.
+// (An overdue borrower queues without looking, but it never waits: see ask.)
 func (c *bufferPoolCore) OpenStoreLocked() (mostObjects int) {
 	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isClosed() {
 		c.store.Shut()
@@ -1629,7 +1632,7 @@ func (g *bufferPoolGroup) maintenanceIsOnLocked() bool {
 	return g.maintenanceAlarm.Due() != bufferPoolNever
 }
 
-// maintain is the ring of the maintenanceAlarm. Each core gets a goroutine, so that a slow hook holds up no other.
+// maintain is the job of the maintenanceAlarm. Each core gets a goroutine, so that a slow hook holds up no other.
 func (g *bufferPoolGroup) maintain() {
 	g.LockWithoutCores()
 	defer g.Unlock()
@@ -2087,7 +2090,7 @@ func (c *bufferPoolCore) finishPlacing(by bufferPoolCaller, o *bufferPoolObject,
 	}
 }
 
-// ReconfigureLocked puts config in force, and condemns the idle objects that it leaves no room for.
+// ReconfigureLocked puts config in force, and condemns the idle objects that are over its limits.
 // The caller must have locked by LockAll.
 func (g *bufferPoolGroup) ReconfigureLocked(config BufferPoolConfig) (surplus []*bufferPoolObject, err error) {
 	old := g.settings
@@ -2212,7 +2215,7 @@ func (c *bufferPoolCore) offerLocked(o *bufferPoolObject) bufferPoolGrant {
 // grantLocked ends r's wait. Unlock will wake its borrower.
 func (c *bufferPoolCore) grantLocked(r *bufferPoolRequest, g bufferPoolGrant, now time.Duration) {
 	r.grant = g
-	r.report.active = int32(c.idleOrActiveLocked()) // while anyone waits, nothing is idle
+	r.report.active = int32(c.idleOrActiveLocked()) // none is idle, unless r is overdue: see ask
 	r.report.waiting = int32(c.waiters.Len())
 	r.report.waited = c.waiters.Remove(&r.waiter, now)
 
@@ -2242,14 +2245,14 @@ func (c *bufferPoolCore) timeOutLocked(r *bufferPoolRequest) {
 	err := ErrBufferPoolTimeout
 
 	// That error's text blames MaxActive.
-	if maxActiveHasRoom := c.slots.Taken() < c.settings.Load().slotLimit; maxActiveHasRoom {
+	if aSlotIsFree := c.slots.Taken() < c.settings.Load().slotLimit; aSlotIsFree {
 		err = bufferPoolReworded(c.exhaustedLocked(errBufferPoolBusy).Error()+": MaxWait passed", err)
 	}
 
 	c.cutShortLocked(r, err)
 }
 
-// expireWaiters is the ring of the waitAlarm. It ends the waits that MaxWait has passed, and sets the alarm again.
+// expireWaiters is the job of the waitAlarm. It ends the waits that MaxWait has passed, and sets the alarm again.
 func (c *bufferPoolCore) expireWaiters() {
 	c.Lock()
 	defer c.unlock()
@@ -3902,7 +3905,7 @@ func (c *bufferPoolCounter) Free() { c.takenOrOffered-- }
 // It never holds more idle entries than its limit, which is the pool's MaxIdle. There are three ways in:
 //
 //   - Add, under the mutex, shuts the store and counts.
-//   - The ring refuses a put at its own limit, which leaves room for the idle entries on the shelf.
+//   - The ring refuses a put at its own limit, which allows for the idle entries on the shelf.
 //   - A cache counts nothing. But Open opens the caches only while all objects together are within the limit, and the
 //     owner makes no more than that before it calls Open again.
 //
@@ -4044,7 +4047,7 @@ func (s *bufferPoolStore) Add(e *bufferPoolEntry) bool {
 	if e.hidden {
 		s.Unhide(e)
 	} else {
-		s.ringWithRoom().addNewest(e)
+		s.ringWithFreeCell().addNewest(e)
 	}
 
 	return true
@@ -4290,7 +4293,7 @@ func (s *bufferPoolStore) shutCaches() {
 		for number := t.reverseStack(top); number != 0; {
 			e := t.rows[number].Load()
 			number = e.Stamp().link()
-			s.ringWithRoom().addNewest(e) // within the limit, or the caches would not have been open
+			s.ringWithFreeCell().addNewest(e) // within the limit, or the caches would not have been open
 		}
 	}
 
@@ -4389,7 +4392,8 @@ func (e *bufferPoolEntry) setLink(below uint16) {
 	}
 }
 
-// CountLoan counts a loan of e that no pop has counted. The count lies in e's cache, so processors do not share it.
+// CountLoan adds a loan of e that no pop has counted to the total of [bufferPoolStore.Loans].
+// That total is kept in parts, one in each cache, so that processors do not share a count.
 func (e *bufferPoolEntry) CountLoan() { e.cache.Load().otherLoans.Add(1) }
 
 // LeaveTable parts e, which must be in no cache, from its table, so that neither keeps the other in memory.
@@ -4504,7 +4508,7 @@ func (h *bufferPoolHomes) noteLap(c *bufferPoolCache) {
 // openRing opens the ring, if it may be open. On the way, it shuts one that is open only if something has to change.
 // allFitLimit means that there are too few objects to pass the limit, as while the caches are open.
 func (s *bufferPoolStore) openRing(objects int, allFitLimit bool) {
-	s.unshelve()
+	s.unshelve() // this is where the shelf shrinks, once the visits have started again
 
 	if r := s.ring.Load(); bufferPoolIsOversized(len(r.cells), objects) {
 		r.shut()
@@ -4542,8 +4546,8 @@ func (s *bufferPoolStore) fitRingLimit(allFitLimit bool) {
 // ringLimit returns the length at which a ring of so many channels is full, or the whole store is at its limit.
 func (s *bufferPoolStore) ringLimit(cells int) int { return bufferPoolMin(cells, s.limit-s.shelf.idle) }
 
-// ringWithRoom returns the ring, which must be shut, after doubling it if no channel is free.
-func (s *bufferPoolStore) ringWithRoom() *bufferPoolRing {
+// ringWithFreeCell returns the ring, which must be shut, after doubling it if no channel is free.
+func (s *bufferPoolStore) ringWithFreeCell() *bufferPoolRing {
 	if r := s.ring.Load(); r.length() == len(r.cells) {
 		s.rebuildRing(r.epoch)
 	}
@@ -4551,7 +4555,7 @@ func (s *bufferPoolStore) ringWithRoom() *bufferPoolRing {
 	return s.ring.Load()
 }
 
-// rebuildRing moves the entries of the ring, which must be shut, to one with new channels and room for more.
+// rebuildRing moves the entries of the ring, which must be shut, to one with new channels, of which some are free.
 // All idle entries leave their tables, which may be old and large.
 func (s *bufferPoolStore) rebuildRing(epoch uint32) {
 	old := s.ring.Load()
@@ -4570,7 +4574,7 @@ func (s *bufferPoolStore) rebuildRing(epoch uint32) {
 	s.ring.Store(r)
 
 	for e := s.shelf.oldest; e != nil; e = e.newer {
-		e.LeaveTable()
+		e.LeaveTable() // the holder of a hidden one uses its table only under the mutex
 	}
 }
 
@@ -4584,7 +4588,7 @@ func (s *bufferPoolStore) rebuildRing(epoch uint32) {
 // Only the word ever changes, so a swap that succeeds has acted on the limit and the epoch that are in force.
 // To change those, the store shuts the ring for good and makes another.
 type bufferPoolRing struct {
-	cells []chan *bufferPoolEntry // a power of two of them, or none. Each has room for one entry
+	cells []chan *bufferPoolEntry // a power of two of them, or none. Each buffers one entry
 	limit int                     // put refuses at this length. It is at most the number of cells
 	epoch uint32                  // put refuses the entries of any other
 	word  atomic.Uint64           // a ringWord
@@ -4758,11 +4762,15 @@ func (r *bufferPoolRing) removeOldest() *bufferPoolEntry {
 // A bufferPoolShelf is a linked list of the oldest entries of the store. The mutex guards it.
 //
 // An eviction run visits the idle entries from older to newer, and may remove any. But a ring is open only at its ends.
-// So a visit moves the ring's oldest entry to the shelf, where it keeps its place in the order. When the visits start
-// again from the oldest, the entries go back to the ring. Each visit thus pays for one move each way.
+// So a visit moves the ring's oldest entry to the shelf, where it keeps its place in the order:
+//
+//	shelf: a b c    ring: d e    a, b and c have had their visits, and d is next. The cursor is nil
+//
+// When e has had its visit too, startAgain points the cursor at a, and nothing moves yet. Entries that are still to be
+// visited have no need of the shelf, so each Open of the store sends some of them back to the ring, by unshelve.
 type bufferPoolShelf struct {
 	oldest, newest *bufferPoolEntry
-	cursor         *bufferPoolEntry // where the next visit goes. Nil is just past the shelf, at the ring's oldest entry
+	cursor         *bufferPoolEntry // the first entry here that is still to be visited, or nil if all have been
 	idle, hidden   int              // each entry is one or the other
 }
 
@@ -4778,10 +4786,10 @@ func (s *bufferPoolStore) Visit() *bufferPoolEntry {
 
 	for {
 		switch {
-		case sh.cursor == nil && r.length() > 0:
+		case sh.allAreVisited() && r.length() > 0:
 			sh.cursor = r.removeOldest()
 			sh.add(sh.cursor)
-		case sh.cursor == nil:
+		case sh.allAreVisited():
 			sh.startAgain()
 		case sh.cursor.hidden:
 			sh.cursor = sh.cursor.newer
@@ -4801,7 +4809,7 @@ func (s *bufferPoolStore) Hide(e *bufferPoolEntry) {
 	sh.idle--
 
 	sh.cursor = e.newer
-	if wasNewest := sh.cursor == nil && s.ring.Load().length() == 0; wasNewest {
+	if wasNewest := sh.allAreVisited() && s.ring.Load().length() == 0; wasNewest {
 		sh.startAgain() // now, or entries that keep arriving could keep the visits from the oldest
 	}
 }
@@ -4809,8 +4817,10 @@ func (s *bufferPoolStore) Hide(e *bufferPoolEntry) {
 // Hidden returns the number of hidden entries.
 func (s *bufferPoolStore) Hidden() int { return s.shelf.hidden }
 
-// Unhide makes a hidden entry idle again. The store must be shut, and the caller must know that it has room.
+// Unhide shuts the store, and makes a hidden entry idle again. The caller must know that this is within the limit.
 func (s *bufferPoolStore) Unhide(e *bufferPoolEntry) {
+	s.Shut()
+
 	e.hidden = false
 	s.shelf.hidden--
 	s.shelf.idle++
@@ -4823,17 +4833,29 @@ func (s *bufferPoolStore) Vacate(e *bufferPoolEntry) {
 	}
 }
 
-// unshelve moves the entries from the cursor on back to the ring, as far as no hidden one is in the way.
+// unshelve moves entries that are still to be visited back to the ring. To keep the order, it takes them from the
+// shelf's newest end, which adjoins the ring's oldest. So it cannot get past one that is hidden.
 func (s *bufferPoolStore) unshelve() {
-	for sh := &s.shelf; sh.cursor != nil && !sh.newest.hidden; {
-		e := sh.newest
-		s.ring.Load().shut()
+	const mostAtOnce = 32 // so that a large shelf holds the mutex no longer than a small one
 
-		sh.remove(e)
-		s.ringWithRoom().addOldest(e)
+	sh := &s.shelf
+	for range mostAtOnce {
+		if sh.allAreVisited() || sh.newest.hidden {
+			return
+		}
+
+		e := sh.newest
+		sh.remove(e) // if the cursor was on e, that was the last to move
+
+		s.ring.Load().shut()
+		s.ringWithFreeCell().addOldest(e)
 	}
 }
 
+// allAreVisited reports whether the next visit is for the ring.
+func (sh *bufferPoolShelf) allAreVisited() bool { return sh.cursor == nil }
+
+// startAgain makes every entry one that is still to be visited.
 func (sh *bufferPoolShelf) startAgain() { sh.cursor = sh.oldest }
 
 // removeNewest takes the newest idle entry, if there is one. The ring must be empty.
@@ -4843,15 +4865,15 @@ func (sh *bufferPoolShelf) removeNewest() *bufferPoolEntry {
 	}
 
 	e := sh.newest
-	isBeforeCursor := sh.cursor == nil
+	wasVisited := sh.allAreVisited()
 	for ; e.hidden; e = e.older {
-		isBeforeCursor = isBeforeCursor || e == sh.cursor
+		wasVisited = wasVisited || e == sh.cursor // all before the cursor were
 	}
 	sh.remove(e)
 
-	// All that were still to be visited have been lent, and so are fresh. If the visits went on with those
+	// Then all that were still to be visited have been lent, and so are fresh. If the visits went on with those
 	// as they came back, a busy LIFO pool might never come round to its oldest entries again.
-	if isBeforeCursor {
+	if wasVisited {
 		sh.startAgain()
 	}
 
@@ -4876,7 +4898,7 @@ func (sh *bufferPoolShelf) add(e *bufferPoolEntry) {
 	sh.idle++
 }
 
-// remove unlinks e.
+// remove unlinks e. If the cursor is on it, that moves to the next, or to nil.
 func (sh *bufferPoolShelf) remove(e *bufferPoolEntry) {
 	if e == sh.cursor {
 		sh.cursor = e.newer
@@ -5411,16 +5433,16 @@ func (t *bufferPoolTracker) Wait(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// An bufferPoolAlarm calls Ring in a new goroutine, at the instant for which it is set. Its owner guards it with a mutex.
-// It may ring just after it was moved or stopped, so Ring must look for itself whether anything is due.
+// An bufferPoolAlarm calls Job in a new goroutine, at the instant for which it is set. Its owner guards it with a mutex.
+// It may fire just after it was moved or stopped, so Job must look for itself whether anything is due.
 type bufferPoolAlarm struct {
-	Ring func()
+	Job func()
 
 	at    time.Duration // zero while it is stopped
 	timer *time.Timer   // nil until it is first needed
 }
 
-// Due returns the instant for which a was last set, even if it has rung since, or [bufferPoolNever] if it is stopped.
+// Due returns the instant for which a was last set, even if it has fired since, or [bufferPoolNever] if it is stopped.
 func (a *bufferPoolAlarm) Due() time.Duration {
 	if a.at == 0 {
 		return bufferPoolNever
@@ -5432,7 +5454,7 @@ func (a *bufferPoolAlarm) Due() time.Duration {
 // Stop stops an alarm.
 func (t *bufferPoolTracker) Stop(a *bufferPoolAlarm) { t.Set(a, bufferPoolNever) }
 
-// Set sets or moves an alarm, or stops it if at is [bufferPoolNever]. It is a task from now until Ring returns.
+// Set sets or moves an alarm, or stops it if at is [bufferPoolNever]. It is a task from now until Job returns.
 func (t *bufferPoolTracker) Set(a *bufferPoolAlarm, at time.Duration) {
 	wasPending := a.timer != nil && a.timer.Stop()
 	if wasPending {
@@ -5449,9 +5471,9 @@ func (t *bufferPoolTracker) Set(a *bufferPoolAlarm, at time.Duration) {
 
 	switch left := at - t.Now(); {
 	case left <= 0: // in a synctest bubble, a timer that is due when it is set can crash the race detector
-		go t.runAndEnd(a.Ring)
+		go t.runAndEnd(a.Job)
 	case a.timer == nil:
-		a.timer = time.AfterFunc(left, func() { t.runAndEnd(a.Ring) })
+		a.timer = time.AfterFunc(left, func() { t.runAndEnd(a.Job) })
 	default:
 		a.timer.Reset(left)
 	}

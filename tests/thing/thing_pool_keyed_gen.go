@@ -21,7 +21,6 @@ import (
 //	member    one key, and its core
 //	stocked   a member whose store may be open, and so may have an idle object
 //	wanting   a member with a waiter that only MaxTotal holds up
-//	room      the destroy of another key's idle object, whose slot a borrower then takes
 
 // KeyedThingPool is a [ThingPool] for each key, with a cap on the objects of all keys together. It
 // is modelled on GenericKeyedObjectPool in Apache commons-pool. Create one with [NewKeyedThingPool].
@@ -214,7 +213,7 @@ func (p *KeyedThingPool) Reconfigure(edit func(*KeyedThingPoolConfig)) error {
 	}
 }
 
-// reconfigureLocked puts config in force, and condemns the idle objects that it leaves no room for.
+// reconfigureLocked puts config in force, and condemns the idle objects that are over its limits.
 func (p *KeyedThingPool) reconfigureLocked(config KeyedThingPoolConfig) ([]*thingPoolObject, error) {
 	surplus, err := p.group.ReconfigureLocked(config.PerKey)
 	if err != nil {
@@ -880,13 +879,13 @@ func (c *thingPoolCore) UsageLocked() thingPoolUsage {
 	}
 
 	s := c.settings.Load()
-	coreHasRoom := u.Slots < s.slotLimit
+	coreAllows := u.Slots < s.slotLimit
 	if s.BackgroundMakes > 0 {
 		next = c.waiters.FirstUncovered()
-		coreHasRoom = coreHasRoom && c.backgroundMakes.running < s.BackgroundMakes
+		coreAllows = coreAllows && c.backgroundMakes.running < s.BackgroundMakes
 	}
 
-	if next != nil && coreHasRoom {
+	if next != nil && coreAllows {
 		u.Wanting = next.Arrival
 	}
 

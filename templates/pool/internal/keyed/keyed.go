@@ -7,7 +7,6 @@
 //	member    one key, and its core
 //	stocked   a member whose store may be open, and so may have an idle object
 //	wanting   a member with a waiter that only MaxTotal holds up
-//	room      the destroy of another key's idle object, whose slot a borrower then takes
 package keyed
 
 import (
@@ -213,7 +212,7 @@ func (p *KeyedThingPool) Reconfigure(edit func(*KeyedThingPoolConfig)) error {
 	}
 }
 
-// reconfigureLocked puts config in force, and condemns the idle objects that it leaves no room for.
+// reconfigureLocked puts config in force, and condemns the idle objects that are over its limits.
 func (p *KeyedThingPool) reconfigureLocked(config KeyedThingPoolConfig) ([]*pool.Object, error) {
 	surplus, err := p.group.ReconfigureLocked(config.PerKey)
 	if err != nil {

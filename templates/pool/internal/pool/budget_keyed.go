@@ -34,13 +34,13 @@ func (c *Core) UsageLocked() Usage {
 	}
 
 	s := c.settings.Load()
-	coreHasRoom := u.Slots < s.slotLimit
+	coreAllows := u.Slots < s.slotLimit
 	if s.BackgroundMakes > 0 {
 		next = c.waiters.FirstUncovered()
-		coreHasRoom = coreHasRoom && c.backgroundMakes.running < s.BackgroundMakes
+		coreAllows = coreAllows && c.backgroundMakes.running < s.BackgroundMakes
 	}
 
-	if next != nil && coreHasRoom {
+	if next != nil && coreAllows {
 		u.Wanting = next.Arrival
 	}
 

@@ -74,7 +74,8 @@ func runLength(numTests, idle int) int {
 }
 
 // examineNext examines one idle object. If it survives, it keeps its place in the order, and its age.
-// It reports false if the run has no object left to examine, as borrowers may have taken some.
+// It reports false if nothing is idle, or the run has come round to an object that it has examined.
+// That can happen before its count is up, as borrowers may have taken some.
 func (c *Core) examineNext(by hooks.Caller, run uint32) bool {
 	c.Lock()
 

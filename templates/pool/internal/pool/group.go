@@ -41,8 +41,8 @@ func (g *Group) InitLocked(config api.ThingPoolConfig, existing bound.Hooks) {
 	g.Tasks.Start()
 	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
 
-	g.leaks.alarm.Ring = g.reportLeak
-	g.maintenanceAlarm.Ring = g.maintain
+	g.leaks.alarm.Job = g.reportLeak
+	g.maintenanceAlarm.Job = g.maintain
 
 	g.settings = &settings{existing: existing}
 	g.installLocked(newSettings(config, g.settings, g.Tasks.Now()))
@@ -58,7 +58,7 @@ func (g *Group) AddCoreLocked(c *Core, f api.ThingPoolFactory, b Budget) {
 	c.settings.Store(g.settings)
 	c.store.Init(g.settings.LIFO, g.settings.idleLimit)
 	c.topUps.areWanted = b == nil // a key has to ask, by Prepare
-	c.waitAlarm.Ring = c.expireWaiters
+	c.waitAlarm.Job = c.expireWaiters
 
 	c.index = len(g.cores)
 	g.cores = append(g.cores, c)

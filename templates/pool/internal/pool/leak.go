@@ -75,7 +75,7 @@ func (g *Group) nextLeakReportLocked() time.Duration {
 // scheduleLeakReportLocked goes on after Close, as a leak is what holds up Shutdown.
 func (g *Group) scheduleLeakReportLocked() { g.Tasks.Set(&g.leaks.alarm, g.nextLeakReportLocked()) }
 
-// reportLeak is the ring of the watch's alarm. It reports the oldest loan, if that is due. The alarm brings the next.
+// reportLeak is the job of the watch's alarm. It reports the oldest loan, if that is due. The alarm brings the next.
 func (g *Group) reportLeak() {
 	loan := g.beginLeakReport()
 	if loan == nil {

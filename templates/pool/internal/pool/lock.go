@@ -103,6 +103,7 @@ func (c *Core) settleLocked() {
 // This is why no waiter is missed. A borrower begins to wait only in a critical section in which it found nothing,
 // with the store and admission shut, and both stay shut while anyone waits. So each later return is refused and comes
 // to the mutex, where it finds the waiter. And a slot is only ever freed under the mutex, and Unlock serves the queue.
+// (An overdue borrower queues without looking, but it never waits: see ask.)
 func (c *Core) OpenStoreLocked() (mostObjects int) {
 	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isClosed() {
 		c.store.Shut()

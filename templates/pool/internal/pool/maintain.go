@@ -17,7 +17,7 @@ func (g *Group) scheduleMaintenanceLocked() {
 
 func (g *Group) maintenanceIsOnLocked() bool { return g.maintenanceAlarm.Due() != tasks.Never }
 
-// maintain is the ring of the maintenanceAlarm. Each core gets a goroutine, so that a slow hook holds up no other.
+// maintain is the job of the maintenanceAlarm. Each core gets a goroutine, so that a slow hook holds up no other.
 func (g *Group) maintain() {
 	g.LockWithoutCores()
 	defer g.Unlock()

@@ -23,7 +23,8 @@
 //	place       to hand an object over, or make it idle, or else condemn it
 //	condemn     to decide under the mutex that an object is to be destroyed
 //	drop        to have a condemned object destroyed, outside the mutex, and then free its slot
-//	surplus     an object that a limit has no room for
+//	surplus     an object that is over a limit
+//	room        in a keyed pool, the destroy of another key's idle object, whose slot a borrower then takes
 //	idle test   the checks that an eviction run makes under TestWhileIdle
 //	top-up      making objects for no borrower, until MinIdle are idle
 //
@@ -152,7 +153,7 @@ func (p *ThingPool) Prepare(ctx context.Context) error { return p.core.Prepare(c
 // Its only error is [api.ErrThingPoolClosed].
 func (p *ThingPool) Evict() error { return p.group.Evict() }
 
-// Clear destroys every idle object, in lending order. Loans are untouched.
+// Clear destroys every idle object, in lending order. Loans are untouched, and so is an object in an idle test.
 func (p *ThingPool) Clear() { p.group.Clear() }
 
 // Retire is Clear, and what is now on loan or being made is destroyed when it comes back. Use it after a failover.

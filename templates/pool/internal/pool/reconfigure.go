@@ -10,7 +10,7 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 )
 
-// ReconfigureLocked puts config in force, and condemns the idle objects that it leaves no room for.
+// ReconfigureLocked puts config in force, and condemns the idle objects that are over its limits.
 // The caller must have locked by LockAll.
 func (g *Group) ReconfigureLocked(config api.ThingPoolConfig) (surplus []*Object, err error) {
 	old := g.settings

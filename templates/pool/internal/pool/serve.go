@@ -58,7 +58,7 @@ func (c *Core) offerLocked(o *Object) grant {
 // grantLocked ends r's wait. Unlock will wake its borrower.
 func (c *Core) grantLocked(r *request, g grant, now time.Duration) {
 	r.grant = g
-	r.report.active = int32(c.idleOrActiveLocked()) // while anyone waits, nothing is idle
+	r.report.active = int32(c.idleOrActiveLocked()) // none is idle, unless r is overdue: see ask
 	r.report.waiting = int32(c.waiters.Len())
 	r.report.waited = c.waiters.Remove(&r.waiter, now)
 
@@ -88,14 +88,14 @@ func (c *Core) timeOutLocked(r *request) {
 	err := api.ErrThingPoolTimeout
 
 	// That error's text blames MaxActive.
-	if maxActiveHasRoom := c.slots.Taken() < c.settings.Load().slotLimit; maxActiveHasRoom {
+	if aSlotIsFree := c.slots.Taken() < c.settings.Load().slotLimit; aSlotIsFree {
 		err = api.Reworded(c.exhaustedLocked(errThingPoolBusy).Error()+": MaxWait passed", err)
 	}
 
 	c.cutShortLocked(r, err)
 }
 
-// expireWaiters is the ring of the waitAlarm. It ends the waits that MaxWait has passed, and sets the alarm again.
+// expireWaiters is the job of the waitAlarm. It ends the waits that MaxWait has passed, and sets the alarm again.
 func (c *Core) expireWaiters() {
 	c.Lock()
 	defer c.unlock()

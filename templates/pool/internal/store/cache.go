@@ -167,7 +167,7 @@ func (s *Store) shutCaches() {
 		for number := t.reverseStack(top); number != 0; {
 			e := t.rows[number].Load()
 			number = e.Stamp().link()
-			s.ringWithRoom().addNewest(e) // within the limit, or the caches would not have been open
+			s.ringWithFreeCell().addNewest(e) // within the limit, or the caches would not have been open
 		}
 	}
 

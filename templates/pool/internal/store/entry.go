@@ -64,7 +64,8 @@ func (e *Entry) setLink(below uint16) {
 	}
 }
 
-// CountLoan counts a loan of e that no pop has counted. The count lies in e's cache, so processors do not share it.
+// CountLoan adds a loan of e that no pop has counted to the total of [Store.Loans].
+// That total is kept in parts, one in each cache, so that processors do not share a count.
 func (e *Entry) CountLoan() { e.cache.Load().otherLoans.Add(1) }
 
 // LeaveTable parts e, which must be in no cache, from its table, so that neither keeps the other in memory.

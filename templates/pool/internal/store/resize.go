@@ -7,7 +7,7 @@ import "github.com/poolgen/poolgen/templates/pool/internal/minmax"
 // openRing opens the ring, if it may be open. On the way, it shuts one that is open only if something has to change.
 // allFitLimit means that there are too few objects to pass the limit, as while the caches are open.
 func (s *Store) openRing(objects int, allFitLimit bool) {
-	s.unshelve()
+	s.unshelve() // this is where the shelf shrinks, once the visits have started again
 
 	if r := s.ring.Load(); isOversized(len(r.cells), objects) {
 		r.shut()
@@ -45,8 +45,8 @@ func (s *Store) fitRingLimit(allFitLimit bool) {
 // ringLimit returns the length at which a ring of so many channels is full, or the whole store is at its limit.
 func (s *Store) ringLimit(cells int) int { return minmax.Min(cells, s.limit-s.shelf.idle) }
 
-// ringWithRoom returns the ring, which must be shut, after doubling it if no channel is free.
-func (s *Store) ringWithRoom() *ring {
+// ringWithFreeCell returns the ring, which must be shut, after doubling it if no channel is free.
+func (s *Store) ringWithFreeCell() *ring {
 	if r := s.ring.Load(); r.length() == len(r.cells) {
 		s.rebuildRing(r.epoch)
 	}
@@ -54,7 +54,7 @@ func (s *Store) ringWithRoom() *ring {
 	return s.ring.Load()
 }
 
-// rebuildRing moves the entries of the ring, which must be shut, to one with new channels and room for more.
+// rebuildRing moves the entries of the ring, which must be shut, to one with new channels, of which some are free.
 // All idle entries leave their tables, which may be old and large.
 func (s *Store) rebuildRing(epoch uint32) {
 	old := s.ring.Load()
@@ -73,6 +73,6 @@ func (s *Store) rebuildRing(epoch uint32) {
 	s.ring.Store(r)
 
 	for e := s.shelf.oldest; e != nil; e = e.newer {
-		e.LeaveTable()
+		e.LeaveTable() // the holder of a hidden one uses its table only under the mutex
 	}
 }

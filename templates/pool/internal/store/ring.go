@@ -14,7 +14,7 @@ import "sync/atomic"
 // Only the word ever changes, so a swap that succeeds has acted on the limit and the epoch that are in force.
 // To change those, the store shuts the ring for good and makes another.
 type ring struct {
-	cells []chan *Entry // a power of two of them, or none. Each has room for one entry
+	cells []chan *Entry // a power of two of them, or none. Each buffers one entry
 	limit int           // put refuses at this length. It is at most the number of cells
 	epoch uint32        // put refuses the entries of any other
 	word  atomic.Uint64 // a ringWord

@@ -5,11 +5,15 @@ package store
 // A shelf is a linked list of the oldest entries of the store. The mutex guards it.
 //
 // An eviction run visits the idle entries from older to newer, and may remove any. But a ring is open only at its ends.
-// So a visit moves the ring's oldest entry to the shelf, where it keeps its place in the order. When the visits start
-// again from the oldest, the entries go back to the ring. Each visit thus pays for one move each way.
+// So a visit moves the ring's oldest entry to the shelf, where it keeps its place in the order:
+//
+//	shelf: a b c    ring: d e    a, b and c have had their visits, and d is next. The cursor is nil
+//
+// When e has had its visit too, startAgain points the cursor at a, and nothing moves yet. Entries that are still to be
+// visited have no need of the shelf, so each Open of the store sends some of them back to the ring, by unshelve.
 type shelf struct {
 	oldest, newest *Entry
-	cursor         *Entry // where the next visit goes. Nil is just past the shelf, at the ring's oldest entry
+	cursor         *Entry // the first entry here that is still to be visited, or nil if all have been
 	idle, hidden   int    // each entry is one or the other
 }
 
@@ -25,10 +29,10 @@ func (s *Store) Visit() *Entry {
 
 	for {
 		switch {
-		case sh.cursor == nil && r.length() > 0:
+		case sh.allAreVisited() && r.length() > 0:
 			sh.cursor = r.removeOldest()
 			sh.add(sh.cursor)
-		case sh.cursor == nil:
+		case sh.allAreVisited():
 			sh.startAgain()
 		case sh.cursor.hidden:
 			sh.cursor = sh.cursor.newer
@@ -48,7 +52,7 @@ func (s *Store) Hide(e *Entry) {
 	sh.idle--
 
 	sh.cursor = e.newer
-	if wasNewest := sh.cursor == nil && s.ring.Load().length() == 0; wasNewest {
+	if wasNewest := sh.allAreVisited() && s.ring.Load().length() == 0; wasNewest {
 		sh.startAgain() // now, or entries that keep arriving could keep the visits from the oldest
 	}
 }
@@ -56,8 +60,10 @@ func (s *Store) Hide(e *Entry) {
 // Hidden returns the number of hidden entries.
 func (s *Store) Hidden() int { return s.shelf.hidden }
 
-// Unhide makes a hidden entry idle again. The store must be shut, and the caller must know that it has room.
+// Unhide shuts the store, and makes a hidden entry idle again. The caller must know that this is within the limit.
 func (s *Store) Unhide(e *Entry) {
+	s.Shut()
+
 	e.hidden = false
 	s.shelf.hidden--
 	s.shelf.idle++
@@ -70,17 +76,29 @@ func (s *Store) Vacate(e *Entry) {
 	}
 }
 
-// unshelve moves the entries from the cursor on back to the ring, as far as no hidden one is in the way.
+// unshelve moves entries that are still to be visited back to the ring. To keep the order, it takes them from the
+// shelf's newest end, which adjoins the ring's oldest. So it cannot get past one that is hidden.
 func (s *Store) unshelve() {
-	for sh := &s.shelf; sh.cursor != nil && !sh.newest.hidden; {
-		e := sh.newest
-		s.ring.Load().shut()
+	const mostAtOnce = 32 // so that a large shelf holds the mutex no longer than a small one
 
-		sh.remove(e)
-		s.ringWithRoom().addOldest(e)
+	sh := &s.shelf
+	for range mostAtOnce {
+		if sh.allAreVisited() || sh.newest.hidden {
+			return
+		}
+
+		e := sh.newest
+		sh.remove(e) // if the cursor was on e, that was the last to move
+
+		s.ring.Load().shut()
+		s.ringWithFreeCell().addOldest(e)
 	}
 }
 
+// allAreVisited reports whether the next visit is for the ring.
+func (sh *shelf) allAreVisited() bool { return sh.cursor == nil }
+
+// startAgain makes every entry one that is still to be visited.
 func (sh *shelf) startAgain() { sh.cursor = sh.oldest }
 
 // removeNewest takes the newest idle entry, if there is one. The ring must be empty.
@@ -90,15 +108,15 @@ func (sh *shelf) removeNewest() *Entry {
 	}
 
 	e := sh.newest
-	isBeforeCursor := sh.cursor == nil
+	wasVisited := sh.allAreVisited()
 	for ; e.hidden; e = e.older {
-		isBeforeCursor = isBeforeCursor || e == sh.cursor
+		wasVisited = wasVisited || e == sh.cursor // all before the cursor were
 	}
 	sh.remove(e)
 
-	// All that were still to be visited have been lent, and so are fresh. If the visits went on with those
+	// Then all that were still to be visited have been lent, and so are fresh. If the visits went on with those
 	// as they came back, a busy LIFO pool might never come round to its oldest entries again.
-	if isBeforeCursor {
+	if wasVisited {
 		sh.startAgain()
 	}
 
@@ -123,7 +141,7 @@ func (sh *shelf) add(e *Entry) {
 	sh.idle++
 }
 
-// remove unlinks e.
+// remove unlinks e. If the cursor is on it, that moves to the next, or to nil.
 func (sh *shelf) remove(e *Entry) {
 	if e == sh.cursor {
 		sh.cursor = e.newer

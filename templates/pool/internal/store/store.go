@@ -26,7 +26,7 @@ import (
 // It never holds more idle entries than its limit, which is the pool's MaxIdle. There are three ways in:
 //
 //   - Add, under the mutex, shuts the store and counts.
-//   - The ring refuses a put at its own limit, which leaves room for the idle entries on the shelf.
+//   - The ring refuses a put at its own limit, which allows for the idle entries on the shelf.
 //   - A cache counts nothing. But Open opens the caches only while all objects together are within the limit, and the
 //     owner makes no more than that before it calls Open again.
 //
@@ -168,7 +168,7 @@ func (s *Store) Add(e *Entry) bool {
 	if e.hidden {
 		s.Unhide(e)
 	} else {
-		s.ringWithRoom().addNewest(e)
+		s.ringWithFreeCell().addNewest(e)
 	}
 
 	return true

@@ -365,3 +365,25 @@ func TestLoansBesideAHiddenEntryNeedNoMutexAndNoNewRingEvenAtTheLimit(t *testing
 		}
 	}
 }
+
+func TestALargeShelfGoesBackToTheRingInParts(t *testing.T) {
+	const size = 300
+	m := newModelled(t, true, size)
+	m.fill(size)
+	for range size {
+		m.hide()
+		m.endTest(m.tested[0], true)
+	}
+
+	m.open()
+	assert.Greater(t, m.shelf.idle, size/2)
+
+	for range size / 10 {
+		m.open()
+	}
+	assert.Zero(t, m.shelf.idle)
+
+	for range size {
+		m.borrow() // which checks the order
+	}
+}

@@ -4,16 +4,16 @@ package tasks
 
 import "time"
 
-// An Alarm calls Ring in a new goroutine, at the instant for which it is set. Its owner guards it with a mutex.
-// It may ring just after it was moved or stopped, so Ring must look for itself whether anything is due.
+// An Alarm calls Job in a new goroutine, at the instant for which it is set. Its owner guards it with a mutex.
+// It may fire just after it was moved or stopped, so Job must look for itself whether anything is due.
 type Alarm struct {
-	Ring func()
+	Job func()
 
 	at    time.Duration // zero while it is stopped
 	timer *time.Timer   // nil until it is first needed
 }
 
-// Due returns the instant for which a was last set, even if it has rung since, or [Never] if it is stopped.
+// Due returns the instant for which a was last set, even if it has fired since, or [Never] if it is stopped.
 func (a *Alarm) Due() time.Duration {
 	if a.at == 0 {
 		return Never
@@ -25,7 +25,7 @@ func (a *Alarm) Due() time.Duration {
 // Stop stops an alarm.
 func (t *Tracker) Stop(a *Alarm) { t.Set(a, Never) }
 
-// Set sets or moves an alarm, or stops it if at is [Never]. It is a task from now until Ring returns.
+// Set sets or moves an alarm, or stops it if at is [Never]. It is a task from now until Job returns.
 func (t *Tracker) Set(a *Alarm, at time.Duration) {
 	wasPending := a.timer != nil && a.timer.Stop()
 	if wasPending {
@@ -42,9 +42,9 @@ func (t *Tracker) Set(a *Alarm, at time.Duration) {
 
 	switch left := at - t.Now(); {
 	case left <= 0: // in a synctest bubble, a timer that is due when it is set can crash the race detector
-		go t.runAndEnd(a.Ring)
+		go t.runAndEnd(a.Job)
 	case a.timer == nil:
-		a.timer = time.AfterFunc(left, func() { t.runAndEnd(a.Ring) })
+		a.timer = time.AfterFunc(left, func() { t.runAndEnd(a.Job) })
 	default:
 		a.timer.Reset(left)
 	}

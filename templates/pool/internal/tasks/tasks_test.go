@@ -57,7 +57,7 @@ func TestAlarmRingsOnceWhereItWasLastSetAndCountsUntilThen(t *testing.T) {
 			withTracker(t, func(t *testing.T, tracker *Tracker) {
 				var rung []time.Duration
 				var last time.Duration
-				alarm := Alarm{Ring: func() { last = tracker.Now(); rung = append(rung, last) }}
+				alarm := Alarm{Job: func() { last = tracker.Now(); rung = append(rung, last) }}
 				for _, at := range tc.set {
 					tracker.Set(&alarm, at)
 				}
@@ -73,7 +73,7 @@ func TestAlarmRingsOnceWhereItWasLastSetAndCountsUntilThen(t *testing.T) {
 
 func TestMovingTheOnlyAlarmDoesNotEndTheCount(t *testing.T) {
 	withTracker(t, func(t *testing.T, tracker *Tracker) {
-		alarm := Alarm{Ring: func() { time.Sleep(time.Second) }}
+		alarm := Alarm{Job: func() { time.Sleep(time.Second) }}
 		tracker.Set(&alarm, time.Minute)
 		tracker.Close()
 		tracker.Set(&alarm, time.Hour)
