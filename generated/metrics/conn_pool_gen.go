@@ -48,7 +48,7 @@ import (
 //	drop        to have a condemned object destroyed, outside the mutex, and then free its slot
 //	surplus     an object that is over a limit
 //	room        in a keyed pool, the destroy of another key's idle object, whose slot a borrower then takes
-//	idle test   the checks that an eviction run makes under TestWhileIdle
+//	idle test   the checks that an eviction run makes under TestWhileIdle. The store hides the object meanwhile
 //	top-up      making objects for no borrower, until MinIdle are idle
 //
 // The caller of a method whose name ends in Locked must hold the mutex. No code of the user's ever runs under it.
@@ -1399,7 +1399,7 @@ func (l ConnPoolLease) Value() *Conn {
 func (l ConnPoolLease) Ended() bool { return l.object == nil || l.object.entry.Stamp() != l.stamp }
 
 // Return gives the object back. It is validated under TestOnReturn, passivated and reset, and is destroyed if that
-// fails or the pool has no room for it. Return does nothing once the lease has ended, so it is safe to defer.
+// fails or a limit forbids keeping it. Return does nothing once the lease has ended, so it is safe to defer.
 func (l ConnPoolLease) Return() {
 	o := l.object
 	if o == nil {
@@ -1608,7 +1608,9 @@ func (c *connPoolCore) OpenStoreLocked() (mostObjects int) {
 		return 0
 	}
 
-	return c.store.Open(c.slots.Taken(), c.settings.Load().lendsUnchecked)
+	objects := c.slots.Taken() // each slot has an object, or soon may
+
+	return c.store.Open(objects, c.settings.Load().lendsUnchecked)
 }
 
 // scheduleMaintenanceLocked sets the next maintenance for one period from now, or stops it if there is to be none.
@@ -2263,7 +2265,7 @@ func (c *connPoolCore) expireWaiters() {
 type connPoolSettings struct {
 	// The quick paths skip every rule but the limits on the number of objects.
 	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
-	lendsUnchecked bool // a borrow lends an idle object as it is, and skips Core.lend
+	lendsUnchecked bool // an idle object is lent as it is, so a borrow may skip Core.lend
 	returnsQuickly bool // a return only resets the object and notes the time, and skips Core.takeIn
 
 	// These are sets of the hooks that exist.
@@ -2317,7 +2319,7 @@ func connPoolNewSettings(config ConnPoolConfig, old *connPoolSettings, now time.
 		s.keepAges(now)
 	}
 
-	checksOnBorrow := s.onBorrow != 0
+	checksOnBorrow := s.onBorrow != 0 // a new setting that can have a borrow run a hook belongs in this
 	s.readsClockOnBorrow = judgesAgeOnBorrow || (checksOnBorrow && s.MaxWait > 0)
 	s.lendsUnchecked = !checksOnBorrow && !judgesAgeOnBorrow && s.LeakAfter == 0
 
@@ -4326,7 +4328,8 @@ func (s *connPoolStore) openAllCaches() {
 }
 
 // An connPoolEntry stands for one object for all of its life. At any time it has one holder: the store, a borrower, or the
-// goroutine that is moving it. Only the holder may write its plain fields.
+// goroutine that is moving it. Only the holder may write its plain fields. While it is hidden, the store and the
+// holder share it, and both write only under the mutex.
 type connPoolEntry struct {
 	stamp atomic.Uint64                 // a Stamp
 	cache atomic.Pointer[connPoolCache] // that of its last borrower, to which it goes back
@@ -4500,7 +4503,7 @@ func (h *connPoolHomes) noteLap(c *connPoolCache) {
 // openRing opens the ring, if it may be open. On the way, it shuts one that is open only if something has to change.
 // allFitLimit means that there are too few objects to pass the limit, as while the caches are open.
 func (s *connPoolStore) openRing(objects int, allFitLimit bool) {
-	s.unshelve() // this is where the shelf shrinks, once the visits have started again
+	s.unshelve() // this is where the shelf shrinks, once a new sweep has started
 
 	if r := s.ring.Load(); connPoolIsOversized(len(r.cells), objects) {
 		r.shut()
@@ -4548,7 +4551,7 @@ func (s *connPoolStore) ringWithFreeCell() *connPoolRing {
 }
 
 // rebuildRing moves the entries of the ring, which must be shut, to one with new channels, of which some are free.
-// All idle entries leave their tables, which may be old and large.
+// Its entries and the shelf's leave their tables, which may be old and large.
 func (s *connPoolStore) rebuildRing(epoch uint32) {
 	old := s.ring.Load()
 
@@ -4566,7 +4569,7 @@ func (s *connPoolStore) rebuildRing(epoch uint32) {
 	s.ring.Store(r)
 
 	for e := s.shelf.oldest; e != nil; e = e.newer {
-		e.LeaveTable() // the holder of a hidden one uses its table only under the mutex
+		e.LeaveTable()
 	}
 }
 
@@ -4753,18 +4756,27 @@ func (r *connPoolRing) removeOldest() *connPoolEntry {
 
 // A connPoolShelf is a linked list of the oldest entries of the store. The mutex guards it.
 //
-// An eviction run visits the idle entries from older to newer, and may remove any. But a ring is open only at its ends.
-// So a visit moves the ring's oldest entry to the shelf, where it keeps its place in the order:
+// Eviction visits the idle entries in sweeps, from the oldest to the newest, and may remove any. But a ring is open
+// only at its ends. So a visit moves the ring's oldest entry to the shelf, where it keeps its place in the order.
+// A cursor marks how far the sweep has come. Here a, b and c have had their visits:
 //
-//	shelf: a b c    ring: d e    a, b and c have had their visits, and d is next. The cursor is nil
+//	shelf: a b c    ring: d e
+//	                      ^ cursor
 //
-// When e has had its visit too, startAgain points the cursor at a, and nothing moves yet. Entries that are still to be
-// visited have no need of the shelf, so each Open of the store sends some of them back to the ring, by unshelve.
+// A sweep ends when the cursor has nothing ahead of it: because the newest entry has had its visit (see Hide), or has
+// gone (see Visit), or because LIFO loans have taken all that lay ahead, and more (see removeNewest).
+// So while entries arrive as fast as they are visited, and none is lent, a sweep does not end.
+//
+// The next sweep starts with the cursor on a, and nothing moves yet. Entries that are ahead of the cursor have no need
+// of the shelf, so each Open of the store sends some of them back to the ring (see unshelve).
 type connPoolShelf struct {
 	oldest, newest *connPoolEntry
-	cursor         *connPoolEntry // the first entry here that is still to be visited, or nil if all have been
+	cursor         *connPoolEntry // nil stands for the ring's oldest entry
 	idle, hidden   int            // each entry is one or the other
 }
+
+func (sh *connPoolShelf) cursorIsInRing() bool { return sh.cursor == nil }
+func (sh *connPoolShelf) startSweep()          { sh.cursor = sh.oldest }
 
 // Visit shuts the store, and returns the first idle entry from the cursor on, or nil if none is idle.
 // Another call gives the same entry, unless the caller has hidden it.
@@ -4778,11 +4790,11 @@ func (s *connPoolStore) Visit() *connPoolEntry {
 
 	for {
 		switch {
-		case sh.allAreVisited() && r.length() > 0:
+		case sh.cursorIsInRing() && r.length() > 0:
 			sh.cursor = r.removeOldest()
 			sh.add(sh.cursor)
-		case sh.allAreVisited():
-			sh.startAgain()
+		case sh.cursorIsInRing():
+			sh.startSweep()
 		case sh.cursor.hidden:
 			sh.cursor = sh.cursor.newer
 		default:
@@ -4801,8 +4813,8 @@ func (s *connPoolStore) Hide(e *connPoolEntry) {
 	sh.idle--
 
 	sh.cursor = e.newer
-	if wasNewest := sh.allAreVisited() && s.ring.Load().length() == 0; wasNewest {
-		sh.startAgain() // now, or entries that keep arriving could keep the visits from the oldest
+	if wasNewest := sh.cursorIsInRing() && s.ring.Load().length() == 0; wasNewest {
+		sh.startSweep() // now, before another entry arrives and makes this sweep longer
 	}
 }
 
@@ -4825,30 +4837,24 @@ func (s *connPoolStore) Vacate(e *connPoolEntry) {
 	}
 }
 
-// unshelve moves entries that are still to be visited back to the ring. To keep the order, it takes them from the
+// unshelve moves entries that are ahead of the cursor back to the ring. To keep the order, it takes them from the
 // shelf's newest end, which adjoins the ring's oldest. So it cannot get past one that is hidden.
 func (s *connPoolStore) unshelve() {
-	const mostAtOnce = 32 // so that a large shelf holds the mutex no longer than a small one
+	const mostAtOnce = 32 // so that a large shelf does not hold the mutex for long
 
 	sh := &s.shelf
 	for range mostAtOnce {
-		if sh.allAreVisited() || sh.newest.hidden {
+		if sh.cursorIsInRing() || sh.newest.hidden {
 			return
 		}
 
-		e := sh.newest
-		sh.remove(e) // if the cursor was on e, that was the last to move
-
 		s.ring.Load().shut()
+
+		e := sh.newest
+		sh.remove(e) // if the cursor was on e, it follows e into the ring
 		s.ringWithFreeCell().addOldest(e)
 	}
 }
-
-// allAreVisited reports whether the next visit is for the ring.
-func (sh *connPoolShelf) allAreVisited() bool { return sh.cursor == nil }
-
-// startAgain makes every entry one that is still to be visited.
-func (sh *connPoolShelf) startAgain() { sh.cursor = sh.oldest }
 
 // removeNewest takes the newest idle entry, if there is one. The ring must be empty.
 func (sh *connPoolShelf) removeNewest() *connPoolEntry {
@@ -4856,18 +4862,17 @@ func (sh *connPoolShelf) removeNewest() *connPoolEntry {
 		return nil
 	}
 
+	// The ring is empty, so loans have taken all that lay ahead of the cursor. If the sweep waited for those
+	// to come back, it might never end in a busy pool, and the oldest entries would get no more visits.
+	if sh.cursorIsInRing() {
+		sh.startSweep()
+	}
+
 	e := sh.newest
-	wasVisited := sh.allAreVisited()
-	for ; e.hidden; e = e.older {
-		wasVisited = wasVisited || e == sh.cursor // all before the cursor were
+	for e.hidden {
+		e = e.older
 	}
 	sh.remove(e)
-
-	// Then all that were still to be visited have been lent, and so are fresh. If the visits went on with those
-	// as they came back, a busy LIFO pool might never come round to its oldest entries again.
-	if wasVisited {
-		sh.startAgain()
-	}
 
 	return e
 }

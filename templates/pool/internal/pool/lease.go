@@ -32,7 +32,7 @@ func (l ThingPoolLease) Value() bound.V {
 func (l ThingPoolLease) Ended() bool { return l.object == nil || l.object.entry.Stamp() != l.stamp }
 
 // Return gives the object back. It is validated under TestOnReturn, passivated and reset, and is destroyed if that
-// fails or the pool has no room for it. Return does nothing once the lease has ended, so it is safe to defer.
+// fails or a limit forbids keeping it. Return does nothing once the lease has ended, so it is safe to defer.
 func (l ThingPoolLease) Return() {
 	o := l.object
 	if o == nil {

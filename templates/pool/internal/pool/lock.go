@@ -110,5 +110,7 @@ func (c *Core) OpenStoreLocked() (mostObjects int) {
 		return 0
 	}
 
-	return c.store.Open(c.slots.Taken(), c.settings.Load().lendsUnchecked)
+	objects := c.slots.Taken() // each slot has an object, or soon may
+
+	return c.store.Open(objects, c.settings.Load().lendsUnchecked)
 }

@@ -25,7 +25,7 @@
 //	drop        to have a condemned object destroyed, outside the mutex, and then free its slot
 //	surplus     an object that is over a limit
 //	room        in a keyed pool, the destroy of another key's idle object, whose slot a borrower then takes
-//	idle test   the checks that an eviction run makes under TestWhileIdle
+//	idle test   the checks that an eviction run makes under TestWhileIdle. The store hides the object meanwhile
 //	top-up      making objects for no borrower, until MinIdle are idle
 //
 // The caller of a method whose name ends in Locked must hold the mutex. No code of the user's ever runs under it.

@@ -16,7 +16,7 @@ import (
 type settings struct {
 	// The quick paths skip every rule but the limits on the number of objects.
 	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
-	lendsUnchecked bool // a borrow lends an idle object as it is, and skips Core.lend
+	lendsUnchecked bool // an idle object is lent as it is, so a borrow may skip Core.lend
 	returnsQuickly bool // a return only resets the object and notes the time, and skips Core.takeIn
 
 	// These are sets of the hooks that exist.
@@ -70,7 +70,7 @@ func newSettings(config api.ThingPoolConfig, old *settings, now time.Duration) *
 		s.keepAges(now)
 	}
 
-	checksOnBorrow := s.onBorrow != 0
+	checksOnBorrow := s.onBorrow != 0 // a new setting that can have a borrow run a hook belongs in this
 	s.readsClockOnBorrow = judgesAgeOnBorrow || (checksOnBorrow && s.MaxWait > 0)
 	s.lendsUnchecked = !checksOnBorrow && !judgesAgeOnBorrow && s.LeakAfter == 0
 

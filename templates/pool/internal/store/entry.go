@@ -8,7 +8,8 @@ import (
 )
 
 // An Entry stands for one object for all of its life. At any time it has one holder: the store, a borrower, or the
-// goroutine that is moving it. Only the holder may write its plain fields.
+// goroutine that is moving it. Only the holder may write its plain fields. While it is hidden, the store and the
+// holder share it, and both write only under the mutex.
 type Entry struct {
 	stamp atomic.Uint64         // a Stamp
 	cache atomic.Pointer[Cache] // that of its last borrower, to which it goes back

@@ -7,7 +7,7 @@ import "github.com/poolgen/poolgen/templates/pool/internal/minmax"
 // openRing opens the ring, if it may be open. On the way, it shuts one that is open only if something has to change.
 // allFitLimit means that there are too few objects to pass the limit, as while the caches are open.
 func (s *Store) openRing(objects int, allFitLimit bool) {
-	s.unshelve() // this is where the shelf shrinks, once the visits have started again
+	s.unshelve() // this is where the shelf shrinks, once a new sweep has started
 
 	if r := s.ring.Load(); isOversized(len(r.cells), objects) {
 		r.shut()
@@ -55,7 +55,7 @@ func (s *Store) ringWithFreeCell() *ring {
 }
 
 // rebuildRing moves the entries of the ring, which must be shut, to one with new channels, of which some are free.
-// All idle entries leave their tables, which may be old and large.
+// Its entries and the shelf's leave their tables, which may be old and large.
 func (s *Store) rebuildRing(epoch uint32) {
 	old := s.ring.Load()
 
@@ -73,6 +73,6 @@ func (s *Store) rebuildRing(epoch uint32) {
 	s.ring.Store(r)
 
 	for e := s.shelf.oldest; e != nil; e = e.newer {
-		e.LeaveTable() // the holder of a hidden one uses its table only under the mutex
+		e.LeaveTable()
 	}
 }

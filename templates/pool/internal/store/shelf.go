@@ -4,18 +4,27 @@ package store
 
 // A shelf is a linked list of the oldest entries of the store. The mutex guards it.
 //
-// An eviction run visits the idle entries from older to newer, and may remove any. But a ring is open only at its ends.
-// So a visit moves the ring's oldest entry to the shelf, where it keeps its place in the order:
+// Eviction visits the idle entries in sweeps, from the oldest to the newest, and may remove any. But a ring is open
+// only at its ends. So a visit moves the ring's oldest entry to the shelf, where it keeps its place in the order.
+// A cursor marks how far the sweep has come. Here a, b and c have had their visits:
 //
-//	shelf: a b c    ring: d e    a, b and c have had their visits, and d is next. The cursor is nil
+//	shelf: a b c    ring: d e
+//	                      ^ cursor
 //
-// When e has had its visit too, startAgain points the cursor at a, and nothing moves yet. Entries that are still to be
-// visited have no need of the shelf, so each Open of the store sends some of them back to the ring, by unshelve.
+// A sweep ends when the cursor has nothing ahead of it: because the newest entry has had its visit (see Hide), or has
+// gone (see Visit), or because LIFO loans have taken all that lay ahead, and more (see removeNewest).
+// So while entries arrive as fast as they are visited, and none is lent, a sweep does not end.
+//
+// The next sweep starts with the cursor on a, and nothing moves yet. Entries that are ahead of the cursor have no need
+// of the shelf, so each Open of the store sends some of them back to the ring (see unshelve).
 type shelf struct {
 	oldest, newest *Entry
-	cursor         *Entry // the first entry here that is still to be visited, or nil if all have been
+	cursor         *Entry // nil stands for the ring's oldest entry
 	idle, hidden   int    // each entry is one or the other
 }
+
+func (sh *shelf) cursorIsInRing() bool { return sh.cursor == nil }
+func (sh *shelf) startSweep()          { sh.cursor = sh.oldest }
 
 // Visit shuts the store, and returns the first idle entry from the cursor on, or nil if none is idle.
 // Another call gives the same entry, unless the caller has hidden it.
@@ -29,11 +38,11 @@ func (s *Store) Visit() *Entry {
 
 	for {
 		switch {
-		case sh.allAreVisited() && r.length() > 0:
+		case sh.cursorIsInRing() && r.length() > 0:
 			sh.cursor = r.removeOldest()
 			sh.add(sh.cursor)
-		case sh.allAreVisited():
-			sh.startAgain()
+		case sh.cursorIsInRing():
+			sh.startSweep()
 		case sh.cursor.hidden:
 			sh.cursor = sh.cursor.newer
 		default:
@@ -52,8 +61,8 @@ func (s *Store) Hide(e *Entry) {
 	sh.idle--
 
 	sh.cursor = e.newer
-	if wasNewest := sh.allAreVisited() && s.ring.Load().length() == 0; wasNewest {
-		sh.startAgain() // now, or entries that keep arriving could keep the visits from the oldest
+	if wasNewest := sh.cursorIsInRing() && s.ring.Load().length() == 0; wasNewest {
+		sh.startSweep() // now, before another entry arrives and makes this sweep longer
 	}
 }
 
@@ -76,30 +85,24 @@ func (s *Store) Vacate(e *Entry) {
 	}
 }
 
-// unshelve moves entries that are still to be visited back to the ring. To keep the order, it takes them from the
+// unshelve moves entries that are ahead of the cursor back to the ring. To keep the order, it takes them from the
 // shelf's newest end, which adjoins the ring's oldest. So it cannot get past one that is hidden.
 func (s *Store) unshelve() {
-	const mostAtOnce = 32 // so that a large shelf holds the mutex no longer than a small one
+	const mostAtOnce = 32 // so that a large shelf does not hold the mutex for long
 
 	sh := &s.shelf
 	for range mostAtOnce {
-		if sh.allAreVisited() || sh.newest.hidden {
+		if sh.cursorIsInRing() || sh.newest.hidden {
 			return
 		}
 
-		e := sh.newest
-		sh.remove(e) // if the cursor was on e, that was the last to move
-
 		s.ring.Load().shut()
+
+		e := sh.newest
+		sh.remove(e) // if the cursor was on e, it follows e into the ring
 		s.ringWithFreeCell().addOldest(e)
 	}
 }
-
-// allAreVisited reports whether the next visit is for the ring.
-func (sh *shelf) allAreVisited() bool { return sh.cursor == nil }
-
-// startAgain makes every entry one that is still to be visited.
-func (sh *shelf) startAgain() { sh.cursor = sh.oldest }
 
 // removeNewest takes the newest idle entry, if there is one. The ring must be empty.
 func (sh *shelf) removeNewest() *Entry {
@@ -107,18 +110,17 @@ func (sh *shelf) removeNewest() *Entry {
 		return nil
 	}
 
+	// The ring is empty, so loans have taken all that lay ahead of the cursor. If the sweep waited for those
+	// to come back, it might never end in a busy pool, and the oldest entries would get no more visits.
+	if sh.cursorIsInRing() {
+		sh.startSweep()
+	}
+
 	e := sh.newest
-	wasVisited := sh.allAreVisited()
-	for ; e.hidden; e = e.older {
-		wasVisited = wasVisited || e == sh.cursor // all before the cursor were
+	for e.hidden {
+		e = e.older
 	}
 	sh.remove(e)
-
-	// Then all that were still to be visited have been lent, and so are fresh. If the visits went on with those
-	// as they came back, a busy LIFO pool might never come round to its oldest entries again.
-	if wasVisited {
-		sh.startAgain()
-	}
 
 	return e
 }

@@ -50,7 +50,7 @@ func (m *modelled) newEntry() *Entry {
 func (m *modelled) leave(e *Entry, asNewest bool) {
 	switch i := slices.Index(m.order, e); {
 	case i < 0 || i >= m.cursor:
-	case asNewest:
+	case asNewest && m.cursor == len(m.order):
 		m.cursor = 0
 	default:
 		m.cursor--
