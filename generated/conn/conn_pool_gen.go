@@ -23,7 +23,7 @@ import (
 	"time"
 )
 
-// ======== The part pool is the API, and commons-pool's rules. It joins the parts that follow it, and none of them calls it.
+// ======== The part pool is the API, and commons-pool's rules. It joins the other parts, which know nothing of it.
 //
 // A loan usually takes no lock. Idle objects are in the store, and the admission counter says whether another may be
 // made. Both work by compare-and-swap while they are open. The holder of the pool's mutex can shut them, and then
@@ -300,8 +300,8 @@ func (b *connPoolBorrower) action() ConnPoolAction {
 }
 
 // claimLocked gives b what it can have now, or reports that it must wait.
-// isOverdue means that b has been trying bad objects until MaxWait has passed.
-func (b *connPoolBorrower) claimLocked(action ConnPoolAction, isOverdue bool) (g connPoolGrant, mustWait bool, err error) {
+// isOutOfTime means that b has been trying bad objects until MaxWait has passed.
+func (b *connPoolBorrower) claimLocked(action ConnPoolAction, isOutOfTime bool) (g connPoolGrant, mustWait bool, err error) {
 	c := b.core
 	s := c.settings.Load()
 
@@ -309,9 +309,10 @@ func (b *connPoolBorrower) claimLocked(action ConnPoolAction, isOverdue bool) (g
 		return connPoolGrant{}, false, ErrConnPoolClosed
 	}
 
-	// While anyone waits, nothing is idle. And an overdue borrower tries no more idle objects, or MaxWait
-	// would not limit a run of bad ones. It may still make one.
-	if c.waiters.Len() == 0 && !isOverdue {
+	// While anyone waits, the store is shut and nothing is idle. And a borrower that is out of time tries no more idle
+	// objects, or MaxWait would not limit a run of bad ones. It may still make one.
+	if c.waiters.Len() == 0 && !isOutOfTime {
+		// Remove shuts the store, so no return can slip in between this look and b's wait.
 		if e := c.store.Remove(); e != nil {
 			return c.offerLocked(connPoolObjectOf(e)), false, nil
 		}
@@ -366,7 +367,7 @@ func (b *connPoolBorrower) queuesForMakeLocked(s *connPoolSettings, action ConnP
 // The caller must run room, if that is not nil, before it makes an object.
 func (c *connPoolCore) admitLocked(action ConnPoolAction, ahead int, arrival uint64) (room connPoolRoom, ok bool) {
 	if action == ConnPoolGrow { // which passes every limit
-		c.slots.Take()
+		c.slots.TakeLocked()
 		return nil, true
 	}
 
@@ -383,13 +384,13 @@ func (c *connPoolCore) admitLocked(action ConnPoolAction, ahead int, arrival uin
 		}
 	}
 
-	c.slots.Take()
+	c.slots.TakeLocked()
 
 	return room, true
 }
 
 func (c *connPoolCore) freeSlotLocked() {
-	c.slots.Free()
+	c.slots.FreeLocked()
 
 	if c.slots.Taken() <= c.settings.Load().slotLimit {
 		c.isOverMaxActive = false
@@ -1601,10 +1602,13 @@ func (c *connPoolCore) settleLocked() {
 // OpenStoreLocked opens the store, unless each return needs a decision.
 // It returns how many objects there may be before the core must be settled again.
 //
-// This is why no waiter is missed. A borrower begins to wait only in a critical section in which it found nothing,
-// with the store and admission shut, and both stay shut while anyone waits. So each later return is refused and comes
-// to the mutex, where it finds the waiter. And a slot is only ever freed under the mutex, and Unlock serves the queue.
-// (An overdue borrower queues without looking, but it never waits: see ask.)
+// This is why no waiter is missed:
+//
+//   - A borrower looks and queues in one critical section, in ask. Taking the mutex has shut admission, and its look,
+//     which is the store's Remove in claimLocked, shuts the store. So it sees every return that came before.
+//   - Both stay shut while anyone waits, by the rule here. So each later return is refused, and comes to the mutex,
+//     where placeLocked finds the waiter.
+//   - A slot is only ever freed under the mutex, and Unlock then serves the queue.
 func (c *connPoolCore) OpenStoreLocked() (mostObjects int) {
 	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isClosed() {
 		c.store.Shut()
@@ -2214,7 +2218,7 @@ func (c *connPoolCore) offerLocked(o *connPoolObject) connPoolGrant {
 // grantLocked ends r's wait. Unlock will wake its borrower.
 func (c *connPoolCore) grantLocked(r *connPoolRequest, g connPoolGrant, now time.Duration) {
 	r.grant = g
-	r.report.active = int32(c.idleOrActiveLocked()) // none is idle, unless r is overdue: see ask
+	r.report.active = int32(c.idleOrActiveLocked()) // none is idle, unless r is out of time: see ask
 	r.report.waiting = int32(c.waiters.Len())
 	r.report.waited = c.waiters.Remove(&r.waiter, now)
 
@@ -2322,7 +2326,8 @@ func connPoolNewSettings(config ConnPoolConfig, old *connPoolSettings, now time.
 		s.keepAges(now)
 	}
 
-	checksOnBorrow := s.onBorrow != 0 // a new setting that can have a borrow run a hook belongs in this
+	// A new reason to check an object before its loan belongs here, or in judgesAgeOnBorrow if it is an age.
+	checksOnBorrow := s.onBorrow != 0
 	s.readsClockOnBorrow = judgesAgeOnBorrow || (checksOnBorrow && s.MaxWait > 0)
 	s.lendsUnchecked = !checksOnBorrow && !judgesAgeOnBorrow && s.LeakAfter == 0
 
@@ -2591,7 +2596,7 @@ func (b *connPoolBorrower) ask() (connPoolGrant, error) {
 	now := b.core.now()
 	b.noteTime(now)
 	action := b.action()
-	isOverdue := b.keepsTurn && now >= b.deadline()
+	isOutOfTime := b.keepsTurn && now >= b.deadline()
 
 	b.core = b.core.LockCurrent()
 	c := b.core
@@ -2601,7 +2606,7 @@ func (b *connPoolBorrower) ask() (connPoolGrant, error) {
 		b.destroyed = nil
 	}
 
-	g, mustWait, err := b.claimLocked(action, isOverdue)
+	g, mustWait, err := b.claimLocked(action, isOutOfTime)
 	if !mustWait {
 		c.unlock()
 		return g, err
@@ -2609,9 +2614,9 @@ func (b *connPoolBorrower) ask() (connPoolGrant, error) {
 
 	r := b.enqueueLocked(action, done, now)
 
-	// An overdue borrower has not looked for an idle object, and must not wait. It queues only so that it may
+	// One that is out of time has not looked for an idle object, and must not wait. It queues only so that it may
 	// have a slot, or start a background make, and it leaves the queue before the mutex is released.
-	if isOverdue {
+	if isOutOfTime {
 		c.ServeLocked()
 		c.timeOutLocked(r)
 	}
@@ -3880,20 +3885,19 @@ func (c *connPoolCounter) Open(limit int) {
 // Taken returns the number of slots that are taken. The answer stays true only while the counter is shut.
 func (c *connPoolCounter) Taken() int { return c.takenOrOffered - int(c.offered.Load()) }
 
-// Take takes a slot, whatever the limit.
-func (c *connPoolCounter) Take() { c.takenOrOffered++ }
+// TakeLocked takes a slot, whatever the limit.
+func (c *connPoolCounter) TakeLocked() { c.takenOrOffered++ }
 
-// Free gives a slot back.
-func (c *connPoolCounter) Free() { c.takenOrOffered-- }
+// FreeLocked gives a slot back.
+func (c *connPoolCounter) FreeLocked() { c.takenOrOffered-- }
 
 // ======== The part store keeps idle objects in order of their return. It sees each only as an [connPoolEntry].
 //
 // From older to newer, an entry is in one of three places:
 //
 //   - The shelf, a list that needs the mutex. It is empty unless an eviction run has been through the store.
-//   - The ring, a queue of buffered channels. It needs no lock, and refuses an entry beyond the store's limit.
-//   - A cache, a stack that needs no lock and is quicker than the ring. Only a LIFO store uses caches. They know no
-//     limit, so they are open only while there are too few objects to pass it.
+//   - The ring, a queue of buffered channels. It needs no lock.
+//   - A cache, a stack that needs no lock and is quicker than the ring. Only a LIFO store uses caches.
 //
 // To shut the store is to make the ring and the caches refuse every caller that has no lock. The holder of the mutex
 // then sees every idle entry, and none comes or goes behind its back.
@@ -3901,12 +3905,12 @@ func (c *connPoolCounter) Free() { c.takenOrOffered-- }
 // A connPoolStore holds idle entries. Homes, Enroll, TryPop, Take, TryPush and Put need no lock.
 // The caller of any other method must hold its owner's mutex.
 //
-// It never holds more idle entries than its limit, which is the pool's MaxIdle. There are three ways in:
+// It never holds more idle entries than its limit, which is the pool's MaxIdle. Add sees to that by counting, with the
+// store shut. For the ways in that need no lock, each Open chooses one of two rules, which holds until the next:
 //
-//   - Add, under the mutex, shuts the store and counts.
-//   - The ring refuses a put at its own limit, which allows for the idle entries on the shelf.
-//   - A cache counts nothing. But Open opens the caches only while all objects together are within the limit, and the
-//     owner makes no more than that before it calls Open again.
+//   - All objects together, idle or not, are within the limit. Then no put or push can pass it, so none need count,
+//     and the caches are open. The owner makes no more objects than the limit before it calls Open again.
+//   - Or else the caches are shut, and the ring refuses a put at the limit less the idle entries on the shelf.
 //
 // A hidden entry is not idle, so others may fill the store meanwhile. It comes back by Add, which may then refuse it.
 type connPoolStore struct {
@@ -4023,7 +4027,7 @@ func (s *connPoolStore) Open(objects int, popsAreLoans bool) (mostObjects int) {
 		s.Shut()
 	}
 
-	s.openRing(objects, useCaches)
+	s.openRing(objects, !useCaches)
 
 	if !useCaches {
 		return math.MaxInt
@@ -4503,9 +4507,9 @@ func (h *connPoolHomes) noteLap(c *connPoolCache) {
 	}
 }
 
-// openRing opens the ring, if it may be open. On the way, it shuts one that is open only if something has to change.
-// allFitLimit means that there are too few objects to pass the limit, as while the caches are open.
-func (s *connPoolStore) openRing(objects int, allFitLimit bool) {
+// openRing makes any change that the ring needs, for which it shuts it, and then opens it.
+// mustKeepLimit means that the store's limit rests on the ring's: see [connPoolStore].
+func (s *connPoolStore) openRing(objects int, mustKeepLimit bool) {
 	s.unshelve() // this is where the shelf shrinks, once a new sweep has started
 
 	if r := s.ring.Load(); connPoolIsOversized(len(r.cells), objects) {
@@ -4518,17 +4522,18 @@ func (s *connPoolStore) openRing(objects int, allFitLimit bool) {
 		return
 	}
 
-	s.fitRingLimit(allFitLimit)
+	s.fitRingLimit(mustKeepLimit)
 	s.ring.Load().open(s.shelf.idle > 0)
 }
 
 // fitRingLimit replaces the ring, if its limit will not do, with one that has the same channels and entries.
-func (s *connPoolStore) fitRingLimit(allFitLimit bool) {
+func (s *connPoolStore) fitRingLimit(mustKeepLimit bool) {
 	r := s.ring.Load()
 	limit := s.ringLimit(len(r.cells))
 
-	// A limit that is too low only sends a put to the mutex, so it is not worth a new ring until the old one is full.
-	isTooHigh := r.limit > limit && !allFitLimit
+	// A new ring is an allocation, so a wrong limit stays for as long as it does no harm. One that is too high does
+	// none while nothing rests on it. One that is too low does none until the ring is full, and puts go to the mutex.
+	isTooHigh := r.limit > limit && mustKeepLimit
 	isInTheWay := r.limit < limit && r.length() >= r.limit
 	if !isTooHigh && !isInTheWay {
 		return
@@ -5367,7 +5372,7 @@ func connPoolLater(instant, d time.Duration) time.Duration {
 }
 
 // A connPoolTracker counts tasks. A task is anything that Shutdown must wait for: a goroutine, an alarm that is set,
-// or whatever lies between a call of Begin and one of End. All of its methods but Close need no lock.
+// or whatever lies between a call of Begin and one of End. It needs no lock, though an [connPoolAlarm] does.
 type connPoolTracker struct {
 	began time.Time
 

@@ -49,8 +49,8 @@ func (c *Counter) Open(limit int) {
 // Taken returns the number of slots that are taken. The answer stays true only while the counter is shut.
 func (c *Counter) Taken() int { return c.takenOrOffered - int(c.offered.Load()) }
 
-// Take takes a slot, whatever the limit.
-func (c *Counter) Take() { c.takenOrOffered++ }
+// TakeLocked takes a slot, whatever the limit.
+func (c *Counter) TakeLocked() { c.takenOrOffered++ }
 
-// Free gives a slot back.
-func (c *Counter) Free() { c.takenOrOffered-- }
+// FreeLocked gives a slot back.
+func (c *Counter) FreeLocked() { c.takenOrOffered-- }

@@ -27,15 +27,15 @@ func TestCounterAdmitsUpToItsLimitOnlyWhileOpen(t *testing.T) {
 	assert.False(t, c.TryTake(), "Shut shuts it")
 	assert.Equal(t, 2, c.Taken())
 
-	c.Free()
+	c.FreeLocked()
 	c.Open(5)
 	c.Shut()
 	c.Open(3)
 	assert.Equal(t, 2, takeAll(&c), "the last limit holds")
 
 	c.Shut()
-	c.Free()
-	c.Free()
+	c.FreeLocked()
+	c.FreeLocked()
 	assert.False(t, c.TryTake(), "a slot that is freed is not on offer until Open")
 	c.Open(5)
 	assert.Equal(t, 4, takeAll(&c))
@@ -44,7 +44,7 @@ func TestCounterAdmitsUpToItsLimitOnlyWhileOpen(t *testing.T) {
 func TestCounterKeepsSlotsThatAreOverItsLimit(t *testing.T) {
 	var c Counter
 	for range 7 {
-		c.Take()
+		c.TakeLocked()
 	}
 	c.Open(5)
 	assert.False(t, c.TryTake())

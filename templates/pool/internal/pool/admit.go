@@ -22,8 +22,8 @@ func (b *borrower) action() api.ThingPoolAction {
 }
 
 // claimLocked gives b what it can have now, or reports that it must wait.
-// isOverdue means that b has been trying bad objects until MaxWait has passed.
-func (b *borrower) claimLocked(action api.ThingPoolAction, isOverdue bool) (g grant, mustWait bool, err error) {
+// isOutOfTime means that b has been trying bad objects until MaxWait has passed.
+func (b *borrower) claimLocked(action api.ThingPoolAction, isOutOfTime bool) (g grant, mustWait bool, err error) {
 	c := b.core
 	s := c.settings.Load()
 
@@ -31,9 +31,10 @@ func (b *borrower) claimLocked(action api.ThingPoolAction, isOverdue bool) (g gr
 		return grant{}, false, api.ErrThingPoolClosed
 	}
 
-	// While anyone waits, nothing is idle. And an overdue borrower tries no more idle objects, or MaxWait
-	// would not limit a run of bad ones. It may still make one.
-	if c.waiters.Len() == 0 && !isOverdue {
+	// While anyone waits, the store is shut and nothing is idle. And a borrower that is out of time tries no more idle
+	// objects, or MaxWait would not limit a run of bad ones. It may still make one.
+	if c.waiters.Len() == 0 && !isOutOfTime {
+		// Remove shuts the store, so no return can slip in between this look and b's wait.
 		if e := c.store.Remove(); e != nil {
 			return c.offerLocked(objectOf(e)), false, nil
 		}
@@ -88,7 +89,7 @@ func (b *borrower) queuesForMakeLocked(s *settings, action api.ThingPoolAction) 
 // The caller must run room, if that is not nil, before it makes an object.
 func (c *Core) admitLocked(action api.ThingPoolAction, ahead int, arrival uint64) (room Room, ok bool) {
 	if action == api.ThingPoolGrow { // which passes every limit
-		c.slots.Take()
+		c.slots.TakeLocked()
 		return nil, true
 	}
 
@@ -105,13 +106,13 @@ func (c *Core) admitLocked(action api.ThingPoolAction, ahead int, arrival uint64
 		}
 	}
 
-	c.slots.Take()
+	c.slots.TakeLocked()
 
 	return room, true
 }
 
 func (c *Core) freeSlotLocked() {
-	c.slots.Free()
+	c.slots.FreeLocked()
 
 	if c.slots.Taken() <= c.settings.Load().slotLimit {
 		c.isOverMaxActive = false

@@ -178,6 +178,21 @@ func TestInterleavedNewCheckCatchesTheNextLoan(t *testing.T) {
 	})
 }
 
+// The borrow may begin before the check is set, but the only object comes back after.
+func TestInterleavedNewCheckCatchesABorrowThatHasBegun(t *testing.T) {
+	interleave(t, steppedLayouts, 1, func(p *steppedPool) stepped.Trial {
+		loan := p.take()
+		return steppedThreads(func() {
+			if got, err := p.hold(p.TryBorrow(context.Background())); err == nil {
+				assert.True(p.t, p.validated[got.id])
+			}
+		}, func() {
+			p.set(func(c *api.ThingPoolConfig) { c.TestOnBorrow = true })
+			p.giveBack(loan)
+		})
+	})
+}
+
 func TestInterleavedAdmissionStopsAtTheLimit(t *testing.T) {
 	interleave(t, steppedLayouts, 2, func(p *steppedPool) stepped.Trial {
 		p.Clear()

@@ -100,10 +100,13 @@ func (c *Core) settleLocked() {
 // OpenStoreLocked opens the store, unless each return needs a decision.
 // It returns how many objects there may be before the core must be settled again.
 //
-// This is why no waiter is missed. A borrower begins to wait only in a critical section in which it found nothing,
-// with the store and admission shut, and both stay shut while anyone waits. So each later return is refused and comes
-// to the mutex, where it finds the waiter. And a slot is only ever freed under the mutex, and Unlock serves the queue.
-// (An overdue borrower queues without looking, but it never waits: see ask.)
+// This is why no waiter is missed:
+//
+//   - A borrower looks and queues in one critical section, in ask. Taking the mutex has shut admission, and its look,
+//     which is the store's Remove in claimLocked, shuts the store. So it sees every return that came before.
+//   - Both stay shut while anyone waits, by the rule here. So each later return is refused, and comes to the mutex,
+//     where placeLocked finds the waiter.
+//   - A slot is only ever freed under the mutex, and Unlock then serves the queue.
 func (c *Core) OpenStoreLocked() (mostObjects int) {
 	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isClosed() {
 		c.store.Shut()

@@ -1,6 +1,6 @@
 //go:build go1.22
 
-// Package pool is the API, and commons-pool's rules. It joins the parts that follow it, and none of them calls it.
+// Package pool is the API, and commons-pool's rules. It joins the other parts, which know nothing of it.
 //
 // A loan usually takes no lock. Idle objects are in the store, and the admission counter says whether another may be
 // made. Both work by compare-and-swap while they are open. The holder of the pool's mutex can shut them, and then

@@ -58,7 +58,7 @@ func (c *Core) offerLocked(o *Object) grant {
 // grantLocked ends r's wait. Unlock will wake its borrower.
 func (c *Core) grantLocked(r *request, g grant, now time.Duration) {
 	r.grant = g
-	r.report.active = int32(c.idleOrActiveLocked()) // none is idle, unless r is overdue: see ask
+	r.report.active = int32(c.idleOrActiveLocked()) // none is idle, unless r is out of time: see ask
 	r.report.waiting = int32(c.waiters.Len())
 	r.report.waited = c.waiters.Remove(&r.waiter, now)
 

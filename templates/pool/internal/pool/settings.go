@@ -70,7 +70,8 @@ func newSettings(config api.ThingPoolConfig, old *settings, now time.Duration) *
 		s.keepAges(now)
 	}
 
-	checksOnBorrow := s.onBorrow != 0 // a new setting that can have a borrow run a hook belongs in this
+	// A new reason to check an object before its loan belongs here, or in judgesAgeOnBorrow if it is an age.
+	checksOnBorrow := s.onBorrow != 0
 	s.readsClockOnBorrow = judgesAgeOnBorrow || (checksOnBorrow && s.MaxWait > 0)
 	s.lendsUnchecked = !checksOnBorrow && !judgesAgeOnBorrow && s.LeakAfter == 0
 

@@ -68,7 +68,7 @@ func (b *borrower) ask() (grant, error) {
 	now := b.core.now()
 	b.noteTime(now)
 	action := b.action()
-	isOverdue := b.keepsTurn && now >= b.deadline()
+	isOutOfTime := b.keepsTurn && now >= b.deadline()
 
 	b.core = b.core.LockCurrent()
 	c := b.core
@@ -78,7 +78,7 @@ func (b *borrower) ask() (grant, error) {
 		b.destroyed = nil
 	}
 
-	g, mustWait, err := b.claimLocked(action, isOverdue)
+	g, mustWait, err := b.claimLocked(action, isOutOfTime)
 	if !mustWait {
 		c.unlock()
 		return g, err
@@ -86,9 +86,9 @@ func (b *borrower) ask() (grant, error) {
 
 	r := b.enqueueLocked(action, done, now)
 
-	// An overdue borrower has not looked for an idle object, and must not wait. It queues only so that it may
+	// One that is out of time has not looked for an idle object, and must not wait. It queues only so that it may
 	// have a slot, or start a background make, and it leaves the queue before the mutex is released.
-	if isOverdue {
+	if isOutOfTime {
 		c.ServeLocked()
 		c.timeOutLocked(r)
 	}

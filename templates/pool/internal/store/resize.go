@@ -4,9 +4,9 @@ package store
 
 import "github.com/poolgen/poolgen/templates/pool/internal/minmax"
 
-// openRing opens the ring, if it may be open. On the way, it shuts one that is open only if something has to change.
-// allFitLimit means that there are too few objects to pass the limit, as while the caches are open.
-func (s *Store) openRing(objects int, allFitLimit bool) {
+// openRing makes any change that the ring needs, for which it shuts it, and then opens it.
+// mustKeepLimit means that the store's limit rests on the ring's: see [Store].
+func (s *Store) openRing(objects int, mustKeepLimit bool) {
 	s.unshelve() // this is where the shelf shrinks, once a new sweep has started
 
 	if r := s.ring.Load(); isOversized(len(r.cells), objects) {
@@ -19,17 +19,18 @@ func (s *Store) openRing(objects int, allFitLimit bool) {
 		return
 	}
 
-	s.fitRingLimit(allFitLimit)
+	s.fitRingLimit(mustKeepLimit)
 	s.ring.Load().open(s.shelf.idle > 0)
 }
 
 // fitRingLimit replaces the ring, if its limit will not do, with one that has the same channels and entries.
-func (s *Store) fitRingLimit(allFitLimit bool) {
+func (s *Store) fitRingLimit(mustKeepLimit bool) {
 	r := s.ring.Load()
 	limit := s.ringLimit(len(r.cells))
 
-	// A limit that is too low only sends a put to the mutex, so it is not worth a new ring until the old one is full.
-	isTooHigh := r.limit > limit && !allFitLimit
+	// A new ring is an allocation, so a wrong limit stays for as long as it does no harm. One that is too high does
+	// none while nothing rests on it. One that is too low does none until the ring is full, and puts go to the mutex.
+	isTooHigh := r.limit > limit && mustKeepLimit
 	isInTheWay := r.limit < limit && r.length() >= r.limit
 	if !isTooHigh && !isInTheWay {
 		return

@@ -5,9 +5,8 @@
 // From older to newer, an entry is in one of three places:
 //
 //   - The shelf, a list that needs the mutex. It is empty unless an eviction run has been through the store.
-//   - The ring, a queue of buffered channels. It needs no lock, and refuses an entry beyond the store's limit.
-//   - A cache, a stack that needs no lock and is quicker than the ring. Only a LIFO store uses caches. They know no
-//     limit, so they are open only while there are too few objects to pass it.
+//   - The ring, a queue of buffered channels. It needs no lock.
+//   - A cache, a stack that needs no lock and is quicker than the ring. Only a LIFO store uses caches.
 //
 // To shut the store is to make the ring and the caches refuse every caller that has no lock. The holder of the mutex
 // then sees every idle entry, and none comes or goes behind its back.
@@ -23,12 +22,12 @@ import (
 // A Store holds idle entries. Homes, Enroll, TryPop, Take, TryPush and Put need no lock.
 // The caller of any other method must hold its owner's mutex.
 //
-// It never holds more idle entries than its limit, which is the pool's MaxIdle. There are three ways in:
+// It never holds more idle entries than its limit, which is the pool's MaxIdle. Add sees to that by counting, with the
+// store shut. For the ways in that need no lock, each Open chooses one of two rules, which holds until the next:
 //
-//   - Add, under the mutex, shuts the store and counts.
-//   - The ring refuses a put at its own limit, which allows for the idle entries on the shelf.
-//   - A cache counts nothing. But Open opens the caches only while all objects together are within the limit, and the
-//     owner makes no more than that before it calls Open again.
+//   - All objects together, idle or not, are within the limit. Then no put or push can pass it, so none need count,
+//     and the caches are open. The owner makes no more objects than the limit before it calls Open again.
+//   - Or else the caches are shut, and the ring refuses a put at the limit less the idle entries on the shelf.
 //
 // A hidden entry is not idle, so others may fill the store meanwhile. It comes back by Add, which may then refuse it.
 type Store struct {
@@ -145,7 +144,7 @@ func (s *Store) Open(objects int, popsAreLoans bool) (mostObjects int) {
 		s.Shut()
 	}
 
-	s.openRing(objects, useCaches)
+	s.openRing(objects, !useCaches)
 
 	if !useCaches {
 		return math.MaxInt

@@ -23,7 +23,7 @@ func Later(instant, d time.Duration) time.Duration {
 }
 
 // A Tracker counts tasks. A task is anything that Shutdown must wait for: a goroutine, an alarm that is set,
-// or whatever lies between a call of Begin and one of End. All of its methods but Close need no lock.
+// or whatever lies between a call of Begin and one of End. It needs no lock, though an [Alarm] does.
 type Tracker struct {
 	began time.Time
 
