@@ -459,7 +459,7 @@ func (c *connPoolCore) Borrow(ctx context.Context, asked ConnPoolAction) (ConnPo
 
 	home := c.store.Homes.OfCaller()
 	e, table := c.store.TryPop(home)
-	if e != nil && table.PopsAreLoans { // no check is set, so the pop was the loan
+	if e != nil && table.PopsAreLoans { // lend would have nothing to do, so the pop was the loan
 		return connPoolLeaseOf(e), nil
 	}
 
@@ -548,7 +548,7 @@ type connPoolBorrower struct {
 // A connPoolGrant is what a borrower is given: an object, or else a slot in which to make one.
 type connPoolGrant struct {
 	object *connPoolObject
-	isLoan bool         // the object needs no check, and its loan has been counted
+	isLoan bool         // its loan has begun, so it need not go through lend
 	room   connPoolRoom // if not nil, the slot must be emptied first
 }
 
@@ -675,19 +675,6 @@ const (
 	connPoolNewcomer uint64 = math.MaxUint64 - 1 // that of a borrower that has not queued
 	connPoolNobody   uint64 = math.MaxUint64     // that of a make with no borrower, or of no waiter at all
 )
-
-// LockCurrent is Lock for a caller that holds no slot, and so may find that c's key has been forgotten.
-// It returns the core to go on with, which in a plain pool is c.
-func (c *connPoolCore) LockCurrent() *connPoolCore {
-	c.group.LockWithoutCores()
-
-	if c.budget != nil {
-		c = c.budget.Current()
-	}
-	c.group.includeLocked(c)
-
-	return c
-}
 
 // checkOrDrop runs a set of checks on o, which the caller holds. If one fails or crashes, o is dropped.
 // It gives the check's error, which OnError has been told of.
@@ -1507,7 +1494,7 @@ func (l ConnPoolLease) endAndCondemn(fate connPoolObjectFate) bool {
 	return true
 }
 
-// There is one mutex, and one way to release it. The three ways to take it differ in which cores they include.
+// There is one mutex, and one way to release it. The ways to take it differ in which cores they include.
 // An included core has its admission counter shut, so that its count of slots stays true, and is settled at the end.
 
 // LockWithoutCores takes the mutex for a query, or for a change that no borrower can be waiting for.
@@ -1528,6 +1515,19 @@ func (g *connPoolGroup) LockWithoutCores() {
 func (c *connPoolCore) Lock() {
 	c.group.LockWithoutCores()
 	c.group.includeLocked(c)
+}
+
+// LockCurrent is Lock for a caller that holds no slot, and so may find that c's key has been forgotten.
+// It returns the core to go on with, which in a plain pool is c.
+func (c *connPoolCore) LockCurrent() *connPoolCore {
+	c.group.LockWithoutCores()
+
+	if c.budget != nil {
+		c = c.budget.Current()
+	}
+	c.group.includeLocked(c)
+
+	return c
 }
 
 // LockAll takes the mutex, in order to change any of the cores.
@@ -2206,7 +2206,7 @@ func (c *connPoolCore) advanceToFirstLocked() *connPoolRequest {
 	return nil
 }
 
-// offerLocked returns a grant of o. If no check can refuse o, that begins its loan.
+// offerLocked returns a grant of o. If lend would have nothing to do, that begins its loan.
 func (c *connPoolCore) offerLocked(o *connPoolObject) connPoolGrant {
 	isLoan := !o.isNew() && c.settings.Load().lendsUnchecked
 	if isLoan {
@@ -2271,7 +2271,7 @@ func (c *connPoolCore) expireWaiters() {
 
 // connPoolSettings is a config and what follows from it. Once it is installed it is never changed, only replaced.
 type connPoolSettings struct {
-	// The quick paths skip every rule but the limits on the number of objects.
+	// The quick paths obey only the store and admission, which refuse them when a decision is needed.
 	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
 	lendsUnchecked bool // an idle object is lent as it is, so a borrow may skip Core.lend
 	returnsQuickly bool // a return only resets the object and notes the time, and skips Core.takeIn
@@ -2856,7 +2856,7 @@ func connPoolEdited(c ConnPoolConfig, edits ...func(*ConnPoolConfig)) (ConnPoolC
 	return c, c.check()
 }
 
-// check gives an error for each value that has no meaning.
+// check gives an error for each value that has no meaning. A new field belongs here, and in [connPoolNamesOf].
 func (c *ConnPoolConfig) check() error {
 	_, actionErr := c.WhenExhausted.MarshalText()
 

@@ -123,7 +123,7 @@ func Edited(c ThingPoolConfig, edits ...func(*ThingPoolConfig)) (ThingPoolConfig
 	return c, c.check()
 }
 
-// check gives an error for each value that has no meaning.
+// check gives an error for each value that has no meaning. A new field belongs here, and in [NamesOf].
 func (c *ThingPoolConfig) check() error {
 	_, actionErr := c.WhenExhausted.MarshalText()
 

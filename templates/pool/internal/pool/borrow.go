@@ -22,7 +22,7 @@ func (c *Core) Borrow(ctx context.Context, asked api.ThingPoolAction) (ThingPool
 
 	home := c.store.Homes.OfCaller()
 	e, table := c.store.TryPop(home)
-	if e != nil && table.PopsAreLoans { // no check is set, so the pop was the loan
+	if e != nil && table.PopsAreLoans { // lend would have nothing to do, so the pop was the loan
 		return leaseOf(e), nil
 	}
 

@@ -32,7 +32,7 @@ type borrower struct {
 // A grant is what a borrower is given: an object, or else a slot in which to make one.
 type grant struct {
 	object *Object
-	isLoan bool // the object needs no check, and its loan has been counted
+	isLoan bool // its loan has begun, so it need not go through lend
 	room   Room // if not nil, the slot must be emptied first
 }
 

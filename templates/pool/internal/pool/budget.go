@@ -37,16 +37,3 @@ const (
 	Newcomer uint64 = math.MaxUint64 - 1 // that of a borrower that has not queued
 	Nobody   uint64 = math.MaxUint64     // that of a make with no borrower, or of no waiter at all
 )
-
-// LockCurrent is Lock for a caller that holds no slot, and so may find that c's key has been forgotten.
-// It returns the core to go on with, which in a plain pool is c.
-func (c *Core) LockCurrent() *Core {
-	c.group.LockWithoutCores()
-
-	if c.budget != nil {
-		c = c.budget.Current()
-	}
-	c.group.includeLocked(c)
-
-	return c
-}

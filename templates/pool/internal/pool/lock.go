@@ -4,7 +4,7 @@ package pool
 
 import "github.com/poolgen/poolgen/templates/pool/internal/minmax"
 
-// There is one mutex, and one way to release it. The three ways to take it differ in which cores they include.
+// There is one mutex, and one way to release it. The ways to take it differ in which cores they include.
 // An included core has its admission counter shut, so that its count of slots stays true, and is settled at the end.
 
 // LockWithoutCores takes the mutex for a query, or for a change that no borrower can be waiting for.
@@ -25,6 +25,19 @@ func (g *Group) LockWithoutCores() {
 func (c *Core) Lock() {
 	c.group.LockWithoutCores()
 	c.group.includeLocked(c)
+}
+
+// LockCurrent is Lock for a caller that holds no slot, and so may find that c's key has been forgotten.
+// It returns the core to go on with, which in a plain pool is c.
+func (c *Core) LockCurrent() *Core {
+	c.group.LockWithoutCores()
+
+	if c.budget != nil {
+		c = c.budget.Current()
+	}
+	c.group.includeLocked(c)
+
+	return c
 }
 
 // LockAll takes the mutex, in order to change any of the cores.

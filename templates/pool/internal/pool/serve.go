@@ -45,7 +45,7 @@ func (c *Core) advanceToFirstLocked() *request {
 	return nil
 }
 
-// offerLocked returns a grant of o. If no check can refuse o, that begins its loan.
+// offerLocked returns a grant of o. If lend would have nothing to do, that begins its loan.
 func (c *Core) offerLocked(o *Object) grant {
 	isLoan := !o.isNew() && c.settings.Load().lendsUnchecked
 	if isLoan {

@@ -14,7 +14,7 @@ import (
 
 // settings is a config and what follows from it. Once it is installed it is never changed, only replaced.
 type settings struct {
-	// The quick paths skip every rule but the limits on the number of objects.
+	// The quick paths obey only the store and admission, which refuse them when a decision is needed.
 	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
 	lendsUnchecked bool // an idle object is lent as it is, so a borrow may skip Core.lend
 	returnsQuickly bool // a return only resets the object and notes the time, and skips Core.takeIn
