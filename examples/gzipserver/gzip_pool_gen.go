@@ -1277,10 +1277,12 @@ func (g *gzipPoolGroup) watchLoan(o *gzipPoolObject) {
 
 // unwatchLoan takes the loan of o, which has ended, off the watch, if it was ever on it.
 func (g *gzipPoolGroup) unwatchLoan(o *gzipPoolObject) {
-	if o.watchedLoan == nil {
-		return
+	if o.watchedLoan != nil {
+		g.unwatchLoanSlow(o)
 	}
+}
 
+func (g *gzipPoolGroup) unwatchLoanSlow(o *gzipPoolObject) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
@@ -1877,9 +1879,10 @@ func (c *gzipPoolCore) deliverFailure(err error) {
 // holder, and sees it destroyed and freed. Usually that is by Drop, which may leave the work to the destroyQueue.
 // Invalidate calls the hook itself, for its error, and Detach frees the object with no destroy.
 type gzipPoolObject struct {
-	entry gzipPoolEntry
+	// A loan reads these and the start of the entry, so they lie together.
 	core  *gzipPoolCore
 	value *gzip.Writer
+	entry gzipPoolEntry
 
 	idleSince time.Duration // these two are instants, and are set only under settings.keepsAges
 	madeAt    time.Duration
@@ -2539,18 +2542,21 @@ func (c *gzipPoolCore) topUpOne(by gzipPoolCaller) (refusal, err error) {
 // A gzipPoolRequest is the pool's record of a waiter. While it is queued, the mutex guards it. Whoever removes it from the
 // queue fills in the answer and sends once on woken, and then it is its borrower's again.
 type gzipPoolRequest struct {
-	woken  chan struct{}
-	done   <-chan struct{} // of the borrower's context
-	action GzipPoolAction
 	waiter gzipPoolWaiter
 
+	woken      chan struct{}
+	done       <-chan struct{}  // of the borrower's context
 	nextServed *gzipPoolRequest // see Group.served
 
 	// The answer.
 	grant    gzipPoolGrant
+	report   gzipPoolWaitReport
 	err      error
 	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
-	report   gzipPoolWaitReport
+
+	action GzipPoolAction
+
+	_ [32]byte // with 64-bit words, it then fills three lines of the processor's cache and shares none
 }
 
 // gzipPoolRequestOf returns the request that a waiter of the queue stands for.
@@ -5023,7 +5029,7 @@ type gzipPoolWaiter struct {
 	filed      bool  // see [gzipPoolQueue.FileDeadlines]
 	rank       int32 // in the heap of deadlines
 	since      time.Duration
-	prev, next *gzipPoolWaiter
+	prev, next *gzipPoolWaiter // the prev of the first is out of date: see unlink
 }
 
 // IsQueued reports whether w is in a queue.
@@ -5055,7 +5061,7 @@ func (q *gzipPoolQueue) Resume(w *gzipPoolWaiter, now time.Duration) {
 	// A crowd resumes in about the order in which it arrived, or the reverse. So the place is near the last one.
 	prev := q.lastResumed
 	for prev != nil && prev.Arrival > w.Arrival {
-		prev = prev.prev
+		prev = q.before(prev)
 	}
 	for next := q.after(prev); next != nil && next.Arrival <= w.Arrival; next = next.next {
 		prev = next
@@ -5094,12 +5100,11 @@ func (q *gzipPoolQueue) Remove(w *gzipPoolWaiter, now time.Duration) (waited tim
 		q.deadlines.unfile(w)
 	}
 	if w == q.lastResumed {
-		q.lastResumed = w.prev
+		q.lastResumed = q.before(w)
 	}
 
-	q.join(w.prev, w.next)
+	q.unlink(w)
 	q.length--
-	w.prev, w.next = nil, nil
 	w.queued = false
 
 	if q.length == 0 {
@@ -5107,6 +5112,26 @@ func (q *gzipPoolQueue) Remove(w *gzipPoolWaiter, now time.Duration) (waited tim
 	}
 
 	return waited
+}
+
+// unlink usually touches no waiter but w, as the next is likely to be in another processor's cache.
+func (q *gzipPoolQueue) unlink(w *gzipPoolWaiter) {
+	if w == q.first && w.next != nil {
+		q.first = w.next
+	} else {
+		q.join(q.before(w), w.next)
+	}
+
+	w.prev, w.next = nil, nil
+}
+
+// before returns the waiter that precedes w, or nil if w is the first.
+func (q *gzipPoolQueue) before(w *gzipPoolWaiter) *gzipPoolWaiter {
+	if w == q.first {
+		return nil
+	}
+
+	return w.prev
 }
 
 // after returns the waiter that follows prev, or the first if prev is nil.
@@ -5196,7 +5221,7 @@ func (q *gzipPoolQueue) Cover() {
 func (q *gzipPoolQueue) Uncover() {
 	lastCovered := q.last
 	if q.firstUncovered != nil {
-		lastCovered = q.firstUncovered.prev
+		lastCovered = q.before(q.firstUncovered)
 	}
 
 	if lastCovered != nil {
@@ -5235,7 +5260,7 @@ func (q *gzipPoolQueue) fitCoverToRemoval(w *gzipPoolWaiter) {
 // Append leaves that undone, because most waits end before any deadline is due, and a heap
 // would add a half to their cost. So the waiters that are not yet filed are the last in the queue.
 func (q *gzipPoolQueue) FileDeadlines() {
-	for w := q.last; w != nil && !w.filed; w = w.prev {
+	for w := q.last; w != nil && !w.filed; w = q.before(w) {
 		q.deadlines.file(w)
 	}
 }

@@ -1281,10 +1281,12 @@ func (g *bufferPoolGroup) watchLoan(o *bufferPoolObject) {
 
 // unwatchLoan takes the loan of o, which has ended, off the watch, if it was ever on it.
 func (g *bufferPoolGroup) unwatchLoan(o *bufferPoolObject) {
-	if o.watchedLoan == nil {
-		return
+	if o.watchedLoan != nil {
+		g.unwatchLoanSlow(o)
 	}
+}
 
+func (g *bufferPoolGroup) unwatchLoanSlow(o *bufferPoolObject) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
@@ -1881,9 +1883,10 @@ func (c *bufferPoolCore) deliverFailure(err error) {
 // holder, and sees it destroyed and freed. Usually that is by Drop, which may leave the work to the destroyQueue.
 // Invalidate calls the hook itself, for its error, and Detach frees the object with no destroy.
 type bufferPoolObject struct {
-	entry bufferPoolEntry
+	// A loan reads these and the start of the entry, so they lie together.
 	core  *bufferPoolCore
 	value *bytes.Buffer
+	entry bufferPoolEntry
 
 	idleSince time.Duration // these two are instants, and are set only under settings.keepsAges
 	madeAt    time.Duration
@@ -2543,18 +2546,21 @@ func (c *bufferPoolCore) topUpOne(by bufferPoolCaller) (refusal, err error) {
 // A bufferPoolRequest is the pool's record of a waiter. While it is queued, the mutex guards it. Whoever removes it from the
 // queue fills in the answer and sends once on woken, and then it is its borrower's again.
 type bufferPoolRequest struct {
-	woken  chan struct{}
-	done   <-chan struct{} // of the borrower's context
-	action BufferPoolAction
 	waiter bufferPoolWaiter
 
+	woken      chan struct{}
+	done       <-chan struct{}    // of the borrower's context
 	nextServed *bufferPoolRequest // see Group.served
 
 	// The answer.
 	grant    bufferPoolGrant
+	report   bufferPoolWaitReport
 	err      error
 	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
-	report   bufferPoolWaitReport
+
+	action BufferPoolAction
+
+	_ [32]byte // with 64-bit words, it then fills three lines of the processor's cache and shares none
 }
 
 // bufferPoolRequestOf returns the request that a waiter of the queue stands for.
@@ -5029,7 +5035,7 @@ type bufferPoolWaiter struct {
 	filed      bool  // see [bufferPoolQueue.FileDeadlines]
 	rank       int32 // in the heap of deadlines
 	since      time.Duration
-	prev, next *bufferPoolWaiter
+	prev, next *bufferPoolWaiter // the prev of the first is out of date: see unlink
 }
 
 // IsQueued reports whether w is in a queue.
@@ -5063,7 +5069,7 @@ func (q *bufferPoolQueue) Resume(w *bufferPoolWaiter, now time.Duration) {
 	// A crowd resumes in about the order in which it arrived, or the reverse. So the place is near the last one.
 	prev := q.lastResumed
 	for prev != nil && prev.Arrival > w.Arrival {
-		prev = prev.prev
+		prev = q.before(prev)
 	}
 	for next := q.after(prev); next != nil && next.Arrival <= w.Arrival; next = next.next {
 		prev = next
@@ -5102,12 +5108,11 @@ func (q *bufferPoolQueue) Remove(w *bufferPoolWaiter, now time.Duration) (waited
 		q.deadlines.unfile(w)
 	}
 	if w == q.lastResumed {
-		q.lastResumed = w.prev
+		q.lastResumed = q.before(w)
 	}
 
-	q.join(w.prev, w.next)
+	q.unlink(w)
 	q.length--
-	w.prev, w.next = nil, nil
 	w.queued = false
 
 	if q.length == 0 {
@@ -5115,6 +5120,26 @@ func (q *bufferPoolQueue) Remove(w *bufferPoolWaiter, now time.Duration) (waited
 	}
 
 	return waited
+}
+
+// unlink usually touches no waiter but w, as the next is likely to be in another processor's cache.
+func (q *bufferPoolQueue) unlink(w *bufferPoolWaiter) {
+	if w == q.first && w.next != nil {
+		q.first = w.next
+	} else {
+		q.join(q.before(w), w.next)
+	}
+
+	w.prev, w.next = nil, nil
+}
+
+// before returns the waiter that precedes w, or nil if w is the first.
+func (q *bufferPoolQueue) before(w *bufferPoolWaiter) *bufferPoolWaiter {
+	if w == q.first {
+		return nil
+	}
+
+	return w.prev
 }
 
 // after returns the waiter that follows prev, or the first if prev is nil.
@@ -5204,7 +5229,7 @@ func (q *bufferPoolQueue) Cover() {
 func (q *bufferPoolQueue) Uncover() {
 	lastCovered := q.last
 	if q.firstUncovered != nil {
-		lastCovered = q.firstUncovered.prev
+		lastCovered = q.before(q.firstUncovered)
 	}
 
 	if lastCovered != nil {
@@ -5243,7 +5268,7 @@ func (q *bufferPoolQueue) fitCoverToRemoval(w *bufferPoolWaiter) {
 // Append leaves that undone, because most waits end before any deadline is due, and a heap
 // would add a half to their cost. So the waiters that are not yet filed are the last in the queue.
 func (q *bufferPoolQueue) FileDeadlines() {
-	for w := q.last; w != nil && !w.filed; w = w.prev {
+	for w := q.last; w != nil && !w.filed; w = q.before(w) {
 		q.deadlines.file(w)
 	}
 }

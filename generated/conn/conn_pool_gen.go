@@ -1279,10 +1279,12 @@ func (g *connPoolGroup) watchLoan(o *connPoolObject) {
 
 // unwatchLoan takes the loan of o, which has ended, off the watch, if it was ever on it.
 func (g *connPoolGroup) unwatchLoan(o *connPoolObject) {
-	if o.watchedLoan == nil {
-		return
+	if o.watchedLoan != nil {
+		g.unwatchLoanSlow(o)
 	}
+}
 
+func (g *connPoolGroup) unwatchLoanSlow(o *connPoolObject) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
@@ -1879,9 +1881,10 @@ func (c *connPoolCore) deliverFailure(err error) {
 // holder, and sees it destroyed and freed. Usually that is by Drop, which may leave the work to the destroyQueue.
 // Invalidate calls the hook itself, for its error, and Detach frees the object with no destroy.
 type connPoolObject struct {
-	entry connPoolEntry
+	// A loan reads these and the start of the entry, so they lie together.
 	core  *connPoolCore
 	value *Conn
+	entry connPoolEntry
 
 	idleSince time.Duration // these two are instants, and are set only under settings.keepsAges
 	madeAt    time.Duration
@@ -2541,18 +2544,21 @@ func (c *connPoolCore) topUpOne(by connPoolCaller) (refusal, err error) {
 // A connPoolRequest is the pool's record of a waiter. While it is queued, the mutex guards it. Whoever removes it from the
 // queue fills in the answer and sends once on woken, and then it is its borrower's again.
 type connPoolRequest struct {
-	woken  chan struct{}
-	done   <-chan struct{} // of the borrower's context
-	action ConnPoolAction
 	waiter connPoolWaiter
 
+	woken      chan struct{}
+	done       <-chan struct{}  // of the borrower's context
 	nextServed *connPoolRequest // see Group.served
 
 	// The answer.
 	grant    connPoolGrant
+	report   connPoolWaitReport
 	err      error
 	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
-	report   connPoolWaitReport
+
+	action ConnPoolAction
+
+	_ [32]byte // with 64-bit words, it then fills three lines of the processor's cache and shares none
 }
 
 // connPoolRequestOf returns the request that a waiter of the queue stands for.
@@ -5025,7 +5031,7 @@ type connPoolWaiter struct {
 	filed      bool  // see [connPoolQueue.FileDeadlines]
 	rank       int32 // in the heap of deadlines
 	since      time.Duration
-	prev, next *connPoolWaiter
+	prev, next *connPoolWaiter // the prev of the first is out of date: see unlink
 }
 
 // IsQueued reports whether w is in a queue.
@@ -5057,7 +5063,7 @@ func (q *connPoolQueue) Resume(w *connPoolWaiter, now time.Duration) {
 	// A crowd resumes in about the order in which it arrived, or the reverse. So the place is near the last one.
 	prev := q.lastResumed
 	for prev != nil && prev.Arrival > w.Arrival {
-		prev = prev.prev
+		prev = q.before(prev)
 	}
 	for next := q.after(prev); next != nil && next.Arrival <= w.Arrival; next = next.next {
 		prev = next
@@ -5096,12 +5102,11 @@ func (q *connPoolQueue) Remove(w *connPoolWaiter, now time.Duration) (waited tim
 		q.deadlines.unfile(w)
 	}
 	if w == q.lastResumed {
-		q.lastResumed = w.prev
+		q.lastResumed = q.before(w)
 	}
 
-	q.join(w.prev, w.next)
+	q.unlink(w)
 	q.length--
-	w.prev, w.next = nil, nil
 	w.queued = false
 
 	if q.length == 0 {
@@ -5109,6 +5114,26 @@ func (q *connPoolQueue) Remove(w *connPoolWaiter, now time.Duration) (waited tim
 	}
 
 	return waited
+}
+
+// unlink usually touches no waiter but w, as the next is likely to be in another processor's cache.
+func (q *connPoolQueue) unlink(w *connPoolWaiter) {
+	if w == q.first && w.next != nil {
+		q.first = w.next
+	} else {
+		q.join(q.before(w), w.next)
+	}
+
+	w.prev, w.next = nil, nil
+}
+
+// before returns the waiter that precedes w, or nil if w is the first.
+func (q *connPoolQueue) before(w *connPoolWaiter) *connPoolWaiter {
+	if w == q.first {
+		return nil
+	}
+
+	return w.prev
 }
 
 // after returns the waiter that follows prev, or the first if prev is nil.
@@ -5198,7 +5223,7 @@ func (q *connPoolQueue) Cover() {
 func (q *connPoolQueue) Uncover() {
 	lastCovered := q.last
 	if q.firstUncovered != nil {
-		lastCovered = q.firstUncovered.prev
+		lastCovered = q.before(q.firstUncovered)
 	}
 
 	if lastCovered != nil {
@@ -5237,7 +5262,7 @@ func (q *connPoolQueue) fitCoverToRemoval(w *connPoolWaiter) {
 // Append leaves that undone, because most waits end before any deadline is due, and a heap
 // would add a half to their cost. So the waiters that are not yet filed are the last in the queue.
 func (q *connPoolQueue) FileDeadlines() {
-	for w := q.last; w != nil && !w.filed; w = w.prev {
+	for w := q.last; w != nil && !w.filed; w = q.before(w) {
 		q.deadlines.file(w)
 	}
 }

@@ -46,10 +46,12 @@ func (g *Group) watchLoan(o *Object) {
 
 // unwatchLoan takes the loan of o, which has ended, off the watch, if it was ever on it.
 func (g *Group) unwatchLoan(o *Object) {
-	if o.watchedLoan == nil {
-		return
+	if o.watchedLoan != nil {
+		g.unwatchLoanSlow(o)
 	}
+}
 
+func (g *Group) unwatchLoanSlow(o *Object) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 

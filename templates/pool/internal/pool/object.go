@@ -20,9 +20,10 @@ import (
 // holder, and sees it destroyed and freed. Usually that is by Drop, which may leave the work to the destroyQueue.
 // Invalidate calls the hook itself, for its error, and Detach frees the object with no destroy.
 type Object struct {
-	entry store.Entry
+	// A loan reads these and the start of the entry, so they lie together.
 	core  *Core
 	value bound.V
+	entry store.Entry
 
 	idleSince time.Duration // these two are instants, and are set only under settings.keepsAges
 	madeAt    time.Duration

@@ -13,18 +13,21 @@ import (
 // A request is the pool's record of a waiter. While it is queued, the mutex guards it. Whoever removes it from the
 // queue fills in the answer and sends once on woken, and then it is its borrower's again.
 type request struct {
-	woken  chan struct{}
-	done   <-chan struct{} // of the borrower's context
-	action api.ThingPoolAction
 	waiter waiters.Waiter
 
-	nextServed *request // see Group.served
+	woken      chan struct{}
+	done       <-chan struct{} // of the borrower's context
+	nextServed *request        // see Group.served
 
 	// The answer.
 	grant    grant
+	report   waitReport
 	err      error
 	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
-	report   waitReport
+
+	action api.ThingPoolAction
+
+	_ [32]byte // with 64-bit words, it then fills three lines of the processor's cache and shares none
 }
 
 // requestOf returns the request that a waiter of the queue stands for.

@@ -16,7 +16,7 @@ func (q *Queue) Cover() {
 func (q *Queue) Uncover() {
 	lastCovered := q.last
 	if q.firstUncovered != nil {
-		lastCovered = q.firstUncovered.prev
+		lastCovered = q.before(q.firstUncovered)
 	}
 
 	if lastCovered != nil {

@@ -15,7 +15,7 @@ import (
 // Append leaves that undone, because most waits end before any deadline is due, and a heap
 // would add a half to their cost. So the waiters that are not yet filed are the last in the queue.
 func (q *Queue) FileDeadlines() {
-	for w := q.last; w != nil && !w.filed; w = w.prev {
+	for w := q.last; w != nil && !w.filed; w = q.before(w) {
 		q.deadlines.file(w)
 	}
 }

@@ -22,7 +22,7 @@ type Waiter struct {
 	filed      bool  // see [Queue.FileDeadlines]
 	rank       int32 // in the heap of deadlines
 	since      time.Duration
-	prev, next *Waiter
+	prev, next *Waiter // the prev of the first is out of date: see unlink
 }
 
 // IsQueued reports whether w is in a queue.
@@ -54,7 +54,7 @@ func (q *Queue) Resume(w *Waiter, now time.Duration) {
 	// A crowd resumes in about the order in which it arrived, or the reverse. So the place is near the last one.
 	prev := q.lastResumed
 	for prev != nil && prev.Arrival > w.Arrival {
-		prev = prev.prev
+		prev = q.before(prev)
 	}
 	for next := q.after(prev); next != nil && next.Arrival <= w.Arrival; next = next.next {
 		prev = next
@@ -93,12 +93,11 @@ func (q *Queue) Remove(w *Waiter, now time.Duration) (waited time.Duration) {
 		q.deadlines.unfile(w)
 	}
 	if w == q.lastResumed {
-		q.lastResumed = w.prev
+		q.lastResumed = q.before(w)
 	}
 
-	q.join(w.prev, w.next)
+	q.unlink(w)
 	q.length--
-	w.prev, w.next = nil, nil
 	w.queued = false
 
 	if q.length == 0 {
@@ -106,6 +105,26 @@ func (q *Queue) Remove(w *Waiter, now time.Duration) (waited time.Duration) {
 	}
 
 	return waited
+}
+
+// unlink usually touches no waiter but w, as the next is likely to be in another processor's cache.
+func (q *Queue) unlink(w *Waiter) {
+	if w == q.first && w.next != nil {
+		q.first = w.next
+	} else {
+		q.join(q.before(w), w.next)
+	}
+
+	w.prev, w.next = nil, nil
+}
+
+// before returns the waiter that precedes w, or nil if w is the first.
+func (q *Queue) before(w *Waiter) *Waiter {
+	if w == q.first {
+		return nil
+	}
+
+	return w.prev
 }
 
 // after returns the waiter that follows prev, or the first if prev is nil.
