@@ -16,18 +16,19 @@ import (
 
 // A Core is one set of objects and its waiters.
 type Core struct {
-	// These never change.
-	group  *Group
-	tasks  *tasks.Tracker // the group's
-	budget Budget         // nil unless the pool is keyed
-	hooks  hooks.Runner
-
 	// These can be used without the mutex, as each of them says.
+	// Every loan uses the settings and the start of the store, so those lie together.
 	settings  atomic.Pointer[settings] // the group's. It is replaced only under the mutex
 	store     store.Store
 	slots     admission.Counter
 	makes     makeCounts
 	inService atomic.Int64 // the number of objects in that state
+
+	// These never change.
+	group  *Group
+	tasks  *tasks.Tracker // the group's
+	budget Budget         // nil unless the pool is keyed
+	hooks  hooks.Runner
 
 	// The group's mutex guards the rest.
 	index           int // in the group's cores

@@ -15,11 +15,11 @@ import (
 // wrong answer costs only time.
 type Homes struct {
 	shared atomic.Pointer[Cache]    // everyone's home, or nil while each processor has its own
-	all    atomic.Pointer[[]*Cache] // only first, until the first collision
+	first  Cache                    // the home of all until the first collision
+	all    atomic.Pointer[[]*Cache] // only first, until then
 
 	// hints remembers a cache for each processor, as a sync.Pool keeps an item for each. The collector may empty it.
 	hints sync.Pool
-	first Cache
 
 	dealt      atomic.Uint32         // the number of hints that have been given out
 	leader     atomic.Pointer[Cache] // the last to finish a lap

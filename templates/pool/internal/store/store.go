@@ -31,11 +31,11 @@ import (
 //
 // A hidden entry is not idle, so others may fill the store meanwhile. It comes back by Add, which may then refuse it.
 type Store struct {
-	Homes         Homes
 	table         atomic.Pointer[Table] // is replaced only while the caches are shut
-	ring          atomic.Pointer[ring]  // is replaced only while it is shut, and then stays shut for good
-	cachesAreOpen atomic.Bool           // tells Put where to try. Each cache's own word decides
-	lifo          bool                  // never changes
+	Homes         Homes
+	ring          atomic.Pointer[ring] // is replaced only while it is shut, and then stays shut for good
+	cachesAreOpen atomic.Bool          // tells Put where to try. Each cache's own word decides
+	lifo          bool                 // never changes
 
 	// The mutex guards the rest.
 	limit       int    // on the number of idle entries

@@ -11,9 +11,9 @@ import (
 
 // totals are the fields of [api.ThingPoolStats] that count waits.
 type totals struct {
-	waits, timeouts uint64
-	waitTime        time.Duration
 	buckets         [len(api.ThingPoolStats{}.WaitBuckets)]uint64
+	timeouts, waits uint64
+	waitTime        time.Duration
 }
 
 func (t *totals) countBegun(w *Waiter) {

@@ -30,12 +30,11 @@ func (w *Waiter) IsQueued() bool { return w.queued }
 
 // A Queue is a linked list of waiters, in order of arrival. The zero Queue is empty.
 type Queue struct {
-	totals    totals
-	deadlines deadlineHeap
-
+	deadlines   deadlineHeap
 	lastResumed *Waiter // where Resume begins to search. It is in the queue, or nil
 
 	// Every wait writes the rest, so they lie together.
+	totals         totals
 	firstUncovered *Waiter // nil if all are covered
 	first, last    *Waiter
 	length         int
