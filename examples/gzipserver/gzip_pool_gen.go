@@ -824,18 +824,19 @@ func (c *gzipPoolCore) closeLocked() (condemned []*gzipPoolObject) {
 
 // A gzipPoolCore is one set of objects and its waiters.
 type gzipPoolCore struct {
-	// These never change.
-	group  *gzipPoolGroup
-	tasks  *gzipPoolTracker // the group's
-	budget gzipPoolBudget   // nil unless the pool is keyed
-	hooks  gzipPoolRunner
-
 	// These can be used without the mutex, as each of them says.
+	// Every loan uses the settings and the start of the store, so those lie together.
 	settings  atomic.Pointer[gzipPoolSettings] // the group's. It is replaced only under the mutex
 	store     gzipPoolStore
 	slots     gzipPoolCounter
 	makes     gzipPoolMakeCounts
 	inService atomic.Int64 // the number of objects in that state
+
+	// These never change.
+	group  *gzipPoolGroup
+	tasks  *gzipPoolTracker // the group's
+	budget gzipPoolBudget   // nil unless the pool is keyed
+	hooks  gzipPoolRunner
 
 	// The group's mutex guards the rest.
 	index           int // in the group's cores
@@ -2542,11 +2543,11 @@ func (c *gzipPoolCore) topUpOne(by gzipPoolCaller) (refusal, err error) {
 // A gzipPoolRequest is the pool's record of a waiter. While it is queued, the mutex guards it. Whoever removes it from the
 // queue fills in the answer and sends once on woken, and then it is its borrower's again.
 type gzipPoolRequest struct {
-	waiter gzipPoolWaiter
-
+	// A hand-over reads these and the start of the waiter, which are one line of the processor's cache.
 	woken      chan struct{}
 	done       <-chan struct{}  // of the borrower's context
 	nextServed *gzipPoolRequest // see Group.served
+	waiter     gzipPoolWaiter
 
 	// The answer.
 	grant    gzipPoolGrant
@@ -3918,11 +3919,11 @@ func (c *gzipPoolCounter) FreeLocked() { c.takenOrOffered-- }
 //
 // A hidden entry is not idle, so others may fill the store meanwhile. It comes back by Add, which may then refuse it.
 type gzipPoolStore struct {
-	Homes         gzipPoolHomes
 	table         atomic.Pointer[gzipPoolTable] // is replaced only while the caches are shut
-	ring          atomic.Pointer[gzipPoolRing]  // is replaced only while it is shut, and then stays shut for good
-	cachesAreOpen atomic.Bool                   // tells Put where to try. Each cache's own word decides
-	lifo          bool                          // never changes
+	Homes         gzipPoolHomes
+	ring          atomic.Pointer[gzipPoolRing] // is replaced only while it is shut, and then stays shut for good
+	cachesAreOpen atomic.Bool                  // tells Put where to try. Each cache's own word decides
+	lifo          bool                         // never changes
 
 	// The mutex guards the rest.
 	limit       int    // on the number of idle entries
@@ -4417,11 +4418,11 @@ func (e *gzipPoolEntry) LeaveTable() {
 // wrong answer costs only time.
 type gzipPoolHomes struct {
 	shared atomic.Pointer[gzipPoolCache]    // everyone's home, or nil while each processor has its own
-	all    atomic.Pointer[[]*gzipPoolCache] // only first, until the first collision
+	first  gzipPoolCache                    // the home of all until the first collision
+	all    atomic.Pointer[[]*gzipPoolCache] // only first, until then
 
 	// hints remembers a cache for each processor, as a sync.Pool keeps an item for each. The collector may empty it.
 	hints sync.Pool
-	first gzipPoolCache
 
 	dealt      atomic.Uint32                 // the number of hints that have been given out
 	leader     atomic.Pointer[gzipPoolCache] // the last to finish a lap
@@ -5019,17 +5020,19 @@ func gzipPoolPowerOfTwoAbove(n int) int { return 1 << bits.Len(uint(n)) }
 
 // A gzipPoolWaiter is one place in the queue. Its owner sets the exported fields before it adds it.
 type gzipPoolWaiter struct {
-	Owner    any           // the record that this waiter is a field of. The queue only carries it
-	Arrival  uint64        // the queue is in order of these, and then of when each waiter was added
-	Deadline time.Duration // an instant, or gzipPoolNever
-	IsRepeat bool          // its borrow has waited before, and so is not counted again
+	// Removing the first waiter reads only these, so they lie together.
+	Owner    any // the record that this waiter is a field of. The queue only carries it
+	next     *gzipPoolWaiter
+	since    time.Duration
+	IsRepeat bool // its borrow has waited before, and so is not counted again
+	queued   bool
+	covered  bool // see [gzipPoolQueue.Cover]
+	filed    bool // see [gzipPoolQueue.FileDeadlines]
 
-	queued     bool
-	covered    bool  // see [gzipPoolQueue.Cover]
-	filed      bool  // see [gzipPoolQueue.FileDeadlines]
-	rank       int32 // in the heap of deadlines
-	since      time.Duration
-	prev, next *gzipPoolWaiter // the prev of the first is out of date: see unlink
+	rank     int32           // in the heap of deadlines
+	prev     *gzipPoolWaiter // that of the first is out of date: see unlink
+	Arrival  uint64          // the queue is in order of these, and then of when each waiter was added
+	Deadline time.Duration   // an instant, or gzipPoolNever
 }
 
 // IsQueued reports whether w is in a queue.
@@ -5037,12 +5040,11 @@ func (w *gzipPoolWaiter) IsQueued() bool { return w.queued }
 
 // A gzipPoolQueue is a linked list of waiters, in order of arrival. The zero Queue is empty.
 type gzipPoolQueue struct {
-	totals    gzipPoolTotals
-	deadlines gzipPoolDeadlineHeap
-
+	deadlines   gzipPoolDeadlineHeap
 	lastResumed *gzipPoolWaiter // where Resume begins to search. It is in the queue, or nil
 
 	// Every wait writes the rest, so they lie together.
+	totals         gzipPoolTotals
 	firstUncovered *gzipPoolWaiter // nil if all are covered
 	first, last    *gzipPoolWaiter
 	length         int
@@ -5342,9 +5344,9 @@ func (h *gzipPoolDeadlineHeap) Pop() any {
 
 // gzipPoolTotals are the fields of [GzipPoolStats] that count waits.
 type gzipPoolTotals struct {
-	waits, timeouts uint64
-	waitTime        time.Duration
 	buckets         [len(GzipPoolStats{}.WaitBuckets)]uint64
+	timeouts, waits uint64
+	waitTime        time.Duration
 }
 
 func (t *gzipPoolTotals) countBegun(w *gzipPoolWaiter) {

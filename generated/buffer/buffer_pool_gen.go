@@ -828,18 +828,19 @@ func (c *bufferPoolCore) closeLocked() (condemned []*bufferPoolObject) {
 
 // A bufferPoolCore is one set of objects and its waiters.
 type bufferPoolCore struct {
-	// These never change.
-	group  *bufferPoolGroup
-	tasks  *bufferPoolTracker // the group's
-	budget bufferPoolBudget   // nil unless the pool is keyed
-	hooks  bufferPoolRunner
-
 	// These can be used without the mutex, as each of them says.
+	// Every loan uses the settings and the start of the store, so those lie together.
 	settings  atomic.Pointer[bufferPoolSettings] // the group's. It is replaced only under the mutex
 	store     bufferPoolStore
 	slots     bufferPoolCounter
 	makes     bufferPoolMakeCounts
 	inService atomic.Int64 // the number of objects in that state
+
+	// These never change.
+	group  *bufferPoolGroup
+	tasks  *bufferPoolTracker // the group's
+	budget bufferPoolBudget   // nil unless the pool is keyed
+	hooks  bufferPoolRunner
 
 	// The group's mutex guards the rest.
 	index           int // in the group's cores
@@ -2546,11 +2547,11 @@ func (c *bufferPoolCore) topUpOne(by bufferPoolCaller) (refusal, err error) {
 // A bufferPoolRequest is the pool's record of a waiter. While it is queued, the mutex guards it. Whoever removes it from the
 // queue fills in the answer and sends once on woken, and then it is its borrower's again.
 type bufferPoolRequest struct {
-	waiter bufferPoolWaiter
-
+	// A hand-over reads these and the start of the waiter, which are one line of the processor's cache.
 	woken      chan struct{}
 	done       <-chan struct{}    // of the borrower's context
 	nextServed *bufferPoolRequest // see Group.served
+	waiter     bufferPoolWaiter
 
 	// The answer.
 	grant    bufferPoolGrant
@@ -3922,11 +3923,11 @@ func (c *bufferPoolCounter) FreeLocked() { c.takenOrOffered-- }
 //
 // A hidden entry is not idle, so others may fill the store meanwhile. It comes back by Add, which may then refuse it.
 type bufferPoolStore struct {
-	Homes         bufferPoolHomes
 	table         atomic.Pointer[bufferPoolTable] // is replaced only while the caches are shut
-	ring          atomic.Pointer[bufferPoolRing]  // is replaced only while it is shut, and then stays shut for good
-	cachesAreOpen atomic.Bool                     // tells Put where to try. Each cache's own word decides
-	lifo          bool                            // never changes
+	Homes         bufferPoolHomes
+	ring          atomic.Pointer[bufferPoolRing] // is replaced only while it is shut, and then stays shut for good
+	cachesAreOpen atomic.Bool                    // tells Put where to try. Each cache's own word decides
+	lifo          bool                           // never changes
 
 	// The mutex guards the rest.
 	limit       int    // on the number of idle entries
@@ -4423,11 +4424,11 @@ func (e *bufferPoolEntry) LeaveTable() {
 // wrong answer costs only time.
 type bufferPoolHomes struct {
 	shared atomic.Pointer[bufferPoolCache]    // everyone's home, or nil while each processor has its own
-	all    atomic.Pointer[[]*bufferPoolCache] // only first, until the first collision
+	first  bufferPoolCache                    // the home of all until the first collision
+	all    atomic.Pointer[[]*bufferPoolCache] // only first, until then
 
 	// hints remembers a cache for each processor, as a sync.Pool keeps an item for each. The collector may empty it.
 	hints sync.Pool
-	first bufferPoolCache
 
 	dealt      atomic.Uint32                   // the number of hints that have been given out
 	leader     atomic.Pointer[bufferPoolCache] // the last to finish a lap
@@ -5025,17 +5026,19 @@ func bufferPoolPowerOfTwoAbove(n int) int { return 1 << bits.Len(uint(n)) }
 
 // A bufferPoolWaiter is one place in the queue. Its owner sets the exported fields before it adds it.
 type bufferPoolWaiter struct {
-	Owner    any           // the record that this waiter is a field of. The queue only carries it
-	Arrival  uint64        // the queue is in order of these, and then of when each waiter was added
-	Deadline time.Duration // an instant, or bufferPoolNever
-	IsRepeat bool          // its borrow has waited before, and so is not counted again
+	// Removing the first waiter reads only these, so they lie together.
+	Owner    any // the record that this waiter is a field of. The queue only carries it
+	next     *bufferPoolWaiter
+	since    time.Duration
+	IsRepeat bool // its borrow has waited before, and so is not counted again
+	queued   bool
+	covered  bool // see [bufferPoolQueue.Cover]
+	filed    bool // see [bufferPoolQueue.FileDeadlines]
 
-	queued     bool
-	covered    bool  // see [bufferPoolQueue.Cover]
-	filed      bool  // see [bufferPoolQueue.FileDeadlines]
-	rank       int32 // in the heap of deadlines
-	since      time.Duration
-	prev, next *bufferPoolWaiter // the prev of the first is out of date: see unlink
+	rank     int32             // in the heap of deadlines
+	prev     *bufferPoolWaiter // that of the first is out of date: see unlink
+	Arrival  uint64            // the queue is in order of these, and then of when each waiter was added
+	Deadline time.Duration     // an instant, or bufferPoolNever
 }
 
 // IsQueued reports whether w is in a queue.
@@ -5043,12 +5046,11 @@ func (w *bufferPoolWaiter) IsQueued() bool { return w.queued }
 
 // A bufferPoolQueue is a linked list of waiters, in order of arrival. The zero Queue is empty.
 type bufferPoolQueue struct {
-	totals    bufferPoolTotals
-	deadlines bufferPoolDeadlineHeap
-
+	deadlines   bufferPoolDeadlineHeap
 	lastResumed *bufferPoolWaiter // where Resume begins to search. It is in the queue, or nil
 
 	// Every wait writes the rest, so they lie together.
+	totals         bufferPoolTotals
 	firstUncovered *bufferPoolWaiter // nil if all are covered
 	first, last    *bufferPoolWaiter
 	length         int
@@ -5350,9 +5352,9 @@ func (h *bufferPoolDeadlineHeap) Pop() any {
 
 // bufferPoolTotals are the fields of [BufferPoolStats] that count waits.
 type bufferPoolTotals struct {
-	waits, timeouts uint64
-	waitTime        time.Duration
 	buckets         [len(BufferPoolStats{}.WaitBuckets)]uint64
+	timeouts, waits uint64
+	waitTime        time.Duration
 }
 
 func (t *bufferPoolTotals) countBegun(w *bufferPoolWaiter) {

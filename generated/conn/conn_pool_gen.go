@@ -826,18 +826,19 @@ func (c *connPoolCore) closeLocked() (condemned []*connPoolObject) {
 
 // A connPoolCore is one set of objects and its waiters.
 type connPoolCore struct {
-	// These never change.
-	group  *connPoolGroup
-	tasks  *connPoolTracker // the group's
-	budget connPoolBudget   // nil unless the pool is keyed
-	hooks  connPoolRunner
-
 	// These can be used without the mutex, as each of them says.
+	// Every loan uses the settings and the start of the store, so those lie together.
 	settings  atomic.Pointer[connPoolSettings] // the group's. It is replaced only under the mutex
 	store     connPoolStore
 	slots     connPoolCounter
 	makes     connPoolMakeCounts
 	inService atomic.Int64 // the number of objects in that state
+
+	// These never change.
+	group  *connPoolGroup
+	tasks  *connPoolTracker // the group's
+	budget connPoolBudget   // nil unless the pool is keyed
+	hooks  connPoolRunner
 
 	// The group's mutex guards the rest.
 	index           int // in the group's cores
@@ -2544,11 +2545,11 @@ func (c *connPoolCore) topUpOne(by connPoolCaller) (refusal, err error) {
 // A connPoolRequest is the pool's record of a waiter. While it is queued, the mutex guards it. Whoever removes it from the
 // queue fills in the answer and sends once on woken, and then it is its borrower's again.
 type connPoolRequest struct {
-	waiter connPoolWaiter
-
+	// A hand-over reads these and the start of the waiter, which are one line of the processor's cache.
 	woken      chan struct{}
 	done       <-chan struct{}  // of the borrower's context
 	nextServed *connPoolRequest // see Group.served
+	waiter     connPoolWaiter
 
 	// The answer.
 	grant    connPoolGrant
@@ -3920,11 +3921,11 @@ func (c *connPoolCounter) FreeLocked() { c.takenOrOffered-- }
 //
 // A hidden entry is not idle, so others may fill the store meanwhile. It comes back by Add, which may then refuse it.
 type connPoolStore struct {
-	Homes         connPoolHomes
 	table         atomic.Pointer[connPoolTable] // is replaced only while the caches are shut
-	ring          atomic.Pointer[connPoolRing]  // is replaced only while it is shut, and then stays shut for good
-	cachesAreOpen atomic.Bool                   // tells Put where to try. Each cache's own word decides
-	lifo          bool                          // never changes
+	Homes         connPoolHomes
+	ring          atomic.Pointer[connPoolRing] // is replaced only while it is shut, and then stays shut for good
+	cachesAreOpen atomic.Bool                  // tells Put where to try. Each cache's own word decides
+	lifo          bool                         // never changes
 
 	// The mutex guards the rest.
 	limit       int    // on the number of idle entries
@@ -4419,11 +4420,11 @@ func (e *connPoolEntry) LeaveTable() {
 // wrong answer costs only time.
 type connPoolHomes struct {
 	shared atomic.Pointer[connPoolCache]    // everyone's home, or nil while each processor has its own
-	all    atomic.Pointer[[]*connPoolCache] // only first, until the first collision
+	first  connPoolCache                    // the home of all until the first collision
+	all    atomic.Pointer[[]*connPoolCache] // only first, until then
 
 	// hints remembers a cache for each processor, as a sync.Pool keeps an item for each. The collector may empty it.
 	hints sync.Pool
-	first connPoolCache
 
 	dealt      atomic.Uint32                 // the number of hints that have been given out
 	leader     atomic.Pointer[connPoolCache] // the last to finish a lap
@@ -5021,17 +5022,19 @@ func connPoolPowerOfTwoAbove(n int) int { return 1 << bits.Len(uint(n)) }
 
 // A connPoolWaiter is one place in the queue. Its owner sets the exported fields before it adds it.
 type connPoolWaiter struct {
-	Owner    any           // the record that this waiter is a field of. The queue only carries it
-	Arrival  uint64        // the queue is in order of these, and then of when each waiter was added
-	Deadline time.Duration // an instant, or connPoolNever
-	IsRepeat bool          // its borrow has waited before, and so is not counted again
+	// Removing the first waiter reads only these, so they lie together.
+	Owner    any // the record that this waiter is a field of. The queue only carries it
+	next     *connPoolWaiter
+	since    time.Duration
+	IsRepeat bool // its borrow has waited before, and so is not counted again
+	queued   bool
+	covered  bool // see [connPoolQueue.Cover]
+	filed    bool // see [connPoolQueue.FileDeadlines]
 
-	queued     bool
-	covered    bool  // see [connPoolQueue.Cover]
-	filed      bool  // see [connPoolQueue.FileDeadlines]
-	rank       int32 // in the heap of deadlines
-	since      time.Duration
-	prev, next *connPoolWaiter // the prev of the first is out of date: see unlink
+	rank     int32           // in the heap of deadlines
+	prev     *connPoolWaiter // that of the first is out of date: see unlink
+	Arrival  uint64          // the queue is in order of these, and then of when each waiter was added
+	Deadline time.Duration   // an instant, or connPoolNever
 }
 
 // IsQueued reports whether w is in a queue.
@@ -5039,12 +5042,11 @@ func (w *connPoolWaiter) IsQueued() bool { return w.queued }
 
 // A connPoolQueue is a linked list of waiters, in order of arrival. The zero Queue is empty.
 type connPoolQueue struct {
-	totals    connPoolTotals
-	deadlines connPoolDeadlineHeap
-
+	deadlines   connPoolDeadlineHeap
 	lastResumed *connPoolWaiter // where Resume begins to search. It is in the queue, or nil
 
 	// Every wait writes the rest, so they lie together.
+	totals         connPoolTotals
 	firstUncovered *connPoolWaiter // nil if all are covered
 	first, last    *connPoolWaiter
 	length         int
@@ -5344,9 +5346,9 @@ func (h *connPoolDeadlineHeap) Pop() any {
 
 // connPoolTotals are the fields of [ConnPoolStats] that count waits.
 type connPoolTotals struct {
-	waits, timeouts uint64
-	waitTime        time.Duration
 	buckets         [len(ConnPoolStats{}.WaitBuckets)]uint64
+	timeouts, waits uint64
+	waitTime        time.Duration
 }
 
 func (t *connPoolTotals) countBegun(w *connPoolWaiter) {

@@ -826,18 +826,19 @@ func (c *messagePoolCore) closeLocked() (condemned []*messagePoolObject) {
 
 // A messagePoolCore is one set of objects and its waiters.
 type messagePoolCore struct {
-	// These never change.
-	group  *messagePoolGroup
-	tasks  *messagePoolTracker // the group's
-	budget messagePoolBudget   // nil unless the pool is keyed
-	hooks  messagePoolRunner
-
 	// These can be used without the mutex, as each of them says.
+	// Every loan uses the settings and the start of the store, so those lie together.
 	settings  atomic.Pointer[messagePoolSettings] // the group's. It is replaced only under the mutex
 	store     messagePoolStore
 	slots     messagePoolCounter
 	makes     messagePoolMakeCounts
 	inService atomic.Int64 // the number of objects in that state
+
+	// These never change.
+	group  *messagePoolGroup
+	tasks  *messagePoolTracker // the group's
+	budget messagePoolBudget   // nil unless the pool is keyed
+	hooks  messagePoolRunner
 
 	// The group's mutex guards the rest.
 	index           int // in the group's cores
@@ -2546,11 +2547,11 @@ func (c *messagePoolCore) topUpOne(by messagePoolCaller) (refusal, err error) {
 // A messagePoolRequest is the pool's record of a waiter. While it is queued, the mutex guards it. Whoever removes it from the
 // queue fills in the answer and sends once on woken, and then it is its borrower's again.
 type messagePoolRequest struct {
-	waiter messagePoolWaiter
-
+	// A hand-over reads these and the start of the waiter, which are one line of the processor's cache.
 	woken      chan struct{}
 	done       <-chan struct{}     // of the borrower's context
 	nextServed *messagePoolRequest // see Group.served
+	waiter     messagePoolWaiter
 
 	// The answer.
 	grant    messagePoolGrant
@@ -3926,11 +3927,11 @@ func (c *messagePoolCounter) FreeLocked() { c.takenOrOffered-- }
 //
 // A hidden entry is not idle, so others may fill the store meanwhile. It comes back by Add, which may then refuse it.
 type messagePoolStore struct {
-	Homes         messagePoolHomes
 	table         atomic.Pointer[messagePoolTable] // is replaced only while the caches are shut
-	ring          atomic.Pointer[messagePoolRing]  // is replaced only while it is shut, and then stays shut for good
-	cachesAreOpen atomic.Bool                      // tells Put where to try. Each cache's own word decides
-	lifo          bool                             // never changes
+	Homes         messagePoolHomes
+	ring          atomic.Pointer[messagePoolRing] // is replaced only while it is shut, and then stays shut for good
+	cachesAreOpen atomic.Bool                     // tells Put where to try. Each cache's own word decides
+	lifo          bool                            // never changes
 
 	// The mutex guards the rest.
 	limit       int    // on the number of idle entries
@@ -4427,11 +4428,11 @@ func (e *messagePoolEntry) LeaveTable() {
 // wrong answer costs only time.
 type messagePoolHomes struct {
 	shared atomic.Pointer[messagePoolCache]    // everyone's home, or nil while each processor has its own
-	all    atomic.Pointer[[]*messagePoolCache] // only first, until the first collision
+	first  messagePoolCache                    // the home of all until the first collision
+	all    atomic.Pointer[[]*messagePoolCache] // only first, until then
 
 	// hints remembers a cache for each processor, as a sync.Pool keeps an item for each. The collector may empty it.
 	hints sync.Pool
-	first messagePoolCache
 
 	dealt      atomic.Uint32                    // the number of hints that have been given out
 	leader     atomic.Pointer[messagePoolCache] // the last to finish a lap
@@ -5031,17 +5032,19 @@ func messagePoolPowerOfTwoAbove(n int) int { return 1 << bits.Len(uint(n)) }
 
 // A messagePoolWaiter is one place in the queue. Its owner sets the exported fields before it adds it.
 type messagePoolWaiter struct {
-	Owner    any           // the record that this waiter is a field of. The queue only carries it
-	Arrival  uint64        // the queue is in order of these, and then of when each waiter was added
-	Deadline time.Duration // an instant, or messagePoolNever
-	IsRepeat bool          // its borrow has waited before, and so is not counted again
+	// Removing the first waiter reads only these, so they lie together.
+	Owner    any // the record that this waiter is a field of. The queue only carries it
+	next     *messagePoolWaiter
+	since    time.Duration
+	IsRepeat bool // its borrow has waited before, and so is not counted again
+	queued   bool
+	covered  bool // see [messagePoolQueue.Cover]
+	filed    bool // see [messagePoolQueue.FileDeadlines]
 
-	queued     bool
-	covered    bool  // see [messagePoolQueue.Cover]
-	filed      bool  // see [messagePoolQueue.FileDeadlines]
-	rank       int32 // in the heap of deadlines
-	since      time.Duration
-	prev, next *messagePoolWaiter // the prev of the first is out of date: see unlink
+	rank     int32              // in the heap of deadlines
+	prev     *messagePoolWaiter // that of the first is out of date: see unlink
+	Arrival  uint64             // the queue is in order of these, and then of when each waiter was added
+	Deadline time.Duration      // an instant, or messagePoolNever
 }
 
 // IsQueued reports whether w is in a queue.
@@ -5049,12 +5052,11 @@ func (w *messagePoolWaiter) IsQueued() bool { return w.queued }
 
 // A messagePoolQueue is a linked list of waiters, in order of arrival. The zero Queue is empty.
 type messagePoolQueue struct {
-	totals    messagePoolTotals
-	deadlines messagePoolDeadlineHeap
-
+	deadlines   messagePoolDeadlineHeap
 	lastResumed *messagePoolWaiter // where Resume begins to search. It is in the queue, or nil
 
 	// Every wait writes the rest, so they lie together.
+	totals         messagePoolTotals
 	firstUncovered *messagePoolWaiter // nil if all are covered
 	first, last    *messagePoolWaiter
 	length         int
@@ -5356,9 +5358,9 @@ func (h *messagePoolDeadlineHeap) Pop() any {
 
 // messagePoolTotals are the fields of [MessagePoolStats] that count waits.
 type messagePoolTotals struct {
-	waits, timeouts uint64
-	waitTime        time.Duration
 	buckets         [len(MessagePoolStats{}.WaitBuckets)]uint64
+	timeouts, waits uint64
+	waitTime        time.Duration
 }
 
 func (t *messagePoolTotals) countBegun(w *messagePoolWaiter) {

@@ -824,18 +824,19 @@ func (c *thingPoolCore) closeLocked() (condemned []*thingPoolObject) {
 
 // A thingPoolCore is one set of objects and its waiters.
 type thingPoolCore struct {
-	// These never change.
-	group  *thingPoolGroup
-	tasks  *thingPoolTracker // the group's
-	budget thingPoolBudget   // nil unless the pool is keyed
-	hooks  thingPoolRunner
-
 	// These can be used without the mutex, as each of them says.
+	// Every loan uses the settings and the start of the store, so those lie together.
 	settings  atomic.Pointer[thingPoolSettings] // the group's. It is replaced only under the mutex
 	store     thingPoolStore
 	slots     thingPoolCounter
 	makes     thingPoolMakeCounts
 	inService atomic.Int64 // the number of objects in that state
+
+	// These never change.
+	group  *thingPoolGroup
+	tasks  *thingPoolTracker // the group's
+	budget thingPoolBudget   // nil unless the pool is keyed
+	hooks  thingPoolRunner
 
 	// The group's mutex guards the rest.
 	index           int // in the group's cores
@@ -2542,11 +2543,11 @@ func (c *thingPoolCore) topUpOne(by thingPoolCaller) (refusal, err error) {
 // A thingPoolRequest is the pool's record of a waiter. While it is queued, the mutex guards it. Whoever removes it from the
 // queue fills in the answer and sends once on woken, and then it is its borrower's again.
 type thingPoolRequest struct {
-	waiter thingPoolWaiter
-
+	// A hand-over reads these and the start of the waiter, which are one line of the processor's cache.
 	woken      chan struct{}
 	done       <-chan struct{}   // of the borrower's context
 	nextServed *thingPoolRequest // see Group.served
+	waiter     thingPoolWaiter
 
 	// The answer.
 	grant    thingPoolGrant
@@ -3918,11 +3919,11 @@ func (c *thingPoolCounter) FreeLocked() { c.takenOrOffered-- }
 //
 // A hidden entry is not idle, so others may fill the store meanwhile. It comes back by Add, which may then refuse it.
 type thingPoolStore struct {
-	Homes         thingPoolHomes
 	table         atomic.Pointer[thingPoolTable] // is replaced only while the caches are shut
-	ring          atomic.Pointer[thingPoolRing]  // is replaced only while it is shut, and then stays shut for good
-	cachesAreOpen atomic.Bool                    // tells Put where to try. Each cache's own word decides
-	lifo          bool                           // never changes
+	Homes         thingPoolHomes
+	ring          atomic.Pointer[thingPoolRing] // is replaced only while it is shut, and then stays shut for good
+	cachesAreOpen atomic.Bool                   // tells Put where to try. Each cache's own word decides
+	lifo          bool                          // never changes
 
 	// The mutex guards the rest.
 	limit       int    // on the number of idle entries
@@ -4419,11 +4420,11 @@ func (e *thingPoolEntry) LeaveTable() {
 // wrong answer costs only time.
 type thingPoolHomes struct {
 	shared atomic.Pointer[thingPoolCache]    // everyone's home, or nil while each processor has its own
-	all    atomic.Pointer[[]*thingPoolCache] // only first, until the first collision
+	first  thingPoolCache                    // the home of all until the first collision
+	all    atomic.Pointer[[]*thingPoolCache] // only first, until then
 
 	// hints remembers a cache for each processor, as a sync.Pool keeps an item for each. The collector may empty it.
 	hints sync.Pool
-	first thingPoolCache
 
 	dealt      atomic.Uint32                  // the number of hints that have been given out
 	leader     atomic.Pointer[thingPoolCache] // the last to finish a lap
@@ -5021,17 +5022,19 @@ func thingPoolPowerOfTwoAbove(n int) int { return 1 << bits.Len(uint(n)) }
 
 // A thingPoolWaiter is one place in the queue. Its owner sets the exported fields before it adds it.
 type thingPoolWaiter struct {
-	Owner    any           // the record that this waiter is a field of. The queue only carries it
-	Arrival  uint64        // the queue is in order of these, and then of when each waiter was added
-	Deadline time.Duration // an instant, or thingPoolNever
-	IsRepeat bool          // its borrow has waited before, and so is not counted again
+	// Removing the first waiter reads only these, so they lie together.
+	Owner    any // the record that this waiter is a field of. The queue only carries it
+	next     *thingPoolWaiter
+	since    time.Duration
+	IsRepeat bool // its borrow has waited before, and so is not counted again
+	queued   bool
+	covered  bool // see [thingPoolQueue.Cover]
+	filed    bool // see [thingPoolQueue.FileDeadlines]
 
-	queued     bool
-	covered    bool  // see [thingPoolQueue.Cover]
-	filed      bool  // see [thingPoolQueue.FileDeadlines]
-	rank       int32 // in the heap of deadlines
-	since      time.Duration
-	prev, next *thingPoolWaiter // the prev of the first is out of date: see unlink
+	rank     int32            // in the heap of deadlines
+	prev     *thingPoolWaiter // that of the first is out of date: see unlink
+	Arrival  uint64           // the queue is in order of these, and then of when each waiter was added
+	Deadline time.Duration    // an instant, or thingPoolNever
 }
 
 // IsQueued reports whether w is in a queue.
@@ -5039,12 +5042,11 @@ func (w *thingPoolWaiter) IsQueued() bool { return w.queued }
 
 // A thingPoolQueue is a linked list of waiters, in order of arrival. The zero Queue is empty.
 type thingPoolQueue struct {
-	totals    thingPoolTotals
-	deadlines thingPoolDeadlineHeap
-
+	deadlines   thingPoolDeadlineHeap
 	lastResumed *thingPoolWaiter // where Resume begins to search. It is in the queue, or nil
 
 	// Every wait writes the rest, so they lie together.
+	totals         thingPoolTotals
 	firstUncovered *thingPoolWaiter // nil if all are covered
 	first, last    *thingPoolWaiter
 	length         int
@@ -5344,9 +5346,9 @@ func (h *thingPoolDeadlineHeap) Pop() any {
 
 // thingPoolTotals are the fields of [ThingPoolStats] that count waits.
 type thingPoolTotals struct {
-	waits, timeouts uint64
-	waitTime        time.Duration
 	buckets         [len(ThingPoolStats{}.WaitBuckets)]uint64
+	timeouts, waits uint64
+	waitTime        time.Duration
 }
 
 func (t *thingPoolTotals) countBegun(w *thingPoolWaiter) {

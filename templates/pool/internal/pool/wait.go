@@ -13,11 +13,11 @@ import (
 // A request is the pool's record of a waiter. While it is queued, the mutex guards it. Whoever removes it from the
 // queue fills in the answer and sends once on woken, and then it is its borrower's again.
 type request struct {
-	waiter waiters.Waiter
-
+	// A hand-over reads these and the start of the waiter, which are one line of the processor's cache.
 	woken      chan struct{}
 	done       <-chan struct{} // of the borrower's context
 	nextServed *request        // see Group.served
+	waiter     waiters.Waiter
 
 	// The answer.
 	grant    grant

@@ -12,17 +12,19 @@ import (
 
 // A Waiter is one place in the queue. Its owner sets the exported fields before it adds it.
 type Waiter struct {
-	Owner    any           // the record that this waiter is a field of. The queue only carries it
+	// Removing the first waiter reads only these, so they lie together.
+	Owner    any // the record that this waiter is a field of. The queue only carries it
+	next     *Waiter
+	since    time.Duration
+	IsRepeat bool // its borrow has waited before, and so is not counted again
+	queued   bool
+	covered  bool // see [Queue.Cover]
+	filed    bool // see [Queue.FileDeadlines]
+
+	rank     int32         // in the heap of deadlines
+	prev     *Waiter       // that of the first is out of date: see unlink
 	Arrival  uint64        // the queue is in order of these, and then of when each waiter was added
 	Deadline time.Duration // an instant, or tasks.Never
-	IsRepeat bool          // its borrow has waited before, and so is not counted again
-
-	queued     bool
-	covered    bool  // see [Queue.Cover]
-	filed      bool  // see [Queue.FileDeadlines]
-	rank       int32 // in the heap of deadlines
-	since      time.Duration
-	prev, next *Waiter // the prev of the first is out of date: see unlink
 }
 
 // IsQueued reports whether w is in a queue.
