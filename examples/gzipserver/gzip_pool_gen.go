@@ -503,6 +503,7 @@ func (c *gzipPoolCore) lend(ctx context.Context, s *gzipPoolSettings, o *gzipPoo
 		checks |= s.existing & gzipPoolHookValidate.If(isStale)
 	}
 
+	// This is checkOrDrop, less the drop. It is written out, as one more call would add 6% to a loan with a check.
 	if checks != 0 {
 		returned := false
 		defer func() {
@@ -688,8 +689,7 @@ func (c *gzipPoolCore) checkOrDrop(by gzipPoolCaller, s *gzipPoolSettings, check
 
 	// The methods of err are the user's code too, and could crash. So none may run until o has been dropped.
 	if err != nil {
-		c.condemn(o, gzipPoolFateBad)
-		o.Drop(by, err)
+		c.condemnAndDrop(by, o, gzipPoolFateBad, err)
 	}
 
 	return err
@@ -709,25 +709,18 @@ func (o *gzipPoolObject) dropAfterCrash(by gzipPoolCaller) {
 }
 
 // Clear is the pool's Clear.
-func (g *gzipPoolGroup) Clear() {
-	var condemned []*gzipPoolObject
-
-	g.LockAll()
-	for _, c := range g.cores {
-		condemned = append(condemned, c.clearLocked()...)
-	}
-	g.Unlock()
-
-	gzipPoolDropAll(condemned)
-}
+func (g *gzipPoolGroup) Clear() { g.dropFromEachCore((*gzipPoolCore).clearLocked) }
 
 // Retire is the pool's Retire.
-func (g *gzipPoolGroup) Retire() {
+func (g *gzipPoolGroup) Retire() { g.dropFromEachCore((*gzipPoolCore).RetireLocked) }
+
+// dropFromEachCore drops what condemnLocked picks from each core, once it has released the mutex.
+func (g *gzipPoolGroup) dropFromEachCore(condemnLocked func(*gzipPoolCore) []*gzipPoolObject) {
 	var condemned []*gzipPoolObject
 
 	g.LockAll()
 	for _, c := range g.cores {
-		condemned = append(condemned, c.RetireLocked()...)
+		condemned = append(condemned, condemnLocked(c)...)
 	}
 	g.Unlock()
 
@@ -1448,8 +1441,7 @@ func (c *gzipPoolCore) returnSlow(s *gzipPoolSettings, o *gzipPoolObject) {
 
 // dropUnreset drops an object whose reset gave err, as it may still hold its borrower's data.
 func (c *gzipPoolCore) dropUnreset(o *gzipPoolObject, err error) {
-	c.condemn(o, gzipPoolFateBad)
-	o.Drop(gzipPoolPlainCaller(), gzipPoolLabelled(gzipPoolHookReset, o.value, err))
+	c.condemnAndDrop(gzipPoolPlainCaller(), o, gzipPoolFateBad, gzipPoolLabelled(gzipPoolHookReset, o.value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error,
@@ -1959,6 +1951,12 @@ func (c *gzipPoolCore) condemn(o *gzipPoolObject, fate gzipPoolObjectFate) {
 	c.condemnLocked(o, fate)
 }
 
+// condemnAndDrop is both steps, for a caller that has nothing to do in between.
+func (c *gzipPoolCore) condemnAndDrop(by gzipPoolCaller, o *gzipPoolObject, fate gzipPoolObjectFate, cause error) {
+	c.condemn(o, fate)
+	o.Drop(by, cause)
+}
+
 // freeLocked ends a condemned object, whose destroy is over, and frees its slot.
 func (c *gzipPoolCore) freeLocked(o *gzipPoolObject) {
 	c.peak = c.peakLocked() // as the count is about to fall
@@ -1998,9 +1996,7 @@ func (c *gzipPoolCore) takeIn(by gzipPoolCaller, s *gzipPoolSettings, o *gzipPoo
 		o.idleSince = c.now()
 
 		if fate := s.fateByAge(o, o.idleSince); fate != gzipPoolFateNone {
-			c.condemn(o, fate)
-			o.Drop(by, nil)
-
+			c.condemnAndDrop(by, o, fate, nil)
 			return nil
 		}
 	}
@@ -4995,10 +4991,7 @@ func (s *gzipPoolStore) fitTable(objects int, popsAreLoans bool) {
 
 	// There are at least twice as many numbers as objects, so that a table lasts long enough to pay for itself.
 	const fewestRows = 4
-	rows := fewestRows
-	if objects > 0 {
-		rows = gzipPoolPowerOfTwoAbove(2 * objects)
-	}
+	rows := gzipPoolMax(gzipPoolPowerOfTwoAbove(2*objects), fewestRows)
 	s.table.Store(gzipPoolNewTable(rows, epoch, popsAreLoans))
 
 	if isTooLarge {

@@ -505,6 +505,7 @@ func (c *bufferPoolCore) lend(ctx context.Context, s *bufferPoolSettings, o *buf
 		checks |= s.existing & bufferPoolHookValidate.If(isStale)
 	}
 
+	// This is checkOrDrop, less the drop. It is written out, as one more call would add 6% to a loan with a check.
 	if checks != 0 {
 		returned := false
 		defer func() {
@@ -692,8 +693,7 @@ func (c *bufferPoolCore) checkOrDrop(by bufferPoolCaller, s *bufferPoolSettings,
 
 	// The methods of err are the user's code too, and could crash. So none may run until o has been dropped.
 	if err != nil {
-		c.condemn(o, bufferPoolFateBad)
-		o.Drop(by, err)
+		c.condemnAndDrop(by, o, bufferPoolFateBad, err)
 	}
 
 	return err
@@ -713,25 +713,18 @@ func (o *bufferPoolObject) dropAfterCrash(by bufferPoolCaller) {
 }
 
 // Clear is the pool's Clear.
-func (g *bufferPoolGroup) Clear() {
-	var condemned []*bufferPoolObject
-
-	g.LockAll()
-	for _, c := range g.cores {
-		condemned = append(condemned, c.clearLocked()...)
-	}
-	g.Unlock()
-
-	bufferPoolDropAll(condemned)
-}
+func (g *bufferPoolGroup) Clear() { g.dropFromEachCore((*bufferPoolCore).clearLocked) }
 
 // Retire is the pool's Retire.
-func (g *bufferPoolGroup) Retire() {
+func (g *bufferPoolGroup) Retire() { g.dropFromEachCore((*bufferPoolCore).RetireLocked) }
+
+// dropFromEachCore drops what condemnLocked picks from each core, once it has released the mutex.
+func (g *bufferPoolGroup) dropFromEachCore(condemnLocked func(*bufferPoolCore) []*bufferPoolObject) {
 	var condemned []*bufferPoolObject
 
 	g.LockAll()
 	for _, c := range g.cores {
-		condemned = append(condemned, c.RetireLocked()...)
+		condemned = append(condemned, condemnLocked(c)...)
 	}
 	g.Unlock()
 
@@ -1452,8 +1445,7 @@ func (c *bufferPoolCore) returnSlow(s *bufferPoolSettings, o *bufferPoolObject) 
 
 // dropUnreset drops an object whose reset gave err, as it may still hold its borrower's data.
 func (c *bufferPoolCore) dropUnreset(o *bufferPoolObject, err error) {
-	c.condemn(o, bufferPoolFateBad)
-	o.Drop(bufferPoolPlainCaller(), bufferPoolLabelled(bufferPoolHookReset, o.value, err))
+	c.condemnAndDrop(bufferPoolPlainCaller(), o, bufferPoolFateBad, bufferPoolLabelled(bufferPoolHookReset, o.value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error,
@@ -1963,6 +1955,12 @@ func (c *bufferPoolCore) condemn(o *bufferPoolObject, fate bufferPoolObjectFate)
 	c.condemnLocked(o, fate)
 }
 
+// condemnAndDrop is both steps, for a caller that has nothing to do in between.
+func (c *bufferPoolCore) condemnAndDrop(by bufferPoolCaller, o *bufferPoolObject, fate bufferPoolObjectFate, cause error) {
+	c.condemn(o, fate)
+	o.Drop(by, cause)
+}
+
 // freeLocked ends a condemned object, whose destroy is over, and frees its slot.
 func (c *bufferPoolCore) freeLocked(o *bufferPoolObject) {
 	c.peak = c.peakLocked() // as the count is about to fall
@@ -2002,9 +2000,7 @@ func (c *bufferPoolCore) takeIn(by bufferPoolCaller, s *bufferPoolSettings, o *b
 		o.idleSince = c.now()
 
 		if fate := s.fateByAge(o, o.idleSince); fate != bufferPoolFateNone {
-			c.condemn(o, fate)
-			o.Drop(by, nil)
-
+			c.condemnAndDrop(by, o, fate, nil)
 			return nil
 		}
 	}
@@ -5001,10 +4997,7 @@ func (s *bufferPoolStore) fitTable(objects int, popsAreLoans bool) {
 
 	// There are at least twice as many numbers as objects, so that a table lasts long enough to pay for itself.
 	const fewestRows = 4
-	rows := fewestRows
-	if objects > 0 {
-		rows = bufferPoolPowerOfTwoAbove(2 * objects)
-	}
+	rows := bufferPoolMax(bufferPoolPowerOfTwoAbove(2*objects), fewestRows)
 	s.table.Store(bufferPoolNewTable(rows, epoch, popsAreLoans))
 
 	if isTooLarge {

@@ -502,6 +502,7 @@ func (c *connPoolCore) lend(ctx context.Context, s *connPoolSettings, o *connPoo
 		checks |= s.existing & connPoolHookValidate.If(isStale)
 	}
 
+	// This is checkOrDrop, less the drop. It is written out, as one more call would add 6% to a loan with a check.
 	if checks != 0 {
 		returned := false
 		defer func() {
@@ -687,8 +688,7 @@ func (c *connPoolCore) checkOrDrop(by connPoolCaller, s *connPoolSettings, check
 
 	// The methods of err are the user's code too, and could crash. So none may run until o has been dropped.
 	if err != nil {
-		c.condemn(o, connPoolFateBad)
-		o.Drop(by, err)
+		c.condemnAndDrop(by, o, connPoolFateBad, err)
 	}
 
 	return err
@@ -708,25 +708,18 @@ func (o *connPoolObject) dropAfterCrash(by connPoolCaller) {
 }
 
 // Clear is the pool's Clear.
-func (g *connPoolGroup) Clear() {
-	var condemned []*connPoolObject
-
-	g.LockAll()
-	for _, c := range g.cores {
-		condemned = append(condemned, c.clearLocked()...)
-	}
-	g.Unlock()
-
-	connPoolDropAll(condemned)
-}
+func (g *connPoolGroup) Clear() { g.dropFromEachCore((*connPoolCore).clearLocked) }
 
 // Retire is the pool's Retire.
-func (g *connPoolGroup) Retire() {
+func (g *connPoolGroup) Retire() { g.dropFromEachCore((*connPoolCore).RetireLocked) }
+
+// dropFromEachCore drops what condemnLocked picks from each core, once it has released the mutex.
+func (g *connPoolGroup) dropFromEachCore(condemnLocked func(*connPoolCore) []*connPoolObject) {
 	var condemned []*connPoolObject
 
 	g.LockAll()
 	for _, c := range g.cores {
-		condemned = append(condemned, c.RetireLocked()...)
+		condemned = append(condemned, condemnLocked(c)...)
 	}
 	g.Unlock()
 
@@ -1447,8 +1440,7 @@ func (c *connPoolCore) returnSlow(s *connPoolSettings, o *connPoolObject) {
 
 // dropUnreset drops an object whose reset gave err, as it may still hold its borrower's data.
 func (c *connPoolCore) dropUnreset(o *connPoolObject, err error) {
-	c.condemn(o, connPoolFateBad)
-	o.Drop(connPoolPlainCaller(), connPoolLabelled(connPoolHookReset, o.value, err))
+	c.condemnAndDrop(connPoolPlainCaller(), o, connPoolFateBad, connPoolLabelled(connPoolHookReset, o.value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error,
@@ -1958,6 +1950,12 @@ func (c *connPoolCore) condemn(o *connPoolObject, fate connPoolObjectFate) {
 	c.condemnLocked(o, fate)
 }
 
+// condemnAndDrop is both steps, for a caller that has nothing to do in between.
+func (c *connPoolCore) condemnAndDrop(by connPoolCaller, o *connPoolObject, fate connPoolObjectFate, cause error) {
+	c.condemn(o, fate)
+	o.Drop(by, cause)
+}
+
 // freeLocked ends a condemned object, whose destroy is over, and frees its slot.
 func (c *connPoolCore) freeLocked(o *connPoolObject) {
 	c.peak = c.peakLocked() // as the count is about to fall
@@ -1997,9 +1995,7 @@ func (c *connPoolCore) takeIn(by connPoolCaller, s *connPoolSettings, o *connPoo
 		o.idleSince = c.now()
 
 		if fate := s.fateByAge(o, o.idleSince); fate != connPoolFateNone {
-			c.condemn(o, fate)
-			o.Drop(by, nil)
-
+			c.condemnAndDrop(by, o, fate, nil)
 			return nil
 		}
 	}
@@ -4994,10 +4990,7 @@ func (s *connPoolStore) fitTable(objects int, popsAreLoans bool) {
 
 	// There are at least twice as many numbers as objects, so that a table lasts long enough to pay for itself.
 	const fewestRows = 4
-	rows := fewestRows
-	if objects > 0 {
-		rows = connPoolPowerOfTwoAbove(2 * objects)
-	}
+	rows := connPoolMax(connPoolPowerOfTwoAbove(2*objects), fewestRows)
 	s.table.Store(connPoolNewTable(rows, epoch, popsAreLoans))
 
 	if isTooLarge {

@@ -503,6 +503,7 @@ func (c *thingPoolCore) lend(ctx context.Context, s *thingPoolSettings, o *thing
 		checks |= s.existing & thingPoolHookValidate.If(isStale)
 	}
 
+	// This is checkOrDrop, less the drop. It is written out, as one more call would add 6% to a loan with a check.
 	if checks != 0 {
 		returned := false
 		defer func() {
@@ -688,8 +689,7 @@ func (c *thingPoolCore) checkOrDrop(by thingPoolCaller, s *thingPoolSettings, ch
 
 	// The methods of err are the user's code too, and could crash. So none may run until o has been dropped.
 	if err != nil {
-		c.condemn(o, thingPoolFateBad)
-		o.Drop(by, err)
+		c.condemnAndDrop(by, o, thingPoolFateBad, err)
 	}
 
 	return err
@@ -709,25 +709,18 @@ func (o *thingPoolObject) dropAfterCrash(by thingPoolCaller) {
 }
 
 // Clear is the pool's Clear.
-func (g *thingPoolGroup) Clear() {
-	var condemned []*thingPoolObject
-
-	g.LockAll()
-	for _, c := range g.cores {
-		condemned = append(condemned, c.clearLocked()...)
-	}
-	g.Unlock()
-
-	thingPoolDropAll(condemned)
-}
+func (g *thingPoolGroup) Clear() { g.dropFromEachCore((*thingPoolCore).clearLocked) }
 
 // Retire is the pool's Retire.
-func (g *thingPoolGroup) Retire() {
+func (g *thingPoolGroup) Retire() { g.dropFromEachCore((*thingPoolCore).RetireLocked) }
+
+// dropFromEachCore drops what condemnLocked picks from each core, once it has released the mutex.
+func (g *thingPoolGroup) dropFromEachCore(condemnLocked func(*thingPoolCore) []*thingPoolObject) {
 	var condemned []*thingPoolObject
 
 	g.LockAll()
 	for _, c := range g.cores {
-		condemned = append(condemned, c.RetireLocked()...)
+		condemned = append(condemned, condemnLocked(c)...)
 	}
 	g.Unlock()
 
@@ -1448,8 +1441,7 @@ func (c *thingPoolCore) returnSlow(s *thingPoolSettings, o *thingPoolObject) {
 
 // dropUnreset drops an object whose reset gave err, as it may still hold its borrower's data.
 func (c *thingPoolCore) dropUnreset(o *thingPoolObject, err error) {
-	c.condemn(o, thingPoolFateBad)
-	o.Drop(thingPoolPlainCaller(), thingPoolLabelled(thingPoolHookReset, o.value, err))
+	c.condemnAndDrop(thingPoolPlainCaller(), o, thingPoolFateBad, thingPoolLabelled(thingPoolHookReset, o.value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error,
@@ -1959,6 +1951,12 @@ func (c *thingPoolCore) condemn(o *thingPoolObject, fate thingPoolObjectFate) {
 	c.condemnLocked(o, fate)
 }
 
+// condemnAndDrop is both steps, for a caller that has nothing to do in between.
+func (c *thingPoolCore) condemnAndDrop(by thingPoolCaller, o *thingPoolObject, fate thingPoolObjectFate, cause error) {
+	c.condemn(o, fate)
+	o.Drop(by, cause)
+}
+
 // freeLocked ends a condemned object, whose destroy is over, and frees its slot.
 func (c *thingPoolCore) freeLocked(o *thingPoolObject) {
 	c.peak = c.peakLocked() // as the count is about to fall
@@ -1998,9 +1996,7 @@ func (c *thingPoolCore) takeIn(by thingPoolCaller, s *thingPoolSettings, o *thin
 		o.idleSince = c.now()
 
 		if fate := s.fateByAge(o, o.idleSince); fate != thingPoolFateNone {
-			c.condemn(o, fate)
-			o.Drop(by, nil)
-
+			c.condemnAndDrop(by, o, fate, nil)
 			return nil
 		}
 	}
@@ -4997,10 +4993,7 @@ func (s *thingPoolStore) fitTable(objects int, popsAreLoans bool) {
 
 	// There are at least twice as many numbers as objects, so that a table lasts long enough to pay for itself.
 	const fewestRows = 4
-	rows := fewestRows
-	if objects > 0 {
-		rows = thingPoolPowerOfTwoAbove(2 * objects)
-	}
+	rows := thingPoolMax(thingPoolPowerOfTwoAbove(2*objects), fewestRows)
 	s.table.Store(thingPoolNewTable(rows, epoch, popsAreLoans))
 
 	if isTooLarge {

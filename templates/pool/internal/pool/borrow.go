@@ -69,6 +69,7 @@ func (c *Core) lend(ctx context.Context, s *settings, o *Object) (checkedAt time
 		checks |= s.existing & bound.HookValidate.If(isStale)
 	}
 
+	// This is checkOrDrop, less the drop. It is written out, as one more call would add 6% to a loan with a check.
 	if checks != 0 {
 		returned := false
 		defer func() {

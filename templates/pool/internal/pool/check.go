@@ -22,8 +22,7 @@ func (c *Core) checkOrDrop(by hooks.Caller, s *settings, checks bound.Hooks, o *
 
 	// The methods of err are the user's code too, and could crash. So none may run until o has been dropped.
 	if err != nil {
-		c.condemn(o, fateBad)
-		o.Drop(by, err)
+		c.condemnAndDrop(by, o, fateBad, err)
 	}
 
 	return err

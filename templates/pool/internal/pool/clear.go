@@ -3,25 +3,18 @@
 package pool
 
 // Clear is the pool's Clear.
-func (g *Group) Clear() {
-	var condemned []*Object
-
-	g.LockAll()
-	for _, c := range g.cores {
-		condemned = append(condemned, c.clearLocked()...)
-	}
-	g.Unlock()
-
-	DropAll(condemned)
-}
+func (g *Group) Clear() { g.dropFromEachCore((*Core).clearLocked) }
 
 // Retire is the pool's Retire.
-func (g *Group) Retire() {
+func (g *Group) Retire() { g.dropFromEachCore((*Core).RetireLocked) }
+
+// dropFromEachCore drops what condemnLocked picks from each core, once it has released the mutex.
+func (g *Group) dropFromEachCore(condemnLocked func(*Core) []*Object) {
 	var condemned []*Object
 
 	g.LockAll()
 	for _, c := range g.cores {
-		condemned = append(condemned, c.RetireLocked()...)
+		condemned = append(condemned, condemnLocked(c)...)
 	}
 	g.Unlock()
 

@@ -89,8 +89,7 @@ func (c *Core) returnSlow(s *settings, o *Object) {
 
 // dropUnreset drops an object whose reset gave err, as it may still hold its borrower's data.
 func (c *Core) dropUnreset(o *Object, err error) {
-	c.condemn(o, fateBad)
-	o.Drop(plainCaller(), hooks.Labelled(bound.HookReset, o.value, err))
+	c.condemnAndDrop(plainCaller(), o, fateBad, hooks.Labelled(bound.HookReset, o.value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error,

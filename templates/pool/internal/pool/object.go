@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
 	"github.com/poolgen/poolgen/templates/pool/internal/store"
 )
 
@@ -97,6 +98,12 @@ func (c *Core) condemn(o *Object, fate objectFate) {
 	defer c.unlock()
 
 	c.condemnLocked(o, fate)
+}
+
+// condemnAndDrop is both steps, for a caller that has nothing to do in between.
+func (c *Core) condemnAndDrop(by hooks.Caller, o *Object, fate objectFate, cause error) {
+	c.condemn(o, fate)
+	o.Drop(by, cause)
 }
 
 // freeLocked ends a condemned object, whose destroy is over, and frees its slot.

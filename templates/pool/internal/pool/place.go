@@ -23,9 +23,7 @@ func (c *Core) takeIn(by hooks.Caller, s *settings, o *Object) error {
 		o.idleSince = c.now()
 
 		if fate := s.fateByAge(o, o.idleSince); fate != fateNone {
-			c.condemn(o, fate)
-			o.Drop(by, nil)
-
+			c.condemnAndDrop(by, o, fate, nil)
 			return nil
 		}
 	}

@@ -5,6 +5,8 @@ package store
 import (
 	"math/bits"
 	"sync/atomic"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
 )
 
 // A Table numbers entries, so that a cache can name one in 16 bits. It gives no number twice: a table that has run
@@ -62,10 +64,7 @@ func (s *Store) fitTable(objects int, popsAreLoans bool) {
 
 	// There are at least twice as many numbers as objects, so that a table lasts long enough to pay for itself.
 	const fewestRows = 4
-	rows := fewestRows
-	if objects > 0 {
-		rows = powerOfTwoAbove(2 * objects)
-	}
+	rows := minmax.Max(powerOfTwoAbove(2*objects), fewestRows)
 	s.table.Store(newTable(rows, epoch, popsAreLoans))
 
 	if isTooLarge {
