@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -35,6 +36,8 @@ func (p *pool) hookList(in *part) string {
 func (p *pool) addGlue(file *jen.File) {
 	file.Comment(p.rename("thingPoolBound is the set of hooks that were bound at generation time."))
 	file.Const().Add(p.id("thingPoolBound")).Op("=").Add(p.boundSet(hooks...)).Line()
+	file.Comment(p.rename("thingPoolMakeTakesContext is whether a make that takes a context was bound at generation time."))
+	file.Const().Add(p.id("thingPoolMakeTakesContext")).Op("=").Lit(p.makeTakesContext()).Line()
 	file.Comment("The functions below give each bound hook one signature. The pool calls no unbound one.")
 	for _, h := range hooks {
 		file.Add(p.hookFunc(h))
@@ -49,6 +52,12 @@ func (p *pool) addKeyedGlue(file *jen.File) {
 	file.Const().Add(p.id("thingPoolKeyedMakeBound")).Op("=").Lit(p.bindings[keyedMakeHook] != nil).Line()
 	file.Comment(p.rename("thingPoolKeyedMake calls that make. The pool does not call it if there is none."))
 	file.Add(p.hookFunc(keyedMakeHook))
+}
+
+// makeTakesContext reports on the make that is bound, with the key or without.
+func (p *pool) makeTakesContext() bool {
+	b := cmp.Or(p.bindings[keyedMakeHook], p.bindings[makeHook])
+	return b != nil && b.takesContext
 }
 
 // boundSet spells the set of those hooks that are bound.

@@ -2804,6 +2804,7 @@ type MessagePoolConfig struct {
 	TestAfterIdle time.Duration `json:"testAfterIdle" yaml:"testAfterIdle"`
 
 	// MaxLifetime is the age past which an object is neither lent nor kept. It never cuts a loan short.
+	// An idle object is destroyed within twice this age, with or without maintenance.
 	MaxLifetime time.Duration `json:"maxLifetime" yaml:"maxLifetime"`
 
 	// MaxLifetimeJitter shortens each object's lifetime by a random duration up to this, which is at most MaxLifetime.
@@ -2817,10 +2818,11 @@ type MessagePoolConfig struct {
 	BackgroundMakes int `json:"backgroundMakes" yaml:"backgroundMakes"`
 
 	// MakeTimeout is a deadline on the context of make, which must heed it.
+	// With none, a make goes on for at most 10 seconds after its borrower's context has ended.
 	MakeTimeout time.Duration `json:"makeTimeout" yaml:"makeTimeout"`
 
-	// HookTimeout is the same for activate, validate, passivate and destroy. It replaces the caller's cancellation,
-	// so an impatient borrower spoils no object.
+	// HookTimeout is the same for activate, validate, passivate and destroy. It replaces the caller's cancellation:
+	// an impatient borrower leaves at once, and spoils no object.
 	HookTimeout time.Duration `json:"hookTimeout" yaml:"hookTimeout"`
 
 	// LeakAfter reports a loan that is older, if it began while this was set. The loan goes on.
@@ -2830,8 +2832,18 @@ type MessagePoolConfig struct {
 	// and Shutdown then wait for a destroy.
 	BackgroundDestroys int `json:"backgroundDestroys" yaml:"backgroundDestroys"`
 
-	// MaxIdleTime is the idle time past which an object is never lent, with or without maintenance.
+	// MaxIdleTime is the idle time past which an object is never lent.
+	// It is destroyed within twice this time, with or without maintenance.
 	MaxIdleTime time.Duration `json:"maxIdleTime" yaml:"maxIdleTime"`
+
+	// MakeBackoff is the longest pause between makes, from one that fails until one succeeds. They then run one at a
+	// time, and the pauses double from a 64th of this, with jitter. A borrow that finds nothing idle and may not make
+	// waits if objects are on loan. If none is, it fails at once, with an error that wraps the last make's.
+	MakeBackoff time.Duration `json:"makeBackoff" yaml:"makeBackoff"`
+
+	// TrimAfter destroys an idle object that nobody has borrowed for one to two such periods, but leaves MinIdle.
+	// It needs no maintenance, and adds nothing to the cost of a loan.
+	TrimAfter time.Duration `json:"trimAfter" yaml:"trimAfter"`
 }
 
 // DefaultMessagePoolConfig returns the config that the options of [NewMessagePool] start from.
@@ -2884,6 +2896,8 @@ func (c *MessagePoolConfig) check() error {
 		messagePoolNotNegative("LeakAfter", c.LeakAfter),
 		messagePoolNotNegative("BackgroundDestroys", c.BackgroundDestroys),
 		messagePoolNotNegative("MaxIdleTime", c.MaxIdleTime),
+		messagePoolNotNegative("MakeBackoff", c.MakeBackoff),
+		messagePoolNotNegative("TrimAfter", c.TrimAfter),
 		jitterErr,
 	)
 }
@@ -3069,6 +3083,8 @@ func messagePoolNamesOf(c *MessagePoolConfig) []messagePoolKnownName {
 		{Text: "leakAfter", Field: &c.LeakAfter},
 		{Text: "backgroundDestroys", Field: &c.BackgroundDestroys},
 		{Text: "maxIdleTime", Field: &c.MaxIdleTime},
+		{Text: "makeBackoff", Field: &c.MakeBackoff},
+		{Text: "trimAfter", Field: &c.TrimAfter},
 	}
 
 	var inMillis []messagePoolKnownName
@@ -3446,17 +3462,60 @@ type MessagePoolLeak struct {
 	Stack string        // of the Borrow
 }
 
+// ForConnections sets up a pool of at most size connections. It leaves the other fields alone, and later lines may
+// change any of these. If they lower MaxLifetime below a minute, they must lower its jitter too.
+//
+//	MaxActive, MaxIdle        size
+//	MaxWait, MakeTimeout      5 seconds
+//	HookTimeout               1 second
+//	TestOnBorrow              false
+//	TestAfterIdle             1 second
+//	MaxIdleTime               3 minutes
+//	MaxLifetime               30 minutes
+//	MaxLifetimeJitter         1 minute
+//	MakeBackoff               1 second
+//	BackgroundDestroys        size, and at least 8
+//	TimeBetweenEvictionRuns   5 seconds
+func (c *MessagePoolConfig) ForConnections(size int) {
+	c.MaxActive = size
+	c.MaxIdle = size
+
+	c.MaxWait = 5 * time.Second
+	c.MakeTimeout = 5 * time.Second
+	c.HookTimeout = time.Second
+
+	// A connection that has just worked is not worth a round trip.
+	c.TestOnBorrow = false
+	c.TestAfterIdle = time.Second
+
+	// Some load balancers drop a connection in silence once it has been idle for four minutes.
+	c.MaxIdleTime = 3 * time.Minute
+	c.MaxLifetime = 30 * time.Minute
+	c.MaxLifetimeJitter = time.Minute
+
+	const fewestDestroys = 8 // as size may be zero, or negative for no cap
+
+	c.MakeBackoff = time.Second
+	c.BackgroundDestroys = messagePoolMax(size, fewestDestroys)
+	c.TimeBetweenEvictionRuns = 5 * time.Second
+}
+
 // MessagePoolStats is a snapshot of a pool. It is exact while no call is running, and close at other times; the
 // totals never go down. The Stats of different pools convert to one another.
 type MessagePoolStats struct {
 	Active, Idle, Waiting int // objects on loan, objects at rest, and borrowers in the queue
+	Making, Destroying    int // makes that are running, and objects whose destroy is running or has yet to begin
 	Peak                  int // the most objects that have existed at once
 
 	// Totals since the pool was created.
 	Borrowed, Made, MakeFailed, Destroyed, Detached uint64
 
-	Waits    uint64        // borrows that queued, for a return or a background make
+	MakeTime time.Duration // the sum of the ended makes, failed ones included
+	Refused  uint64        // borrows that failed as exhausted, without a wait
+
+	Waits    uint64        // borrows that queued, for a return, a slot or a background make
 	Timeouts uint64        // waits that MaxWait or their context ended
+	Shed     uint64        // waits that the pool ended, as their contexts had too little time left for a loan
 	WaitTime time.Duration // the sum of the ended waits
 
 	// WaitBuckets counts the ended waits by length. Bucket i goes up to 4^i µs, and the last has all that are longer.
@@ -5568,6 +5627,9 @@ func messagePoolMax[T cmp.Ordered](a, b T) T {
 
 // messagePoolBound is the set of hooks that were bound at generation time.
 const messagePoolBound = messagePoolHookMake | messagePoolHookReset
+
+// messagePoolMakeTakesContext is whether a make that takes a context was bound at generation time.
+const messagePoolMakeTakesContext = false
 
 // The functions below give each bound hook one signature. The pool calls no unbound one.
 func messagePoolMake(context.Context) (*Message, error)    { return new(Message), nil }

@@ -2799,6 +2799,7 @@ type BufferPoolConfig struct {
 	TestAfterIdle time.Duration `json:"testAfterIdle" yaml:"testAfterIdle"`
 
 	// MaxLifetime is the age past which an object is neither lent nor kept. It never cuts a loan short.
+	// An idle object is destroyed within twice this age, with or without maintenance.
 	MaxLifetime time.Duration `json:"maxLifetime" yaml:"maxLifetime"`
 
 	// MaxLifetimeJitter shortens each object's lifetime by a random duration up to this, which is at most MaxLifetime.
@@ -2812,10 +2813,11 @@ type BufferPoolConfig struct {
 	BackgroundMakes int `json:"backgroundMakes" yaml:"backgroundMakes"`
 
 	// MakeTimeout is a deadline on the context of make, which must heed it.
+	// With none, a make goes on for at most 10 seconds after its borrower's context has ended.
 	MakeTimeout time.Duration `json:"makeTimeout" yaml:"makeTimeout"`
 
-	// HookTimeout is the same for activate, validate, passivate and destroy. It replaces the caller's cancellation,
-	// so an impatient borrower spoils no object.
+	// HookTimeout is the same for activate, validate, passivate and destroy. It replaces the caller's cancellation:
+	// an impatient borrower leaves at once, and spoils no object.
 	HookTimeout time.Duration `json:"hookTimeout" yaml:"hookTimeout"`
 
 	// LeakAfter reports a loan that is older, if it began while this was set. The loan goes on.
@@ -2825,8 +2827,18 @@ type BufferPoolConfig struct {
 	// and Shutdown then wait for a destroy.
 	BackgroundDestroys int `json:"backgroundDestroys" yaml:"backgroundDestroys"`
 
-	// MaxIdleTime is the idle time past which an object is never lent, with or without maintenance.
+	// MaxIdleTime is the idle time past which an object is never lent.
+	// It is destroyed within twice this time, with or without maintenance.
 	MaxIdleTime time.Duration `json:"maxIdleTime" yaml:"maxIdleTime"`
+
+	// MakeBackoff is the longest pause between makes, from one that fails until one succeeds. They then run one at a
+	// time, and the pauses double from a 64th of this, with jitter. A borrow that finds nothing idle and may not make
+	// waits if objects are on loan. If none is, it fails at once, with an error that wraps the last make's.
+	MakeBackoff time.Duration `json:"makeBackoff" yaml:"makeBackoff"`
+
+	// TrimAfter destroys an idle object that nobody has borrowed for one to two such periods, but leaves MinIdle.
+	// It needs no maintenance, and adds nothing to the cost of a loan.
+	TrimAfter time.Duration `json:"trimAfter" yaml:"trimAfter"`
 }
 
 // DefaultBufferPoolConfig returns the config that the options of [NewBufferPool] start from.
@@ -2879,6 +2891,8 @@ func (c *BufferPoolConfig) check() error {
 		bufferPoolNotNegative("LeakAfter", c.LeakAfter),
 		bufferPoolNotNegative("BackgroundDestroys", c.BackgroundDestroys),
 		bufferPoolNotNegative("MaxIdleTime", c.MaxIdleTime),
+		bufferPoolNotNegative("MakeBackoff", c.MakeBackoff),
+		bufferPoolNotNegative("TrimAfter", c.TrimAfter),
 		jitterErr,
 	)
 }
@@ -3064,6 +3078,8 @@ func bufferPoolNamesOf(c *BufferPoolConfig) []bufferPoolKnownName {
 		{Text: "leakAfter", Field: &c.LeakAfter},
 		{Text: "backgroundDestroys", Field: &c.BackgroundDestroys},
 		{Text: "maxIdleTime", Field: &c.MaxIdleTime},
+		{Text: "makeBackoff", Field: &c.MakeBackoff},
+		{Text: "trimAfter", Field: &c.TrimAfter},
 	}
 
 	var inMillis []bufferPoolKnownName
@@ -3439,17 +3455,60 @@ type BufferPoolLeak struct {
 	Stack string        // of the Borrow
 }
 
+// ForConnections sets up a pool of at most size connections. It leaves the other fields alone, and later lines may
+// change any of these. If they lower MaxLifetime below a minute, they must lower its jitter too.
+//
+//	MaxActive, MaxIdle        size
+//	MaxWait, MakeTimeout      5 seconds
+//	HookTimeout               1 second
+//	TestOnBorrow              false
+//	TestAfterIdle             1 second
+//	MaxIdleTime               3 minutes
+//	MaxLifetime               30 minutes
+//	MaxLifetimeJitter         1 minute
+//	MakeBackoff               1 second
+//	BackgroundDestroys        size, and at least 8
+//	TimeBetweenEvictionRuns   5 seconds
+func (c *BufferPoolConfig) ForConnections(size int) {
+	c.MaxActive = size
+	c.MaxIdle = size
+
+	c.MaxWait = 5 * time.Second
+	c.MakeTimeout = 5 * time.Second
+	c.HookTimeout = time.Second
+
+	// A connection that has just worked is not worth a round trip.
+	c.TestOnBorrow = false
+	c.TestAfterIdle = time.Second
+
+	// Some load balancers drop a connection in silence once it has been idle for four minutes.
+	c.MaxIdleTime = 3 * time.Minute
+	c.MaxLifetime = 30 * time.Minute
+	c.MaxLifetimeJitter = time.Minute
+
+	const fewestDestroys = 8 // as size may be zero, or negative for no cap
+
+	c.MakeBackoff = time.Second
+	c.BackgroundDestroys = bufferPoolMax(size, fewestDestroys)
+	c.TimeBetweenEvictionRuns = 5 * time.Second
+}
+
 // BufferPoolStats is a snapshot of a pool. It is exact while no call is running, and close at other times; the
 // totals never go down. The Stats of different pools convert to one another.
 type BufferPoolStats struct {
 	Active, Idle, Waiting int // objects on loan, objects at rest, and borrowers in the queue
+	Making, Destroying    int // makes that are running, and objects whose destroy is running or has yet to begin
 	Peak                  int // the most objects that have existed at once
 
 	// Totals since the pool was created.
 	Borrowed, Made, MakeFailed, Destroyed, Detached uint64
 
-	Waits    uint64        // borrows that queued, for a return or a background make
+	MakeTime time.Duration // the sum of the ended makes, failed ones included
+	Refused  uint64        // borrows that failed as exhausted, without a wait
+
+	Waits    uint64        // borrows that queued, for a return, a slot or a background make
 	Timeouts uint64        // waits that MaxWait or their context ended
+	Shed     uint64        // waits that the pool ended, as their contexts had too little time left for a loan
 	WaitTime time.Duration // the sum of the ended waits
 
 	// WaitBuckets counts the ended waits by length. Bucket i goes up to 4^i µs, and the last has all that are longer.
@@ -5559,6 +5618,9 @@ func bufferPoolMax[T cmp.Ordered](a, b T) T {
 
 // bufferPoolBound is the set of hooks that were bound at generation time.
 const bufferPoolBound = bufferPoolHookMake
+
+// bufferPoolMakeTakesContext is whether a make that takes a context was bound at generation time.
+const bufferPoolMakeTakesContext = false
 
 // The functions below give each bound hook one signature. The pool calls no unbound one.
 func bufferPoolMake(context.Context) (*Buffer, error)    { return new(Buffer), nil }

@@ -55,6 +55,8 @@ func NamesOf(c *ThingPoolConfig) []KnownName {
 		{Text: "leakAfter", Field: &c.LeakAfter},
 		{Text: "backgroundDestroys", Field: &c.BackgroundDestroys},
 		{Text: "maxIdleTime", Field: &c.MaxIdleTime},
+		{Text: "makeBackoff", Field: &c.MakeBackoff},
+		{Text: "trimAfter", Field: &c.TrimAfter},
 	}
 
 	var inMillis []KnownName

@@ -65,6 +65,7 @@ type ThingPoolConfig struct {
 	TestAfterIdle time.Duration `json:"testAfterIdle" yaml:"testAfterIdle"`
 
 	// MaxLifetime is the age past which an object is neither lent nor kept. It never cuts a loan short.
+	// An idle object is destroyed within twice this age, with or without maintenance.
 	MaxLifetime time.Duration `json:"maxLifetime" yaml:"maxLifetime"`
 
 	// MaxLifetimeJitter shortens each object's lifetime by a random duration up to this, which is at most MaxLifetime.
@@ -78,10 +79,11 @@ type ThingPoolConfig struct {
 	BackgroundMakes int `json:"backgroundMakes" yaml:"backgroundMakes"`
 
 	// MakeTimeout is a deadline on the context of make, which must heed it.
+	// With none, a make goes on for at most 10 seconds after its borrower's context has ended.
 	MakeTimeout time.Duration `json:"makeTimeout" yaml:"makeTimeout"`
 
-	// HookTimeout is the same for activate, validate, passivate and destroy. It replaces the caller's cancellation,
-	// so an impatient borrower spoils no object.
+	// HookTimeout is the same for activate, validate, passivate and destroy. It replaces the caller's cancellation:
+	// an impatient borrower leaves at once, and spoils no object.
 	HookTimeout time.Duration `json:"hookTimeout" yaml:"hookTimeout"`
 
 	// LeakAfter reports a loan that is older, if it began while this was set. The loan goes on.
@@ -91,8 +93,18 @@ type ThingPoolConfig struct {
 	// and Shutdown then wait for a destroy.
 	BackgroundDestroys int `json:"backgroundDestroys" yaml:"backgroundDestroys"`
 
-	// MaxIdleTime is the idle time past which an object is never lent, with or without maintenance.
+	// MaxIdleTime is the idle time past which an object is never lent.
+	// It is destroyed within twice this time, with or without maintenance.
 	MaxIdleTime time.Duration `json:"maxIdleTime" yaml:"maxIdleTime"`
+
+	// MakeBackoff is the longest pause between makes, from one that fails until one succeeds. They then run one at a
+	// time, and the pauses double from a 64th of this, with jitter. A borrow that finds nothing idle and may not make
+	// waits if objects are on loan. If none is, it fails at once, with an error that wraps the last make's.
+	MakeBackoff time.Duration `json:"makeBackoff" yaml:"makeBackoff"`
+
+	// TrimAfter destroys an idle object that nobody has borrowed for one to two such periods, but leaves MinIdle.
+	// It needs no maintenance, and adds nothing to the cost of a loan.
+	TrimAfter time.Duration `json:"trimAfter" yaml:"trimAfter"`
 }
 
 // DefaultThingPoolConfig returns the config that the options of [pool.NewThingPool] start from.
@@ -145,6 +157,8 @@ func (c *ThingPoolConfig) check() error {
 		notNegative("LeakAfter", c.LeakAfter),
 		notNegative("BackgroundDestroys", c.BackgroundDestroys),
 		notNegative("MaxIdleTime", c.MaxIdleTime),
+		notNegative("MakeBackoff", c.MakeBackoff),
+		notNegative("TrimAfter", c.TrimAfter),
 		jitterErr,
 	)
 }

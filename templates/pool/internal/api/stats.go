@@ -8,13 +8,18 @@ import "time"
 // totals never go down. The Stats of different pools convert to one another.
 type ThingPoolStats struct {
 	Active, Idle, Waiting int // objects on loan, objects at rest, and borrowers in the queue
+	Making, Destroying    int // makes that are running, and objects whose destroy is running or has yet to begin
 	Peak                  int // the most objects that have existed at once
 
 	// Totals since the pool was created.
 	Borrowed, Made, MakeFailed, Destroyed, Detached uint64
 
-	Waits    uint64        // borrows that queued, for a return or a background make
+	MakeTime time.Duration // the sum of the ended makes, failed ones included
+	Refused  uint64        // borrows that failed as exhausted, without a wait
+
+	Waits    uint64        // borrows that queued, for a return, a slot or a background make
 	Timeouts uint64        // waits that MaxWait or their context ended
+	Shed     uint64        // waits that the pool ended, as their contexts had too little time left for a loan
 	WaitTime time.Duration // the sum of the ended waits
 
 	// WaitBuckets counts the ended waits by length. Bucket i goes up to 4^i µs, and the last has all that are longer.

@@ -10,6 +10,9 @@ type V = *Thing
 // Bound is the set of hooks that were bound at generation time.
 const Bound = HookMake | HookReset
 
+// MakeTakesContext is whether the make that was bound, with a key or without, takes a context.
+const MakeTakesContext = false
+
 // Make calls the bound make hook.
 func Make(context.Context) (V, error) { return new(Thing), nil }
 
