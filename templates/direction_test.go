@@ -27,11 +27,12 @@ var allowedImports = map[string][]string{
 	"admission": {},
 	"tasks":     {},
 	"store":     {"minmax"},
+	"budget":    {"minmax"},
 	"api":       {"bound", "minmax"},
 	"hooks":     {"api", "bound"},
 	"waiters":   {"api", "minmax", "tasks"},
-	"pool":      {"admission", "api", "bound", "hooks", "minmax", "store", "tasks", "waiters"},
-	"keyed":     {"api", "bound", "hooks", "minmax", "pool", "tasks", "waiters"},
+	"pool":      {"admission", "api", "bound", "budget", "hooks", "minmax", "store", "tasks", "waiters"},
+	"keyed":     {"api", "bound", "hooks", "pool"},
 	"benchmark": {"api", "bound", "minmax", "pool"},
 	"metrics":   {},
 }
@@ -42,7 +43,7 @@ const (
 	usersEdit    = "the user's own change to a config"
 	usersWork    = "the user's own work with an object"
 	newGoroutine = "it starts a new goroutine, which holds no lock and has no caller to re-enter"
-	keyedBudget  = "MaxTotal, which a core asks and the keyed pool answers. A plain pool has none"
+	usersPanic   = "the value of a panic in the user's code"
 )
 
 // allowedUpcalls is each way by which a part could call code from above it, with the reason why it may.
@@ -68,17 +69,10 @@ var allowedUpcalls = map[string]string{
 	"tasks.Alarm.Job":       newGoroutine,
 	"tasks.Tracker.Go(job)": newGoroutine,
 
-	"bound.Thing.OnReset":            "a field of the stand-in for the user's type, which only tests set",
-	"hooks.panicError asserts error": "the value of a panic in the user's code",
-
-	"pool.Budget.Claim":           keyedBudget,
-	"pool.Budget.Current":         keyedBudget,
-	"pool.Budget.Exhausted":       keyedBudget,
-	"pool.Budget.Reclaim":         keyedBudget,
-	"pool.Budget.Settle":          keyedBudget,
-	"pool.Group.AddCoreLocked(b)": keyedBudget,
-	"pool.Object.OnFreed":         keyedBudget,
-	"pool.Room":                   keyedBudget,
+	"bound.Thing.OnReset":                      "a field of the stand-in for the user's type, which only tests set",
+	"hooks.panicError asserts error":           usersPanic,
+	"hooks.Crash.Resume asserts runtime.Error": usersPanic,
+	"hooks.WithTimeLimit() 2":                  "the cancel function of package context, which goes up and is never called from here",
 }
 
 func TestPartsImportWhatTheTableSays(t *testing.T) {

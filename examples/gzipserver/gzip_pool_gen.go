@@ -107,8 +107,8 @@ func gzipPoolOpen(f GzipPoolFactory, allowed gzipPoolHooks, options ...func(*Gzi
 	p := &GzipPool{}
 
 	p.group.LockWithoutCores()
-	p.group.InitLocked(config, existing)
-	p.group.AddCoreLocked(&p.core, f, nil)
+	p.group.InitLocked(config, existing, f.Make != nil || gzipPoolMakeTakesContext)
+	p.group.addCoreLocked(&p.core, f, nil)
 	p.group.includeLocked(&p.core) // so that Unlock opens it
 	p.group.Unlock()
 
@@ -204,9 +204,10 @@ func (p *GzipPool) Reconfigure(edit func(*GzipPoolConfig)) error {
 			return err
 		}
 
-		p.group.LockAll()
+		p.core.lock()
 		if p.Config() == old {
-			surplus, err := p.group.ReconfigureLocked(config)
+			err := p.group.ReconfigureLocked(config)
+			surplus := p.core.adoptSettingsLocked()
 			if p.Config() != old {
 				editor.SignLocked(&p.group)
 			}
@@ -241,7 +242,7 @@ func (c *gzipPoolCore) Add(ctx context.Context) error {
 	}
 
 	if !c.slots.TryTake() {
-		c = c.LockCurrent()
+		c = c.lockCurrent()
 		err := c.admitUnaskedLocked(c.settings.Load().WhenExhausted)
 		c.unlock()
 
@@ -261,18 +262,25 @@ func (c *gzipPoolCore) admitUnaskedLocked(action GzipPoolAction) error {
 		return ErrGzipPoolClosed
 	}
 
-	// No room is ever made for Nobody.
-	if _, ok := c.admitLocked(action, c.waiters.Len(), gzipPoolNobody); !ok {
-		return c.exhaustedLocked(c.settings.Load().errExhausted)
+	a := c.newcomerLocked(action)
+	a.arrival = gzipPoolNobody // for whom no other key's object is destroyed
+
+	if ok, _ := c.findSlotLocked(a); ok {
+		c.takeSlotLocked()
+		return nil
 	}
 
-	return nil
+	if f := c.backsOffLocked(a.ahead); f != nil {
+		return f.err
+	}
+
+	return c.refusalLocked()
 }
 
 // makeAndTakeIn fills a slot that the caller holds, for no borrower. refusal is the error of a check.
 // err is make's, or says that the pool has closed meanwhile, and so keeps nothing.
 func (c *gzipPoolCore) makeAndTakeIn(by gzipPoolCaller) (refusal, err error) {
-	o, err := c.makeObject(by, nil, gzipPoolNever)
+	o, err := c.makeObject(by, c.settings.Load())
 	if err != nil {
 		return nil, err
 	}
@@ -297,9 +305,9 @@ func (b *gzipPoolBorrower) action() GzipPoolAction {
 	return configured
 }
 
-// claimLocked gives b what it can have now, or reports that it must wait.
+// lookLocked gives b what it can have now, or reports that it must wait.
 // isOutOfTime means that b has been trying bad objects until MaxWait has passed.
-func (b *gzipPoolBorrower) claimLocked(action GzipPoolAction, isOutOfTime bool) (g gzipPoolGrant, mustWait bool, err error) {
+func (b *gzipPoolBorrower) lookLocked(action GzipPoolAction, isOutOfTime bool) (g gzipPoolGrant, mustWait bool, err error) {
 	c := b.core
 	s := c.settings.Load()
 
@@ -317,38 +325,60 @@ func (b *gzipPoolBorrower) claimLocked(action GzipPoolAction, isOutOfTime bool) 
 	}
 
 	// Nobody overtakes: the waiters that came earlier have first call on the slots.
-	ahead, arrival := c.waiters.Len(), gzipPoolNewcomer
+	waitersAhead, a := c.waiters.Len(), c.newcomerLocked(action)
 	if b.keepsTurn {
-		ahead, arrival = 0, b.arrival
+		waitersAhead, a = 0, gzipPoolApplicant{action: action, arrival: b.arrival}
 	}
 
 	queuesForMake := b.queuesForMakeLocked(s, action)
-	if !queuesForMake {
-		if room, ok := c.admitLocked(action, ahead, arrival); ok {
-			return gzipPoolGrant{room: room}, false, nil
+	hasSlot, move := c.findSlotLocked(a)
+
+	switch {
+	case hasSlot && !queuesForMake:
+		c.takeSlotLocked()
+		return gzipPoolGrant{}, false, nil
+
+	case move != nil && !queuesForMake && action != GzipPoolBlock: // it waits only for a destroy
+		b.move = move
+		return gzipPoolGrant{}, true, nil
+
+	case !hasSlot && s.MakeBackoff > 0:
+		if err := c.backOffErrorLocked(a.ahead); err != nil {
+			return gzipPoolGrant{}, false, err
 		}
 	}
 
 	// Under Fail a borrower waits for no other borrower. It may wait for a background make, if a slot will be left for
 	// that. Each waiter ahead needs one too, and those that such makes hold already are the waiters'.
-	if action == GzipPoolFail {
-		spokenFor := c.slots.Taken() - c.backgroundMakes.unplaced + ahead
-		if !queuesForMake || spokenFor >= s.slotLimit {
-			return gzipPoolGrant{}, false, c.exhaustedLocked(s.errExhausted)
+	if action == GzipPoolFail && !hasSlot && move == nil {
+		unplaced := c.backgroundMakes.unplaced
+		spokenFor := c.slots.Taken() - unplaced + waitersAhead
+
+		if !queuesForMake || unplaced == 0 || spokenFor >= s.slotLimit {
+			return gzipPoolGrant{}, false, b.refuseLocked(c.refusalLocked())
 		}
 	}
 
-	if queueIsFull := s.MaxWaiters > 0 && ahead >= s.MaxWaiters; queueIsFull {
+	if queueIsFull := s.MaxWaiters > 0 && waitersAhead >= s.MaxWaiters; queueIsFull {
 		err = fmt.Errorf("%w, and MaxWaiters %d are waiting", c.exhaustedLocked(errGzipPoolBusy), s.MaxWaiters)
-		return gzipPoolGrant{}, false, err
+		return gzipPoolGrant{}, false, b.refuseLocked(err)
 	}
 
 	return gzipPoolGrant{}, true, nil
 }
 
+// refuseLocked counts b's refusal, and gives err.
+func (b *gzipPoolBorrower) refuseLocked(err error) error {
+	if !b.waits.hasWaited {
+		b.core.refused++
+	}
+
+	return err
+}
+
 // queuesForMakeLocked reports whether b leaves its make to the background, and waits in the queue meanwhile.
 func (b *gzipPoolBorrower) queuesForMakeLocked(s *gzipPoolSettings, action GzipPoolAction) bool {
-	// TryBorrow and Get never queue.
+	// TryBorrow and Get make their own.
 	if s.BackgroundMakes == 0 || b.asked != GzipPoolBlock {
 		return false
 	}
@@ -361,30 +391,44 @@ func (b *gzipPoolBorrower) queuesForMakeLocked(s *gzipPoolSettings, action GzipP
 	return !wouldBeHeldUp
 }
 
-// admitLocked takes a slot for a caller that has so many waiters ahead of it, if the limits allow.
-// The caller must run room, if that is not nil, before it makes an object.
-func (c *gzipPoolCore) admitLocked(action GzipPoolAction, ahead int, arrival uint64) (room gzipPoolRoom, ok bool) {
-	if action == GzipPoolGrow { // which passes every limit
-		c.slots.TakeLocked()
-		return nil, true
+// newcomerLocked describes a caller that comes after every waiter.
+func (c *gzipPoolCore) newcomerLocked(action GzipPoolAction) gzipPoolApplicant {
+	uncovered := gzipPoolMax(c.waiters.Len()-c.backgroundMakes.running, 0)
+
+	return gzipPoolApplicant{action: action, arrival: gzipPoolNewcomer, ahead: uncovered}
+}
+
+// findSlotLocked reports whether a may take a slot now. If not, a keyed pool may have begun to move one here.
+func (c *gzipPoolCore) findSlotLocked(a gzipPoolApplicant) (ok bool, begun *gzipPoolSlotMove) {
+	if !c.allowsSlotLocked(a) {
+		return false, nil
 	}
 
-	// A slot must be left for each waiter ahead, but for those that a background make has taken one for.
-	reserved := gzipPoolMax(ahead-c.backgroundMakes.running, 0)
-	if c.slots.Taken()+reserved >= c.settings.Load().slotLimit {
-		return nil, false
+	if c.keyed != nil {
+		return c.keyed.findSlot(a)
 	}
 
-	// The budget comes last, as it may condemn another key's object to make room.
-	if c.budget != nil {
-		if room, ok = c.budget.Claim(arrival); !ok {
-			return nil, false
-		}
-	}
+	return true, nil
+}
 
+// allowsSlotLocked applies the core's own limits. A slot must be left for each waiter ahead.
+func (c *gzipPoolCore) allowsSlotLocked(a gzipPoolApplicant) bool {
+	isWithinMaxActive := c.slots.Taken()+a.ahead < c.settings.Load().slotLimit
+
+	return (isWithinMaxActive || a.action == GzipPoolGrow) && !c.isHeldBackLocked(a)
+}
+
+// takeSlotLocked takes the slot that findSlotLocked has found.
+func (c *gzipPoolCore) takeSlotLocked() {
 	c.slots.TakeLocked()
 
-	return room, true
+	if f := c.makes.lastFailure.Load(); f != nil {
+		f.retriedAt = c.now()
+	}
+
+	if c.keyed != nil {
+		c.keyed.slotTaken()
+	}
 }
 
 func (c *gzipPoolCore) freeSlotLocked() {
@@ -396,7 +440,7 @@ func (c *gzipPoolCore) freeSlotLocked() {
 }
 
 func (c *gzipPoolCore) freeSlot() {
-	c.Lock()
+	c.lock()
 	defer c.unlock()
 
 	c.freeSlotLocked()
@@ -417,13 +461,22 @@ func (c *gzipPoolCore) exhaustedLocked(otherwise error) error {
 		return s.errExhausted
 	}
 
-	if c.budget != nil {
-		if err := c.budget.Exhausted(); err != nil {
+	if c.keyed != nil {
+		if err := c.keyed.exhausted(); err != nil {
 			return err
 		}
 	}
 
 	return otherwise
+}
+
+// refusalLocked returns the error for a caller that can have no slot, and may not wait.
+func (c *gzipPoolCore) refusalLocked() error {
+	if c.isHeldBackLocked(gzipPoolApplicant{action: GzipPoolFail}) {
+		return c.withLastFailure(c.exhaustedLocked(errGzipPoolBusy))
+	}
+
+	return c.exhaustedLocked(c.settings.Load().errExhausted)
 }
 
 // age returns how long before now an instant was. An object from before ages were kept is as old as the keeping.
@@ -434,7 +487,7 @@ func (s *gzipPoolSettings) age(instant, now time.Duration) time.Duration {
 // fateByAge returns why o is too old to be lent or kept, or fateNone if it is not.
 func (s *gzipPoolSettings) fateByAge(o *gzipPoolObject, now time.Duration) gzipPoolObjectFate {
 	if s.MaxLifetime > 0 {
-		lifetime := s.MaxLifetime - time.Duration(o.jitter*float64(s.MaxLifetimeJitter))
+		lifetime := s.MaxLifetime - time.Duration(float64(o.jitter)*float64(s.MaxLifetimeJitter))
 		if s.age(o.madeAt, now) > lifetime {
 			return gzipPoolFateExpired
 		}
@@ -445,6 +498,131 @@ func (s *gzipPoolSettings) fateByAge(o *gzipPoolObject, now time.Duration) gzipP
 	}
 
 	return gzipPoolFateNone
+}
+
+// A gzipPoolMakeFailure is the last make, for as long as none has succeeded since. Only retriedAt ever changes.
+type gzipPoolMakeFailure struct {
+	text string // of the make's error, which is the user's code, and so cannot be asked under the mutex
+	err  error  // for a call that may not make. It wraps the make's
+
+	at        time.Duration // the instant at which it failed
+	doublings int           // of the pause that follows
+	jitter    float64       // from 0 to 1
+
+	retriedAt time.Duration // the instant at which another make was admitted. The mutex guards it
+}
+
+const (
+	gzipPoolMostDoublings = 6           // so the first pause is a 64th of MakeBackoff
+	gzipPoolFailureLife   = time.Minute // a failure that nobody has retried for this long says little of the next make
+)
+
+// gzipPoolNewMakeFailure records a make that failed with err. previous is the failure before it, or nil.
+func gzipPoolNewMakeFailure(err error, previous *gzipPoolMakeFailure, s *gzipPoolSettings, began, ended time.Duration) *gzipPoolMakeFailure {
+	text := err.Error()
+
+	f := &gzipPoolMakeFailure{
+		text:   text,
+		err:    gzipPoolReworded("GzipPool: backing off, as the last make failed: "+text, err),
+		at:     ended,
+		jitter: rand.Float64(),
+	}
+
+	if previous != nil && s.MakeBackoff > 0 {
+		f.doublings = previous.doublings
+
+		// Makes that ran side by side count as one.
+		if wasRetry := began >= previous.retryAt(s); wasRetry {
+			f.doublings = gzipPoolMin(f.doublings+1, gzipPoolMostDoublings)
+		}
+	}
+
+	return f
+}
+
+// retryAt returns the instant at which the pause ends. Jitter takes off up to half of it.
+func (f *gzipPoolMakeFailure) retryAt(s *gzipPoolSettings) time.Duration {
+	pause := s.MakeBackoff >> (gzipPoolMostDoublings - f.doublings)
+	pause -= time.Duration(f.jitter * float64(pause/2))
+
+	return gzipPoolLater(f.at, pause)
+}
+
+// backsOffLocked returns the last failure, if for its sake MakeBackoff allows no make now.
+// ahead is the number of waiters that would have the one make first.
+func (c *gzipPoolCore) backsOffLocked(ahead int) *gzipPoolMakeFailure {
+	s := c.settings.Load()
+	if s.MakeBackoff == 0 {
+		return nil
+	}
+
+	f := c.makes.lastFailure.Load()
+	if f == nil || c.makingLocked() > 0 {
+		return f
+	}
+
+	retryAt := f.retryAt(s)
+	if isPausing := c.now() < retryAt; isPausing {
+		c.wakeByLocked(retryAt) // so that whoever waits because of this answer is served then
+		return f
+	}
+
+	if ahead > 0 {
+		return f
+	}
+
+	return nil
+}
+
+// isHeldBackLocked reports whether a failed make forbids another for a.
+func (c *gzipPoolCore) isHeldBackLocked(a gzipPoolApplicant) bool {
+	if c.makes.lastFailure.Load() == nil {
+		return false
+	}
+
+	// A host that never answers would otherwise fill every slot of MaxTotal with makes.
+	isOneAtATime := c.keyed != nil && c.keyed.isCapped() && a.action != GzipPoolGrow
+	if isOneAtATime && c.makingLocked()+a.ahead > 0 {
+		return true
+	}
+
+	return c.backsOffLocked(a.ahead) != nil
+}
+
+// backOffErrorLocked gives an error if a borrower may not make, and has nothing else to wait for.
+func (c *gzipPoolCore) backOffErrorLocked(ahead int) error {
+	f := c.backsOffLocked(ahead)
+	if f == nil || c.inService.Load() > 0 {
+		return nil
+	}
+
+	// The first calls after a long quiet wait for the one make, which may well succeed.
+	if wasStale := f.retriedAt-gzipPoolFailureLife > f.retryAt(c.settings.Load()); wasStale {
+		return nil
+	}
+
+	return f.err
+}
+
+// dismissIfBackingOffLocked fails every waiter, if MakeBackoff allows no make and no object can come.
+func (c *gzipPoolCore) dismissIfBackingOffLocked() {
+	if mayGetObject := c.slots.Taken() > c.destroys.condemned; mayGetObject {
+		return
+	}
+
+	if f := c.backsOffLocked(0); f != nil {
+		c.dismissAllLocked(f.err)
+	}
+}
+
+// withLastFailure adds the last failure to a refusal that it may have caused.
+func (c *gzipPoolCore) withLastFailure(refusal error) error {
+	f := c.makes.lastFailure.Load()
+	if f == nil {
+		return refusal
+	}
+
+	return fmt.Errorf("%w; %w", refusal, f.err)
 }
 
 // Borrow is the pool's Borrow, TryBorrow or Get, as asked is Block, Fail or Grow.
@@ -482,6 +660,7 @@ func (c *gzipPoolCore) Borrow(ctx context.Context, asked GzipPoolAction) (GzipPo
 // lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.
 //
 // If o may not be lent, it is condemned, and the caller must drop it. If a check crashes, it is dropped here.
+// If the refusal is errBorrowerLeft, the checks go on, and o is no longer the caller's.
 // checkedAt is the instant before the checks, or gzipPoolNever if the settings gave no reason to read the clock.
 func (c *gzipPoolCore) lend(ctx context.Context, s *gzipPoolSettings, o *gzipPoolObject) (checkedAt time.Duration, refusal error) {
 	checkedAt = gzipPoolNever
@@ -512,10 +691,17 @@ func (c *gzipPoolCore) lend(ctx context.Context, s *gzipPoolSettings, o *gzipPoo
 			}
 		}()
 
-		refusal = c.hooks.Check(gzipPoolCaller{Context: ctx}, s.HookTimeout, checks, o.value)
+		if s.HookTimeout == 0 {
+			refusal = c.hooks.Check(gzipPoolCaller{Context: ctx}, 0, checks, o.value)
+		} else {
+			refusal = c.checkInTime(ctx, s, checks, o)
+		}
 		returned = true
+
 		if refusal != nil {
-			c.condemn(o, gzipPoolFateBad)
+			if !gzipPoolHasLeft(refusal) {
+				c.condemn(o, gzipPoolFateBad)
+			}
 			return checkedAt, refusal
 		}
 	}
@@ -536,18 +722,22 @@ type gzipPoolBorrower struct {
 	began     *gzipPoolSettings // whose WhenExhausted and MaxWait it keeps
 	startedAt time.Duration     // its first reading of the clock, from which MaxWait counts. Until then, gzipPoolNever
 
+	// These are of ctx. They are read only while b holds no slot whose release it has not deferred.
+	done   <-chan struct{}
+	endsAt time.Duration // its deadline as an instant, or gzipPoolNever
+
 	keepsTurn bool            // an object that it was given was bad, so it goes before those who came later
 	destroyed *gzipPoolObject // that object, if it still holds its slot. The slot is freed as the borrower asks again
 
-	arrival uint64 // its place in the order of waiters, or zero if it has not queued
+	arrival uint64            // its place in the order of waiters, or zero if it has not queued
+	move    *gzipPoolSlotMove // of a slot that it has taken from another key, until it queues for that
 	waits   gzipPoolWaitReport
 }
 
 // A gzipPoolGrant is what a borrower is given: an object, or else a slot in which to make one.
 type gzipPoolGrant struct {
 	object *gzipPoolObject
-	isLoan bool         // its loan has begun, so it need not go through lend
-	room   gzipPoolRoom // if not nil, the slot must be emptied first
+	isLoan bool // its loan has begun, so it need not go through lend
 }
 
 // borrowWithNothingIdle goes on with a borrow to which the store gave nothing, for the reason in outcome.
@@ -558,8 +748,14 @@ func (c *gzipPoolCore) borrowWithNothingIdle(
 
 	// A slot that is on offer needs no lock. But a store that was shut may have an idle object, which comes first.
 	leavesMakeToBackground := asked == GzipPoolBlock && b.began.BackgroundMakes > 0
-	if outcome == gzipPoolFoundNothing && !leavesMakeToBackground && c.slots.TryTake() {
-		return b.finish(gzipPoolGrant{}, nil)
+	if outcome == gzipPoolFoundNothing && !leavesMakeToBackground {
+		if b.began.makeTakesContext {
+			b.readContext()
+		}
+
+		if c.slots.TryTake() {
+			return b.finish(gzipPoolGrant{}, nil)
+		}
 	}
 
 	return b.finish(b.ask())
@@ -569,6 +765,10 @@ func (c *gzipPoolCore) borrowWithNothingIdle(
 func (c *gzipPoolCore) borrowAfterRefusal(
 	ctx context.Context, asked GzipPoolAction, s *gzipPoolSettings, checkedAt time.Duration, bad *gzipPoolObject, refusal error,
 ) (GzipPoolLease, error) {
+	if gzipPoolHasLeft(refusal) {
+		return GzipPoolLease{}, ctx.Err()
+	}
+
 	b := &gzipPoolBorrower{core: c, ctx: ctx, asked: asked, began: s, startedAt: checkedAt}
 
 	return b.finish(b.replace(bad, refusal))
@@ -578,7 +778,7 @@ func (c *gzipPoolCore) borrowAfterRefusal(
 func (b *gzipPoolBorrower) finish(g gzipPoolGrant, err error) (GzipPoolLease, error) {
 	for err == nil && !g.isLoan {
 		if g.object == nil {
-			g.object, err = b.core.makeObject(b.caller(), g.room, b.deadline())
+			g.object, err = b.makeOwn()
 		} else {
 			g, err = b.lendOrReplace(g.object)
 		}
@@ -588,16 +788,29 @@ func (b *gzipPoolBorrower) finish(g gzipPoolGrant, err error) (GzipPoolLease, er
 		return GzipPoolLease{}, b.waits.addTo(err)
 	}
 
+	if b.waits.hasWaited {
+		b.timeLoan(g.object)
+	}
+
 	return gzipPoolLeaseOf(&g.object.entry), nil
 }
 
 // lendOrReplace returns the loan of o, or if o may not be lent, the next grant to try.
 func (b *gzipPoolBorrower) lendOrReplace(o *gzipPoolObject) (gzipPoolGrant, error) {
 	wasNew := o.isNew()
+	servedAt := b.servedAt(o)
 
 	checkedAt, refusal := b.core.lend(b.ctx, b.core.settings.Load(), o)
 	if refusal == nil {
 		return gzipPoolGrant{object: o, isLoan: true}, nil
+	}
+
+	if gzipPoolHasLeft(refusal) {
+		if b.waits.hasWaited { // or slow checks could leave every waiter short of time, and no loan to learn that from
+			b.core.noteLoanLength(gzipPoolClassOf(b.startedAt, b.endsAt), b.core.now()-servedAt)
+		}
+
+		return gzipPoolGrant{}, b.ctx.Err()
 	}
 
 	if wasNew { // a borrow makes at most one object
@@ -638,41 +851,104 @@ func (b *gzipPoolBorrower) replace(bad *gzipPoolObject, refusal error) (gzipPool
 // noteTime starts MaxWait at the given instant, unless it has started.
 func (b *gzipPoolBorrower) noteTime(now time.Duration) { b.startedAt = gzipPoolMin(b.startedAt, now) }
 
-// deadline returns the instant at which MaxWait passes.
+// deadline returns the instant at which MaxWait passes. Get has none, as it could only panic.
 func (b *gzipPoolBorrower) deadline() time.Duration {
+	if b.asked == GzipPoolGrow {
+		return gzipPoolNever
+	}
+
 	return gzipPoolLater(b.startedAt, b.began.waitLimit)
+}
+
+// readContext notes when and how b's context can end. The context is the user's code.
+func (b *gzipPoolBorrower) readContext() {
+	b.done = b.ctx.Done()
+	b.endsAt = gzipPoolNever
+
+	if b.done == nil {
+		return
+	}
+
+	if deadline, ok := b.ctx.Deadline(); ok {
+		b.endsAt = gzipPoolLater(b.core.now(), gzipPoolMax(time.Until(deadline), 0))
+	}
 }
 
 func (b *gzipPoolBorrower) caller() gzipPoolCaller { return gzipPoolCaller{Context: b.ctx} }
 
-// A gzipPoolBudget is a limit that several cores share: a keyed pool's MaxTotal. A plain pool has none, and its reader can
-// skip every use. With [gzipPoolRoom] and Object.OnFreed, it is the only way in which a core calls what lies above it.
-// Its methods are called under the mutex.
-type gzipPoolBudget interface {
-	// Current returns the core that now stands for this one. That is another if this one's key was forgotten.
-	Current() *gzipPoolCore
+// A gzipPoolCensus says what every slot is taken for, and how many borrowers wait. It is for the text of an error.
+type gzipPoolCensus struct {
+	active, idle, making, destroying, testing int32
+	waiting                                   int32 // the borrower itself included
 
-	// Claim asks for a slot, for the caller with the given arrival. For any but [gzipPoolNobody], it may make room.
-	Claim(arrival uint64) (room gzipPoolRoom, ok bool)
-
-	// Reclaim asks whether the object that is being placed must be condemned, so that its slot can go elsewhere.
-	Reclaim() bool
-
-	// Exhausted gives an error if every slot of the budget is taken.
-	Exhausted() error
-
-	// Settle ends the settling of the core. It calls OpenStoreLocked, if the budget lets the store be open.
-	Settle()
+	isOfAllKeys bool
+	mayBeIdle   bool // some of the active. To tell would take a pass over all keys
 }
 
-// A gzipPoolRoom empties a slot that another core's object still fills. It gives up at deadline.
-type gzipPoolRoom func(by gzipPoolCaller, deadline time.Duration) error
+// censusLocked counts the core's slots, or those of all keys if MaxTotal is what holds its borrowers up.
+func (c *gzipPoolCore) censusLocked() gzipPoolCensus {
+	isAtMaxActive := c.slots.Taken() >= c.settings.Load().slotLimit
+	if c.keyed != nil && !isAtMaxActive && c.keyed.exhausted() != nil {
+		return c.keyed.censusOfAll()
+	}
 
-// These arrivals are later than any waiter's.
-const (
-	gzipPoolNewcomer uint64 = math.MaxUint64 - 1 // that of a borrower that has not queued
-	gzipPoolNobody   uint64 = math.MaxUint64     // that of a make with no borrower, or of no waiter at all
-)
+	idle := c.store.Idle() // which is zero while anyone waits, but for a borrower that is out of time: see ask
+	making := c.makingLocked()
+	testing := c.store.Hidden()
+
+	return gzipPoolCensus{
+		active:     int32(c.slots.Taken() - idle - making - c.destroys.condemned - testing),
+		idle:       int32(idle),
+		making:     int32(making),
+		destroying: int32(c.destroys.condemned),
+		testing:    int32(testing),
+		waiting:    int32(c.waiters.Len()),
+	}
+}
+
+// String leaves out the rarer counts where they are zero.
+func (n gzipPoolCensus) String() string {
+	var text strings.Builder
+
+	state := "active"
+	if n.mayBeIdle {
+		state = "active or idle"
+	}
+	fmt.Fprintf(&text, "%d %s, %d waiting", n.active, state, n.waiting)
+
+	addIfAny := func(count int32, state string) {
+		if count > 0 {
+			fmt.Fprintf(&text, ", %d %s", count, state)
+		}
+	}
+	addIfAny(n.idle, "idle")
+	addIfAny(n.making, "making")
+	addIfAny(n.destroying, "destroying")
+	addIfAny(n.testing, "in an idle test")
+
+	if n.isOfAllKeys {
+		text.WriteString(", over all keys")
+	}
+
+	return text.String()
+}
+
+// A gzipPoolWaitReport is how long a borrower has waited, and how things stood when its last wait ended.
+type gzipPoolWaitReport struct {
+	hasWaited bool
+	waited    time.Duration
+	endedAt   time.Duration
+	census    gzipPoolCensus // none is taken for a wait that ends in a loan
+}
+
+// addTo adds the report to the error of a borrow, if that has waited.
+func (r *gzipPoolWaitReport) addTo(err error) error {
+	if !r.hasWaited {
+		return err
+	}
+
+	return fmt.Errorf("%w (waited %v; %v)", err, r.waited, r.census)
+}
 
 // checkOrDrop runs a set of checks on o, which the caller holds. If one fails or crashes, o is dropped.
 // It gives the check's error, which OnError has been told of.
@@ -695,6 +971,30 @@ func (c *gzipPoolCore) checkOrDrop(by gzipPoolCaller, s *gzipPoolSettings, check
 	return err
 }
 
+// checkInTime runs the checks before a loan, under HookTimeout. If ctx can end, they are an errand.
+// If it gives errBorrowerLeft, the errand takes o in, or drops it.
+func (c *gzipPoolCore) checkInTime(ctx context.Context, s *gzipPoolSettings, checks gzipPoolHooks, o *gzipPoolObject) error {
+	run := func(by gzipPoolCaller) error { return c.hooks.Check(by, s.HookTimeout, checks, o.value) }
+
+	done := ctx.Done()
+	if done == nil {
+		return run(gzipPoolCaller{Context: ctx})
+	}
+
+	finishAlone := func(err error) {
+		switch {
+		case err == nil:
+			_ = c.takeIn(c.itself(), c.settings.Load(), o) // OnError has been told
+		case err == errGzipPoolCrashed: //nolint:errorlint // errors.Is would call the user's code before o is dropped
+			c.condemnAndDrop(c.itself(), o, gzipPoolFateBad, nil)
+		default:
+			c.condemnAndDrop(c.itself(), o, gzipPoolFateBad, err)
+		}
+	}
+
+	return c.awaitErrand(ctx, &gzipPoolErrand{work: run, finishAlone: finishAlone, borrowerDone: done}, 0, 0)
+}
+
 // dropAfterCrash condemns and drops an object while the crash of its check is still under way.
 func (o *gzipPoolObject) dropAfterCrash(by gzipPoolCaller) {
 	o.core.condemn(o, gzipPoolFateBad)
@@ -712,16 +1012,17 @@ func (o *gzipPoolObject) dropAfterCrash(by gzipPoolCaller) {
 func (g *gzipPoolGroup) Clear() { g.dropFromEachCore((*gzipPoolCore).clearLocked) }
 
 // Retire is the pool's Retire.
-func (g *gzipPoolGroup) Retire() { g.dropFromEachCore((*gzipPoolCore).RetireLocked) }
+func (g *gzipPoolGroup) Retire() { g.dropFromEachCore((*gzipPoolCore).retireLocked) }
 
 // dropFromEachCore drops what condemnLocked picks from each core, once it has released the mutex.
 func (g *gzipPoolGroup) dropFromEachCore(condemnLocked func(*gzipPoolCore) []*gzipPoolObject) {
 	var condemned []*gzipPoolObject
 
-	g.LockAll()
-	for _, c := range g.cores {
+	g.LockWithoutCores()
+	g.eachCoreLocked(func(c *gzipPoolCore) {
+		g.includeLocked(c)
 		condemned = append(condemned, condemnLocked(c)...)
-	}
+	})
 	g.Unlock()
 
 	gzipPoolDropAll(condemned)
@@ -738,16 +1039,16 @@ func (c *gzipPoolCore) clearLocked() (condemned []*gzipPoolObject) {
 	return condemned
 }
 
-// RetireLocked condemns every idle object. The store will refuse the others, and placeLocked will condemn those.
-func (c *gzipPoolCore) RetireLocked() (condemned []*gzipPoolObject) {
+// retireLocked condemns every idle object. The store will refuse the others, and placeLocked will condemn those.
+func (c *gzipPoolCore) retireLocked() (condemned []*gzipPoolObject) {
 	condemned = c.clearLocked()
 	c.store.Retire()
 
 	return condemned
 }
 
-// ShedLocked condemns the oldest idle object as surplus, if there is one. It leaves the store shut.
-func (c *gzipPoolCore) ShedLocked() *gzipPoolObject {
+// condemnOldestLocked condemns the oldest idle object as surplus, if there is one. It leaves the store shut.
+func (c *gzipPoolCore) condemnOldestLocked() *gzipPoolObject {
 	e := c.store.RemoveOldest()
 	if e == nil {
 		return nil
@@ -779,37 +1080,40 @@ func (g *gzipPoolGroup) Shutdown(ctx context.Context) error {
 	return g.Tasks.Wait(ctx)
 }
 
-// closeCores closes the pool, unless it is closed, and returns the objects that were idle.
+// closeCores closes the pool, and returns the objects that were idle.
 // The store and admission then stay shut for good, so every later call comes to the mutex and learns of it.
 func (g *gzipPoolGroup) closeCores() (condemned []*gzipPoolObject) {
 	defer g.endLifetime()
 
-	g.LockAll()
+	g.LockWithoutCores()
 	defer g.Unlock()
 
-	if wasClosed := g.closed.Swap(true); wasClosed {
-		return nil
+	if wasClosed := g.closed.Swap(true); !wasClosed {
+		g.Tasks.Begin() // so that a second call, which may overtake this one, finds a task left
+		defer g.Tasks.End()
+
+		// Shutdown waits for any alarm that is set, so those with nothing left to do are stopped.
+		g.scheduleMaintenanceLocked()
+		g.scheduleLeakReportLocked()
+		g.Tasks.Stop(&g.pruning.alarm)
+		g.Tasks.Close()
 	}
 
-	for _, c := range g.cores {
+	// A second call goes through the cores too, as the first may not have reached them all.
+	g.eachCoreLocked(func(c *gzipPoolCore) {
+		g.includeLocked(c)
 		condemned = append(condemned, c.closeLocked()...)
-	}
-
-	// Shutdown waits for any alarm that is set, so those with nothing left to do are stopped.
-	g.scheduleMaintenanceLocked()
-	g.scheduleLeakReportLocked()
-	g.Tasks.Close()
+	})
 
 	return condemned
 }
 
 func (c *gzipPoolCore) closeLocked() (condemned []*gzipPoolObject) {
 	condemned = c.clearLocked()
-	c.topUps.areWanted = false
+	c.topUps.isPrepared = false
+	c.topUps.isInUse = false
 
-	for c.waiters.Len() > 0 {
-		c.failLocked(gzipPoolRequestOf(c.waiters.First()), ErrGzipPoolClosed)
-	}
+	c.dismissAllLocked(ErrGzipPoolClosed)
 	c.tasks.Stop(&c.waitAlarm)
 
 	return condemned
@@ -825,11 +1129,13 @@ type gzipPoolCore struct {
 	makes     gzipPoolMakeCounts
 	inService atomic.Int64 // the number of objects in that state
 
+	loanLengths atomic.Pointer[gzipPoolLoanLengths] // nil until a borrower with a deadline has waited
+
 	// These never change.
-	group  *gzipPoolGroup
-	tasks  *gzipPoolTracker // the group's
-	budget gzipPoolBudget   // nil unless the pool is keyed
-	hooks  gzipPoolRunner
+	group *gzipPoolGroup
+	tasks *gzipPoolTracker // the group's
+	keyed gzipPoolKeyRules // nil in a plain pool
+	hooks gzipPoolRunner
 
 	// The group's mutex guards the rest.
 	index           int // in the group's cores
@@ -839,13 +1145,17 @@ type gzipPoolCore struct {
 	topUps          gzipPoolTopUpState
 	backgroundMakes gzipPoolBackgroundMakeCounts
 	peak            int           // the most objects that have existed at once, as of the last time that one ended
-	isOverMaxActive bool          // MaxActive was lowered, and more slots than that are still taken
-	waitAlarm       gzipPoolAlarm // is set for no later than the earliest deadline of a waiter
+	refused         uint64        // borrows that failed as exhausted, without a wait
+	waitAlarm       gzipPoolAlarm // is set for no later than a waiter's deadline, or the end of a pause that holds one up
 
 	// Every wait writes these. They come last, so that in a plain pool they lie beside the mutex.
 	waiters       gzipPoolQueue
 	grantedLoans  uint64        // the loans that began under the mutex. The store counts the others
 	nextUnsettled *gzipPoolCore // see Group.unsettled
+	isUnsettled   bool          // it is in that list
+
+	isOverMaxActive bool // MaxActive was lowered, and more slots than that are still taken
+	isDormant       bool // pruning has just found nothing to come back for, so the store is left shut until the next change
 }
 
 func (c *gzipPoolCore) now() time.Duration { return c.tasks.Now() }
@@ -873,6 +1183,85 @@ func (c *gzipPoolCore) shield(job func()) {
 	returned = true
 }
 
+// A gzipPoolCrew does the jobs of maintenance and pruning, of which a keyed pool can have a great many at once. It has a few
+// goroutines, and more only behind slow hooks: while jobs are left, there is always one that is free to take the next.
+// The mutex guards it.
+type gzipPoolCrew struct {
+	jobs []func()
+	free int // goroutines that are on their way to take a job
+}
+
+// gzipPoolMostFree is enough that quick jobs seldom need a new goroutine.
+const gzipPoolMostFree = 2
+
+// assignLocked has the crew run job.
+func (g *gzipPoolGroup) assignLocked(job func()) {
+	g.crew.jobs = append(g.crew.jobs, job)
+	g.keepOneFreeLocked()
+}
+
+func (g *gzipPoolGroup) keepOneFreeLocked() {
+	if len(g.crew.jobs) > 0 && g.crew.free == 0 {
+		g.crew.free++
+		g.Tasks.Go(g.workInCrew)
+	}
+}
+
+// workInCrew counts as free until it has taken a job. So a job may end its goroutine by runtime.Goexit.
+func (g *gzipPoolGroup) workInCrew() {
+	for job := g.takeJob(); job != nil; job = g.takeJob() {
+		job()
+
+		if !g.rejoinCrew() {
+			return
+		}
+
+		runtime.Gosched() // borrowers come first
+	}
+}
+
+func (g *gzipPoolGroup) takeJob() func() {
+	g.LockWithoutCores()
+	defer g.Unlock()
+
+	g.crew.free--
+	if len(g.crew.jobs) == 0 {
+		return nil
+	}
+
+	job := gzipPoolTakeFirst(&g.crew.jobs)
+	g.keepOneFreeLocked()
+
+	return job
+}
+
+func (g *gzipPoolGroup) rejoinCrew() (isNeeded bool) {
+	g.LockWithoutCores()
+	defer g.Unlock()
+
+	isNeeded = len(g.crew.jobs) > 0 && g.crew.free < gzipPoolMostFree
+	if isNeeded {
+		g.crew.free++
+	}
+
+	return isNeeded
+}
+
+// gzipPoolTakeFirst takes the first of a queue, which keeps no memory of it.
+func gzipPoolTakeFirst[T any](queue *[]T) T {
+	var zero T
+
+	first := (*queue)[0]
+	(*queue)[0] = zero
+
+	*queue = (*queue)[1:]
+	if len(*queue) == 0 {
+		*queue = nil
+	}
+
+	return first
+}
+
 // gzipPoolDestroyCounts is guarded by the mutex.
 type gzipPoolDestroyCounts struct {
 	condemned int                       // objects in that state, each of which still holds a slot
@@ -891,19 +1280,6 @@ type gzipPoolQueuedDestroy struct {
 	cause  error
 }
 
-// takeNext takes the first that is waiting. The queue keeps no memory of it.
-func (q *gzipPoolDestroyQueue) takeNext() gzipPoolQueuedDestroy {
-	next := q.waiting[0]
-
-	q.waiting[0] = gzipPoolQueuedDestroy{}
-	q.waiting = q.waiting[1:]
-	if len(q.waiting) == 0 {
-		q.waiting = nil
-	}
-
-	return next
-}
-
 // Drop has a condemned object destroyed, now or in the background, and then frees its slot.
 // OnError is told of cause, if that is not nil. The caller must not hold the mutex.
 func (o *gzipPoolObject) Drop(by gzipPoolCaller, cause error) {
@@ -913,7 +1289,7 @@ func (o *gzipPoolObject) Drop(by gzipPoolCaller, cause error) {
 		return
 	}
 
-	c.Lock()
+	c.lock()
 	defer c.unlock() // which starts the destroy, if its turn has come
 
 	c.destroyQueue.waiting = append(c.destroyQueue.waiting, gzipPoolQueuedDestroy{o, cause})
@@ -930,7 +1306,7 @@ func (c *gzipPoolCore) startDestroysLocked(mostRunning int) {
 
 	// One at a time may always run, so that the queue still drains if BackgroundDestroys is turned off.
 	for len(q.waiting) > 0 && (q.running == 0 || q.running < mostRunning) {
-		next := q.takeNext()
+		next := gzipPoolTakeFirst(&q.waiting)
 		q.running++
 
 		c.spawn(func() { c.destroy(c.itself(), next.object, next.cause, gzipPoolFreeSlotAndQueue) })
@@ -966,7 +1342,7 @@ func (c *gzipPoolCore) finishDestroy(o *gzipPoolObject, after gzipPoolAfterDestr
 		return
 	}
 
-	c.Lock()
+	c.lock()
 	defer c.unlock()
 
 	if after == gzipPoolFreeSlotAndQueue {
@@ -1064,9 +1440,115 @@ func gzipPoolHasTimeoutMethod(err error) bool {
 	}
 }
 
+// An gzipPoolErrand is a call of hooks in a goroutine of the pool's own, so that no borrower need stay for its end.
+// Its outcome goes to the borrower that awaits it, if there still is one, and otherwise to finishAlone.
+type gzipPoolErrand struct {
+	work        func(by gzipPoolCaller) error
+	finishAlone func(err error) // if work crashed, err is errGzipPoolCrashed, and OnError is told the cause afterwards
+
+	borrowerDone <-chan struct{} // of the borrower's context, or nil if there is no borrower
+	ended        chan struct{}   // is closed once work is over
+
+	// The borrower sets this as it stops waiting, and the errand as it offers its outcome. Whichever is first decides.
+	isDecided atomic.Bool
+
+	// The outcome.
+	err   error
+	crash gzipPoolCrash
+}
+
+// startErrand starts e's goroutine, whose hooks get ctx.
+func (c *gzipPoolCore) startErrand(ctx context.Context, e *gzipPoolErrand) {
+	e.ended = make(chan struct{})
+	e.err = errGzipPoolCrashed // unless work returns
+
+	c.tasks.Go(func() {
+		defer c.endErrand(e)
+
+		returned := false
+		defer e.crash.Catch(&returned)
+
+		e.err = e.work(gzipPoolCaller{Context: ctx, InBackground: true})
+		returned = true
+	})
+}
+
+func (c *gzipPoolCore) endErrand(e *gzipPoolErrand) {
+	isAwaited := e.borrowerDone != nil && !gzipPoolIsDone(e.borrowerDone)
+	isDelivered := isAwaited && !e.isDecided.Swap(true) // the outcome passes to the borrower
+	close(e.ended)
+
+	if !isDelivered {
+		defer c.hooks.ReportCrash(&e.crash)
+		c.shield(func() { e.finishAlone(e.err) })
+	}
+}
+
+// awaitErrand runs e with the values of a borrower's context, and gives its error, or crashes as it did.
+// If that context ends first, it gives errBorrowerLeft, and whatever e holds is no longer the caller's.
+//
+// e's own context ends after limit, and once the borrower has left, at Close or after grace. Zero is no limit.
+func (c *gzipPoolCore) awaitErrand(ctx context.Context, e *gzipPoolErrand, limit, grace time.Duration) error {
+	ctx, stopTimer := gzipPoolWithTimeLimit(context.WithoutCancel(ctx), limit)
+	ctx, cancel := context.WithCancel(ctx)
+	release := func() {
+		cancel()
+		stopTimer()
+	}
+
+	c.startErrand(ctx, e)
+
+	select {
+	case <-e.ended:
+	case <-e.borrowerDone:
+	}
+
+	// This races with the swap in endErrand.
+	if isDelivered := e.isDecided.Swap(true); !isDelivered {
+		c.tasks.Go(func() {
+			defer release()
+
+			c.outwait(e, grace)
+		})
+
+		return gzipPoolErrBorrowerLeft
+	}
+
+	release()
+	e.crash.Resume()
+
+	return e.err
+}
+
+// outwait returns once e has ended, or has had its time.
+func (c *gzipPoolCore) outwait(e *gzipPoolErrand, grace time.Duration) {
+	allowed, stopTimer := gzipPoolWithTimeLimit(c.group.lifetime, grace)
+	defer stopTimer()
+
+	select {
+	case <-e.ended:
+	case <-allowed.Done():
+	}
+}
+
+// gzipPoolIsDone looks at the Done of a context. It runs none of the user's code, so it is safe under the mutex.
+func gzipPoolIsDone(done <-chan struct{}) bool {
+	if done == nil {
+		return false
+	}
+
+	select {
+	case <-done:
+		return true
+	default:
+		return false
+	}
+}
+
 // gzipPoolEvictionState is guarded by the mutex.
 type gzipPoolEvictionState struct {
-	runs uint32 // so far, by which each has a number
+	runs          uint32 // so far, by which each has a number
+	madeAtLastRun uint32 // the low bits of the count of makes
 
 	// Maintenance makes one run at a time. Those of Evict may overlap it, and each other.
 	isRunning  bool
@@ -1079,14 +1561,23 @@ func (g *gzipPoolGroup) Evict() error {
 		return ErrGzipPoolClosed
 	}
 
+	var surplus []*gzipPoolObject
+
 	g.LockWithoutCores()
 	if !g.settings.keepsAges {
 		withAges := *g.settings
 		withAges.keepAges(g.Tasks.Now())
 		g.installLocked(&withAges)
+
+		g.eachCoreLocked(func(c *gzipPoolCore) {
+			g.includeLocked(c)
+			surplus = append(surplus, c.adoptSettingsLocked()...) // there is none, unless a Reconfigure is under way
+		})
 	}
 	cores := slices.Clone(g.cores)
 	g.Unlock()
+
+	gzipPoolDropAll(surplus)
 
 	for _, c := range cores {
 		c.evict(gzipPoolPlainCaller())
@@ -1098,6 +1589,13 @@ func (g *gzipPoolGroup) Evict() error {
 // evict makes one eviction run.
 func (c *gzipPoolCore) evict(by gzipPoolCaller) {
 	c.group.LockWithoutCores()
+
+	// If new objects come as fast as runs examine them, as from top-ups, the oldest would never have another turn.
+	if made := uint32(c.makes.succeeded.Load()); made != c.eviction.madeAtLastRun {
+		c.eviction.madeAtLastRun = made
+		c.store.RestartLongSweep()
+	}
+
 	c.eviction.runs++
 	run := c.eviction.runs
 	count := gzipPoolRunLength(c.settings.Load().NumTestsPerEvictionRun, c.store.Idle())
@@ -1129,7 +1627,7 @@ func gzipPoolRunLength(numTests, idle int) int {
 // It reports false if nothing is idle, or the run has come round to an object that it has examined.
 // That can happen before its count is up, as borrowers may have taken some.
 func (c *gzipPoolCore) examineNext(by gzipPoolCaller, run uint32) bool {
-	c.Lock()
+	c.lock()
 
 	e := c.store.Visit()
 	if e == nil || gzipPoolObjectOf(e).lastRun == run {
@@ -1198,6 +1696,8 @@ type gzipPoolGroup struct {
 	settings         *gzipPoolSettings
 	leaks            gzipPoolLeakWatch
 	maintenanceAlarm gzipPoolAlarm
+	pruning          gzipPoolPruningState
+	crew             gzipPoolCrew
 	lastEditor       string // the goroutine that last changed the config
 
 	closed atomic.Bool // is set under mu, and may be read without
@@ -1208,35 +1708,83 @@ type gzipPoolGroup struct {
 	endLifetime   context.CancelFunc
 	spareRequests sync.Pool // so that a wait allocates nothing
 	crashes       gzipPoolCrashLog
+	recentLoan    gzipPoolEstimate // of all cores and classes
+	recentMake    gzipPoolEstimate
 }
 
 // InitLocked readies a group with no core. existing is the set of hooks that the factory has or that are bound.
-func (g *gzipPoolGroup) InitLocked(config GzipPoolConfig, existing gzipPoolHooks) {
+func (g *gzipPoolGroup) InitLocked(config GzipPoolConfig, existing gzipPoolHooks, makeTakesContext bool) {
 	g.Tasks.Start()
 	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
 
 	g.leaks.alarm.Job = g.reportLeak
 	g.maintenanceAlarm.Job = g.maintain
+	g.pruning.alarm.Job = g.prune
 
-	g.settings = &gzipPoolSettings{existing: existing}
+	g.settings = &gzipPoolSettings{existing: existing, makeTakesContext: makeTakesContext}
 	g.installLocked(gzipPoolNewSettings(config, g.settings, g.Tasks.Now()))
 }
 
-// AddCoreLocked readies an empty core, which stays shut until it is first settled.
-func (g *gzipPoolGroup) AddCoreLocked(c *gzipPoolCore, f GzipPoolFactory, b gzipPoolBudget) {
+// addCoreLocked readies an empty core, which stays shut until it is first settled.
+func (g *gzipPoolGroup) addCoreLocked(c *gzipPoolCore, f GzipPoolFactory, keyed gzipPoolKeyRules) {
 	c.group = g
 	c.tasks = &g.Tasks
-	c.budget = b
+	c.keyed = keyed
 	c.hooks = gzipPoolRunner{Factory: f, Log: &g.crashes}
 
 	c.settings.Store(g.settings)
 	c.store.Init(g.settings.LIFO, g.settings.idleLimit)
-	c.topUps.areWanted = b == nil // a key has to ask, by Prepare
+	c.topUps.isPrepared = keyed == nil
 	c.waitAlarm.Job = c.expireWaiters
 
 	c.index = len(g.cores)
 	g.cores = append(g.cores, c)
 }
+
+// gzipPoolKeyRules is the rest of a core that belongs to a keyed pool. It is an interface only so that its code can be in
+// the keyed pool's file. A plain pool has none, and its reader can skip every use. The caller must hold the mutex.
+type gzipPoolKeyRules interface {
+	// current returns the core that now stands for this one. That is another if this one's key was forgotten.
+	current() *gzipPoolCore
+
+	// findSlot is the part of Core.findSlotLocked that concerns MaxTotal.
+	findSlot(a gzipPoolApplicant) (ok bool, begun *gzipPoolSlotMove)
+
+	// cede reports whether an object that has come back must give up its slot. first is the first waiter, or nil.
+	cede(o *gzipPoolObject, first *gzipPoolRequest, now time.Duration) bool
+
+	// These follow a change to the core.
+	slotTaken()
+	objectFreed(o *gzipPoolObject)
+	settle()
+
+	isCapped() bool                            // there is a MaxTotal
+	exhausted() error                          // names MaxTotal, if its every slot is taken
+	expectsSlot() bool                         // a slot is on its way from another key
+	othersWait() bool                          // a waiter of another key wants a slot
+	unusedFor(now time.Duration) time.Duration // since the key last had a loan, as far as anyone has looked
+	censusOfAll() gzipPoolCensus
+}
+
+// A gzipPoolSlotMove is a slot on its way from one key to another. The condemned object that still fills it points to the move.
+type gzipPoolSlotMove struct {
+	to      *gzipPoolCore
+	request *gzipPoolRequest // if not nil, the slot is for this waiter, for as long as that points back here
+}
+
+// An gzipPoolApplicant is whoever asks for a slot.
+type gzipPoolApplicant struct {
+	action   GzipPoolAction
+	arrival  uint64
+	ahead    int  // waiters that come before it, and that no background make covers
+	isQueued bool // it is a waiter
+}
+
+// These arrivals are later than any waiter's.
+const (
+	gzipPoolNewcomer uint64 = math.MaxUint64 - 1 // that of a borrower that has not queued
+	gzipPoolNobody   uint64 = math.MaxUint64     // that of a make with no borrower
+)
 
 // A gzipPoolLeakWatch holds the loans that began under LeakAfter, until each ends or is reported. The mutex guards it.
 type gzipPoolLeakWatch struct {
@@ -1426,6 +1974,7 @@ func (l GzipPoolLease) Return() {
 	}
 
 	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		o.noteLoanEnd()
 		c.place(gzipPoolPlainCaller(), o)
 	}
 }
@@ -1435,6 +1984,7 @@ const gzipPoolResetIsBound = gzipPoolBound&gzipPoolHookReset != 0
 
 // returnSlow is Return when there is more to do than reset.
 func (c *gzipPoolCore) returnSlow(s *gzipPoolSettings, o *gzipPoolObject) {
+	o.noteLoanEnd()
 	c.group.unwatchLoan(o)
 	_ = c.takeIn(gzipPoolPlainCaller(), s, o) // OnError has been told
 }
@@ -1480,6 +2030,7 @@ func (l GzipPoolLease) endAndCondemn(fate gzipPoolObjectFate) bool {
 		return false
 	}
 
+	o.noteLoanEnd()
 	o.core.group.unwatchLoan(o)
 	o.core.condemn(o, fate)
 
@@ -1503,40 +2054,62 @@ func (g *gzipPoolGroup) LockWithoutCores() {
 	g.mu.Lock()
 }
 
-// Lock takes the mutex, in order to change c.
-func (c *gzipPoolCore) Lock() {
+// lock takes the mutex, in order to change c.
+func (c *gzipPoolCore) lock() {
 	c.group.LockWithoutCores()
 	c.group.includeLocked(c)
 }
 
-// LockCurrent is Lock for a caller that holds no slot, and so may find that c's key has been forgotten.
+// lockCurrent is lock for a caller that holds no slot, and so may find that c's key has been forgotten.
 // It returns the core to go on with, which in a plain pool is c.
-func (c *gzipPoolCore) LockCurrent() *gzipPoolCore {
+func (c *gzipPoolCore) lockCurrent() *gzipPoolCore {
 	c.group.LockWithoutCores()
 
-	if c.budget != nil {
-		c = c.budget.Current()
+	if c.keyed != nil {
+		c = c.keyed.current()
 	}
 	c.group.includeLocked(c)
 
 	return c
 }
 
-// LockAll takes the mutex, in order to change any of the cores.
-func (g *gzipPoolGroup) LockAll() {
-	g.LockWithoutCores()
+// includeLocked lets the caller change c, until the next Unlock.
+func (g *gzipPoolGroup) includeLocked(c *gzipPoolCore) {
+	if c.isUnsettled {
+		return
+	}
 
-	for _, c := range g.cores {
-		g.includeLocked(c)
+	c.slots.Shut()
+
+	c.isUnsettled = true
+	c.nextUnsettled = g.unsettled
+	g.unsettled = c
+}
+
+// gzipPoolStepsPerHold is how much of a pass over the cores is done before others get a turn at the mutex.
+const gzipPoolStepsPerHold = 128
+
+// eachCoreLocked visits every core that there is now, and includes none. If there are many, it releases the mutex
+// now and then, and may visit one whose key has since been forgotten.
+func (g *gzipPoolGroup) eachCoreLocked(visit func(*gzipPoolCore)) {
+	cores := g.cores
+	if len(cores) >= gzipPoolStepsPerHold {
+		cores = slices.Clone(cores)
+	}
+
+	for i, c := range cores {
+		visit(c)
+		g.breatheLocked(i + 1)
 	}
 }
 
-// includeLocked may be called once for each core, before the next Unlock.
-func (g *gzipPoolGroup) includeLocked(c *gzipPoolCore) {
-	c.slots.Shut()
-
-	c.nextUnsettled = g.unsettled
-	g.unsettled = c
+// breatheLocked lets others have the mutex, once in so many steps.
+func (g *gzipPoolGroup) breatheLocked(stepsDone int) {
+	if stepsDone%gzipPoolStepsPerHold == 0 {
+		g.Unlock()
+		runtime.Gosched()
+		g.LockWithoutCores()
+	}
 }
 
 // Unlock settles the cores that were included, releases the mutex, and wakes the waiters that were served.
@@ -1545,6 +2118,7 @@ func (g *gzipPoolGroup) Unlock() {
 		c := g.unsettled
 		g.unsettled = c.nextUnsettled
 		c.nextUnsettled = nil
+		c.isUnsettled = false
 
 		c.settleLocked()
 	}
@@ -1566,7 +2140,7 @@ func (c *gzipPoolCore) unlock() { c.group.Unlock() }
 
 // Settle settles c, after a change that needed no lock.
 func (c *gzipPoolCore) Settle() {
-	c.Lock()
+	c.lock()
 	c.unlock()
 }
 
@@ -1575,35 +2149,49 @@ func (c *gzipPoolCore) settleLocked() {
 	s := c.settings.Load()
 
 	// If no slot is free, the first waiter is not worth a miss in the processor's cache.
-	if c.slots.Taken() < s.slotLimit || s.hasQueuedForMakes {
-		c.ServeLocked()
+	if c.slots.Taken() < s.slotLimit || s.queuesAllActions || c.keyed != nil {
+		c.serveLocked()
 	}
 
 	c.startDestroysLocked(s.BackgroundDestroys)
 
-	if c.budget != nil {
-		c.budget.Settle() // and admission stays shut, as the budget must hear of every slot
-		return
+	// A make that would go past this takes the mutex, and so settles the core first.
+	mostObjects := math.MaxInt
+	if s.prunePeriod > 0 {
+		mostObjects = c.schedulePruningLocked(s)
 	}
 
-	// Admission stops where the store says, so a make that goes further takes the mutex, and settles the core first.
-	// The caches need that to keep MaxIdle: see [gzipPoolStore].
-	mostObjects := c.OpenStoreLocked()
-	c.slots.Open(gzipPoolMin(mostObjects, s.slotLimit))
+	if c.keyed != nil {
+		c.keyed.settle()
+	} else {
+		c.openLocked(s, mostObjects)
+	}
+
+	c.isDormant = false
 }
 
-// OpenStoreLocked opens the store, unless each return needs a decision.
+// openLocked opens the store and admission of a plain pool, as far as they may be open.
+func (c *gzipPoolCore) openLocked(s *gzipPoolSettings, mostObjects int) {
+	// The caches need admission to stop where the store says, to keep MaxIdle: see [gzipPoolStore].
+	mostObjects = gzipPoolMin(mostObjects, c.openStoreLocked())
+
+	if isBackingOff := s.MakeBackoff > 0 && c.makes.lastFailure.Load() != nil; !isBackingOff {
+		c.slots.Open(gzipPoolMin(mostObjects, s.slotLimit))
+	}
+}
+
+// openStoreLocked opens the store, unless each return needs a decision.
 // It returns how many objects there may be before the core must be settled again.
 //
 // This is why no waiter is missed:
 //
 //   - A borrower looks and queues in one critical section, in ask. Taking the mutex has shut admission, and its look,
-//     which is the store's Remove in claimLocked, shuts the store. So it sees every return that came before.
+//     which is the store's Remove in lookLocked, shuts the store. So it sees every return that came before.
 //   - Both stay shut while anyone waits, by the rule here. So each later return is refused, and comes to the mutex,
 //     where placeLocked finds the waiter.
 //   - A slot is only ever freed under the mutex, and Unlock then serves the queue.
-func (c *gzipPoolCore) OpenStoreLocked() (mostObjects int) {
-	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isClosed() {
+func (c *gzipPoolCore) openStoreLocked() (mostObjects int) {
+	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isDormant || c.isClosed() {
 		c.store.Shut()
 		return 0
 	}
@@ -1628,7 +2216,7 @@ func (g *gzipPoolGroup) maintenanceIsOnLocked() bool {
 	return g.maintenanceAlarm.Due() != gzipPoolNever
 }
 
-// maintain is the job of the maintenanceAlarm. Each core gets a goroutine, so that a slow hook holds up no other.
+// maintain is the job of the maintenanceAlarm.
 func (g *gzipPoolGroup) maintain() {
 	g.LockWithoutCores()
 	defer g.Unlock()
@@ -1637,83 +2225,83 @@ func (g *gzipPoolGroup) maintain() {
 		return
 	}
 
-	g.scheduleMaintenanceLocked()
-	for _, c := range g.cores {
-		c.startMaintenanceLocked()
-	}
+	g.eachCoreLocked((*gzipPoolCore).startMaintenanceLocked)
+	g.scheduleMaintenanceLocked() // only now, so that passes over many keys do not pile up
 }
 
-// startMaintenanceLocked starts an eviction run, or notes that one is due if the last has not ended.
+// startMaintenanceLocked has the crew make an eviction run, or notes that one is due if the last has not ended.
 // So runs never pile up.
 func (c *gzipPoolCore) startMaintenanceLocked() {
+	if c.keyed != nil {
+		c.topUps.isInUse = c.keyed.unusedFor(c.now()) < c.settings.Load().TimeBetweenEvictionRuns
+	}
+
 	if c.eviction.isRunning {
 		c.eviction.isDueAgain = true
 		return
 	}
 
-	if hasWork := c.topUps.areWanted || c.store.Idle() > 0; hasWork {
+	if hasWork := c.keepsMinIdleLocked() || c.store.Idle() > 0; hasWork {
 		c.eviction.isRunning = true
-		c.spawn(c.maintain)
+		c.group.assignLocked(c.maintain)
 	}
 }
 
-// maintain makes an eviction run, and then tops up.
+// maintain makes an eviction run.
 func (c *gzipPoolCore) maintain() {
-	// The rest gets a new goroutine, as it must run even if a hook ends this one by runtime.Goexit.
-	defer c.tasks.Go(func() {
-		c.endMaintenanceRun()      // first, so that the next run need not wait for a make
-		_, _ = c.topUp(c.itself()) // OnError has been told
-	})
+	defer c.endMaintenanceRun() // even if a hook ends this goroutine by runtime.Goexit
 
-	c.evict(c.itself())
+	c.shield(func() { c.evict(c.itself()) })
 }
 
-// endMaintenanceRun starts the next run at once, if that is already due.
+// endMaintenanceRun has the crew top up. That is a job of its own, so that the next run need not wait for a make.
+// If the next run is already due, it starts at once.
 func (c *gzipPoolCore) endMaintenanceRun() {
-	c.group.LockWithoutCores()
-	defer c.group.Unlock()
+	g := c.group
 
-	runAgain := c.eviction.isDueAgain && c.group.maintenanceIsOnLocked()
+	g.LockWithoutCores()
+	defer g.Unlock()
+
+	runAgain := c.eviction.isDueAgain && g.maintenanceIsOnLocked()
 	c.eviction.isDueAgain = false
 	c.eviction.isRunning = runAgain
 
 	if runAgain {
-		c.spawn(c.maintain)
+		g.assignLocked(c.maintain)
+	}
+
+	if c.keepsMinIdleLocked() {
+		g.assignLocked(func() { _, _ = c.topUp(c.itself()) }) // OnError has been told
 	}
 }
 
 // gzipPoolMakeCounts needs no lock, as a make need not take one.
 type gzipPoolMakeCounts struct {
 	running, succeeded, failed atomic.Int64
-	lastError                  atomic.Pointer[string] // the text of the last make's, if it failed
+	nanoseconds                atomic.Int64                        // that the ended ones took
+	lastFailure                atomic.Pointer[gzipPoolMakeFailure] // whoever changes it must then have the core settled
 }
 
-// errGzipPoolMakeCrashed stands for the error of a make that does not return.
+// errGzipPoolCrashed stands for the error of a hook that does not return, and its text for that of a make.
 // Its caller or OnError is told the cause.
-var errGzipPoolMakeCrashed = gzipPoolReworded(
+var errGzipPoolCrashed = gzipPoolReworded(
 	"GzipPool: make panicked or called runtime.Goexit",
 	&GzipPoolHookError{Hook: "make", Err: errors.New("did not return")},
 )
 
 // makeObject fills a slot that the caller holds. If that fails or crashes, it frees the slot.
-func (c *gzipPoolCore) makeObject(by gzipPoolCaller, room gzipPoolRoom, deadline time.Duration) (o *gzipPoolObject, err error) {
+func (c *gzipPoolCore) makeObject(by gzipPoolCaller, s *gzipPoolSettings) (o *gzipPoolObject, err error) {
 	defer func() {
 		if o == nil {
 			c.freeSlot()
 		}
 	}()
 
-	return c.callMake(by, room, deadline)
+	return c.callMake(by, s)
 }
 
-// callMake runs room, if there is one, and then the make hook. The slot stays the caller's if that fails.
-func (c *gzipPoolCore) callMake(by gzipPoolCaller, room gzipPoolRoom, deadline time.Duration) (*gzipPoolObject, error) {
-	if room != nil {
-		if err := room(by, deadline); err != nil {
-			return nil, err
-		}
-	}
-
+// callMake runs the make hook. The slot stays the caller's if that fails.
+func (c *gzipPoolCore) callMake(by gzipPoolCaller, s *gzipPoolSettings) (*gzipPoolObject, error) {
 	// The make counts itself and then looks for Close, and Close does the reverse.
 	// So either this sees that the pool is closed, or Shutdown waits for it.
 	c.tasks.Begin()
@@ -1723,50 +2311,64 @@ func (c *gzipPoolCore) callMake(by gzipPoolCaller, room gzipPoolRoom, deadline t
 		return nil, ErrGzipPoolClosed
 	}
 
-	o := &gzipPoolObject{core: c, jitter: rand.Float64()}
+	o := &gzipPoolObject{core: c, jitter: rand.Float32()}
 	c.store.Enroll(&o.entry, o)
 
-	if err := c.runMakeHook(by, o); err != nil {
+	if err := c.runMakeHook(by, s, o); err != nil {
 		return nil, err
 	}
 
-	if c.settings.Load().keepsAges {
-		o.madeAt = c.now()
-	}
-
 	c.tasks.Begin() // Shutdown waits for the object too, until freeLocked
+	endsFailures := c.makes.lastFailure.Load() != nil && c.makes.lastFailure.Swap(nil) != nil
 	c.makes.succeeded.Add(1)
 
-	if c.budget != nil {
-		c.Settle() // so that it counts the object, for the peak of all keys
+	// Either can let another make begin.
+	if endsFailures || c.keyed != nil {
+		c.Settle()
 	}
 
 	return o, nil
 }
 
 // runMakeHook gives o its value, and notes how that went.
-func (c *gzipPoolCore) runMakeHook(by gzipPoolCaller, o *gzipPoolObject) (err error) {
+func (c *gzipPoolCore) runMakeHook(by gzipPoolCaller, s *gzipPoolSettings, o *gzipPoolObject) (err error) {
 	c.makes.running.Add(1)
-	defer func() { c.makes.noteEnd(err) }()
+	began := c.now()
 
-	err = errGzipPoolMakeCrashed // unless the hook returns
-	o.value, err = c.hooks.Make(by, c.settings.Load().MakeTimeout)
+	defer func() {
+		o.madeAt = c.now()
+		o.seenAt = o.madeAt
+
+		c.makes.running.Add(-1)
+		c.makes.nanoseconds.Add(int64(o.madeAt - began))
+
+		if err == nil {
+			c.group.recentMake.noteMake(o.madeAt - began)
+		} else {
+			c.noteFailedMake(by, err, began, o.madeAt)
+		}
+	}()
+
+	err = errGzipPoolCrashed // unless the hook returns
+	o.value, err = c.hooks.Make(by, s.MakeTimeout)
 
 	return err
 }
 
-func (m *gzipPoolMakeCounts) noteEnd(err error) {
-	m.running.Add(-1)
+func (c *gzipPoolCore) noteFailedMake(by gzipPoolCaller, err error, began, ended time.Duration) {
+	c.makes.failed.Add(1)
 
-	if err == nil {
-		m.lastError.Store(nil)
+	// That says nothing of the next make.
+	if callerGaveUp := !by.InBackground && errors.Is(by.Context.Err(), context.Canceled); callerGaveUp {
 		return
 	}
 
-	text := err.Error()
-	m.lastError.Store(&text)
-	m.failed.Add(1)
+	previous := c.makes.lastFailure.Load()
+	c.makes.lastFailure.Store(gzipPoolNewMakeFailure(err, previous, c.settings.Load(), began, ended))
 }
+
+// makingLocked returns the number of slots that have been taken for a make, and hold no object yet.
+func (c *gzipPoolCore) makingLocked() int { return c.slots.Taken() - c.existingLocked() }
 
 // explain adds, to the error of a wait that was cut short, how makes may have held it up.
 func (m *gzipPoolMakeCounts) explain(err error) error {
@@ -1774,11 +2376,79 @@ func (m *gzipPoolMakeCounts) explain(err error) error {
 		err = fmt.Errorf("%w; makes running: %d", err, running)
 	}
 
-	if text := m.lastError.Load(); text != nil {
-		err = fmt.Errorf("%w; the last make failed with %q", err, *text)
+	if f := m.lastFailure.Load(); f != nil {
+		err = fmt.Errorf("%w; the last make failed with %q", err, f.text)
 	}
 
 	return err
+}
+
+// gzipPoolMakeGrace is how long a make goes on after its borrower has left, where there is no MakeTimeout.
+const gzipPoolMakeGrace = 10 * time.Second
+
+// gzipPoolErrBorrowerLeft never reaches the user, who gets the context's error.
+var gzipPoolErrBorrowerLeft = errors.New("GzipPool: the borrower has left")
+
+// makeOwn fills the slot that b holds. If that fails or crashes, it frees the slot.
+//
+// A make that b's context could cut short is an errand. Were it cut short, a server that takes longer to dial than
+// its callers will wait would never be reached at all.
+func (b *gzipPoolBorrower) makeOwn() (*gzipPoolObject, error) {
+	c := b.core
+	s := c.settings.Load()
+
+	if b.done == nil || !s.makeTakesContext {
+		return c.makeObject(b.caller(), s)
+	}
+
+	// A hook may heed only the deadline of its context, as by giving it to a socket. So the grace shows there too.
+	var limit, grace time.Duration
+	if s.MakeTimeout == 0 {
+		grace = gzipPoolMakeGrace
+
+		if b.endsAt != gzipPoolNever {
+			limit = gzipPoolLater(gzipPoolMax(b.endsAt-c.now(), 0), gzipPoolMakeGrace)
+		}
+	}
+
+	var o *gzipPoolObject
+	e := &gzipPoolErrand{
+		borrowerDone: b.done,
+		work: func(by gzipPoolCaller) (err error) {
+			o, err = c.makeObject(by, s)
+			return err
+		},
+		finishAlone: func(err error) {
+			if err != nil {
+				c.reportMakeError(err)
+				return
+			}
+
+			_ = c.takeIn(c.itself(), c.settings.Load(), o) // OnError has been told
+		},
+	}
+
+	switch err := c.awaitErrand(b.ctx, e, limit, grace); {
+	case err == nil:
+		return o, nil
+	case gzipPoolHasLeft(err):
+		return nil, c.makes.explain(b.ctx.Err())
+	default:
+		return nil, err
+	}
+}
+
+// gzipPoolHasLeft reports whether err is errBorrowerLeft. It calls no method of err, which could be the user's code.
+func gzipPoolHasLeft(err error) bool {
+	return err == gzipPoolErrBorrowerLeft //nolint:errorlint // it is never wrapped
+}
+
+// reportMakeError tells OnError of a make that failed with no borrower to hear of it.
+func (c *gzipPoolCore) reportMakeError(err error) {
+	// After Close, a failure is no news. And the errand tells of a crash, with its cause.
+	if !c.isClosed() && !errors.Is(err, errGzipPoolCrashed) {
+		c.hooks.Report(err)
+	}
 }
 
 // gzipPoolBackgroundMakeCounts counts the makes that run for waiters under BackgroundMakes. The mutex guards it.
@@ -1789,50 +2459,61 @@ type gzipPoolBackgroundMakeCounts struct {
 
 // startMakesLocked starts a make for each waiter that none covers, as far as the limits allow.
 func (c *gzipPoolCore) startMakesLocked(mostRunning int) {
-	for c.waiters.FirstUncovered() != nil && c.backgroundMakes.running < mostRunning {
-		r := gzipPoolRequestOf(c.waiters.FirstUncovered())
-
-		room, ok := c.admitLocked(r.action, 0, r.waiter.Arrival)
-		if !ok {
+	for w := c.nextToCoverLocked(mostRunning); w != nil; w = c.nextToCoverLocked(mostRunning) {
+		r := gzipPoolRequestOf(w)
+		if ok, _ := c.findSlotLocked(r.applicant()); !ok {
 			return
 		}
 
 		c.waiters.Cover()
 		c.backgroundMakes.running++
 		c.backgroundMakes.unplaced++
+		c.takeSlotLocked()
 
-		isGrowth := r.action == GzipPoolGrow
-		c.spawn(func() { c.makeInBackground(room, isGrowth) })
+		c.makeInBackground(r.action == GzipPoolGrow)
 	}
 }
 
-// makeInBackground fills a slot that has been taken, for whoever is first in the queue by then.
-func (c *gzipPoolCore) makeInBackground(room gzipPoolRoom, isGrowth bool) {
+// nextToCoverLocked returns the first waiter that no make covers, or nil if there is none or no more makes may run.
+func (c *gzipPoolCore) nextToCoverLocked(mostRunning int) *gzipPoolWaiter {
+	if c.backgroundMakes.running >= mostRunning {
+		return nil
+	}
+
+	return c.waiters.FirstUncovered()
+}
+
+// makeInBackground starts to fill a slot that has been taken, for whoever is first in the queue by the end.
+// It is an errand that no borrower awaits.
+func (c *gzipPoolCore) makeInBackground(isGrowth bool) {
 	var o *gzipPoolObject
-	err := errGzipPoolMakeCrashed // unless callMake returns
 
-	defer func() {
-		if err != nil {
-			c.deliverFailure(err)
-		} else {
-			c.deliverObject(o, isGrowth)
-		}
-	}()
-
-	o, err = c.callMake(c.itself(), room, gzipPoolNever)
+	c.startErrand(c.group.lifetime, &gzipPoolErrand{
+		work: func(by gzipPoolCaller) (err error) {
+			o, err = c.callMake(by, c.settings.Load())
+			return err
+		},
+		finishAlone: func(err error) {
+			if err != nil {
+				c.deliverFailure(err)
+			} else {
+				c.deliverObject(o, isGrowth)
+			}
+		},
+	})
 }
 
 // deliverObject places the object of a background make.
 func (c *gzipPoolCore) deliverObject(o *gzipPoolObject, isGrowth bool) {
 	defer func() {
-		c.Lock()
+		c.lock()
 		defer c.unlock()
 
 		c.backgroundMakes.unplaced--
 	}()
 
 	// The waiter loses its cover and gets the object in one critical section, or another make would start for it.
-	c.Lock()
+	c.lock()
 	c.backgroundMakes.running--
 	c.waiters.Uncover()
 	next := c.placeLocked(o, isGrowth, c.now())
@@ -1843,22 +2524,20 @@ func (c *gzipPoolCore) deliverObject(o *gzipPoolObject, isGrowth bool) {
 
 // deliverFailure gives the error of a background make to the first waiter, or else to OnError, and frees its slot.
 func (c *gzipPoolCore) deliverFailure(err error) {
-	c.Lock()
+	c.lock()
 	c.backgroundMakes.running--
 	c.backgroundMakes.unplaced--
 	c.waiters.Uncover()
+	c.freeSlotLocked()
 
 	first := c.advanceToFirstLocked()
 	if first != nil {
 		c.failLocked(first, err)
 	}
-
-	c.freeSlotLocked()
 	c.unlock()
 
-	// After Close, a failure is no news. The shield tells of a crash, with its cause.
-	if first == nil && !c.isClosed() && !errors.Is(err, errGzipPoolMakeCrashed) {
-		c.hooks.Report(err)
+	if first == nil {
+		c.reportMakeError(err)
 	}
 }
 
@@ -1877,16 +2556,21 @@ type gzipPoolObject struct {
 	value *gzip.Writer
 	entry gzipPoolEntry
 
-	idleSince time.Duration // these two are instants, and are set only under settings.keepsAges
+	idleSince time.Duration // an instant, which is set only under settings.keepsAges
 	madeAt    time.Duration
-	jitter    float64 // its share of MaxLifetimeJitter, from 0 to 1
 
-	watchedLoan *list.Element // in the list of a leakWatch, if its loan began under LeakAfter
-	OnFreed     func()        // for a [gzipPoolBudget]. It is called under the mutex, as the object's slot is freed
+	// The object was last seen at this instant, with so many of its loans ended: see timeLoan and unusedFor.
+	seenAt    time.Duration
+	seenLoans uint32
 
-	lastRun uint32 // the eviction run that examined it last
-	state   gzipPoolObjectState
-	fate    gzipPoolObjectFate // once it is condemned
+	jitter      float32           // its share of MaxLifetimeJitter, from 0 to 1
+	watchedLoan *list.Element     // in the list of a leakWatch, if its loan began under LeakAfter
+	move        *gzipPoolSlotMove // if it was condemned so that another key can have its slot
+
+	lastRun    uint32            // the eviction run that examined it last
+	timedClass gzipPoolLoanClass // of its borrower, if it was last seen as a loan began
+	state      gzipPoolObjectState
+	fate       gzipPoolObjectFate // once it is condemned
 
 	// Every loan writes to the record, so the next record must not begin in the same line of the processor's cache.
 	// A line less one word of padding sees to that, whatever the size of the value or of any field that is added.
@@ -1945,7 +2629,7 @@ func (c *gzipPoolCore) condemnLocked(o *gzipPoolObject, fate gzipPoolObjectFate)
 }
 
 func (c *gzipPoolCore) condemn(o *gzipPoolObject, fate gzipPoolObjectFate) {
-	c.Lock()
+	c.lock()
 	defer c.unlock()
 
 	c.condemnLocked(o, fate)
@@ -1968,15 +2652,15 @@ func (c *gzipPoolCore) freeLocked(o *gzipPoolObject) {
 	c.freeSlotLocked()
 	o.entry.LeaveTable()
 
-	if o.OnFreed != nil {
-		o.OnFreed()
+	if c.keyed != nil {
+		c.keyed.objectFreed(o)
 	}
 
 	c.tasks.End() // pairs with the Begin in callMake
 }
 
 func (c *gzipPoolCore) free(o *gzipPoolObject) {
-	c.Lock()
+	c.lock()
 	defer c.unlock()
 
 	c.freeLocked(o)
@@ -2013,7 +2697,7 @@ func (c *gzipPoolCore) takeIn(by gzipPoolCaller, s *gzipPoolSettings, o *gzipPoo
 func (c *gzipPoolCore) place(by gzipPoolCaller, o *gzipPoolObject) {
 	now := c.now() // before the mutex, which others wait for
 
-	c.Lock()
+	c.lock()
 	next := c.placeLocked(o, false, now)
 	c.unlock()
 
@@ -2040,7 +2724,11 @@ func (c *gzipPoolCore) placeLocked(o *gzipPoolObject, isGrowth bool, now time.Du
 		return gzipPoolThenDrop
 	}
 
-	if !isGrowth && c.mustGiveUpSlotLocked() {
+	for first != nil && c.shedIfTooLateLocked(first, 0, now) {
+		first = c.advanceToFirstLocked()
+	}
+
+	if !isGrowth && c.mustGiveUpSlotLocked(o, first, now) {
 		c.condemnLocked(o, gzipPoolFateSurplus)
 		return gzipPoolThenDrop
 	}
@@ -2062,8 +2750,8 @@ func (c *gzipPoolCore) placeLocked(o *gzipPoolObject, isGrowth bool, now time.Du
 }
 
 // mustGiveUpSlotLocked decides whether the object at hand must go, for a lowered limit or for another key's waiter.
-func (c *gzipPoolCore) mustGiveUpSlotLocked() bool {
-	return c.hasSurplusLocked() || (c.budget != nil && c.budget.Reclaim())
+func (c *gzipPoolCore) mustGiveUpSlotLocked(o *gzipPoolObject, first *gzipPoolRequest, now time.Duration) bool {
+	return c.hasSurplusLocked() || (c.keyed != nil && c.keyed.cede(o, first, now))
 }
 
 // handOverLocked gives o to a waiter. It is never idle in between, so nobody can overtake.
@@ -2091,35 +2779,170 @@ func (c *gzipPoolCore) finishPlacing(by gzipPoolCaller, o *gzipPoolObject, next 
 	}
 }
 
-// ReconfigureLocked puts config in force, and condemns the idle objects that are over its limits.
-// The caller must have locked by LockAll.
-func (g *gzipPoolGroup) ReconfigureLocked(config GzipPoolConfig) (surplus []*gzipPoolObject, err error) {
-	old := g.settings
-	if config.LIFO != old.LIFO {
-		return nil, errors.New("GzipPool: LIFO cannot change once the pool exists")
-	}
+// To prune is to destroy the idle objects that are past MaxLifetime, MaxIdleTime or TrimAfter. One alarm does it for
+// all cores, twice in the shortest of those limits, and only while some core has an object that it could destroy.
 
-	s := gzipPoolNewSettings(config, old, g.Tasks.Now())
-	g.installLocked(s)
-
-	maxActiveIsLower := s.slotLimit < old.slotLimit
-	for _, c := range g.cores {
-		surplus = append(surplus, c.fitLimitsLocked(s, maxActiveIsLower)...)
-	}
-
-	return surplus, nil
+// gzipPoolPruningState is guarded by the mutex.
+type gzipPoolPruningState struct {
+	alarm     gzipPoolAlarm
+	isRunning bool
 }
 
-// fitLimitsLocked condemns idle objects, oldest first, until the new limits hold or none is idle.
-func (c *gzipPoolCore) fitLimitsLocked(s *gzipPoolSettings, maxActiveIsLower bool) (surplus []*gzipPoolObject) {
+// gzipPoolPrunePeriodOf returns the period of pruning, or zero if there is to be none.
+func gzipPoolPrunePeriodOf(limits ...time.Duration) (period time.Duration) {
+	for _, limit := range limits {
+		half := limit - limit/2 // rounded up
+
+		if limit > 0 && (period == 0 || half < period) {
+			period = half
+		}
+	}
+
+	return period
+}
+
+// schedulePruningLocked sets the alarm, if it is stopped and c has an object that it could destroy.
+// It returns how many objects there may be before the core must be settled again.
+func (c *gzipPoolCore) schedulePruningLocked(s *gzipPoolSettings) (mostObjects int) {
+	g := c.group
+	if g.pruning.alarm.Due() != gzipPoolNever || c.isDormant || c.isClosed() {
+		return math.MaxInt
+	}
+
+	spared := c.neverPrunedLocked(s)
+	if c.slots.Taken()-c.destroys.condemned <= spared {
+		return spared
+	}
+
+	// The clock is earlier than the pool only in a synctest bubble that is not its own, where no timer may be left.
+	if now := c.now(); now >= 0 {
+		c.tasks.Set(&g.pruning.alarm, gzipPoolLater(now, s.prunePeriod))
+	}
+
+	return math.MaxInt
+}
+
+// neverPrunedLocked returns the number of idle objects that could stay for ever.
+func (c *gzipPoolCore) neverPrunedLocked(s *gzipPoolSettings) int {
+	onlyTrims := s.MaxLifetime == 0 && s.MaxIdleTime == 0
+	if onlyTrims && c.topUps.isPrepared {
+		return gzipPoolMax(s.MinIdle, 0)
+	}
+
+	return 0
+}
+
+// prune is the job of the alarm. Settling the cores sets that again, if need be.
+func (g *gzipPoolGroup) prune() {
+	g.LockWithoutCores()
+	defer g.Unlock()
+
+	now := g.Tasks.Now()
+	if wasMoved := g.pruning.alarm.Due() > now; wasMoved {
+		return
+	}
+
+	if g.pruning.isRunning {
+		g.Tasks.Set(&g.pruning.alarm, gzipPoolLater(now, g.settings.prunePeriod))
+		return
+	}
+
+	g.Tasks.Stop(&g.pruning.alarm)
+
+	g.pruning.isRunning = true
+	g.eachCoreLocked((*gzipPoolCore).pruneLocked)
+	g.pruning.isRunning = false
+}
+
+// pruneLocked condemns the idle objects that are past a limit, and has the crew drop them.
+func (c *gzipPoolCore) pruneLocked() {
+	c.group.includeLocked(c)
+
+	s := c.settings.Load()
+	if s.prunePeriod == 0 {
+		return
+	}
+
+	now := c.now()
+	var unused []*gzipPoolObject
+
+	for _, e := range c.store.Survey() {
+		o := gzipPoolObjectOf(e)
+
+		if fate := s.fateByAge(o, now); fate != gzipPoolFateNone {
+			c.withdrawLocked(o, fate)
+		} else if s.TrimAfter > 0 && o.unusedFor(now) >= s.TrimAfter {
+			unused = append(unused, o)
+		}
+	}
+
+	floor := c.trimFloorLocked(s, now)
+	for _, o := range unused {
+		if c.store.Idle() > floor {
+			c.withdrawLocked(o, gzipPoolFateEvicted)
+		}
+	}
+
+	c.store.EndSurvey()
+
+	// Objects on loan do not keep the alarm going, as they may never come back. The first that does sets it.
+	c.isDormant = c.store.Idle() <= c.neverPrunedLocked(s)
+}
+
+func (c *gzipPoolCore) withdrawLocked(o *gzipPoolObject, fate gzipPoolObjectFate) {
+	c.store.Withdraw(&o.entry)
+	c.condemnLocked(o, fate)
+
+	c.group.assignLocked(func() {
+		c.shield(func() { o.Drop(c.itself(), nil) })
+	})
+}
+
+// trimFloorLocked returns how many idle objects trimming must leave. A key that has gone out of use keeps none.
+func (c *gzipPoolCore) trimFloorLocked(s *gzipPoolSettings, now time.Duration) int {
+	if c.topUps.isPrepared || (c.keyed != nil && c.keyed.unusedFor(now) < s.TrimAfter) {
+		return s.MinIdle
+	}
+
+	return 0
+}
+
+// unusedFor returns a time for which o, which is idle, has surely had no loan. It goes by the count of its loans.
+func (o *gzipPoolObject) unusedFor(now time.Duration) time.Duration {
+	if loans := o.entry.EndedLoans(); loans != o.seenLoans {
+		o.seenAt = now
+		o.seenLoans = loans
+		o.timedClass = gzipPoolClassNone
+	}
+
+	return now - o.seenAt
+}
+
+// ReconfigureLocked puts config in force for the group. Each core must then adopt it.
+func (g *gzipPoolGroup) ReconfigureLocked(config GzipPoolConfig) error {
+	if config.LIFO != g.settings.LIFO {
+		return errors.New("GzipPool: LIFO cannot change once the pool exists")
+	}
+
+	g.installLocked(gzipPoolNewSettings(config, g.settings, g.Tasks.Now()))
+
+	return nil
+}
+
+// adoptSettingsLocked brings c under the group's settings.
+// It condemns idle objects, oldest first, until their limits hold or none is idle.
+func (c *gzipPoolCore) adoptSettingsLocked() (surplus []*gzipPoolObject) {
+	s := c.group.settings
+	old := c.settings.Swap(s)
+
 	c.store.SetLimit(s.idleLimit) // this shuts the store, so no return slips in under the old limit
 
 	// More slots than MaxActive may be taken for another reason, which is Grow.
-	wasLowered := maxActiveIsLower || c.isOverMaxActive
+	wasLowered := s.slotLimit < old.slotLimit || c.isOverMaxActive
 	c.isOverMaxActive = wasLowered && c.slots.Taken() > s.slotLimit
 
 	for c.store.Idle() > s.idleLimit || c.hasSurplusLocked() {
-		o := c.ShedLocked()
+		o := c.condemnOldestLocked()
 		if o == nil {
 			break
 		}
@@ -2166,26 +2989,37 @@ func (e *gzipPoolEditor) RetryLocked(g *gzipPoolGroup) error {
 	return nil
 }
 
-// ServeLocked spends free slots on the waiters, in order.
-func (c *gzipPoolCore) ServeLocked() {
+// serveLocked spends free slots on the waiters, in order, and fails those that have nothing left to wait for.
+func (c *gzipPoolCore) serveLocked() {
 	s := c.settings.Load()
 
 	for r := c.advanceToFirstLocked(); r != nil; r = c.advanceToFirstLocked() {
 		if s.BackgroundMakes > 0 {
 			c.startMakesLocked(s.BackgroundMakes)
-		} else if room, ok := c.admitLocked(r.action, 0, r.waiter.Arrival); ok {
-			c.grantLocked(r, gzipPoolGrant{room: room}, c.now())
+		} else if ok, _ := c.findSlotLocked(r.applicant()); ok {
+			if !c.shedIfTooLateLocked(r, c.group.recentMake.get(), c.now()) {
+				c.grantSlotLocked(r)
+			}
 			continue
 		}
 
-		// Under Fail a borrower queues only for a background make. If none is under way, the slot for it has gone.
-		waitsInVain := r.action == GzipPoolFail && c.backgroundMakes.unplaced == 0
-		if !waitsInVain {
+		if !c.waitsInVainLocked(r) {
+			c.dismissIfBackingOffLocked()
 			return
 		}
 
-		c.failLocked(r, c.exhaustedLocked(s.errExhausted))
+		c.failLocked(r, c.refusalLocked())
 	}
+}
+
+// waitsInVainLocked reports whether r may not wait for other borrowers, and nothing else is on its way.
+// Under Fail a borrower queues only for a background make, or for another key's destroy.
+func (c *gzipPoolCore) waitsInVainLocked(r *gzipPoolRequest) bool {
+	if r.action != GzipPoolFail || c.backgroundMakes.unplaced > 0 {
+		return false
+	}
+
+	return c.keyed == nil || !c.keyed.expectsSlot()
 }
 
 // advanceToFirstLocked cuts short the waits at the head of the queue whose contexts have ended, so that nothing is
@@ -2193,7 +3027,7 @@ func (c *gzipPoolCore) ServeLocked() {
 func (c *gzipPoolCore) advanceToFirstLocked() *gzipPoolRequest {
 	for c.waiters.Len() > 0 {
 		r := gzipPoolRequestOf(c.waiters.First())
-		if !r.contextHasEnded() {
+		if !gzipPoolIsDone(r.done) {
 			return r
 		}
 
@@ -2215,19 +3049,36 @@ func (c *gzipPoolCore) offerLocked(o *gzipPoolObject) gzipPoolGrant {
 
 // grantLocked ends r's wait. Unlock will wake its borrower.
 func (c *gzipPoolCore) grantLocked(r *gzipPoolRequest, g gzipPoolGrant, now time.Duration) {
+	if mayYetFail := !g.isLoan; mayYetFail {
+		r.census = c.censusLocked()
+	}
+
 	r.grant = g
-	r.report.active = int32(c.idleOrActiveLocked()) // none is idle, unless r is out of time: see ask
-	r.report.waiting = int32(c.waiters.Len())
-	r.report.waited = c.waiters.Remove(&r.waiter, now)
+	r.move = nil
+	r.endedAt = now
+	r.waited = c.waiters.Remove(&r.waiter, now)
 
 	r.nextServed = c.group.served
 	c.group.served = r
+}
+
+// grantSlotLocked gives r the slot that findSlotLocked has found.
+func (c *gzipPoolCore) grantSlotLocked(r *gzipPoolRequest) {
+	c.grantLocked(r, gzipPoolGrant{}, c.now())
+	c.takeSlotLocked()
 }
 
 // failLocked ends r's wait with an error.
 func (c *gzipPoolCore) failLocked(r *gzipPoolRequest, err error) {
 	r.err = err
 	c.grantLocked(r, gzipPoolGrant{}, c.now())
+}
+
+// dismissAllLocked ends every wait with an error.
+func (c *gzipPoolCore) dismissAllLocked(err error) {
+	for c.waiters.Len() > 0 {
+		c.failLocked(gzipPoolRequestOf(c.waiters.First()), err)
+	}
 }
 
 // cutShortLocked ends r's wait with nothing, unless it has been served. err is nil if its context is the cause.
@@ -2253,9 +3104,17 @@ func (c *gzipPoolCore) timeOutLocked(r *gzipPoolRequest) {
 	c.cutShortLocked(r, err)
 }
 
+// wakeByLocked has the core settled no later than at the given instant.
+// The alarm is left alone when a waiter is served, so most waits find it set early enough, and cost no timer.
+func (c *gzipPoolCore) wakeByLocked(at time.Duration) {
+	if at < c.waitAlarm.Due() {
+		c.tasks.Set(&c.waitAlarm, at)
+	}
+}
+
 // expireWaiters is the job of the waitAlarm. It ends the waits that MaxWait has passed, and sets the alarm again.
 func (c *gzipPoolCore) expireWaiters() {
-	c.Lock()
+	c.lock()
 	defer c.unlock()
 
 	c.waiters.FileDeadlines()
@@ -2280,16 +3139,18 @@ type gzipPoolSettings struct {
 	onCreate gzipPoolHooks // what a new object must pass besides
 
 	readsClockOnBorrow bool // to judge an idle object's age, or to count its checks against MaxWait
+	makeTakesContext   bool
 
 	// Each of these stays true once it is, as something that began under the old config may still be under way.
-	keepsAges         bool // objects note when they were made and returned
-	hasWatchedLeaks   bool // a loan may be on the leakWatch
-	hasQueuedForMakes bool // a waiter may have queued for a background make, and not for a free slot
+	keepsAges        bool // objects note when they were made and returned
+	hasWatchedLeaks  bool // a loan may be on the leakWatch
+	queuesAllActions bool // a waiter may have queued for a make or its turn at one, and not for a free slot
 
 	agesFrom     time.Duration // the instant at which keepsAges became true
-	slotLimit    int           // MaxActive, as [gzipPoolLimit] gives it
+	slotLimit    int           // MaxActive, as limitOf gives it
 	idleLimit    int           // MaxIdle, likewise
 	waitLimit    time.Duration // MaxWait, but gzipPoolNever where that is no limit
+	prunePeriod  time.Duration // zero if no object is ever pruned
 	errExhausted error         // is built once, so that a refusal allocates nothing
 
 	GzipPoolConfig
@@ -2298,17 +3159,19 @@ type gzipPoolSettings struct {
 // gzipPoolNewSettings returns the settings that config gives, if it replaces old at the instant now.
 func gzipPoolNewSettings(config GzipPoolConfig, old *gzipPoolSettings, now time.Duration) *gzipPoolSettings {
 	s := &gzipPoolSettings{
-		GzipPoolConfig: config,
-		existing:       old.existing,
+		GzipPoolConfig:   config,
+		existing:         old.existing,
+		makeTakesContext: old.makeTakesContext,
 
-		keepsAges:         old.keepsAges,
-		agesFrom:          old.agesFrom,
-		hasWatchedLeaks:   old.hasWatchedLeaks || config.LeakAfter > 0,
-		hasQueuedForMakes: old.hasQueuedForMakes || config.BackgroundMakes > 0,
+		keepsAges:        old.keepsAges,
+		agesFrom:         old.agesFrom,
+		hasWatchedLeaks:  old.hasWatchedLeaks || config.LeakAfter > 0,
+		queuesAllActions: old.queuesAllActions || config.BackgroundMakes > 0 || config.MakeBackoff > 0,
 
-		slotLimit:    gzipPoolLimit(config.MaxActive),
-		idleLimit:    gzipPoolLimit(config.MaxIdle),
+		slotLimit:    gzipPoolLimitOf(config.MaxActive),
+		idleLimit:    gzipPoolLimitOf(config.MaxIdle),
 		waitLimit:    gzipPoolNever,
+		prunePeriod:  gzipPoolPrunePeriodOf(config.MaxLifetime, config.MaxIdleTime, config.TrimAfter),
 		errExhausted: fmt.Errorf("%w %d", ErrGzipPoolExhausted, config.MaxActive),
 	}
 	if config.MaxWait > 0 {
@@ -2343,8 +3206,8 @@ func (s *gzipPoolSettings) keepAges(now time.Duration) {
 	}
 }
 
-// gzipPoolLimit turns a negative limit, which is none, into one that is never reached.
-func gzipPoolLimit(n int) int {
+// gzipPoolLimitOf turns a negative limit, which is none, into one that is never reached.
+func gzipPoolLimitOf(n int) int {
 	if n < 0 {
 		return math.MaxInt
 	}
@@ -2352,38 +3215,88 @@ func gzipPoolLimit(n int) int {
 	return n
 }
 
-// installLocked puts s in force.
+// installLocked puts s in force for the group. Each core must then adopt it, and be settled.
 func (g *gzipPoolGroup) installLocked(s *gzipPoolSettings) {
-	periodHasChanged := s.TimeBetweenEvictionRuns != g.settings.TimeBetweenEvictionRuns
-
+	old := g.settings
 	g.settings = s
-	for _, c := range g.cores {
-		c.settings.Store(s)
-	}
 
-	if periodHasChanged {
+	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
 		g.scheduleMaintenanceLocked()
 	}
+	if s.prunePeriod != old.prunePeriod {
+		g.Tasks.Stop(&g.pruning.alarm)
+	}
 	g.scheduleLeakReportLocked()
+}
+
+// A queue that is served in order, and is longer than its deadlines, gives each waiter an object just before its
+// context ends. Each loan is then cut short, and the pool serves nobody. So a waiter whose turn has come is shed,
+// if it is unlikely to finish and another is behind it.
+
+// gzipPoolLoansToSpare is how many recent loans a waiter must have time for, if one with more time could have its turn.
+const gzipPoolLoansToSpare = 4
+
+var errGzipPoolShed = gzipPoolReworded(
+	"GzipPool: overloaded: shed from the queue, with too little time left before the context's deadline",
+	errors.Join(context.DeadlineExceeded, ErrGzipPoolTimeout),
+)
+
+// shedIfTooLateLocked fails r, the first waiter, if it should not have the turn that has come.
+// delay is how long it would be until its loan began.
+func (c *gzipPoolCore) shedIfTooLateLocked(r *gzipPoolRequest, delay, now time.Duration) (wasShed bool) {
+	if r.done == nil || r.endsAt == gzipPoolNever {
+		return false
+	}
+
+	// One that has most of its time left is the best judge of whether that is enough.
+	timeLeft := r.endsAt - now
+	if timeLeft >= now-r.waiter.Since() {
+		return false
+	}
+
+	last := gzipPoolRequestOf(c.waiters.Last())
+	otherKeysWait := c.keyed != nil && c.keyed.othersWait()
+	if last == r && !otherKeysWait {
+		return false
+	}
+
+	// Where all are as short of time, as in a backlog that came at once, nothing is gained by a margin.
+	needed := c.recentLoan(r.class)
+	if lastHasMoreTime := (last.endsAt-now)/2 >= timeLeft; lastHasMoreTime || otherKeysWait {
+		needed *= gzipPoolLoansToSpare
+	}
+
+	if timeLeft >= needed+delay {
+		return false
+	}
+
+	c.waiters.CountShed()
+	c.failLocked(r, errGzipPoolShed)
+
+	return true
 }
 
 func (c *gzipPoolCore) stats() GzipPoolStats {
 	c.group.LockWithoutCores()
 	defer c.group.Unlock()
 
-	return c.StatsLocked()
+	return c.statsLocked()
 }
 
-// StatsLocked shuts nothing, so that watching a pool does not slow it. An object on the move can be seen twice.
-func (c *gzipPoolCore) StatsLocked() GzipPoolStats {
+// statsLocked shuts nothing, so that watching a pool does not slow it. An object on the move can be seen twice.
+func (c *gzipPoolCore) statsLocked() GzipPoolStats {
 	s := c.waiters.Stats()
 
 	// No loan counts itself as active. What is in service and not in the store must be on loan.
 	s.Idle = c.store.Idle()
 	s.Active = gzipPoolMax(c.idleOrActiveLocked()-s.Idle, 0)
+	s.Making = int(c.makes.running.Load())
+	s.Destroying = c.destroys.condemned
 	s.Peak = c.peakLocked()
 
-	s.Borrowed = c.grantedLoans + c.store.Loans()
+	s.Borrowed = c.loansLocked()
+	s.Refused = c.refused
+	s.MakeTime = time.Duration(c.makes.nanoseconds.Load())
 	s.Made = uint64(c.makes.succeeded.Load())
 	s.MakeFailed = uint64(c.makes.failed.Load())
 
@@ -2400,6 +3313,9 @@ func (c *gzipPoolCore) StatsLocked() GzipPoolStats {
 	return s
 }
 
+// loansLocked returns the number of loans that have begun.
+func (c *gzipPoolCore) loansLocked() uint64 { return c.grantedLoans + c.store.Loans() }
+
 // idleOrActiveLocked returns the number of objects in service, but for those in an idle test, which are neither.
 func (c *gzipPoolCore) idleOrActiveLocked() int { return int(c.inService.Load()) - c.store.Hidden() }
 
@@ -2410,10 +3326,132 @@ func (c *gzipPoolCore) existingLocked() int {
 
 func (c *gzipPoolCore) peakLocked() int { return gzipPoolMax(c.peak, c.existingLocked()) }
 
+// An gzipPoolEstimate is a moving average of lengths of time. Zero is none. It needs no lock, as a lost sample does no harm.
+type gzipPoolEstimate struct{ nanoseconds atomic.Int64 }
+
+func (e *gzipPoolEstimate) get() time.Duration { return time.Duration(e.nanoseconds.Load()) }
+
+// move takes e one part in so many of the way to a sample.
+func (e *gzipPoolEstimate) move(sample time.Duration, parts time.Duration) {
+	if old := e.get(); old != 0 {
+		sample = old + (sample-old)/parts
+	}
+
+	e.nanoseconds.Store(int64(sample))
+}
+
+// noteMake adds the length of a make that succeeded.
+func (e *gzipPoolEstimate) noteMake(length time.Duration) {
+	const parts = 8
+
+	e.move(length, parts)
+}
+
+// noteLoan adds the length of a loan. It rises fast and falls slowly, and so stays near the longer loans:
+// those are the ones that a deadline would cut short.
+func (e *gzipPoolEstimate) noteLoan(length time.Duration) {
+	const partsUp, partsDown = 2, 16
+
+	if length > e.get() {
+		e.move(length, partsUp)
+	} else {
+		e.move(length, partsDown)
+	}
+}
+
+// A gzipPoolLoanClass is the borrowers whose contexts gave them about the same time, to within a factor of four.
+// They tend to do the same work, so that slow loans with long deadlines say nothing of quick ones with short.
+type gzipPoolLoanClass uint8
+
+const (
+	gzipPoolClassNone       gzipPoolLoanClass = iota // the loan is not timed
+	gzipPoolClassNoDeadline                          // the classes with one follow
+	gzipPoolClassCount      = gzipPoolClassNoDeadline + 12
+)
+
+// gzipPoolLoanLengths holds an estimate for each class.
+type gzipPoolLoanLengths [gzipPoolClassCount]gzipPoolEstimate
+
+// gzipPoolClassOf returns the class of a borrower whose context ends at the given instant.
+func gzipPoolClassOf(now, endsAt time.Duration) gzipPoolLoanClass {
+	if endsAt == gzipPoolNever {
+		return gzipPoolClassNoDeadline
+	}
+
+	milliseconds := gzipPoolMax(endsAt-now, 0) / time.Millisecond
+	powerOfFour := gzipPoolLoanClass(bits.Len64(uint64(milliseconds)) / 2)
+
+	return gzipPoolMin(gzipPoolClassNoDeadline+1+powerOfFour, gzipPoolClassCount-1)
+}
+
+// timeLoan has the loan of o timed, which b has just been given after a wait.
+// So only those loans are timed that shedding can have a bearing on, and no other reads the clock.
+func (b *gzipPoolBorrower) timeLoan(o *gzipPoolObject) {
+	const brief = 100 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
+
+	recent := b.core.group.recentLoan.get()
+	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {
+		return
+	}
+
+	o.timedClass = gzipPoolClassOf(b.startedAt, b.endsAt)
+	o.seenAt = b.servedAt(o)
+	o.seenLoans = o.entry.EndedLoans()
+}
+
+// servedAt returns the instant from which b, which has waited, has had o. Its checks count as part of the loan.
+func (b *gzipPoolBorrower) servedAt(o *gzipPoolObject) time.Duration {
+	return gzipPoolMax(b.waits.endedAt, o.madeAt)
+}
+
+// noteLoanEnd follows the end of any loan of o that does not go straight back to the store.
+func (o *gzipPoolObject) noteLoanEnd() {
+	if o.timedClass != gzipPoolClassNone {
+		o.endTiming()
+	}
+}
+
+func (o *gzipPoolObject) endTiming() {
+	class := o.timedClass
+	o.timedClass = gzipPoolClassNone
+
+	if wasThisLoan := o.entry.EndedLoans() == o.seenLoans+1; wasThisLoan {
+		o.core.noteLoanLength(class, o.core.now()-o.seenAt)
+	}
+}
+
+func (c *gzipPoolCore) noteLoanLength(class gzipPoolLoanClass, length time.Duration) {
+	c.group.recentLoan.noteLoan(length)
+
+	if class == gzipPoolClassNoDeadline { // which is never shed
+		return
+	}
+
+	if c.loanLengths.Load() == nil {
+		c.loanLengths.CompareAndSwap(nil, new(gzipPoolLoanLengths))
+	}
+	c.loanLengths.Load()[class].noteLoan(length)
+}
+
+// recentLoan returns how long the loans of a class have been lately, or if none was timed, those of the whole pool.
+func (c *gzipPoolCore) recentLoan(class gzipPoolLoanClass) time.Duration {
+	if lengths := c.loanLengths.Load(); lengths != nil && lengths[class].get() != 0 {
+		return lengths[class].get()
+	}
+
+	return c.group.recentLoan.get()
+}
+
 // gzipPoolTopUpState is guarded by the mutex.
 type gzipPoolTopUpState struct {
-	areWanted bool // always in a plain pool, and for a key from Prepare to Remove. Never after Close
-	running   int  // makes of top-ups
+	running    int32 // makes of top-ups
+	isPrepared bool  // always in a plain pool, and for a key from Prepare to Remove. Never after Close
+	isInUse    bool  // it is a key that had a loan in the last period of maintenance
+}
+
+// keepsMinIdleLocked reports whether top-ups make objects for c.
+func (c *gzipPoolCore) keepsMinIdleLocked() bool {
+	return (c.topUps.isPrepared || c.topUps.isInUse) && c.settings.Load().MinIdle > 0
 }
 
 // Prepare is the pool's Prepare.
@@ -2422,9 +3460,9 @@ func (c *gzipPoolCore) Prepare(ctx context.Context) error {
 		return err
 	}
 
-	c = c.LockCurrent()
+	c = c.lockCurrent()
 	wasClosed := c.isClosed()
-	c.topUps.areWanted = !wasClosed
+	c.topUps.isPrepared = !wasClosed
 	c.unlock()
 
 	if wasClosed {
@@ -2450,7 +3488,7 @@ func (c *gzipPoolCore) Prepare(ctx context.Context) error {
 // topUp makes one attempt for each object that is missing at its start, so it ends even if every check fails.
 // It gives the last refusal by a check, and the error that ended it early.
 func (c *gzipPoolCore) topUp(by gzipPoolCaller) (lastRefusal, err error) {
-	c.Lock()
+	c.lock()
 	s := c.settings.Load()
 	missing := gzipPoolMin(s.MinIdle-c.expectedIdleLocked(by), s.slotLimit-c.slots.Taken())
 	c.unlock()
@@ -2481,15 +3519,16 @@ func (c *gzipPoolCore) expectedIdleLocked(by gzipPoolCaller) int {
 	// Maintenance counts the makes of other top-ups, so that slow ones do not pile up.
 	// Prepare cannot, as they may yet fail, and it promises a result.
 	if by.InBackground {
-		return c.store.Idle() + c.topUps.running
+		return c.store.Idle() + int(c.topUps.running)
 	}
 
 	return c.store.Idle()
 }
 
-// admitTopUp takes a slot for topUpOne, if another object is still wanted and allowed. Its only error is for Close.
+// admitTopUp takes a slot for topUpOne, if another object is still wanted and allowed.
+// Its only errors are for Close and MakeBackoff.
 func (c *gzipPoolCore) admitTopUp(by gzipPoolCaller) (admitted bool, err error) {
-	c.Lock()
+	c.lock()
 	defer c.unlock()
 
 	if c.isClosed() {
@@ -2498,8 +3537,12 @@ func (c *gzipPoolCore) admitTopUp(by gzipPoolCaller) (admitted bool, err error) 
 
 	s := c.settings.Load()
 	target := gzipPoolMin(s.MinIdle, s.idleLimit)
-	if !c.topUps.areWanted || c.expectedIdleLocked(by) >= target {
+	if !c.keepsMinIdleLocked() || c.expectedIdleLocked(by) >= target {
 		return false, nil
+	}
+
+	if f := c.backsOffLocked(0); f != nil {
+		return false, f.err
 	}
 
 	admitted = c.admitUnaskedLocked(GzipPoolFail) == nil // a top-up never grows the pool
@@ -2514,7 +3557,7 @@ func (c *gzipPoolCore) admitTopUp(by gzipPoolCaller) (admitted bool, err error) 
 func (c *gzipPoolCore) topUpOne(by gzipPoolCaller) (refusal, err error) {
 	// The make counts as running until OnError has been told, so that calls of a slow OnError do not pile up.
 	defer func() {
-		c.Lock()
+		c.lock()
 		defer c.unlock()
 
 		c.topUps.running--
@@ -2524,7 +3567,7 @@ func (c *gzipPoolCore) topUpOne(by gzipPoolCaller) (refusal, err error) {
 		return c.makeAndTakeIn(by)
 	}
 
-	err = errGzipPoolMakeCrashed // unless the job returns
+	err = errGzipPoolCrashed // unless the job returns
 	c.shield(func() {
 		_, failure := c.makeAndTakeIn(by)
 		if !c.isClosed() {
@@ -2546,60 +3589,46 @@ type gzipPoolRequest struct {
 	waiter     gzipPoolWaiter
 
 	// The answer.
-	grant    gzipPoolGrant
-	report   gzipPoolWaitReport
-	err      error
-	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
+	grant           gzipPoolGrant
+	waited, endedAt time.Duration
+	move            *gzipPoolSlotMove // of a slot that is for this waiter alone. Only the mutex's holder ever touches it
+	cutShort        bool              // by MaxWait if there is an error, or else by the borrower's context
 
+	class  gzipPoolLoanClass
 	action GzipPoolAction
+	endsAt time.Duration // the deadline of the borrower's context
 
-	_ [32]byte // with 64-bit words, it then fills three lines of the processor's cache and shares none
+	// The rest of the answer, which a loan does not need.
+	err    error
+	census gzipPoolCensus
+
+	_ [48]byte // with 64-bit words, it then fills four lines of the processor's cache and shares none
 }
 
 // gzipPoolRequestOf returns the request that a waiter of the queue stands for.
 func gzipPoolRequestOf(w *gzipPoolWaiter) *gzipPoolRequest { return w.Owner.(*gzipPoolRequest) }
 
-// contextHasEnded runs none of the user's code, so it is safe under the mutex, or with a grant in hand.
-func (r *gzipPoolRequest) contextHasEnded() bool {
-	if r.done == nil {
-		return false
-	}
-
-	select {
-	case <-r.done:
-		return true
-	default:
-		return false
-	}
+// applicant describes r as one whose turn at a slot has come.
+func (r *gzipPoolRequest) applicant() gzipPoolApplicant {
+	return gzipPoolApplicant{action: r.action, arrival: r.waiter.Arrival, isQueued: true}
 }
 
-// A gzipPoolWaitReport is how long a borrower has waited, and how things stood when its last wait ended.
-type gzipPoolWaitReport struct {
-	waited          time.Duration
-	active, waiting int32 // waiting includes the borrower itself
-}
-
-func (r gzipPoolWaitReport) hasWaited() bool { return r.waiting > 0 }
-
-// addTo adds the report to the error of a borrow, if that has waited.
-func (r gzipPoolWaitReport) addTo(err error) error {
-	if !r.hasWaited() {
-		return err
-	}
-
-	return fmt.Errorf("%w (waited %v; %d active, %d waiting)", err, r.waited, r.active, r.waiting)
+// waitFor has the slot that is moving go to r, if r is still queued then.
+func (r *gzipPoolRequest) waitFor(move *gzipPoolSlotMove) {
+	r.move = move
+	move.request = r
 }
 
 // ask gets b a grant under the mutex, at once or after a wait.
 func (b *gzipPoolBorrower) ask() (gzipPoolGrant, error) {
-	// These come before the mutex, which others wait for. The context is the user's code, too.
-	done := b.ctx.Done()
+	// These come before the mutex, which others wait for.
+	b.readContext()
 	now := b.core.now()
 	b.noteTime(now)
 	action := b.action()
 	isOutOfTime := b.keepsTurn && now >= b.deadline()
 
-	b.core = b.core.LockCurrent()
+	b.core = b.core.lockCurrent()
 	c := b.core
 
 	if b.destroyed != nil {
@@ -2607,18 +3636,18 @@ func (b *gzipPoolBorrower) ask() (gzipPoolGrant, error) {
 		b.destroyed = nil
 	}
 
-	g, mustWait, err := b.claimLocked(action, isOutOfTime)
+	g, mustWait, err := b.lookLocked(action, isOutOfTime)
 	if !mustWait {
 		c.unlock()
 		return g, err
 	}
 
-	r := b.enqueueLocked(action, done, now)
+	r := b.enqueueLocked(action, now)
 
 	// One that is out of time has not looked for an idle object, and must not wait. It queues only so that it may
 	// have a slot, or start a background make, and it leaves the queue before the mutex is released.
 	if isOutOfTime {
-		c.ServeLocked()
+		c.serveLocked()
 		c.timeOutLocked(r)
 	}
 	c.unlock()
@@ -2627,14 +3656,16 @@ func (b *gzipPoolBorrower) ask() (gzipPoolGrant, error) {
 }
 
 // enqueueLocked makes b a waiter.
-func (b *gzipPoolBorrower) enqueueLocked(action GzipPoolAction, done <-chan struct{}, now time.Duration) *gzipPoolRequest {
+func (b *gzipPoolBorrower) enqueueLocked(action GzipPoolAction, now time.Duration) *gzipPoolRequest {
 	c := b.core
 
 	r := c.group.newRequest()
 	r.action = action
-	r.done = done
+	r.done = b.done
+	r.endsAt = b.endsAt
+	r.class = gzipPoolClassOf(b.startedAt, b.endsAt)
 	r.waiter.Deadline = b.deadline()
-	r.waiter.IsRepeat = b.waits.hasWaited()
+	r.waiter.IsRepeat = b.waits.hasWaited
 
 	if b.keepsTurn {
 		r.waiter.Arrival = b.arrival
@@ -2645,10 +3676,12 @@ func (b *gzipPoolBorrower) enqueueLocked(action GzipPoolAction, done <-chan stru
 		c.waiters.Append(&r.waiter, now)
 	}
 
-	// The alarm is left alone when a waiter is served, so most waits find it set early enough, and cost no timer.
-	if r.waiter.Deadline < c.waitAlarm.Due() {
-		c.tasks.Set(&c.waitAlarm, r.waiter.Deadline)
+	if b.move != nil {
+		r.waitFor(b.move)
+		b.move = nil
 	}
+
+	c.wakeByLocked(r.waiter.Deadline)
 
 	return r
 }
@@ -2669,13 +3702,11 @@ func (g *gzipPoolGroup) newRequest() *gzipPoolRequest {
 	return r
 }
 
-// recycle keeps r for another wait. It lets go of all that r refers to.
+// recycle keeps r, which holds no error, for another wait. It lets go of all that r refers to.
 func (g *gzipPoolGroup) recycle(r *gzipPoolRequest) {
 	r.done = nil
 	r.nextServed = nil
 	r.grant = gzipPoolGrant{}
-	r.err = nil
-	r.cutShort = false
 
 	g.spareRequests.Put(r)
 }
@@ -2685,17 +3716,25 @@ func (b *gzipPoolBorrower) await(r *gzipPoolRequest) (gzipPoolGrant, error) {
 	c := b.core
 	c.blockUntilAnswered(r)
 
-	g, err, cutShort := r.grant, r.err, r.cutShort
+	b.waits.hasWaited = true
+	b.waits.waited += r.waited
+	b.waits.endedAt = r.endedAt
+
+	g := r.grant
+	if g.isLoan {
+		c.group.recycle(r)
+		return g, nil
+	}
+
+	err, cutShort := r.err, r.cutShort
+	b.waits.census = r.census
+
+	r.err = nil
+	r.cutShort = false
+	c.group.recycle(r)
 
 	// A grant can come just as the context ends. Hooks that ran with that context would fail, and spoil the object.
-	// A loan runs none, and a room must be run in any case.
-	needsHooks := !cutShort && err == nil && !g.isLoan && g.room == nil
-	cameTooLate := needsHooks && r.contextHasEnded()
-
-	b.waits.waited += r.report.waited
-	b.waits.active = r.report.active
-	b.waits.waiting = r.report.waiting
-	c.group.recycle(r)
+	cameTooLate := !cutShort && err == nil && gzipPoolIsDone(b.done)
 
 	switch {
 	case cameTooLate:
@@ -2721,7 +3760,7 @@ func (c *gzipPoolCore) blockUntilAnswered(r *gzipPoolRequest) {
 	case <-r.woken:
 	case <-r.done:
 		// The mutex decides whether this or a grant comes first. Either way there is one answer, and one send.
-		c.Lock()
+		c.lock()
 		c.cutShortLocked(r, nil)
 		c.unlock()
 
@@ -2731,7 +3770,7 @@ func (c *gzipPoolCore) blockUntilAnswered(r *gzipPoolRequest) {
 
 // passOn gives up an object or a slot that came too late, so that the next waiter gets it.
 func (c *gzipPoolCore) passOn(g gzipPoolGrant) {
-	c.Lock()
+	c.lock()
 	c.waiters.CountTimeout()
 	c.unlock()
 
@@ -3530,8 +4569,8 @@ type GzipPoolStats struct {
 type gzipPoolCaller struct {
 	Context context.Context
 
-	// InBackground means that the caller is one of the pool's own goroutines. Its context ends at Close,
-	// and no code of the user's is there to receive an error or a panic.
+	// InBackground means that the caller is one of the pool's own goroutines. Only the pool ends its context, as at
+	// Close, and no code of the user's is there to receive an error or a panic.
 	InBackground bool
 }
 
@@ -3696,9 +4735,10 @@ func gzipPoolHookName(hook gzipPoolHooks) string {
 	}
 }
 
-// A gzipPoolCrash is a panic, or a call of runtime.Goexit, in the user's code.
+// A gzipPoolCrash is a panic, or a call of runtime.Goexit, in the user's code. The zero Crash is none.
 type gzipPoolCrash struct {
 	err   error
+	value any // of the panic, or nil
 	stack []byte
 	site  gzipPoolCrashSite
 }
@@ -3717,12 +4757,52 @@ func (r *gzipPoolRunner) CatchCrash(returned *bool) {
 	}
 
 	c := gzipPoolNewCrash(recover(), gzipPoolFindCrashSite())
-	if r.Factory.OnError == nil {
-		r.Log.print(c)
+	r.ReportCrash(&c)
+}
+
+// Catch is [gzipPoolRunner.CatchCrash], but keeps the crash in c, and tells nobody.
+func (c *gzipPoolCrash) Catch(returned *bool) {
+	if !*returned {
+		*c = gzipPoolNewCrash(recover(), gzipPoolFindCrashSite())
+	}
+}
+
+// Resume has the calling goroutine crash as another did, if c is a crash.
+func (c *gzipPoolCrash) Resume() {
+	if c.err == nil {
 		return
 	}
 
-	r.tellOnError(c)
+	switch value := c.value.(type) {
+	case nil:
+		runtime.Goexit()
+	case runtime.Error:
+		panic(&gzipPoolMovedError{value, c.stack})
+	default:
+		panic(value)
+	}
+}
+
+// A gzipPoolMovedError is a run-time error of another goroutine. Such an error says nothing of where it was, so it brings
+// that goroutine's stack.
+type gzipPoolMovedError struct {
+	err   runtime.Error
+	stack []byte
+}
+
+func (e *gzipPoolMovedError) Error() string { return fmt.Sprintf("%v\n\n%s", e.err, e.stack) }
+func (e *gzipPoolMovedError) Unwrap() error { return e.err }
+func (e *gzipPoolMovedError) RuntimeError() {}
+
+// ReportCrash tells OnError of c, or else the log, if c is a crash.
+func (r *gzipPoolRunner) ReportCrash(c *gzipPoolCrash) {
+	switch {
+	case c.err == nil:
+	case r.Factory.OnError == nil:
+		r.Log.print(*c)
+	default:
+		r.tellOnError(*c)
+	}
 }
 
 // tellOnError tells OnError of a crash. If that crashes too, the log gets both.
@@ -3742,13 +4822,14 @@ func (r *gzipPoolRunner) tellOnError(c gzipPoolCrash) {
 
 // gzipPoolNewCrash describes the crash that is under way, from what recover gave.
 func gzipPoolNewCrash(recovered any, site gzipPoolCrashSite) gzipPoolCrash {
-	c := gzipPoolCrash{stack: debug.Stack(), site: site}
+	c := gzipPoolCrash{value: recovered, stack: debug.Stack(), site: site}
 
 	switch cause := recovered.(type) {
 	case nil:
 		c.err = errors.New("GzipPool: a hook called runtime.Goexit")
 	case gzipPoolBlamed:
 		c.err = fmt.Errorf("GzipPool: panic: %w", cause.err)
+		c.value = cause.value
 		c.site = cause.site
 	default:
 		c.err = fmt.Errorf("GzipPool: panic: %w", gzipPoolPanicError(cause))
@@ -3780,15 +4861,16 @@ func gzipPoolFindCrashSite() gzipPoolCrashSite {
 
 // gzipPoolBlamed is the panic of a hook, on its way to CatchCrash.
 type gzipPoolBlamed struct {
-	err  error // it names the hook
-	site gzipPoolCrashSite
+	err   error // it names the hook
+	value any
+	site  gzipPoolCrashSite
 }
 
 // gzipPoolBlame, once deferred, adds to a panic which hook it came from.
 func gzipPoolBlame(hook gzipPoolHooks, v *gzip.Writer) {
 	if cause := recover(); cause != nil {
 		err := gzipPoolReworded(fmt.Sprint(cause), gzipPoolLabelled(hook, v, gzipPoolPanicError(cause)))
-		panic(gzipPoolBlamed{err, gzipPoolFindCrashSite()})
+		panic(gzipPoolBlamed{err, cause, gzipPoolFindCrashSite()})
 	}
 }
 
@@ -4435,6 +5517,9 @@ func (s gzipPoolStamp) ended(below uint16) gzipPoolStamp { return s.linkedTo(bel
 // Stamp returns the stamp of e's present loan, if it is on loan.
 func (e *gzipPoolEntry) Stamp() gzipPoolStamp { return gzipPoolStamp(e.stamp.Load()) }
 
+// EndedLoans returns the low bits of the count of e's ended loans.
+func (e *gzipPoolEntry) EndedLoans() uint32 { return uint32(e.Stamp() / gzipPoolOneLoan) }
+
 // EndLoan ends the loan that has the given stamp, unless it has ended already.
 // It also links e to the top of its cache, and returns the word in which it saw that top, for [gzipPoolStore.TryPush].
 func (e *gzipPoolEntry) EndLoan(loan gzipPoolStamp) (seen gzipPoolCacheWord, ended bool) {
@@ -4570,7 +5655,9 @@ func (h *gzipPoolHomes) noteLap(c *gzipPoolCache) {
 // openRing makes any change that the ring needs, for which it shuts it, and then opens it.
 // mustKeepLimit means that the store's limit rests on the ring's: see [gzipPoolStore].
 func (s *gzipPoolStore) openRing(objects int, mustKeepLimit bool) {
-	s.unshelve() // this is where the shelf shrinks, once a new sweep has started
+	const mostAtOnce = 32 // so that a large shelf does not hold the mutex for long
+
+	s.unshelve(mostAtOnce) // this is where the shelf shrinks, once a new sweep has started
 
 	if r := s.ring.Load(); gzipPoolIsOversized(len(r.cells), objects) {
 		r.shut()
@@ -4833,7 +5920,7 @@ func (r *gzipPoolRing) removeOldest() *gzipPoolEntry {
 //
 // A sweep ends when the cursor has nothing ahead of it: because the newest entry has had its visit (see Hide), or has
 // gone (see Visit), or because LIFO loans have taken all that lay ahead, and more (see removeNewest).
-// So while entries arrive as fast as they are visited, and none is lent, a sweep does not end.
+// While entries arrive as fast as they are visited, and none is lent, it takes RestartLongSweep to end one.
 //
 // The next sweep starts with the cursor on a, and nothing moves yet. Entries that are ahead of the cursor have no need
 // of the shelf, so each Open of the store sends some of them back to the ring (see unshelve).
@@ -4841,10 +5928,22 @@ type gzipPoolShelf struct {
 	oldest, newest *gzipPoolEntry
 	cursor         *gzipPoolEntry // nil stands for the ring's oldest entry
 	idle, hidden   int            // each entry is one or the other
+	visits         int            // in this sweep
 }
 
 func (sh *gzipPoolShelf) cursorIsInRing() bool { return sh.cursor == nil }
-func (sh *gzipPoolShelf) startSweep()          { sh.cursor = sh.oldest }
+
+func (sh *gzipPoolShelf) startSweep() {
+	sh.cursor = sh.oldest
+	sh.visits = 0
+}
+
+// RestartLongSweep starts a new sweep, if this one has had as many visits as there are idle entries, and has not ended.
+func (s *gzipPoolStore) RestartLongSweep() {
+	if s.shelf.visits >= s.Idle() {
+		s.shelf.startSweep()
+	}
+}
 
 // Visit shuts the store, and returns the first idle entry from the cursor on, or nil if none is idle.
 // Another call gives the same entry, unless the caller has hidden it.
@@ -4879,6 +5978,7 @@ func (s *gzipPoolStore) Hide(e *gzipPoolEntry) {
 	e.hidden = true
 	sh.hidden++
 	sh.idle--
+	sh.visits++
 
 	sh.cursor = e.newer
 	if wasNewest := sh.cursorIsInRing() && s.ring.Load().length() == 0; wasNewest {
@@ -4907,11 +6007,10 @@ func (s *gzipPoolStore) Vacate(e *gzipPoolEntry) {
 
 // unshelve moves entries that are ahead of the cursor back to the ring. To keep the order, it takes them from the
 // shelf's newest end, which adjoins the ring's oldest. So it cannot get past one that is hidden.
-func (s *gzipPoolStore) unshelve() {
-	const mostAtOnce = 32 // so that a large shelf does not hold the mutex for long
-
+func (s *gzipPoolStore) unshelve(most int) {
 	sh := &s.shelf
-	for range mostAtOnce {
+
+	for range most {
 		if sh.cursorIsInRing() || sh.newest.hidden {
 			return
 		}
@@ -4994,6 +6093,36 @@ func (sh *gzipPoolShelf) join(older, newer *gzipPoolEntry) {
 		newer.older = older
 	}
 }
+
+// Survey shuts the store, and returns every idle entry, oldest first. They all lie on the shelf until EndSurvey,
+// so the caller may look at them, and Withdraw any. The cursor stays on the same entry.
+func (s *gzipPoolStore) Survey() []*gzipPoolEntry {
+	s.Shut()
+
+	r, sh := s.ring.Load(), &s.shelf
+	for e := r.removeOldest(); e != nil; e = r.removeOldest() {
+		sh.add(e)
+
+		if sh.cursorIsInRing() {
+			sh.cursor = e
+		}
+	}
+
+	idle := make([]*gzipPoolEntry, 0, sh.idle)
+	for e := sh.oldest; e != nil; e = e.newer {
+		if !e.hidden {
+			idle = append(idle, e)
+		}
+	}
+
+	return idle
+}
+
+// Withdraw passes an entry of the survey to the caller.
+func (s *gzipPoolStore) Withdraw(e *gzipPoolEntry) { s.shelf.remove(e) }
+
+// EndSurvey returns to the ring the entries that came from there. It must come before the mutex is released.
+func (s *gzipPoolStore) EndSurvey() { s.unshelve(math.MaxInt) }
 
 // A gzipPoolTable numbers entries, so that a cache can name one in 16 bits. It gives no number twice: a table that has run
 // out is replaced, and each entry joins the new one when it is next pushed.
@@ -5089,6 +6218,9 @@ type gzipPoolWaiter struct {
 
 // IsQueued reports whether w is in a queue.
 func (w *gzipPoolWaiter) IsQueued() bool { return w.queued }
+
+// Since returns the instant at which w's wait began.
+func (w *gzipPoolWaiter) Since() time.Duration { return w.since }
 
 // A gzipPoolQueue is a linked list of waiters, in order of arrival. The zero Queue is empty.
 type gzipPoolQueue struct {
@@ -5396,9 +6528,9 @@ func (h *gzipPoolDeadlineHeap) Pop() any {
 
 // gzipPoolTotals are the fields of [GzipPoolStats] that count waits.
 type gzipPoolTotals struct {
-	buckets         [len(GzipPoolStats{}.WaitBuckets)]uint64
-	timeouts, waits uint64
-	waitTime        time.Duration
+	buckets               [len(GzipPoolStats{}.WaitBuckets)]uint64
+	shed, timeouts, waits uint64
+	waitTime              time.Duration
 }
 
 func (t *gzipPoolTotals) countBegun(w *gzipPoolWaiter) {
@@ -5423,12 +6555,16 @@ func (t *gzipPoolTotals) countEnded(w *gzipPoolWaiter, waited time.Duration) {
 // CountTimeout counts a wait that MaxWait or its context cut short.
 func (q *gzipPoolQueue) CountTimeout() { q.totals.timeouts++ }
 
+// CountShed counts a wait that was ended early, as too little time was left.
+func (q *gzipPoolQueue) CountShed() { q.totals.shed++ }
+
 // Stats returns the queue's length and totals. The other fields are zero.
 func (q *gzipPoolQueue) Stats() GzipPoolStats {
 	return GzipPoolStats{
 		Waiting:     q.length,
 		Waits:       q.totals.waits,
 		Timeouts:    q.totals.timeouts,
+		Shed:        q.totals.shed,
 		WaitTime:    q.totals.waitTime,
 		WaitBuckets: q.totals.buckets,
 	}

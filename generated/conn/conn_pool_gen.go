@@ -109,8 +109,8 @@ func connPoolOpen(f ConnPoolFactory, allowed connPoolHooks, options ...func(*Con
 	p := &ConnPool{}
 
 	p.group.LockWithoutCores()
-	p.group.InitLocked(config, existing)
-	p.group.AddCoreLocked(&p.core, f, nil)
+	p.group.InitLocked(config, existing, f.Make != nil || connPoolMakeTakesContext)
+	p.group.addCoreLocked(&p.core, f, nil)
 	p.group.includeLocked(&p.core) // so that Unlock opens it
 	p.group.Unlock()
 
@@ -206,9 +206,10 @@ func (p *ConnPool) Reconfigure(edit func(*ConnPoolConfig)) error {
 			return err
 		}
 
-		p.group.LockAll()
+		p.core.lock()
 		if p.Config() == old {
-			surplus, err := p.group.ReconfigureLocked(config)
+			err := p.group.ReconfigureLocked(config)
+			surplus := p.core.adoptSettingsLocked()
 			if p.Config() != old {
 				editor.SignLocked(&p.group)
 			}
@@ -243,7 +244,7 @@ func (c *connPoolCore) Add(ctx context.Context) error {
 	}
 
 	if !c.slots.TryTake() {
-		c = c.LockCurrent()
+		c = c.lockCurrent()
 		err := c.admitUnaskedLocked(c.settings.Load().WhenExhausted)
 		c.unlock()
 
@@ -263,18 +264,25 @@ func (c *connPoolCore) admitUnaskedLocked(action ConnPoolAction) error {
 		return ErrConnPoolClosed
 	}
 
-	// No room is ever made for Nobody.
-	if _, ok := c.admitLocked(action, c.waiters.Len(), connPoolNobody); !ok {
-		return c.exhaustedLocked(c.settings.Load().errExhausted)
+	a := c.newcomerLocked(action)
+	a.arrival = connPoolNobody // for whom no other key's object is destroyed
+
+	if ok, _ := c.findSlotLocked(a); ok {
+		c.takeSlotLocked()
+		return nil
 	}
 
-	return nil
+	if f := c.backsOffLocked(a.ahead); f != nil {
+		return f.err
+	}
+
+	return c.refusalLocked()
 }
 
 // makeAndTakeIn fills a slot that the caller holds, for no borrower. refusal is the error of a check.
 // err is make's, or says that the pool has closed meanwhile, and so keeps nothing.
 func (c *connPoolCore) makeAndTakeIn(by connPoolCaller) (refusal, err error) {
-	o, err := c.makeObject(by, nil, connPoolNever)
+	o, err := c.makeObject(by, c.settings.Load())
 	if err != nil {
 		return nil, err
 	}
@@ -299,9 +307,9 @@ func (b *connPoolBorrower) action() ConnPoolAction {
 	return configured
 }
 
-// claimLocked gives b what it can have now, or reports that it must wait.
+// lookLocked gives b what it can have now, or reports that it must wait.
 // isOutOfTime means that b has been trying bad objects until MaxWait has passed.
-func (b *connPoolBorrower) claimLocked(action ConnPoolAction, isOutOfTime bool) (g connPoolGrant, mustWait bool, err error) {
+func (b *connPoolBorrower) lookLocked(action ConnPoolAction, isOutOfTime bool) (g connPoolGrant, mustWait bool, err error) {
 	c := b.core
 	s := c.settings.Load()
 
@@ -319,38 +327,60 @@ func (b *connPoolBorrower) claimLocked(action ConnPoolAction, isOutOfTime bool) 
 	}
 
 	// Nobody overtakes: the waiters that came earlier have first call on the slots.
-	ahead, arrival := c.waiters.Len(), connPoolNewcomer
+	waitersAhead, a := c.waiters.Len(), c.newcomerLocked(action)
 	if b.keepsTurn {
-		ahead, arrival = 0, b.arrival
+		waitersAhead, a = 0, connPoolApplicant{action: action, arrival: b.arrival}
 	}
 
 	queuesForMake := b.queuesForMakeLocked(s, action)
-	if !queuesForMake {
-		if room, ok := c.admitLocked(action, ahead, arrival); ok {
-			return connPoolGrant{room: room}, false, nil
+	hasSlot, move := c.findSlotLocked(a)
+
+	switch {
+	case hasSlot && !queuesForMake:
+		c.takeSlotLocked()
+		return connPoolGrant{}, false, nil
+
+	case move != nil && !queuesForMake && action != ConnPoolBlock: // it waits only for a destroy
+		b.move = move
+		return connPoolGrant{}, true, nil
+
+	case !hasSlot && s.MakeBackoff > 0:
+		if err := c.backOffErrorLocked(a.ahead); err != nil {
+			return connPoolGrant{}, false, err
 		}
 	}
 
 	// Under Fail a borrower waits for no other borrower. It may wait for a background make, if a slot will be left for
 	// that. Each waiter ahead needs one too, and those that such makes hold already are the waiters'.
-	if action == ConnPoolFail {
-		spokenFor := c.slots.Taken() - c.backgroundMakes.unplaced + ahead
-		if !queuesForMake || spokenFor >= s.slotLimit {
-			return connPoolGrant{}, false, c.exhaustedLocked(s.errExhausted)
+	if action == ConnPoolFail && !hasSlot && move == nil {
+		unplaced := c.backgroundMakes.unplaced
+		spokenFor := c.slots.Taken() - unplaced + waitersAhead
+
+		if !queuesForMake || unplaced == 0 || spokenFor >= s.slotLimit {
+			return connPoolGrant{}, false, b.refuseLocked(c.refusalLocked())
 		}
 	}
 
-	if queueIsFull := s.MaxWaiters > 0 && ahead >= s.MaxWaiters; queueIsFull {
+	if queueIsFull := s.MaxWaiters > 0 && waitersAhead >= s.MaxWaiters; queueIsFull {
 		err = fmt.Errorf("%w, and MaxWaiters %d are waiting", c.exhaustedLocked(errConnPoolBusy), s.MaxWaiters)
-		return connPoolGrant{}, false, err
+		return connPoolGrant{}, false, b.refuseLocked(err)
 	}
 
 	return connPoolGrant{}, true, nil
 }
 
+// refuseLocked counts b's refusal, and gives err.
+func (b *connPoolBorrower) refuseLocked(err error) error {
+	if !b.waits.hasWaited {
+		b.core.refused++
+	}
+
+	return err
+}
+
 // queuesForMakeLocked reports whether b leaves its make to the background, and waits in the queue meanwhile.
 func (b *connPoolBorrower) queuesForMakeLocked(s *connPoolSettings, action ConnPoolAction) bool {
-	// TryBorrow and Get never queue.
+	// TryBorrow and Get make their own.
 	if s.BackgroundMakes == 0 || b.asked != ConnPoolBlock {
 		return false
 	}
@@ -363,30 +393,44 @@ func (b *connPoolBorrower) queuesForMakeLocked(s *connPoolSettings, action ConnP
 	return !wouldBeHeldUp
 }
 
-// admitLocked takes a slot for a caller that has so many waiters ahead of it, if the limits allow.
-// The caller must run room, if that is not nil, before it makes an object.
-func (c *connPoolCore) admitLocked(action ConnPoolAction, ahead int, arrival uint64) (room connPoolRoom, ok bool) {
-	if action == ConnPoolGrow { // which passes every limit
-		c.slots.TakeLocked()
-		return nil, true
+// newcomerLocked describes a caller that comes after every waiter.
+func (c *connPoolCore) newcomerLocked(action ConnPoolAction) connPoolApplicant {
+	uncovered := connPoolMax(c.waiters.Len()-c.backgroundMakes.running, 0)
+
+	return connPoolApplicant{action: action, arrival: connPoolNewcomer, ahead: uncovered}
+}
+
+// findSlotLocked reports whether a may take a slot now. If not, a keyed pool may have begun to move one here.
+func (c *connPoolCore) findSlotLocked(a connPoolApplicant) (ok bool, begun *connPoolSlotMove) {
+	if !c.allowsSlotLocked(a) {
+		return false, nil
 	}
 
-	// A slot must be left for each waiter ahead, but for those that a background make has taken one for.
-	reserved := connPoolMax(ahead-c.backgroundMakes.running, 0)
-	if c.slots.Taken()+reserved >= c.settings.Load().slotLimit {
-		return nil, false
+	if c.keyed != nil {
+		return c.keyed.findSlot(a)
 	}
 
-	// The budget comes last, as it may condemn another key's object to make room.
-	if c.budget != nil {
-		if room, ok = c.budget.Claim(arrival); !ok {
-			return nil, false
-		}
-	}
+	return true, nil
+}
 
+// allowsSlotLocked applies the core's own limits. A slot must be left for each waiter ahead.
+func (c *connPoolCore) allowsSlotLocked(a connPoolApplicant) bool {
+	isWithinMaxActive := c.slots.Taken()+a.ahead < c.settings.Load().slotLimit
+
+	return (isWithinMaxActive || a.action == ConnPoolGrow) && !c.isHeldBackLocked(a)
+}
+
+// takeSlotLocked takes the slot that findSlotLocked has found.
+func (c *connPoolCore) takeSlotLocked() {
 	c.slots.TakeLocked()
 
-	return room, true
+	if f := c.makes.lastFailure.Load(); f != nil {
+		f.retriedAt = c.now()
+	}
+
+	if c.keyed != nil {
+		c.keyed.slotTaken()
+	}
 }
 
 func (c *connPoolCore) freeSlotLocked() {
@@ -398,7 +442,7 @@ func (c *connPoolCore) freeSlotLocked() {
 }
 
 func (c *connPoolCore) freeSlot() {
-	c.Lock()
+	c.lock()
 	defer c.unlock()
 
 	c.freeSlotLocked()
@@ -419,13 +463,22 @@ func (c *connPoolCore) exhaustedLocked(otherwise error) error {
 		return s.errExhausted
 	}
 
-	if c.budget != nil {
-		if err := c.budget.Exhausted(); err != nil {
+	if c.keyed != nil {
+		if err := c.keyed.exhausted(); err != nil {
 			return err
 		}
 	}
 
 	return otherwise
+}
+
+// refusalLocked returns the error for a caller that can have no slot, and may not wait.
+func (c *connPoolCore) refusalLocked() error {
+	if c.isHeldBackLocked(connPoolApplicant{action: ConnPoolFail}) {
+		return c.withLastFailure(c.exhaustedLocked(errConnPoolBusy))
+	}
+
+	return c.exhaustedLocked(c.settings.Load().errExhausted)
 }
 
 // age returns how long before now an instant was. An object from before ages were kept is as old as the keeping.
@@ -436,7 +489,7 @@ func (s *connPoolSettings) age(instant, now time.Duration) time.Duration {
 // fateByAge returns why o is too old to be lent or kept, or fateNone if it is not.
 func (s *connPoolSettings) fateByAge(o *connPoolObject, now time.Duration) connPoolObjectFate {
 	if s.MaxLifetime > 0 {
-		lifetime := s.MaxLifetime - time.Duration(o.jitter*float64(s.MaxLifetimeJitter))
+		lifetime := s.MaxLifetime - time.Duration(float64(o.jitter)*float64(s.MaxLifetimeJitter))
 		if s.age(o.madeAt, now) > lifetime {
 			return connPoolFateExpired
 		}
@@ -447,6 +500,131 @@ func (s *connPoolSettings) fateByAge(o *connPoolObject, now time.Duration) connP
 	}
 
 	return connPoolFateNone
+}
+
+// A connPoolMakeFailure is the last make, for as long as none has succeeded since. Only retriedAt ever changes.
+type connPoolMakeFailure struct {
+	text string // of the make's error, which is the user's code, and so cannot be asked under the mutex
+	err  error  // for a call that may not make. It wraps the make's
+
+	at        time.Duration // the instant at which it failed
+	doublings int           // of the pause that follows
+	jitter    float64       // from 0 to 1
+
+	retriedAt time.Duration // the instant at which another make was admitted. The mutex guards it
+}
+
+const (
+	connPoolMostDoublings = 6           // so the first pause is a 64th of MakeBackoff
+	connPoolFailureLife   = time.Minute // a failure that nobody has retried for this long says little of the next make
+)
+
+// connPoolNewMakeFailure records a make that failed with err. previous is the failure before it, or nil.
+func connPoolNewMakeFailure(err error, previous *connPoolMakeFailure, s *connPoolSettings, began, ended time.Duration) *connPoolMakeFailure {
+	text := err.Error()
+
+	f := &connPoolMakeFailure{
+		text:   text,
+		err:    connPoolReworded("ConnPool: backing off, as the last make failed: "+text, err),
+		at:     ended,
+		jitter: rand.Float64(),
+	}
+
+	if previous != nil && s.MakeBackoff > 0 {
+		f.doublings = previous.doublings
+
+		// Makes that ran side by side count as one.
+		if wasRetry := began >= previous.retryAt(s); wasRetry {
+			f.doublings = connPoolMin(f.doublings+1, connPoolMostDoublings)
+		}
+	}
+
+	return f
+}
+
+// retryAt returns the instant at which the pause ends. Jitter takes off up to half of it.
+func (f *connPoolMakeFailure) retryAt(s *connPoolSettings) time.Duration {
+	pause := s.MakeBackoff >> (connPoolMostDoublings - f.doublings)
+	pause -= time.Duration(f.jitter * float64(pause/2))
+
+	return connPoolLater(f.at, pause)
+}
+
+// backsOffLocked returns the last failure, if for its sake MakeBackoff allows no make now.
+// ahead is the number of waiters that would have the one make first.
+func (c *connPoolCore) backsOffLocked(ahead int) *connPoolMakeFailure {
+	s := c.settings.Load()
+	if s.MakeBackoff == 0 {
+		return nil
+	}
+
+	f := c.makes.lastFailure.Load()
+	if f == nil || c.makingLocked() > 0 {
+		return f
+	}
+
+	retryAt := f.retryAt(s)
+	if isPausing := c.now() < retryAt; isPausing {
+		c.wakeByLocked(retryAt) // so that whoever waits because of this answer is served then
+		return f
+	}
+
+	if ahead > 0 {
+		return f
+	}
+
+	return nil
+}
+
+// isHeldBackLocked reports whether a failed make forbids another for a.
+func (c *connPoolCore) isHeldBackLocked(a connPoolApplicant) bool {
+	if c.makes.lastFailure.Load() == nil {
+		return false
+	}
+
+	// A host that never answers would otherwise fill every slot of MaxTotal with makes.
+	isOneAtATime := c.keyed != nil && c.keyed.isCapped() && a.action != ConnPoolGrow
+	if isOneAtATime && c.makingLocked()+a.ahead > 0 {
+		return true
+	}
+
+	return c.backsOffLocked(a.ahead) != nil
+}
+
+// backOffErrorLocked gives an error if a borrower may not make, and has nothing else to wait for.
+func (c *connPoolCore) backOffErrorLocked(ahead int) error {
+	f := c.backsOffLocked(ahead)
+	if f == nil || c.inService.Load() > 0 {
+		return nil
+	}
+
+	// The first calls after a long quiet wait for the one make, which may well succeed.
+	if wasStale := f.retriedAt-connPoolFailureLife > f.retryAt(c.settings.Load()); wasStale {
+		return nil
+	}
+
+	return f.err
+}
+
+// dismissIfBackingOffLocked fails every waiter, if MakeBackoff allows no make and no object can come.
+func (c *connPoolCore) dismissIfBackingOffLocked() {
+	if mayGetObject := c.slots.Taken() > c.destroys.condemned; mayGetObject {
+		return
+	}
+
+	if f := c.backsOffLocked(0); f != nil {
+		c.dismissAllLocked(f.err)
+	}
+}
+
+// withLastFailure adds the last failure to a refusal that it may have caused.
+func (c *connPoolCore) withLastFailure(refusal error) error {
+	f := c.makes.lastFailure.Load()
+	if f == nil {
+		return refusal
+	}
+
+	return fmt.Errorf("%w; %w", refusal, f.err)
 }
 
 // Borrow is the pool's Borrow, TryBorrow or Get, as asked is Block, Fail or Grow.
@@ -484,6 +662,7 @@ func (c *connPoolCore) Borrow(ctx context.Context, asked ConnPoolAction) (ConnPo
 // lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.
 //
 // If o may not be lent, it is condemned, and the caller must drop it. If a check crashes, it is dropped here.
+// If the refusal is errBorrowerLeft, the checks go on, and o is no longer the caller's.
 // checkedAt is the instant before the checks, or connPoolNever if the settings gave no reason to read the clock.
 func (c *connPoolCore) lend(ctx context.Context, s *connPoolSettings, o *connPoolObject) (checkedAt time.Duration, refusal error) {
 	checkedAt = connPoolNever
@@ -514,10 +693,17 @@ func (c *connPoolCore) lend(ctx context.Context, s *connPoolSettings, o *connPoo
 			}
 		}()
 
-		refusal = c.hooks.Check(connPoolCaller{Context: ctx}, s.HookTimeout, checks, o.value)
+		if s.HookTimeout == 0 {
+			refusal = c.hooks.Check(connPoolCaller{Context: ctx}, 0, checks, o.value)
+		} else {
+			refusal = c.checkInTime(ctx, s, checks, o)
+		}
 		returned = true
+
 		if refusal != nil {
-			c.condemn(o, connPoolFateBad)
+			if !connPoolHasLeft(refusal) {
+				c.condemn(o, connPoolFateBad)
+			}
 			return checkedAt, refusal
 		}
 	}
@@ -538,18 +724,22 @@ type connPoolBorrower struct {
 	began     *connPoolSettings // whose WhenExhausted and MaxWait it keeps
 	startedAt time.Duration     // its first reading of the clock, from which MaxWait counts. Until then, connPoolNever
 
+	// These are of ctx. They are read only while b holds no slot whose release it has not deferred.
+	done   <-chan struct{}
+	endsAt time.Duration // its deadline as an instant, or connPoolNever
+
 	keepsTurn bool            // an object that it was given was bad, so it goes before those who came later
 	destroyed *connPoolObject // that object, if it still holds its slot. The slot is freed as the borrower asks again
 
-	arrival uint64 // its place in the order of waiters, or zero if it has not queued
+	arrival uint64            // its place in the order of waiters, or zero if it has not queued
+	move    *connPoolSlotMove // of a slot that it has taken from another key, until it queues for that
 	waits   connPoolWaitReport
 }
 
 // A connPoolGrant is what a borrower is given: an object, or else a slot in which to make one.
 type connPoolGrant struct {
 	object *connPoolObject
-	isLoan bool         // its loan has begun, so it need not go through lend
-	room   connPoolRoom // if not nil, the slot must be emptied first
+	isLoan bool // its loan has begun, so it need not go through lend
 }
 
 // borrowWithNothingIdle goes on with a borrow to which the store gave nothing, for the reason in outcome.
@@ -560,8 +750,14 @@ func (c *connPoolCore) borrowWithNothingIdle(
 
 	// A slot that is on offer needs no lock. But a store that was shut may have an idle object, which comes first.
 	leavesMakeToBackground := asked == ConnPoolBlock && b.began.BackgroundMakes > 0
-	if outcome == connPoolFoundNothing && !leavesMakeToBackground && c.slots.TryTake() {
-		return b.finish(connPoolGrant{}, nil)
+	if outcome == connPoolFoundNothing && !leavesMakeToBackground {
+		if b.began.makeTakesContext {
+			b.readContext()
+		}
+
+		if c.slots.TryTake() {
+			return b.finish(connPoolGrant{}, nil)
+		}
 	}
 
 	return b.finish(b.ask())
@@ -571,6 +767,10 @@ func (c *connPoolCore) borrowWithNothingIdle(
 func (c *connPoolCore) borrowAfterRefusal(
 	ctx context.Context, asked ConnPoolAction, s *connPoolSettings, checkedAt time.Duration, bad *connPoolObject, refusal error,
 ) (ConnPoolLease, error) {
+	if connPoolHasLeft(refusal) {
+		return ConnPoolLease{}, ctx.Err()
+	}
+
 	b := &connPoolBorrower{core: c, ctx: ctx, asked: asked, began: s, startedAt: checkedAt}
 
 	return b.finish(b.replace(bad, refusal))
@@ -580,7 +780,7 @@ func (c *connPoolCore) borrowAfterRefusal(
 func (b *connPoolBorrower) finish(g connPoolGrant, err error) (ConnPoolLease, error) {
 	for err == nil && !g.isLoan {
 		if g.object == nil {
-			g.object, err = b.core.makeObject(b.caller(), g.room, b.deadline())
+			g.object, err = b.makeOwn()
 		} else {
 			g, err = b.lendOrReplace(g.object)
 		}
@@ -590,16 +790,29 @@ func (b *connPoolBorrower) finish(g connPoolGrant, err error) (ConnPoolLease, er
 		return ConnPoolLease{}, b.waits.addTo(err)
 	}
 
+	if b.waits.hasWaited {
+		b.timeLoan(g.object)
+	}
+
 	return connPoolLeaseOf(&g.object.entry), nil
 }
 
 // lendOrReplace returns the loan of o, or if o may not be lent, the next grant to try.
 func (b *connPoolBorrower) lendOrReplace(o *connPoolObject) (connPoolGrant, error) {
 	wasNew := o.isNew()
+	servedAt := b.servedAt(o)
 
 	checkedAt, refusal := b.core.lend(b.ctx, b.core.settings.Load(), o)
 	if refusal == nil {
 		return connPoolGrant{object: o, isLoan: true}, nil
+	}
+
+	if connPoolHasLeft(refusal) {
+		if b.waits.hasWaited { // or slow checks could leave every waiter short of time, and no loan to learn that from
+			b.core.noteLoanLength(connPoolClassOf(b.startedAt, b.endsAt), b.core.now()-servedAt)
+		}
+
+		return connPoolGrant{}, b.ctx.Err()
 	}
 
 	if wasNew { // a borrow makes at most one object
@@ -640,41 +853,104 @@ func (b *connPoolBorrower) replace(bad *connPoolObject, refusal error) (connPool
 // noteTime starts MaxWait at the given instant, unless it has started.
 func (b *connPoolBorrower) noteTime(now time.Duration) { b.startedAt = connPoolMin(b.startedAt, now) }
 
-// deadline returns the instant at which MaxWait passes.
+// deadline returns the instant at which MaxWait passes. Get has none, as it could only panic.
 func (b *connPoolBorrower) deadline() time.Duration {
+	if b.asked == ConnPoolGrow {
+		return connPoolNever
+	}
+
 	return connPoolLater(b.startedAt, b.began.waitLimit)
+}
+
+// readContext notes when and how b's context can end. The context is the user's code.
+func (b *connPoolBorrower) readContext() {
+	b.done = b.ctx.Done()
+	b.endsAt = connPoolNever
+
+	if b.done == nil {
+		return
+	}
+
+	if deadline, ok := b.ctx.Deadline(); ok {
+		b.endsAt = connPoolLater(b.core.now(), connPoolMax(time.Until(deadline), 0))
+	}
 }
 
 func (b *connPoolBorrower) caller() connPoolCaller { return connPoolCaller{Context: b.ctx} }
 
-// A connPoolBudget is a limit that several cores share: a keyed pool's MaxTotal. A plain pool has none, and its reader can
-// skip every use. With [connPoolRoom] and Object.OnFreed, it is the only way in which a core calls what lies above it.
-// Its methods are called under the mutex.
-type connPoolBudget interface {
-	// Current returns the core that now stands for this one. That is another if this one's key was forgotten.
-	Current() *connPoolCore
+// A connPoolCensus says what every slot is taken for, and how many borrowers wait. It is for the text of an error.
+type connPoolCensus struct {
+	active, idle, making, destroying, testing int32
+	waiting                                   int32 // the borrower itself included
 
-	// Claim asks for a slot, for the caller with the given arrival. For any but [connPoolNobody], it may make room.
-	Claim(arrival uint64) (room connPoolRoom, ok bool)
-
-	// Reclaim asks whether the object that is being placed must be condemned, so that its slot can go elsewhere.
-	Reclaim() bool
-
-	// Exhausted gives an error if every slot of the budget is taken.
-	Exhausted() error
-
-	// Settle ends the settling of the core. It calls OpenStoreLocked, if the budget lets the store be open.
-	Settle()
+	isOfAllKeys bool
+	mayBeIdle   bool // some of the active. To tell would take a pass over all keys
 }
 
-// A connPoolRoom empties a slot that another core's object still fills. It gives up at deadline.
-type connPoolRoom func(by connPoolCaller, deadline time.Duration) error
+// censusLocked counts the core's slots, or those of all keys if MaxTotal is what holds its borrowers up.
+func (c *connPoolCore) censusLocked() connPoolCensus {
+	isAtMaxActive := c.slots.Taken() >= c.settings.Load().slotLimit
+	if c.keyed != nil && !isAtMaxActive && c.keyed.exhausted() != nil {
+		return c.keyed.censusOfAll()
+	}
 
-// These arrivals are later than any waiter's.
-const (
-	connPoolNewcomer uint64 = math.MaxUint64 - 1 // that of a borrower that has not queued
-	connPoolNobody   uint64 = math.MaxUint64     // that of a make with no borrower, or of no waiter at all
-)
+	idle := c.store.Idle() // which is zero while anyone waits, but for a borrower that is out of time: see ask
+	making := c.makingLocked()
+	testing := c.store.Hidden()
+
+	return connPoolCensus{
+		active:     int32(c.slots.Taken() - idle - making - c.destroys.condemned - testing),
+		idle:       int32(idle),
+		making:     int32(making),
+		destroying: int32(c.destroys.condemned),
+		testing:    int32(testing),
+		waiting:    int32(c.waiters.Len()),
+	}
+}
+
+// String leaves out the rarer counts where they are zero.
+func (n connPoolCensus) String() string {
+	var text strings.Builder
+
+	state := "active"
+	if n.mayBeIdle {
+		state = "active or idle"
+	}
+	fmt.Fprintf(&text, "%d %s, %d waiting", n.active, state, n.waiting)
+
+	addIfAny := func(count int32, state string) {
+		if count > 0 {
+			fmt.Fprintf(&text, ", %d %s", count, state)
+		}
+	}
+	addIfAny(n.idle, "idle")
+	addIfAny(n.making, "making")
+	addIfAny(n.destroying, "destroying")
+	addIfAny(n.testing, "in an idle test")
+
+	if n.isOfAllKeys {
+		text.WriteString(", over all keys")
+	}
+
+	return text.String()
+}
+
+// A connPoolWaitReport is how long a borrower has waited, and how things stood when its last wait ended.
+type connPoolWaitReport struct {
+	hasWaited bool
+	waited    time.Duration
+	endedAt   time.Duration
+	census    connPoolCensus // none is taken for a wait that ends in a loan
+}
+
+// addTo adds the report to the error of a borrow, if that has waited.
+func (r *connPoolWaitReport) addTo(err error) error {
+	if !r.hasWaited {
+		return err
+	}
+
+	return fmt.Errorf("%w (waited %v; %v)", err, r.waited, r.census)
+}
 
 // checkOrDrop runs a set of checks on o, which the caller holds. If one fails or crashes, o is dropped.
 // It gives the check's error, which OnError has been told of.
@@ -697,6 +973,30 @@ func (c *connPoolCore) checkOrDrop(by connPoolCaller, s *connPoolSettings, check
 	return err
 }
 
+// checkInTime runs the checks before a loan, under HookTimeout. If ctx can end, they are an errand.
+// If it gives errBorrowerLeft, the errand takes o in, or drops it.
+func (c *connPoolCore) checkInTime(ctx context.Context, s *connPoolSettings, checks connPoolHooks, o *connPoolObject) error {
+	run := func(by connPoolCaller) error { return c.hooks.Check(by, s.HookTimeout, checks, o.value) }
+
+	done := ctx.Done()
+	if done == nil {
+		return run(connPoolCaller{Context: ctx})
+	}
+
+	finishAlone := func(err error) {
+		switch {
+		case err == nil:
+			_ = c.takeIn(c.itself(), c.settings.Load(), o) // OnError has been told
+		case err == errConnPoolCrashed: //nolint:errorlint // errors.Is would call the user's code before o is dropped
+			c.condemnAndDrop(c.itself(), o, connPoolFateBad, nil)
+		default:
+			c.condemnAndDrop(c.itself(), o, connPoolFateBad, err)
+		}
+	}
+
+	return c.awaitErrand(ctx, &connPoolErrand{work: run, finishAlone: finishAlone, borrowerDone: done}, 0, 0)
+}
+
 // dropAfterCrash condemns and drops an object while the crash of its check is still under way.
 func (o *connPoolObject) dropAfterCrash(by connPoolCaller) {
 	o.core.condemn(o, connPoolFateBad)
@@ -714,16 +1014,17 @@ func (o *connPoolObject) dropAfterCrash(by connPoolCaller) {
 func (g *connPoolGroup) Clear() { g.dropFromEachCore((*connPoolCore).clearLocked) }
 
 // Retire is the pool's Retire.
-func (g *connPoolGroup) Retire() { g.dropFromEachCore((*connPoolCore).RetireLocked) }
+func (g *connPoolGroup) Retire() { g.dropFromEachCore((*connPoolCore).retireLocked) }
 
 // dropFromEachCore drops what condemnLocked picks from each core, once it has released the mutex.
 func (g *connPoolGroup) dropFromEachCore(condemnLocked func(*connPoolCore) []*connPoolObject) {
 	var condemned []*connPoolObject
 
-	g.LockAll()
-	for _, c := range g.cores {
+	g.LockWithoutCores()
+	g.eachCoreLocked(func(c *connPoolCore) {
+		g.includeLocked(c)
 		condemned = append(condemned, condemnLocked(c)...)
-	}
+	})
 	g.Unlock()
 
 	connPoolDropAll(condemned)
@@ -740,16 +1041,16 @@ func (c *connPoolCore) clearLocked() (condemned []*connPoolObject) {
 	return condemned
 }
 
-// RetireLocked condemns every idle object. The store will refuse the others, and placeLocked will condemn those.
-func (c *connPoolCore) RetireLocked() (condemned []*connPoolObject) {
+// retireLocked condemns every idle object. The store will refuse the others, and placeLocked will condemn those.
+func (c *connPoolCore) retireLocked() (condemned []*connPoolObject) {
 	condemned = c.clearLocked()
 	c.store.Retire()
 
 	return condemned
 }
 
-// ShedLocked condemns the oldest idle object as surplus, if there is one. It leaves the store shut.
-func (c *connPoolCore) ShedLocked() *connPoolObject {
+// condemnOldestLocked condemns the oldest idle object as surplus, if there is one. It leaves the store shut.
+func (c *connPoolCore) condemnOldestLocked() *connPoolObject {
 	e := c.store.RemoveOldest()
 	if e == nil {
 		return nil
@@ -781,37 +1082,40 @@ func (g *connPoolGroup) Shutdown(ctx context.Context) error {
 	return g.Tasks.Wait(ctx)
 }
 
-// closeCores closes the pool, unless it is closed, and returns the objects that were idle.
+// closeCores closes the pool, and returns the objects that were idle.
 // The store and admission then stay shut for good, so every later call comes to the mutex and learns of it.
 func (g *connPoolGroup) closeCores() (condemned []*connPoolObject) {
 	defer g.endLifetime()
 
-	g.LockAll()
+	g.LockWithoutCores()
 	defer g.Unlock()
 
-	if wasClosed := g.closed.Swap(true); wasClosed {
-		return nil
+	if wasClosed := g.closed.Swap(true); !wasClosed {
+		g.Tasks.Begin() // so that a second call, which may overtake this one, finds a task left
+		defer g.Tasks.End()
+
+		// Shutdown waits for any alarm that is set, so those with nothing left to do are stopped.
+		g.scheduleMaintenanceLocked()
+		g.scheduleLeakReportLocked()
+		g.Tasks.Stop(&g.pruning.alarm)
+		g.Tasks.Close()
 	}
 
-	for _, c := range g.cores {
+	// A second call goes through the cores too, as the first may not have reached them all.
+	g.eachCoreLocked(func(c *connPoolCore) {
+		g.includeLocked(c)
 		condemned = append(condemned, c.closeLocked()...)
-	}
-
-	// Shutdown waits for any alarm that is set, so those with nothing left to do are stopped.
-	g.scheduleMaintenanceLocked()
-	g.scheduleLeakReportLocked()
-	g.Tasks.Close()
+	})
 
 	return condemned
 }
 
 func (c *connPoolCore) closeLocked() (condemned []*connPoolObject) {
 	condemned = c.clearLocked()
-	c.topUps.areWanted = false
+	c.topUps.isPrepared = false
+	c.topUps.isInUse = false
 
-	for c.waiters.Len() > 0 {
-		c.failLocked(connPoolRequestOf(c.waiters.First()), ErrConnPoolClosed)
-	}
+	c.dismissAllLocked(ErrConnPoolClosed)
 	c.tasks.Stop(&c.waitAlarm)
 
 	return condemned
@@ -827,11 +1131,13 @@ type connPoolCore struct {
 	makes     connPoolMakeCounts
 	inService atomic.Int64 // the number of objects in that state
 
+	loanLengths atomic.Pointer[connPoolLoanLengths] // nil until a borrower with a deadline has waited
+
 	// These never change.
-	group  *connPoolGroup
-	tasks  *connPoolTracker // the group's
-	budget connPoolBudget   // nil unless the pool is keyed
-	hooks  connPoolRunner
+	group *connPoolGroup
+	tasks *connPoolTracker // the group's
+	keyed connPoolKeyRules // nil in a plain pool
+	hooks connPoolRunner
 
 	// The group's mutex guards the rest.
 	index           int // in the group's cores
@@ -841,13 +1147,17 @@ type connPoolCore struct {
 	topUps          connPoolTopUpState
 	backgroundMakes connPoolBackgroundMakeCounts
 	peak            int           // the most objects that have existed at once, as of the last time that one ended
-	isOverMaxActive bool          // MaxActive was lowered, and more slots than that are still taken
-	waitAlarm       connPoolAlarm // is set for no later than the earliest deadline of a waiter
+	refused         uint64        // borrows that failed as exhausted, without a wait
+	waitAlarm       connPoolAlarm // is set for no later than a waiter's deadline, or the end of a pause that holds one up
 
 	// Every wait writes these. They come last, so that in a plain pool they lie beside the mutex.
 	waiters       connPoolQueue
 	grantedLoans  uint64        // the loans that began under the mutex. The store counts the others
 	nextUnsettled *connPoolCore // see Group.unsettled
+	isUnsettled   bool          // it is in that list
+
+	isOverMaxActive bool // MaxActive was lowered, and more slots than that are still taken
+	isDormant       bool // pruning has just found nothing to come back for, so the store is left shut until the next change
 }
 
 func (c *connPoolCore) now() time.Duration { return c.tasks.Now() }
@@ -875,6 +1185,85 @@ func (c *connPoolCore) shield(job func()) {
 	returned = true
 }
 
+// A connPoolCrew does the jobs of maintenance and pruning, of which a keyed pool can have a great many at once. It has a few
+// goroutines, and more only behind slow hooks: while jobs are left, there is always one that is free to take the next.
+// The mutex guards it.
+type connPoolCrew struct {
+	jobs []func()
+	free int // goroutines that are on their way to take a job
+}
+
+// connPoolMostFree is enough that quick jobs seldom need a new goroutine.
+const connPoolMostFree = 2
+
+// assignLocked has the crew run job.
+func (g *connPoolGroup) assignLocked(job func()) {
+	g.crew.jobs = append(g.crew.jobs, job)
+	g.keepOneFreeLocked()
+}
+
+func (g *connPoolGroup) keepOneFreeLocked() {
+	if len(g.crew.jobs) > 0 && g.crew.free == 0 {
+		g.crew.free++
+		g.Tasks.Go(g.workInCrew)
+	}
+}
+
+// workInCrew counts as free until it has taken a job. So a job may end its goroutine by runtime.Goexit.
+func (g *connPoolGroup) workInCrew() {
+	for job := g.takeJob(); job != nil; job = g.takeJob() {
+		job()
+
+		if !g.rejoinCrew() {
+			return
+		}
+
+		runtime.Gosched() // borrowers come first
+	}
+}
+
+func (g *connPoolGroup) takeJob() func() {
+	g.LockWithoutCores()
+	defer g.Unlock()
+
+	g.crew.free--
+	if len(g.crew.jobs) == 0 {
+		return nil
+	}
+
+	job := connPoolTakeFirst(&g.crew.jobs)
+	g.keepOneFreeLocked()
+
+	return job
+}
+
+func (g *connPoolGroup) rejoinCrew() (isNeeded bool) {
+	g.LockWithoutCores()
+	defer g.Unlock()
+
+	isNeeded = len(g.crew.jobs) > 0 && g.crew.free < connPoolMostFree
+	if isNeeded {
+		g.crew.free++
+	}
+
+	return isNeeded
+}
+
+// connPoolTakeFirst takes the first of a queue, which keeps no memory of it.
+func connPoolTakeFirst[T any](queue *[]T) T {
+	var zero T
+
+	first := (*queue)[0]
+	(*queue)[0] = zero
+
+	*queue = (*queue)[1:]
+	if len(*queue) == 0 {
+		*queue = nil
+	}
+
+	return first
+}
+
 // connPoolDestroyCounts is guarded by the mutex.
 type connPoolDestroyCounts struct {
 	condemned int                       // objects in that state, each of which still holds a slot
@@ -893,19 +1282,6 @@ type connPoolQueuedDestroy struct {
 	cause  error
 }
 
-// takeNext takes the first that is waiting. The queue keeps no memory of it.
-func (q *connPoolDestroyQueue) takeNext() connPoolQueuedDestroy {
-	next := q.waiting[0]
-
-	q.waiting[0] = connPoolQueuedDestroy{}
-	q.waiting = q.waiting[1:]
-	if len(q.waiting) == 0 {
-		q.waiting = nil
-	}
-
-	return next
-}
-
 // Drop has a condemned object destroyed, now or in the background, and then frees its slot.
 // OnError is told of cause, if that is not nil. The caller must not hold the mutex.
 func (o *connPoolObject) Drop(by connPoolCaller, cause error) {
@@ -915,7 +1291,7 @@ func (o *connPoolObject) Drop(by connPoolCaller, cause error) {
 		return
 	}
 
-	c.Lock()
+	c.lock()
 	defer c.unlock() // which starts the destroy, if its turn has come
 
 	c.destroyQueue.waiting = append(c.destroyQueue.waiting, connPoolQueuedDestroy{o, cause})
@@ -932,7 +1308,7 @@ func (c *connPoolCore) startDestroysLocked(mostRunning int) {
 
 	// One at a time may always run, so that the queue still drains if BackgroundDestroys is turned off.
 	for len(q.waiting) > 0 && (q.running == 0 || q.running < mostRunning) {
-		next := q.takeNext()
+		next := connPoolTakeFirst(&q.waiting)
 		q.running++
 
 		c.spawn(func() { c.destroy(c.itself(), next.object, next.cause, connPoolFreeSlotAndQueue) })
@@ -968,7 +1344,7 @@ func (c *connPoolCore) finishDestroy(o *connPoolObject, after connPoolAfterDestr
 		return
 	}
 
-	c.Lock()
+	c.lock()
 	defer c.unlock()
 
 	if after == connPoolFreeSlotAndQueue {
@@ -1066,9 +1442,115 @@ func connPoolHasTimeoutMethod(err error) bool {
 	}
 }
 
+// An connPoolErrand is a call of hooks in a goroutine of the pool's own, so that no borrower need stay for its end.
+// Its outcome goes to the borrower that awaits it, if there still is one, and otherwise to finishAlone.
+type connPoolErrand struct {
+	work        func(by connPoolCaller) error
+	finishAlone func(err error) // if work crashed, err is errConnPoolCrashed, and OnError is told the cause afterwards
+
+	borrowerDone <-chan struct{} // of the borrower's context, or nil if there is no borrower
+	ended        chan struct{}   // is closed once work is over
+
+	// The borrower sets this as it stops waiting, and the errand as it offers its outcome. Whichever is first decides.
+	isDecided atomic.Bool
+
+	// The outcome.
+	err   error
+	crash connPoolCrash
+}
+
+// startErrand starts e's goroutine, whose hooks get ctx.
+func (c *connPoolCore) startErrand(ctx context.Context, e *connPoolErrand) {
+	e.ended = make(chan struct{})
+	e.err = errConnPoolCrashed // unless work returns
+
+	c.tasks.Go(func() {
+		defer c.endErrand(e)
+
+		returned := false
+		defer e.crash.Catch(&returned)
+
+		e.err = e.work(connPoolCaller{Context: ctx, InBackground: true})
+		returned = true
+	})
+}
+
+func (c *connPoolCore) endErrand(e *connPoolErrand) {
+	isAwaited := e.borrowerDone != nil && !connPoolIsDone(e.borrowerDone)
+	isDelivered := isAwaited && !e.isDecided.Swap(true) // the outcome passes to the borrower
+	close(e.ended)
+
+	if !isDelivered {
+		defer c.hooks.ReportCrash(&e.crash)
+		c.shield(func() { e.finishAlone(e.err) })
+	}
+}
+
+// awaitErrand runs e with the values of a borrower's context, and gives its error, or crashes as it did.
+// If that context ends first, it gives errBorrowerLeft, and whatever e holds is no longer the caller's.
+//
+// e's own context ends after limit, and once the borrower has left, at Close or after grace. Zero is no limit.
+func (c *connPoolCore) awaitErrand(ctx context.Context, e *connPoolErrand, limit, grace time.Duration) error {
+	ctx, stopTimer := connPoolWithTimeLimit(context.WithoutCancel(ctx), limit)
+	ctx, cancel := context.WithCancel(ctx)
+	release := func() {
+		cancel()
+		stopTimer()
+	}
+
+	c.startErrand(ctx, e)
+
+	select {
+	case <-e.ended:
+	case <-e.borrowerDone:
+	}
+
+	// This races with the swap in endErrand.
+	if isDelivered := e.isDecided.Swap(true); !isDelivered {
+		c.tasks.Go(func() {
+			defer release()
+
+			c.outwait(e, grace)
+		})
+
+		return connPoolErrBorrowerLeft
+	}
+
+	release()
+	e.crash.Resume()
+
+	return e.err
+}
+
+// outwait returns once e has ended, or has had its time.
+func (c *connPoolCore) outwait(e *connPoolErrand, grace time.Duration) {
+	allowed, stopTimer := connPoolWithTimeLimit(c.group.lifetime, grace)
+	defer stopTimer()
+
+	select {
+	case <-e.ended:
+	case <-allowed.Done():
+	}
+}
+
+// connPoolIsDone looks at the Done of a context. It runs none of the user's code, so it is safe under the mutex.
+func connPoolIsDone(done <-chan struct{}) bool {
+	if done == nil {
+		return false
+	}
+
+	select {
+	case <-done:
+		return true
+	default:
+		return false
+	}
+}
+
 // connPoolEvictionState is guarded by the mutex.
 type connPoolEvictionState struct {
-	runs uint32 // so far, by which each has a number
+	runs          uint32 // so far, by which each has a number
+	madeAtLastRun uint32 // the low bits of the count of makes
 
 	// Maintenance makes one run at a time. Those of Evict may overlap it, and each other.
 	isRunning  bool
@@ -1081,14 +1563,23 @@ func (g *connPoolGroup) Evict() error {
 		return ErrConnPoolClosed
 	}
 
+	var surplus []*connPoolObject
+
 	g.LockWithoutCores()
 	if !g.settings.keepsAges {
 		withAges := *g.settings
 		withAges.keepAges(g.Tasks.Now())
 		g.installLocked(&withAges)
+
+		g.eachCoreLocked(func(c *connPoolCore) {
+			g.includeLocked(c)
+			surplus = append(surplus, c.adoptSettingsLocked()...) // there is none, unless a Reconfigure is under way
+		})
 	}
 	cores := slices.Clone(g.cores)
 	g.Unlock()
+
+	connPoolDropAll(surplus)
 
 	for _, c := range cores {
 		c.evict(connPoolPlainCaller())
@@ -1100,6 +1591,13 @@ func (g *connPoolGroup) Evict() error {
 // evict makes one eviction run.
 func (c *connPoolCore) evict(by connPoolCaller) {
 	c.group.LockWithoutCores()
+
+	// If new objects come as fast as runs examine them, as from top-ups, the oldest would never have another turn.
+	if made := uint32(c.makes.succeeded.Load()); made != c.eviction.madeAtLastRun {
+		c.eviction.madeAtLastRun = made
+		c.store.RestartLongSweep()
+	}
+
 	c.eviction.runs++
 	run := c.eviction.runs
 	count := connPoolRunLength(c.settings.Load().NumTestsPerEvictionRun, c.store.Idle())
@@ -1131,7 +1629,7 @@ func connPoolRunLength(numTests, idle int) int {
 // It reports false if nothing is idle, or the run has come round to an object that it has examined.
 // That can happen before its count is up, as borrowers may have taken some.
 func (c *connPoolCore) examineNext(by connPoolCaller, run uint32) bool {
-	c.Lock()
+	c.lock()
 
 	e := c.store.Visit()
 	if e == nil || connPoolObjectOf(e).lastRun == run {
@@ -1200,6 +1698,8 @@ type connPoolGroup struct {
 	settings         *connPoolSettings
 	leaks            connPoolLeakWatch
 	maintenanceAlarm connPoolAlarm
+	pruning          connPoolPruningState
+	crew             connPoolCrew
 	lastEditor       string // the goroutine that last changed the config
 
 	closed atomic.Bool // is set under mu, and may be read without
@@ -1210,35 +1710,83 @@ type connPoolGroup struct {
 	endLifetime   context.CancelFunc
 	spareRequests sync.Pool // so that a wait allocates nothing
 	crashes       connPoolCrashLog
+	recentLoan    connPoolEstimate // of all cores and classes
+	recentMake    connPoolEstimate
 }
 
 // InitLocked readies a group with no core. existing is the set of hooks that the factory has or that are bound.
-func (g *connPoolGroup) InitLocked(config ConnPoolConfig, existing connPoolHooks) {
+func (g *connPoolGroup) InitLocked(config ConnPoolConfig, existing connPoolHooks, makeTakesContext bool) {
 	g.Tasks.Start()
 	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
 
 	g.leaks.alarm.Job = g.reportLeak
 	g.maintenanceAlarm.Job = g.maintain
+	g.pruning.alarm.Job = g.prune
 
-	g.settings = &connPoolSettings{existing: existing}
+	g.settings = &connPoolSettings{existing: existing, makeTakesContext: makeTakesContext}
 	g.installLocked(connPoolNewSettings(config, g.settings, g.Tasks.Now()))
 }
 
-// AddCoreLocked readies an empty core, which stays shut until it is first settled.
-func (g *connPoolGroup) AddCoreLocked(c *connPoolCore, f ConnPoolFactory, b connPoolBudget) {
+// addCoreLocked readies an empty core, which stays shut until it is first settled.
+func (g *connPoolGroup) addCoreLocked(c *connPoolCore, f ConnPoolFactory, keyed connPoolKeyRules) {
 	c.group = g
 	c.tasks = &g.Tasks
-	c.budget = b
+	c.keyed = keyed
 	c.hooks = connPoolRunner{Factory: f, Log: &g.crashes}
 
 	c.settings.Store(g.settings)
 	c.store.Init(g.settings.LIFO, g.settings.idleLimit)
-	c.topUps.areWanted = b == nil // a key has to ask, by Prepare
+	c.topUps.isPrepared = keyed == nil
 	c.waitAlarm.Job = c.expireWaiters
 
 	c.index = len(g.cores)
 	g.cores = append(g.cores, c)
 }
+
+// connPoolKeyRules is the rest of a core that belongs to a keyed pool. It is an interface only so that its code can be in
+// the keyed pool's file. A plain pool has none, and its reader can skip every use. The caller must hold the mutex.
+type connPoolKeyRules interface {
+	// current returns the core that now stands for this one. That is another if this one's key was forgotten.
+	current() *connPoolCore
+
+	// findSlot is the part of Core.findSlotLocked that concerns MaxTotal.
+	findSlot(a connPoolApplicant) (ok bool, begun *connPoolSlotMove)
+
+	// cede reports whether an object that has come back must give up its slot. first is the first waiter, or nil.
+	cede(o *connPoolObject, first *connPoolRequest, now time.Duration) bool
+
+	// These follow a change to the core.
+	slotTaken()
+	objectFreed(o *connPoolObject)
+	settle()
+
+	isCapped() bool                            // there is a MaxTotal
+	exhausted() error                          // names MaxTotal, if its every slot is taken
+	expectsSlot() bool                         // a slot is on its way from another key
+	othersWait() bool                          // a waiter of another key wants a slot
+	unusedFor(now time.Duration) time.Duration // since the key last had a loan, as far as anyone has looked
+	censusOfAll() connPoolCensus
+}
+
+// A connPoolSlotMove is a slot on its way from one key to another. The condemned object that still fills it points to the move.
+type connPoolSlotMove struct {
+	to      *connPoolCore
+	request *connPoolRequest // if not nil, the slot is for this waiter, for as long as that points back here
+}
+
+// An connPoolApplicant is whoever asks for a slot.
+type connPoolApplicant struct {
+	action   ConnPoolAction
+	arrival  uint64
+	ahead    int  // waiters that come before it, and that no background make covers
+	isQueued bool // it is a waiter
+}
+
+// These arrivals are later than any waiter's.
+const (
+	connPoolNewcomer uint64 = math.MaxUint64 - 1 // that of a borrower that has not queued
+	connPoolNobody   uint64 = math.MaxUint64     // that of a make with no borrower
+)
 
 // A connPoolLeakWatch holds the loans that began under LeakAfter, until each ends or is reported. The mutex guards it.
 type connPoolLeakWatch struct {
@@ -1428,6 +1976,7 @@ func (l ConnPoolLease) Return() {
 	}
 
 	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		o.noteLoanEnd()
 		c.place(connPoolPlainCaller(), o)
 	}
 }
@@ -1437,6 +1986,7 @@ const connPoolResetIsBound = connPoolBound&connPoolHookReset != 0
 
 // returnSlow is Return when there is more to do than reset.
 func (c *connPoolCore) returnSlow(s *connPoolSettings, o *connPoolObject) {
+	o.noteLoanEnd()
 	c.group.unwatchLoan(o)
 	_ = c.takeIn(connPoolPlainCaller(), s, o) // OnError has been told
 }
@@ -1482,6 +2032,7 @@ func (l ConnPoolLease) endAndCondemn(fate connPoolObjectFate) bool {
 		return false
 	}
 
+	o.noteLoanEnd()
 	o.core.group.unwatchLoan(o)
 	o.core.condemn(o, fate)
 
@@ -1505,40 +2056,62 @@ func (g *connPoolGroup) LockWithoutCores() {
 	g.mu.Lock()
 }
 
-// Lock takes the mutex, in order to change c.
-func (c *connPoolCore) Lock() {
+// lock takes the mutex, in order to change c.
+func (c *connPoolCore) lock() {
 	c.group.LockWithoutCores()
 	c.group.includeLocked(c)
 }
 
-// LockCurrent is Lock for a caller that holds no slot, and so may find that c's key has been forgotten.
+// lockCurrent is lock for a caller that holds no slot, and so may find that c's key has been forgotten.
 // It returns the core to go on with, which in a plain pool is c.
-func (c *connPoolCore) LockCurrent() *connPoolCore {
+func (c *connPoolCore) lockCurrent() *connPoolCore {
 	c.group.LockWithoutCores()
 
-	if c.budget != nil {
-		c = c.budget.Current()
+	if c.keyed != nil {
+		c = c.keyed.current()
 	}
 	c.group.includeLocked(c)
 
 	return c
 }
 
-// LockAll takes the mutex, in order to change any of the cores.
-func (g *connPoolGroup) LockAll() {
-	g.LockWithoutCores()
+// includeLocked lets the caller change c, until the next Unlock.
+func (g *connPoolGroup) includeLocked(c *connPoolCore) {
+	if c.isUnsettled {
+		return
+	}
 
-	for _, c := range g.cores {
-		g.includeLocked(c)
+	c.slots.Shut()
+
+	c.isUnsettled = true
+	c.nextUnsettled = g.unsettled
+	g.unsettled = c
+}
+
+// connPoolStepsPerHold is how much of a pass over the cores is done before others get a turn at the mutex.
+const connPoolStepsPerHold = 128
+
+// eachCoreLocked visits every core that there is now, and includes none. If there are many, it releases the mutex
+// now and then, and may visit one whose key has since been forgotten.
+func (g *connPoolGroup) eachCoreLocked(visit func(*connPoolCore)) {
+	cores := g.cores
+	if len(cores) >= connPoolStepsPerHold {
+		cores = slices.Clone(cores)
+	}
+
+	for i, c := range cores {
+		visit(c)
+		g.breatheLocked(i + 1)
 	}
 }
 
-// includeLocked may be called once for each core, before the next Unlock.
-func (g *connPoolGroup) includeLocked(c *connPoolCore) {
-	c.slots.Shut()
-
-	c.nextUnsettled = g.unsettled
-	g.unsettled = c
+// breatheLocked lets others have the mutex, once in so many steps.
+func (g *connPoolGroup) breatheLocked(stepsDone int) {
+	if stepsDone%connPoolStepsPerHold == 0 {
+		g.Unlock()
+		runtime.Gosched()
+		g.LockWithoutCores()
+	}
 }
 
 // Unlock settles the cores that were included, releases the mutex, and wakes the waiters that were served.
@@ -1547,6 +2120,7 @@ func (g *connPoolGroup) Unlock() {
 		c := g.unsettled
 		g.unsettled = c.nextUnsettled
 		c.nextUnsettled = nil
+		c.isUnsettled = false
 
 		c.settleLocked()
 	}
@@ -1568,7 +2142,7 @@ func (c *connPoolCore) unlock() { c.group.Unlock() }
 
 // Settle settles c, after a change that needed no lock.
 func (c *connPoolCore) Settle() {
-	c.Lock()
+	c.lock()
 	c.unlock()
 }
 
@@ -1577,35 +2151,49 @@ func (c *connPoolCore) settleLocked() {
 	s := c.settings.Load()
 
 	// If no slot is free, the first waiter is not worth a miss in the processor's cache.
-	if c.slots.Taken() < s.slotLimit || s.hasQueuedForMakes {
-		c.ServeLocked()
+	if c.slots.Taken() < s.slotLimit || s.queuesAllActions || c.keyed != nil {
+		c.serveLocked()
 	}
 
 	c.startDestroysLocked(s.BackgroundDestroys)
 
-	if c.budget != nil {
-		c.budget.Settle() // and admission stays shut, as the budget must hear of every slot
-		return
+	// A make that would go past this takes the mutex, and so settles the core first.
+	mostObjects := math.MaxInt
+	if s.prunePeriod > 0 {
+		mostObjects = c.schedulePruningLocked(s)
 	}
 
-	// Admission stops where the store says, so a make that goes further takes the mutex, and settles the core first.
-	// The caches need that to keep MaxIdle: see [connPoolStore].
-	mostObjects := c.OpenStoreLocked()
-	c.slots.Open(connPoolMin(mostObjects, s.slotLimit))
+	if c.keyed != nil {
+		c.keyed.settle()
+	} else {
+		c.openLocked(s, mostObjects)
+	}
+
+	c.isDormant = false
 }
 
-// OpenStoreLocked opens the store, unless each return needs a decision.
+// openLocked opens the store and admission of a plain pool, as far as they may be open.
+func (c *connPoolCore) openLocked(s *connPoolSettings, mostObjects int) {
+	// The caches need admission to stop where the store says, to keep MaxIdle: see [connPoolStore].
+	mostObjects = connPoolMin(mostObjects, c.openStoreLocked())
+
+	if isBackingOff := s.MakeBackoff > 0 && c.makes.lastFailure.Load() != nil; !isBackingOff {
+		c.slots.Open(connPoolMin(mostObjects, s.slotLimit))
+	}
+}
+
+// openStoreLocked opens the store, unless each return needs a decision.
 // It returns how many objects there may be before the core must be settled again.
 //
 // This is why no waiter is missed:
 //
 //   - A borrower looks and queues in one critical section, in ask. Taking the mutex has shut admission, and its look,
-//     which is the store's Remove in claimLocked, shuts the store. So it sees every return that came before.
+//     which is the store's Remove in lookLocked, shuts the store. So it sees every return that came before.
 //   - Both stay shut while anyone waits, by the rule here. So each later return is refused, and comes to the mutex,
 //     where placeLocked finds the waiter.
 //   - A slot is only ever freed under the mutex, and Unlock then serves the queue.
-func (c *connPoolCore) OpenStoreLocked() (mostObjects int) {
-	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isClosed() {
+func (c *connPoolCore) openStoreLocked() (mostObjects int) {
+	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isDormant || c.isClosed() {
 		c.store.Shut()
 		return 0
 	}
@@ -1630,7 +2218,7 @@ func (g *connPoolGroup) maintenanceIsOnLocked() bool {
 	return g.maintenanceAlarm.Due() != connPoolNever
 }
 
-// maintain is the job of the maintenanceAlarm. Each core gets a goroutine, so that a slow hook holds up no other.
+// maintain is the job of the maintenanceAlarm.
 func (g *connPoolGroup) maintain() {
 	g.LockWithoutCores()
 	defer g.Unlock()
@@ -1639,83 +2227,83 @@ func (g *connPoolGroup) maintain() {
 		return
 	}
 
-	g.scheduleMaintenanceLocked()
-	for _, c := range g.cores {
-		c.startMaintenanceLocked()
-	}
+	g.eachCoreLocked((*connPoolCore).startMaintenanceLocked)
+	g.scheduleMaintenanceLocked() // only now, so that passes over many keys do not pile up
 }
 
-// startMaintenanceLocked starts an eviction run, or notes that one is due if the last has not ended.
+// startMaintenanceLocked has the crew make an eviction run, or notes that one is due if the last has not ended.
 // So runs never pile up.
 func (c *connPoolCore) startMaintenanceLocked() {
+	if c.keyed != nil {
+		c.topUps.isInUse = c.keyed.unusedFor(c.now()) < c.settings.Load().TimeBetweenEvictionRuns
+	}
+
 	if c.eviction.isRunning {
 		c.eviction.isDueAgain = true
 		return
 	}
 
-	if hasWork := c.topUps.areWanted || c.store.Idle() > 0; hasWork {
+	if hasWork := c.keepsMinIdleLocked() || c.store.Idle() > 0; hasWork {
 		c.eviction.isRunning = true
-		c.spawn(c.maintain)
+		c.group.assignLocked(c.maintain)
 	}
 }
 
-// maintain makes an eviction run, and then tops up.
+// maintain makes an eviction run.
 func (c *connPoolCore) maintain() {
-	// The rest gets a new goroutine, as it must run even if a hook ends this one by runtime.Goexit.
-	defer c.tasks.Go(func() {
-		c.endMaintenanceRun()      // first, so that the next run need not wait for a make
-		_, _ = c.topUp(c.itself()) // OnError has been told
-	})
+	defer c.endMaintenanceRun() // even if a hook ends this goroutine by runtime.Goexit
 
-	c.evict(c.itself())
+	c.shield(func() { c.evict(c.itself()) })
 }
 
-// endMaintenanceRun starts the next run at once, if that is already due.
+// endMaintenanceRun has the crew top up. That is a job of its own, so that the next run need not wait for a make.
+// If the next run is already due, it starts at once.
 func (c *connPoolCore) endMaintenanceRun() {
-	c.group.LockWithoutCores()
-	defer c.group.Unlock()
+	g := c.group
 
-	runAgain := c.eviction.isDueAgain && c.group.maintenanceIsOnLocked()
+	g.LockWithoutCores()
+	defer g.Unlock()
+
+	runAgain := c.eviction.isDueAgain && g.maintenanceIsOnLocked()
 	c.eviction.isDueAgain = false
 	c.eviction.isRunning = runAgain
 
 	if runAgain {
-		c.spawn(c.maintain)
+		g.assignLocked(c.maintain)
+	}
+
+	if c.keepsMinIdleLocked() {
+		g.assignLocked(func() { _, _ = c.topUp(c.itself()) }) // OnError has been told
 	}
 }
 
 // connPoolMakeCounts needs no lock, as a make need not take one.
 type connPoolMakeCounts struct {
 	running, succeeded, failed atomic.Int64
-	lastError                  atomic.Pointer[string] // the text of the last make's, if it failed
+	nanoseconds                atomic.Int64                        // that the ended ones took
+	lastFailure                atomic.Pointer[connPoolMakeFailure] // whoever changes it must then have the core settled
 }
 
-// errConnPoolMakeCrashed stands for the error of a make that does not return.
+// errConnPoolCrashed stands for the error of a hook that does not return, and its text for that of a make.
 // Its caller or OnError is told the cause.
-var errConnPoolMakeCrashed = connPoolReworded(
+var errConnPoolCrashed = connPoolReworded(
 	"ConnPool: make panicked or called runtime.Goexit",
 	&ConnPoolHookError{Hook: "make", Err: errors.New("did not return")},
 )
 
 // makeObject fills a slot that the caller holds. If that fails or crashes, it frees the slot.
-func (c *connPoolCore) makeObject(by connPoolCaller, room connPoolRoom, deadline time.Duration) (o *connPoolObject, err error) {
+func (c *connPoolCore) makeObject(by connPoolCaller, s *connPoolSettings) (o *connPoolObject, err error) {
 	defer func() {
 		if o == nil {
 			c.freeSlot()
 		}
 	}()
 
-	return c.callMake(by, room, deadline)
+	return c.callMake(by, s)
 }
 
-// callMake runs room, if there is one, and then the make hook. The slot stays the caller's if that fails.
-func (c *connPoolCore) callMake(by connPoolCaller, room connPoolRoom, deadline time.Duration) (*connPoolObject, error) {
-	if room != nil {
-		if err := room(by, deadline); err != nil {
-			return nil, err
-		}
-	}
-
+// callMake runs the make hook. The slot stays the caller's if that fails.
+func (c *connPoolCore) callMake(by connPoolCaller, s *connPoolSettings) (*connPoolObject, error) {
 	// The make counts itself and then looks for Close, and Close does the reverse.
 	// So either this sees that the pool is closed, or Shutdown waits for it.
 	c.tasks.Begin()
@@ -1725,50 +2313,64 @@ func (c *connPoolCore) callMake(by connPoolCaller, room connPoolRoom, deadline t
 		return nil, ErrConnPoolClosed
 	}
 
-	o := &connPoolObject{core: c, jitter: rand.Float64()}
+	o := &connPoolObject{core: c, jitter: rand.Float32()}
 	c.store.Enroll(&o.entry, o)
 
-	if err := c.runMakeHook(by, o); err != nil {
+	if err := c.runMakeHook(by, s, o); err != nil {
 		return nil, err
 	}
 
-	if c.settings.Load().keepsAges {
-		o.madeAt = c.now()
-	}
-
 	c.tasks.Begin() // Shutdown waits for the object too, until freeLocked
+	endsFailures := c.makes.lastFailure.Load() != nil && c.makes.lastFailure.Swap(nil) != nil
 	c.makes.succeeded.Add(1)
 
-	if c.budget != nil {
-		c.Settle() // so that it counts the object, for the peak of all keys
+	// Either can let another make begin.
+	if endsFailures || c.keyed != nil {
+		c.Settle()
 	}
 
 	return o, nil
 }
 
 // runMakeHook gives o its value, and notes how that went.
-func (c *connPoolCore) runMakeHook(by connPoolCaller, o *connPoolObject) (err error) {
+func (c *connPoolCore) runMakeHook(by connPoolCaller, s *connPoolSettings, o *connPoolObject) (err error) {
 	c.makes.running.Add(1)
-	defer func() { c.makes.noteEnd(err) }()
+	began := c.now()
 
-	err = errConnPoolMakeCrashed // unless the hook returns
-	o.value, err = c.hooks.Make(by, c.settings.Load().MakeTimeout)
+	defer func() {
+		o.madeAt = c.now()
+		o.seenAt = o.madeAt
+
+		c.makes.running.Add(-1)
+		c.makes.nanoseconds.Add(int64(o.madeAt - began))
+
+		if err == nil {
+			c.group.recentMake.noteMake(o.madeAt - began)
+		} else {
+			c.noteFailedMake(by, err, began, o.madeAt)
+		}
+	}()
+
+	err = errConnPoolCrashed // unless the hook returns
+	o.value, err = c.hooks.Make(by, s.MakeTimeout)
 
 	return err
 }
 
-func (m *connPoolMakeCounts) noteEnd(err error) {
-	m.running.Add(-1)
+func (c *connPoolCore) noteFailedMake(by connPoolCaller, err error, began, ended time.Duration) {
+	c.makes.failed.Add(1)
 
-	if err == nil {
-		m.lastError.Store(nil)
+	// That says nothing of the next make.
+	if callerGaveUp := !by.InBackground && errors.Is(by.Context.Err(), context.Canceled); callerGaveUp {
 		return
 	}
 
-	text := err.Error()
-	m.lastError.Store(&text)
-	m.failed.Add(1)
+	previous := c.makes.lastFailure.Load()
+	c.makes.lastFailure.Store(connPoolNewMakeFailure(err, previous, c.settings.Load(), began, ended))
 }
+
+// makingLocked returns the number of slots that have been taken for a make, and hold no object yet.
+func (c *connPoolCore) makingLocked() int { return c.slots.Taken() - c.existingLocked() }
 
 // explain adds, to the error of a wait that was cut short, how makes may have held it up.
 func (m *connPoolMakeCounts) explain(err error) error {
@@ -1776,11 +2378,79 @@ func (m *connPoolMakeCounts) explain(err error) error {
 		err = fmt.Errorf("%w; makes running: %d", err, running)
 	}
 
-	if text := m.lastError.Load(); text != nil {
-		err = fmt.Errorf("%w; the last make failed with %q", err, *text)
+	if f := m.lastFailure.Load(); f != nil {
+		err = fmt.Errorf("%w; the last make failed with %q", err, f.text)
 	}
 
 	return err
+}
+
+// connPoolMakeGrace is how long a make goes on after its borrower has left, where there is no MakeTimeout.
+const connPoolMakeGrace = 10 * time.Second
+
+// connPoolErrBorrowerLeft never reaches the user, who gets the context's error.
+var connPoolErrBorrowerLeft = errors.New("ConnPool: the borrower has left")
+
+// makeOwn fills the slot that b holds. If that fails or crashes, it frees the slot.
+//
+// A make that b's context could cut short is an errand. Were it cut short, a server that takes longer to dial than
+// its callers will wait would never be reached at all.
+func (b *connPoolBorrower) makeOwn() (*connPoolObject, error) {
+	c := b.core
+	s := c.settings.Load()
+
+	if b.done == nil || !s.makeTakesContext {
+		return c.makeObject(b.caller(), s)
+	}
+
+	// A hook may heed only the deadline of its context, as by giving it to a socket. So the grace shows there too.
+	var limit, grace time.Duration
+	if s.MakeTimeout == 0 {
+		grace = connPoolMakeGrace
+
+		if b.endsAt != connPoolNever {
+			limit = connPoolLater(connPoolMax(b.endsAt-c.now(), 0), connPoolMakeGrace)
+		}
+	}
+
+	var o *connPoolObject
+	e := &connPoolErrand{
+		borrowerDone: b.done,
+		work: func(by connPoolCaller) (err error) {
+			o, err = c.makeObject(by, s)
+			return err
+		},
+		finishAlone: func(err error) {
+			if err != nil {
+				c.reportMakeError(err)
+				return
+			}
+
+			_ = c.takeIn(c.itself(), c.settings.Load(), o) // OnError has been told
+		},
+	}
+
+	switch err := c.awaitErrand(b.ctx, e, limit, grace); {
+	case err == nil:
+		return o, nil
+	case connPoolHasLeft(err):
+		return nil, c.makes.explain(b.ctx.Err())
+	default:
+		return nil, err
+	}
+}
+
+// connPoolHasLeft reports whether err is errBorrowerLeft. It calls no method of err, which could be the user's code.
+func connPoolHasLeft(err error) bool {
+	return err == connPoolErrBorrowerLeft //nolint:errorlint // it is never wrapped
+}
+
+// reportMakeError tells OnError of a make that failed with no borrower to hear of it.
+func (c *connPoolCore) reportMakeError(err error) {
+	// After Close, a failure is no news. And the errand tells of a crash, with its cause.
+	if !c.isClosed() && !errors.Is(err, errConnPoolCrashed) {
+		c.hooks.Report(err)
+	}
 }
 
 // connPoolBackgroundMakeCounts counts the makes that run for waiters under BackgroundMakes. The mutex guards it.
@@ -1791,50 +2461,61 @@ type connPoolBackgroundMakeCounts struct {
 
 // startMakesLocked starts a make for each waiter that none covers, as far as the limits allow.
 func (c *connPoolCore) startMakesLocked(mostRunning int) {
-	for c.waiters.FirstUncovered() != nil && c.backgroundMakes.running < mostRunning {
-		r := connPoolRequestOf(c.waiters.FirstUncovered())
-
-		room, ok := c.admitLocked(r.action, 0, r.waiter.Arrival)
-		if !ok {
+	for w := c.nextToCoverLocked(mostRunning); w != nil; w = c.nextToCoverLocked(mostRunning) {
+		r := connPoolRequestOf(w)
+		if ok, _ := c.findSlotLocked(r.applicant()); !ok {
 			return
 		}
 
 		c.waiters.Cover()
 		c.backgroundMakes.running++
 		c.backgroundMakes.unplaced++
+		c.takeSlotLocked()
 
-		isGrowth := r.action == ConnPoolGrow
-		c.spawn(func() { c.makeInBackground(room, isGrowth) })
+		c.makeInBackground(r.action == ConnPoolGrow)
 	}
 }
 
-// makeInBackground fills a slot that has been taken, for whoever is first in the queue by then.
-func (c *connPoolCore) makeInBackground(room connPoolRoom, isGrowth bool) {
+// nextToCoverLocked returns the first waiter that no make covers, or nil if there is none or no more makes may run.
+func (c *connPoolCore) nextToCoverLocked(mostRunning int) *connPoolWaiter {
+	if c.backgroundMakes.running >= mostRunning {
+		return nil
+	}
+
+	return c.waiters.FirstUncovered()
+}
+
+// makeInBackground starts to fill a slot that has been taken, for whoever is first in the queue by the end.
+// It is an errand that no borrower awaits.
+func (c *connPoolCore) makeInBackground(isGrowth bool) {
 	var o *connPoolObject
-	err := errConnPoolMakeCrashed // unless callMake returns
 
-	defer func() {
-		if err != nil {
-			c.deliverFailure(err)
-		} else {
-			c.deliverObject(o, isGrowth)
-		}
-	}()
-
-	o, err = c.callMake(c.itself(), room, connPoolNever)
+	c.startErrand(c.group.lifetime, &connPoolErrand{
+		work: func(by connPoolCaller) (err error) {
+			o, err = c.callMake(by, c.settings.Load())
+			return err
+		},
+		finishAlone: func(err error) {
+			if err != nil {
+				c.deliverFailure(err)
+			} else {
+				c.deliverObject(o, isGrowth)
+			}
+		},
+	})
 }
 
 // deliverObject places the object of a background make.
 func (c *connPoolCore) deliverObject(o *connPoolObject, isGrowth bool) {
 	defer func() {
-		c.Lock()
+		c.lock()
 		defer c.unlock()
 
 		c.backgroundMakes.unplaced--
 	}()
 
 	// The waiter loses its cover and gets the object in one critical section, or another make would start for it.
-	c.Lock()
+	c.lock()
 	c.backgroundMakes.running--
 	c.waiters.Uncover()
 	next := c.placeLocked(o, isGrowth, c.now())
@@ -1845,22 +2526,20 @@ func (c *connPoolCore) deliverObject(o *connPoolObject, isGrowth bool) {
 
 // deliverFailure gives the error of a background make to the first waiter, or else to OnError, and frees its slot.
 func (c *connPoolCore) deliverFailure(err error) {
-	c.Lock()
+	c.lock()
 	c.backgroundMakes.running--
 	c.backgroundMakes.unplaced--
 	c.waiters.Uncover()
+	c.freeSlotLocked()
 
 	first := c.advanceToFirstLocked()
 	if first != nil {
 		c.failLocked(first, err)
 	}
-
-	c.freeSlotLocked()
 	c.unlock()
 
-	// After Close, a failure is no news. The shield tells of a crash, with its cause.
-	if first == nil && !c.isClosed() && !errors.Is(err, errConnPoolMakeCrashed) {
-		c.hooks.Report(err)
+	if first == nil {
+		c.reportMakeError(err)
 	}
 }
 
@@ -1879,16 +2558,21 @@ type connPoolObject struct {
 	value *Conn
 	entry connPoolEntry
 
-	idleSince time.Duration // these two are instants, and are set only under settings.keepsAges
+	idleSince time.Duration // an instant, which is set only under settings.keepsAges
 	madeAt    time.Duration
-	jitter    float64 // its share of MaxLifetimeJitter, from 0 to 1
 
-	watchedLoan *list.Element // in the list of a leakWatch, if its loan began under LeakAfter
-	OnFreed     func()        // for a [connPoolBudget]. It is called under the mutex, as the object's slot is freed
+	// The object was last seen at this instant, with so many of its loans ended: see timeLoan and unusedFor.
+	seenAt    time.Duration
+	seenLoans uint32
 
-	lastRun uint32 // the eviction run that examined it last
-	state   connPoolObjectState
-	fate    connPoolObjectFate // once it is condemned
+	jitter      float32           // its share of MaxLifetimeJitter, from 0 to 1
+	watchedLoan *list.Element     // in the list of a leakWatch, if its loan began under LeakAfter
+	move        *connPoolSlotMove // if it was condemned so that another key can have its slot
+
+	lastRun    uint32            // the eviction run that examined it last
+	timedClass connPoolLoanClass // of its borrower, if it was last seen as a loan began
+	state      connPoolObjectState
+	fate       connPoolObjectFate // once it is condemned
 
 	// Every loan writes to the record, so the next record must not begin in the same line of the processor's cache.
 	// A line less one word of padding sees to that, whatever the size of the value or of any field that is added.
@@ -1947,7 +2631,7 @@ func (c *connPoolCore) condemnLocked(o *connPoolObject, fate connPoolObjectFate)
 }
 
 func (c *connPoolCore) condemn(o *connPoolObject, fate connPoolObjectFate) {
-	c.Lock()
+	c.lock()
 	defer c.unlock()
 
 	c.condemnLocked(o, fate)
@@ -1970,15 +2654,15 @@ func (c *connPoolCore) freeLocked(o *connPoolObject) {
 	c.freeSlotLocked()
 	o.entry.LeaveTable()
 
-	if o.OnFreed != nil {
-		o.OnFreed()
+	if c.keyed != nil {
+		c.keyed.objectFreed(o)
 	}
 
 	c.tasks.End() // pairs with the Begin in callMake
 }
 
 func (c *connPoolCore) free(o *connPoolObject) {
-	c.Lock()
+	c.lock()
 	defer c.unlock()
 
 	c.freeLocked(o)
@@ -2015,7 +2699,7 @@ func (c *connPoolCore) takeIn(by connPoolCaller, s *connPoolSettings, o *connPoo
 func (c *connPoolCore) place(by connPoolCaller, o *connPoolObject) {
 	now := c.now() // before the mutex, which others wait for
 
-	c.Lock()
+	c.lock()
 	next := c.placeLocked(o, false, now)
 	c.unlock()
 
@@ -2042,7 +2726,11 @@ func (c *connPoolCore) placeLocked(o *connPoolObject, isGrowth bool, now time.Du
 		return connPoolThenDrop
 	}
 
-	if !isGrowth && c.mustGiveUpSlotLocked() {
+	for first != nil && c.shedIfTooLateLocked(first, 0, now) {
+		first = c.advanceToFirstLocked()
+	}
+
+	if !isGrowth && c.mustGiveUpSlotLocked(o, first, now) {
 		c.condemnLocked(o, connPoolFateSurplus)
 		return connPoolThenDrop
 	}
@@ -2064,8 +2752,8 @@ func (c *connPoolCore) placeLocked(o *connPoolObject, isGrowth bool, now time.Du
 }
 
 // mustGiveUpSlotLocked decides whether the object at hand must go, for a lowered limit or for another key's waiter.
-func (c *connPoolCore) mustGiveUpSlotLocked() bool {
-	return c.hasSurplusLocked() || (c.budget != nil && c.budget.Reclaim())
+func (c *connPoolCore) mustGiveUpSlotLocked(o *connPoolObject, first *connPoolRequest, now time.Duration) bool {
+	return c.hasSurplusLocked() || (c.keyed != nil && c.keyed.cede(o, first, now))
 }
 
 // handOverLocked gives o to a waiter. It is never idle in between, so nobody can overtake.
@@ -2093,35 +2781,170 @@ func (c *connPoolCore) finishPlacing(by connPoolCaller, o *connPoolObject, next 
 	}
 }
 
-// ReconfigureLocked puts config in force, and condemns the idle objects that are over its limits.
-// The caller must have locked by LockAll.
-func (g *connPoolGroup) ReconfigureLocked(config ConnPoolConfig) (surplus []*connPoolObject, err error) {
-	old := g.settings
-	if config.LIFO != old.LIFO {
-		return nil, errors.New("ConnPool: LIFO cannot change once the pool exists")
-	}
+// To prune is to destroy the idle objects that are past MaxLifetime, MaxIdleTime or TrimAfter. One alarm does it for
+// all cores, twice in the shortest of those limits, and only while some core has an object that it could destroy.
 
-	s := connPoolNewSettings(config, old, g.Tasks.Now())
-	g.installLocked(s)
-
-	maxActiveIsLower := s.slotLimit < old.slotLimit
-	for _, c := range g.cores {
-		surplus = append(surplus, c.fitLimitsLocked(s, maxActiveIsLower)...)
-	}
-
-	return surplus, nil
+// connPoolPruningState is guarded by the mutex.
+type connPoolPruningState struct {
+	alarm     connPoolAlarm
+	isRunning bool
 }
 
-// fitLimitsLocked condemns idle objects, oldest first, until the new limits hold or none is idle.
-func (c *connPoolCore) fitLimitsLocked(s *connPoolSettings, maxActiveIsLower bool) (surplus []*connPoolObject) {
+// connPoolPrunePeriodOf returns the period of pruning, or zero if there is to be none.
+func connPoolPrunePeriodOf(limits ...time.Duration) (period time.Duration) {
+	for _, limit := range limits {
+		half := limit - limit/2 // rounded up
+
+		if limit > 0 && (period == 0 || half < period) {
+			period = half
+		}
+	}
+
+	return period
+}
+
+// schedulePruningLocked sets the alarm, if it is stopped and c has an object that it could destroy.
+// It returns how many objects there may be before the core must be settled again.
+func (c *connPoolCore) schedulePruningLocked(s *connPoolSettings) (mostObjects int) {
+	g := c.group
+	if g.pruning.alarm.Due() != connPoolNever || c.isDormant || c.isClosed() {
+		return math.MaxInt
+	}
+
+	spared := c.neverPrunedLocked(s)
+	if c.slots.Taken()-c.destroys.condemned <= spared {
+		return spared
+	}
+
+	// The clock is earlier than the pool only in a synctest bubble that is not its own, where no timer may be left.
+	if now := c.now(); now >= 0 {
+		c.tasks.Set(&g.pruning.alarm, connPoolLater(now, s.prunePeriod))
+	}
+
+	return math.MaxInt
+}
+
+// neverPrunedLocked returns the number of idle objects that could stay for ever.
+func (c *connPoolCore) neverPrunedLocked(s *connPoolSettings) int {
+	onlyTrims := s.MaxLifetime == 0 && s.MaxIdleTime == 0
+	if onlyTrims && c.topUps.isPrepared {
+		return connPoolMax(s.MinIdle, 0)
+	}
+
+	return 0
+}
+
+// prune is the job of the alarm. Settling the cores sets that again, if need be.
+func (g *connPoolGroup) prune() {
+	g.LockWithoutCores()
+	defer g.Unlock()
+
+	now := g.Tasks.Now()
+	if wasMoved := g.pruning.alarm.Due() > now; wasMoved {
+		return
+	}
+
+	if g.pruning.isRunning {
+		g.Tasks.Set(&g.pruning.alarm, connPoolLater(now, g.settings.prunePeriod))
+		return
+	}
+
+	g.Tasks.Stop(&g.pruning.alarm)
+
+	g.pruning.isRunning = true
+	g.eachCoreLocked((*connPoolCore).pruneLocked)
+	g.pruning.isRunning = false
+}
+
+// pruneLocked condemns the idle objects that are past a limit, and has the crew drop them.
+func (c *connPoolCore) pruneLocked() {
+	c.group.includeLocked(c)
+
+	s := c.settings.Load()
+	if s.prunePeriod == 0 {
+		return
+	}
+
+	now := c.now()
+	var unused []*connPoolObject
+
+	for _, e := range c.store.Survey() {
+		o := connPoolObjectOf(e)
+
+		if fate := s.fateByAge(o, now); fate != connPoolFateNone {
+			c.withdrawLocked(o, fate)
+		} else if s.TrimAfter > 0 && o.unusedFor(now) >= s.TrimAfter {
+			unused = append(unused, o)
+		}
+	}
+
+	floor := c.trimFloorLocked(s, now)
+	for _, o := range unused {
+		if c.store.Idle() > floor {
+			c.withdrawLocked(o, connPoolFateEvicted)
+		}
+	}
+
+	c.store.EndSurvey()
+
+	// Objects on loan do not keep the alarm going, as they may never come back. The first that does sets it.
+	c.isDormant = c.store.Idle() <= c.neverPrunedLocked(s)
+}
+
+func (c *connPoolCore) withdrawLocked(o *connPoolObject, fate connPoolObjectFate) {
+	c.store.Withdraw(&o.entry)
+	c.condemnLocked(o, fate)
+
+	c.group.assignLocked(func() {
+		c.shield(func() { o.Drop(c.itself(), nil) })
+	})
+}
+
+// trimFloorLocked returns how many idle objects trimming must leave. A key that has gone out of use keeps none.
+func (c *connPoolCore) trimFloorLocked(s *connPoolSettings, now time.Duration) int {
+	if c.topUps.isPrepared || (c.keyed != nil && c.keyed.unusedFor(now) < s.TrimAfter) {
+		return s.MinIdle
+	}
+
+	return 0
+}
+
+// unusedFor returns a time for which o, which is idle, has surely had no loan. It goes by the count of its loans.
+func (o *connPoolObject) unusedFor(now time.Duration) time.Duration {
+	if loans := o.entry.EndedLoans(); loans != o.seenLoans {
+		o.seenAt = now
+		o.seenLoans = loans
+		o.timedClass = connPoolClassNone
+	}
+
+	return now - o.seenAt
+}
+
+// ReconfigureLocked puts config in force for the group. Each core must then adopt it.
+func (g *connPoolGroup) ReconfigureLocked(config ConnPoolConfig) error {
+	if config.LIFO != g.settings.LIFO {
+		return errors.New("ConnPool: LIFO cannot change once the pool exists")
+	}
+
+	g.installLocked(connPoolNewSettings(config, g.settings, g.Tasks.Now()))
+
+	return nil
+}
+
+// adoptSettingsLocked brings c under the group's settings.
+// It condemns idle objects, oldest first, until their limits hold or none is idle.
+func (c *connPoolCore) adoptSettingsLocked() (surplus []*connPoolObject) {
+	s := c.group.settings
+	old := c.settings.Swap(s)
+
 	c.store.SetLimit(s.idleLimit) // this shuts the store, so no return slips in under the old limit
 
 	// More slots than MaxActive may be taken for another reason, which is Grow.
-	wasLowered := maxActiveIsLower || c.isOverMaxActive
+	wasLowered := s.slotLimit < old.slotLimit || c.isOverMaxActive
 	c.isOverMaxActive = wasLowered && c.slots.Taken() > s.slotLimit
 
 	for c.store.Idle() > s.idleLimit || c.hasSurplusLocked() {
-		o := c.ShedLocked()
+		o := c.condemnOldestLocked()
 		if o == nil {
 			break
 		}
@@ -2168,26 +2991,37 @@ func (e *connPoolEditor) RetryLocked(g *connPoolGroup) error {
 	return nil
 }
 
-// ServeLocked spends free slots on the waiters, in order.
-func (c *connPoolCore) ServeLocked() {
+// serveLocked spends free slots on the waiters, in order, and fails those that have nothing left to wait for.
+func (c *connPoolCore) serveLocked() {
 	s := c.settings.Load()
 
 	for r := c.advanceToFirstLocked(); r != nil; r = c.advanceToFirstLocked() {
 		if s.BackgroundMakes > 0 {
 			c.startMakesLocked(s.BackgroundMakes)
-		} else if room, ok := c.admitLocked(r.action, 0, r.waiter.Arrival); ok {
-			c.grantLocked(r, connPoolGrant{room: room}, c.now())
+		} else if ok, _ := c.findSlotLocked(r.applicant()); ok {
+			if !c.shedIfTooLateLocked(r, c.group.recentMake.get(), c.now()) {
+				c.grantSlotLocked(r)
+			}
 			continue
 		}
 
-		// Under Fail a borrower queues only for a background make. If none is under way, the slot for it has gone.
-		waitsInVain := r.action == ConnPoolFail && c.backgroundMakes.unplaced == 0
-		if !waitsInVain {
+		if !c.waitsInVainLocked(r) {
+			c.dismissIfBackingOffLocked()
 			return
 		}
 
-		c.failLocked(r, c.exhaustedLocked(s.errExhausted))
+		c.failLocked(r, c.refusalLocked())
 	}
+}
+
+// waitsInVainLocked reports whether r may not wait for other borrowers, and nothing else is on its way.
+// Under Fail a borrower queues only for a background make, or for another key's destroy.
+func (c *connPoolCore) waitsInVainLocked(r *connPoolRequest) bool {
+	if r.action != ConnPoolFail || c.backgroundMakes.unplaced > 0 {
+		return false
+	}
+
+	return c.keyed == nil || !c.keyed.expectsSlot()
 }
 
 // advanceToFirstLocked cuts short the waits at the head of the queue whose contexts have ended, so that nothing is
@@ -2195,7 +3029,7 @@ func (c *connPoolCore) ServeLocked() {
 func (c *connPoolCore) advanceToFirstLocked() *connPoolRequest {
 	for c.waiters.Len() > 0 {
 		r := connPoolRequestOf(c.waiters.First())
-		if !r.contextHasEnded() {
+		if !connPoolIsDone(r.done) {
 			return r
 		}
 
@@ -2217,19 +3051,36 @@ func (c *connPoolCore) offerLocked(o *connPoolObject) connPoolGrant {
 
 // grantLocked ends r's wait. Unlock will wake its borrower.
 func (c *connPoolCore) grantLocked(r *connPoolRequest, g connPoolGrant, now time.Duration) {
+	if mayYetFail := !g.isLoan; mayYetFail {
+		r.census = c.censusLocked()
+	}
+
 	r.grant = g
-	r.report.active = int32(c.idleOrActiveLocked()) // none is idle, unless r is out of time: see ask
-	r.report.waiting = int32(c.waiters.Len())
-	r.report.waited = c.waiters.Remove(&r.waiter, now)
+	r.move = nil
+	r.endedAt = now
+	r.waited = c.waiters.Remove(&r.waiter, now)
 
 	r.nextServed = c.group.served
 	c.group.served = r
+}
+
+// grantSlotLocked gives r the slot that findSlotLocked has found.
+func (c *connPoolCore) grantSlotLocked(r *connPoolRequest) {
+	c.grantLocked(r, connPoolGrant{}, c.now())
+	c.takeSlotLocked()
 }
 
 // failLocked ends r's wait with an error.
 func (c *connPoolCore) failLocked(r *connPoolRequest, err error) {
 	r.err = err
 	c.grantLocked(r, connPoolGrant{}, c.now())
+}
+
+// dismissAllLocked ends every wait with an error.
+func (c *connPoolCore) dismissAllLocked(err error) {
+	for c.waiters.Len() > 0 {
+		c.failLocked(connPoolRequestOf(c.waiters.First()), err)
+	}
 }
 
 // cutShortLocked ends r's wait with nothing, unless it has been served. err is nil if its context is the cause.
@@ -2255,9 +3106,17 @@ func (c *connPoolCore) timeOutLocked(r *connPoolRequest) {
 	c.cutShortLocked(r, err)
 }
 
+// wakeByLocked has the core settled no later than at the given instant.
+// The alarm is left alone when a waiter is served, so most waits find it set early enough, and cost no timer.
+func (c *connPoolCore) wakeByLocked(at time.Duration) {
+	if at < c.waitAlarm.Due() {
+		c.tasks.Set(&c.waitAlarm, at)
+	}
+}
+
 // expireWaiters is the job of the waitAlarm. It ends the waits that MaxWait has passed, and sets the alarm again.
 func (c *connPoolCore) expireWaiters() {
-	c.Lock()
+	c.lock()
 	defer c.unlock()
 
 	c.waiters.FileDeadlines()
@@ -2282,16 +3141,18 @@ type connPoolSettings struct {
 	onCreate connPoolHooks // what a new object must pass besides
 
 	readsClockOnBorrow bool // to judge an idle object's age, or to count its checks against MaxWait
+	makeTakesContext   bool
 
 	// Each of these stays true once it is, as something that began under the old config may still be under way.
-	keepsAges         bool // objects note when they were made and returned
-	hasWatchedLeaks   bool // a loan may be on the leakWatch
-	hasQueuedForMakes bool // a waiter may have queued for a background make, and not for a free slot
+	keepsAges        bool // objects note when they were made and returned
+	hasWatchedLeaks  bool // a loan may be on the leakWatch
+	queuesAllActions bool // a waiter may have queued for a make or its turn at one, and not for a free slot
 
 	agesFrom     time.Duration // the instant at which keepsAges became true
-	slotLimit    int           // MaxActive, as [connPoolLimit] gives it
+	slotLimit    int           // MaxActive, as limitOf gives it
 	idleLimit    int           // MaxIdle, likewise
 	waitLimit    time.Duration // MaxWait, but connPoolNever where that is no limit
+	prunePeriod  time.Duration // zero if no object is ever pruned
 	errExhausted error         // is built once, so that a refusal allocates nothing
 
 	ConnPoolConfig
@@ -2300,17 +3161,19 @@ type connPoolSettings struct {
 // connPoolNewSettings returns the settings that config gives, if it replaces old at the instant now.
 func connPoolNewSettings(config ConnPoolConfig, old *connPoolSettings, now time.Duration) *connPoolSettings {
 	s := &connPoolSettings{
-		ConnPoolConfig: config,
-		existing:       old.existing,
+		ConnPoolConfig:   config,
+		existing:         old.existing,
+		makeTakesContext: old.makeTakesContext,
 
-		keepsAges:         old.keepsAges,
-		agesFrom:          old.agesFrom,
-		hasWatchedLeaks:   old.hasWatchedLeaks || config.LeakAfter > 0,
-		hasQueuedForMakes: old.hasQueuedForMakes || config.BackgroundMakes > 0,
+		keepsAges:        old.keepsAges,
+		agesFrom:         old.agesFrom,
+		hasWatchedLeaks:  old.hasWatchedLeaks || config.LeakAfter > 0,
+		queuesAllActions: old.queuesAllActions || config.BackgroundMakes > 0 || config.MakeBackoff > 0,
 
-		slotLimit:    connPoolLimit(config.MaxActive),
-		idleLimit:    connPoolLimit(config.MaxIdle),
+		slotLimit:    connPoolLimitOf(config.MaxActive),
+		idleLimit:    connPoolLimitOf(config.MaxIdle),
 		waitLimit:    connPoolNever,
+		prunePeriod:  connPoolPrunePeriodOf(config.MaxLifetime, config.MaxIdleTime, config.TrimAfter),
 		errExhausted: fmt.Errorf("%w %d", ErrConnPoolExhausted, config.MaxActive),
 	}
 	if config.MaxWait > 0 {
@@ -2345,8 +3208,8 @@ func (s *connPoolSettings) keepAges(now time.Duration) {
 	}
 }
 
-// connPoolLimit turns a negative limit, which is none, into one that is never reached.
-func connPoolLimit(n int) int {
+// connPoolLimitOf turns a negative limit, which is none, into one that is never reached.
+func connPoolLimitOf(n int) int {
 	if n < 0 {
 		return math.MaxInt
 	}
@@ -2354,38 +3217,88 @@ func connPoolLimit(n int) int {
 	return n
 }
 
-// installLocked puts s in force.
+// installLocked puts s in force for the group. Each core must then adopt it, and be settled.
 func (g *connPoolGroup) installLocked(s *connPoolSettings) {
-	periodHasChanged := s.TimeBetweenEvictionRuns != g.settings.TimeBetweenEvictionRuns
-
+	old := g.settings
 	g.settings = s
-	for _, c := range g.cores {
-		c.settings.Store(s)
-	}
 
-	if periodHasChanged {
+	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
 		g.scheduleMaintenanceLocked()
 	}
+	if s.prunePeriod != old.prunePeriod {
+		g.Tasks.Stop(&g.pruning.alarm)
+	}
 	g.scheduleLeakReportLocked()
+}
+
+// A queue that is served in order, and is longer than its deadlines, gives each waiter an object just before its
+// context ends. Each loan is then cut short, and the pool serves nobody. So a waiter whose turn has come is shed,
+// if it is unlikely to finish and another is behind it.
+
+// connPoolLoansToSpare is how many recent loans a waiter must have time for, if one with more time could have its turn.
+const connPoolLoansToSpare = 4
+
+var errConnPoolShed = connPoolReworded(
+	"ConnPool: overloaded: shed from the queue, with too little time left before the context's deadline",
+	errors.Join(context.DeadlineExceeded, ErrConnPoolTimeout),
+)
+
+// shedIfTooLateLocked fails r, the first waiter, if it should not have the turn that has come.
+// delay is how long it would be until its loan began.
+func (c *connPoolCore) shedIfTooLateLocked(r *connPoolRequest, delay, now time.Duration) (wasShed bool) {
+	if r.done == nil || r.endsAt == connPoolNever {
+		return false
+	}
+
+	// One that has most of its time left is the best judge of whether that is enough.
+	timeLeft := r.endsAt - now
+	if timeLeft >= now-r.waiter.Since() {
+		return false
+	}
+
+	last := connPoolRequestOf(c.waiters.Last())
+	otherKeysWait := c.keyed != nil && c.keyed.othersWait()
+	if last == r && !otherKeysWait {
+		return false
+	}
+
+	// Where all are as short of time, as in a backlog that came at once, nothing is gained by a margin.
+	needed := c.recentLoan(r.class)
+	if lastHasMoreTime := (last.endsAt-now)/2 >= timeLeft; lastHasMoreTime || otherKeysWait {
+		needed *= connPoolLoansToSpare
+	}
+
+	if timeLeft >= needed+delay {
+		return false
+	}
+
+	c.waiters.CountShed()
+	c.failLocked(r, errConnPoolShed)
+
+	return true
 }
 
 func (c *connPoolCore) stats() ConnPoolStats {
 	c.group.LockWithoutCores()
 	defer c.group.Unlock()
 
-	return c.StatsLocked()
+	return c.statsLocked()
 }
 
-// StatsLocked shuts nothing, so that watching a pool does not slow it. An object on the move can be seen twice.
-func (c *connPoolCore) StatsLocked() ConnPoolStats {
+// statsLocked shuts nothing, so that watching a pool does not slow it. An object on the move can be seen twice.
+func (c *connPoolCore) statsLocked() ConnPoolStats {
 	s := c.waiters.Stats()
 
 	// No loan counts itself as active. What is in service and not in the store must be on loan.
 	s.Idle = c.store.Idle()
 	s.Active = connPoolMax(c.idleOrActiveLocked()-s.Idle, 0)
+	s.Making = int(c.makes.running.Load())
+	s.Destroying = c.destroys.condemned
 	s.Peak = c.peakLocked()
 
-	s.Borrowed = c.grantedLoans + c.store.Loans()
+	s.Borrowed = c.loansLocked()
+	s.Refused = c.refused
+	s.MakeTime = time.Duration(c.makes.nanoseconds.Load())
 	s.Made = uint64(c.makes.succeeded.Load())
 	s.MakeFailed = uint64(c.makes.failed.Load())
 
@@ -2402,6 +3315,9 @@ func (c *connPoolCore) StatsLocked() ConnPoolStats {
 	return s
 }
 
+// loansLocked returns the number of loans that have begun.
+func (c *connPoolCore) loansLocked() uint64 { return c.grantedLoans + c.store.Loans() }
+
 // idleOrActiveLocked returns the number of objects in service, but for those in an idle test, which are neither.
 func (c *connPoolCore) idleOrActiveLocked() int { return int(c.inService.Load()) - c.store.Hidden() }
 
@@ -2412,10 +3328,132 @@ func (c *connPoolCore) existingLocked() int {
 
 func (c *connPoolCore) peakLocked() int { return connPoolMax(c.peak, c.existingLocked()) }
 
+// An connPoolEstimate is a moving average of lengths of time. Zero is none. It needs no lock, as a lost sample does no harm.
+type connPoolEstimate struct{ nanoseconds atomic.Int64 }
+
+func (e *connPoolEstimate) get() time.Duration { return time.Duration(e.nanoseconds.Load()) }
+
+// move takes e one part in so many of the way to a sample.
+func (e *connPoolEstimate) move(sample time.Duration, parts time.Duration) {
+	if old := e.get(); old != 0 {
+		sample = old + (sample-old)/parts
+	}
+
+	e.nanoseconds.Store(int64(sample))
+}
+
+// noteMake adds the length of a make that succeeded.
+func (e *connPoolEstimate) noteMake(length time.Duration) {
+	const parts = 8
+
+	e.move(length, parts)
+}
+
+// noteLoan adds the length of a loan. It rises fast and falls slowly, and so stays near the longer loans:
+// those are the ones that a deadline would cut short.
+func (e *connPoolEstimate) noteLoan(length time.Duration) {
+	const partsUp, partsDown = 2, 16
+
+	if length > e.get() {
+		e.move(length, partsUp)
+	} else {
+		e.move(length, partsDown)
+	}
+}
+
+// A connPoolLoanClass is the borrowers whose contexts gave them about the same time, to within a factor of four.
+// They tend to do the same work, so that slow loans with long deadlines say nothing of quick ones with short.
+type connPoolLoanClass uint8
+
+const (
+	connPoolClassNone       connPoolLoanClass = iota // the loan is not timed
+	connPoolClassNoDeadline                          // the classes with one follow
+	connPoolClassCount      = connPoolClassNoDeadline + 12
+)
+
+// connPoolLoanLengths holds an estimate for each class.
+type connPoolLoanLengths [connPoolClassCount]connPoolEstimate
+
+// connPoolClassOf returns the class of a borrower whose context ends at the given instant.
+func connPoolClassOf(now, endsAt time.Duration) connPoolLoanClass {
+	if endsAt == connPoolNever {
+		return connPoolClassNoDeadline
+	}
+
+	milliseconds := connPoolMax(endsAt-now, 0) / time.Millisecond
+	powerOfFour := connPoolLoanClass(bits.Len64(uint64(milliseconds)) / 2)
+
+	return connPoolMin(connPoolClassNoDeadline+1+powerOfFour, connPoolClassCount-1)
+}
+
+// timeLoan has the loan of o timed, which b has just been given after a wait.
+// So only those loans are timed that shedding can have a bearing on, and no other reads the clock.
+func (b *connPoolBorrower) timeLoan(o *connPoolObject) {
+	const brief = 100 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
+
+	recent := b.core.group.recentLoan.get()
+	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {
+		return
+	}
+
+	o.timedClass = connPoolClassOf(b.startedAt, b.endsAt)
+	o.seenAt = b.servedAt(o)
+	o.seenLoans = o.entry.EndedLoans()
+}
+
+// servedAt returns the instant from which b, which has waited, has had o. Its checks count as part of the loan.
+func (b *connPoolBorrower) servedAt(o *connPoolObject) time.Duration {
+	return connPoolMax(b.waits.endedAt, o.madeAt)
+}
+
+// noteLoanEnd follows the end of any loan of o that does not go straight back to the store.
+func (o *connPoolObject) noteLoanEnd() {
+	if o.timedClass != connPoolClassNone {
+		o.endTiming()
+	}
+}
+
+func (o *connPoolObject) endTiming() {
+	class := o.timedClass
+	o.timedClass = connPoolClassNone
+
+	if wasThisLoan := o.entry.EndedLoans() == o.seenLoans+1; wasThisLoan {
+		o.core.noteLoanLength(class, o.core.now()-o.seenAt)
+	}
+}
+
+func (c *connPoolCore) noteLoanLength(class connPoolLoanClass, length time.Duration) {
+	c.group.recentLoan.noteLoan(length)
+
+	if class == connPoolClassNoDeadline { // which is never shed
+		return
+	}
+
+	if c.loanLengths.Load() == nil {
+		c.loanLengths.CompareAndSwap(nil, new(connPoolLoanLengths))
+	}
+	c.loanLengths.Load()[class].noteLoan(length)
+}
+
+// recentLoan returns how long the loans of a class have been lately, or if none was timed, those of the whole pool.
+func (c *connPoolCore) recentLoan(class connPoolLoanClass) time.Duration {
+	if lengths := c.loanLengths.Load(); lengths != nil && lengths[class].get() != 0 {
+		return lengths[class].get()
+	}
+
+	return c.group.recentLoan.get()
+}
+
 // connPoolTopUpState is guarded by the mutex.
 type connPoolTopUpState struct {
-	areWanted bool // always in a plain pool, and for a key from Prepare to Remove. Never after Close
-	running   int  // makes of top-ups
+	running    int32 // makes of top-ups
+	isPrepared bool  // always in a plain pool, and for a key from Prepare to Remove. Never after Close
+	isInUse    bool  // it is a key that had a loan in the last period of maintenance
+}
+
+// keepsMinIdleLocked reports whether top-ups make objects for c.
+func (c *connPoolCore) keepsMinIdleLocked() bool {
+	return (c.topUps.isPrepared || c.topUps.isInUse) && c.settings.Load().MinIdle > 0
 }
 
 // Prepare is the pool's Prepare.
@@ -2424,9 +3462,9 @@ func (c *connPoolCore) Prepare(ctx context.Context) error {
 		return err
 	}
 
-	c = c.LockCurrent()
+	c = c.lockCurrent()
 	wasClosed := c.isClosed()
-	c.topUps.areWanted = !wasClosed
+	c.topUps.isPrepared = !wasClosed
 	c.unlock()
 
 	if wasClosed {
@@ -2452,7 +3490,7 @@ func (c *connPoolCore) Prepare(ctx context.Context) error {
 // topUp makes one attempt for each object that is missing at its start, so it ends even if every check fails.
 // It gives the last refusal by a check, and the error that ended it early.
 func (c *connPoolCore) topUp(by connPoolCaller) (lastRefusal, err error) {
-	c.Lock()
+	c.lock()
 	s := c.settings.Load()
 	missing := connPoolMin(s.MinIdle-c.expectedIdleLocked(by), s.slotLimit-c.slots.Taken())
 	c.unlock()
@@ -2483,15 +3521,16 @@ func (c *connPoolCore) expectedIdleLocked(by connPoolCaller) int {
 	// Maintenance counts the makes of other top-ups, so that slow ones do not pile up.
 	// Prepare cannot, as they may yet fail, and it promises a result.
 	if by.InBackground {
-		return c.store.Idle() + c.topUps.running
+		return c.store.Idle() + int(c.topUps.running)
 	}
 
 	return c.store.Idle()
 }
 
-// admitTopUp takes a slot for topUpOne, if another object is still wanted and allowed. Its only error is for Close.
+// admitTopUp takes a slot for topUpOne, if another object is still wanted and allowed.
+// Its only errors are for Close and MakeBackoff.
 func (c *connPoolCore) admitTopUp(by connPoolCaller) (admitted bool, err error) {
-	c.Lock()
+	c.lock()
 	defer c.unlock()
 
 	if c.isClosed() {
@@ -2500,8 +3539,12 @@ func (c *connPoolCore) admitTopUp(by connPoolCaller) (admitted bool, err error) 
 
 	s := c.settings.Load()
 	target := connPoolMin(s.MinIdle, s.idleLimit)
-	if !c.topUps.areWanted || c.expectedIdleLocked(by) >= target {
+	if !c.keepsMinIdleLocked() || c.expectedIdleLocked(by) >= target {
 		return false, nil
+	}
+
+	if f := c.backsOffLocked(0); f != nil {
+		return false, f.err
 	}
 
 	admitted = c.admitUnaskedLocked(ConnPoolFail) == nil // a top-up never grows the pool
@@ -2516,7 +3559,7 @@ func (c *connPoolCore) admitTopUp(by connPoolCaller) (admitted bool, err error) 
 func (c *connPoolCore) topUpOne(by connPoolCaller) (refusal, err error) {
 	// The make counts as running until OnError has been told, so that calls of a slow OnError do not pile up.
 	defer func() {
-		c.Lock()
+		c.lock()
 		defer c.unlock()
 
 		c.topUps.running--
@@ -2526,7 +3569,7 @@ func (c *connPoolCore) topUpOne(by connPoolCaller) (refusal, err error) {
 		return c.makeAndTakeIn(by)
 	}
 
-	err = errConnPoolMakeCrashed // unless the job returns
+	err = errConnPoolCrashed // unless the job returns
 	c.shield(func() {
 		_, failure := c.makeAndTakeIn(by)
 		if !c.isClosed() {
@@ -2548,60 +3591,46 @@ type connPoolRequest struct {
 	waiter     connPoolWaiter
 
 	// The answer.
-	grant    connPoolGrant
-	report   connPoolWaitReport
-	err      error
-	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
+	grant           connPoolGrant
+	waited, endedAt time.Duration
+	move            *connPoolSlotMove // of a slot that is for this waiter alone. Only the mutex's holder ever touches it
+	cutShort        bool              // by MaxWait if there is an error, or else by the borrower's context
 
+	class  connPoolLoanClass
 	action ConnPoolAction
+	endsAt time.Duration // the deadline of the borrower's context
 
-	_ [32]byte // with 64-bit words, it then fills three lines of the processor's cache and shares none
+	// The rest of the answer, which a loan does not need.
+	err    error
+	census connPoolCensus
+
+	_ [48]byte // with 64-bit words, it then fills four lines of the processor's cache and shares none
 }
 
 // connPoolRequestOf returns the request that a waiter of the queue stands for.
 func connPoolRequestOf(w *connPoolWaiter) *connPoolRequest { return w.Owner.(*connPoolRequest) }
 
-// contextHasEnded runs none of the user's code, so it is safe under the mutex, or with a grant in hand.
-func (r *connPoolRequest) contextHasEnded() bool {
-	if r.done == nil {
-		return false
-	}
-
-	select {
-	case <-r.done:
-		return true
-	default:
-		return false
-	}
+// applicant describes r as one whose turn at a slot has come.
+func (r *connPoolRequest) applicant() connPoolApplicant {
+	return connPoolApplicant{action: r.action, arrival: r.waiter.Arrival, isQueued: true}
 }
 
-// A connPoolWaitReport is how long a borrower has waited, and how things stood when its last wait ended.
-type connPoolWaitReport struct {
-	waited          time.Duration
-	active, waiting int32 // waiting includes the borrower itself
-}
-
-func (r connPoolWaitReport) hasWaited() bool { return r.waiting > 0 }
-
-// addTo adds the report to the error of a borrow, if that has waited.
-func (r connPoolWaitReport) addTo(err error) error {
-	if !r.hasWaited() {
-		return err
-	}
-
-	return fmt.Errorf("%w (waited %v; %d active, %d waiting)", err, r.waited, r.active, r.waiting)
+// waitFor has the slot that is moving go to r, if r is still queued then.
+func (r *connPoolRequest) waitFor(move *connPoolSlotMove) {
+	r.move = move
+	move.request = r
 }
 
 // ask gets b a grant under the mutex, at once or after a wait.
 func (b *connPoolBorrower) ask() (connPoolGrant, error) {
-	// These come before the mutex, which others wait for. The context is the user's code, too.
-	done := b.ctx.Done()
+	// These come before the mutex, which others wait for.
+	b.readContext()
 	now := b.core.now()
 	b.noteTime(now)
 	action := b.action()
 	isOutOfTime := b.keepsTurn && now >= b.deadline()
 
-	b.core = b.core.LockCurrent()
+	b.core = b.core.lockCurrent()
 	c := b.core
 
 	if b.destroyed != nil {
@@ -2609,18 +3638,18 @@ func (b *connPoolBorrower) ask() (connPoolGrant, error) {
 		b.destroyed = nil
 	}
 
-	g, mustWait, err := b.claimLocked(action, isOutOfTime)
+	g, mustWait, err := b.lookLocked(action, isOutOfTime)
 	if !mustWait {
 		c.unlock()
 		return g, err
 	}
 
-	r := b.enqueueLocked(action, done, now)
+	r := b.enqueueLocked(action, now)
 
 	// One that is out of time has not looked for an idle object, and must not wait. It queues only so that it may
 	// have a slot, or start a background make, and it leaves the queue before the mutex is released.
 	if isOutOfTime {
-		c.ServeLocked()
+		c.serveLocked()
 		c.timeOutLocked(r)
 	}
 	c.unlock()
@@ -2629,14 +3658,16 @@ func (b *connPoolBorrower) ask() (connPoolGrant, error) {
 }
 
 // enqueueLocked makes b a waiter.
-func (b *connPoolBorrower) enqueueLocked(action ConnPoolAction, done <-chan struct{}, now time.Duration) *connPoolRequest {
+func (b *connPoolBorrower) enqueueLocked(action ConnPoolAction, now time.Duration) *connPoolRequest {
 	c := b.core
 
 	r := c.group.newRequest()
 	r.action = action
-	r.done = done
+	r.done = b.done
+	r.endsAt = b.endsAt
+	r.class = connPoolClassOf(b.startedAt, b.endsAt)
 	r.waiter.Deadline = b.deadline()
-	r.waiter.IsRepeat = b.waits.hasWaited()
+	r.waiter.IsRepeat = b.waits.hasWaited
 
 	if b.keepsTurn {
 		r.waiter.Arrival = b.arrival
@@ -2647,10 +3678,12 @@ func (b *connPoolBorrower) enqueueLocked(action ConnPoolAction, done <-chan stru
 		c.waiters.Append(&r.waiter, now)
 	}
 
-	// The alarm is left alone when a waiter is served, so most waits find it set early enough, and cost no timer.
-	if r.waiter.Deadline < c.waitAlarm.Due() {
-		c.tasks.Set(&c.waitAlarm, r.waiter.Deadline)
+	if b.move != nil {
+		r.waitFor(b.move)
+		b.move = nil
 	}
+
+	c.wakeByLocked(r.waiter.Deadline)
 
 	return r
 }
@@ -2671,13 +3704,11 @@ func (g *connPoolGroup) newRequest() *connPoolRequest {
 	return r
 }
 
-// recycle keeps r for another wait. It lets go of all that r refers to.
+// recycle keeps r, which holds no error, for another wait. It lets go of all that r refers to.
 func (g *connPoolGroup) recycle(r *connPoolRequest) {
 	r.done = nil
 	r.nextServed = nil
 	r.grant = connPoolGrant{}
-	r.err = nil
-	r.cutShort = false
 
 	g.spareRequests.Put(r)
 }
@@ -2687,17 +3718,25 @@ func (b *connPoolBorrower) await(r *connPoolRequest) (connPoolGrant, error) {
 	c := b.core
 	c.blockUntilAnswered(r)
 
-	g, err, cutShort := r.grant, r.err, r.cutShort
+	b.waits.hasWaited = true
+	b.waits.waited += r.waited
+	b.waits.endedAt = r.endedAt
+
+	g := r.grant
+	if g.isLoan {
+		c.group.recycle(r)
+		return g, nil
+	}
+
+	err, cutShort := r.err, r.cutShort
+	b.waits.census = r.census
+
+	r.err = nil
+	r.cutShort = false
+	c.group.recycle(r)
 
 	// A grant can come just as the context ends. Hooks that ran with that context would fail, and spoil the object.
-	// A loan runs none, and a room must be run in any case.
-	needsHooks := !cutShort && err == nil && !g.isLoan && g.room == nil
-	cameTooLate := needsHooks && r.contextHasEnded()
-
-	b.waits.waited += r.report.waited
-	b.waits.active = r.report.active
-	b.waits.waiting = r.report.waiting
-	c.group.recycle(r)
+	cameTooLate := !cutShort && err == nil && connPoolIsDone(b.done)
 
 	switch {
 	case cameTooLate:
@@ -2723,7 +3762,7 @@ func (c *connPoolCore) blockUntilAnswered(r *connPoolRequest) {
 	case <-r.woken:
 	case <-r.done:
 		// The mutex decides whether this or a grant comes first. Either way there is one answer, and one send.
-		c.Lock()
+		c.lock()
 		c.cutShortLocked(r, nil)
 		c.unlock()
 
@@ -2733,7 +3772,7 @@ func (c *connPoolCore) blockUntilAnswered(r *connPoolRequest) {
 
 // passOn gives up an object or a slot that came too late, so that the next waiter gets it.
 func (c *connPoolCore) passOn(g connPoolGrant) {
-	c.Lock()
+	c.lock()
 	c.waiters.CountTimeout()
 	c.unlock()
 
@@ -3532,8 +4571,8 @@ type ConnPoolStats struct {
 type connPoolCaller struct {
 	Context context.Context
 
-	// InBackground means that the caller is one of the pool's own goroutines. Its context ends at Close,
-	// and no code of the user's is there to receive an error or a panic.
+	// InBackground means that the caller is one of the pool's own goroutines. Only the pool ends its context, as at
+	// Close, and no code of the user's is there to receive an error or a panic.
 	InBackground bool
 }
 
@@ -3698,9 +4737,10 @@ func connPoolHookName(hook connPoolHooks) string {
 	}
 }
 
-// A connPoolCrash is a panic, or a call of runtime.Goexit, in the user's code.
+// A connPoolCrash is a panic, or a call of runtime.Goexit, in the user's code. The zero Crash is none.
 type connPoolCrash struct {
 	err   error
+	value any // of the panic, or nil
 	stack []byte
 	site  connPoolCrashSite
 }
@@ -3719,12 +4759,52 @@ func (r *connPoolRunner) CatchCrash(returned *bool) {
 	}
 
 	c := connPoolNewCrash(recover(), connPoolFindCrashSite())
-	if r.Factory.OnError == nil {
-		r.Log.print(c)
+	r.ReportCrash(&c)
+}
+
+// Catch is [connPoolRunner.CatchCrash], but keeps the crash in c, and tells nobody.
+func (c *connPoolCrash) Catch(returned *bool) {
+	if !*returned {
+		*c = connPoolNewCrash(recover(), connPoolFindCrashSite())
+	}
+}
+
+// Resume has the calling goroutine crash as another did, if c is a crash.
+func (c *connPoolCrash) Resume() {
+	if c.err == nil {
 		return
 	}
 
-	r.tellOnError(c)
+	switch value := c.value.(type) {
+	case nil:
+		runtime.Goexit()
+	case runtime.Error:
+		panic(&connPoolMovedError{value, c.stack})
+	default:
+		panic(value)
+	}
+}
+
+// A connPoolMovedError is a run-time error of another goroutine. Such an error says nothing of where it was, so it brings
+// that goroutine's stack.
+type connPoolMovedError struct {
+	err   runtime.Error
+	stack []byte
+}
+
+func (e *connPoolMovedError) Error() string { return fmt.Sprintf("%v\n\n%s", e.err, e.stack) }
+func (e *connPoolMovedError) Unwrap() error { return e.err }
+func (e *connPoolMovedError) RuntimeError() {}
+
+// ReportCrash tells OnError of c, or else the log, if c is a crash.
+func (r *connPoolRunner) ReportCrash(c *connPoolCrash) {
+	switch {
+	case c.err == nil:
+	case r.Factory.OnError == nil:
+		r.Log.print(*c)
+	default:
+		r.tellOnError(*c)
+	}
 }
 
 // tellOnError tells OnError of a crash. If that crashes too, the log gets both.
@@ -3744,13 +4824,14 @@ func (r *connPoolRunner) tellOnError(c connPoolCrash) {
 
 // connPoolNewCrash describes the crash that is under way, from what recover gave.
 func connPoolNewCrash(recovered any, site connPoolCrashSite) connPoolCrash {
-	c := connPoolCrash{stack: debug.Stack(), site: site}
+	c := connPoolCrash{value: recovered, stack: debug.Stack(), site: site}
 
 	switch cause := recovered.(type) {
 	case nil:
 		c.err = errors.New("ConnPool: a hook called runtime.Goexit")
 	case connPoolBlamed:
 		c.err = fmt.Errorf("ConnPool: panic: %w", cause.err)
+		c.value = cause.value
 		c.site = cause.site
 	default:
 		c.err = fmt.Errorf("ConnPool: panic: %w", connPoolPanicError(cause))
@@ -3782,15 +4863,16 @@ func connPoolFindCrashSite() connPoolCrashSite {
 
 // connPoolBlamed is the panic of a hook, on its way to CatchCrash.
 type connPoolBlamed struct {
-	err  error // it names the hook
-	site connPoolCrashSite
+	err   error // it names the hook
+	value any
+	site  connPoolCrashSite
 }
 
 // connPoolBlame, once deferred, adds to a panic which hook it came from.
 func connPoolBlame(hook connPoolHooks, v *Conn) {
 	if cause := recover(); cause != nil {
 		err := connPoolReworded(fmt.Sprint(cause), connPoolLabelled(hook, v, connPoolPanicError(cause)))
-		panic(connPoolBlamed{err, connPoolFindCrashSite()})
+		panic(connPoolBlamed{err, cause, connPoolFindCrashSite()})
 	}
 }
 
@@ -4437,6 +5519,9 @@ func (s connPoolStamp) ended(below uint16) connPoolStamp { return s.linkedTo(bel
 // Stamp returns the stamp of e's present loan, if it is on loan.
 func (e *connPoolEntry) Stamp() connPoolStamp { return connPoolStamp(e.stamp.Load()) }
 
+// EndedLoans returns the low bits of the count of e's ended loans.
+func (e *connPoolEntry) EndedLoans() uint32 { return uint32(e.Stamp() / connPoolOneLoan) }
+
 // EndLoan ends the loan that has the given stamp, unless it has ended already.
 // It also links e to the top of its cache, and returns the word in which it saw that top, for [connPoolStore.TryPush].
 func (e *connPoolEntry) EndLoan(loan connPoolStamp) (seen connPoolCacheWord, ended bool) {
@@ -4572,7 +5657,9 @@ func (h *connPoolHomes) noteLap(c *connPoolCache) {
 // openRing makes any change that the ring needs, for which it shuts it, and then opens it.
 // mustKeepLimit means that the store's limit rests on the ring's: see [connPoolStore].
 func (s *connPoolStore) openRing(objects int, mustKeepLimit bool) {
-	s.unshelve() // this is where the shelf shrinks, once a new sweep has started
+	const mostAtOnce = 32 // so that a large shelf does not hold the mutex for long
+
+	s.unshelve(mostAtOnce) // this is where the shelf shrinks, once a new sweep has started
 
 	if r := s.ring.Load(); connPoolIsOversized(len(r.cells), objects) {
 		r.shut()
@@ -4835,7 +5922,7 @@ func (r *connPoolRing) removeOldest() *connPoolEntry {
 //
 // A sweep ends when the cursor has nothing ahead of it: because the newest entry has had its visit (see Hide), or has
 // gone (see Visit), or because LIFO loans have taken all that lay ahead, and more (see removeNewest).
-// So while entries arrive as fast as they are visited, and none is lent, a sweep does not end.
+// While entries arrive as fast as they are visited, and none is lent, it takes RestartLongSweep to end one.
 //
 // The next sweep starts with the cursor on a, and nothing moves yet. Entries that are ahead of the cursor have no need
 // of the shelf, so each Open of the store sends some of them back to the ring (see unshelve).
@@ -4843,10 +5930,22 @@ type connPoolShelf struct {
 	oldest, newest *connPoolEntry
 	cursor         *connPoolEntry // nil stands for the ring's oldest entry
 	idle, hidden   int            // each entry is one or the other
+	visits         int            // in this sweep
 }
 
 func (sh *connPoolShelf) cursorIsInRing() bool { return sh.cursor == nil }
-func (sh *connPoolShelf) startSweep()          { sh.cursor = sh.oldest }
+
+func (sh *connPoolShelf) startSweep() {
+	sh.cursor = sh.oldest
+	sh.visits = 0
+}
+
+// RestartLongSweep starts a new sweep, if this one has had as many visits as there are idle entries, and has not ended.
+func (s *connPoolStore) RestartLongSweep() {
+	if s.shelf.visits >= s.Idle() {
+		s.shelf.startSweep()
+	}
+}
 
 // Visit shuts the store, and returns the first idle entry from the cursor on, or nil if none is idle.
 // Another call gives the same entry, unless the caller has hidden it.
@@ -4881,6 +5980,7 @@ func (s *connPoolStore) Hide(e *connPoolEntry) {
 	e.hidden = true
 	sh.hidden++
 	sh.idle--
+	sh.visits++
 
 	sh.cursor = e.newer
 	if wasNewest := sh.cursorIsInRing() && s.ring.Load().length() == 0; wasNewest {
@@ -4909,11 +6009,10 @@ func (s *connPoolStore) Vacate(e *connPoolEntry) {
 
 // unshelve moves entries that are ahead of the cursor back to the ring. To keep the order, it takes them from the
 // shelf's newest end, which adjoins the ring's oldest. So it cannot get past one that is hidden.
-func (s *connPoolStore) unshelve() {
-	const mostAtOnce = 32 // so that a large shelf does not hold the mutex for long
-
+func (s *connPoolStore) unshelve(most int) {
 	sh := &s.shelf
-	for range mostAtOnce {
+
+	for range most {
 		if sh.cursorIsInRing() || sh.newest.hidden {
 			return
 		}
@@ -4996,6 +6095,36 @@ func (sh *connPoolShelf) join(older, newer *connPoolEntry) {
 		newer.older = older
 	}
 }
+
+// Survey shuts the store, and returns every idle entry, oldest first. They all lie on the shelf until EndSurvey,
+// so the caller may look at them, and Withdraw any. The cursor stays on the same entry.
+func (s *connPoolStore) Survey() []*connPoolEntry {
+	s.Shut()
+
+	r, sh := s.ring.Load(), &s.shelf
+	for e := r.removeOldest(); e != nil; e = r.removeOldest() {
+		sh.add(e)
+
+		if sh.cursorIsInRing() {
+			sh.cursor = e
+		}
+	}
+
+	idle := make([]*connPoolEntry, 0, sh.idle)
+	for e := sh.oldest; e != nil; e = e.newer {
+		if !e.hidden {
+			idle = append(idle, e)
+		}
+	}
+
+	return idle
+}
+
+// Withdraw passes an entry of the survey to the caller.
+func (s *connPoolStore) Withdraw(e *connPoolEntry) { s.shelf.remove(e) }
+
+// EndSurvey returns to the ring the entries that came from there. It must come before the mutex is released.
+func (s *connPoolStore) EndSurvey() { s.unshelve(math.MaxInt) }
 
 // A connPoolTable numbers entries, so that a cache can name one in 16 bits. It gives no number twice: a table that has run
 // out is replaced, and each entry joins the new one when it is next pushed.
@@ -5091,6 +6220,9 @@ type connPoolWaiter struct {
 
 // IsQueued reports whether w is in a queue.
 func (w *connPoolWaiter) IsQueued() bool { return w.queued }
+
+// Since returns the instant at which w's wait began.
+func (w *connPoolWaiter) Since() time.Duration { return w.since }
 
 // A connPoolQueue is a linked list of waiters, in order of arrival. The zero Queue is empty.
 type connPoolQueue struct {
@@ -5398,9 +6530,9 @@ func (h *connPoolDeadlineHeap) Pop() any {
 
 // connPoolTotals are the fields of [ConnPoolStats] that count waits.
 type connPoolTotals struct {
-	buckets         [len(ConnPoolStats{}.WaitBuckets)]uint64
-	timeouts, waits uint64
-	waitTime        time.Duration
+	buckets               [len(ConnPoolStats{}.WaitBuckets)]uint64
+	shed, timeouts, waits uint64
+	waitTime              time.Duration
 }
 
 func (t *connPoolTotals) countBegun(w *connPoolWaiter) {
@@ -5425,12 +6557,16 @@ func (t *connPoolTotals) countEnded(w *connPoolWaiter, waited time.Duration) {
 // CountTimeout counts a wait that MaxWait or its context cut short.
 func (q *connPoolQueue) CountTimeout() { q.totals.timeouts++ }
 
+// CountShed counts a wait that was ended early, as too little time was left.
+func (q *connPoolQueue) CountShed() { q.totals.shed++ }
+
 // Stats returns the queue's length and totals. The other fields are zero.
 func (q *connPoolQueue) Stats() ConnPoolStats {
 	return ConnPoolStats{
 		Waiting:     q.length,
 		Waits:       q.totals.waits,
 		Timeouts:    q.totals.timeouts,
+		Shed:        q.totals.shed,
 		WaitTime:    q.totals.waitTime,
 		WaitBuckets: q.totals.buckets,
 	}

@@ -8,53 +8,30 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 )
 
-// ======== The part keyed is a pool for each key, under one cap. Each key has a core of the plain pool.
-//
-// It adds these words to the plain pool's:
-//
-//	member    one key, and its core
-//	stocked   a member whose store may be open, and so may have an idle object
-//	wanting   a member with a waiter that only MaxTotal holds up
+// ======== The part keyed is the API of a pool for each key, under one cap. Each key has a core of the plain pool.
 
 // KeyedConnPool is a [ConnPool] for each key, with a cap on the objects of all keys together. It
 // is modelled on GenericKeyedObjectPool in Apache commons-pool. Create one with [NewKeyedConnPool].
 // All of its methods are safe for concurrent use.
 //
-// If only MaxTotal stands in a borrow's way, an idle object of another key is destroyed to make
-// room. Waiters are served in order of arrival, across keys. A key with no object, no borrower
-// and no Prepare is forgotten.
+// If only MaxTotal stands in a borrow's way, an idle object of another key is destroyed to make room. A key takes
+// one such slot at a time. A returned object stays with its own key's waiters, unless a waiter of another key came
+// first, and that key has fewer objects or has waited long. A key with no object, no borrower and no Prepare is
+// forgotten.
 //
 // Hooks bound at generation time:
 //   - make: new(Conn)
 type KeyedConnPool struct {
-	members sync.Map                            // by key. It changes only under the mutex
-	config  atomic.Pointer[KeyedConnPoolConfig] // likewise
+	roster  connPoolRoster
+	config  atomic.Pointer[KeyedConnPoolConfig] // it changes only under the mutex
 	factory KeyedConnPoolFactory
-	group   connPoolGroup
-
-	// The group's mutex guards the rest.
-	maxTotal       int   // never negative
-	errExhausted   error // names MaxTotal
-	isOverMaxTotal bool  // MaxTotal was lowered, and more slots than that are still taken
-
-	// A member that is not stocked has its store shut, and while any is wanting, none is stocked.
-	// So each return then comes to the mutex, where Reclaim can pass its slot to the key that wants one.
-	stocked list.List // of *member
-	wanting connPoolWantingHeap
-
-	// slotsAtReclaim is how many slots were taken when an object last gave way to a waiter, or zero. The waiter may
-	// have that object's slot even past MaxTotal, which Grow can have passed, or the object would go for nothing.
-	slotsAtReclaim int
-
-	usage       connPoolUsage // the sums of all members
-	peak        int           // of usage.Objects
-	ofForgotten ConnPoolStats // the totals of the members that are gone
 }
 
 // NewKeyedConnPool returns an empty pool. Each option edits a config that starts as [DefaultKeyedConnPoolConfig].
@@ -65,6 +42,7 @@ func NewKeyedConnPool(f KeyedConnPoolFactory, options ...func(*KeyedConnPoolConf
 		return nil, err
 	}
 
+	makeTakesContext := f.Make != nil || connPoolMakeTakesContext
 	if f.Make == nil && connPoolKeyedMakeBound {
 		f.Make = connPoolKeyedMake
 	}
@@ -78,10 +56,10 @@ func NewKeyedConnPool(f KeyedConnPoolFactory, options ...func(*KeyedConnPoolConf
 
 	p := &KeyedConnPool{factory: f}
 
-	p.group.LockWithoutCores()
+	p.roster.Group.LockWithoutCores()
 	p.setConfigLocked(config)
-	p.group.InitLocked(config.PerKey, existing)
-	p.group.Unlock()
+	p.roster.Group.InitLocked(config.PerKey, existing, makeTakesContext)
+	p.roster.Group.Unlock()
 
 	return p, nil
 }
@@ -101,7 +79,8 @@ func (p *KeyedConnPool) TryBorrow(ctx context.Context, key string) (ConnPoolLeas
 	return p.borrow(ctx, key, ConnPoolFail)
 }
 
-// Get is Borrow that makes an object even past MaxActive and MaxTotal, and panics with Borrow's error.
+// Get is Borrow that makes an object even past MaxActive, and past MaxTotal if no key has an idle one.
+// It panics with Borrow's error.
 func (p *KeyedConnPool) Get(key string) ConnPoolLease {
 	return connPoolMust(p.borrow(context.Background(), key, ConnPoolGrow))
 }
@@ -109,8 +88,8 @@ func (p *KeyedConnPool) Get(key string) ConnPoolLease {
 func (p *KeyedConnPool) borrow(
 	ctx context.Context, key string, asked ConnPoolAction,
 ) (lease ConnPoolLease, err error) {
-	if m, ok := p.members.Load(key); ok {
-		return m.(*connPoolMember).core.Borrow(ctx, asked)
+	if c := p.roster.Find(key); c != nil {
+		return c.Borrow(ctx, asked)
 	}
 
 	err = p.visit(key, func(c *connPoolCore) (err error) {
@@ -119,6 +98,25 @@ func (p *KeyedConnPool) borrow(
 	})
 
 	return lease, err
+}
+
+// visit makes a call on the core of a key, which is forgotten again if the call leaves nothing in it.
+func (p *KeyedConnPool) visit(key string, call func(*connPoolCore) error) error {
+	// A NaN would never be found again. This comes before the mutex, as comparing an interface can panic.
+	if same := key; same != key {
+		return fmt.Errorf("ConnPool: the key %v is not equal to itself", key)
+	}
+
+	factory := p.factory.of(key)
+
+	p.roster.Group.LockWithoutCores()
+	c := p.roster.FindOrAddLocked(key, factory)
+	p.roster.Group.Unlock()
+
+	// The call may return before it takes the mutex, and only settling forgets a key.
+	defer c.Settle()
+
+	return call(c)
 }
 
 // Do is [ConnPool.Do] for one key.
@@ -136,46 +134,40 @@ func (p *KeyedConnPool) Add(ctx context.Context, key string) error {
 	return p.visit(key, func(c *connPoolCore) error { return c.Add(ctx) })
 }
 
-// Prepare is [ConnPool.Prepare] for one key, and has maintenance keep
-// MinIdle for that key until Remove. It destroys nothing to make room.
+// Prepare is [ConnPool.Prepare] for one key, and has the pool keep MinIdle
+// for that key until Remove, even while it is not in use. It destroys nothing to make room.
 func (p *KeyedConnPool) Prepare(ctx context.Context, key string) error {
 	return p.visit(key, func(c *connPoolCore) error { return c.Prepare(ctx) })
 }
 
-// Remove is Retire for one key, and undoes its Prepare. Loans count against the
-// key's MaxActive until they come back. A later borrow gets a new object.
-func (p *KeyedConnPool) Remove(key string) {
-	m := p.find(key)
-	if m == nil {
-		return
-	}
+// Remove is Retire for one key, and undoes its Prepare. Loans count against the key's MaxActive until they come back.
+// A borrow that begins after Remove has returned gets a new object. One that overlaps it may get an old one.
+func (p *KeyedConnPool) Remove(key string) { p.roster.Remove(key) }
 
-	c := m.core.LockCurrent()
-	c.UnprepareLocked()
-	condemned := c.RetireLocked()
-	p.group.Unlock()
+// Keys returns the keys that have an object, a borrower or a Prepare, in no order. Under MaxTotal or MakeBackoff,
+// a key whose last make failed stays for a minute after its last call, though only about a thousand do.
+func (p *KeyedConnPool) Keys() []string { return p.roster.Keys() }
 
-	connPoolDropAll(condemned)
-}
+// NumActive returns the number of objects on loan, of all keys.
+func (p *KeyedConnPool) NumActive() int { return p.Stats().Active }
 
-// Keys returns the keys that have an object, a borrower or a Prepare, in no order.
-func (p *KeyedConnPool) Keys() (keys []string) {
-	p.group.LockWithoutCores()
-	defer p.group.Unlock()
+// NumIdle returns the number of idle objects, of all keys.
+func (p *KeyedConnPool) NumIdle() int { return p.Stats().Idle }
 
-	p.eachLocked(func(m *connPoolMember) { keys = append(keys, m.key) })
+// Stats returns the gauges and totals of all keys, forgotten ones included. Its cost follows the number of keys.
+func (p *KeyedConnPool) Stats() ConnPoolStats { return p.roster.Stats() }
 
-	return keys
-}
+// KeyStats returns the gauges and totals of one key, which start again from zero once it is forgotten.
+func (p *KeyedConnPool) KeyStats(key string) ConnPoolStats { return p.roster.KeyStats(key) }
 
 // Evict makes one eviction run for each key, now.
-func (p *KeyedConnPool) Evict() error { return p.group.Evict() }
+func (p *KeyedConnPool) Evict() error { return p.roster.Group.Evict() }
 
 // Clear destroys the idle objects of every key.
-func (p *KeyedConnPool) Clear() { p.group.Clear() }
+func (p *KeyedConnPool) Clear() { p.roster.Group.Clear() }
 
 // Retire is Clear, and what is now on loan or being made is destroyed when it comes back.
-func (p *KeyedConnPool) Retire() { p.group.Retire() }
+func (p *KeyedConnPool) Retire() { p.roster.Group.Retire() }
 
 // Config returns the current settings.
 func (p *KeyedConnPool) Config() KeyedConnPoolConfig { return *p.config.Load() }
@@ -192,20 +184,17 @@ func (p *KeyedConnPool) Reconfigure(edit func(*KeyedConnPoolConfig)) error {
 			return err
 		}
 
-		p.group.LockAll()
+		p.roster.Group.LockWithoutCores()
 		if p.Config() == old {
-			surplus, err := p.reconfigureLocked(config)
-			if p.Config() != old {
-				editor.SignLocked(&p.group)
-			}
-			p.group.Unlock()
+			surplus, err := p.reconfigureLocked(config, &editor)
+			p.roster.Group.Unlock()
 			connPoolDropAll(surplus)
 
 			return err
 		}
 
-		err := editor.RetryLocked(&p.group)
-		p.group.Unlock()
+		err := editor.RetryLocked(&p.roster.Group)
+		p.roster.Group.Unlock()
 		if err != nil {
 			return err
 		}
@@ -213,41 +202,30 @@ func (p *KeyedConnPool) Reconfigure(edit func(*KeyedConnPoolConfig)) error {
 }
 
 // reconfigureLocked puts config in force, and condemns the idle objects that are over its limits.
-func (p *KeyedConnPool) reconfigureLocked(config KeyedConnPoolConfig) ([]*connPoolObject, error) {
-	surplus, err := p.group.ReconfigureLocked(config.PerKey)
-	if err != nil {
+// It may release the mutex meanwhile.
+func (p *KeyedConnPool) reconfigureLocked(config KeyedConnPoolConfig, by *connPoolEditor) ([]*connPoolObject, error) {
+	if err := p.roster.Group.ReconfigureLocked(config.PerKey); err != nil {
 		return nil, err
 	}
 
-	p.eachLocked((*connPoolMember).recount)
+	if config != p.Config() {
+		by.SignLocked(&p.roster.Group)
+	}
 	p.setConfigLocked(config)
 
-	for p.hasSurplusLocked() && p.stocked.Len() > 0 {
-		if _, victim := p.shedLocked(); victim != nil {
-			surplus = append(surplus, victim)
-		}
-	}
-
-	return surplus, nil
+	return p.roster.FitLimitsLocked(), nil
 }
 
 func (p *KeyedConnPool) setConfigLocked(config KeyedConnPoolConfig) {
 	p.config.Store(&config)
-
-	limit := connPoolLimit(config.MaxTotal)
-	wasLowered := limit < p.maxTotal || p.isOverMaxTotal
-	p.isOverMaxTotal = wasLowered && p.usage.Slots > limit
-	p.maxTotal = limit
-
-	text := fmt.Sprintf("ConnPool: exhausted under MaxTotal %d", limit)
-	p.errExhausted = connPoolReworded(text, ErrConnPoolExhausted)
+	p.roster.SetMaxTotalLocked(config.MaxTotal)
 }
 
 // Close is [ConnPool.Close] for every key.
-func (p *KeyedConnPool) Close() error { return p.group.Close() }
+func (p *KeyedConnPool) Close() error { return p.roster.Group.Close() }
 
 // Shutdown is [ConnPool.Shutdown] for every key.
-func (p *KeyedConnPool) Shutdown(ctx context.Context) error { return p.group.Shutdown(ctx) }
+func (p *KeyedConnPool) Shutdown(ctx context.Context) error { return p.roster.Group.Shutdown(ctx) }
 
 // Apply is [ConnPoolConfig.Apply] for a keyed pool, where maxTotal is the cap on all keys together.
 // The settings of PerKey may stand beside it, or in a table perKey, or have "perKey." before their names.
@@ -310,127 +288,6 @@ func connPoolOpenNestedTable(assignments []connPoolAssignment) (flat []connPoolA
 	return flat, err
 }
 
-// Settle is part of [connPoolBudget]. It spends free slots on the waiters of all keys, in order.
-func (m *connPoolMember) Settle() {
-	if m.isForgotten {
-		return
-	}
-
-	m.recount()
-
-	for p := m.owner; len(p.wanting) > 0; {
-		first := p.wanting[0]
-		arrival := first.usage.Wanting
-
-		first.core.ServeLocked()
-		first.recount()
-
-		if wasNotServed := first.usage.Wanting == arrival; wasNotServed {
-			break
-		}
-		if first != m {
-			first.forgetOrOpen()
-		}
-	}
-
-	m.forgetOrOpen()
-}
-
-// Claim is part of [connPoolBudget].
-func (m *connPoolMember) Claim(arrival uint64) (connPoolRoom, bool) {
-	p := m.owner
-	m.recount()
-
-	if p.isWantedBefore(arrival) { // nobody overtakes, even across keys
-		return nil, false
-	}
-
-	if p.usage.Slots < p.maxTotal || p.usage.Slots < p.slotsAtReclaim {
-		p.slotsAtReclaim = 0
-		return nil, true
-	}
-
-	if arrival == connPoolNobody { // no object is destroyed for one that no borrower has asked for
-		return nil, false
-	}
-
-	for p.stocked.Len() > 0 {
-		if other, victim := p.shedLocked(); victim != nil {
-			return m.roomFrom(other, victim), true
-		}
-	}
-
-	return nil, false
-}
-
-// Reclaim is part of [connPoolBudget].
-func (m *connPoolMember) Reclaim() bool {
-	p := m.owner
-	m.recount()
-
-	if p.isWantedBefore(m.usage.First) {
-		p.slotsAtReclaim = p.usage.Slots
-		return true
-	}
-
-	return p.hasSurplusLocked()
-}
-
-// Exhausted is part of [connPoolBudget].
-func (m *connPoolMember) Exhausted() error {
-	p := m.owner
-
-	slots := p.usage.Slots - m.usage.Slots + m.measure().Slots // m's share may have changed since it was counted
-	if slots < p.maxTotal {
-		return nil
-	}
-
-	return p.errExhausted
-}
-
-// isWantedBefore reports whether MaxTotal holds up a waiter, of any key, that came before the given arrival.
-func (p *KeyedConnPool) isWantedBefore(arrival uint64) bool {
-	return len(p.wanting) > 0 && p.wanting[0].usage.Wanting < arrival
-}
-
-// hasSurplusLocked reports whether a lowered MaxTotal needs one more object condemned.
-func (p *KeyedConnPool) hasSurplusLocked() bool {
-	return p.isOverMaxTotal && p.usage.Slots-p.usage.Condemned > p.maxTotal
-}
-
-// shedLocked asks one stocked member for an idle object, which is then condemned.
-// If it has none, it leaves the list, and its store stays shut.
-func (p *KeyedConnPool) shedLocked() (*connPoolMember, *connPoolObject) {
-	m := p.advanceToQuietMemberLocked()
-
-	victim := m.core.ShedLocked()
-	if victim == nil {
-		m.unstock()
-	}
-	m.recount()
-
-	return m, victim
-}
-
-// advanceToQuietMemberLocked sends to the back of the stocked list each member that has lent since it was last asked,
-// for at most one round, and returns the one that is then in front. So a loan need not note when its key was used.
-func (p *KeyedConnPool) advanceToQuietMemberLocked() *connPoolMember {
-	m := p.stocked.Front().Value.(*connPoolMember)
-
-	for range p.stocked.Len() {
-		loans := m.core.StatsLocked().Borrowed
-		if loans <= m.loansWhenAsked {
-			break
-		}
-
-		m.loansWhenAsked = loans
-		p.stocked.MoveToBack(m.inStocked)
-		m = p.stocked.Front().Value.(*connPoolMember)
-	}
-
-	return m
-}
-
 // KeyedConnPoolConfig holds a keyed pool's settings.
 type KeyedConnPoolConfig struct {
 	// PerKey holds for each key on its own.
@@ -441,8 +298,12 @@ type KeyedConnPoolConfig struct {
 }
 
 // DefaultKeyedConnPoolConfig returns the config that the options of [NewKeyedConnPool] start from.
+// PerKey has the defaults of a plain pool, but TrimAfter is 30 minutes, so that keys which come and go leave nothing.
 func DefaultKeyedConnPoolConfig() KeyedConnPoolConfig {
-	return KeyedConnPoolConfig{PerKey: DefaultConnPoolConfig(), MaxTotal: -1}
+	perKey := DefaultConnPoolConfig()
+	perKey.TrimAfter = 30 * time.Minute
+
+	return KeyedConnPoolConfig{PerKey: perKey, MaxTotal: -1}
 }
 
 // edit makes the edits, and gives an error for each value that then has no meaning.
@@ -491,295 +352,544 @@ func (f *KeyedConnPoolFactory) of(key string) ConnPoolFactory {
 	return plain
 }
 
-// A connPoolMember is one key's core, and that core's [connPoolBudget]. The group's mutex guards all but the core.
-// Once it is forgotten it stays empty, so a caller that still has it comes to the mutex, and Current sends it on.
+// A connPoolMember is the core of one key, with its keyRules: it tells the budget how things stand, and does as that decides.
+// The group's mutex guards all but the core and the key.
+//
+// Once it is forgotten it stays empty, so a caller that still has it comes to the mutex, and current sends it on.
 type connPoolMember struct {
 	core        connPoolCore
-	owner       *KeyedConnPool
+	roster      *connPoolRoster
 	key         string
+	account     connPoolAccount
 	isForgotten bool
 
-	usage connPoolUsage // as it is in the owner's sums
-	ceded int           // condemned objects whose slots count as other keys': see [connPoolTransfer]
+	inFailed   *list.Element // in the roster's list, or nil
+	emptySince time.Duration // the instant at which it joined that
 
-	inStocked      *list.Element // in the owner's list, or nil
-	loansWhenAsked uint64        // its total of loans when it was last asked for room
-	rank           int           // in the owner's heap
-
-	roomWaiters *connPoolQueue // its borrowers that wait for a destroy in the background, or nil
+	// What unusedFor saw last.
+	wasUsed   bool
+	usedAt    time.Duration
+	loansSeen uint64
 }
 
-// visit makes a call on the core of a key, which is forgotten again if the call leaves nothing in it.
-func (p *KeyedConnPool) visit(key string, call func(*connPoolCore) error) error {
-	// A NaN would never be found again. This comes before the mutex, as comparing an interface can panic.
-	if same := key; same != key {
-		return fmt.Errorf("ConnPool: the key %v is not equal to itself", key)
-	}
+func connPoolMemberOf(c *connPoolCore) *connPoolMember   { return c.keyed.(*connPoolMember) }
+func connPoolOwnerOf(a *connPoolAccount) *connPoolMember { return a.Owner.(*connPoolMember) }
 
-	p.group.LockWithoutCores()
-	c := p.findOrAddLocked(key)
-	p.group.Unlock()
+func (m *connPoolMember) current() *connPoolCore {
+	r := m.roster
+	r.forgetFailedLocked()
 
-	// The call may return before it takes the mutex, and only settling forgets a key.
-	defer c.Settle()
-
-	return call(c)
-}
-
-// findOrAddLocked returns the core of a key.
-func (p *KeyedConnPool) findOrAddLocked(key string) *connPoolCore {
-	if m := p.find(key); m != nil {
-		return &m.core
-	}
-
-	m := &connPoolMember{
-		owner:          p,
-		key:            key,
-		usage:          connPoolUsage{Wanting: connPoolNobody},
-		loansWhenAsked: 1, // as one loan shows no habit
-	}
-	p.group.AddCoreLocked(&m.core, p.factory.of(key), m)
-	p.members.Store(key, m)
-
-	return &m.core
-}
-
-// find returns the member of a key, or nil. It needs no lock.
-func (p *KeyedConnPool) find(key string) *connPoolMember {
-	found, _ := p.members.Load(key)
-	m, _ := found.(*connPoolMember)
-
-	return m
-}
-
-func (p *KeyedConnPool) eachLocked(f func(*connPoolMember)) {
-	p.members.Range(func(_, m any) bool {
-		f(m.(*connPoolMember))
-		return true
-	})
-}
-
-// Current is part of [connPoolBudget].
-func (m *connPoolMember) Current() *connPoolCore {
 	if m.isForgotten {
-		return m.owner.findOrAddLocked(m.key)
+		m = connPoolMemberOf(r.FindOrAddLocked(m.key, m.core.hooks.Factory))
 	}
+	m.leaveFailed() // its memory counts from the end of this call
 
 	return &m.core
 }
 
-// measure returns the core's usage as it is now, less what it has ceded.
-func (m *connPoolMember) measure() connPoolUsage {
-	usage := m.core.UsageLocked()
-	usage.Slots -= m.ceded
-	usage.Condemned -= m.ceded
-
-	return usage
-}
-
-// recount brings the owner's sums, and its heap of wanting members, up to date with the core.
-func (m *connPoolMember) recount() {
-	p := m.owner
-
-	old := m.usage
-	m.usage = m.measure()
-
-	p.usage.Slots += m.usage.Slots - old.Slots
-	p.usage.Condemned += m.usage.Condemned - old.Condemned
-	p.usage.Objects += m.usage.Objects - old.Objects
-	p.peak = connPoolMax(p.peak, p.usage.Objects)
-
-	if p.usage.Slots <= p.maxTotal {
-		p.isOverMaxTotal = false
-	}
-
-	p.wanting.move(m, old.Wanting)
-
-	// The promise of a reclaimed slot lapses if nobody wants it, or if a lowered MaxTotal does.
-	if len(p.wanting) == 0 || p.isOverMaxTotal {
-		p.slotsAtReclaim = 0
+func (m *connPoolMember) leaveFailed() {
+	if m.inFailed != nil {
+		m.roster.failed.Remove(m.inFailed)
+		m.inFailed = nil
 	}
 }
 
-// forgetOrOpen forgets a member that has nothing left. It opens any other, unless each return needs a decision.
-func (m *connPoolMember) forgetOrOpen() {
-	p := m.owner
+// startAfresh undoes Prepare, and forgets the key's loans and failed makes.
+func (m *connPoolMember) startAfresh() {
+	m.core.topUps.isPrepared = false
+	m.core.topUps.isInUse = false
+	m.core.makes.lastFailure.Store(nil)
 
-	hasSlots := m.usage.Slots+m.ceded > 0
-	hasWaiters := m.usage.First != connPoolNobody
-	if !hasSlots && !hasWaiters && !m.core.IsPreparedLocked() {
-		m.forget()
-		return
-	}
-
-	returnsNeedDecision := len(p.wanting) > 0 || p.hasSurplusLocked()
-	if m.inStocked == nil && !returnsNeedDecision {
-		m.inStocked = p.stocked.PushBack(m)
-	}
-
-	if m.inStocked != nil { // its store may be open, and so must fit its objects
-		m.core.OpenStoreLocked()
-	}
+	m.wasUsed = false
+	m.loansSeen = m.core.loansLocked()
 }
 
-func (m *connPoolMember) forget() {
-	p := m.owner
+// report brings the ledger up to date with the core.
+func (m *connPoolMember) report() {
+	c := &m.core
 
-	m.isForgotten = true
-	m.unstock()
-	p.members.Delete(m.key)
-	p.group.RemoveCoreLocked(&m.core)
+	counts := connPoolCounts{
+		Slots:     c.slots.Taken(),
+		Making:    c.makingLocked(),
+		Condemned: c.destroys.condemned,
+		Testing:   c.store.Hidden(),
+		Waiting:   c.waiters.Len(),
+	}
+	m.roster.ledger.Update(&m.account, counts, connPoolWantOf(m.heldUpByTotal()))
 
-	connPoolAddStats(&p.ofForgotten, m.statsLocked())
-}
-
-func (m *connPoolMember) unstock() {
-	if m.inStocked != nil {
-		m.owner.stocked.Remove(m.inStocked)
-		m.inStocked = nil
+	if !m.isEmpty() {
+		m.leaveFailed()
 	}
 }
 
-// A connPoolTransfer is one slot of MaxTotal on its way from one key to another. The victim, a condemned object of the giver,
-// still fills it. But it counts as the taker's already, so that nobody else can claim it.
-type connPoolTransfer struct {
-	giver, taker *connPoolMember
-	victim       *connPoolObject
-	destroyed    chan struct{} // is closed as the victim is freed
-	hasEnded     bool          // the mutex guards it
-}
+// heldUpByTotal returns the waiter for which the core would take a slot now, if it had no keyRules, or nil.
+func (m *connPoolMember) heldUpByTotal() *connPoolRequest {
+	c := &m.core
 
-// roomFrom begins a transfer to m. m's borrower must run the room, which sees the victim destroyed, before it makes.
-func (m *connPoolMember) roomFrom(giver *connPoolMember, victim *connPoolObject) connPoolRoom {
-	t := &connPoolTransfer{giver: giver, taker: m, victim: victim, destroyed: make(chan struct{})}
-
-	giver.ceded++
-	giver.recount()
-
-	victim.OnFreed = func() {
-		t.endLocked()
-		close(t.destroyed)
+	next := c.waiters.First()
+	if mostRunning := c.settings.Load().BackgroundMakes; mostRunning > 0 {
+		next = c.nextToCoverLocked(mostRunning)
 	}
 
-	return t.makeRoom
-}
-
-// endLocked follows the freeing of the victim, or the borrower's giving up, whichever comes first.
-// In the second case, the slot counts as the giver's again.
-func (t *connPoolTransfer) endLocked() {
-	if !t.hasEnded {
-		t.hasEnded = true
-		t.giver.ceded--
-	}
-}
-
-// makeRoom is a [connPoolRoom].
-func (t *connPoolTransfer) makeRoom(by connPoolCaller, deadline time.Duration) error {
-	if by.InBackground { // its borrower is in the queue, which has the deadline
-		connPoolDropApart([]*connPoolObject{t.victim})
-		<-t.destroyed
-
+	if next == nil || !c.allowsSlotLocked(connPoolRequestOf(next).applicant()) {
 		return nil
 	}
 
-	t.victim.Drop(by, nil)
-
-	select {
-	case <-t.destroyed:
-		return by.Context.Err()
-	default: // it was left to the background
-	}
-
-	err := t.awaitDestroy(by.Context, deadline)
-
-	t.giver.core.Lock()
-	t.endLocked()
-	t.giver.owner.group.Unlock()
-
-	return err
+	return connPoolRequestOf(next)
 }
 
-// awaitDestroy waits for the victim's destroy as a borrower would for any other slot: within MaxWait, and in Stats.
-func (t *connPoolTransfer) awaitDestroy(ctx context.Context, deadline time.Duration) error {
-	m := t.taker
-	g := &m.owner.group
-	w := &connPoolWaiter{Deadline: connPoolNever} // this queue only counts
-
-	g.LockWithoutCores()
-	if m.roomWaiters == nil {
-		m.roomWaiters = &connPoolQueue{}
+func connPoolWantOf(r *connPoolRequest) connPoolWant {
+	if r == nil {
+		return connPoolWant{}
 	}
-	m.roomWaiters.Append(w, g.Tasks.Now())
-	errTimeout := connPoolReworded(m.owner.errExhausted.Error()+": MaxWait passed", ErrConnPoolTimeout)
-	g.Unlock()
 
-	ctx, cancel := context.WithTimeoutCause(ctx, deadline-g.Tasks.Now(), errTimeout)
-	defer cancel()
+	return connPoolWant{
+		Exists:  true,
+		Arrival: r.waiter.Arrival,
+		Since:   r.waiter.Since(),
+		Until:   connPoolMin(r.waiter.Deadline, r.endsAt),
+	}
+}
 
-	var err error
-	select {
-	case <-g.Lifetime().Done():
-		err = ErrConnPoolClosed
-	case <-ctx.Done():
-		err = ctx.Err()
+// settle ends the settling of the core. Admission stays shut, as the budget must hear of every slot.
+// If some key can then have a slot, that key is settled next, by the same Unlock.
+func (m *connPoolMember) settle() {
+	if m.isForgotten {
+		return
+	}
 
-		// The caller's own cause has methods that may crash, and w is still queued.
-		if context.Cause(ctx) == errTimeout { //nolint:errorlint // errors.Is would call them
-			err = errTimeout
+	r := m.roster
+	for r.ledger.Unreserve(&m.account) { // no waiter of this key could use it
+		continue
+	}
+	m.report()
+
+	if m.isEmpty() && !m.hasFailureToRemember() {
+		r.forgetLocked(m)
+	} else {
+		m.openStore()
+		m.joinFailedIfEmpty()
+	}
+
+	if next := r.ledger.NextToServe(); next != nil {
+		r.Group.includeLocked(&connPoolOwnerOf(next).core)
+	}
+}
+
+func (m *connPoolMember) isEmpty() bool {
+	c := &m.core
+	return c.slots.Taken() == 0 && c.waiters.Len() == 0 && !c.topUps.isPrepared && !m.account.ExpectsSlot()
+}
+
+// hasFailureToRemember reports whether the last make failed, and that has a bearing on the next.
+func (m *connPoolMember) hasFailureToRemember() bool {
+	c := &m.core
+	hasBearing := m.isCapped() || c.settings.Load().MakeBackoff > 0
+
+	return hasBearing && c.makes.lastFailure.Load() != nil && !c.isClosed()
+}
+
+func (m *connPoolMember) joinFailedIfEmpty() {
+	if m.isEmpty() && m.inFailed == nil {
+		m.emptySince = m.core.now()
+		m.inFailed = m.roster.failed.PushBack(m)
+		m.roster.forgetFailedLocked()
+	}
+}
+
+// openStore opens the store, unless each return needs a decision.
+//
+// A member that is not stocked has no idle object, and its store is shut. By the end of an Unlock, none is stocked
+// while any is claiming. So each return then comes to the mutex, where cede can pass its slot on.
+func (m *connPoolMember) openStore() {
+	ledger := &m.roster.ledger
+
+	returnsNeedDecision := ledger.HasClaims() || ledger.HasSurplus()
+	if !returnsNeedDecision || m.core.store.Idle() > 0 {
+		ledger.Stock(&m.account)
+	}
+
+	if m.account.IsStocked() {
+		m.core.openStoreLocked()
+	}
+}
+
+func (m *connPoolMember) isCapped() bool    { return m.roster.ledger.Limit() != math.MaxInt }
+func (m *connPoolMember) expectsSlot() bool { return m.account.ExpectsSlot() }
+func (m *connPoolMember) othersWait() bool  { return m.roster.ledger.IsWantedBeside(&m.account) }
+
+func (m *connPoolMember) exhausted() error {
+	m.report()
+
+	if m.roster.ledger.IsFull() {
+		return m.roster.errExhausted
+	}
+
+	return nil
+}
+
+func (m *connPoolMember) unusedFor(now time.Duration) time.Duration {
+	c := &m.core
+
+	loans := c.loansLocked()
+	isStillOnLoan := m.wasUsed && c.idleOrActiveLocked() > c.store.Idle()
+	if loans != m.loansSeen || isStillOnLoan {
+		m.wasUsed = true
+		m.usedAt = now
+		m.loansSeen = loans
+	}
+
+	if !m.wasUsed {
+		return connPoolNever
+	}
+
+	return now - m.usedAt
+}
+
+func (m *connPoolMember) censusOfAll() connPoolCensus {
+	m.report()
+
+	ledger := &m.roster.ledger
+	total := ledger.Total()
+
+	return connPoolCensus{
+		active:     int32(total.Slots - total.Making - total.Condemned - total.Testing),
+		making:     int32(total.Making),
+		destroying: int32(total.Condemned),
+		testing:    int32(total.Testing),
+		waiting:    int32(total.Waiting),
+
+		isOfAllKeys: true,
+		mayBeIdle:   ledger.HasStocked(),
+	}
+}
+
+// A slot of MaxTotal moves to another key in three steps. Its object, idle or just returned, is condemned. The
+// borrower that needs the slot waits in its own key's queue, as for any other. And once the object has been
+// destroyed, the slot is reserved for that key in the critical section that frees it.
+
+func (m *connPoolMember) findSlot(a connPoolApplicant) (ok bool, begun *connPoolSlotMove) {
+	ledger := &m.roster.ledger
+	m.report()
+
+	for !ledger.HasSlotFor(&m.account, a.arrival) {
+		if a.isQueued && m.expectsSlot() {
+			return false, nil
 		}
-	case <-t.destroyed:
+
+		victim := m.condemnVictim(a)
+		if victim == nil {
+			return a.action == ConnPoolGrow, nil
+		}
+
+		m.beginMove(victim)
+
+		giver := victim.core
+		if giver.settings.Load().existing.Has(connPoolHookDestroy) {
+			giver.spawn(func() { victim.Drop(giver.itself(), nil) })
+			return false, victim.move
+		}
+
+		m.roster.Group.includeLocked(giver)
+		giver.freeLocked(victim)
 	}
 
-	g.LockWithoutCores()
-	defer g.Unlock()
-
-	waited := m.roomWaiters.Remove(w, g.Tasks.Now())
-	if err == nil || errors.Is(err, ErrConnPoolClosed) {
-		return err
-	}
-	m.roomWaiters.CountTimeout()
-
-	return fmt.Errorf("%w (waited %v for an object of another key to be destroyed)", err, waited)
+	return true, nil
 }
 
-// NumActive returns the number of objects on loan, of all keys.
-func (p *KeyedConnPool) NumActive() int { return p.Stats().Active }
+// condemnVictim condemns an idle object of any key, if there is one and a may have its slot.
+func (m *connPoolMember) condemnVictim(a connPoolApplicant) *connPoolObject {
+	r := m.roster
 
-// NumIdle returns the number of idle objects, of all keys.
-func (p *KeyedConnPool) NumIdle() int { return p.Stats().Idle }
+	// A borrower that may wait takes its turn. The others would fail, or pass the cap, beside an idle object.
+	mustWait := a.action == ConnPoolBlock && !r.ledger.MayClaim(&m.account, a.arrival)
+	if mustWait || a.arrival == connPoolNobody {
+		return nil
+	}
 
-// Stats returns the gauges and totals of all keys, forgotten ones included. Its cost follows the number of keys.
-func (p *KeyedConnPool) Stats() ConnPoolStats {
-	p.group.LockWithoutCores()
-	defer p.group.Unlock()
+	for r.ledger.HasStocked() {
+		if victim := r.condemnIdleLocked(); victim != nil {
+			return victim
+		}
+	}
 
-	sum := p.ofForgotten
-	p.eachLocked(func(m *connPoolMember) { connPoolAddStats(&sum, m.statsLocked()) })
-	sum.Peak = p.peak
+	return nil
+}
+
+func (m *connPoolMember) cede(o *connPoolObject, first *connPoolRequest, now time.Duration) bool {
+	r := m.roster
+	if !r.ledger.HasSurplus() && !r.ledger.HasClaims() {
+		return false
+	}
+
+	m.report()
+	if r.ledger.HasSurplus() {
+		return true
+	}
+
+	if wasMadeForFirst := o.isNew() && first != nil; wasMadeForFirst {
+		return false
+	}
+
+	claimant := r.ledger.Claimant(connPoolOffer{
+		From:       &m.account,
+		First:      connPoolWantOf(first),
+		MadeAt:     o.madeAt,
+		Now:        now,
+		MakeLength: r.Group.recentMake.get(),
+	})
+	if claimant == nil {
+		return false
+	}
+
+	connPoolOwnerOf(claimant).beginMove(o)
+
+	return true
+}
+
+// beginMove has the slot of o come to m, once o has been destroyed.
+func (m *connPoolMember) beginMove(o *connPoolObject) {
+	o.move = &connPoolSlotMove{to: &m.core}
+	m.roster.ledger.BeginMove(&m.account)
+}
+
+func (m *connPoolMember) objectFreed(o *connPoolObject) {
+	move := o.move
+	if move == nil {
+		m.report()
+		return
+	}
+	o.move = nil
+
+	taker := connPoolMemberOf(move.to)
+	m.roster.ledger.EndMove(&taker.account)
+	m.report()
+	m.roster.Group.includeLocked(move.to)
+
+	if r := move.request; r != nil && r.move == move {
+		taker.serveOutOfTurn(r)
+	}
+}
+
+// serveOutOfTurn answers a borrower that waits for no other, now that the slot which it took has come.
+func (m *connPoolMember) serveOutOfTurn(r *connPoolRequest) {
+	c := &m.core
+
+	a := r.applicant()
+	a.isQueued = false // so that it takes another slot, if a lowered MaxTotal has had this one
+
+	switch ok, begun := c.findSlotLocked(a); {
+	case ok:
+		c.grantSlotLocked(r)
+	case begun != nil:
+		r.waitFor(begun)
+	case r.action == ConnPoolFail:
+		c.failLocked(r, c.refusalLocked())
+	}
+}
+
+func (m *connPoolMember) slotTaken() {
+	m.roster.ledger.Unreserve(&m.account)
+	m.report()
+}
+
+// A connPoolRoster is the cores of a keyed pool, by key.
+type connPoolRoster struct {
+	members sync.Map // by key. It changes only under the mutex
+	Group   connPoolGroup
+
+	// The group's mutex guards the rest.
+	ledger       connPoolLedger
+	errExhausted error         // names MaxTotal
+	failed       list.List     // of the members that are kept only for their failed makes, oldest first
+	ofForgotten  ConnPoolStats // the totals of the members that are gone
+}
+
+// A key that holds nothing is remembered, if its last make failed, so that its next callers do not all try again.
+const (
+	connPoolFailedKeyMemory = time.Minute // since its last call
+	connPoolMostFailedKeys  = 1024
+)
+
+// Find returns the core of a key, or nil. It needs no lock.
+func (r *connPoolRoster) Find(key string) *connPoolCore {
+	if m, ok := r.members.Load(key); ok {
+		return &m.(*connPoolMember).core
+	}
+
+	return nil
+}
+
+// FindOrAddLocked returns the core of a key. One that is added has the given factory.
+func (r *connPoolRoster) FindOrAddLocked(key string, f ConnPoolFactory) *connPoolCore {
+	if c := r.Find(key); c != nil {
+		return c
+	}
+
+	m := &connPoolMember{roster: r, key: key}
+	m.account.Owner = m
+
+	r.Group.addCoreLocked(&m.core, f, m)
+	r.members.Store(key, m)
+
+	return &m.core
+}
+
+// Remove is the keyed pool's Remove.
+func (r *connPoolRoster) Remove(key string) {
+	c := r.Find(key)
+	if c == nil {
+		return
+	}
+
+	c = c.lockCurrent()
+	connPoolMemberOf(c).startAfresh()
+	condemned := c.retireLocked()
+	c.unlock()
+
+	connPoolDropAll(condemned)
+}
+
+// Keys is the keyed pool's Keys.
+func (r *connPoolRoster) Keys() (keys []string) {
+	r.Group.LockWithoutCores()
+	r.forgetFailedLocked()
+	cores := slices.Clone(r.Group.cores)
+	r.Group.Unlock()
+
+	for _, c := range cores {
+		keys = append(keys, connPoolMemberOf(c).key)
+	}
+
+	return keys
+}
+
+// SetMaxTotalLocked changes the cap. FitLimitsLocked must follow, if there are members.
+func (r *connPoolRoster) SetMaxTotalLocked(maxTotal int) {
+	r.ledger.SetLimit(connPoolLimitOf(maxTotal))
+
+	text := fmt.Sprintf("ConnPool: exhausted under MaxTotal %d", maxTotal)
+	r.errExhausted = connPoolReworded(text, ErrConnPoolExhausted)
+}
+
+// FitLimitsLocked brings every key under a new config, and condemns the idle objects that are over its limits.
+// It may release the mutex meanwhile.
+func (r *connPoolRoster) FitLimitsLocked() (surplus []*connPoolObject) {
+	r.Group.eachCoreLocked(func(c *connPoolCore) {
+		r.Group.includeLocked(c)
+		surplus = append(surplus, c.adoptSettingsLocked()...)
+		connPoolMemberOf(c).report()
+	})
+
+	for step := 1; r.ledger.HasSurplus() && r.ledger.HasStocked(); step++ {
+		if o := r.condemnIdleLocked(); o != nil {
+			surplus = append(surplus, o)
+		}
+
+		r.Group.breatheLocked(step)
+	}
+
+	return surplus
+}
+
+// condemnIdleLocked asks one stocked member for an idle object, by preference one that has not lent lately.
+// If it has none, it is stocked no more, and its store stays shut.
+func (r *connPoolRoster) condemnIdleLocked() *connPoolObject {
+	const mostSpared = 64 // so that the mutex is not held for long
+
+	m := connPoolOwnerOf(r.ledger.FirstStocked())
+	for range mostSpared {
+		if !r.ledger.Spare(&m.account, m.core.loansLocked()) {
+			break
+		}
+
+		m = connPoolOwnerOf(r.ledger.FirstStocked())
+	}
+
+	o := m.core.condemnOldestLocked()
+	if o == nil {
+		r.ledger.Unstock(&m.account)
+	}
+	m.report()
+
+	return o
+}
+
+// forgetFailedLocked forgets the members that have been remembered for long enough, or are too many.
+// It needs no timer, as there are few of them, and every call that could see one comes here first.
+func (r *connPoolRoster) forgetFailedLocked() {
+	for r.failed.Len() > 0 {
+		oldest := r.failed.Front().Value.(*connPoolMember)
+
+		isRecent := r.Group.Tasks.Now()-oldest.emptySince < connPoolFailedKeyMemory
+		if isRecent && r.failed.Len() <= connPoolMostFailedKeys {
+			return
+		}
+
+		r.forgetLocked(oldest)
+	}
+}
+
+// forgetLocked forgets a member that has no slot and no waiter.
+func (r *connPoolRoster) forgetLocked(m *connPoolMember) {
+	m.isForgotten = true
+	m.startAfresh()
+	m.leaveFailed()
+
+	r.ledger.Unstock(&m.account)
+	r.members.Delete(m.key)
+	r.Group.removeCoreLocked(&m.core)
+
+	connPoolAddStats(&r.ofForgotten, m.core.statsLocked())
+}
+
+func (g *connPoolGroup) removeCoreLocked(c *connPoolCore) {
+	g.Tasks.Stop(&c.waitAlarm) // Close will not find it
+
+	last := len(g.cores) - 1
+	g.cores[c.index] = g.cores[last]
+	g.cores[c.index].index = c.index
+	g.cores[last] = nil
+	g.cores = g.cores[:last]
+
+	if isMostlyEmpty := len(g.cores) < cap(g.cores)/4; isMostlyEmpty {
+		g.cores = slices.Clone(g.cores)
+	}
+
+	if last == 0 {
+		g.Tasks.Stop(&g.pruning.alarm)
+	}
+}
+
+// Stats is the keyed pool's Stats.
+func (r *connPoolRoster) Stats() ConnPoolStats {
+	r.Group.LockWithoutCores()
+	defer r.Group.Unlock()
+
+	// A key that is forgotten during the pass is still visited, and is not in this copy. So it counts once.
+	sum := r.ofForgotten
+	r.Group.eachCoreLocked(func(c *connPoolCore) { connPoolAddStats(&sum, c.statsLocked()) })
+	sum.Peak = r.ledger.Peak()
 
 	return sum
 }
 
-// KeyStats returns the gauges and totals of one key, which start again from zero once it is forgotten.
-func (p *KeyedConnPool) KeyStats(key string) ConnPoolStats {
-	m := p.find(key)
-	if m == nil {
+// KeyStats is the keyed pool's KeyStats.
+func (r *connPoolRoster) KeyStats(key string) ConnPoolStats {
+	c := r.Find(key)
+	if c == nil {
 		return ConnPoolStats{}
 	}
 
-	p.group.LockWithoutCores()
-	defer p.group.Unlock()
+	r.Group.LockWithoutCores()
+	defer r.Group.Unlock()
 
-	return m.statsLocked()
-}
-
-func (m *connPoolMember) statsLocked() ConnPoolStats {
-	s := m.core.StatsLocked()
-	if m.roomWaiters != nil {
-		connPoolAddStats(&s, m.roomWaiters.Stats())
+	r.forgetFailedLocked()
+	if connPoolMemberOf(c).isForgotten {
+		return ConnPoolStats{}
 	}
 
-	return s
+	return c.statsLocked()
 }
 
 // connPoolAddStats leaves Peak alone: peaks at different times do not add up.
@@ -787,15 +897,20 @@ func connPoolAddStats(sum *ConnPoolStats, s ConnPoolStats) {
 	sum.Active += s.Active
 	sum.Idle += s.Idle
 	sum.Waiting += s.Waiting
+	sum.Making += s.Making
+	sum.Destroying += s.Destroying
 
 	sum.Borrowed += s.Borrowed
 	sum.Made += s.Made
 	sum.MakeFailed += s.MakeFailed
 	sum.Destroyed += s.Destroyed
 	sum.Detached += s.Detached
+	sum.MakeTime = connPoolLater(sum.MakeTime, s.MakeTime)
+	sum.Refused += s.Refused
 
 	sum.Waits += s.Waits
 	sum.Timeouts += s.Timeouts
+	sum.Shed += s.Shed
 	sum.WaitTime = connPoolLater(sum.WaitTime, s.WaitTime)
 	for i, n := range s.WaitBuckets {
 		sum.WaitBuckets[i] += n
@@ -809,111 +924,335 @@ func connPoolAddStats(sum *ConnPoolStats, s ConnPoolStats) {
 	sum.DestroyedCleared += s.DestroyedCleared
 }
 
-// A connPoolWantingHeap holds the members with a waiter that only MaxTotal holds up, earliest first.
-// Its exported methods are for container/heap.
-type connPoolWantingHeap []*connPoolMember
+// ======== The part budget decides which key gets the next slot of MaxTotal. It is told counts, and returns decisions.
+// Its owner acts on those, and guards it with a mutex.
+//
+// To move a slot from one key to another costs a destroy and a make. So a slot stays where it is, unless another key
+// has a claim, and a key takes only one at a time. An account may be:
+//
+//	wanting     it has a waiter that only MaxTotal holds up. Free slots go to these, in order of arrival
+//	claiming    it is wanting, and has no make running and no slot on its way. It may take a slot from another
+//	stocked     it may have an idle object
 
-// move puts m where it now belongs, which may be out of the heap. old is the arrival by which it was last put.
-func (h *connPoolWantingHeap) move(m *connPoolMember, old uint64) {
+// A connPoolLedger holds the accounts of all keys. The zero Ledger has a limit of zero.
+type connPoolLedger struct {
+	limit       int
+	isOverLimit bool // the limit was lowered, and more slots than that are still taken
+
+	total    connPoolCounts // the sums of all accounts
+	reserved int            // likewise
+	peak     int            // the most objects that have existed at once
+
+	wanting, claiming connPoolAccountHeap
+	stocked           list.List // of *Account, those that have gone unused for longest first
+}
+
+// An connPoolAccount is what the ledger knows of one key.
+type connPoolAccount struct {
+	Owner any // the record that this account is a field of. The ledger only carries it
+
+	counts connPoolCounts
+	want   connPoolWant
+
+	// A slot that moves here is expected while its old object is being destroyed. It is then reserved, so that no other
+	// key can have it, but only until the mutex is released.
+	expected, reserved int
+
+	asWanting, asClaiming connPoolHeapPlace
+	inStocked             *list.Element // or nil
+	loansWhenAsked        uint64        // its total of loans when it was last asked for an idle object
+}
+
+// connPoolCounts says how many slots are taken, what for, and how many borrowers wait.
+type connPoolCounts struct {
+	Slots                      int
+	Making, Condemned, Testing int // each of these is some of the slots. The rest hold active or idle objects
+	Waiting                    int
+}
+
+// A connPoolWant is a waiter that only MaxTotal holds up. The zero Want is none.
+type connPoolWant struct {
+	Exists       bool
+	Arrival      uint64
+	Since, Until time.Duration // the instants at which its wait began, and at which it will give up
+}
+
+// Update records how things now stand with a key.
+func (l *connPoolLedger) Update(a *connPoolAccount, counts connPoolCounts, want connPoolWant) {
+	l.total.Slots += counts.Slots - a.counts.Slots
+	l.total.Making += counts.Making - a.counts.Making
+	l.total.Condemned += counts.Condemned - a.counts.Condemned
+	l.total.Testing += counts.Testing - a.counts.Testing
+	l.total.Waiting += counts.Waiting - a.counts.Waiting
+	l.peak = connPoolMax(l.peak, l.total.Slots-l.total.Making)
+
+	if l.total.Slots <= l.limit {
+		l.isOverLimit = false
+	}
+
+	a.counts = counts
+	a.want = want
+	l.refile(a)
+}
+
+// refile puts a in the heaps in which it now belongs, and takes it out of the others.
+func (l *connPoolLedger) refile(a *connPoolAccount) {
+	isBusy := a.counts.Making > 0 || a.ExpectsSlot()
+
+	l.wanting.file(a, &a.asWanting, a.want.Exists)
+	l.claiming.file(a, &a.asClaiming, a.want.Exists && !isBusy)
+}
+
+// SetLimit changes the limit, which must not be negative.
+func (l *connPoolLedger) SetLimit(limit int) {
+	wasLowered := limit < l.limit || l.isOverLimit
+
+	l.limit = limit
+	l.isOverLimit = wasLowered && l.total.Slots > limit
+}
+
+func (l *connPoolLedger) Limit() int            { return l.limit }
+func (l *connPoolLedger) Total() connPoolCounts { return l.total }
+func (l *connPoolLedger) Peak() int             { return l.peak }
+
+// IsFull reports whether no slot is free.
+func (l *connPoolLedger) IsFull() bool { return l.total.Slots+l.reserved >= l.limit }
+
+// HasSurplus reports whether a lowered limit needs one more object condemned.
+// Slots that Grow has taken past the limit are no surplus.
+func (l *connPoolLedger) HasSurplus() bool {
+	return l.isOverLimit && l.total.Slots-l.total.Condemned > l.limit
+}
+
+// HasSlotFor reports whether the caller with the given arrival may take a slot for a. Nobody overtakes, even across keys.
+func (l *connPoolLedger) HasSlotFor(a *connPoolAccount, arrival uint64) bool {
+	return a.reserved > 0 || (!l.IsFull() && !l.wanting.hasOneBefore(arrival))
+}
+
+// IsWantedBeside reports whether an account other than a is wanting.
+func (l *connPoolLedger) IsWantedBeside(a *connPoolAccount) bool {
+	if a.want.Exists {
+		return len(l.wanting) > 1
+	}
+
+	return len(l.wanting) > 0
+}
+
+// NextToServe returns the account that can now have a slot, free or of an idle object, or nil if there is none.
+func (l *connPoolLedger) NextToServe() *connPoolAccount {
 	switch {
-	case m.usage.Wanting == old:
-	case old == connPoolNobody:
-		heap.Push(h, m)
-	case m.usage.Wanting == connPoolNobody:
-		heap.Remove(h, m.rank)
+	case len(l.wanting) > 0 && !l.IsFull():
+		return l.wanting[0].account
+	case len(l.claiming) > 0 && l.HasStocked():
+		return l.claiming[0].account
 	default:
-		heap.Fix(h, m.rank)
+		return nil
 	}
 }
 
-func (h connPoolWantingHeap) Len() int           { return len(h) }
-func (h connPoolWantingHeap) Less(i, j int) bool { return h[i].usage.Wanting < h[j].usage.Wanting }
+const (
+	// A key that is no poorer than another waits so many makes for one of its slots. So where keys take turns at a
+	// slot, it spends one part in so many on changing hands.
+	connPoolPatienceInMakes = 20
 
-func (h connPoolWantingHeap) Swap(i, j int) {
+	// A slot that moves to a key with one object fewer would only turn the difference round.
+	connPoolPoorerBy = 2
+
+	connPoolMostClaimsWeighed = 32 // so that a return stays quick. The earliest claim is always among them
+)
+
+// MayClaim reports whether the waiter with the given arrival may take an idle object's slot for a.
+func (l *connPoolLedger) MayClaim(a *connPoolAccount, arrival uint64) bool {
+	return a.counts.Making == 0 && !a.ExpectsSlot() && !l.claiming.hasOneBefore(arrival)
+}
+
+// HasClaims reports whether any account is claiming.
+func (l *connPoolLedger) HasClaims() bool { return len(l.claiming) > 0 }
+
+// An connPoolOffer is an object that has come back to its key.
+type connPoolOffer struct {
+	From   *connPoolAccount
+	First  connPoolWant  // the first waiter of that key, whatever holds it up
+	MadeAt time.Duration // an instant, as is Now
+	Now    time.Duration
+
+	MakeLength time.Duration // how long makes have taken lately
+}
+
+// Claimant returns the account for which the object must give up its slot, or nil if its own key keeps it.
+func (l *connPoolLedger) Claimant(o connPoolOffer) (best *connPoolAccount) {
+	for _, place := range l.claiming[:connPoolMin(len(l.claiming), connPoolMostClaimsWeighed)] {
+		a := place.account
+
+		isEarliest := best == nil || a.want.Arrival < best.want.Arrival
+		if isEarliest && a != o.From && o.isClaimedBy(a) {
+			best = a
+		}
+	}
+
+	return best
+}
+
+func (o *connPoolOffer) isClaimedBy(a *connPoolAccount) bool {
+	if !o.First.Exists { // it would only be idle
+		return true
+	}
+
+	isPoorer := a.holdings()+connPoolPoorerBy <= o.From.holdings()
+	timeLeft := a.want.Until - o.Now
+
+	// Order gives way only to a poorer key that could not last out the queue, such as a quiet one beside a flood.
+	// Where makes cost nothing, the order is strict.
+	if a.want.Arrival >= o.First.Arrival {
+		timeInQueue := o.Now - o.First.Since
+		return isPoorer && o.MakeLength > 0 && timeLeft/2 <= timeInQueue+o.MakeLength
+	}
+
+	// A wait counts only from when the object was made. Once all waits are long, it would otherwise serve one loan.
+	waited := o.Now - connPoolMax(a.want.Since, o.MadeAt)
+	hasWaitedLong := waited/connPoolPatienceInMakes >= o.MakeLength
+	isStarving := a.holdings() == 0 && waited >= timeLeft
+
+	return isPoorer || hasWaitedLong || isStarving
+}
+
+// holdings returns the number of objects that a has, or soon will have.
+func (a *connPoolAccount) holdings() int { return a.counts.Slots - a.counts.Condemned + a.expected }
+
+// An connPoolAccountHeap holds accounts by the arrival of their wants, earliest first.
+// Its exported methods are for container/heap.
+type connPoolAccountHeap []*connPoolHeapPlace
+
+// A connPoolHeapPlace is an account's place in one heap.
+type connPoolHeapPlace struct {
+	account *connPoolAccount // nil while it is not in the heap
+	arrival uint64
+	rank    int
+}
+
+// file puts a in the heap, or moves it, or takes it out.
+func (h *connPoolAccountHeap) file(a *connPoolAccount, place *connPoolHeapPlace, belongs bool) {
+	switch isFiled := place.account != nil; {
+	case belongs && !isFiled:
+		place.account = a
+		place.arrival = a.want.Arrival
+		heap.Push(h, place)
+
+	case belongs && place.arrival != a.want.Arrival:
+		place.arrival = a.want.Arrival
+		heap.Fix(h, place.rank)
+
+	case !belongs && isFiled:
+		heap.Remove(h, place.rank)
+		place.account = nil
+	}
+}
+
+func (h connPoolAccountHeap) hasOneBefore(arrival uint64) bool {
+	return len(h) > 0 && h[0].arrival < arrival
+}
+
+func (h connPoolAccountHeap) Len() int           { return len(h) }
+func (h connPoolAccountHeap) Less(i, j int) bool { return h[i].arrival < h[j].arrival }
+
+func (h connPoolAccountHeap) Swap(i, j int) {
 	h[i], h[j] = h[j], h[i]
 	h[i].rank = i
 	h[j].rank = j
 }
 
-func (h *connPoolWantingHeap) Push(item any) {
-	m := item.(*connPoolMember)
-	m.rank = len(*h)
-	*h = append(*h, m)
+func (h *connPoolAccountHeap) Push(item any) {
+	place := item.(*connPoolHeapPlace)
+	place.rank = len(*h)
+	*h = append(*h, place)
 }
 
-func (h *connPoolWantingHeap) Pop() any {
+func (h *connPoolAccountHeap) Pop() any {
 	last := len(*h) - 1
-	m := (*h)[last]
+	place := (*h)[last]
 
 	(*h)[last] = nil
 	*h = (*h)[:last]
 
-	return m
+	return place
 }
 
-// connPoolUsage is what a [connPoolBudget] knows of a core.
-type connPoolUsage struct {
-	Slots     int // that are taken
-	Condemned int // objects
-	Objects   int // that exist
+// ExpectsSlot reports whether a slot is on its way to a.
+func (a *connPoolAccount) ExpectsSlot() bool { return a.expected+a.reserved > 0 }
 
-	// These are arrivals, or [connPoolNobody].
-	First   uint64 // of the first waiter
-	Wanting uint64 // of the first waiter that only the budget holds up
+// BeginMove records that an object has been condemned, so that a can have its slot.
+func (l *connPoolLedger) BeginMove(a *connPoolAccount) {
+	a.expected++
+	l.refile(a)
 }
 
-// UsageLocked returns the core's usage.
-func (c *connPoolCore) UsageLocked() connPoolUsage {
-	u := connPoolUsage{
-		Slots:     c.slots.Taken(),
-		Condemned: c.destroys.condemned,
-		Objects:   c.existingLocked(),
-		First:     connPoolNobody,
-		Wanting:   connPoolNobody,
+// EndMove reserves for a the slot that has just been freed for it. It must precede the Update that tells of that.
+//
+// The slot is a's even past the limit, which Grow can have passed, or its object would have gone for nothing.
+// But a lowered limit comes first.
+func (l *connPoolLedger) EndMove(a *connPoolAccount) {
+	a.expected--
+
+	if !l.isOverLimit {
+		a.reserved++
+		l.reserved++
 	}
 
-	next := c.waiters.First() // the next that a slot would be taken for
-	if next != nil {
-		u.First = next.Arrival
-	}
-
-	s := c.settings.Load()
-	coreAllows := u.Slots < s.slotLimit
-	if s.BackgroundMakes > 0 {
-		next = c.waiters.FirstUncovered()
-		coreAllows = coreAllows && c.backgroundMakes.running < s.BackgroundMakes
-	}
-
-	if next != nil && coreAllows {
-		u.Wanting = next.Arrival
-	}
-
-	return u
+	l.refile(a)
 }
 
-// IsPreparedLocked reports whether maintenance keeps MinIdle for c.
-func (c *connPoolCore) IsPreparedLocked() bool { return c.topUps.areWanted }
+// Unreserve ends one of a's reservations, if it has any: the slot has been taken, or else is free for any key.
+// It reports whether there was one.
+func (l *connPoolLedger) Unreserve(a *connPoolAccount) bool {
+	if a.reserved == 0 {
+		return false
+	}
 
-// UnprepareLocked undoes Prepare.
-func (c *connPoolCore) UnprepareLocked() { c.topUps.areWanted = false }
+	a.reserved--
+	l.reserved--
+	l.refile(a)
 
-// RemoveCoreLocked forgets a core that has no slot and no waiter.
-func (g *connPoolGroup) RemoveCoreLocked(c *connPoolCore) {
-	g.Tasks.Stop(&c.waitAlarm) // Close will not find it
+	return true
+}
 
-	last := len(g.cores) - 1
-	g.cores[c.index] = g.cores[last]
-	g.cores[c.index].index = c.index
-	g.cores[last] = nil
-	g.cores = g.cores[:last]
+// IsStocked reports whether a is stocked.
+func (a *connPoolAccount) IsStocked() bool { return a.inStocked != nil }
 
-	if isMostlyEmpty := len(g.cores) < cap(g.cores)/4; isMostlyEmpty {
-		g.cores = slices.Clone(g.cores)
+// HasStocked reports whether any account is stocked.
+func (l *connPoolLedger) HasStocked() bool { return l.stocked.Len() > 0 }
+
+// Stock records that a may have an idle object.
+func (l *connPoolLedger) Stock(a *connPoolAccount) {
+	if !a.IsStocked() {
+		a.inStocked = l.stocked.PushBack(a)
 	}
 }
 
-// Lifetime returns a context that ends at Close.
-func (g *connPoolGroup) Lifetime() context.Context { return g.lifetime }
+// Unstock records that a has no idle object, and will have none until the next Stock.
+func (l *connPoolLedger) Unstock(a *connPoolAccount) {
+	if a.IsStocked() {
+		l.stocked.Remove(a.inStocked)
+		a.inStocked = nil
+	}
+}
+
+// FirstStocked returns the account that is next to be asked for an idle object. One must be stocked.
+func (l *connPoolLedger) FirstStocked() *connPoolAccount {
+	return l.stocked.Front().Value.(*connPoolAccount)
+}
+
+// Spare sends a stocked account to the back, if its total of loans has grown since it was last asked.
+// So a loan need not note when its key was used.
+func (l *connPoolLedger) Spare(a *connPoolAccount, loans uint64) (spared bool) {
+	if showsNoHabit := loans <= 1; showsNoHabit || loans == a.loansWhenAsked {
+		return false
+	}
+
+	a.loansWhenAsked = loans
+	l.stocked.MoveToBack(a.inStocked)
+
+	return true
+}
 
 // These name the key's type and the pooled type inside functions, where a local could hide them.
 type (

@@ -51,7 +51,7 @@ func TestBackgroundDestroysRunAtMostNAtATimeAndKeepTheirSlots(t *testing.T) {
 func TestBorrowGoesStraightOnPastAnExpiredObjectWhoseDestroyIsSlow(t *testing.T) {
 	rig.Run(t, func(c *thing.ThingPoolConfig) { c.BackgroundDestroys, c.MaxLifetime = 1, time.Hour }, func(t *testing.T, r *rig.Rig) {
 		r.Fill(1)
-		rig.Pass(2 * time.Hour)
+		rig.Pass(time.Hour + time.Minute)
 		r.Always("destroy", r.Takes(2*time.Minute))
 		r.Ask().WantObject(2)
 		assert.Zero(t, r.Stats().Destroyed)

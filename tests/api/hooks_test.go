@@ -89,18 +89,20 @@ func watchContexts(r *rig.Rig) map[string]hookContext {
 
 func TestEachHookGetsItsDocumentedContext(t *testing.T) {
 	const callers, makes, hooks = time.Hour, time.Minute, time.Second
+	const withGrace = callers + 10*time.Second
+
 	for name, tc := range map[string]struct {
 		makeTimeout, hookTimeout                         time.Duration
 		make, underCaller, destroyUnderCaller, elsewhere hookContext
 	}{
 		"no timeouts": {0, 0,
-			hookContext{true, true, callers}, hookContext{true, true, callers}, hookContext{true, false, 0}, hookContext{}},
+			hookContext{true, true, withGrace}, hookContext{true, true, callers}, hookContext{true, false, 0}, hookContext{}},
 		"MakeTimeout": {makes, 0,
 			hookContext{true, true, makes}, hookContext{true, true, callers}, hookContext{true, false, 0}, hookContext{}},
 		"HookTimeout": {0, hooks,
-			hookContext{true, true, callers}, hookContext{true, true, hooks}, hookContext{true, true, hooks}, hookContext{false, true, hooks}},
+			hookContext{true, true, withGrace}, hookContext{true, true, hooks}, hookContext{true, true, hooks}, hookContext{false, true, hooks}},
 		"timeouts past the caller's deadline": {rig.Year, rig.Year,
-			hookContext{true, true, callers}, hookContext{true, true, rig.Year}, hookContext{true, true, rig.Year}, hookContext{false, true, rig.Year}},
+			hookContext{true, true, rig.Year}, hookContext{true, true, rig.Year}, hookContext{true, true, rig.Year}, hookContext{false, true, rig.Year}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			rig.Run(t, func(c *thing.ThingPoolConfig) {
@@ -123,7 +125,8 @@ func TestEachHookGetsItsDocumentedContext(t *testing.T) {
 				want("Borrow", tc.make, "make")
 				want("Borrow", tc.underCaller, "activate", "validate")
 				require.NoError(t, r.Prepare(ctx))
-				want("Prepare", tc.make, "make")
+				makeInCaller := hookContext{true, true, min(tc.make.timeLeft, callers)}
+				want("Prepare", makeInCaller, "make")
 				want("Prepare", tc.underCaller, "validate", "passivate")
 				lease.Return()
 				want("Return", tc.elsewhere, "validate", "passivate")
@@ -134,7 +137,7 @@ func TestEachHookGetsItsDocumentedContext(t *testing.T) {
 				r.Set(func(c *thing.ThingPoolConfig) { c.MaxIdle = 0 })
 				want("Reconfigure", tc.elsewhere, "destroy")
 				require.NoError(t, r.Add(ctx))
-				want("Add", tc.make, "make")
+				want("Add", makeInCaller, "make")
 				want("Add", tc.underCaller, "validate", "passivate")
 				want("Add", tc.destroyUnderCaller, "destroy")
 			})

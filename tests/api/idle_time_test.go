@@ -112,7 +112,7 @@ func TestMaxIdleTimeFollowsReconfigure(t *testing.T) {
 		rig.Pass(rig.Year)
 		r.Set(idleForAMinute)
 		assert.Equal(t, 3, r.MustBorrow().Value().ID, "ages begin now")
-		rig.Pass(time.Hour)
+		rig.Pass(time.Minute + time.Second)
 		r.Set(func(c *thing.ThingPoolConfig) { c.MaxIdleTime = 0 })
 		assert.Equal(t, 2, r.MustBorrow().Value().ID)
 		r.Set(idleForAMinute)

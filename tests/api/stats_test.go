@@ -174,7 +174,7 @@ func TestBorrowedIsExactOverManyLoans(t *testing.T) {
 		}
 		clients.Wait()
 		s := p.Stats()
-		assert.Equal(t, thing.ThingPoolStats{Idle: int(s.Made), Peak: int(s.Made), Made: s.Made, Borrowed: 10300}, s)
+		assert.Equal(t, thing.ThingPoolStats{Idle: int(s.Made), Peak: int(s.Made), Made: s.Made, MakeTime: s.MakeTime, Borrowed: 10300}, s)
 	}
 }
 

@@ -43,6 +43,9 @@ func TestContextThatEndsInAHookLeavesNoSlotTaken(t *testing.T) {
 				borrowers := r.Queue(2)
 				borrowers[0].Cancel()
 				borrowers[0].WantError(context.Canceled)
+				if hook == "make" {
+					rig.Pass(10 * time.Second) // for which it outlives its borrower
+				}
 				borrowers[1].WantError(nil)
 				r.WantCounts(1, 0, 0)
 			})

@@ -21,7 +21,9 @@ import (
 
 func TestKeyedConfig(t *testing.T) {
 	c := thing.DefaultKeyedThingPoolConfig()
-	assert.Equal(t, thing.KeyedThingPoolConfig{PerKey: thing.DefaultThingPoolConfig(), MaxTotal: -1}, c)
+	perKey := thing.DefaultThingPoolConfig()
+	perKey.TrimAfter = 30 * time.Minute
+	assert.Equal(t, thing.KeyedThingPoolConfig{PerKey: perKey, MaxTotal: -1}, c)
 	require.NoError(t, c.Apply(map[string]any{"max_total": "12", "maxActive": 3.0}))
 	assert.Equal(t, []int{12, 3}, []int{c.MaxTotal, c.PerKey.MaxActive})
 
@@ -99,6 +101,7 @@ func TestKeyedForgetsAKeyThatHoldsNothing(t *testing.T) {
 	rig.RunKeyed(t, 1, rig.Defaults, func(t *testing.T, r *rig.Keyed) {
 		r.Once("make", rig.Fails)
 		r.Ask("failed").WantError(rig.ErrScripted)
+		rig.Pass(time.Minute)
 		r.Pool.Remove("unknown")
 		assert.Zero(t, r.Pool.KeyStats("unknown"))
 		r.WantKeys("")

@@ -62,16 +62,18 @@ func TestKeyedSlotIsHeldFromMakeToDestroy(t *testing.T) {
 	})
 }
 
-func TestKeyedGetAndGrowPassMaxTotal(t *testing.T) {
+func TestKeyedGetAndGrowPassMaxTotalOnlyWhenNothingIsIdle(t *testing.T) {
 	rig.RunKeyed(t, 1, rig.Defaults, func(_ *testing.T, r *rig.Keyed) {
 		r.Fill("a")
 		b := r.TrackedGet("b")
+		r.WantCalls("destroy 1, make 2")
+
 		r.Set(func(c *thing.ThingPoolConfig) { c.WhenExhausted = thing.ThingPoolGrow })
 		c := r.MustBorrow("c")
 		b.Return()
 		c.Return()
-		r.WantCalls("make 2, make 3")
-		r.WantCounts(0, 3, 0)
+		r.WantCalls("make 3")
+		r.WantCounts(0, 2, 0)
 	})
 }
 
@@ -175,6 +177,7 @@ func TestKeyedFailureToMakeRoomOrToFillItLosesNoSlot(t *testing.T) {
 					r.Once(fault.Hook, fault.Act)
 					r.Ask("b").Lease.Return()
 					r.MustBorrow("c")
+					rig.Pass(time.Minute) // for which a failed make is remembered
 					r.WantKeys("c")
 					r.Try("d").WantError(thing.ErrThingPoolExhausted)
 				})
@@ -350,7 +353,7 @@ func TestKeyedLoweredMaxTotalMakesASurplus(t *testing.T) {
 		r.WantCalls("destroy 1, destroy 2")
 		assert.EqualValues(t, 4, r.Pool.Stats().DestroyedSurplus)
 
-		r.TrackedGet("a").Return() // the surplus has ended
+		rig.ReturnAll([]thing.ThingPoolLease{r.TrackedGet("a"), r.TrackedGet("a")}) // the surplus has ended
 		r.WantCounts(0, 2, 0)
 	})
 }

@@ -63,9 +63,12 @@ func keyedFactory(f thing.ThingPoolFactory) thing.KeyedThingPoolFactory {
 	}
 }
 
-// OpenOneKey is the Opener of one key of a keyed pool.
+// OpenOneKey is the Opener of one key of a keyed pool, whose settings start as those of a plain pool.
 func OpenOneKey(f thing.ThingPoolFactory, edit func(*thing.ThingPoolConfig)) Lender {
-	return OneKey{thing.MustNewKeyedThingPool(keyedFactory(f), func(c *thing.KeyedThingPoolConfig) { edit(&c.PerKey) }), "only"}
+	return OneKey{thing.MustNewKeyedThingPool(keyedFactory(f), func(c *thing.KeyedThingPoolConfig) {
+		c.PerKey = thing.DefaultThingPoolConfig()
+		edit(&c.PerKey)
+	}), "only"}
 }
 
 // PlainAndKeyed is Run on a plain pool, and on one key of a keyed pool.

@@ -8,54 +8,31 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 )
 
-// ======== The part keyed is a pool for each key, under one cap. Each key has a core of the plain pool.
-//
-// It adds these words to the plain pool's:
-//
-//	member    one key, and its core
-//	stocked   a member whose store may be open, and so may have an idle object
-//	wanting   a member with a waiter that only MaxTotal holds up
+// ======== The part keyed is the API of a pool for each key, under one cap. Each key has a core of the plain pool.
 
 // KeyedThingPool is a [ThingPool] for each key, with a cap on the objects of all keys together. It
 // is modelled on GenericKeyedObjectPool in Apache commons-pool. Create one with [NewKeyedThingPool].
 // All of its methods are safe for concurrent use.
 //
-// If only MaxTotal stands in a borrow's way, an idle object of another key is destroyed to make
-// room. Waiters are served in order of arrival, across keys. A key with no object, no borrower
-// and no Prepare is forgotten.
+// If only MaxTotal stands in a borrow's way, an idle object of another key is destroyed to make room. A key takes
+// one such slot at a time. A returned object stays with its own key's waiters, unless a waiter of another key came
+// first, and that key has fewer objects or has waited long. A key with no object, no borrower and no Prepare is
+// forgotten.
 //
 // Hooks bound at generation time:
 //   - make: new(Thing)
 //   - reset: method Reset
 type KeyedThingPool struct {
-	members sync.Map                             // by key. It changes only under the mutex
-	config  atomic.Pointer[KeyedThingPoolConfig] // likewise
+	roster  thingPoolRoster
+	config  atomic.Pointer[KeyedThingPoolConfig] // it changes only under the mutex
 	factory KeyedThingPoolFactory
-	group   thingPoolGroup
-
-	// The group's mutex guards the rest.
-	maxTotal       int   // never negative
-	errExhausted   error // names MaxTotal
-	isOverMaxTotal bool  // MaxTotal was lowered, and more slots than that are still taken
-
-	// A member that is not stocked has its store shut, and while any is wanting, none is stocked.
-	// So each return then comes to the mutex, where Reclaim can pass its slot to the key that wants one.
-	stocked list.List // of *member
-	wanting thingPoolWantingHeap
-
-	// slotsAtReclaim is how many slots were taken when an object last gave way to a waiter, or zero. The waiter may
-	// have that object's slot even past MaxTotal, which Grow can have passed, or the object would go for nothing.
-	slotsAtReclaim int
-
-	usage       thingPoolUsage // the sums of all members
-	peak        int            // of usage.Objects
-	ofForgotten ThingPoolStats // the totals of the members that are gone
 }
 
 // NewKeyedThingPool returns an empty pool. Each option edits a config that starts as [DefaultKeyedThingPoolConfig].
@@ -66,6 +43,7 @@ func NewKeyedThingPool(f KeyedThingPoolFactory, options ...func(*KeyedThingPoolC
 		return nil, err
 	}
 
+	makeTakesContext := f.Make != nil || thingPoolMakeTakesContext
 	if f.Make == nil && thingPoolKeyedMakeBound {
 		f.Make = thingPoolKeyedMake
 	}
@@ -79,10 +57,10 @@ func NewKeyedThingPool(f KeyedThingPoolFactory, options ...func(*KeyedThingPoolC
 
 	p := &KeyedThingPool{factory: f}
 
-	p.group.LockWithoutCores()
+	p.roster.Group.LockWithoutCores()
 	p.setConfigLocked(config)
-	p.group.InitLocked(config.PerKey, existing)
-	p.group.Unlock()
+	p.roster.Group.InitLocked(config.PerKey, existing, makeTakesContext)
+	p.roster.Group.Unlock()
 
 	return p, nil
 }
@@ -102,7 +80,8 @@ func (p *KeyedThingPool) TryBorrow(ctx context.Context, key string) (ThingPoolLe
 	return p.borrow(ctx, key, ThingPoolFail)
 }
 
-// Get is Borrow that makes an object even past MaxActive and MaxTotal, and panics with Borrow's error.
+// Get is Borrow that makes an object even past MaxActive, and past MaxTotal if no key has an idle one.
+// It panics with Borrow's error.
 func (p *KeyedThingPool) Get(key string) ThingPoolLease {
 	return thingPoolMust(p.borrow(context.Background(), key, ThingPoolGrow))
 }
@@ -110,8 +89,8 @@ func (p *KeyedThingPool) Get(key string) ThingPoolLease {
 func (p *KeyedThingPool) borrow(
 	ctx context.Context, key string, asked ThingPoolAction,
 ) (lease ThingPoolLease, err error) {
-	if m, ok := p.members.Load(key); ok {
-		return m.(*thingPoolMember).core.Borrow(ctx, asked)
+	if c := p.roster.Find(key); c != nil {
+		return c.Borrow(ctx, asked)
 	}
 
 	err = p.visit(key, func(c *thingPoolCore) (err error) {
@@ -120,6 +99,25 @@ func (p *KeyedThingPool) borrow(
 	})
 
 	return lease, err
+}
+
+// visit makes a call on the core of a key, which is forgotten again if the call leaves nothing in it.
+func (p *KeyedThingPool) visit(key string, call func(*thingPoolCore) error) error {
+	// A NaN would never be found again. This comes before the mutex, as comparing an interface can panic.
+	if same := key; same != key {
+		return fmt.Errorf("ThingPool: the key %v is not equal to itself", key)
+	}
+
+	factory := p.factory.of(key)
+
+	p.roster.Group.LockWithoutCores()
+	c := p.roster.FindOrAddLocked(key, factory)
+	p.roster.Group.Unlock()
+
+	// The call may return before it takes the mutex, and only settling forgets a key.
+	defer c.Settle()
+
+	return call(c)
 }
 
 // Do is [ThingPool.Do] for one key.
@@ -137,46 +135,40 @@ func (p *KeyedThingPool) Add(ctx context.Context, key string) error {
 	return p.visit(key, func(c *thingPoolCore) error { return c.Add(ctx) })
 }
 
-// Prepare is [ThingPool.Prepare] for one key, and has maintenance keep
-// MinIdle for that key until Remove. It destroys nothing to make room.
+// Prepare is [ThingPool.Prepare] for one key, and has the pool keep MinIdle
+// for that key until Remove, even while it is not in use. It destroys nothing to make room.
 func (p *KeyedThingPool) Prepare(ctx context.Context, key string) error {
 	return p.visit(key, func(c *thingPoolCore) error { return c.Prepare(ctx) })
 }
 
-// Remove is Retire for one key, and undoes its Prepare. Loans count against the
-// key's MaxActive until they come back. A later borrow gets a new object.
-func (p *KeyedThingPool) Remove(key string) {
-	m := p.find(key)
-	if m == nil {
-		return
-	}
+// Remove is Retire for one key, and undoes its Prepare. Loans count against the key's MaxActive until they come back.
+// A borrow that begins after Remove has returned gets a new object. One that overlaps it may get an old one.
+func (p *KeyedThingPool) Remove(key string) { p.roster.Remove(key) }
 
-	c := m.core.LockCurrent()
-	c.UnprepareLocked()
-	condemned := c.RetireLocked()
-	p.group.Unlock()
+// Keys returns the keys that have an object, a borrower or a Prepare, in no order. Under MaxTotal or MakeBackoff,
+// a key whose last make failed stays for a minute after its last call, though only about a thousand do.
+func (p *KeyedThingPool) Keys() []string { return p.roster.Keys() }
 
-	thingPoolDropAll(condemned)
-}
+// NumActive returns the number of objects on loan, of all keys.
+func (p *KeyedThingPool) NumActive() int { return p.Stats().Active }
 
-// Keys returns the keys that have an object, a borrower or a Prepare, in no order.
-func (p *KeyedThingPool) Keys() (keys []string) {
-	p.group.LockWithoutCores()
-	defer p.group.Unlock()
+// NumIdle returns the number of idle objects, of all keys.
+func (p *KeyedThingPool) NumIdle() int { return p.Stats().Idle }
 
-	p.eachLocked(func(m *thingPoolMember) { keys = append(keys, m.key) })
+// Stats returns the gauges and totals of all keys, forgotten ones included. Its cost follows the number of keys.
+func (p *KeyedThingPool) Stats() ThingPoolStats { return p.roster.Stats() }
 
-	return keys
-}
+// KeyStats returns the gauges and totals of one key, which start again from zero once it is forgotten.
+func (p *KeyedThingPool) KeyStats(key string) ThingPoolStats { return p.roster.KeyStats(key) }
 
 // Evict makes one eviction run for each key, now.
-func (p *KeyedThingPool) Evict() error { return p.group.Evict() }
+func (p *KeyedThingPool) Evict() error { return p.roster.Group.Evict() }
 
 // Clear destroys the idle objects of every key.
-func (p *KeyedThingPool) Clear() { p.group.Clear() }
+func (p *KeyedThingPool) Clear() { p.roster.Group.Clear() }
 
 // Retire is Clear, and what is now on loan or being made is destroyed when it comes back.
-func (p *KeyedThingPool) Retire() { p.group.Retire() }
+func (p *KeyedThingPool) Retire() { p.roster.Group.Retire() }
 
 // Config returns the current settings.
 func (p *KeyedThingPool) Config() KeyedThingPoolConfig { return *p.config.Load() }
@@ -193,20 +185,17 @@ func (p *KeyedThingPool) Reconfigure(edit func(*KeyedThingPoolConfig)) error {
 			return err
 		}
 
-		p.group.LockAll()
+		p.roster.Group.LockWithoutCores()
 		if p.Config() == old {
-			surplus, err := p.reconfigureLocked(config)
-			if p.Config() != old {
-				editor.SignLocked(&p.group)
-			}
-			p.group.Unlock()
+			surplus, err := p.reconfigureLocked(config, &editor)
+			p.roster.Group.Unlock()
 			thingPoolDropAll(surplus)
 
 			return err
 		}
 
-		err := editor.RetryLocked(&p.group)
-		p.group.Unlock()
+		err := editor.RetryLocked(&p.roster.Group)
+		p.roster.Group.Unlock()
 		if err != nil {
 			return err
 		}
@@ -214,41 +203,30 @@ func (p *KeyedThingPool) Reconfigure(edit func(*KeyedThingPoolConfig)) error {
 }
 
 // reconfigureLocked puts config in force, and condemns the idle objects that are over its limits.
-func (p *KeyedThingPool) reconfigureLocked(config KeyedThingPoolConfig) ([]*thingPoolObject, error) {
-	surplus, err := p.group.ReconfigureLocked(config.PerKey)
-	if err != nil {
+// It may release the mutex meanwhile.
+func (p *KeyedThingPool) reconfigureLocked(config KeyedThingPoolConfig, by *thingPoolEditor) ([]*thingPoolObject, error) {
+	if err := p.roster.Group.ReconfigureLocked(config.PerKey); err != nil {
 		return nil, err
 	}
 
-	p.eachLocked((*thingPoolMember).recount)
+	if config != p.Config() {
+		by.SignLocked(&p.roster.Group)
+	}
 	p.setConfigLocked(config)
 
-	for p.hasSurplusLocked() && p.stocked.Len() > 0 {
-		if _, victim := p.shedLocked(); victim != nil {
-			surplus = append(surplus, victim)
-		}
-	}
-
-	return surplus, nil
+	return p.roster.FitLimitsLocked(), nil
 }
 
 func (p *KeyedThingPool) setConfigLocked(config KeyedThingPoolConfig) {
 	p.config.Store(&config)
-
-	limit := thingPoolLimit(config.MaxTotal)
-	wasLowered := limit < p.maxTotal || p.isOverMaxTotal
-	p.isOverMaxTotal = wasLowered && p.usage.Slots > limit
-	p.maxTotal = limit
-
-	text := fmt.Sprintf("ThingPool: exhausted under MaxTotal %d", limit)
-	p.errExhausted = thingPoolReworded(text, ErrThingPoolExhausted)
+	p.roster.SetMaxTotalLocked(config.MaxTotal)
 }
 
 // Close is [ThingPool.Close] for every key.
-func (p *KeyedThingPool) Close() error { return p.group.Close() }
+func (p *KeyedThingPool) Close() error { return p.roster.Group.Close() }
 
 // Shutdown is [ThingPool.Shutdown] for every key.
-func (p *KeyedThingPool) Shutdown(ctx context.Context) error { return p.group.Shutdown(ctx) }
+func (p *KeyedThingPool) Shutdown(ctx context.Context) error { return p.roster.Group.Shutdown(ctx) }
 
 // Apply is [ThingPoolConfig.Apply] for a keyed pool, where maxTotal is the cap on all keys together.
 // The settings of PerKey may stand beside it, or in a table perKey, or have "perKey." before their names.
@@ -311,127 +289,6 @@ func thingPoolOpenNestedTable(assignments []thingPoolAssignment) (flat []thingPo
 	return flat, err
 }
 
-// Settle is part of [thingPoolBudget]. It spends free slots on the waiters of all keys, in order.
-func (m *thingPoolMember) Settle() {
-	if m.isForgotten {
-		return
-	}
-
-	m.recount()
-
-	for p := m.owner; len(p.wanting) > 0; {
-		first := p.wanting[0]
-		arrival := first.usage.Wanting
-
-		first.core.ServeLocked()
-		first.recount()
-
-		if wasNotServed := first.usage.Wanting == arrival; wasNotServed {
-			break
-		}
-		if first != m {
-			first.forgetOrOpen()
-		}
-	}
-
-	m.forgetOrOpen()
-}
-
-// Claim is part of [thingPoolBudget].
-func (m *thingPoolMember) Claim(arrival uint64) (thingPoolRoom, bool) {
-	p := m.owner
-	m.recount()
-
-	if p.isWantedBefore(arrival) { // nobody overtakes, even across keys
-		return nil, false
-	}
-
-	if p.usage.Slots < p.maxTotal || p.usage.Slots < p.slotsAtReclaim {
-		p.slotsAtReclaim = 0
-		return nil, true
-	}
-
-	if arrival == thingPoolNobody { // no object is destroyed for one that no borrower has asked for
-		return nil, false
-	}
-
-	for p.stocked.Len() > 0 {
-		if other, victim := p.shedLocked(); victim != nil {
-			return m.roomFrom(other, victim), true
-		}
-	}
-
-	return nil, false
-}
-
-// Reclaim is part of [thingPoolBudget].
-func (m *thingPoolMember) Reclaim() bool {
-	p := m.owner
-	m.recount()
-
-	if p.isWantedBefore(m.usage.First) {
-		p.slotsAtReclaim = p.usage.Slots
-		return true
-	}
-
-	return p.hasSurplusLocked()
-}
-
-// Exhausted is part of [thingPoolBudget].
-func (m *thingPoolMember) Exhausted() error {
-	p := m.owner
-
-	slots := p.usage.Slots - m.usage.Slots + m.measure().Slots // m's share may have changed since it was counted
-	if slots < p.maxTotal {
-		return nil
-	}
-
-	return p.errExhausted
-}
-
-// isWantedBefore reports whether MaxTotal holds up a waiter, of any key, that came before the given arrival.
-func (p *KeyedThingPool) isWantedBefore(arrival uint64) bool {
-	return len(p.wanting) > 0 && p.wanting[0].usage.Wanting < arrival
-}
-
-// hasSurplusLocked reports whether a lowered MaxTotal needs one more object condemned.
-func (p *KeyedThingPool) hasSurplusLocked() bool {
-	return p.isOverMaxTotal && p.usage.Slots-p.usage.Condemned > p.maxTotal
-}
-
-// shedLocked asks one stocked member for an idle object, which is then condemned.
-// If it has none, it leaves the list, and its store stays shut.
-func (p *KeyedThingPool) shedLocked() (*thingPoolMember, *thingPoolObject) {
-	m := p.advanceToQuietMemberLocked()
-
-	victim := m.core.ShedLocked()
-	if victim == nil {
-		m.unstock()
-	}
-	m.recount()
-
-	return m, victim
-}
-
-// advanceToQuietMemberLocked sends to the back of the stocked list each member that has lent since it was last asked,
-// for at most one round, and returns the one that is then in front. So a loan need not note when its key was used.
-func (p *KeyedThingPool) advanceToQuietMemberLocked() *thingPoolMember {
-	m := p.stocked.Front().Value.(*thingPoolMember)
-
-	for range p.stocked.Len() {
-		loans := m.core.StatsLocked().Borrowed
-		if loans <= m.loansWhenAsked {
-			break
-		}
-
-		m.loansWhenAsked = loans
-		p.stocked.MoveToBack(m.inStocked)
-		m = p.stocked.Front().Value.(*thingPoolMember)
-	}
-
-	return m
-}
-
 // KeyedThingPoolConfig holds a keyed pool's settings.
 type KeyedThingPoolConfig struct {
 	// PerKey holds for each key on its own.
@@ -442,8 +299,12 @@ type KeyedThingPoolConfig struct {
 }
 
 // DefaultKeyedThingPoolConfig returns the config that the options of [NewKeyedThingPool] start from.
+// PerKey has the defaults of a plain pool, but TrimAfter is 30 minutes, so that keys which come and go leave nothing.
 func DefaultKeyedThingPoolConfig() KeyedThingPoolConfig {
-	return KeyedThingPoolConfig{PerKey: DefaultThingPoolConfig(), MaxTotal: -1}
+	perKey := DefaultThingPoolConfig()
+	perKey.TrimAfter = 30 * time.Minute
+
+	return KeyedThingPoolConfig{PerKey: perKey, MaxTotal: -1}
 }
 
 // edit makes the edits, and gives an error for each value that then has no meaning.
@@ -492,295 +353,544 @@ func (f *KeyedThingPoolFactory) of(key string) ThingPoolFactory {
 	return plain
 }
 
-// A thingPoolMember is one key's core, and that core's [thingPoolBudget]. The group's mutex guards all but the core.
-// Once it is forgotten it stays empty, so a caller that still has it comes to the mutex, and Current sends it on.
+// A thingPoolMember is the core of one key, with its keyRules: it tells the budget how things stand, and does as that decides.
+// The group's mutex guards all but the core and the key.
+//
+// Once it is forgotten it stays empty, so a caller that still has it comes to the mutex, and current sends it on.
 type thingPoolMember struct {
 	core        thingPoolCore
-	owner       *KeyedThingPool
+	roster      *thingPoolRoster
 	key         string
+	account     thingPoolAccount
 	isForgotten bool
 
-	usage thingPoolUsage // as it is in the owner's sums
-	ceded int            // condemned objects whose slots count as other keys': see [thingPoolTransfer]
+	inFailed   *list.Element // in the roster's list, or nil
+	emptySince time.Duration // the instant at which it joined that
 
-	inStocked      *list.Element // in the owner's list, or nil
-	loansWhenAsked uint64        // its total of loans when it was last asked for room
-	rank           int           // in the owner's heap
-
-	roomWaiters *thingPoolQueue // its borrowers that wait for a destroy in the background, or nil
+	// What unusedFor saw last.
+	wasUsed   bool
+	usedAt    time.Duration
+	loansSeen uint64
 }
 
-// visit makes a call on the core of a key, which is forgotten again if the call leaves nothing in it.
-func (p *KeyedThingPool) visit(key string, call func(*thingPoolCore) error) error {
-	// A NaN would never be found again. This comes before the mutex, as comparing an interface can panic.
-	if same := key; same != key {
-		return fmt.Errorf("ThingPool: the key %v is not equal to itself", key)
-	}
+func thingPoolMemberOf(c *thingPoolCore) *thingPoolMember   { return c.keyed.(*thingPoolMember) }
+func thingPoolOwnerOf(a *thingPoolAccount) *thingPoolMember { return a.Owner.(*thingPoolMember) }
 
-	p.group.LockWithoutCores()
-	c := p.findOrAddLocked(key)
-	p.group.Unlock()
+func (m *thingPoolMember) current() *thingPoolCore {
+	r := m.roster
+	r.forgetFailedLocked()
 
-	// The call may return before it takes the mutex, and only settling forgets a key.
-	defer c.Settle()
-
-	return call(c)
-}
-
-// findOrAddLocked returns the core of a key.
-func (p *KeyedThingPool) findOrAddLocked(key string) *thingPoolCore {
-	if m := p.find(key); m != nil {
-		return &m.core
-	}
-
-	m := &thingPoolMember{
-		owner:          p,
-		key:            key,
-		usage:          thingPoolUsage{Wanting: thingPoolNobody},
-		loansWhenAsked: 1, // as one loan shows no habit
-	}
-	p.group.AddCoreLocked(&m.core, p.factory.of(key), m)
-	p.members.Store(key, m)
-
-	return &m.core
-}
-
-// find returns the member of a key, or nil. It needs no lock.
-func (p *KeyedThingPool) find(key string) *thingPoolMember {
-	found, _ := p.members.Load(key)
-	m, _ := found.(*thingPoolMember)
-
-	return m
-}
-
-func (p *KeyedThingPool) eachLocked(f func(*thingPoolMember)) {
-	p.members.Range(func(_, m any) bool {
-		f(m.(*thingPoolMember))
-		return true
-	})
-}
-
-// Current is part of [thingPoolBudget].
-func (m *thingPoolMember) Current() *thingPoolCore {
 	if m.isForgotten {
-		return m.owner.findOrAddLocked(m.key)
+		m = thingPoolMemberOf(r.FindOrAddLocked(m.key, m.core.hooks.Factory))
 	}
+	m.leaveFailed() // its memory counts from the end of this call
 
 	return &m.core
 }
 
-// measure returns the core's usage as it is now, less what it has ceded.
-func (m *thingPoolMember) measure() thingPoolUsage {
-	usage := m.core.UsageLocked()
-	usage.Slots -= m.ceded
-	usage.Condemned -= m.ceded
-
-	return usage
-}
-
-// recount brings the owner's sums, and its heap of wanting members, up to date with the core.
-func (m *thingPoolMember) recount() {
-	p := m.owner
-
-	old := m.usage
-	m.usage = m.measure()
-
-	p.usage.Slots += m.usage.Slots - old.Slots
-	p.usage.Condemned += m.usage.Condemned - old.Condemned
-	p.usage.Objects += m.usage.Objects - old.Objects
-	p.peak = thingPoolMax(p.peak, p.usage.Objects)
-
-	if p.usage.Slots <= p.maxTotal {
-		p.isOverMaxTotal = false
-	}
-
-	p.wanting.move(m, old.Wanting)
-
-	// The promise of a reclaimed slot lapses if nobody wants it, or if a lowered MaxTotal does.
-	if len(p.wanting) == 0 || p.isOverMaxTotal {
-		p.slotsAtReclaim = 0
+func (m *thingPoolMember) leaveFailed() {
+	if m.inFailed != nil {
+		m.roster.failed.Remove(m.inFailed)
+		m.inFailed = nil
 	}
 }
 
-// forgetOrOpen forgets a member that has nothing left. It opens any other, unless each return needs a decision.
-func (m *thingPoolMember) forgetOrOpen() {
-	p := m.owner
+// startAfresh undoes Prepare, and forgets the key's loans and failed makes.
+func (m *thingPoolMember) startAfresh() {
+	m.core.topUps.isPrepared = false
+	m.core.topUps.isInUse = false
+	m.core.makes.lastFailure.Store(nil)
 
-	hasSlots := m.usage.Slots+m.ceded > 0
-	hasWaiters := m.usage.First != thingPoolNobody
-	if !hasSlots && !hasWaiters && !m.core.IsPreparedLocked() {
-		m.forget()
-		return
-	}
-
-	returnsNeedDecision := len(p.wanting) > 0 || p.hasSurplusLocked()
-	if m.inStocked == nil && !returnsNeedDecision {
-		m.inStocked = p.stocked.PushBack(m)
-	}
-
-	if m.inStocked != nil { // its store may be open, and so must fit its objects
-		m.core.OpenStoreLocked()
-	}
+	m.wasUsed = false
+	m.loansSeen = m.core.loansLocked()
 }
 
-func (m *thingPoolMember) forget() {
-	p := m.owner
+// report brings the ledger up to date with the core.
+func (m *thingPoolMember) report() {
+	c := &m.core
 
-	m.isForgotten = true
-	m.unstock()
-	p.members.Delete(m.key)
-	p.group.RemoveCoreLocked(&m.core)
+	counts := thingPoolCounts{
+		Slots:     c.slots.Taken(),
+		Making:    c.makingLocked(),
+		Condemned: c.destroys.condemned,
+		Testing:   c.store.Hidden(),
+		Waiting:   c.waiters.Len(),
+	}
+	m.roster.ledger.Update(&m.account, counts, thingPoolWantOf(m.heldUpByTotal()))
 
-	thingPoolAddStats(&p.ofForgotten, m.statsLocked())
-}
-
-func (m *thingPoolMember) unstock() {
-	if m.inStocked != nil {
-		m.owner.stocked.Remove(m.inStocked)
-		m.inStocked = nil
+	if !m.isEmpty() {
+		m.leaveFailed()
 	}
 }
 
-// A thingPoolTransfer is one slot of MaxTotal on its way from one key to another. The victim, a condemned object of the giver,
-// still fills it. But it counts as the taker's already, so that nobody else can claim it.
-type thingPoolTransfer struct {
-	giver, taker *thingPoolMember
-	victim       *thingPoolObject
-	destroyed    chan struct{} // is closed as the victim is freed
-	hasEnded     bool          // the mutex guards it
-}
+// heldUpByTotal returns the waiter for which the core would take a slot now, if it had no keyRules, or nil.
+func (m *thingPoolMember) heldUpByTotal() *thingPoolRequest {
+	c := &m.core
 
-// roomFrom begins a transfer to m. m's borrower must run the room, which sees the victim destroyed, before it makes.
-func (m *thingPoolMember) roomFrom(giver *thingPoolMember, victim *thingPoolObject) thingPoolRoom {
-	t := &thingPoolTransfer{giver: giver, taker: m, victim: victim, destroyed: make(chan struct{})}
-
-	giver.ceded++
-	giver.recount()
-
-	victim.OnFreed = func() {
-		t.endLocked()
-		close(t.destroyed)
+	next := c.waiters.First()
+	if mostRunning := c.settings.Load().BackgroundMakes; mostRunning > 0 {
+		next = c.nextToCoverLocked(mostRunning)
 	}
 
-	return t.makeRoom
-}
-
-// endLocked follows the freeing of the victim, or the borrower's giving up, whichever comes first.
-// In the second case, the slot counts as the giver's again.
-func (t *thingPoolTransfer) endLocked() {
-	if !t.hasEnded {
-		t.hasEnded = true
-		t.giver.ceded--
-	}
-}
-
-// makeRoom is a [thingPoolRoom].
-func (t *thingPoolTransfer) makeRoom(by thingPoolCaller, deadline time.Duration) error {
-	if by.InBackground { // its borrower is in the queue, which has the deadline
-		thingPoolDropApart([]*thingPoolObject{t.victim})
-		<-t.destroyed
-
+	if next == nil || !c.allowsSlotLocked(thingPoolRequestOf(next).applicant()) {
 		return nil
 	}
 
-	t.victim.Drop(by, nil)
-
-	select {
-	case <-t.destroyed:
-		return by.Context.Err()
-	default: // it was left to the background
-	}
-
-	err := t.awaitDestroy(by.Context, deadline)
-
-	t.giver.core.Lock()
-	t.endLocked()
-	t.giver.owner.group.Unlock()
-
-	return err
+	return thingPoolRequestOf(next)
 }
 
-// awaitDestroy waits for the victim's destroy as a borrower would for any other slot: within MaxWait, and in Stats.
-func (t *thingPoolTransfer) awaitDestroy(ctx context.Context, deadline time.Duration) error {
-	m := t.taker
-	g := &m.owner.group
-	w := &thingPoolWaiter{Deadline: thingPoolNever} // this queue only counts
-
-	g.LockWithoutCores()
-	if m.roomWaiters == nil {
-		m.roomWaiters = &thingPoolQueue{}
+func thingPoolWantOf(r *thingPoolRequest) thingPoolWant {
+	if r == nil {
+		return thingPoolWant{}
 	}
-	m.roomWaiters.Append(w, g.Tasks.Now())
-	errTimeout := thingPoolReworded(m.owner.errExhausted.Error()+": MaxWait passed", ErrThingPoolTimeout)
-	g.Unlock()
 
-	ctx, cancel := context.WithTimeoutCause(ctx, deadline-g.Tasks.Now(), errTimeout)
-	defer cancel()
+	return thingPoolWant{
+		Exists:  true,
+		Arrival: r.waiter.Arrival,
+		Since:   r.waiter.Since(),
+		Until:   thingPoolMin(r.waiter.Deadline, r.endsAt),
+	}
+}
 
-	var err error
-	select {
-	case <-g.Lifetime().Done():
-		err = ErrThingPoolClosed
-	case <-ctx.Done():
-		err = ctx.Err()
+// settle ends the settling of the core. Admission stays shut, as the budget must hear of every slot.
+// If some key can then have a slot, that key is settled next, by the same Unlock.
+func (m *thingPoolMember) settle() {
+	if m.isForgotten {
+		return
+	}
 
-		// The caller's own cause has methods that may crash, and w is still queued.
-		if context.Cause(ctx) == errTimeout { //nolint:errorlint // errors.Is would call them
-			err = errTimeout
+	r := m.roster
+	for r.ledger.Unreserve(&m.account) { // no waiter of this key could use it
+		continue
+	}
+	m.report()
+
+	if m.isEmpty() && !m.hasFailureToRemember() {
+		r.forgetLocked(m)
+	} else {
+		m.openStore()
+		m.joinFailedIfEmpty()
+	}
+
+	if next := r.ledger.NextToServe(); next != nil {
+		r.Group.includeLocked(&thingPoolOwnerOf(next).core)
+	}
+}
+
+func (m *thingPoolMember) isEmpty() bool {
+	c := &m.core
+	return c.slots.Taken() == 0 && c.waiters.Len() == 0 && !c.topUps.isPrepared && !m.account.ExpectsSlot()
+}
+
+// hasFailureToRemember reports whether the last make failed, and that has a bearing on the next.
+func (m *thingPoolMember) hasFailureToRemember() bool {
+	c := &m.core
+	hasBearing := m.isCapped() || c.settings.Load().MakeBackoff > 0
+
+	return hasBearing && c.makes.lastFailure.Load() != nil && !c.isClosed()
+}
+
+func (m *thingPoolMember) joinFailedIfEmpty() {
+	if m.isEmpty() && m.inFailed == nil {
+		m.emptySince = m.core.now()
+		m.inFailed = m.roster.failed.PushBack(m)
+		m.roster.forgetFailedLocked()
+	}
+}
+
+// openStore opens the store, unless each return needs a decision.
+//
+// A member that is not stocked has no idle object, and its store is shut. By the end of an Unlock, none is stocked
+// while any is claiming. So each return then comes to the mutex, where cede can pass its slot on.
+func (m *thingPoolMember) openStore() {
+	ledger := &m.roster.ledger
+
+	returnsNeedDecision := ledger.HasClaims() || ledger.HasSurplus()
+	if !returnsNeedDecision || m.core.store.Idle() > 0 {
+		ledger.Stock(&m.account)
+	}
+
+	if m.account.IsStocked() {
+		m.core.openStoreLocked()
+	}
+}
+
+func (m *thingPoolMember) isCapped() bool    { return m.roster.ledger.Limit() != math.MaxInt }
+func (m *thingPoolMember) expectsSlot() bool { return m.account.ExpectsSlot() }
+func (m *thingPoolMember) othersWait() bool  { return m.roster.ledger.IsWantedBeside(&m.account) }
+
+func (m *thingPoolMember) exhausted() error {
+	m.report()
+
+	if m.roster.ledger.IsFull() {
+		return m.roster.errExhausted
+	}
+
+	return nil
+}
+
+func (m *thingPoolMember) unusedFor(now time.Duration) time.Duration {
+	c := &m.core
+
+	loans := c.loansLocked()
+	isStillOnLoan := m.wasUsed && c.idleOrActiveLocked() > c.store.Idle()
+	if loans != m.loansSeen || isStillOnLoan {
+		m.wasUsed = true
+		m.usedAt = now
+		m.loansSeen = loans
+	}
+
+	if !m.wasUsed {
+		return thingPoolNever
+	}
+
+	return now - m.usedAt
+}
+
+func (m *thingPoolMember) censusOfAll() thingPoolCensus {
+	m.report()
+
+	ledger := &m.roster.ledger
+	total := ledger.Total()
+
+	return thingPoolCensus{
+		active:     int32(total.Slots - total.Making - total.Condemned - total.Testing),
+		making:     int32(total.Making),
+		destroying: int32(total.Condemned),
+		testing:    int32(total.Testing),
+		waiting:    int32(total.Waiting),
+
+		isOfAllKeys: true,
+		mayBeIdle:   ledger.HasStocked(),
+	}
+}
+
+// A slot of MaxTotal moves to another key in three steps. Its object, idle or just returned, is condemned. The
+// borrower that needs the slot waits in its own key's queue, as for any other. And once the object has been
+// destroyed, the slot is reserved for that key in the critical section that frees it.
+
+func (m *thingPoolMember) findSlot(a thingPoolApplicant) (ok bool, begun *thingPoolSlotMove) {
+	ledger := &m.roster.ledger
+	m.report()
+
+	for !ledger.HasSlotFor(&m.account, a.arrival) {
+		if a.isQueued && m.expectsSlot() {
+			return false, nil
 		}
-	case <-t.destroyed:
+
+		victim := m.condemnVictim(a)
+		if victim == nil {
+			return a.action == ThingPoolGrow, nil
+		}
+
+		m.beginMove(victim)
+
+		giver := victim.core
+		if giver.settings.Load().existing.Has(thingPoolHookDestroy) {
+			giver.spawn(func() { victim.Drop(giver.itself(), nil) })
+			return false, victim.move
+		}
+
+		m.roster.Group.includeLocked(giver)
+		giver.freeLocked(victim)
 	}
 
-	g.LockWithoutCores()
-	defer g.Unlock()
-
-	waited := m.roomWaiters.Remove(w, g.Tasks.Now())
-	if err == nil || errors.Is(err, ErrThingPoolClosed) {
-		return err
-	}
-	m.roomWaiters.CountTimeout()
-
-	return fmt.Errorf("%w (waited %v for an object of another key to be destroyed)", err, waited)
+	return true, nil
 }
 
-// NumActive returns the number of objects on loan, of all keys.
-func (p *KeyedThingPool) NumActive() int { return p.Stats().Active }
+// condemnVictim condemns an idle object of any key, if there is one and a may have its slot.
+func (m *thingPoolMember) condemnVictim(a thingPoolApplicant) *thingPoolObject {
+	r := m.roster
 
-// NumIdle returns the number of idle objects, of all keys.
-func (p *KeyedThingPool) NumIdle() int { return p.Stats().Idle }
+	// A borrower that may wait takes its turn. The others would fail, or pass the cap, beside an idle object.
+	mustWait := a.action == ThingPoolBlock && !r.ledger.MayClaim(&m.account, a.arrival)
+	if mustWait || a.arrival == thingPoolNobody {
+		return nil
+	}
 
-// Stats returns the gauges and totals of all keys, forgotten ones included. Its cost follows the number of keys.
-func (p *KeyedThingPool) Stats() ThingPoolStats {
-	p.group.LockWithoutCores()
-	defer p.group.Unlock()
+	for r.ledger.HasStocked() {
+		if victim := r.condemnIdleLocked(); victim != nil {
+			return victim
+		}
+	}
 
-	sum := p.ofForgotten
-	p.eachLocked(func(m *thingPoolMember) { thingPoolAddStats(&sum, m.statsLocked()) })
-	sum.Peak = p.peak
+	return nil
+}
+
+func (m *thingPoolMember) cede(o *thingPoolObject, first *thingPoolRequest, now time.Duration) bool {
+	r := m.roster
+	if !r.ledger.HasSurplus() && !r.ledger.HasClaims() {
+		return false
+	}
+
+	m.report()
+	if r.ledger.HasSurplus() {
+		return true
+	}
+
+	if wasMadeForFirst := o.isNew() && first != nil; wasMadeForFirst {
+		return false
+	}
+
+	claimant := r.ledger.Claimant(thingPoolOffer{
+		From:       &m.account,
+		First:      thingPoolWantOf(first),
+		MadeAt:     o.madeAt,
+		Now:        now,
+		MakeLength: r.Group.recentMake.get(),
+	})
+	if claimant == nil {
+		return false
+	}
+
+	thingPoolOwnerOf(claimant).beginMove(o)
+
+	return true
+}
+
+// beginMove has the slot of o come to m, once o has been destroyed.
+func (m *thingPoolMember) beginMove(o *thingPoolObject) {
+	o.move = &thingPoolSlotMove{to: &m.core}
+	m.roster.ledger.BeginMove(&m.account)
+}
+
+func (m *thingPoolMember) objectFreed(o *thingPoolObject) {
+	move := o.move
+	if move == nil {
+		m.report()
+		return
+	}
+	o.move = nil
+
+	taker := thingPoolMemberOf(move.to)
+	m.roster.ledger.EndMove(&taker.account)
+	m.report()
+	m.roster.Group.includeLocked(move.to)
+
+	if r := move.request; r != nil && r.move == move {
+		taker.serveOutOfTurn(r)
+	}
+}
+
+// serveOutOfTurn answers a borrower that waits for no other, now that the slot which it took has come.
+func (m *thingPoolMember) serveOutOfTurn(r *thingPoolRequest) {
+	c := &m.core
+
+	a := r.applicant()
+	a.isQueued = false // so that it takes another slot, if a lowered MaxTotal has had this one
+
+	switch ok, begun := c.findSlotLocked(a); {
+	case ok:
+		c.grantSlotLocked(r)
+	case begun != nil:
+		r.waitFor(begun)
+	case r.action == ThingPoolFail:
+		c.failLocked(r, c.refusalLocked())
+	}
+}
+
+func (m *thingPoolMember) slotTaken() {
+	m.roster.ledger.Unreserve(&m.account)
+	m.report()
+}
+
+// A thingPoolRoster is the cores of a keyed pool, by key.
+type thingPoolRoster struct {
+	members sync.Map // by key. It changes only under the mutex
+	Group   thingPoolGroup
+
+	// The group's mutex guards the rest.
+	ledger       thingPoolLedger
+	errExhausted error          // names MaxTotal
+	failed       list.List      // of the members that are kept only for their failed makes, oldest first
+	ofForgotten  ThingPoolStats // the totals of the members that are gone
+}
+
+// A key that holds nothing is remembered, if its last make failed, so that its next callers do not all try again.
+const (
+	thingPoolFailedKeyMemory = time.Minute // since its last call
+	thingPoolMostFailedKeys  = 1024
+)
+
+// Find returns the core of a key, or nil. It needs no lock.
+func (r *thingPoolRoster) Find(key string) *thingPoolCore {
+	if m, ok := r.members.Load(key); ok {
+		return &m.(*thingPoolMember).core
+	}
+
+	return nil
+}
+
+// FindOrAddLocked returns the core of a key. One that is added has the given factory.
+func (r *thingPoolRoster) FindOrAddLocked(key string, f ThingPoolFactory) *thingPoolCore {
+	if c := r.Find(key); c != nil {
+		return c
+	}
+
+	m := &thingPoolMember{roster: r, key: key}
+	m.account.Owner = m
+
+	r.Group.addCoreLocked(&m.core, f, m)
+	r.members.Store(key, m)
+
+	return &m.core
+}
+
+// Remove is the keyed pool's Remove.
+func (r *thingPoolRoster) Remove(key string) {
+	c := r.Find(key)
+	if c == nil {
+		return
+	}
+
+	c = c.lockCurrent()
+	thingPoolMemberOf(c).startAfresh()
+	condemned := c.retireLocked()
+	c.unlock()
+
+	thingPoolDropAll(condemned)
+}
+
+// Keys is the keyed pool's Keys.
+func (r *thingPoolRoster) Keys() (keys []string) {
+	r.Group.LockWithoutCores()
+	r.forgetFailedLocked()
+	cores := slices.Clone(r.Group.cores)
+	r.Group.Unlock()
+
+	for _, c := range cores {
+		keys = append(keys, thingPoolMemberOf(c).key)
+	}
+
+	return keys
+}
+
+// SetMaxTotalLocked changes the cap. FitLimitsLocked must follow, if there are members.
+func (r *thingPoolRoster) SetMaxTotalLocked(maxTotal int) {
+	r.ledger.SetLimit(thingPoolLimitOf(maxTotal))
+
+	text := fmt.Sprintf("ThingPool: exhausted under MaxTotal %d", maxTotal)
+	r.errExhausted = thingPoolReworded(text, ErrThingPoolExhausted)
+}
+
+// FitLimitsLocked brings every key under a new config, and condemns the idle objects that are over its limits.
+// It may release the mutex meanwhile.
+func (r *thingPoolRoster) FitLimitsLocked() (surplus []*thingPoolObject) {
+	r.Group.eachCoreLocked(func(c *thingPoolCore) {
+		r.Group.includeLocked(c)
+		surplus = append(surplus, c.adoptSettingsLocked()...)
+		thingPoolMemberOf(c).report()
+	})
+
+	for step := 1; r.ledger.HasSurplus() && r.ledger.HasStocked(); step++ {
+		if o := r.condemnIdleLocked(); o != nil {
+			surplus = append(surplus, o)
+		}
+
+		r.Group.breatheLocked(step)
+	}
+
+	return surplus
+}
+
+// condemnIdleLocked asks one stocked member for an idle object, by preference one that has not lent lately.
+// If it has none, it is stocked no more, and its store stays shut.
+func (r *thingPoolRoster) condemnIdleLocked() *thingPoolObject {
+	const mostSpared = 64 // so that the mutex is not held for long
+
+	m := thingPoolOwnerOf(r.ledger.FirstStocked())
+	for range mostSpared {
+		if !r.ledger.Spare(&m.account, m.core.loansLocked()) {
+			break
+		}
+
+		m = thingPoolOwnerOf(r.ledger.FirstStocked())
+	}
+
+	o := m.core.condemnOldestLocked()
+	if o == nil {
+		r.ledger.Unstock(&m.account)
+	}
+	m.report()
+
+	return o
+}
+
+// forgetFailedLocked forgets the members that have been remembered for long enough, or are too many.
+// It needs no timer, as there are few of them, and every call that could see one comes here first.
+func (r *thingPoolRoster) forgetFailedLocked() {
+	for r.failed.Len() > 0 {
+		oldest := r.failed.Front().Value.(*thingPoolMember)
+
+		isRecent := r.Group.Tasks.Now()-oldest.emptySince < thingPoolFailedKeyMemory
+		if isRecent && r.failed.Len() <= thingPoolMostFailedKeys {
+			return
+		}
+
+		r.forgetLocked(oldest)
+	}
+}
+
+// forgetLocked forgets a member that has no slot and no waiter.
+func (r *thingPoolRoster) forgetLocked(m *thingPoolMember) {
+	m.isForgotten = true
+	m.startAfresh()
+	m.leaveFailed()
+
+	r.ledger.Unstock(&m.account)
+	r.members.Delete(m.key)
+	r.Group.removeCoreLocked(&m.core)
+
+	thingPoolAddStats(&r.ofForgotten, m.core.statsLocked())
+}
+
+func (g *thingPoolGroup) removeCoreLocked(c *thingPoolCore) {
+	g.Tasks.Stop(&c.waitAlarm) // Close will not find it
+
+	last := len(g.cores) - 1
+	g.cores[c.index] = g.cores[last]
+	g.cores[c.index].index = c.index
+	g.cores[last] = nil
+	g.cores = g.cores[:last]
+
+	if isMostlyEmpty := len(g.cores) < cap(g.cores)/4; isMostlyEmpty {
+		g.cores = slices.Clone(g.cores)
+	}
+
+	if last == 0 {
+		g.Tasks.Stop(&g.pruning.alarm)
+	}
+}
+
+// Stats is the keyed pool's Stats.
+func (r *thingPoolRoster) Stats() ThingPoolStats {
+	r.Group.LockWithoutCores()
+	defer r.Group.Unlock()
+
+	// A key that is forgotten during the pass is still visited, and is not in this copy. So it counts once.
+	sum := r.ofForgotten
+	r.Group.eachCoreLocked(func(c *thingPoolCore) { thingPoolAddStats(&sum, c.statsLocked()) })
+	sum.Peak = r.ledger.Peak()
 
 	return sum
 }
 
-// KeyStats returns the gauges and totals of one key, which start again from zero once it is forgotten.
-func (p *KeyedThingPool) KeyStats(key string) ThingPoolStats {
-	m := p.find(key)
-	if m == nil {
+// KeyStats is the keyed pool's KeyStats.
+func (r *thingPoolRoster) KeyStats(key string) ThingPoolStats {
+	c := r.Find(key)
+	if c == nil {
 		return ThingPoolStats{}
 	}
 
-	p.group.LockWithoutCores()
-	defer p.group.Unlock()
+	r.Group.LockWithoutCores()
+	defer r.Group.Unlock()
 
-	return m.statsLocked()
-}
-
-func (m *thingPoolMember) statsLocked() ThingPoolStats {
-	s := m.core.StatsLocked()
-	if m.roomWaiters != nil {
-		thingPoolAddStats(&s, m.roomWaiters.Stats())
+	r.forgetFailedLocked()
+	if thingPoolMemberOf(c).isForgotten {
+		return ThingPoolStats{}
 	}
 
-	return s
+	return c.statsLocked()
 }
 
 // thingPoolAddStats leaves Peak alone: peaks at different times do not add up.
@@ -788,15 +898,20 @@ func thingPoolAddStats(sum *ThingPoolStats, s ThingPoolStats) {
 	sum.Active += s.Active
 	sum.Idle += s.Idle
 	sum.Waiting += s.Waiting
+	sum.Making += s.Making
+	sum.Destroying += s.Destroying
 
 	sum.Borrowed += s.Borrowed
 	sum.Made += s.Made
 	sum.MakeFailed += s.MakeFailed
 	sum.Destroyed += s.Destroyed
 	sum.Detached += s.Detached
+	sum.MakeTime = thingPoolLater(sum.MakeTime, s.MakeTime)
+	sum.Refused += s.Refused
 
 	sum.Waits += s.Waits
 	sum.Timeouts += s.Timeouts
+	sum.Shed += s.Shed
 	sum.WaitTime = thingPoolLater(sum.WaitTime, s.WaitTime)
 	for i, n := range s.WaitBuckets {
 		sum.WaitBuckets[i] += n
@@ -810,111 +925,335 @@ func thingPoolAddStats(sum *ThingPoolStats, s ThingPoolStats) {
 	sum.DestroyedCleared += s.DestroyedCleared
 }
 
-// A thingPoolWantingHeap holds the members with a waiter that only MaxTotal holds up, earliest first.
-// Its exported methods are for container/heap.
-type thingPoolWantingHeap []*thingPoolMember
+// ======== The part budget decides which key gets the next slot of MaxTotal. It is told counts, and returns decisions.
+// Its owner acts on those, and guards it with a mutex.
+//
+// To move a slot from one key to another costs a destroy and a make. So a slot stays where it is, unless another key
+// has a claim, and a key takes only one at a time. An account may be:
+//
+//	wanting     it has a waiter that only MaxTotal holds up. Free slots go to these, in order of arrival
+//	claiming    it is wanting, and has no make running and no slot on its way. It may take a slot from another
+//	stocked     it may have an idle object
 
-// move puts m where it now belongs, which may be out of the heap. old is the arrival by which it was last put.
-func (h *thingPoolWantingHeap) move(m *thingPoolMember, old uint64) {
+// A thingPoolLedger holds the accounts of all keys. The zero Ledger has a limit of zero.
+type thingPoolLedger struct {
+	limit       int
+	isOverLimit bool // the limit was lowered, and more slots than that are still taken
+
+	total    thingPoolCounts // the sums of all accounts
+	reserved int             // likewise
+	peak     int             // the most objects that have existed at once
+
+	wanting, claiming thingPoolAccountHeap
+	stocked           list.List // of *Account, those that have gone unused for longest first
+}
+
+// An thingPoolAccount is what the ledger knows of one key.
+type thingPoolAccount struct {
+	Owner any // the record that this account is a field of. The ledger only carries it
+
+	counts thingPoolCounts
+	want   thingPoolWant
+
+	// A slot that moves here is expected while its old object is being destroyed. It is then reserved, so that no other
+	// key can have it, but only until the mutex is released.
+	expected, reserved int
+
+	asWanting, asClaiming thingPoolHeapPlace
+	inStocked             *list.Element // or nil
+	loansWhenAsked        uint64        // its total of loans when it was last asked for an idle object
+}
+
+// thingPoolCounts says how many slots are taken, what for, and how many borrowers wait.
+type thingPoolCounts struct {
+	Slots                      int
+	Making, Condemned, Testing int // each of these is some of the slots. The rest hold active or idle objects
+	Waiting                    int
+}
+
+// A thingPoolWant is a waiter that only MaxTotal holds up. The zero Want is none.
+type thingPoolWant struct {
+	Exists       bool
+	Arrival      uint64
+	Since, Until time.Duration // the instants at which its wait began, and at which it will give up
+}
+
+// Update records how things now stand with a key.
+func (l *thingPoolLedger) Update(a *thingPoolAccount, counts thingPoolCounts, want thingPoolWant) {
+	l.total.Slots += counts.Slots - a.counts.Slots
+	l.total.Making += counts.Making - a.counts.Making
+	l.total.Condemned += counts.Condemned - a.counts.Condemned
+	l.total.Testing += counts.Testing - a.counts.Testing
+	l.total.Waiting += counts.Waiting - a.counts.Waiting
+	l.peak = thingPoolMax(l.peak, l.total.Slots-l.total.Making)
+
+	if l.total.Slots <= l.limit {
+		l.isOverLimit = false
+	}
+
+	a.counts = counts
+	a.want = want
+	l.refile(a)
+}
+
+// refile puts a in the heaps in which it now belongs, and takes it out of the others.
+func (l *thingPoolLedger) refile(a *thingPoolAccount) {
+	isBusy := a.counts.Making > 0 || a.ExpectsSlot()
+
+	l.wanting.file(a, &a.asWanting, a.want.Exists)
+	l.claiming.file(a, &a.asClaiming, a.want.Exists && !isBusy)
+}
+
+// SetLimit changes the limit, which must not be negative.
+func (l *thingPoolLedger) SetLimit(limit int) {
+	wasLowered := limit < l.limit || l.isOverLimit
+
+	l.limit = limit
+	l.isOverLimit = wasLowered && l.total.Slots > limit
+}
+
+func (l *thingPoolLedger) Limit() int             { return l.limit }
+func (l *thingPoolLedger) Total() thingPoolCounts { return l.total }
+func (l *thingPoolLedger) Peak() int              { return l.peak }
+
+// IsFull reports whether no slot is free.
+func (l *thingPoolLedger) IsFull() bool { return l.total.Slots+l.reserved >= l.limit }
+
+// HasSurplus reports whether a lowered limit needs one more object condemned.
+// Slots that Grow has taken past the limit are no surplus.
+func (l *thingPoolLedger) HasSurplus() bool {
+	return l.isOverLimit && l.total.Slots-l.total.Condemned > l.limit
+}
+
+// HasSlotFor reports whether the caller with the given arrival may take a slot for a. Nobody overtakes, even across keys.
+func (l *thingPoolLedger) HasSlotFor(a *thingPoolAccount, arrival uint64) bool {
+	return a.reserved > 0 || (!l.IsFull() && !l.wanting.hasOneBefore(arrival))
+}
+
+// IsWantedBeside reports whether an account other than a is wanting.
+func (l *thingPoolLedger) IsWantedBeside(a *thingPoolAccount) bool {
+	if a.want.Exists {
+		return len(l.wanting) > 1
+	}
+
+	return len(l.wanting) > 0
+}
+
+// NextToServe returns the account that can now have a slot, free or of an idle object, or nil if there is none.
+func (l *thingPoolLedger) NextToServe() *thingPoolAccount {
 	switch {
-	case m.usage.Wanting == old:
-	case old == thingPoolNobody:
-		heap.Push(h, m)
-	case m.usage.Wanting == thingPoolNobody:
-		heap.Remove(h, m.rank)
+	case len(l.wanting) > 0 && !l.IsFull():
+		return l.wanting[0].account
+	case len(l.claiming) > 0 && l.HasStocked():
+		return l.claiming[0].account
 	default:
-		heap.Fix(h, m.rank)
+		return nil
 	}
 }
 
-func (h thingPoolWantingHeap) Len() int           { return len(h) }
-func (h thingPoolWantingHeap) Less(i, j int) bool { return h[i].usage.Wanting < h[j].usage.Wanting }
+const (
+	// A key that is no poorer than another waits so many makes for one of its slots. So where keys take turns at a
+	// slot, it spends one part in so many on changing hands.
+	thingPoolPatienceInMakes = 20
 
-func (h thingPoolWantingHeap) Swap(i, j int) {
+	// A slot that moves to a key with one object fewer would only turn the difference round.
+	thingPoolPoorerBy = 2
+
+	thingPoolMostClaimsWeighed = 32 // so that a return stays quick. The earliest claim is always among them
+)
+
+// MayClaim reports whether the waiter with the given arrival may take an idle object's slot for a.
+func (l *thingPoolLedger) MayClaim(a *thingPoolAccount, arrival uint64) bool {
+	return a.counts.Making == 0 && !a.ExpectsSlot() && !l.claiming.hasOneBefore(arrival)
+}
+
+// HasClaims reports whether any account is claiming.
+func (l *thingPoolLedger) HasClaims() bool { return len(l.claiming) > 0 }
+
+// An thingPoolOffer is an object that has come back to its key.
+type thingPoolOffer struct {
+	From   *thingPoolAccount
+	First  thingPoolWant // the first waiter of that key, whatever holds it up
+	MadeAt time.Duration // an instant, as is Now
+	Now    time.Duration
+
+	MakeLength time.Duration // how long makes have taken lately
+}
+
+// Claimant returns the account for which the object must give up its slot, or nil if its own key keeps it.
+func (l *thingPoolLedger) Claimant(o thingPoolOffer) (best *thingPoolAccount) {
+	for _, place := range l.claiming[:thingPoolMin(len(l.claiming), thingPoolMostClaimsWeighed)] {
+		a := place.account
+
+		isEarliest := best == nil || a.want.Arrival < best.want.Arrival
+		if isEarliest && a != o.From && o.isClaimedBy(a) {
+			best = a
+		}
+	}
+
+	return best
+}
+
+func (o *thingPoolOffer) isClaimedBy(a *thingPoolAccount) bool {
+	if !o.First.Exists { // it would only be idle
+		return true
+	}
+
+	isPoorer := a.holdings()+thingPoolPoorerBy <= o.From.holdings()
+	timeLeft := a.want.Until - o.Now
+
+	// Order gives way only to a poorer key that could not last out the queue, such as a quiet one beside a flood.
+	// Where makes cost nothing, the order is strict.
+	if a.want.Arrival >= o.First.Arrival {
+		timeInQueue := o.Now - o.First.Since
+		return isPoorer && o.MakeLength > 0 && timeLeft/2 <= timeInQueue+o.MakeLength
+	}
+
+	// A wait counts only from when the object was made. Once all waits are long, it would otherwise serve one loan.
+	waited := o.Now - thingPoolMax(a.want.Since, o.MadeAt)
+	hasWaitedLong := waited/thingPoolPatienceInMakes >= o.MakeLength
+	isStarving := a.holdings() == 0 && waited >= timeLeft
+
+	return isPoorer || hasWaitedLong || isStarving
+}
+
+// holdings returns the number of objects that a has, or soon will have.
+func (a *thingPoolAccount) holdings() int { return a.counts.Slots - a.counts.Condemned + a.expected }
+
+// An thingPoolAccountHeap holds accounts by the arrival of their wants, earliest first.
+// Its exported methods are for container/heap.
+type thingPoolAccountHeap []*thingPoolHeapPlace
+
+// A thingPoolHeapPlace is an account's place in one heap.
+type thingPoolHeapPlace struct {
+	account *thingPoolAccount // nil while it is not in the heap
+	arrival uint64
+	rank    int
+}
+
+// file puts a in the heap, or moves it, or takes it out.
+func (h *thingPoolAccountHeap) file(a *thingPoolAccount, place *thingPoolHeapPlace, belongs bool) {
+	switch isFiled := place.account != nil; {
+	case belongs && !isFiled:
+		place.account = a
+		place.arrival = a.want.Arrival
+		heap.Push(h, place)
+
+	case belongs && place.arrival != a.want.Arrival:
+		place.arrival = a.want.Arrival
+		heap.Fix(h, place.rank)
+
+	case !belongs && isFiled:
+		heap.Remove(h, place.rank)
+		place.account = nil
+	}
+}
+
+func (h thingPoolAccountHeap) hasOneBefore(arrival uint64) bool {
+	return len(h) > 0 && h[0].arrival < arrival
+}
+
+func (h thingPoolAccountHeap) Len() int           { return len(h) }
+func (h thingPoolAccountHeap) Less(i, j int) bool { return h[i].arrival < h[j].arrival }
+
+func (h thingPoolAccountHeap) Swap(i, j int) {
 	h[i], h[j] = h[j], h[i]
 	h[i].rank = i
 	h[j].rank = j
 }
 
-func (h *thingPoolWantingHeap) Push(item any) {
-	m := item.(*thingPoolMember)
-	m.rank = len(*h)
-	*h = append(*h, m)
+func (h *thingPoolAccountHeap) Push(item any) {
+	place := item.(*thingPoolHeapPlace)
+	place.rank = len(*h)
+	*h = append(*h, place)
 }
 
-func (h *thingPoolWantingHeap) Pop() any {
+func (h *thingPoolAccountHeap) Pop() any {
 	last := len(*h) - 1
-	m := (*h)[last]
+	place := (*h)[last]
 
 	(*h)[last] = nil
 	*h = (*h)[:last]
 
-	return m
+	return place
 }
 
-// thingPoolUsage is what a [thingPoolBudget] knows of a core.
-type thingPoolUsage struct {
-	Slots     int // that are taken
-	Condemned int // objects
-	Objects   int // that exist
+// ExpectsSlot reports whether a slot is on its way to a.
+func (a *thingPoolAccount) ExpectsSlot() bool { return a.expected+a.reserved > 0 }
 
-	// These are arrivals, or [thingPoolNobody].
-	First   uint64 // of the first waiter
-	Wanting uint64 // of the first waiter that only the budget holds up
+// BeginMove records that an object has been condemned, so that a can have its slot.
+func (l *thingPoolLedger) BeginMove(a *thingPoolAccount) {
+	a.expected++
+	l.refile(a)
 }
 
-// UsageLocked returns the core's usage.
-func (c *thingPoolCore) UsageLocked() thingPoolUsage {
-	u := thingPoolUsage{
-		Slots:     c.slots.Taken(),
-		Condemned: c.destroys.condemned,
-		Objects:   c.existingLocked(),
-		First:     thingPoolNobody,
-		Wanting:   thingPoolNobody,
+// EndMove reserves for a the slot that has just been freed for it. It must precede the Update that tells of that.
+//
+// The slot is a's even past the limit, which Grow can have passed, or its object would have gone for nothing.
+// But a lowered limit comes first.
+func (l *thingPoolLedger) EndMove(a *thingPoolAccount) {
+	a.expected--
+
+	if !l.isOverLimit {
+		a.reserved++
+		l.reserved++
 	}
 
-	next := c.waiters.First() // the next that a slot would be taken for
-	if next != nil {
-		u.First = next.Arrival
-	}
-
-	s := c.settings.Load()
-	coreAllows := u.Slots < s.slotLimit
-	if s.BackgroundMakes > 0 {
-		next = c.waiters.FirstUncovered()
-		coreAllows = coreAllows && c.backgroundMakes.running < s.BackgroundMakes
-	}
-
-	if next != nil && coreAllows {
-		u.Wanting = next.Arrival
-	}
-
-	return u
+	l.refile(a)
 }
 
-// IsPreparedLocked reports whether maintenance keeps MinIdle for c.
-func (c *thingPoolCore) IsPreparedLocked() bool { return c.topUps.areWanted }
+// Unreserve ends one of a's reservations, if it has any: the slot has been taken, or else is free for any key.
+// It reports whether there was one.
+func (l *thingPoolLedger) Unreserve(a *thingPoolAccount) bool {
+	if a.reserved == 0 {
+		return false
+	}
 
-// UnprepareLocked undoes Prepare.
-func (c *thingPoolCore) UnprepareLocked() { c.topUps.areWanted = false }
+	a.reserved--
+	l.reserved--
+	l.refile(a)
 
-// RemoveCoreLocked forgets a core that has no slot and no waiter.
-func (g *thingPoolGroup) RemoveCoreLocked(c *thingPoolCore) {
-	g.Tasks.Stop(&c.waitAlarm) // Close will not find it
+	return true
+}
 
-	last := len(g.cores) - 1
-	g.cores[c.index] = g.cores[last]
-	g.cores[c.index].index = c.index
-	g.cores[last] = nil
-	g.cores = g.cores[:last]
+// IsStocked reports whether a is stocked.
+func (a *thingPoolAccount) IsStocked() bool { return a.inStocked != nil }
 
-	if isMostlyEmpty := len(g.cores) < cap(g.cores)/4; isMostlyEmpty {
-		g.cores = slices.Clone(g.cores)
+// HasStocked reports whether any account is stocked.
+func (l *thingPoolLedger) HasStocked() bool { return l.stocked.Len() > 0 }
+
+// Stock records that a may have an idle object.
+func (l *thingPoolLedger) Stock(a *thingPoolAccount) {
+	if !a.IsStocked() {
+		a.inStocked = l.stocked.PushBack(a)
 	}
 }
 
-// Lifetime returns a context that ends at Close.
-func (g *thingPoolGroup) Lifetime() context.Context { return g.lifetime }
+// Unstock records that a has no idle object, and will have none until the next Stock.
+func (l *thingPoolLedger) Unstock(a *thingPoolAccount) {
+	if a.IsStocked() {
+		l.stocked.Remove(a.inStocked)
+		a.inStocked = nil
+	}
+}
+
+// FirstStocked returns the account that is next to be asked for an idle object. One must be stocked.
+func (l *thingPoolLedger) FirstStocked() *thingPoolAccount {
+	return l.stocked.Front().Value.(*thingPoolAccount)
+}
+
+// Spare sends a stocked account to the back, if its total of loans has grown since it was last asked.
+// So a loan need not note when its key was used.
+func (l *thingPoolLedger) Spare(a *thingPoolAccount, loans uint64) (spared bool) {
+	if showsNoHabit := loans <= 1; showsNoHabit || loans == a.loansWhenAsked {
+		return false
+	}
+
+	a.loansWhenAsked = loans
+	l.stocked.MoveToBack(a.inStocked)
+
+	return true
+}
 
 // These name the key's type and the pooled type inside functions, where a local could hide them.
 type (

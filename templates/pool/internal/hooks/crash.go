@@ -13,9 +13,10 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 )
 
-// A crash is a panic, or a call of runtime.Goexit, in the user's code.
-type crash struct {
+// A Crash is a panic, or a call of runtime.Goexit, in the user's code. The zero Crash is none.
+type Crash struct {
 	err   error
+	value any // of the panic, or nil
 	stack []byte
 	site  crashSite
 }
@@ -34,16 +35,56 @@ func (r *Runner) CatchCrash(returned *bool) {
 	}
 
 	c := newCrash(recover(), findCrashSite())
-	if r.Factory.OnError == nil {
-		r.Log.print(c)
+	r.ReportCrash(&c)
+}
+
+// Catch is [Runner.CatchCrash], but keeps the crash in c, and tells nobody.
+func (c *Crash) Catch(returned *bool) {
+	if !*returned {
+		*c = newCrash(recover(), findCrashSite())
+	}
+}
+
+// Resume has the calling goroutine crash as another did, if c is a crash.
+func (c *Crash) Resume() {
+	if c.err == nil {
 		return
 	}
 
-	r.tellOnError(c)
+	switch value := c.value.(type) {
+	case nil:
+		runtime.Goexit()
+	case runtime.Error:
+		panic(&movedError{value, c.stack})
+	default:
+		panic(value)
+	}
+}
+
+// A movedError is a run-time error of another goroutine. Such an error says nothing of where it was, so it brings
+// that goroutine's stack.
+type movedError struct {
+	err   runtime.Error
+	stack []byte
+}
+
+func (e *movedError) Error() string { return fmt.Sprintf("%v\n\n%s", e.err, e.stack) }
+func (e *movedError) Unwrap() error { return e.err }
+func (e *movedError) RuntimeError() {}
+
+// ReportCrash tells OnError of c, or else the log, if c is a crash.
+func (r *Runner) ReportCrash(c *Crash) {
+	switch {
+	case c.err == nil:
+	case r.Factory.OnError == nil:
+		r.Log.print(*c)
+	default:
+		r.tellOnError(*c)
+	}
 }
 
 // tellOnError tells OnError of a crash. If that crashes too, the log gets both.
-func (r *Runner) tellOnError(c crash) {
+func (r *Runner) tellOnError(c Crash) {
 	returned := false
 	defer func() {
 		if !returned {
@@ -58,14 +99,15 @@ func (r *Runner) tellOnError(c crash) {
 }
 
 // newCrash describes the crash that is under way, from what recover gave.
-func newCrash(recovered any, site crashSite) crash {
-	c := crash{stack: debug.Stack(), site: site}
+func newCrash(recovered any, site crashSite) Crash {
+	c := Crash{value: recovered, stack: debug.Stack(), site: site}
 
 	switch cause := recovered.(type) {
 	case nil:
 		c.err = errors.New("ThingPool: a hook called runtime.Goexit")
 	case blamed:
 		c.err = fmt.Errorf("ThingPool: panic: %w", cause.err)
+		c.value = cause.value
 		c.site = cause.site
 	default:
 		c.err = fmt.Errorf("ThingPool: panic: %w", panicError(cause))
@@ -74,7 +116,7 @@ func newCrash(recovered any, site crashSite) crash {
 	return c
 }
 
-func (c crash) withStack() error { return fmt.Errorf("%w\n%s", c.err, c.stack) }
+func (c Crash) withStack() error { return fmt.Errorf("%w\n%s", c.err, c.stack) }
 
 // findCrashSite must be called by the deferred function that a crash is running.
 func findCrashSite() crashSite {
@@ -97,15 +139,16 @@ func findCrashSite() crashSite {
 
 // blamed is the panic of a hook, on its way to CatchCrash.
 type blamed struct {
-	err  error // it names the hook
-	site crashSite
+	err   error // it names the hook
+	value any
+	site  crashSite
 }
 
 // blame, once deferred, adds to a panic which hook it came from.
 func blame(hook bound.Hooks, v bound.V) {
 	if cause := recover(); cause != nil {
 		err := api.Reworded(fmt.Sprint(cause), Labelled(hook, v, panicError(cause)))
-		panic(blamed{err, findCrashSite()})
+		panic(blamed{err, cause, findCrashSite()})
 	}
 }
 

@@ -17,8 +17,8 @@ import (
 type Caller struct {
 	Context context.Context
 
-	// InBackground means that the caller is one of the pool's own goroutines. Its context ends at Close,
-	// and no code of the user's is there to receive an error or a panic.
+	// InBackground means that the caller is one of the pool's own goroutines. Only the pool ends its context, as at
+	// Close, and no code of the user's is there to receive an error or a panic.
 	InBackground bool
 }
 
@@ -39,7 +39,7 @@ func HooksOf(f api.ThingPoolFactory) bound.Hooks {
 
 // Make runs the make hook, which the caller's cancellation always reaches.
 func (r *Runner) Make(by Caller, timeout time.Duration) (v bound.V, err error) {
-	ctx, cancel := withTimeLimit(by.Context, timeout)
+	ctx, cancel := WithTimeLimit(by.Context, timeout)
 	defer cancel()
 
 	if by.InBackground {
@@ -65,7 +65,7 @@ func (r *Runner) Make(by Caller, timeout time.Duration) (v bound.V, err error) {
 
 // Destroy runs the destroy hook, which no cancellation reaches: an object must be released whoever gives up.
 func (r *Runner) Destroy(by Caller, timeout time.Duration, v bound.V) (err error) {
-	ctx, cancel := withTimeLimit(context.WithoutCancel(by.Context), timeout)
+	ctx, cancel := WithTimeLimit(context.WithoutCancel(by.Context), timeout)
 	defer cancel()
 
 	if by.InBackground {
@@ -146,14 +146,14 @@ func (r *Runner) checkOne(by Caller, timeout time.Duration, hook bound.Hooks, v 
 		parent = context.WithoutCancel(parent)
 	}
 
-	ctx, cancel := withTimeLimit(parent, timeout)
+	ctx, cancel := WithTimeLimit(parent, timeout)
 	defer cancel()
 
 	return r.Check(Caller{Context: ctx}, 0, hook, v)
 }
 
-// withTimeLimit is context.WithTimeout, where zero is no limit.
-func withTimeLimit(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+// WithTimeLimit is context.WithTimeout, where zero is no limit.
+func WithTimeLimit(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
 	if timeout == 0 {
 		return ctx, func() {}
 	}

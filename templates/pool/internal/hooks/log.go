@@ -29,7 +29,7 @@ type crashSeries struct {
 	last     time.Time
 }
 
-func (l *CrashLog) print(c crash) {
+func (l *CrashLog) print(c Crash) {
 	count, due := l.record(c.site, c.err.Error())
 
 	switch {

@@ -5,6 +5,7 @@ package keyed
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
@@ -20,8 +21,12 @@ type KeyedThingPoolConfig struct {
 }
 
 // DefaultKeyedThingPoolConfig returns the config that the options of [NewKeyedThingPool] start from.
+// PerKey has the defaults of a plain pool, but TrimAfter is 30 minutes, so that keys which come and go leave nothing.
 func DefaultKeyedThingPoolConfig() KeyedThingPoolConfig {
-	return KeyedThingPoolConfig{PerKey: api.DefaultThingPoolConfig(), MaxTotal: -1}
+	perKey := api.DefaultThingPoolConfig()
+	perKey.TrimAfter = 30 * time.Minute
+
+	return KeyedThingPoolConfig{PerKey: perKey, MaxTotal: -1}
 }
 
 // edit makes the edits, and gives an error for each value that then has no meaning.

@@ -163,7 +163,7 @@ func (p *steppedPool) checkAtRest() {
 	keys, held := p.live()
 	s := p.Stats()
 	assert.ElementsMatch(p.t, keys, p.Keys(), "Keys")
-	assert.Equal(p.t, []int{held, len(keys) - held, 0, len(keys)}, []int{s.Active, s.Idle, s.Waiting, p.usage.Slots}, "active, idle, waiting, slots")
+	assert.Equal(p.t, []int{held, len(keys) - held, 0, 0}, []int{s.Active, s.Idle, s.Waiting, s.Destroying}, "active, idle, waiting, destroying")
 	assert.Equal(p.t, p.loans, s.Borrowed, "Borrowed")
 	assert.NoError(p.t, p.Close())
 	keys, _ = p.live()

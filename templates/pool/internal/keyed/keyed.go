@@ -1,20 +1,12 @@
 //go:build go1.22
 
-// Package keyed is a pool for each key, under one cap. Each key has a core of the plain pool.
-//
-// It adds these words to the plain pool's:
-//
-//	member    one key, and its core
-//	stocked   a member whose store may be open, and so may have an idle object
-//	wanting   a member with a waiter that only MaxTotal holds up
+// Package keyed is the API of a pool for each key, under one cap. Each key has a core of the plain pool.
 package keyed
 
 import (
-	"container/list"
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"sync/atomic"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
@@ -27,34 +19,16 @@ import (
 // is modelled on GenericKeyedObjectPool in Apache commons-pool. Create one with [NewKeyedThingPool].
 // All of its methods are safe for concurrent use.
 //
-// If only MaxTotal stands in a borrow's way, an idle object of another key is destroyed to make
-// room. Waiters are served in order of arrival, across keys. A key with no object, no borrower
-// and no Prepare is forgotten.
+// If only MaxTotal stands in a borrow's way, an idle object of another key is destroyed to make room. A key takes
+// one such slot at a time. A returned object stays with its own key's waiters, unless a waiter of another key came
+// first, and that key has fewer objects or has waited long. A key with no object, no borrower and no Prepare is
+// forgotten.
 //
 //poolgen:hooks
 type KeyedThingPool struct {
-	members sync.Map                             // by key. It changes only under the mutex
-	config  atomic.Pointer[KeyedThingPoolConfig] // likewise
+	roster  pool.Roster
+	config  atomic.Pointer[KeyedThingPoolConfig] // it changes only under the mutex
 	factory KeyedThingPoolFactory
-	group   pool.Group
-
-	// The group's mutex guards the rest.
-	maxTotal       int   // never negative
-	errExhausted   error // names MaxTotal
-	isOverMaxTotal bool  // MaxTotal was lowered, and more slots than that are still taken
-
-	// A member that is not stocked has its store shut, and while any is wanting, none is stocked.
-	// So each return then comes to the mutex, where Reclaim can pass its slot to the key that wants one.
-	stocked list.List // of *member
-	wanting wantingHeap
-
-	// slotsAtReclaim is how many slots were taken when an object last gave way to a waiter, or zero. The waiter may
-	// have that object's slot even past MaxTotal, which Grow can have passed, or the object would go for nothing.
-	slotsAtReclaim int
-
-	usage       pool.Usage         // the sums of all members
-	peak        int                // of usage.Objects
-	ofForgotten api.ThingPoolStats // the totals of the members that are gone
 }
 
 // NewKeyedThingPool returns an empty pool. Each option edits a config that starts as [DefaultKeyedThingPoolConfig].
@@ -65,6 +39,7 @@ func NewKeyedThingPool(f KeyedThingPoolFactory, options ...func(*KeyedThingPoolC
 		return nil, err
 	}
 
+	makeTakesContext := f.Make != nil || bound.MakeTakesContext
 	if f.Make == nil && bound.KeyedMakeBound {
 		f.Make = bound.KeyedMake
 	}
@@ -78,10 +53,10 @@ func NewKeyedThingPool(f KeyedThingPoolFactory, options ...func(*KeyedThingPoolC
 
 	p := &KeyedThingPool{factory: f}
 
-	p.group.LockWithoutCores()
+	p.roster.Group.LockWithoutCores()
 	p.setConfigLocked(config)
-	p.group.InitLocked(config.PerKey, existing)
-	p.group.Unlock()
+	p.roster.Group.InitLocked(config.PerKey, existing, makeTakesContext)
+	p.roster.Group.Unlock()
 
 	return p, nil
 }
@@ -101,7 +76,8 @@ func (p *KeyedThingPool) TryBorrow(ctx context.Context, key bound.K) (pool.Thing
 	return p.borrow(ctx, key, api.ThingPoolFail)
 }
 
-// Get is Borrow that makes an object even past MaxActive and MaxTotal, and panics with Borrow's error.
+// Get is Borrow that makes an object even past MaxActive, and past MaxTotal if no key has an idle one.
+// It panics with Borrow's error.
 func (p *KeyedThingPool) Get(key bound.K) pool.ThingPoolLease {
 	return pool.Must(p.borrow(context.Background(), key, api.ThingPoolGrow))
 }
@@ -109,8 +85,8 @@ func (p *KeyedThingPool) Get(key bound.K) pool.ThingPoolLease {
 func (p *KeyedThingPool) borrow(
 	ctx context.Context, key bound.K, asked api.ThingPoolAction,
 ) (lease pool.ThingPoolLease, err error) {
-	if m, ok := p.members.Load(key); ok {
-		return m.(*member).core.Borrow(ctx, asked)
+	if c := p.roster.Find(key); c != nil {
+		return c.Borrow(ctx, asked)
 	}
 
 	err = p.visit(key, func(c *pool.Core) (err error) {
@@ -119,6 +95,25 @@ func (p *KeyedThingPool) borrow(
 	})
 
 	return lease, err
+}
+
+// visit makes a call on the core of a key, which is forgotten again if the call leaves nothing in it.
+func (p *KeyedThingPool) visit(key bound.K, call func(*pool.Core) error) error {
+	// A NaN would never be found again. This comes before the mutex, as comparing an interface can panic.
+	if same := key; same != key {
+		return fmt.Errorf("ThingPool: the key %v is not equal to itself", key)
+	}
+
+	factory := p.factory.of(key)
+
+	p.roster.Group.LockWithoutCores()
+	c := p.roster.FindOrAddLocked(key, factory)
+	p.roster.Group.Unlock()
+
+	// The call may return before it takes the mutex, and only settling forgets a key.
+	defer c.Settle()
+
+	return call(c)
 }
 
 // Do is [pool.ThingPool.Do] for one key.
@@ -136,46 +131,40 @@ func (p *KeyedThingPool) Add(ctx context.Context, key bound.K) error {
 	return p.visit(key, func(c *pool.Core) error { return c.Add(ctx) })
 }
 
-// Prepare is [pool.ThingPool.Prepare] for one key, and has maintenance keep
-// MinIdle for that key until Remove. It destroys nothing to make room.
+// Prepare is [pool.ThingPool.Prepare] for one key, and has the pool keep MinIdle
+// for that key until Remove, even while it is not in use. It destroys nothing to make room.
 func (p *KeyedThingPool) Prepare(ctx context.Context, key bound.K) error {
 	return p.visit(key, func(c *pool.Core) error { return c.Prepare(ctx) })
 }
 
-// Remove is Retire for one key, and undoes its Prepare. Loans count against the
-// key's MaxActive until they come back. A later borrow gets a new object.
-func (p *KeyedThingPool) Remove(key bound.K) {
-	m := p.find(key)
-	if m == nil {
-		return
-	}
+// Remove is Retire for one key, and undoes its Prepare. Loans count against the key's MaxActive until they come back.
+// A borrow that begins after Remove has returned gets a new object. One that overlaps it may get an old one.
+func (p *KeyedThingPool) Remove(key bound.K) { p.roster.Remove(key) }
 
-	c := m.core.LockCurrent()
-	c.UnprepareLocked()
-	condemned := c.RetireLocked()
-	p.group.Unlock()
+// Keys returns the keys that have an object, a borrower or a Prepare, in no order. Under MaxTotal or MakeBackoff,
+// a key whose last make failed stays for a minute after its last call, though only about a thousand do.
+func (p *KeyedThingPool) Keys() []bound.K { return p.roster.Keys() }
 
-	pool.DropAll(condemned)
-}
+// NumActive returns the number of objects on loan, of all keys.
+func (p *KeyedThingPool) NumActive() int { return p.Stats().Active }
 
-// Keys returns the keys that have an object, a borrower or a Prepare, in no order.
-func (p *KeyedThingPool) Keys() (keys []bound.K) {
-	p.group.LockWithoutCores()
-	defer p.group.Unlock()
+// NumIdle returns the number of idle objects, of all keys.
+func (p *KeyedThingPool) NumIdle() int { return p.Stats().Idle }
 
-	p.eachLocked(func(m *member) { keys = append(keys, m.key) })
+// Stats returns the gauges and totals of all keys, forgotten ones included. Its cost follows the number of keys.
+func (p *KeyedThingPool) Stats() api.ThingPoolStats { return p.roster.Stats() }
 
-	return keys
-}
+// KeyStats returns the gauges and totals of one key, which start again from zero once it is forgotten.
+func (p *KeyedThingPool) KeyStats(key bound.K) api.ThingPoolStats { return p.roster.KeyStats(key) }
 
 // Evict makes one eviction run for each key, now.
-func (p *KeyedThingPool) Evict() error { return p.group.Evict() }
+func (p *KeyedThingPool) Evict() error { return p.roster.Group.Evict() }
 
 // Clear destroys the idle objects of every key.
-func (p *KeyedThingPool) Clear() { p.group.Clear() }
+func (p *KeyedThingPool) Clear() { p.roster.Group.Clear() }
 
 // Retire is Clear, and what is now on loan or being made is destroyed when it comes back.
-func (p *KeyedThingPool) Retire() { p.group.Retire() }
+func (p *KeyedThingPool) Retire() { p.roster.Group.Retire() }
 
 // Config returns the current settings.
 func (p *KeyedThingPool) Config() KeyedThingPoolConfig { return *p.config.Load() }
@@ -192,20 +181,17 @@ func (p *KeyedThingPool) Reconfigure(edit func(*KeyedThingPoolConfig)) error {
 			return err
 		}
 
-		p.group.LockAll()
+		p.roster.Group.LockWithoutCores()
 		if p.Config() == old {
-			surplus, err := p.reconfigureLocked(config)
-			if p.Config() != old {
-				editor.SignLocked(&p.group)
-			}
-			p.group.Unlock()
+			surplus, err := p.reconfigureLocked(config, &editor)
+			p.roster.Group.Unlock()
 			pool.DropAll(surplus)
 
 			return err
 		}
 
-		err := editor.RetryLocked(&p.group)
-		p.group.Unlock()
+		err := editor.RetryLocked(&p.roster.Group)
+		p.roster.Group.Unlock()
 		if err != nil {
 			return err
 		}
@@ -213,38 +199,27 @@ func (p *KeyedThingPool) Reconfigure(edit func(*KeyedThingPoolConfig)) error {
 }
 
 // reconfigureLocked puts config in force, and condemns the idle objects that are over its limits.
-func (p *KeyedThingPool) reconfigureLocked(config KeyedThingPoolConfig) ([]*pool.Object, error) {
-	surplus, err := p.group.ReconfigureLocked(config.PerKey)
-	if err != nil {
+// It may release the mutex meanwhile.
+func (p *KeyedThingPool) reconfigureLocked(config KeyedThingPoolConfig, by *pool.Editor) ([]*pool.Object, error) {
+	if err := p.roster.Group.ReconfigureLocked(config.PerKey); err != nil {
 		return nil, err
 	}
 
-	p.eachLocked((*member).recount)
+	if config != p.Config() {
+		by.SignLocked(&p.roster.Group)
+	}
 	p.setConfigLocked(config)
 
-	for p.hasSurplusLocked() && p.stocked.Len() > 0 {
-		if _, victim := p.shedLocked(); victim != nil {
-			surplus = append(surplus, victim)
-		}
-	}
-
-	return surplus, nil
+	return p.roster.FitLimitsLocked(), nil
 }
 
 func (p *KeyedThingPool) setConfigLocked(config KeyedThingPoolConfig) {
 	p.config.Store(&config)
-
-	limit := pool.Limit(config.MaxTotal)
-	wasLowered := limit < p.maxTotal || p.isOverMaxTotal
-	p.isOverMaxTotal = wasLowered && p.usage.Slots > limit
-	p.maxTotal = limit
-
-	text := fmt.Sprintf("ThingPool: exhausted under MaxTotal %d", limit)
-	p.errExhausted = api.Reworded(text, api.ErrThingPoolExhausted)
+	p.roster.SetMaxTotalLocked(config.MaxTotal)
 }
 
 // Close is [pool.ThingPool.Close] for every key.
-func (p *KeyedThingPool) Close() error { return p.group.Close() }
+func (p *KeyedThingPool) Close() error { return p.roster.Group.Close() }
 
 // Shutdown is [pool.ThingPool.Shutdown] for every key.
-func (p *KeyedThingPool) Shutdown(ctx context.Context) error { return p.group.Shutdown(ctx) }
+func (p *KeyedThingPool) Shutdown(ctx context.Context) error { return p.roster.Group.Shutdown(ctx) }

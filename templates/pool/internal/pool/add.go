@@ -7,7 +7,6 @@ import (
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
-	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
 // Add is the pool's Add.
@@ -17,7 +16,7 @@ func (c *Core) Add(ctx context.Context) error {
 	}
 
 	if !c.slots.TryTake() {
-		c = c.LockCurrent()
+		c = c.lockCurrent()
 		err := c.admitUnaskedLocked(c.settings.Load().WhenExhausted)
 		c.unlock()
 
@@ -37,18 +36,25 @@ func (c *Core) admitUnaskedLocked(action api.ThingPoolAction) error {
 		return api.ErrThingPoolClosed
 	}
 
-	// No room is ever made for Nobody.
-	if _, ok := c.admitLocked(action, c.waiters.Len(), Nobody); !ok {
-		return c.exhaustedLocked(c.settings.Load().errExhausted)
+	a := c.newcomerLocked(action)
+	a.arrival = nobody // for whom no other key's object is destroyed
+
+	if ok, _ := c.findSlotLocked(a); ok {
+		c.takeSlotLocked()
+		return nil
 	}
 
-	return nil
+	if f := c.backsOffLocked(a.ahead); f != nil {
+		return f.err
+	}
+
+	return c.refusalLocked()
 }
 
 // makeAndTakeIn fills a slot that the caller holds, for no borrower. refusal is the error of a check.
 // err is make's, or says that the pool has closed meanwhile, and so keeps nothing.
 func (c *Core) makeAndTakeIn(by hooks.Caller) (refusal, err error) {
-	o, err := c.makeObject(by, nil, tasks.Never)
+	o, err := c.makeObject(by, c.settings.Load())
 	if err != nil {
 		return nil, err
 	}

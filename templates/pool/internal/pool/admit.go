@@ -21,9 +21,9 @@ func (b *borrower) action() api.ThingPoolAction {
 	return configured
 }
 
-// claimLocked gives b what it can have now, or reports that it must wait.
+// lookLocked gives b what it can have now, or reports that it must wait.
 // isOutOfTime means that b has been trying bad objects until MaxWait has passed.
-func (b *borrower) claimLocked(action api.ThingPoolAction, isOutOfTime bool) (g grant, mustWait bool, err error) {
+func (b *borrower) lookLocked(action api.ThingPoolAction, isOutOfTime bool) (g grant, mustWait bool, err error) {
 	c := b.core
 	s := c.settings.Load()
 
@@ -41,38 +41,60 @@ func (b *borrower) claimLocked(action api.ThingPoolAction, isOutOfTime bool) (g 
 	}
 
 	// Nobody overtakes: the waiters that came earlier have first call on the slots.
-	ahead, arrival := c.waiters.Len(), Newcomer
+	waitersAhead, a := c.waiters.Len(), c.newcomerLocked(action)
 	if b.keepsTurn {
-		ahead, arrival = 0, b.arrival
+		waitersAhead, a = 0, applicant{action: action, arrival: b.arrival}
 	}
 
 	queuesForMake := b.queuesForMakeLocked(s, action)
-	if !queuesForMake {
-		if room, ok := c.admitLocked(action, ahead, arrival); ok {
-			return grant{room: room}, false, nil
+	hasSlot, move := c.findSlotLocked(a)
+
+	switch {
+	case hasSlot && !queuesForMake:
+		c.takeSlotLocked()
+		return grant{}, false, nil
+
+	case move != nil && !queuesForMake && action != api.ThingPoolBlock: // it waits only for a destroy
+		b.move = move
+		return grant{}, true, nil
+
+	case !hasSlot && s.MakeBackoff > 0:
+		if err := c.backOffErrorLocked(a.ahead); err != nil {
+			return grant{}, false, err
 		}
 	}
 
 	// Under Fail a borrower waits for no other borrower. It may wait for a background make, if a slot will be left for
 	// that. Each waiter ahead needs one too, and those that such makes hold already are the waiters'.
-	if action == api.ThingPoolFail {
-		spokenFor := c.slots.Taken() - c.backgroundMakes.unplaced + ahead
-		if !queuesForMake || spokenFor >= s.slotLimit {
-			return grant{}, false, c.exhaustedLocked(s.errExhausted)
+	if action == api.ThingPoolFail && !hasSlot && move == nil {
+		unplaced := c.backgroundMakes.unplaced
+		spokenFor := c.slots.Taken() - unplaced + waitersAhead
+
+		if !queuesForMake || unplaced == 0 || spokenFor >= s.slotLimit {
+			return grant{}, false, b.refuseLocked(c.refusalLocked())
 		}
 	}
 
-	if queueIsFull := s.MaxWaiters > 0 && ahead >= s.MaxWaiters; queueIsFull {
+	if queueIsFull := s.MaxWaiters > 0 && waitersAhead >= s.MaxWaiters; queueIsFull {
 		err = fmt.Errorf("%w, and MaxWaiters %d are waiting", c.exhaustedLocked(errThingPoolBusy), s.MaxWaiters)
-		return grant{}, false, err
+		return grant{}, false, b.refuseLocked(err)
 	}
 
 	return grant{}, true, nil
 }
 
+// refuseLocked counts b's refusal, and gives err.
+func (b *borrower) refuseLocked(err error) error {
+	if !b.waits.hasWaited {
+		b.core.refused++
+	}
+
+	return err
+}
+
 // queuesForMakeLocked reports whether b leaves its make to the background, and waits in the queue meanwhile.
 func (b *borrower) queuesForMakeLocked(s *settings, action api.ThingPoolAction) bool {
-	// TryBorrow and Get never queue.
+	// TryBorrow and Get make their own.
 	if s.BackgroundMakes == 0 || b.asked != api.ThingPoolBlock {
 		return false
 	}
@@ -85,30 +107,44 @@ func (b *borrower) queuesForMakeLocked(s *settings, action api.ThingPoolAction) 
 	return !wouldBeHeldUp
 }
 
-// admitLocked takes a slot for a caller that has so many waiters ahead of it, if the limits allow.
-// The caller must run room, if that is not nil, before it makes an object.
-func (c *Core) admitLocked(action api.ThingPoolAction, ahead int, arrival uint64) (room Room, ok bool) {
-	if action == api.ThingPoolGrow { // which passes every limit
-		c.slots.TakeLocked()
-		return nil, true
+// newcomerLocked describes a caller that comes after every waiter.
+func (c *Core) newcomerLocked(action api.ThingPoolAction) applicant {
+	uncovered := minmax.Max(c.waiters.Len()-c.backgroundMakes.running, 0)
+
+	return applicant{action: action, arrival: newcomer, ahead: uncovered}
+}
+
+// findSlotLocked reports whether a may take a slot now. If not, a keyed pool may have begun to move one here.
+func (c *Core) findSlotLocked(a applicant) (ok bool, begun *slotMove) {
+	if !c.allowsSlotLocked(a) {
+		return false, nil
 	}
 
-	// A slot must be left for each waiter ahead, but for those that a background make has taken one for.
-	reserved := minmax.Max(ahead-c.backgroundMakes.running, 0)
-	if c.slots.Taken()+reserved >= c.settings.Load().slotLimit {
-		return nil, false
+	if c.keyed != nil {
+		return c.keyed.findSlot(a)
 	}
 
-	// The budget comes last, as it may condemn another key's object to make room.
-	if c.budget != nil {
-		if room, ok = c.budget.Claim(arrival); !ok {
-			return nil, false
-		}
-	}
+	return true, nil
+}
 
+// allowsSlotLocked applies the core's own limits. A slot must be left for each waiter ahead.
+func (c *Core) allowsSlotLocked(a applicant) bool {
+	isWithinMaxActive := c.slots.Taken()+a.ahead < c.settings.Load().slotLimit
+
+	return (isWithinMaxActive || a.action == api.ThingPoolGrow) && !c.isHeldBackLocked(a)
+}
+
+// takeSlotLocked takes the slot that findSlotLocked has found.
+func (c *Core) takeSlotLocked() {
 	c.slots.TakeLocked()
 
-	return room, true
+	if f := c.makes.lastFailure.Load(); f != nil {
+		f.retriedAt = c.now()
+	}
+
+	if c.keyed != nil {
+		c.keyed.slotTaken()
+	}
 }
 
 func (c *Core) freeSlotLocked() {
@@ -120,7 +156,7 @@ func (c *Core) freeSlotLocked() {
 }
 
 func (c *Core) freeSlot() {
-	c.Lock()
+	c.lock()
 	defer c.unlock()
 
 	c.freeSlotLocked()
@@ -141,11 +177,20 @@ func (c *Core) exhaustedLocked(otherwise error) error {
 		return s.errExhausted
 	}
 
-	if c.budget != nil {
-		if err := c.budget.Exhausted(); err != nil {
+	if c.keyed != nil {
+		if err := c.keyed.exhausted(); err != nil {
 			return err
 		}
 	}
 
 	return otherwise
+}
+
+// refusalLocked returns the error for a caller that can have no slot, and may not wait.
+func (c *Core) refusalLocked() error {
+	if c.isHeldBackLocked(applicant{action: api.ThingPoolFail}) {
+		return c.withLastFailure(c.exhaustedLocked(errThingPoolBusy))
+	}
+
+	return c.exhaustedLocked(c.settings.Load().errExhausted)
 }

@@ -16,7 +16,7 @@ func (s *settings) age(instant, now time.Duration) time.Duration {
 // fateByAge returns why o is too old to be lent or kept, or fateNone if it is not.
 func (s *settings) fateByAge(o *Object, now time.Duration) objectFate {
 	if s.MaxLifetime > 0 {
-		lifetime := s.MaxLifetime - time.Duration(o.jitter*float64(s.MaxLifetimeJitter))
+		lifetime := s.MaxLifetime - time.Duration(float64(o.jitter)*float64(s.MaxLifetimeJitter))
 		if s.age(o.madeAt, now) > lifetime {
 			return fateExpired
 		}

@@ -48,6 +48,7 @@ func (c *Core) Borrow(ctx context.Context, asked api.ThingPoolAction) (ThingPool
 // lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.
 //
 // If o may not be lent, it is condemned, and the caller must drop it. If a check crashes, it is dropped here.
+// If the refusal is errBorrowerLeft, the checks go on, and o is no longer the caller's.
 // checkedAt is the instant before the checks, or tasks.Never if the settings gave no reason to read the clock.
 func (c *Core) lend(ctx context.Context, s *settings, o *Object) (checkedAt time.Duration, refusal error) {
 	checkedAt = tasks.Never
@@ -78,10 +79,17 @@ func (c *Core) lend(ctx context.Context, s *settings, o *Object) (checkedAt time
 			}
 		}()
 
-		refusal = c.hooks.Check(hooks.Caller{Context: ctx}, s.HookTimeout, checks, o.value)
+		if s.HookTimeout == 0 {
+			refusal = c.hooks.Check(hooks.Caller{Context: ctx}, 0, checks, o.value)
+		} else {
+			refusal = c.checkInTime(ctx, s, checks, o)
+		}
 		returned = true
+
 		if refusal != nil {
-			c.condemn(o, fateBad)
+			if !hasLeft(refusal) {
+				c.condemn(o, fateBad)
+			}
 			return checkedAt, refusal
 		}
 	}

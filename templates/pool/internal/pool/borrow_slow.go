@@ -22,10 +22,15 @@ type borrower struct {
 	began     *settings     // whose WhenExhausted and MaxWait it keeps
 	startedAt time.Duration // its first reading of the clock, from which MaxWait counts. Until then, tasks.Never
 
+	// These are of ctx. They are read only while b holds no slot whose release it has not deferred.
+	done   <-chan struct{}
+	endsAt time.Duration // its deadline as an instant, or tasks.Never
+
 	keepsTurn bool    // an object that it was given was bad, so it goes before those who came later
 	destroyed *Object // that object, if it still holds its slot. The slot is freed as the borrower asks again
 
-	arrival uint64 // its place in the order of waiters, or zero if it has not queued
+	arrival uint64    // its place in the order of waiters, or zero if it has not queued
+	move    *slotMove // of a slot that it has taken from another key, until it queues for that
 	waits   waitReport
 }
 
@@ -33,7 +38,6 @@ type borrower struct {
 type grant struct {
 	object *Object
 	isLoan bool // its loan has begun, so it need not go through lend
-	room   Room // if not nil, the slot must be emptied first
 }
 
 // borrowWithNothingIdle goes on with a borrow to which the store gave nothing, for the reason in outcome.
@@ -44,8 +48,14 @@ func (c *Core) borrowWithNothingIdle(
 
 	// A slot that is on offer needs no lock. But a store that was shut may have an idle object, which comes first.
 	leavesMakeToBackground := asked == api.ThingPoolBlock && b.began.BackgroundMakes > 0
-	if outcome == store.FoundNothing && !leavesMakeToBackground && c.slots.TryTake() {
-		return b.finish(grant{}, nil)
+	if outcome == store.FoundNothing && !leavesMakeToBackground {
+		if b.began.makeTakesContext {
+			b.readContext()
+		}
+
+		if c.slots.TryTake() {
+			return b.finish(grant{}, nil)
+		}
 	}
 
 	return b.finish(b.ask())
@@ -55,6 +65,10 @@ func (c *Core) borrowWithNothingIdle(
 func (c *Core) borrowAfterRefusal(
 	ctx context.Context, asked api.ThingPoolAction, s *settings, checkedAt time.Duration, bad *Object, refusal error,
 ) (ThingPoolLease, error) {
+	if hasLeft(refusal) {
+		return ThingPoolLease{}, ctx.Err()
+	}
+
 	b := &borrower{core: c, ctx: ctx, asked: asked, began: s, startedAt: checkedAt}
 
 	return b.finish(b.replace(bad, refusal))
@@ -64,7 +78,7 @@ func (c *Core) borrowAfterRefusal(
 func (b *borrower) finish(g grant, err error) (ThingPoolLease, error) {
 	for err == nil && !g.isLoan {
 		if g.object == nil {
-			g.object, err = b.core.makeObject(b.caller(), g.room, b.deadline())
+			g.object, err = b.makeOwn()
 		} else {
 			g, err = b.lendOrReplace(g.object)
 		}
@@ -74,16 +88,29 @@ func (b *borrower) finish(g grant, err error) (ThingPoolLease, error) {
 		return ThingPoolLease{}, b.waits.addTo(err)
 	}
 
+	if b.waits.hasWaited {
+		b.timeLoan(g.object)
+	}
+
 	return leaseOf(&g.object.entry), nil
 }
 
 // lendOrReplace returns the loan of o, or if o may not be lent, the next grant to try.
 func (b *borrower) lendOrReplace(o *Object) (grant, error) {
 	wasNew := o.isNew()
+	servedAt := b.servedAt(o)
 
 	checkedAt, refusal := b.core.lend(b.ctx, b.core.settings.Load(), o)
 	if refusal == nil {
 		return grant{object: o, isLoan: true}, nil
+	}
+
+	if hasLeft(refusal) {
+		if b.waits.hasWaited { // or slow checks could leave every waiter short of time, and no loan to learn that from
+			b.core.noteLoanLength(classOf(b.startedAt, b.endsAt), b.core.now()-servedAt)
+		}
+
+		return grant{}, b.ctx.Err()
 	}
 
 	if wasNew { // a borrow makes at most one object
@@ -124,7 +151,27 @@ func (b *borrower) replace(bad *Object, refusal error) (grant, error) {
 // noteTime starts MaxWait at the given instant, unless it has started.
 func (b *borrower) noteTime(now time.Duration) { b.startedAt = minmax.Min(b.startedAt, now) }
 
-// deadline returns the instant at which MaxWait passes.
-func (b *borrower) deadline() time.Duration { return tasks.Later(b.startedAt, b.began.waitLimit) }
+// deadline returns the instant at which MaxWait passes. Get has none, as it could only panic.
+func (b *borrower) deadline() time.Duration {
+	if b.asked == api.ThingPoolGrow {
+		return tasks.Never
+	}
+
+	return tasks.Later(b.startedAt, b.began.waitLimit)
+}
+
+// readContext notes when and how b's context can end. The context is the user's code.
+func (b *borrower) readContext() {
+	b.done = b.ctx.Done()
+	b.endsAt = tasks.Never
+
+	if b.done == nil {
+		return
+	}
+
+	if deadline, ok := b.ctx.Deadline(); ok {
+		b.endsAt = tasks.Later(b.core.now(), minmax.Max(time.Until(deadline), 0))
+	}
+}
 
 func (b *borrower) caller() hooks.Caller { return hooks.Caller{Context: b.ctx} }

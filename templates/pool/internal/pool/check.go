@@ -3,6 +3,8 @@
 package pool
 
 import (
+	"context"
+
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
 )
@@ -26,6 +28,30 @@ func (c *Core) checkOrDrop(by hooks.Caller, s *settings, checks bound.Hooks, o *
 	}
 
 	return err
+}
+
+// checkInTime runs the checks before a loan, under HookTimeout. If ctx can end, they are an errand.
+// If it gives errBorrowerLeft, the errand takes o in, or drops it.
+func (c *Core) checkInTime(ctx context.Context, s *settings, checks bound.Hooks, o *Object) error {
+	run := func(by hooks.Caller) error { return c.hooks.Check(by, s.HookTimeout, checks, o.value) }
+
+	done := ctx.Done()
+	if done == nil {
+		return run(hooks.Caller{Context: ctx})
+	}
+
+	finishAlone := func(err error) {
+		switch {
+		case err == nil:
+			_ = c.takeIn(c.itself(), c.settings.Load(), o) // OnError has been told
+		case err == errThingPoolCrashed: //nolint:errorlint // errors.Is would call the user's code before o is dropped
+			c.condemnAndDrop(c.itself(), o, fateBad, nil)
+		default:
+			c.condemnAndDrop(c.itself(), o, fateBad, err)
+		}
+	}
+
+	return c.awaitErrand(ctx, &errand{work: run, finishAlone: finishAlone, borrowerDone: done}, 0, 0)
 }
 
 // dropAfterCrash condemns and drops an object while the crash of its check is still under way.

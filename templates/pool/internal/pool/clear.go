@@ -6,16 +6,17 @@ package pool
 func (g *Group) Clear() { g.dropFromEachCore((*Core).clearLocked) }
 
 // Retire is the pool's Retire.
-func (g *Group) Retire() { g.dropFromEachCore((*Core).RetireLocked) }
+func (g *Group) Retire() { g.dropFromEachCore((*Core).retireLocked) }
 
 // dropFromEachCore drops what condemnLocked picks from each core, once it has released the mutex.
 func (g *Group) dropFromEachCore(condemnLocked func(*Core) []*Object) {
 	var condemned []*Object
 
-	g.LockAll()
-	for _, c := range g.cores {
+	g.LockWithoutCores()
+	g.eachCoreLocked(func(c *Core) {
+		g.includeLocked(c)
 		condemned = append(condemned, condemnLocked(c)...)
-	}
+	})
 	g.Unlock()
 
 	DropAll(condemned)
@@ -32,16 +33,16 @@ func (c *Core) clearLocked() (condemned []*Object) {
 	return condemned
 }
 
-// RetireLocked condemns every idle object. The store will refuse the others, and placeLocked will condemn those.
-func (c *Core) RetireLocked() (condemned []*Object) {
+// retireLocked condemns every idle object. The store will refuse the others, and placeLocked will condemn those.
+func (c *Core) retireLocked() (condemned []*Object) {
 	condemned = c.clearLocked()
 	c.store.Retire()
 
 	return condemned
 }
 
-// ShedLocked condemns the oldest idle object as surplus, if there is one. It leaves the store shut.
-func (c *Core) ShedLocked() *Object {
+// condemnOldestLocked condemns the oldest idle object as surplus, if there is one. It leaves the store shut.
+func (c *Core) condemnOldestLocked() *Object {
 	e := c.store.RemoveOldest()
 	if e == nil {
 		return nil

@@ -29,37 +29,40 @@ func (g *Group) Shutdown(ctx context.Context) error {
 	return g.Tasks.Wait(ctx)
 }
 
-// closeCores closes the pool, unless it is closed, and returns the objects that were idle.
+// closeCores closes the pool, and returns the objects that were idle.
 // The store and admission then stay shut for good, so every later call comes to the mutex and learns of it.
 func (g *Group) closeCores() (condemned []*Object) {
 	defer g.endLifetime()
 
-	g.LockAll()
+	g.LockWithoutCores()
 	defer g.Unlock()
 
-	if wasClosed := g.closed.Swap(true); wasClosed {
-		return nil
+	if wasClosed := g.closed.Swap(true); !wasClosed {
+		g.Tasks.Begin() // so that a second call, which may overtake this one, finds a task left
+		defer g.Tasks.End()
+
+		// Shutdown waits for any alarm that is set, so those with nothing left to do are stopped.
+		g.scheduleMaintenanceLocked()
+		g.scheduleLeakReportLocked()
+		g.Tasks.Stop(&g.pruning.alarm)
+		g.Tasks.Close()
 	}
 
-	for _, c := range g.cores {
+	// A second call goes through the cores too, as the first may not have reached them all.
+	g.eachCoreLocked(func(c *Core) {
+		g.includeLocked(c)
 		condemned = append(condemned, c.closeLocked()...)
-	}
-
-	// Shutdown waits for any alarm that is set, so those with nothing left to do are stopped.
-	g.scheduleMaintenanceLocked()
-	g.scheduleLeakReportLocked()
-	g.Tasks.Close()
+	})
 
 	return condemned
 }
 
 func (c *Core) closeLocked() (condemned []*Object) {
 	condemned = c.clearLocked()
-	c.topUps.areWanted = false
+	c.topUps.isPrepared = false
+	c.topUps.isInUse = false
 
-	for c.waiters.Len() > 0 {
-		c.failLocked(requestOf(c.waiters.First()), api.ErrThingPoolClosed)
-	}
+	c.dismissAllLocked(api.ErrThingPoolClosed)
 	c.tasks.Stop(&c.waitAlarm)
 
 	return condemned

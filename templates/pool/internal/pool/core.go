@@ -24,11 +24,13 @@ type Core struct {
 	makes     makeCounts
 	inService atomic.Int64 // the number of objects in that state
 
+	loanLengths atomic.Pointer[loanLengths] // nil until a borrower with a deadline has waited
+
 	// These never change.
-	group  *Group
-	tasks  *tasks.Tracker // the group's
-	budget Budget         // nil unless the pool is keyed
-	hooks  hooks.Runner
+	group *Group
+	tasks *tasks.Tracker // the group's
+	keyed keyRules       // nil in a plain pool
+	hooks hooks.Runner
 
 	// The group's mutex guards the rest.
 	index           int // in the group's cores
@@ -38,13 +40,17 @@ type Core struct {
 	topUps          topUpState
 	backgroundMakes backgroundMakeCounts
 	peak            int         // the most objects that have existed at once, as of the last time that one ended
-	isOverMaxActive bool        // MaxActive was lowered, and more slots than that are still taken
-	waitAlarm       tasks.Alarm // is set for no later than the earliest deadline of a waiter
+	refused         uint64      // borrows that failed as exhausted, without a wait
+	waitAlarm       tasks.Alarm // is set for no later than a waiter's deadline, or the end of a pause that holds one up
 
 	// Every wait writes these. They come last, so that in a plain pool they lie beside the mutex.
 	waiters       waiters.Queue
 	grantedLoans  uint64 // the loans that began under the mutex. The store counts the others
 	nextUnsettled *Core  // see Group.unsettled
+	isUnsettled   bool   // it is in that list
+
+	isOverMaxActive bool // MaxActive was lowered, and more slots than that are still taken
+	isDormant       bool // pruning has just found nothing to come back for, so the store is left shut until the next change
 }
 
 func (c *Core) now() time.Duration { return c.tasks.Now() }

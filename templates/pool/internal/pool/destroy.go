@@ -25,19 +25,6 @@ type queuedDestroy struct {
 	cause  error
 }
 
-// takeNext takes the first that is waiting. The queue keeps no memory of it.
-func (q *destroyQueue) takeNext() queuedDestroy {
-	next := q.waiting[0]
-
-	q.waiting[0] = queuedDestroy{}
-	q.waiting = q.waiting[1:]
-	if len(q.waiting) == 0 {
-		q.waiting = nil
-	}
-
-	return next
-}
-
 // Drop has a condemned object destroyed, now or in the background, and then frees its slot.
 // OnError is told of cause, if that is not nil. The caller must not hold the mutex.
 func (o *Object) Drop(by hooks.Caller, cause error) {
@@ -47,7 +34,7 @@ func (o *Object) Drop(by hooks.Caller, cause error) {
 		return
 	}
 
-	c.Lock()
+	c.lock()
 	defer c.unlock() // which starts the destroy, if its turn has come
 
 	c.destroyQueue.waiting = append(c.destroyQueue.waiting, queuedDestroy{o, cause})
@@ -64,7 +51,7 @@ func (c *Core) startDestroysLocked(mostRunning int) {
 
 	// One at a time may always run, so that the queue still drains if BackgroundDestroys is turned off.
 	for len(q.waiting) > 0 && (q.running == 0 || q.running < mostRunning) {
-		next := q.takeNext()
+		next := takeFirst(&q.waiting)
 		q.running++
 
 		c.spawn(func() { c.destroy(c.itself(), next.object, next.cause, freeSlotAndQueue) })
@@ -100,7 +87,7 @@ func (c *Core) finishDestroy(o *Object, after afterDestroy) {
 		return
 	}
 
-	c.Lock()
+	c.lock()
 	defer c.unlock()
 
 	if after == freeSlotAndQueue {

@@ -14,7 +14,8 @@ import (
 
 // evictionState is guarded by the mutex.
 type evictionState struct {
-	runs uint32 // so far, by which each has a number
+	runs          uint32 // so far, by which each has a number
+	madeAtLastRun uint32 // the low bits of the count of makes
 
 	// Maintenance makes one run at a time. Those of Evict may overlap it, and each other.
 	isRunning  bool
@@ -27,14 +28,23 @@ func (g *Group) Evict() error {
 		return api.ErrThingPoolClosed
 	}
 
+	var surplus []*Object
+
 	g.LockWithoutCores()
 	if !g.settings.keepsAges {
 		withAges := *g.settings
 		withAges.keepAges(g.Tasks.Now())
 		g.installLocked(&withAges)
+
+		g.eachCoreLocked(func(c *Core) {
+			g.includeLocked(c)
+			surplus = append(surplus, c.adoptSettingsLocked()...) // there is none, unless a Reconfigure is under way
+		})
 	}
 	cores := slices.Clone(g.cores)
 	g.Unlock()
+
+	DropAll(surplus)
 
 	for _, c := range cores {
 		c.evict(plainCaller())
@@ -46,6 +56,13 @@ func (g *Group) Evict() error {
 // evict makes one eviction run.
 func (c *Core) evict(by hooks.Caller) {
 	c.group.LockWithoutCores()
+
+	// If new objects come as fast as runs examine them, as from top-ups, the oldest would never have another turn.
+	if made := uint32(c.makes.succeeded.Load()); made != c.eviction.madeAtLastRun {
+		c.eviction.madeAtLastRun = made
+		c.store.RestartLongSweep()
+	}
+
 	c.eviction.runs++
 	run := c.eviction.runs
 	count := runLength(c.settings.Load().NumTestsPerEvictionRun, c.store.Idle())
@@ -77,7 +94,7 @@ func runLength(numTests, idle int) int {
 // It reports false if nothing is idle, or the run has come round to an object that it has examined.
 // That can happen before its count is up, as borrowers may have taken some.
 func (c *Core) examineNext(by hooks.Caller, run uint32) bool {
-	c.Lock()
+	c.lock()
 
 	e := c.store.Visit()
 	if e == nil || objectOf(e).lastRun == run {

@@ -24,6 +24,8 @@ type Group struct {
 	settings         *settings
 	leaks            leakWatch
 	maintenanceAlarm tasks.Alarm
+	pruning          pruningState
+	crew             crew
 	lastEditor       string // the goroutine that last changed the config
 
 	closed atomic.Bool // is set under mu, and may be read without
@@ -34,30 +36,33 @@ type Group struct {
 	endLifetime   context.CancelFunc
 	spareRequests sync.Pool // so that a wait allocates nothing
 	crashes       hooks.CrashLog
+	recentLoan    estimate // of all cores and classes
+	recentMake    estimate
 }
 
 // InitLocked readies a group with no core. existing is the set of hooks that the factory has or that are bound.
-func (g *Group) InitLocked(config api.ThingPoolConfig, existing bound.Hooks) {
+func (g *Group) InitLocked(config api.ThingPoolConfig, existing bound.Hooks, makeTakesContext bool) {
 	g.Tasks.Start()
 	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
 
 	g.leaks.alarm.Job = g.reportLeak
 	g.maintenanceAlarm.Job = g.maintain
+	g.pruning.alarm.Job = g.prune
 
-	g.settings = &settings{existing: existing}
+	g.settings = &settings{existing: existing, makeTakesContext: makeTakesContext}
 	g.installLocked(newSettings(config, g.settings, g.Tasks.Now()))
 }
 
-// AddCoreLocked readies an empty core, which stays shut until it is first settled.
-func (g *Group) AddCoreLocked(c *Core, f api.ThingPoolFactory, b Budget) {
+// addCoreLocked readies an empty core, which stays shut until it is first settled.
+func (g *Group) addCoreLocked(c *Core, f api.ThingPoolFactory, keyed keyRules) {
 	c.group = g
 	c.tasks = &g.Tasks
-	c.budget = b
+	c.keyed = keyed
 	c.hooks = hooks.Runner{Factory: f, Log: &g.crashes}
 
 	c.settings.Store(g.settings)
 	c.store.Init(g.settings.LIFO, g.settings.idleLimit)
-	c.topUps.areWanted = b == nil // a key has to ask, by Prepare
+	c.topUps.isPrepared = keyed == nil
 	c.waitAlarm.Job = c.expireWaiters
 
 	c.index = len(g.cores)

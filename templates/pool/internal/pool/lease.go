@@ -74,6 +74,7 @@ func (l ThingPoolLease) Return() {
 	}
 
 	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		o.noteLoanEnd()
 		c.place(plainCaller(), o)
 	}
 }
@@ -83,6 +84,7 @@ const resetIsBound = bound.Bound&bound.HookReset != 0
 
 // returnSlow is Return when there is more to do than reset.
 func (c *Core) returnSlow(s *settings, o *Object) {
+	o.noteLoanEnd()
 	c.group.unwatchLoan(o)
 	_ = c.takeIn(plainCaller(), s, o) // OnError has been told
 }
@@ -128,6 +130,7 @@ func (l ThingPoolLease) endAndCondemn(fate objectFate) bool {
 		return false
 	}
 
+	o.noteLoanEnd()
 	o.core.group.unwatchLoan(o)
 	o.core.condemn(o, fate)
 

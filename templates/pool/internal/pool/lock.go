@@ -2,7 +2,13 @@
 
 package pool
 
-import "github.com/poolgen/poolgen/templates/pool/internal/minmax"
+import (
+	"math"
+	"runtime"
+	"slices"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
+)
 
 // There is one mutex, and one way to release it. The ways to take it differ in which cores they include.
 // An included core has its admission counter shut, so that its count of slots stays true, and is settled at the end.
@@ -21,40 +27,62 @@ func (g *Group) LockWithoutCores() {
 	g.mu.Lock()
 }
 
-// Lock takes the mutex, in order to change c.
-func (c *Core) Lock() {
+// lock takes the mutex, in order to change c.
+func (c *Core) lock() {
 	c.group.LockWithoutCores()
 	c.group.includeLocked(c)
 }
 
-// LockCurrent is Lock for a caller that holds no slot, and so may find that c's key has been forgotten.
+// lockCurrent is lock for a caller that holds no slot, and so may find that c's key has been forgotten.
 // It returns the core to go on with, which in a plain pool is c.
-func (c *Core) LockCurrent() *Core {
+func (c *Core) lockCurrent() *Core {
 	c.group.LockWithoutCores()
 
-	if c.budget != nil {
-		c = c.budget.Current()
+	if c.keyed != nil {
+		c = c.keyed.current()
 	}
 	c.group.includeLocked(c)
 
 	return c
 }
 
-// LockAll takes the mutex, in order to change any of the cores.
-func (g *Group) LockAll() {
-	g.LockWithoutCores()
+// includeLocked lets the caller change c, until the next Unlock.
+func (g *Group) includeLocked(c *Core) {
+	if c.isUnsettled {
+		return
+	}
 
-	for _, c := range g.cores {
-		g.includeLocked(c)
+	c.slots.Shut()
+
+	c.isUnsettled = true
+	c.nextUnsettled = g.unsettled
+	g.unsettled = c
+}
+
+// stepsPerHold is how much of a pass over the cores is done before others get a turn at the mutex.
+const stepsPerHold = 128
+
+// eachCoreLocked visits every core that there is now, and includes none. If there are many, it releases the mutex
+// now and then, and may visit one whose key has since been forgotten.
+func (g *Group) eachCoreLocked(visit func(*Core)) {
+	cores := g.cores
+	if len(cores) >= stepsPerHold {
+		cores = slices.Clone(cores)
+	}
+
+	for i, c := range cores {
+		visit(c)
+		g.breatheLocked(i + 1)
 	}
 }
 
-// includeLocked may be called once for each core, before the next Unlock.
-func (g *Group) includeLocked(c *Core) {
-	c.slots.Shut()
-
-	c.nextUnsettled = g.unsettled
-	g.unsettled = c
+// breatheLocked lets others have the mutex, once in so many steps.
+func (g *Group) breatheLocked(stepsDone int) {
+	if stepsDone%stepsPerHold == 0 {
+		g.Unlock()
+		runtime.Gosched()
+		g.LockWithoutCores()
+	}
 }
 
 // Unlock settles the cores that were included, releases the mutex, and wakes the waiters that were served.
@@ -63,6 +91,7 @@ func (g *Group) Unlock() {
 		c := g.unsettled
 		g.unsettled = c.nextUnsettled
 		c.nextUnsettled = nil
+		c.isUnsettled = false
 
 		c.settleLocked()
 	}
@@ -84,7 +113,7 @@ func (c *Core) unlock() { c.group.Unlock() }
 
 // Settle settles c, after a change that needed no lock.
 func (c *Core) Settle() {
-	c.Lock()
+	c.lock()
 	c.unlock()
 }
 
@@ -93,35 +122,49 @@ func (c *Core) settleLocked() {
 	s := c.settings.Load()
 
 	// If no slot is free, the first waiter is not worth a miss in the processor's cache.
-	if c.slots.Taken() < s.slotLimit || s.hasQueuedForMakes {
-		c.ServeLocked()
+	if c.slots.Taken() < s.slotLimit || s.queuesAllActions || c.keyed != nil {
+		c.serveLocked()
 	}
 
 	c.startDestroysLocked(s.BackgroundDestroys)
 
-	if c.budget != nil {
-		c.budget.Settle() // and admission stays shut, as the budget must hear of every slot
-		return
+	// A make that would go past this takes the mutex, and so settles the core first.
+	mostObjects := math.MaxInt
+	if s.prunePeriod > 0 {
+		mostObjects = c.schedulePruningLocked(s)
 	}
 
-	// Admission stops where the store says, so a make that goes further takes the mutex, and settles the core first.
-	// The caches need that to keep MaxIdle: see [store.Store].
-	mostObjects := c.OpenStoreLocked()
-	c.slots.Open(minmax.Min(mostObjects, s.slotLimit))
+	if c.keyed != nil {
+		c.keyed.settle()
+	} else {
+		c.openLocked(s, mostObjects)
+	}
+
+	c.isDormant = false
 }
 
-// OpenStoreLocked opens the store, unless each return needs a decision.
+// openLocked opens the store and admission of a plain pool, as far as they may be open.
+func (c *Core) openLocked(s *settings, mostObjects int) {
+	// The caches need admission to stop where the store says, to keep MaxIdle: see [store.Store].
+	mostObjects = minmax.Min(mostObjects, c.openStoreLocked())
+
+	if isBackingOff := s.MakeBackoff > 0 && c.makes.lastFailure.Load() != nil; !isBackingOff {
+		c.slots.Open(minmax.Min(mostObjects, s.slotLimit))
+	}
+}
+
+// openStoreLocked opens the store, unless each return needs a decision.
 // It returns how many objects there may be before the core must be settled again.
 //
 // This is why no waiter is missed:
 //
 //   - A borrower looks and queues in one critical section, in ask. Taking the mutex has shut admission, and its look,
-//     which is the store's Remove in claimLocked, shuts the store. So it sees every return that came before.
+//     which is the store's Remove in lookLocked, shuts the store. So it sees every return that came before.
 //   - Both stay shut while anyone waits, by the rule here. So each later return is refused, and comes to the mutex,
 //     where placeLocked finds the waiter.
 //   - A slot is only ever freed under the mutex, and Unlock then serves the queue.
-func (c *Core) OpenStoreLocked() (mostObjects int) {
-	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isClosed() {
+func (c *Core) openStoreLocked() (mostObjects int) {
+	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isDormant || c.isClosed() {
 		c.store.Shut()
 		return 0
 	}

@@ -17,7 +17,7 @@ func (g *Group) scheduleMaintenanceLocked() {
 
 func (g *Group) maintenanceIsOnLocked() bool { return g.maintenanceAlarm.Due() != tasks.Never }
 
-// maintain is the job of the maintenanceAlarm. Each core gets a goroutine, so that a slow hook holds up no other.
+// maintain is the job of the maintenanceAlarm.
 func (g *Group) maintain() {
 	g.LockWithoutCores()
 	defer g.Unlock()
@@ -26,47 +26,52 @@ func (g *Group) maintain() {
 		return
 	}
 
-	g.scheduleMaintenanceLocked()
-	for _, c := range g.cores {
-		c.startMaintenanceLocked()
-	}
+	g.eachCoreLocked((*Core).startMaintenanceLocked)
+	g.scheduleMaintenanceLocked() // only now, so that passes over many keys do not pile up
 }
 
-// startMaintenanceLocked starts an eviction run, or notes that one is due if the last has not ended.
+// startMaintenanceLocked has the crew make an eviction run, or notes that one is due if the last has not ended.
 // So runs never pile up.
 func (c *Core) startMaintenanceLocked() {
+	if c.keyed != nil {
+		c.topUps.isInUse = c.keyed.unusedFor(c.now()) < c.settings.Load().TimeBetweenEvictionRuns
+	}
+
 	if c.eviction.isRunning {
 		c.eviction.isDueAgain = true
 		return
 	}
 
-	if hasWork := c.topUps.areWanted || c.store.Idle() > 0; hasWork {
+	if hasWork := c.keepsMinIdleLocked() || c.store.Idle() > 0; hasWork {
 		c.eviction.isRunning = true
-		c.spawn(c.maintain)
+		c.group.assignLocked(c.maintain)
 	}
 }
 
-// maintain makes an eviction run, and then tops up.
+// maintain makes an eviction run.
 func (c *Core) maintain() {
-	// The rest gets a new goroutine, as it must run even if a hook ends this one by runtime.Goexit.
-	defer c.tasks.Go(func() {
-		c.endMaintenanceRun()      // first, so that the next run need not wait for a make
-		_, _ = c.topUp(c.itself()) // OnError has been told
-	})
+	defer c.endMaintenanceRun() // even if a hook ends this goroutine by runtime.Goexit
 
-	c.evict(c.itself())
+	c.shield(func() { c.evict(c.itself()) })
 }
 
-// endMaintenanceRun starts the next run at once, if that is already due.
+// endMaintenanceRun has the crew top up. That is a job of its own, so that the next run need not wait for a make.
+// If the next run is already due, it starts at once.
 func (c *Core) endMaintenanceRun() {
-	c.group.LockWithoutCores()
-	defer c.group.Unlock()
+	g := c.group
 
-	runAgain := c.eviction.isDueAgain && c.group.maintenanceIsOnLocked()
+	g.LockWithoutCores()
+	defer g.Unlock()
+
+	runAgain := c.eviction.isDueAgain && g.maintenanceIsOnLocked()
 	c.eviction.isDueAgain = false
 	c.eviction.isRunning = runAgain
 
 	if runAgain {
-		c.spawn(c.maintain)
+		g.assignLocked(c.maintain)
+	}
+
+	if c.keepsMinIdleLocked() {
+		g.assignLocked(func() { _, _ = c.topUp(c.itself()) }) // OnError has been told
 	}
 }

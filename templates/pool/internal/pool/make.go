@@ -3,6 +3,7 @@
 package pool
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -16,35 +17,30 @@ import (
 // makeCounts needs no lock, as a make need not take one.
 type makeCounts struct {
 	running, succeeded, failed atomic.Int64
-	lastError                  atomic.Pointer[string] // the text of the last make's, if it failed
+	nanoseconds                atomic.Int64                // that the ended ones took
+	lastFailure                atomic.Pointer[makeFailure] // whoever changes it must then have the core settled
 }
 
-// errThingPoolMakeCrashed stands for the error of a make that does not return.
+// errThingPoolCrashed stands for the error of a hook that does not return, and its text for that of a make.
 // Its caller or OnError is told the cause.
-var errThingPoolMakeCrashed = api.Reworded(
+var errThingPoolCrashed = api.Reworded(
 	"ThingPool: make panicked or called runtime.Goexit",
 	&api.ThingPoolHookError{Hook: "make", Err: errors.New("did not return")},
 )
 
 // makeObject fills a slot that the caller holds. If that fails or crashes, it frees the slot.
-func (c *Core) makeObject(by hooks.Caller, room Room, deadline time.Duration) (o *Object, err error) {
+func (c *Core) makeObject(by hooks.Caller, s *settings) (o *Object, err error) {
 	defer func() {
 		if o == nil {
 			c.freeSlot()
 		}
 	}()
 
-	return c.callMake(by, room, deadline)
+	return c.callMake(by, s)
 }
 
-// callMake runs room, if there is one, and then the make hook. The slot stays the caller's if that fails.
-func (c *Core) callMake(by hooks.Caller, room Room, deadline time.Duration) (*Object, error) {
-	if room != nil {
-		if err := room(by, deadline); err != nil {
-			return nil, err
-		}
-	}
-
+// callMake runs the make hook. The slot stays the caller's if that fails.
+func (c *Core) callMake(by hooks.Caller, s *settings) (*Object, error) {
 	// The make counts itself and then looks for Close, and Close does the reverse.
 	// So either this sees that the pool is closed, or Shutdown waits for it.
 	c.tasks.Begin()
@@ -54,50 +50,64 @@ func (c *Core) callMake(by hooks.Caller, room Room, deadline time.Duration) (*Ob
 		return nil, api.ErrThingPoolClosed
 	}
 
-	o := &Object{core: c, jitter: rand.Float64()}
+	o := &Object{core: c, jitter: rand.Float32()}
 	c.store.Enroll(&o.entry, o)
 
-	if err := c.runMakeHook(by, o); err != nil {
+	if err := c.runMakeHook(by, s, o); err != nil {
 		return nil, err
 	}
 
-	if c.settings.Load().keepsAges {
-		o.madeAt = c.now()
-	}
-
 	c.tasks.Begin() // Shutdown waits for the object too, until freeLocked
+	endsFailures := c.makes.lastFailure.Load() != nil && c.makes.lastFailure.Swap(nil) != nil
 	c.makes.succeeded.Add(1)
 
-	if c.budget != nil {
-		c.Settle() // so that it counts the object, for the peak of all keys
+	// Either can let another make begin.
+	if endsFailures || c.keyed != nil {
+		c.Settle()
 	}
 
 	return o, nil
 }
 
 // runMakeHook gives o its value, and notes how that went.
-func (c *Core) runMakeHook(by hooks.Caller, o *Object) (err error) {
+func (c *Core) runMakeHook(by hooks.Caller, s *settings, o *Object) (err error) {
 	c.makes.running.Add(1)
-	defer func() { c.makes.noteEnd(err) }()
+	began := c.now()
 
-	err = errThingPoolMakeCrashed // unless the hook returns
-	o.value, err = c.hooks.Make(by, c.settings.Load().MakeTimeout)
+	defer func() {
+		o.madeAt = c.now()
+		o.seenAt = o.madeAt
+
+		c.makes.running.Add(-1)
+		c.makes.nanoseconds.Add(int64(o.madeAt - began))
+
+		if err == nil {
+			c.group.recentMake.noteMake(o.madeAt - began)
+		} else {
+			c.noteFailedMake(by, err, began, o.madeAt)
+		}
+	}()
+
+	err = errThingPoolCrashed // unless the hook returns
+	o.value, err = c.hooks.Make(by, s.MakeTimeout)
 
 	return err
 }
 
-func (m *makeCounts) noteEnd(err error) {
-	m.running.Add(-1)
+func (c *Core) noteFailedMake(by hooks.Caller, err error, began, ended time.Duration) {
+	c.makes.failed.Add(1)
 
-	if err == nil {
-		m.lastError.Store(nil)
+	// That says nothing of the next make.
+	if callerGaveUp := !by.InBackground && errors.Is(by.Context.Err(), context.Canceled); callerGaveUp {
 		return
 	}
 
-	text := err.Error()
-	m.lastError.Store(&text)
-	m.failed.Add(1)
+	previous := c.makes.lastFailure.Load()
+	c.makes.lastFailure.Store(newMakeFailure(err, previous, c.settings.Load(), began, ended))
 }
+
+// makingLocked returns the number of slots that have been taken for a make, and hold no object yet.
+func (c *Core) makingLocked() int { return c.slots.Taken() - c.existingLocked() }
 
 // explain adds, to the error of a wait that was cut short, how makes may have held it up.
 func (m *makeCounts) explain(err error) error {
@@ -105,8 +115,8 @@ func (m *makeCounts) explain(err error) error {
 		err = fmt.Errorf("%w; makes running: %d", err, running)
 	}
 
-	if text := m.lastError.Load(); text != nil {
-		err = fmt.Errorf("%w; the last make failed with %q", err, *text)
+	if f := m.lastFailure.Load(); f != nil {
+		err = fmt.Errorf("%w; the last make failed with %q", err, f.text)
 	}
 
 	return err

@@ -26,16 +26,21 @@ type Object struct {
 	value bound.V
 	entry store.Entry
 
-	idleSince time.Duration // these two are instants, and are set only under settings.keepsAges
+	idleSince time.Duration // an instant, which is set only under settings.keepsAges
 	madeAt    time.Duration
-	jitter    float64 // its share of MaxLifetimeJitter, from 0 to 1
 
+	// The object was last seen at this instant, with so many of its loans ended: see timeLoan and unusedFor.
+	seenAt    time.Duration
+	seenLoans uint32
+
+	jitter      float32       // its share of MaxLifetimeJitter, from 0 to 1
 	watchedLoan *list.Element // in the list of a leakWatch, if its loan began under LeakAfter
-	OnFreed     func()        // for a [Budget]. It is called under the mutex, as the object's slot is freed
+	move        *slotMove     // if it was condemned so that another key can have its slot
 
-	lastRun uint32 // the eviction run that examined it last
-	state   objectState
-	fate    objectFate // once it is condemned
+	lastRun    uint32    // the eviction run that examined it last
+	timedClass loanClass // of its borrower, if it was last seen as a loan began
+	state      objectState
+	fate       objectFate // once it is condemned
 
 	// Every loan writes to the record, so the next record must not begin in the same line of the processor's cache.
 	// A line less one word of padding sees to that, whatever the size of the value or of any field that is added.
@@ -94,7 +99,7 @@ func (c *Core) condemnLocked(o *Object, fate objectFate) {
 }
 
 func (c *Core) condemn(o *Object, fate objectFate) {
-	c.Lock()
+	c.lock()
 	defer c.unlock()
 
 	c.condemnLocked(o, fate)
@@ -117,15 +122,15 @@ func (c *Core) freeLocked(o *Object) {
 	c.freeSlotLocked()
 	o.entry.LeaveTable()
 
-	if o.OnFreed != nil {
-		o.OnFreed()
+	if c.keyed != nil {
+		c.keyed.objectFreed(o)
 	}
 
 	c.tasks.End() // pairs with the Begin in callMake
 }
 
 func (c *Core) free(o *Object) {
-	c.Lock()
+	c.lock()
 	defer c.unlock()
 
 	c.freeLocked(o)

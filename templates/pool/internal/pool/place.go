@@ -40,7 +40,7 @@ func (c *Core) takeIn(by hooks.Caller, s *settings, o *Object) error {
 func (c *Core) place(by hooks.Caller, o *Object) {
 	now := c.now() // before the mutex, which others wait for
 
-	c.Lock()
+	c.lock()
 	next := c.placeLocked(o, false, now)
 	c.unlock()
 
@@ -67,7 +67,11 @@ func (c *Core) placeLocked(o *Object, isGrowth bool, now time.Duration) placingS
 		return thenDrop
 	}
 
-	if !isGrowth && c.mustGiveUpSlotLocked() {
+	for first != nil && c.shedIfTooLateLocked(first, 0, now) {
+		first = c.advanceToFirstLocked()
+	}
+
+	if !isGrowth && c.mustGiveUpSlotLocked(o, first, now) {
 		c.condemnLocked(o, fateSurplus)
 		return thenDrop
 	}
@@ -89,8 +93,8 @@ func (c *Core) placeLocked(o *Object, isGrowth bool, now time.Duration) placingS
 }
 
 // mustGiveUpSlotLocked decides whether the object at hand must go, for a lowered limit or for another key's waiter.
-func (c *Core) mustGiveUpSlotLocked() bool {
-	return c.hasSurplusLocked() || (c.budget != nil && c.budget.Reclaim())
+func (c *Core) mustGiveUpSlotLocked(o *Object, first *request, now time.Duration) bool {
+	return c.hasSurplusLocked() || (c.keyed != nil && c.keyed.cede(o, first, now))
 }
 
 // handOverLocked gives o to a waiter. It is never idle in between, so nobody can overtake.

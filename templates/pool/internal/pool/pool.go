@@ -92,8 +92,8 @@ func Open(f api.ThingPoolFactory, allowed bound.Hooks, options ...func(*api.Thin
 	p := &ThingPool{}
 
 	p.group.LockWithoutCores()
-	p.group.InitLocked(config, existing)
-	p.group.AddCoreLocked(&p.core, f, nil)
+	p.group.InitLocked(config, existing, f.Make != nil || bound.MakeTakesContext)
+	p.group.addCoreLocked(&p.core, f, nil)
 	p.group.includeLocked(&p.core) // so that Unlock opens it
 	p.group.Unlock()
 
@@ -189,9 +189,10 @@ func (p *ThingPool) Reconfigure(edit func(*api.ThingPoolConfig)) error {
 			return err
 		}
 
-		p.group.LockAll()
+		p.core.lock()
 		if p.Config() == old {
-			surplus, err := p.group.ReconfigureLocked(config)
+			err := p.group.ReconfigureLocked(config)
+			surplus := p.core.adoptSettingsLocked()
 			if p.Config() != old {
 				editor.SignLocked(&p.group)
 			}

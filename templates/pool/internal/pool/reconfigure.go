@@ -10,35 +10,31 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 )
 
-// ReconfigureLocked puts config in force, and condemns the idle objects that are over its limits.
-// The caller must have locked by LockAll.
-func (g *Group) ReconfigureLocked(config api.ThingPoolConfig) (surplus []*Object, err error) {
-	old := g.settings
-	if config.LIFO != old.LIFO {
-		return nil, errors.New("ThingPool: LIFO cannot change once the pool exists")
+// ReconfigureLocked puts config in force for the group. Each core must then adopt it.
+func (g *Group) ReconfigureLocked(config api.ThingPoolConfig) error {
+	if config.LIFO != g.settings.LIFO {
+		return errors.New("ThingPool: LIFO cannot change once the pool exists")
 	}
 
-	s := newSettings(config, old, g.Tasks.Now())
-	g.installLocked(s)
+	g.installLocked(newSettings(config, g.settings, g.Tasks.Now()))
 
-	maxActiveIsLower := s.slotLimit < old.slotLimit
-	for _, c := range g.cores {
-		surplus = append(surplus, c.fitLimitsLocked(s, maxActiveIsLower)...)
-	}
-
-	return surplus, nil
+	return nil
 }
 
-// fitLimitsLocked condemns idle objects, oldest first, until the new limits hold or none is idle.
-func (c *Core) fitLimitsLocked(s *settings, maxActiveIsLower bool) (surplus []*Object) {
+// adoptSettingsLocked brings c under the group's settings.
+// It condemns idle objects, oldest first, until their limits hold or none is idle.
+func (c *Core) adoptSettingsLocked() (surplus []*Object) {
+	s := c.group.settings
+	old := c.settings.Swap(s)
+
 	c.store.SetLimit(s.idleLimit) // this shuts the store, so no return slips in under the old limit
 
 	// More slots than MaxActive may be taken for another reason, which is Grow.
-	wasLowered := maxActiveIsLower || c.isOverMaxActive
+	wasLowered := s.slotLimit < old.slotLimit || c.isOverMaxActive
 	c.isOverMaxActive = wasLowered && c.slots.Taken() > s.slotLimit
 
 	for c.store.Idle() > s.idleLimit || c.hasSurplusLocked() {
-		o := c.ShedLocked()
+		o := c.condemnOldestLocked()
 		if o == nil {
 			break
 		}

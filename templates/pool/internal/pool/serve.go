@@ -8,26 +8,37 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 )
 
-// ServeLocked spends free slots on the waiters, in order.
-func (c *Core) ServeLocked() {
+// serveLocked spends free slots on the waiters, in order, and fails those that have nothing left to wait for.
+func (c *Core) serveLocked() {
 	s := c.settings.Load()
 
 	for r := c.advanceToFirstLocked(); r != nil; r = c.advanceToFirstLocked() {
 		if s.BackgroundMakes > 0 {
 			c.startMakesLocked(s.BackgroundMakes)
-		} else if room, ok := c.admitLocked(r.action, 0, r.waiter.Arrival); ok {
-			c.grantLocked(r, grant{room: room}, c.now())
+		} else if ok, _ := c.findSlotLocked(r.applicant()); ok {
+			if !c.shedIfTooLateLocked(r, c.group.recentMake.get(), c.now()) {
+				c.grantSlotLocked(r)
+			}
 			continue
 		}
 
-		// Under Fail a borrower queues only for a background make. If none is under way, the slot for it has gone.
-		waitsInVain := r.action == api.ThingPoolFail && c.backgroundMakes.unplaced == 0
-		if !waitsInVain {
+		if !c.waitsInVainLocked(r) {
+			c.dismissIfBackingOffLocked()
 			return
 		}
 
-		c.failLocked(r, c.exhaustedLocked(s.errExhausted))
+		c.failLocked(r, c.refusalLocked())
 	}
+}
+
+// waitsInVainLocked reports whether r may not wait for other borrowers, and nothing else is on its way.
+// Under Fail a borrower queues only for a background make, or for another key's destroy.
+func (c *Core) waitsInVainLocked(r *request) bool {
+	if r.action != api.ThingPoolFail || c.backgroundMakes.unplaced > 0 {
+		return false
+	}
+
+	return c.keyed == nil || !c.keyed.expectsSlot()
 }
 
 // advanceToFirstLocked cuts short the waits at the head of the queue whose contexts have ended, so that nothing is
@@ -35,7 +46,7 @@ func (c *Core) ServeLocked() {
 func (c *Core) advanceToFirstLocked() *request {
 	for c.waiters.Len() > 0 {
 		r := requestOf(c.waiters.First())
-		if !r.contextHasEnded() {
+		if !isDone(r.done) {
 			return r
 		}
 
@@ -57,19 +68,36 @@ func (c *Core) offerLocked(o *Object) grant {
 
 // grantLocked ends r's wait. Unlock will wake its borrower.
 func (c *Core) grantLocked(r *request, g grant, now time.Duration) {
+	if mayYetFail := !g.isLoan; mayYetFail {
+		r.census = c.censusLocked()
+	}
+
 	r.grant = g
-	r.report.active = int32(c.idleOrActiveLocked()) // none is idle, unless r is out of time: see ask
-	r.report.waiting = int32(c.waiters.Len())
-	r.report.waited = c.waiters.Remove(&r.waiter, now)
+	r.move = nil
+	r.endedAt = now
+	r.waited = c.waiters.Remove(&r.waiter, now)
 
 	r.nextServed = c.group.served
 	c.group.served = r
+}
+
+// grantSlotLocked gives r the slot that findSlotLocked has found.
+func (c *Core) grantSlotLocked(r *request) {
+	c.grantLocked(r, grant{}, c.now())
+	c.takeSlotLocked()
 }
 
 // failLocked ends r's wait with an error.
 func (c *Core) failLocked(r *request, err error) {
 	r.err = err
 	c.grantLocked(r, grant{}, c.now())
+}
+
+// dismissAllLocked ends every wait with an error.
+func (c *Core) dismissAllLocked(err error) {
+	for c.waiters.Len() > 0 {
+		c.failLocked(requestOf(c.waiters.First()), err)
+	}
 }
 
 // cutShortLocked ends r's wait with nothing, unless it has been served. err is nil if its context is the cause.
@@ -95,9 +123,17 @@ func (c *Core) timeOutLocked(r *request) {
 	c.cutShortLocked(r, err)
 }
 
+// wakeByLocked has the core settled no later than at the given instant.
+// The alarm is left alone when a waiter is served, so most waits find it set early enough, and cost no timer.
+func (c *Core) wakeByLocked(at time.Duration) {
+	if at < c.waitAlarm.Due() {
+		c.tasks.Set(&c.waitAlarm, at)
+	}
+}
+
 // expireWaiters is the job of the waitAlarm. It ends the waits that MaxWait has passed, and sets the alarm again.
 func (c *Core) expireWaiters() {
-	c.Lock()
+	c.lock()
 	defer c.unlock()
 
 	c.waiters.FileDeadlines()

@@ -26,16 +26,18 @@ type settings struct {
 	onCreate bound.Hooks // what a new object must pass besides
 
 	readsClockOnBorrow bool // to judge an idle object's age, or to count its checks against MaxWait
+	makeTakesContext   bool
 
 	// Each of these stays true once it is, as something that began under the old config may still be under way.
-	keepsAges         bool // objects note when they were made and returned
-	hasWatchedLeaks   bool // a loan may be on the leakWatch
-	hasQueuedForMakes bool // a waiter may have queued for a background make, and not for a free slot
+	keepsAges        bool // objects note when they were made and returned
+	hasWatchedLeaks  bool // a loan may be on the leakWatch
+	queuesAllActions bool // a waiter may have queued for a make or its turn at one, and not for a free slot
 
 	agesFrom     time.Duration // the instant at which keepsAges became true
-	slotLimit    int           // MaxActive, as [Limit] gives it
+	slotLimit    int           // MaxActive, as limitOf gives it
 	idleLimit    int           // MaxIdle, likewise
 	waitLimit    time.Duration // MaxWait, but tasks.Never where that is no limit
+	prunePeriod  time.Duration // zero if no object is ever pruned
 	errExhausted error         // is built once, so that a refusal allocates nothing
 
 	api.ThingPoolConfig
@@ -44,17 +46,19 @@ type settings struct {
 // newSettings returns the settings that config gives, if it replaces old at the instant now.
 func newSettings(config api.ThingPoolConfig, old *settings, now time.Duration) *settings {
 	s := &settings{
-		ThingPoolConfig: config,
-		existing:        old.existing,
+		ThingPoolConfig:  config,
+		existing:         old.existing,
+		makeTakesContext: old.makeTakesContext,
 
-		keepsAges:         old.keepsAges,
-		agesFrom:          old.agesFrom,
-		hasWatchedLeaks:   old.hasWatchedLeaks || config.LeakAfter > 0,
-		hasQueuedForMakes: old.hasQueuedForMakes || config.BackgroundMakes > 0,
+		keepsAges:        old.keepsAges,
+		agesFrom:         old.agesFrom,
+		hasWatchedLeaks:  old.hasWatchedLeaks || config.LeakAfter > 0,
+		queuesAllActions: old.queuesAllActions || config.BackgroundMakes > 0 || config.MakeBackoff > 0,
 
-		slotLimit:    Limit(config.MaxActive),
-		idleLimit:    Limit(config.MaxIdle),
+		slotLimit:    limitOf(config.MaxActive),
+		idleLimit:    limitOf(config.MaxIdle),
 		waitLimit:    tasks.Never,
+		prunePeriod:  prunePeriodOf(config.MaxLifetime, config.MaxIdleTime, config.TrimAfter),
 		errExhausted: fmt.Errorf("%w %d", api.ErrThingPoolExhausted, config.MaxActive),
 	}
 	if config.MaxWait > 0 {
@@ -89,8 +93,8 @@ func (s *settings) keepAges(now time.Duration) {
 	}
 }
 
-// Limit turns a negative limit, which is none, into one that is never reached.
-func Limit(n int) int {
+// limitOf turns a negative limit, which is none, into one that is never reached.
+func limitOf(n int) int {
 	if n < 0 {
 		return math.MaxInt
 	}
@@ -98,17 +102,16 @@ func Limit(n int) int {
 	return n
 }
 
-// installLocked puts s in force.
+// installLocked puts s in force for the group. Each core must then adopt it, and be settled.
 func (g *Group) installLocked(s *settings) {
-	periodHasChanged := s.TimeBetweenEvictionRuns != g.settings.TimeBetweenEvictionRuns
-
+	old := g.settings
 	g.settings = s
-	for _, c := range g.cores {
-		c.settings.Store(s)
-	}
 
-	if periodHasChanged {
+	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
 		g.scheduleMaintenanceLocked()
+	}
+	if s.prunePeriod != old.prunePeriod {
+		g.Tasks.Stop(&g.pruning.alarm)
 	}
 	g.scheduleLeakReportLocked()
 }

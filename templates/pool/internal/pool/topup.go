@@ -13,8 +13,14 @@ import (
 
 // topUpState is guarded by the mutex.
 type topUpState struct {
-	areWanted bool // always in a plain pool, and for a key from Prepare to Remove. Never after Close
-	running   int  // makes of top-ups
+	running    int32 // makes of top-ups
+	isPrepared bool  // always in a plain pool, and for a key from Prepare to Remove. Never after Close
+	isInUse    bool  // it is a key that had a loan in the last period of maintenance
+}
+
+// keepsMinIdleLocked reports whether top-ups make objects for c.
+func (c *Core) keepsMinIdleLocked() bool {
+	return (c.topUps.isPrepared || c.topUps.isInUse) && c.settings.Load().MinIdle > 0
 }
 
 // Prepare is the pool's Prepare.
@@ -23,9 +29,9 @@ func (c *Core) Prepare(ctx context.Context) error {
 		return err
 	}
 
-	c = c.LockCurrent()
+	c = c.lockCurrent()
 	wasClosed := c.isClosed()
-	c.topUps.areWanted = !wasClosed
+	c.topUps.isPrepared = !wasClosed
 	c.unlock()
 
 	if wasClosed {
@@ -51,7 +57,7 @@ func (c *Core) Prepare(ctx context.Context) error {
 // topUp makes one attempt for each object that is missing at its start, so it ends even if every check fails.
 // It gives the last refusal by a check, and the error that ended it early.
 func (c *Core) topUp(by hooks.Caller) (lastRefusal, err error) {
-	c.Lock()
+	c.lock()
 	s := c.settings.Load()
 	missing := minmax.Min(s.MinIdle-c.expectedIdleLocked(by), s.slotLimit-c.slots.Taken())
 	c.unlock()
@@ -82,15 +88,16 @@ func (c *Core) expectedIdleLocked(by hooks.Caller) int {
 	// Maintenance counts the makes of other top-ups, so that slow ones do not pile up.
 	// Prepare cannot, as they may yet fail, and it promises a result.
 	if by.InBackground {
-		return c.store.Idle() + c.topUps.running
+		return c.store.Idle() + int(c.topUps.running)
 	}
 
 	return c.store.Idle()
 }
 
-// admitTopUp takes a slot for topUpOne, if another object is still wanted and allowed. Its only error is for Close.
+// admitTopUp takes a slot for topUpOne, if another object is still wanted and allowed.
+// Its only errors are for Close and MakeBackoff.
 func (c *Core) admitTopUp(by hooks.Caller) (admitted bool, err error) {
-	c.Lock()
+	c.lock()
 	defer c.unlock()
 
 	if c.isClosed() {
@@ -99,8 +106,12 @@ func (c *Core) admitTopUp(by hooks.Caller) (admitted bool, err error) {
 
 	s := c.settings.Load()
 	target := minmax.Min(s.MinIdle, s.idleLimit)
-	if !c.topUps.areWanted || c.expectedIdleLocked(by) >= target {
+	if !c.keepsMinIdleLocked() || c.expectedIdleLocked(by) >= target {
 		return false, nil
+	}
+
+	if f := c.backsOffLocked(0); f != nil {
+		return false, f.err
 	}
 
 	admitted = c.admitUnaskedLocked(api.ThingPoolFail) == nil // a top-up never grows the pool
@@ -115,7 +126,7 @@ func (c *Core) admitTopUp(by hooks.Caller) (admitted bool, err error) {
 func (c *Core) topUpOne(by hooks.Caller) (refusal, err error) {
 	// The make counts as running until OnError has been told, so that calls of a slow OnError do not pile up.
 	defer func() {
-		c.Lock()
+		c.lock()
 		defer c.unlock()
 
 		c.topUps.running--
@@ -125,7 +136,7 @@ func (c *Core) topUpOne(by hooks.Caller) (refusal, err error) {
 		return c.makeAndTakeIn(by)
 	}
 
-	err = errThingPoolMakeCrashed // unless the job returns
+	err = errThingPoolCrashed // unless the job returns
 	c.shield(func() {
 		_, failure := c.makeAndTakeIn(by)
 		if !c.isClosed() {

@@ -3,7 +3,6 @@
 package pool
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
@@ -20,60 +19,46 @@ type request struct {
 	waiter     waiters.Waiter
 
 	// The answer.
-	grant    grant
-	report   waitReport
-	err      error
-	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
+	grant           grant
+	waited, endedAt time.Duration
+	move            *slotMove // of a slot that is for this waiter alone. Only the mutex's holder ever touches it
+	cutShort        bool      // by MaxWait if there is an error, or else by the borrower's context
 
+	class  loanClass
 	action api.ThingPoolAction
+	endsAt time.Duration // the deadline of the borrower's context
 
-	_ [32]byte // with 64-bit words, it then fills three lines of the processor's cache and shares none
+	// The rest of the answer, which a loan does not need.
+	err    error
+	census census
+
+	_ [48]byte // with 64-bit words, it then fills four lines of the processor's cache and shares none
 }
 
 // requestOf returns the request that a waiter of the queue stands for.
 func requestOf(w *waiters.Waiter) *request { return w.Owner.(*request) }
 
-// contextHasEnded runs none of the user's code, so it is safe under the mutex, or with a grant in hand.
-func (r *request) contextHasEnded() bool {
-	if r.done == nil {
-		return false
-	}
-
-	select {
-	case <-r.done:
-		return true
-	default:
-		return false
-	}
+// applicant describes r as one whose turn at a slot has come.
+func (r *request) applicant() applicant {
+	return applicant{action: r.action, arrival: r.waiter.Arrival, isQueued: true}
 }
 
-// A waitReport is how long a borrower has waited, and how things stood when its last wait ended.
-type waitReport struct {
-	waited          time.Duration
-	active, waiting int32 // waiting includes the borrower itself
-}
-
-func (r waitReport) hasWaited() bool { return r.waiting > 0 }
-
-// addTo adds the report to the error of a borrow, if that has waited.
-func (r waitReport) addTo(err error) error {
-	if !r.hasWaited() {
-		return err
-	}
-
-	return fmt.Errorf("%w (waited %v; %d active, %d waiting)", err, r.waited, r.active, r.waiting)
+// waitFor has the slot that is moving go to r, if r is still queued then.
+func (r *request) waitFor(move *slotMove) {
+	r.move = move
+	move.request = r
 }
 
 // ask gets b a grant under the mutex, at once or after a wait.
 func (b *borrower) ask() (grant, error) {
-	// These come before the mutex, which others wait for. The context is the user's code, too.
-	done := b.ctx.Done()
+	// These come before the mutex, which others wait for.
+	b.readContext()
 	now := b.core.now()
 	b.noteTime(now)
 	action := b.action()
 	isOutOfTime := b.keepsTurn && now >= b.deadline()
 
-	b.core = b.core.LockCurrent()
+	b.core = b.core.lockCurrent()
 	c := b.core
 
 	if b.destroyed != nil {
@@ -81,18 +66,18 @@ func (b *borrower) ask() (grant, error) {
 		b.destroyed = nil
 	}
 
-	g, mustWait, err := b.claimLocked(action, isOutOfTime)
+	g, mustWait, err := b.lookLocked(action, isOutOfTime)
 	if !mustWait {
 		c.unlock()
 		return g, err
 	}
 
-	r := b.enqueueLocked(action, done, now)
+	r := b.enqueueLocked(action, now)
 
 	// One that is out of time has not looked for an idle object, and must not wait. It queues only so that it may
 	// have a slot, or start a background make, and it leaves the queue before the mutex is released.
 	if isOutOfTime {
-		c.ServeLocked()
+		c.serveLocked()
 		c.timeOutLocked(r)
 	}
 	c.unlock()
@@ -101,14 +86,16 @@ func (b *borrower) ask() (grant, error) {
 }
 
 // enqueueLocked makes b a waiter.
-func (b *borrower) enqueueLocked(action api.ThingPoolAction, done <-chan struct{}, now time.Duration) *request {
+func (b *borrower) enqueueLocked(action api.ThingPoolAction, now time.Duration) *request {
 	c := b.core
 
 	r := c.group.newRequest()
 	r.action = action
-	r.done = done
+	r.done = b.done
+	r.endsAt = b.endsAt
+	r.class = classOf(b.startedAt, b.endsAt)
 	r.waiter.Deadline = b.deadline()
-	r.waiter.IsRepeat = b.waits.hasWaited()
+	r.waiter.IsRepeat = b.waits.hasWaited
 
 	if b.keepsTurn {
 		r.waiter.Arrival = b.arrival
@@ -119,10 +106,12 @@ func (b *borrower) enqueueLocked(action api.ThingPoolAction, done <-chan struct{
 		c.waiters.Append(&r.waiter, now)
 	}
 
-	// The alarm is left alone when a waiter is served, so most waits find it set early enough, and cost no timer.
-	if r.waiter.Deadline < c.waitAlarm.Due() {
-		c.tasks.Set(&c.waitAlarm, r.waiter.Deadline)
+	if b.move != nil {
+		r.waitFor(b.move)
+		b.move = nil
 	}
+
+	c.wakeByLocked(r.waiter.Deadline)
 
 	return r
 }
@@ -143,13 +132,11 @@ func (g *Group) newRequest() *request {
 	return r
 }
 
-// recycle keeps r for another wait. It lets go of all that r refers to.
+// recycle keeps r, which holds no error, for another wait. It lets go of all that r refers to.
 func (g *Group) recycle(r *request) {
 	r.done = nil
 	r.nextServed = nil
 	r.grant = grant{}
-	r.err = nil
-	r.cutShort = false
 
 	g.spareRequests.Put(r)
 }
@@ -159,17 +146,25 @@ func (b *borrower) await(r *request) (grant, error) {
 	c := b.core
 	c.blockUntilAnswered(r)
 
-	g, err, cutShort := r.grant, r.err, r.cutShort
+	b.waits.hasWaited = true
+	b.waits.waited += r.waited
+	b.waits.endedAt = r.endedAt
+
+	g := r.grant
+	if g.isLoan {
+		c.group.recycle(r)
+		return g, nil
+	}
+
+	err, cutShort := r.err, r.cutShort
+	b.waits.census = r.census
+
+	r.err = nil
+	r.cutShort = false
+	c.group.recycle(r)
 
 	// A grant can come just as the context ends. Hooks that ran with that context would fail, and spoil the object.
-	// A loan runs none, and a room must be run in any case.
-	needsHooks := !cutShort && err == nil && !g.isLoan && g.room == nil
-	cameTooLate := needsHooks && r.contextHasEnded()
-
-	b.waits.waited += r.report.waited
-	b.waits.active = r.report.active
-	b.waits.waiting = r.report.waiting
-	c.group.recycle(r)
+	cameTooLate := !cutShort && err == nil && isDone(b.done)
 
 	switch {
 	case cameTooLate:
@@ -195,7 +190,7 @@ func (c *Core) blockUntilAnswered(r *request) {
 	case <-r.woken:
 	case <-r.done:
 		// The mutex decides whether this or a grant comes first. Either way there is one answer, and one send.
-		c.Lock()
+		c.lock()
 		c.cutShortLocked(r, nil)
 		c.unlock()
 
@@ -205,7 +200,7 @@ func (c *Core) blockUntilAnswered(r *request) {
 
 // passOn gives up an object or a slot that came too late, so that the next waiter gets it.
 func (c *Core) passOn(g grant) {
-	c.Lock()
+	c.lock()
 	c.waiters.CountTimeout()
 	c.unlock()
 

@@ -46,6 +46,9 @@ func (s Stamp) ended(below uint16) Stamp { return s.linkedTo(below) + oneLoan }
 // Stamp returns the stamp of e's present loan, if it is on loan.
 func (e *Entry) Stamp() Stamp { return Stamp(e.stamp.Load()) }
 
+// EndedLoans returns the low bits of the count of e's ended loans.
+func (e *Entry) EndedLoans() uint32 { return uint32(e.Stamp() / oneLoan) }
+
 // EndLoan ends the loan that has the given stamp, unless it has ended already.
 // It also links e to the top of its cache, and returns the word in which it saw that top, for [Store.TryPush].
 func (e *Entry) EndLoan(loan Stamp) (seen CacheWord, ended bool) {

@@ -7,7 +7,9 @@ import "github.com/poolgen/poolgen/templates/pool/internal/minmax"
 // openRing makes any change that the ring needs, for which it shuts it, and then opens it.
 // mustKeepLimit means that the store's limit rests on the ring's: see [Store].
 func (s *Store) openRing(objects int, mustKeepLimit bool) {
-	s.unshelve() // this is where the shelf shrinks, once a new sweep has started
+	const mostAtOnce = 32 // so that a large shelf does not hold the mutex for long
+
+	s.unshelve(mostAtOnce) // this is where the shelf shrinks, once a new sweep has started
 
 	if r := s.ring.Load(); isOversized(len(r.cells), objects) {
 		r.shut()

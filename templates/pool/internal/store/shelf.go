@@ -13,7 +13,7 @@ package store
 //
 // A sweep ends when the cursor has nothing ahead of it: because the newest entry has had its visit (see Hide), or has
 // gone (see Visit), or because LIFO loans have taken all that lay ahead, and more (see removeNewest).
-// So while entries arrive as fast as they are visited, and none is lent, a sweep does not end.
+// While entries arrive as fast as they are visited, and none is lent, it takes RestartLongSweep to end one.
 //
 // The next sweep starts with the cursor on a, and nothing moves yet. Entries that are ahead of the cursor have no need
 // of the shelf, so each Open of the store sends some of them back to the ring (see unshelve).
@@ -21,10 +21,22 @@ type shelf struct {
 	oldest, newest *Entry
 	cursor         *Entry // nil stands for the ring's oldest entry
 	idle, hidden   int    // each entry is one or the other
+	visits         int    // in this sweep
 }
 
 func (sh *shelf) cursorIsInRing() bool { return sh.cursor == nil }
-func (sh *shelf) startSweep()          { sh.cursor = sh.oldest }
+
+func (sh *shelf) startSweep() {
+	sh.cursor = sh.oldest
+	sh.visits = 0
+}
+
+// RestartLongSweep starts a new sweep, if this one has had as many visits as there are idle entries, and has not ended.
+func (s *Store) RestartLongSweep() {
+	if s.shelf.visits >= s.Idle() {
+		s.shelf.startSweep()
+	}
+}
 
 // Visit shuts the store, and returns the first idle entry from the cursor on, or nil if none is idle.
 // Another call gives the same entry, unless the caller has hidden it.
@@ -59,6 +71,7 @@ func (s *Store) Hide(e *Entry) {
 	e.hidden = true
 	sh.hidden++
 	sh.idle--
+	sh.visits++
 
 	sh.cursor = e.newer
 	if wasNewest := sh.cursorIsInRing() && s.ring.Load().length() == 0; wasNewest {
@@ -87,11 +100,10 @@ func (s *Store) Vacate(e *Entry) {
 
 // unshelve moves entries that are ahead of the cursor back to the ring. To keep the order, it takes them from the
 // shelf's newest end, which adjoins the ring's oldest. So it cannot get past one that is hidden.
-func (s *Store) unshelve() {
-	const mostAtOnce = 32 // so that a large shelf does not hold the mutex for long
-
+func (s *Store) unshelve(most int) {
 	sh := &s.shelf
-	for range mostAtOnce {
+
+	for range most {
 		if sh.cursorIsInRing() || sh.newest.hidden {
 			return
 		}

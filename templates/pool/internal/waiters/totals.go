@@ -11,9 +11,9 @@ import (
 
 // totals are the fields of [api.ThingPoolStats] that count waits.
 type totals struct {
-	buckets         [len(api.ThingPoolStats{}.WaitBuckets)]uint64
-	timeouts, waits uint64
-	waitTime        time.Duration
+	buckets               [len(api.ThingPoolStats{}.WaitBuckets)]uint64
+	shed, timeouts, waits uint64
+	waitTime              time.Duration
 }
 
 func (t *totals) countBegun(w *Waiter) {
@@ -38,12 +38,16 @@ func (t *totals) countEnded(w *Waiter, waited time.Duration) {
 // CountTimeout counts a wait that MaxWait or its context cut short.
 func (q *Queue) CountTimeout() { q.totals.timeouts++ }
 
+// CountShed counts a wait that was ended early, as too little time was left.
+func (q *Queue) CountShed() { q.totals.shed++ }
+
 // Stats returns the queue's length and totals. The other fields are zero.
 func (q *Queue) Stats() api.ThingPoolStats {
 	return api.ThingPoolStats{
 		Waiting:     q.length,
 		Waits:       q.totals.waits,
 		Timeouts:    q.totals.timeouts,
+		Shed:        q.totals.shed,
 		WaitTime:    q.totals.waitTime,
 		WaitBuckets: q.totals.buckets,
 	}

@@ -30,6 +30,9 @@ type Waiter struct {
 // IsQueued reports whether w is in a queue.
 func (w *Waiter) IsQueued() bool { return w.queued }
 
+// Since returns the instant at which w's wait began.
+func (w *Waiter) Since() time.Duration { return w.since }
+
 // A Queue is a linked list of waiters, in order of arrival. The zero Queue is empty.
 type Queue struct {
 	deadlines   deadlineHeap

@@ -1,6 +1,6 @@
 //go:build go1.22
 
-package keyed
+package pool
 
 import (
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
@@ -8,44 +8,35 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
-// NumActive returns the number of objects on loan, of all keys.
-func (p *KeyedThingPool) NumActive() int { return p.Stats().Active }
+// Stats is the keyed pool's Stats.
+func (r *Roster) Stats() api.ThingPoolStats {
+	r.Group.LockWithoutCores()
+	defer r.Group.Unlock()
 
-// NumIdle returns the number of idle objects, of all keys.
-func (p *KeyedThingPool) NumIdle() int { return p.Stats().Idle }
-
-// Stats returns the gauges and totals of all keys, forgotten ones included. Its cost follows the number of keys.
-func (p *KeyedThingPool) Stats() api.ThingPoolStats {
-	p.group.LockWithoutCores()
-	defer p.group.Unlock()
-
-	sum := p.ofForgotten
-	p.eachLocked(func(m *member) { addStats(&sum, m.statsLocked()) })
-	sum.Peak = p.peak
+	// A key that is forgotten during the pass is still visited, and is not in this copy. So it counts once.
+	sum := r.ofForgotten
+	r.Group.eachCoreLocked(func(c *Core) { addStats(&sum, c.statsLocked()) })
+	sum.Peak = r.ledger.Peak()
 
 	return sum
 }
 
-// KeyStats returns the gauges and totals of one key, which start again from zero once it is forgotten.
-func (p *KeyedThingPool) KeyStats(key bound.K) api.ThingPoolStats {
-	m := p.find(key)
-	if m == nil {
+// KeyStats is the keyed pool's KeyStats.
+func (r *Roster) KeyStats(key bound.K) api.ThingPoolStats {
+	c := r.Find(key)
+	if c == nil {
 		return api.ThingPoolStats{}
 	}
 
-	p.group.LockWithoutCores()
-	defer p.group.Unlock()
+	r.Group.LockWithoutCores()
+	defer r.Group.Unlock()
 
-	return m.statsLocked()
-}
-
-func (m *member) statsLocked() api.ThingPoolStats {
-	s := m.core.StatsLocked()
-	if m.roomWaiters != nil {
-		addStats(&s, m.roomWaiters.Stats())
+	r.forgetFailedLocked()
+	if memberOf(c).isForgotten {
+		return api.ThingPoolStats{}
 	}
 
-	return s
+	return c.statsLocked()
 }
 
 // addStats leaves Peak alone: peaks at different times do not add up.
@@ -53,15 +44,20 @@ func addStats(sum *api.ThingPoolStats, s api.ThingPoolStats) {
 	sum.Active += s.Active
 	sum.Idle += s.Idle
 	sum.Waiting += s.Waiting
+	sum.Making += s.Making
+	sum.Destroying += s.Destroying
 
 	sum.Borrowed += s.Borrowed
 	sum.Made += s.Made
 	sum.MakeFailed += s.MakeFailed
 	sum.Destroyed += s.Destroyed
 	sum.Detached += s.Detached
+	sum.MakeTime = tasks.Later(sum.MakeTime, s.MakeTime)
+	sum.Refused += s.Refused
 
 	sum.Waits += s.Waits
 	sum.Timeouts += s.Timeouts
+	sum.Shed += s.Shed
 	sum.WaitTime = tasks.Later(sum.WaitTime, s.WaitTime)
 	for i, n := range s.WaitBuckets {
 		sum.WaitBuckets[i] += n

@@ -1,0 +1,126 @@
+//go:build go1.22
+
+package pool
+
+import (
+	"math/bits"
+	"sync/atomic"
+	"time"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
+	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
+)
+
+// An estimate is a moving average of lengths of time. Zero is none. It needs no lock, as a lost sample does no harm.
+type estimate struct{ nanoseconds atomic.Int64 }
+
+func (e *estimate) get() time.Duration { return time.Duration(e.nanoseconds.Load()) }
+
+// move takes e one part in so many of the way to a sample.
+func (e *estimate) move(sample time.Duration, parts time.Duration) {
+	if old := e.get(); old != 0 {
+		sample = old + (sample-old)/parts
+	}
+
+	e.nanoseconds.Store(int64(sample))
+}
+
+// noteMake adds the length of a make that succeeded.
+func (e *estimate) noteMake(length time.Duration) {
+	const parts = 8
+
+	e.move(length, parts)
+}
+
+// noteLoan adds the length of a loan. It rises fast and falls slowly, and so stays near the longer loans:
+// those are the ones that a deadline would cut short.
+func (e *estimate) noteLoan(length time.Duration) {
+	const partsUp, partsDown = 2, 16
+
+	if length > e.get() {
+		e.move(length, partsUp)
+	} else {
+		e.move(length, partsDown)
+	}
+}
+
+// A loanClass is the borrowers whose contexts gave them about the same time, to within a factor of four.
+// They tend to do the same work, so that slow loans with long deadlines say nothing of quick ones with short.
+type loanClass uint8
+
+const (
+	classNone       loanClass = iota // the loan is not timed
+	classNoDeadline                  // the classes with one follow
+	classCount      = classNoDeadline + 12
+)
+
+// loanLengths holds an estimate for each class.
+type loanLengths [classCount]estimate
+
+// classOf returns the class of a borrower whose context ends at the given instant.
+func classOf(now, endsAt time.Duration) loanClass {
+	if endsAt == tasks.Never {
+		return classNoDeadline
+	}
+
+	milliseconds := minmax.Max(endsAt-now, 0) / time.Millisecond
+	powerOfFour := loanClass(bits.Len64(uint64(milliseconds)) / 2)
+
+	return minmax.Min(classNoDeadline+1+powerOfFour, classCount-1)
+}
+
+// timeLoan has the loan of o timed, which b has just been given after a wait.
+// So only those loans are timed that shedding can have a bearing on, and no other reads the clock.
+func (b *borrower) timeLoan(o *Object) {
+	const brief = 100 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
+
+	recent := b.core.group.recentLoan.get()
+	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {
+		return
+	}
+
+	o.timedClass = classOf(b.startedAt, b.endsAt)
+	o.seenAt = b.servedAt(o)
+	o.seenLoans = o.entry.EndedLoans()
+}
+
+// servedAt returns the instant from which b, which has waited, has had o. Its checks count as part of the loan.
+func (b *borrower) servedAt(o *Object) time.Duration { return minmax.Max(b.waits.endedAt, o.madeAt) }
+
+// noteLoanEnd follows the end of any loan of o that does not go straight back to the store.
+func (o *Object) noteLoanEnd() {
+	if o.timedClass != classNone {
+		o.endTiming()
+	}
+}
+
+func (o *Object) endTiming() {
+	class := o.timedClass
+	o.timedClass = classNone
+
+	if wasThisLoan := o.entry.EndedLoans() == o.seenLoans+1; wasThisLoan {
+		o.core.noteLoanLength(class, o.core.now()-o.seenAt)
+	}
+}
+
+func (c *Core) noteLoanLength(class loanClass, length time.Duration) {
+	c.group.recentLoan.noteLoan(length)
+
+	if class == classNoDeadline { // which is never shed
+		return
+	}
+
+	if c.loanLengths.Load() == nil {
+		c.loanLengths.CompareAndSwap(nil, new(loanLengths))
+	}
+	c.loanLengths.Load()[class].noteLoan(length)
+}
+
+// recentLoan returns how long the loans of a class have been lately, or if none was timed, those of the whole pool.
+func (c *Core) recentLoan(class loanClass) time.Duration {
+	if lengths := c.loanLengths.Load(); lengths != nil && lengths[class].get() != 0 {
+		return lengths[class].get()
+	}
+
+	return c.group.recentLoan.get()
+}
