@@ -41,6 +41,8 @@ func randomSettings(d Dice, tick time.Duration) []func(*thing.ThingPoolConfig) {
 		func(c *thing.ThingPoolConfig) { c.LeakAfter = ticks(0, 1, 4) },
 		func(c *thing.ThingPoolConfig) { c.BackgroundDestroys = OneOf(d, 0, 1, 2, 5) },
 		func(c *thing.ThingPoolConfig) { c.MaxIdleTime = ticks(0, 1, 3, 6) },
+		func(c *thing.ThingPoolConfig) { c.MakeBackoff = ticks(0, 1, 4, 64) },
+		func(c *thing.ThingPoolConfig) { c.TrimAfter = ticks(0, 1, 2, 5) },
 	}
 }
 
