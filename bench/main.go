@@ -43,6 +43,7 @@ type options struct {
 	targets   bool
 	markdown  bool
 	list      bool
+	load      loadOptions
 }
 
 func main() {
@@ -62,6 +63,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	o, err := parseFlags(args)
 	if err != nil {
 		return err
+	}
+	if o.load.on {
+		return runLoad(ctx, o, stdout, stderr)
 	}
 	if o.list {
 		_, err := io.WriteString(stdout, catalogTable(workload.All()).Render(o.markdown))
@@ -95,13 +99,14 @@ func parseFlags(args []string) (o options, err error) {
 	flags.IntVar(&o.rounds, "rounds", 9, "how many times to run each pool in each workload; a spread takes 6")
 	flags.DurationVar(&o.window, "time", 50*time.Millisecond, "how long each of those runs is")
 	flags.StringVar(&o.benchstat, "benchstat", "", "also write every run to this `file`, for benchstat -col /impl")
-	flags.StringVar(&o.svg, "svg", "", "also draw the compare suite in this `file`")
+	flags.StringVar(&o.svg, "svg", "", "also draw the compare suite in this `file`, or with -load, served against offered load")
 	flags.StringVar(&o.profile, "profile", "", "also write a CPU profile of each pool in each workload to this `folder`, with the binary and its source")
 	flags.StringVar(&o.against, "against", "", "add the rival release: the pool that the generator at this git `revision` writes (-rivals release implies "+released+")")
-	flags.BoolVar(&o.long, "long", false, "also print every pool's time, allocations and waits, and the spread of each ratio")
+	flags.BoolVar(&o.long, "long", false, "also print every pool's time, allocations and waits, and the spread of each ratio; with -sweep, every point")
 	flags.BoolVar(&o.targets, "targets", false, "also judge the project's floors and goals, and exit 1 if a floor is broken")
 	flags.BoolVar(&o.markdown, "markdown", false, "print the tables as Markdown")
 	flags.BoolVar(&o.list, "list", false, "list the workloads and their pools, and run nothing")
+	o.load.define(flags)
 	flags.Usage = func() {
 		_, _ = io.WriteString(flags.Output(), usage)
 		flags.PrintDefaults()
@@ -121,6 +126,9 @@ func parseFlags(args []string) (o options, err error) {
 	o.named = strings.FieldsFunc(*rivals, func(r rune) bool { return r == ',' })
 	if o.against == "" && slices.Contains(o.named, workload.Release) {
 		o.against = released
+	}
+	if err := o.load.check(flags); err != nil || o.load.on {
+		return o, err
 	}
 	o.workloads, err = choose(strings.Split(*workloads, ","), o.named, o.against != "")
 	if err == nil && o.svg != "" && len(inSuite(o.workloads, workload.Compare)) == 0 {

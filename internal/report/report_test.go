@@ -47,3 +47,29 @@ func TestChartScalesEachPanelAndKeepsTextAsText(t *testing.T) {
 	assert.Equal(t, []string{"</text> & more", "slow", "nothing"}, chart.Titles)
 	assert.Equal(t, []rect{{60, Accent}, {240, Pale}, {240, Gray}, {1, ""}}, chart.Bars)
 }
+
+func TestLineChartPlacesPointsOnItsAxesAndTheFirstLineOnTop(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "chart.svg")
+	require.NoError(t, LineChart{
+		X: Axis{Ticks: []Tick{{Value: 1}, {Value: 3}}},
+		Y: Axis{Ticks: []Tick{{Value: 0}, {Value: 10}}},
+		Lines: []Line{
+			{Name: "rising", Points: []Point{{1, 0}, {2, 5}, {3, 10}}},
+			{Name: "</text> & flat", Points: []Point{{1, 10}, {3, 10}}},
+		},
+	}.Write(path))
+
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	type polyline struct {
+		Points string `xml:"points,attr"`
+	}
+	var chart struct {
+		Lines []polyline `xml:"g>g>polyline"`
+		Names []string   `xml:"g>g>g>text"`
+	}
+	require.NoError(t, xml.Unmarshal(text, &chart))
+
+	assert.Equal(t, []polyline{{"0,0 620,0 "}, {"0,280 310,140 620,0 "}}, chart.Lines)
+	assert.Equal(t, []string{"</text> & flat", "rising"}, chart.Names)
+}
