@@ -1089,13 +1089,7 @@ func (g *gzipPoolGroup) closeCores() (condemned []*gzipPoolObject) {
 	defer g.Unlock()
 
 	if wasClosed := g.closed.Swap(true); !wasClosed {
-		g.Tasks.Begin() // so that a second call, which may overtake this one, finds a task left
-		defer g.Tasks.End()
-
-		// Shutdown waits for any alarm that is set, so those with nothing left to do are stopped.
-		g.scheduleMaintenanceLocked()
-		g.scheduleLeakReportLocked()
-		g.Tasks.Stop(&g.pruning.alarm)
+		g.stopUpkeepLocked()
 		g.Tasks.Close()
 	}
 
@@ -1196,13 +1190,13 @@ const gzipPoolMostFree = 2
 
 // assignLocked has the crew run job.
 func (g *gzipPoolGroup) assignLocked(job func()) {
-	g.crew.jobs = append(g.crew.jobs, job)
+	g.upkeep.crew.jobs = append(g.upkeep.crew.jobs, job)
 	g.keepOneFreeLocked()
 }
 
 func (g *gzipPoolGroup) keepOneFreeLocked() {
-	if len(g.crew.jobs) > 0 && g.crew.free == 0 {
-		g.crew.free++
+	if len(g.upkeep.crew.jobs) > 0 && g.upkeep.crew.free == 0 {
+		g.upkeep.crew.free++
 		g.Tasks.Go(g.workInCrew)
 	}
 }
@@ -1224,12 +1218,12 @@ func (g *gzipPoolGroup) takeJob() func() {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	g.crew.free--
-	if len(g.crew.jobs) == 0 {
+	g.upkeep.crew.free--
+	if len(g.upkeep.crew.jobs) == 0 {
 		return nil
 	}
 
-	job := gzipPoolTakeFirst(&g.crew.jobs)
+	job := gzipPoolTakeFirst(&g.upkeep.crew.jobs)
 	g.keepOneFreeLocked()
 
 	return job
@@ -1239,9 +1233,9 @@ func (g *gzipPoolGroup) rejoinCrew() (isNeeded bool) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	isNeeded = len(g.crew.jobs) > 0 && g.crew.free < gzipPoolMostFree
+	isNeeded = len(g.upkeep.crew.jobs) > 0 && g.upkeep.crew.free < gzipPoolMostFree
 	if isNeeded {
-		g.crew.free++
+		g.upkeep.crew.free++
 	}
 
 	return isNeeded
@@ -1688,17 +1682,14 @@ func (c *gzipPoolCore) testIdle(by gzipPoolCaller, s *gzipPoolSettings, o *gzipP
 // A gzipPoolGroup is what the cores of one pool share. A plain pool has one core, and a keyed pool one for each key.
 type gzipPoolGroup struct {
 	// mu guards these, and the part of each core that says so.
-	mu               sync.Mutex
-	unsettled        *gzipPoolCore    // a list of the cores that the holder of mu may have changed. Unlock settles them
-	served           *gzipPoolRequest // a list of the waiters that have their grants. Unlock wakes them
-	arrivals         uint64           // the number of borrows that have queued, by which they are put in order
-	cores            []*gzipPoolCore
-	settings         *gzipPoolSettings
-	leaks            gzipPoolLeakWatch
-	maintenanceAlarm gzipPoolAlarm
-	pruning          gzipPoolPruningState
-	crew             gzipPoolCrew
-	lastEditor       string // the goroutine that last changed the config
+	mu         sync.Mutex
+	unsettled  *gzipPoolCore    // a list of the cores that the holder of mu may have changed. Unlock settles them
+	served     *gzipPoolRequest // a list of the waiters that have their grants. Unlock wakes them
+	arrivals   uint64           // the number of borrows that have queued, by which they are put in order
+	cores      []*gzipPoolCore
+	settings   *gzipPoolSettings
+	upkeep     *gzipPoolUpkeep // nil until a setting calls for it
+	lastEditor string          // the goroutine that last changed the config
 
 	closed atomic.Bool // is set under mu, and may be read without
 
@@ -1716,10 +1707,6 @@ type gzipPoolGroup struct {
 func (g *gzipPoolGroup) InitLocked(config GzipPoolConfig, existing gzipPoolHooks, makeTakesContext bool) {
 	g.Tasks.Start()
 	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
-
-	g.leaks.alarm.Job = g.reportLeak
-	g.maintenanceAlarm.Job = g.maintain
-	g.pruning.alarm.Job = g.prune
 
 	g.settings = &gzipPoolSettings{existing: existing, makeTakesContext: makeTakesContext}
 	g.installLocked(gzipPoolNewSettings(config, g.settings, g.Tasks.Now()))
@@ -1809,10 +1796,10 @@ func (g *gzipPoolGroup) watchLoan(o *gzipPoolObject) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	o.watchedLoan = g.leaks.loans.PushBack(&gzipPoolWatchedLoan{core: o.core, since: g.Tasks.Now(), calls: calls[:found]})
+	o.watchedLoan = g.upkeep.leaks.loans.PushBack(&gzipPoolWatchedLoan{core: o.core, since: g.Tasks.Now(), calls: calls[:found]})
 
 	// An alarm that is set is for an older loan, and so is early enough.
-	if g.leaks.alarm.Due() == gzipPoolNever {
+	if g.upkeep.leaks.alarm.Due() == gzipPoolNever {
 		g.scheduleLeakReportLocked()
 	}
 }
@@ -1828,7 +1815,7 @@ func (g *gzipPoolGroup) unwatchLoanSlow(o *gzipPoolObject) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	g.leaks.loans.Remove(o.watchedLoan) // which does nothing if it has been reported
+	g.upkeep.leaks.loans.Remove(o.watchedLoan) // which does nothing if it has been reported
 	o.watchedLoan = nil
 
 	if g.closed.Load() { // Shutdown must not wait for an alarm that has nothing left to report
@@ -1838,18 +1825,18 @@ func (g *gzipPoolGroup) unwatchLoanSlow(o *gzipPoolObject) {
 
 // nextLeakReportLocked returns the instant at which the next report is due.
 func (g *gzipPoolGroup) nextLeakReportLocked() time.Duration {
-	if g.leaks.loans.Len() == 0 || g.settings.LeakAfter == 0 || g.leaks.isReporting {
+	if g.upkeep.leaks.loans.Len() == 0 || g.settings.LeakAfter == 0 || g.upkeep.leaks.isReporting {
 		return gzipPoolNever
 	}
 
-	oldest := g.leaks.loans.Front().Value.(*gzipPoolWatchedLoan)
+	oldest := g.upkeep.leaks.loans.Front().Value.(*gzipPoolWatchedLoan)
 
 	return gzipPoolLater(oldest.since, g.settings.LeakAfter)
 }
 
 // scheduleLeakReportLocked goes on after Close, as a leak is what holds up Shutdown.
 func (g *gzipPoolGroup) scheduleLeakReportLocked() {
-	g.Tasks.Set(&g.leaks.alarm, g.nextLeakReportLocked())
+	g.Tasks.Set(&g.upkeep.leaks.alarm, g.nextLeakReportLocked())
 }
 
 // reportLeak is the job of the watch's alarm. It reports the oldest loan, if that is due. The alarm brings the next.
@@ -1874,16 +1861,16 @@ func (g *gzipPoolGroup) beginLeakReport() *gzipPoolWatchedLoan {
 		return nil
 	}
 
-	g.leaks.isReporting = true
+	g.upkeep.leaks.isReporting = true
 
-	return g.leaks.loans.Remove(g.leaks.loans.Front()).(*gzipPoolWatchedLoan)
+	return g.upkeep.leaks.loans.Remove(g.upkeep.leaks.loans.Front()).(*gzipPoolWatchedLoan)
 }
 
 func (g *gzipPoolGroup) endLeakReport() {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	g.leaks.isReporting = false
+	g.upkeep.leaks.isReporting = false
 	g.scheduleLeakReportLocked()
 }
 
@@ -2205,15 +2192,15 @@ func (c *gzipPoolCore) openStoreLocked() (mostObjects int) {
 func (g *gzipPoolGroup) scheduleMaintenanceLocked() {
 	period := g.settings.TimeBetweenEvictionRuns
 	if period <= 0 || g.closed.Load() {
-		g.Tasks.Stop(&g.maintenanceAlarm)
+		g.Tasks.Stop(&g.upkeep.maintenanceAlarm)
 		return
 	}
 
-	g.Tasks.Set(&g.maintenanceAlarm, gzipPoolLater(g.Tasks.Now(), period))
+	g.Tasks.Set(&g.upkeep.maintenanceAlarm, gzipPoolLater(g.Tasks.Now(), period))
 }
 
 func (g *gzipPoolGroup) maintenanceIsOnLocked() bool {
-	return g.maintenanceAlarm.Due() != gzipPoolNever
+	return g.upkeep.maintenanceAlarm.Due() != gzipPoolNever
 }
 
 // maintain is the job of the maintenanceAlarm.
@@ -2221,7 +2208,7 @@ func (g *gzipPoolGroup) maintain() {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	if wasMoved := g.maintenanceAlarm.Due() > g.Tasks.Now(); wasMoved {
+	if wasMoved := g.upkeep.maintenanceAlarm.Due() > g.Tasks.Now(); wasMoved {
 		return
 	}
 
@@ -2805,7 +2792,7 @@ func gzipPoolPrunePeriodOf(limits ...time.Duration) (period time.Duration) {
 // It returns how many objects there may be before the core must be settled again.
 func (c *gzipPoolCore) schedulePruningLocked(s *gzipPoolSettings) (mostObjects int) {
 	g := c.group
-	if g.pruning.alarm.Due() != gzipPoolNever || c.isDormant || c.isClosed() {
+	if g.upkeep.pruning.alarm.Due() != gzipPoolNever || c.isDormant || c.isClosed() {
 		return math.MaxInt
 	}
 
@@ -2816,7 +2803,7 @@ func (c *gzipPoolCore) schedulePruningLocked(s *gzipPoolSettings) (mostObjects i
 
 	// The clock is earlier than the pool only in a synctest bubble that is not its own, where no timer may be left.
 	if now := c.now(); now >= 0 {
-		c.tasks.Set(&g.pruning.alarm, gzipPoolLater(now, s.prunePeriod))
+		c.tasks.Set(&g.upkeep.pruning.alarm, gzipPoolLater(now, s.prunePeriod))
 	}
 
 	return math.MaxInt
@@ -2838,20 +2825,20 @@ func (g *gzipPoolGroup) prune() {
 	defer g.Unlock()
 
 	now := g.Tasks.Now()
-	if wasMoved := g.pruning.alarm.Due() > now; wasMoved {
+	if wasMoved := g.upkeep.pruning.alarm.Due() > now; wasMoved {
 		return
 	}
 
-	if g.pruning.isRunning {
-		g.Tasks.Set(&g.pruning.alarm, gzipPoolLater(now, g.settings.prunePeriod))
+	if g.upkeep.pruning.isRunning {
+		g.Tasks.Set(&g.upkeep.pruning.alarm, gzipPoolLater(now, g.settings.prunePeriod))
 		return
 	}
 
-	g.Tasks.Stop(&g.pruning.alarm)
+	g.Tasks.Stop(&g.upkeep.pruning.alarm)
 
-	g.pruning.isRunning = true
+	g.upkeep.pruning.isRunning = true
 	g.eachCoreLocked((*gzipPoolCore).pruneLocked)
-	g.pruning.isRunning = false
+	g.upkeep.pruning.isRunning = false
 }
 
 // pruneLocked condemns the idle objects that are past a limit, and has the crew drop them.
@@ -3220,13 +3207,7 @@ func (g *gzipPoolGroup) installLocked(s *gzipPoolSettings) {
 	old := g.settings
 	g.settings = s
 
-	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
-		g.scheduleMaintenanceLocked()
-	}
-	if s.prunePeriod != old.prunePeriod {
-		g.Tasks.Stop(&g.pruning.alarm)
-	}
-	g.scheduleLeakReportLocked()
+	g.fitUpkeepLocked(old)
 }
 
 // A queue that is served in order, and is longer than its deadlines, gives each waiter an object just before its
@@ -3579,6 +3560,49 @@ func (c *gzipPoolCore) topUpOne(by gzipPoolCaller) (refusal, err error) {
 	return nil, err
 }
 
+// gzipPoolUpkeep is the state of all that a pool does by the clock, for no caller. Many pools have none. The mutex guards it.
+type gzipPoolUpkeep struct {
+	leaks            gzipPoolLeakWatch
+	maintenanceAlarm gzipPoolAlarm
+	pruning          gzipPoolPruningState
+	crew             gzipPoolCrew
+}
+
+// fitUpkeepLocked follows a change of the group's settings.
+func (g *gzipPoolGroup) fitUpkeepLocked(old *gzipPoolSettings) {
+	s := g.settings
+
+	if g.upkeep == nil {
+		if isCalledFor := s.LeakAfter > 0 || s.TimeBetweenEvictionRuns > 0 || s.prunePeriod > 0; !isCalledFor {
+			return
+		}
+
+		g.upkeep = &gzipPoolUpkeep{}
+		g.upkeep.leaks.alarm.Job = g.reportLeak
+		g.upkeep.maintenanceAlarm.Job = g.maintain
+		g.upkeep.pruning.alarm.Job = g.prune
+	}
+
+	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
+		g.scheduleMaintenanceLocked()
+	}
+	if s.prunePeriod != old.prunePeriod {
+		g.Tasks.Stop(&g.upkeep.pruning.alarm) // settling the cores sets it again
+	}
+	g.scheduleLeakReportLocked()
+}
+
+// stopUpkeepLocked follows Close. Shutdown waits for any alarm that is set, so those with nothing left to do stop.
+func (g *gzipPoolGroup) stopUpkeepLocked() {
+	if g.upkeep == nil {
+		return
+	}
+
+	g.scheduleMaintenanceLocked()
+	g.scheduleLeakReportLocked()
+	g.Tasks.Stop(&g.upkeep.pruning.alarm)
+}
+
 // A gzipPoolRequest is the pool's record of a waiter. While it is queued, the mutex guards it. Whoever removes it from the
 // queue fills in the answer and sends once on woken, and then it is its borrower's again.
 type gzipPoolRequest struct {
@@ -3592,17 +3616,15 @@ type gzipPoolRequest struct {
 	grant           gzipPoolGrant
 	waited, endedAt time.Duration
 	move            *gzipPoolSlotMove // of a slot that is for this waiter alone. Only the mutex's holder ever touches it
-	cutShort        bool              // by MaxWait if there is an error, or else by the borrower's context
 
-	class  gzipPoolLoanClass
-	action GzipPoolAction
-	endsAt time.Duration // the deadline of the borrower's context
-
-	// The rest of the answer, which a loan does not need.
-	err    error
-	census gzipPoolCensus
-
-	_ [48]byte // with 64-bit words, it then fills four lines of the processor's cache and shares none
+	// A hand-over that begins a loan needs none of the rest, unless the context has a deadline.
+	// With 64-bit words, a request fills three lines of the processor's cache and shares none.
+	action   GzipPoolAction
+	endsAt   time.Duration // the deadline of the borrower's context
+	err      error
+	census   gzipPoolCensus
+	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
+	class    gzipPoolLoanClass
 }
 
 // gzipPoolRequestOf returns the request that a waiter of the queue stands for.

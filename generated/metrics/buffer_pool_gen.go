@@ -1090,13 +1090,7 @@ func (g *bufferPoolGroup) closeCores() (condemned []*bufferPoolObject) {
 	defer g.Unlock()
 
 	if wasClosed := g.closed.Swap(true); !wasClosed {
-		g.Tasks.Begin() // so that a second call, which may overtake this one, finds a task left
-		defer g.Tasks.End()
-
-		// Shutdown waits for any alarm that is set, so those with nothing left to do are stopped.
-		g.scheduleMaintenanceLocked()
-		g.scheduleLeakReportLocked()
-		g.Tasks.Stop(&g.pruning.alarm)
+		g.stopUpkeepLocked()
 		g.Tasks.Close()
 	}
 
@@ -1197,13 +1191,13 @@ const bufferPoolMostFree = 2
 
 // assignLocked has the crew run job.
 func (g *bufferPoolGroup) assignLocked(job func()) {
-	g.crew.jobs = append(g.crew.jobs, job)
+	g.upkeep.crew.jobs = append(g.upkeep.crew.jobs, job)
 	g.keepOneFreeLocked()
 }
 
 func (g *bufferPoolGroup) keepOneFreeLocked() {
-	if len(g.crew.jobs) > 0 && g.crew.free == 0 {
-		g.crew.free++
+	if len(g.upkeep.crew.jobs) > 0 && g.upkeep.crew.free == 0 {
+		g.upkeep.crew.free++
 		g.Tasks.Go(g.workInCrew)
 	}
 }
@@ -1225,12 +1219,12 @@ func (g *bufferPoolGroup) takeJob() func() {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	g.crew.free--
-	if len(g.crew.jobs) == 0 {
+	g.upkeep.crew.free--
+	if len(g.upkeep.crew.jobs) == 0 {
 		return nil
 	}
 
-	job := bufferPoolTakeFirst(&g.crew.jobs)
+	job := bufferPoolTakeFirst(&g.upkeep.crew.jobs)
 	g.keepOneFreeLocked()
 
 	return job
@@ -1240,9 +1234,9 @@ func (g *bufferPoolGroup) rejoinCrew() (isNeeded bool) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	isNeeded = len(g.crew.jobs) > 0 && g.crew.free < bufferPoolMostFree
+	isNeeded = len(g.upkeep.crew.jobs) > 0 && g.upkeep.crew.free < bufferPoolMostFree
 	if isNeeded {
-		g.crew.free++
+		g.upkeep.crew.free++
 	}
 
 	return isNeeded
@@ -1689,17 +1683,14 @@ func (c *bufferPoolCore) testIdle(by bufferPoolCaller, s *bufferPoolSettings, o 
 // A bufferPoolGroup is what the cores of one pool share. A plain pool has one core, and a keyed pool one for each key.
 type bufferPoolGroup struct {
 	// mu guards these, and the part of each core that says so.
-	mu               sync.Mutex
-	unsettled        *bufferPoolCore    // a list of the cores that the holder of mu may have changed. Unlock settles them
-	served           *bufferPoolRequest // a list of the waiters that have their grants. Unlock wakes them
-	arrivals         uint64             // the number of borrows that have queued, by which they are put in order
-	cores            []*bufferPoolCore
-	settings         *bufferPoolSettings
-	leaks            bufferPoolLeakWatch
-	maintenanceAlarm bufferPoolAlarm
-	pruning          bufferPoolPruningState
-	crew             bufferPoolCrew
-	lastEditor       string // the goroutine that last changed the config
+	mu         sync.Mutex
+	unsettled  *bufferPoolCore    // a list of the cores that the holder of mu may have changed. Unlock settles them
+	served     *bufferPoolRequest // a list of the waiters that have their grants. Unlock wakes them
+	arrivals   uint64             // the number of borrows that have queued, by which they are put in order
+	cores      []*bufferPoolCore
+	settings   *bufferPoolSettings
+	upkeep     *bufferPoolUpkeep // nil until a setting calls for it
+	lastEditor string            // the goroutine that last changed the config
 
 	closed atomic.Bool // is set under mu, and may be read without
 
@@ -1717,10 +1708,6 @@ type bufferPoolGroup struct {
 func (g *bufferPoolGroup) InitLocked(config BufferPoolConfig, existing bufferPoolHooks, makeTakesContext bool) {
 	g.Tasks.Start()
 	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
-
-	g.leaks.alarm.Job = g.reportLeak
-	g.maintenanceAlarm.Job = g.maintain
-	g.pruning.alarm.Job = g.prune
 
 	g.settings = &bufferPoolSettings{existing: existing, makeTakesContext: makeTakesContext}
 	g.installLocked(bufferPoolNewSettings(config, g.settings, g.Tasks.Now()))
@@ -1810,10 +1797,10 @@ func (g *bufferPoolGroup) watchLoan(o *bufferPoolObject) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	o.watchedLoan = g.leaks.loans.PushBack(&bufferPoolWatchedLoan{core: o.core, since: g.Tasks.Now(), calls: calls[:found]})
+	o.watchedLoan = g.upkeep.leaks.loans.PushBack(&bufferPoolWatchedLoan{core: o.core, since: g.Tasks.Now(), calls: calls[:found]})
 
 	// An alarm that is set is for an older loan, and so is early enough.
-	if g.leaks.alarm.Due() == bufferPoolNever {
+	if g.upkeep.leaks.alarm.Due() == bufferPoolNever {
 		g.scheduleLeakReportLocked()
 	}
 }
@@ -1829,7 +1816,7 @@ func (g *bufferPoolGroup) unwatchLoanSlow(o *bufferPoolObject) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	g.leaks.loans.Remove(o.watchedLoan) // which does nothing if it has been reported
+	g.upkeep.leaks.loans.Remove(o.watchedLoan) // which does nothing if it has been reported
 	o.watchedLoan = nil
 
 	if g.closed.Load() { // Shutdown must not wait for an alarm that has nothing left to report
@@ -1839,18 +1826,18 @@ func (g *bufferPoolGroup) unwatchLoanSlow(o *bufferPoolObject) {
 
 // nextLeakReportLocked returns the instant at which the next report is due.
 func (g *bufferPoolGroup) nextLeakReportLocked() time.Duration {
-	if g.leaks.loans.Len() == 0 || g.settings.LeakAfter == 0 || g.leaks.isReporting {
+	if g.upkeep.leaks.loans.Len() == 0 || g.settings.LeakAfter == 0 || g.upkeep.leaks.isReporting {
 		return bufferPoolNever
 	}
 
-	oldest := g.leaks.loans.Front().Value.(*bufferPoolWatchedLoan)
+	oldest := g.upkeep.leaks.loans.Front().Value.(*bufferPoolWatchedLoan)
 
 	return bufferPoolLater(oldest.since, g.settings.LeakAfter)
 }
 
 // scheduleLeakReportLocked goes on after Close, as a leak is what holds up Shutdown.
 func (g *bufferPoolGroup) scheduleLeakReportLocked() {
-	g.Tasks.Set(&g.leaks.alarm, g.nextLeakReportLocked())
+	g.Tasks.Set(&g.upkeep.leaks.alarm, g.nextLeakReportLocked())
 }
 
 // reportLeak is the job of the watch's alarm. It reports the oldest loan, if that is due. The alarm brings the next.
@@ -1875,16 +1862,16 @@ func (g *bufferPoolGroup) beginLeakReport() *bufferPoolWatchedLoan {
 		return nil
 	}
 
-	g.leaks.isReporting = true
+	g.upkeep.leaks.isReporting = true
 
-	return g.leaks.loans.Remove(g.leaks.loans.Front()).(*bufferPoolWatchedLoan)
+	return g.upkeep.leaks.loans.Remove(g.upkeep.leaks.loans.Front()).(*bufferPoolWatchedLoan)
 }
 
 func (g *bufferPoolGroup) endLeakReport() {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	g.leaks.isReporting = false
+	g.upkeep.leaks.isReporting = false
 	g.scheduleLeakReportLocked()
 }
 
@@ -2206,15 +2193,15 @@ func (c *bufferPoolCore) openStoreLocked() (mostObjects int) {
 func (g *bufferPoolGroup) scheduleMaintenanceLocked() {
 	period := g.settings.TimeBetweenEvictionRuns
 	if period <= 0 || g.closed.Load() {
-		g.Tasks.Stop(&g.maintenanceAlarm)
+		g.Tasks.Stop(&g.upkeep.maintenanceAlarm)
 		return
 	}
 
-	g.Tasks.Set(&g.maintenanceAlarm, bufferPoolLater(g.Tasks.Now(), period))
+	g.Tasks.Set(&g.upkeep.maintenanceAlarm, bufferPoolLater(g.Tasks.Now(), period))
 }
 
 func (g *bufferPoolGroup) maintenanceIsOnLocked() bool {
-	return g.maintenanceAlarm.Due() != bufferPoolNever
+	return g.upkeep.maintenanceAlarm.Due() != bufferPoolNever
 }
 
 // maintain is the job of the maintenanceAlarm.
@@ -2222,7 +2209,7 @@ func (g *bufferPoolGroup) maintain() {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	if wasMoved := g.maintenanceAlarm.Due() > g.Tasks.Now(); wasMoved {
+	if wasMoved := g.upkeep.maintenanceAlarm.Due() > g.Tasks.Now(); wasMoved {
 		return
 	}
 
@@ -2806,7 +2793,7 @@ func bufferPoolPrunePeriodOf(limits ...time.Duration) (period time.Duration) {
 // It returns how many objects there may be before the core must be settled again.
 func (c *bufferPoolCore) schedulePruningLocked(s *bufferPoolSettings) (mostObjects int) {
 	g := c.group
-	if g.pruning.alarm.Due() != bufferPoolNever || c.isDormant || c.isClosed() {
+	if g.upkeep.pruning.alarm.Due() != bufferPoolNever || c.isDormant || c.isClosed() {
 		return math.MaxInt
 	}
 
@@ -2817,7 +2804,7 @@ func (c *bufferPoolCore) schedulePruningLocked(s *bufferPoolSettings) (mostObjec
 
 	// The clock is earlier than the pool only in a synctest bubble that is not its own, where no timer may be left.
 	if now := c.now(); now >= 0 {
-		c.tasks.Set(&g.pruning.alarm, bufferPoolLater(now, s.prunePeriod))
+		c.tasks.Set(&g.upkeep.pruning.alarm, bufferPoolLater(now, s.prunePeriod))
 	}
 
 	return math.MaxInt
@@ -2839,20 +2826,20 @@ func (g *bufferPoolGroup) prune() {
 	defer g.Unlock()
 
 	now := g.Tasks.Now()
-	if wasMoved := g.pruning.alarm.Due() > now; wasMoved {
+	if wasMoved := g.upkeep.pruning.alarm.Due() > now; wasMoved {
 		return
 	}
 
-	if g.pruning.isRunning {
-		g.Tasks.Set(&g.pruning.alarm, bufferPoolLater(now, g.settings.prunePeriod))
+	if g.upkeep.pruning.isRunning {
+		g.Tasks.Set(&g.upkeep.pruning.alarm, bufferPoolLater(now, g.settings.prunePeriod))
 		return
 	}
 
-	g.Tasks.Stop(&g.pruning.alarm)
+	g.Tasks.Stop(&g.upkeep.pruning.alarm)
 
-	g.pruning.isRunning = true
+	g.upkeep.pruning.isRunning = true
 	g.eachCoreLocked((*bufferPoolCore).pruneLocked)
-	g.pruning.isRunning = false
+	g.upkeep.pruning.isRunning = false
 }
 
 // pruneLocked condemns the idle objects that are past a limit, and has the crew drop them.
@@ -3221,13 +3208,7 @@ func (g *bufferPoolGroup) installLocked(s *bufferPoolSettings) {
 	old := g.settings
 	g.settings = s
 
-	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
-		g.scheduleMaintenanceLocked()
-	}
-	if s.prunePeriod != old.prunePeriod {
-		g.Tasks.Stop(&g.pruning.alarm)
-	}
-	g.scheduleLeakReportLocked()
+	g.fitUpkeepLocked(old)
 }
 
 // A queue that is served in order, and is longer than its deadlines, gives each waiter an object just before its
@@ -3580,6 +3561,49 @@ func (c *bufferPoolCore) topUpOne(by bufferPoolCaller) (refusal, err error) {
 	return nil, err
 }
 
+// bufferPoolUpkeep is the state of all that a pool does by the clock, for no caller. Many pools have none. The mutex guards it.
+type bufferPoolUpkeep struct {
+	leaks            bufferPoolLeakWatch
+	maintenanceAlarm bufferPoolAlarm
+	pruning          bufferPoolPruningState
+	crew             bufferPoolCrew
+}
+
+// fitUpkeepLocked follows a change of the group's settings.
+func (g *bufferPoolGroup) fitUpkeepLocked(old *bufferPoolSettings) {
+	s := g.settings
+
+	if g.upkeep == nil {
+		if isCalledFor := s.LeakAfter > 0 || s.TimeBetweenEvictionRuns > 0 || s.prunePeriod > 0; !isCalledFor {
+			return
+		}
+
+		g.upkeep = &bufferPoolUpkeep{}
+		g.upkeep.leaks.alarm.Job = g.reportLeak
+		g.upkeep.maintenanceAlarm.Job = g.maintain
+		g.upkeep.pruning.alarm.Job = g.prune
+	}
+
+	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
+		g.scheduleMaintenanceLocked()
+	}
+	if s.prunePeriod != old.prunePeriod {
+		g.Tasks.Stop(&g.upkeep.pruning.alarm) // settling the cores sets it again
+	}
+	g.scheduleLeakReportLocked()
+}
+
+// stopUpkeepLocked follows Close. Shutdown waits for any alarm that is set, so those with nothing left to do stop.
+func (g *bufferPoolGroup) stopUpkeepLocked() {
+	if g.upkeep == nil {
+		return
+	}
+
+	g.scheduleMaintenanceLocked()
+	g.scheduleLeakReportLocked()
+	g.Tasks.Stop(&g.upkeep.pruning.alarm)
+}
+
 // A bufferPoolRequest is the pool's record of a waiter. While it is queued, the mutex guards it. Whoever removes it from the
 // queue fills in the answer and sends once on woken, and then it is its borrower's again.
 type bufferPoolRequest struct {
@@ -3593,17 +3617,15 @@ type bufferPoolRequest struct {
 	grant           bufferPoolGrant
 	waited, endedAt time.Duration
 	move            *bufferPoolSlotMove // of a slot that is for this waiter alone. Only the mutex's holder ever touches it
-	cutShort        bool                // by MaxWait if there is an error, or else by the borrower's context
 
-	class  bufferPoolLoanClass
-	action BufferPoolAction
-	endsAt time.Duration // the deadline of the borrower's context
-
-	// The rest of the answer, which a loan does not need.
-	err    error
-	census bufferPoolCensus
-
-	_ [48]byte // with 64-bit words, it then fills four lines of the processor's cache and shares none
+	// A hand-over that begins a loan needs none of the rest, unless the context has a deadline.
+	// With 64-bit words, a request fills three lines of the processor's cache and shares none.
+	action   BufferPoolAction
+	endsAt   time.Duration // the deadline of the borrower's context
+	err      error
+	census   bufferPoolCensus
+	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
+	class    bufferPoolLoanClass
 }
 
 // bufferPoolRequestOf returns the request that a waiter of the queue stands for.

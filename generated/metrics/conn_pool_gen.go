@@ -1088,13 +1088,7 @@ func (g *connPoolGroup) closeCores() (condemned []*connPoolObject) {
 	defer g.Unlock()
 
 	if wasClosed := g.closed.Swap(true); !wasClosed {
-		g.Tasks.Begin() // so that a second call, which may overtake this one, finds a task left
-		defer g.Tasks.End()
-
-		// Shutdown waits for any alarm that is set, so those with nothing left to do are stopped.
-		g.scheduleMaintenanceLocked()
-		g.scheduleLeakReportLocked()
-		g.Tasks.Stop(&g.pruning.alarm)
+		g.stopUpkeepLocked()
 		g.Tasks.Close()
 	}
 
@@ -1195,13 +1189,13 @@ const connPoolMostFree = 2
 
 // assignLocked has the crew run job.
 func (g *connPoolGroup) assignLocked(job func()) {
-	g.crew.jobs = append(g.crew.jobs, job)
+	g.upkeep.crew.jobs = append(g.upkeep.crew.jobs, job)
 	g.keepOneFreeLocked()
 }
 
 func (g *connPoolGroup) keepOneFreeLocked() {
-	if len(g.crew.jobs) > 0 && g.crew.free == 0 {
-		g.crew.free++
+	if len(g.upkeep.crew.jobs) > 0 && g.upkeep.crew.free == 0 {
+		g.upkeep.crew.free++
 		g.Tasks.Go(g.workInCrew)
 	}
 }
@@ -1223,12 +1217,12 @@ func (g *connPoolGroup) takeJob() func() {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	g.crew.free--
-	if len(g.crew.jobs) == 0 {
+	g.upkeep.crew.free--
+	if len(g.upkeep.crew.jobs) == 0 {
 		return nil
 	}
 
-	job := connPoolTakeFirst(&g.crew.jobs)
+	job := connPoolTakeFirst(&g.upkeep.crew.jobs)
 	g.keepOneFreeLocked()
 
 	return job
@@ -1238,9 +1232,9 @@ func (g *connPoolGroup) rejoinCrew() (isNeeded bool) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	isNeeded = len(g.crew.jobs) > 0 && g.crew.free < connPoolMostFree
+	isNeeded = len(g.upkeep.crew.jobs) > 0 && g.upkeep.crew.free < connPoolMostFree
 	if isNeeded {
-		g.crew.free++
+		g.upkeep.crew.free++
 	}
 
 	return isNeeded
@@ -1687,17 +1681,14 @@ func (c *connPoolCore) testIdle(by connPoolCaller, s *connPoolSettings, o *connP
 // A connPoolGroup is what the cores of one pool share. A plain pool has one core, and a keyed pool one for each key.
 type connPoolGroup struct {
 	// mu guards these, and the part of each core that says so.
-	mu               sync.Mutex
-	unsettled        *connPoolCore    // a list of the cores that the holder of mu may have changed. Unlock settles them
-	served           *connPoolRequest // a list of the waiters that have their grants. Unlock wakes them
-	arrivals         uint64           // the number of borrows that have queued, by which they are put in order
-	cores            []*connPoolCore
-	settings         *connPoolSettings
-	leaks            connPoolLeakWatch
-	maintenanceAlarm connPoolAlarm
-	pruning          connPoolPruningState
-	crew             connPoolCrew
-	lastEditor       string // the goroutine that last changed the config
+	mu         sync.Mutex
+	unsettled  *connPoolCore    // a list of the cores that the holder of mu may have changed. Unlock settles them
+	served     *connPoolRequest // a list of the waiters that have their grants. Unlock wakes them
+	arrivals   uint64           // the number of borrows that have queued, by which they are put in order
+	cores      []*connPoolCore
+	settings   *connPoolSettings
+	upkeep     *connPoolUpkeep // nil until a setting calls for it
+	lastEditor string          // the goroutine that last changed the config
 
 	closed atomic.Bool // is set under mu, and may be read without
 
@@ -1715,10 +1706,6 @@ type connPoolGroup struct {
 func (g *connPoolGroup) InitLocked(config ConnPoolConfig, existing connPoolHooks, makeTakesContext bool) {
 	g.Tasks.Start()
 	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
-
-	g.leaks.alarm.Job = g.reportLeak
-	g.maintenanceAlarm.Job = g.maintain
-	g.pruning.alarm.Job = g.prune
 
 	g.settings = &connPoolSettings{existing: existing, makeTakesContext: makeTakesContext}
 	g.installLocked(connPoolNewSettings(config, g.settings, g.Tasks.Now()))
@@ -1808,10 +1795,10 @@ func (g *connPoolGroup) watchLoan(o *connPoolObject) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	o.watchedLoan = g.leaks.loans.PushBack(&connPoolWatchedLoan{core: o.core, since: g.Tasks.Now(), calls: calls[:found]})
+	o.watchedLoan = g.upkeep.leaks.loans.PushBack(&connPoolWatchedLoan{core: o.core, since: g.Tasks.Now(), calls: calls[:found]})
 
 	// An alarm that is set is for an older loan, and so is early enough.
-	if g.leaks.alarm.Due() == connPoolNever {
+	if g.upkeep.leaks.alarm.Due() == connPoolNever {
 		g.scheduleLeakReportLocked()
 	}
 }
@@ -1827,7 +1814,7 @@ func (g *connPoolGroup) unwatchLoanSlow(o *connPoolObject) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	g.leaks.loans.Remove(o.watchedLoan) // which does nothing if it has been reported
+	g.upkeep.leaks.loans.Remove(o.watchedLoan) // which does nothing if it has been reported
 	o.watchedLoan = nil
 
 	if g.closed.Load() { // Shutdown must not wait for an alarm that has nothing left to report
@@ -1837,18 +1824,18 @@ func (g *connPoolGroup) unwatchLoanSlow(o *connPoolObject) {
 
 // nextLeakReportLocked returns the instant at which the next report is due.
 func (g *connPoolGroup) nextLeakReportLocked() time.Duration {
-	if g.leaks.loans.Len() == 0 || g.settings.LeakAfter == 0 || g.leaks.isReporting {
+	if g.upkeep.leaks.loans.Len() == 0 || g.settings.LeakAfter == 0 || g.upkeep.leaks.isReporting {
 		return connPoolNever
 	}
 
-	oldest := g.leaks.loans.Front().Value.(*connPoolWatchedLoan)
+	oldest := g.upkeep.leaks.loans.Front().Value.(*connPoolWatchedLoan)
 
 	return connPoolLater(oldest.since, g.settings.LeakAfter)
 }
 
 // scheduleLeakReportLocked goes on after Close, as a leak is what holds up Shutdown.
 func (g *connPoolGroup) scheduleLeakReportLocked() {
-	g.Tasks.Set(&g.leaks.alarm, g.nextLeakReportLocked())
+	g.Tasks.Set(&g.upkeep.leaks.alarm, g.nextLeakReportLocked())
 }
 
 // reportLeak is the job of the watch's alarm. It reports the oldest loan, if that is due. The alarm brings the next.
@@ -1873,16 +1860,16 @@ func (g *connPoolGroup) beginLeakReport() *connPoolWatchedLoan {
 		return nil
 	}
 
-	g.leaks.isReporting = true
+	g.upkeep.leaks.isReporting = true
 
-	return g.leaks.loans.Remove(g.leaks.loans.Front()).(*connPoolWatchedLoan)
+	return g.upkeep.leaks.loans.Remove(g.upkeep.leaks.loans.Front()).(*connPoolWatchedLoan)
 }
 
 func (g *connPoolGroup) endLeakReport() {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	g.leaks.isReporting = false
+	g.upkeep.leaks.isReporting = false
 	g.scheduleLeakReportLocked()
 }
 
@@ -2204,15 +2191,15 @@ func (c *connPoolCore) openStoreLocked() (mostObjects int) {
 func (g *connPoolGroup) scheduleMaintenanceLocked() {
 	period := g.settings.TimeBetweenEvictionRuns
 	if period <= 0 || g.closed.Load() {
-		g.Tasks.Stop(&g.maintenanceAlarm)
+		g.Tasks.Stop(&g.upkeep.maintenanceAlarm)
 		return
 	}
 
-	g.Tasks.Set(&g.maintenanceAlarm, connPoolLater(g.Tasks.Now(), period))
+	g.Tasks.Set(&g.upkeep.maintenanceAlarm, connPoolLater(g.Tasks.Now(), period))
 }
 
 func (g *connPoolGroup) maintenanceIsOnLocked() bool {
-	return g.maintenanceAlarm.Due() != connPoolNever
+	return g.upkeep.maintenanceAlarm.Due() != connPoolNever
 }
 
 // maintain is the job of the maintenanceAlarm.
@@ -2220,7 +2207,7 @@ func (g *connPoolGroup) maintain() {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	if wasMoved := g.maintenanceAlarm.Due() > g.Tasks.Now(); wasMoved {
+	if wasMoved := g.upkeep.maintenanceAlarm.Due() > g.Tasks.Now(); wasMoved {
 		return
 	}
 
@@ -2804,7 +2791,7 @@ func connPoolPrunePeriodOf(limits ...time.Duration) (period time.Duration) {
 // It returns how many objects there may be before the core must be settled again.
 func (c *connPoolCore) schedulePruningLocked(s *connPoolSettings) (mostObjects int) {
 	g := c.group
-	if g.pruning.alarm.Due() != connPoolNever || c.isDormant || c.isClosed() {
+	if g.upkeep.pruning.alarm.Due() != connPoolNever || c.isDormant || c.isClosed() {
 		return math.MaxInt
 	}
 
@@ -2815,7 +2802,7 @@ func (c *connPoolCore) schedulePruningLocked(s *connPoolSettings) (mostObjects i
 
 	// The clock is earlier than the pool only in a synctest bubble that is not its own, where no timer may be left.
 	if now := c.now(); now >= 0 {
-		c.tasks.Set(&g.pruning.alarm, connPoolLater(now, s.prunePeriod))
+		c.tasks.Set(&g.upkeep.pruning.alarm, connPoolLater(now, s.prunePeriod))
 	}
 
 	return math.MaxInt
@@ -2837,20 +2824,20 @@ func (g *connPoolGroup) prune() {
 	defer g.Unlock()
 
 	now := g.Tasks.Now()
-	if wasMoved := g.pruning.alarm.Due() > now; wasMoved {
+	if wasMoved := g.upkeep.pruning.alarm.Due() > now; wasMoved {
 		return
 	}
 
-	if g.pruning.isRunning {
-		g.Tasks.Set(&g.pruning.alarm, connPoolLater(now, g.settings.prunePeriod))
+	if g.upkeep.pruning.isRunning {
+		g.Tasks.Set(&g.upkeep.pruning.alarm, connPoolLater(now, g.settings.prunePeriod))
 		return
 	}
 
-	g.Tasks.Stop(&g.pruning.alarm)
+	g.Tasks.Stop(&g.upkeep.pruning.alarm)
 
-	g.pruning.isRunning = true
+	g.upkeep.pruning.isRunning = true
 	g.eachCoreLocked((*connPoolCore).pruneLocked)
-	g.pruning.isRunning = false
+	g.upkeep.pruning.isRunning = false
 }
 
 // pruneLocked condemns the idle objects that are past a limit, and has the crew drop them.
@@ -3219,13 +3206,7 @@ func (g *connPoolGroup) installLocked(s *connPoolSettings) {
 	old := g.settings
 	g.settings = s
 
-	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
-		g.scheduleMaintenanceLocked()
-	}
-	if s.prunePeriod != old.prunePeriod {
-		g.Tasks.Stop(&g.pruning.alarm)
-	}
-	g.scheduleLeakReportLocked()
+	g.fitUpkeepLocked(old)
 }
 
 // A queue that is served in order, and is longer than its deadlines, gives each waiter an object just before its
@@ -3578,6 +3559,49 @@ func (c *connPoolCore) topUpOne(by connPoolCaller) (refusal, err error) {
 	return nil, err
 }
 
+// connPoolUpkeep is the state of all that a pool does by the clock, for no caller. Many pools have none. The mutex guards it.
+type connPoolUpkeep struct {
+	leaks            connPoolLeakWatch
+	maintenanceAlarm connPoolAlarm
+	pruning          connPoolPruningState
+	crew             connPoolCrew
+}
+
+// fitUpkeepLocked follows a change of the group's settings.
+func (g *connPoolGroup) fitUpkeepLocked(old *connPoolSettings) {
+	s := g.settings
+
+	if g.upkeep == nil {
+		if isCalledFor := s.LeakAfter > 0 || s.TimeBetweenEvictionRuns > 0 || s.prunePeriod > 0; !isCalledFor {
+			return
+		}
+
+		g.upkeep = &connPoolUpkeep{}
+		g.upkeep.leaks.alarm.Job = g.reportLeak
+		g.upkeep.maintenanceAlarm.Job = g.maintain
+		g.upkeep.pruning.alarm.Job = g.prune
+	}
+
+	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
+		g.scheduleMaintenanceLocked()
+	}
+	if s.prunePeriod != old.prunePeriod {
+		g.Tasks.Stop(&g.upkeep.pruning.alarm) // settling the cores sets it again
+	}
+	g.scheduleLeakReportLocked()
+}
+
+// stopUpkeepLocked follows Close. Shutdown waits for any alarm that is set, so those with nothing left to do stop.
+func (g *connPoolGroup) stopUpkeepLocked() {
+	if g.upkeep == nil {
+		return
+	}
+
+	g.scheduleMaintenanceLocked()
+	g.scheduleLeakReportLocked()
+	g.Tasks.Stop(&g.upkeep.pruning.alarm)
+}
+
 // A connPoolRequest is the pool's record of a waiter. While it is queued, the mutex guards it. Whoever removes it from the
 // queue fills in the answer and sends once on woken, and then it is its borrower's again.
 type connPoolRequest struct {
@@ -3591,17 +3615,15 @@ type connPoolRequest struct {
 	grant           connPoolGrant
 	waited, endedAt time.Duration
 	move            *connPoolSlotMove // of a slot that is for this waiter alone. Only the mutex's holder ever touches it
-	cutShort        bool              // by MaxWait if there is an error, or else by the borrower's context
 
-	class  connPoolLoanClass
-	action ConnPoolAction
-	endsAt time.Duration // the deadline of the borrower's context
-
-	// The rest of the answer, which a loan does not need.
-	err    error
-	census connPoolCensus
-
-	_ [48]byte // with 64-bit words, it then fills four lines of the processor's cache and shares none
+	// A hand-over that begins a loan needs none of the rest, unless the context has a deadline.
+	// With 64-bit words, a request fills three lines of the processor's cache and shares none.
+	action   ConnPoolAction
+	endsAt   time.Duration // the deadline of the borrower's context
+	err      error
+	census   connPoolCensus
+	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
+	class    connPoolLoanClass
 }
 
 // connPoolRequestOf returns the request that a waiter of the queue stands for.

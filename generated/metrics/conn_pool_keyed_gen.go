@@ -856,8 +856,8 @@ func (g *connPoolGroup) removeCoreLocked(c *connPoolCore) {
 		g.cores = slices.Clone(g.cores)
 	}
 
-	if last == 0 {
-		g.Tasks.Stop(&g.pruning.alarm)
+	if last == 0 && g.upkeep != nil {
+		g.Tasks.Stop(&g.upkeep.pruning.alarm)
 	}
 }
 

@@ -1089,13 +1089,7 @@ func (g *thingPoolGroup) closeCores() (condemned []*thingPoolObject) {
 	defer g.Unlock()
 
 	if wasClosed := g.closed.Swap(true); !wasClosed {
-		g.Tasks.Begin() // so that a second call, which may overtake this one, finds a task left
-		defer g.Tasks.End()
-
-		// Shutdown waits for any alarm that is set, so those with nothing left to do are stopped.
-		g.scheduleMaintenanceLocked()
-		g.scheduleLeakReportLocked()
-		g.Tasks.Stop(&g.pruning.alarm)
+		g.stopUpkeepLocked()
 		g.Tasks.Close()
 	}
 
@@ -1196,13 +1190,13 @@ const thingPoolMostFree = 2
 
 // assignLocked has the crew run job.
 func (g *thingPoolGroup) assignLocked(job func()) {
-	g.crew.jobs = append(g.crew.jobs, job)
+	g.upkeep.crew.jobs = append(g.upkeep.crew.jobs, job)
 	g.keepOneFreeLocked()
 }
 
 func (g *thingPoolGroup) keepOneFreeLocked() {
-	if len(g.crew.jobs) > 0 && g.crew.free == 0 {
-		g.crew.free++
+	if len(g.upkeep.crew.jobs) > 0 && g.upkeep.crew.free == 0 {
+		g.upkeep.crew.free++
 		g.Tasks.Go(g.workInCrew)
 	}
 }
@@ -1224,12 +1218,12 @@ func (g *thingPoolGroup) takeJob() func() {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	g.crew.free--
-	if len(g.crew.jobs) == 0 {
+	g.upkeep.crew.free--
+	if len(g.upkeep.crew.jobs) == 0 {
 		return nil
 	}
 
-	job := thingPoolTakeFirst(&g.crew.jobs)
+	job := thingPoolTakeFirst(&g.upkeep.crew.jobs)
 	g.keepOneFreeLocked()
 
 	return job
@@ -1239,9 +1233,9 @@ func (g *thingPoolGroup) rejoinCrew() (isNeeded bool) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	isNeeded = len(g.crew.jobs) > 0 && g.crew.free < thingPoolMostFree
+	isNeeded = len(g.upkeep.crew.jobs) > 0 && g.upkeep.crew.free < thingPoolMostFree
 	if isNeeded {
-		g.crew.free++
+		g.upkeep.crew.free++
 	}
 
 	return isNeeded
@@ -1688,17 +1682,14 @@ func (c *thingPoolCore) testIdle(by thingPoolCaller, s *thingPoolSettings, o *th
 // A thingPoolGroup is what the cores of one pool share. A plain pool has one core, and a keyed pool one for each key.
 type thingPoolGroup struct {
 	// mu guards these, and the part of each core that says so.
-	mu               sync.Mutex
-	unsettled        *thingPoolCore    // a list of the cores that the holder of mu may have changed. Unlock settles them
-	served           *thingPoolRequest // a list of the waiters that have their grants. Unlock wakes them
-	arrivals         uint64            // the number of borrows that have queued, by which they are put in order
-	cores            []*thingPoolCore
-	settings         *thingPoolSettings
-	leaks            thingPoolLeakWatch
-	maintenanceAlarm thingPoolAlarm
-	pruning          thingPoolPruningState
-	crew             thingPoolCrew
-	lastEditor       string // the goroutine that last changed the config
+	mu         sync.Mutex
+	unsettled  *thingPoolCore    // a list of the cores that the holder of mu may have changed. Unlock settles them
+	served     *thingPoolRequest // a list of the waiters that have their grants. Unlock wakes them
+	arrivals   uint64            // the number of borrows that have queued, by which they are put in order
+	cores      []*thingPoolCore
+	settings   *thingPoolSettings
+	upkeep     *thingPoolUpkeep // nil until a setting calls for it
+	lastEditor string           // the goroutine that last changed the config
 
 	closed atomic.Bool // is set under mu, and may be read without
 
@@ -1716,10 +1707,6 @@ type thingPoolGroup struct {
 func (g *thingPoolGroup) InitLocked(config ThingPoolConfig, existing thingPoolHooks, makeTakesContext bool) {
 	g.Tasks.Start()
 	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
-
-	g.leaks.alarm.Job = g.reportLeak
-	g.maintenanceAlarm.Job = g.maintain
-	g.pruning.alarm.Job = g.prune
 
 	g.settings = &thingPoolSettings{existing: existing, makeTakesContext: makeTakesContext}
 	g.installLocked(thingPoolNewSettings(config, g.settings, g.Tasks.Now()))
@@ -1809,10 +1796,10 @@ func (g *thingPoolGroup) watchLoan(o *thingPoolObject) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	o.watchedLoan = g.leaks.loans.PushBack(&thingPoolWatchedLoan{core: o.core, since: g.Tasks.Now(), calls: calls[:found]})
+	o.watchedLoan = g.upkeep.leaks.loans.PushBack(&thingPoolWatchedLoan{core: o.core, since: g.Tasks.Now(), calls: calls[:found]})
 
 	// An alarm that is set is for an older loan, and so is early enough.
-	if g.leaks.alarm.Due() == thingPoolNever {
+	if g.upkeep.leaks.alarm.Due() == thingPoolNever {
 		g.scheduleLeakReportLocked()
 	}
 }
@@ -1828,7 +1815,7 @@ func (g *thingPoolGroup) unwatchLoanSlow(o *thingPoolObject) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	g.leaks.loans.Remove(o.watchedLoan) // which does nothing if it has been reported
+	g.upkeep.leaks.loans.Remove(o.watchedLoan) // which does nothing if it has been reported
 	o.watchedLoan = nil
 
 	if g.closed.Load() { // Shutdown must not wait for an alarm that has nothing left to report
@@ -1838,18 +1825,18 @@ func (g *thingPoolGroup) unwatchLoanSlow(o *thingPoolObject) {
 
 // nextLeakReportLocked returns the instant at which the next report is due.
 func (g *thingPoolGroup) nextLeakReportLocked() time.Duration {
-	if g.leaks.loans.Len() == 0 || g.settings.LeakAfter == 0 || g.leaks.isReporting {
+	if g.upkeep.leaks.loans.Len() == 0 || g.settings.LeakAfter == 0 || g.upkeep.leaks.isReporting {
 		return thingPoolNever
 	}
 
-	oldest := g.leaks.loans.Front().Value.(*thingPoolWatchedLoan)
+	oldest := g.upkeep.leaks.loans.Front().Value.(*thingPoolWatchedLoan)
 
 	return thingPoolLater(oldest.since, g.settings.LeakAfter)
 }
 
 // scheduleLeakReportLocked goes on after Close, as a leak is what holds up Shutdown.
 func (g *thingPoolGroup) scheduleLeakReportLocked() {
-	g.Tasks.Set(&g.leaks.alarm, g.nextLeakReportLocked())
+	g.Tasks.Set(&g.upkeep.leaks.alarm, g.nextLeakReportLocked())
 }
 
 // reportLeak is the job of the watch's alarm. It reports the oldest loan, if that is due. The alarm brings the next.
@@ -1874,16 +1861,16 @@ func (g *thingPoolGroup) beginLeakReport() *thingPoolWatchedLoan {
 		return nil
 	}
 
-	g.leaks.isReporting = true
+	g.upkeep.leaks.isReporting = true
 
-	return g.leaks.loans.Remove(g.leaks.loans.Front()).(*thingPoolWatchedLoan)
+	return g.upkeep.leaks.loans.Remove(g.upkeep.leaks.loans.Front()).(*thingPoolWatchedLoan)
 }
 
 func (g *thingPoolGroup) endLeakReport() {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	g.leaks.isReporting = false
+	g.upkeep.leaks.isReporting = false
 	g.scheduleLeakReportLocked()
 }
 
@@ -2205,15 +2192,15 @@ func (c *thingPoolCore) openStoreLocked() (mostObjects int) {
 func (g *thingPoolGroup) scheduleMaintenanceLocked() {
 	period := g.settings.TimeBetweenEvictionRuns
 	if period <= 0 || g.closed.Load() {
-		g.Tasks.Stop(&g.maintenanceAlarm)
+		g.Tasks.Stop(&g.upkeep.maintenanceAlarm)
 		return
 	}
 
-	g.Tasks.Set(&g.maintenanceAlarm, thingPoolLater(g.Tasks.Now(), period))
+	g.Tasks.Set(&g.upkeep.maintenanceAlarm, thingPoolLater(g.Tasks.Now(), period))
 }
 
 func (g *thingPoolGroup) maintenanceIsOnLocked() bool {
-	return g.maintenanceAlarm.Due() != thingPoolNever
+	return g.upkeep.maintenanceAlarm.Due() != thingPoolNever
 }
 
 // maintain is the job of the maintenanceAlarm.
@@ -2221,7 +2208,7 @@ func (g *thingPoolGroup) maintain() {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	if wasMoved := g.maintenanceAlarm.Due() > g.Tasks.Now(); wasMoved {
+	if wasMoved := g.upkeep.maintenanceAlarm.Due() > g.Tasks.Now(); wasMoved {
 		return
 	}
 
@@ -2805,7 +2792,7 @@ func thingPoolPrunePeriodOf(limits ...time.Duration) (period time.Duration) {
 // It returns how many objects there may be before the core must be settled again.
 func (c *thingPoolCore) schedulePruningLocked(s *thingPoolSettings) (mostObjects int) {
 	g := c.group
-	if g.pruning.alarm.Due() != thingPoolNever || c.isDormant || c.isClosed() {
+	if g.upkeep.pruning.alarm.Due() != thingPoolNever || c.isDormant || c.isClosed() {
 		return math.MaxInt
 	}
 
@@ -2816,7 +2803,7 @@ func (c *thingPoolCore) schedulePruningLocked(s *thingPoolSettings) (mostObjects
 
 	// The clock is earlier than the pool only in a synctest bubble that is not its own, where no timer may be left.
 	if now := c.now(); now >= 0 {
-		c.tasks.Set(&g.pruning.alarm, thingPoolLater(now, s.prunePeriod))
+		c.tasks.Set(&g.upkeep.pruning.alarm, thingPoolLater(now, s.prunePeriod))
 	}
 
 	return math.MaxInt
@@ -2838,20 +2825,20 @@ func (g *thingPoolGroup) prune() {
 	defer g.Unlock()
 
 	now := g.Tasks.Now()
-	if wasMoved := g.pruning.alarm.Due() > now; wasMoved {
+	if wasMoved := g.upkeep.pruning.alarm.Due() > now; wasMoved {
 		return
 	}
 
-	if g.pruning.isRunning {
-		g.Tasks.Set(&g.pruning.alarm, thingPoolLater(now, g.settings.prunePeriod))
+	if g.upkeep.pruning.isRunning {
+		g.Tasks.Set(&g.upkeep.pruning.alarm, thingPoolLater(now, g.settings.prunePeriod))
 		return
 	}
 
-	g.Tasks.Stop(&g.pruning.alarm)
+	g.Tasks.Stop(&g.upkeep.pruning.alarm)
 
-	g.pruning.isRunning = true
+	g.upkeep.pruning.isRunning = true
 	g.eachCoreLocked((*thingPoolCore).pruneLocked)
-	g.pruning.isRunning = false
+	g.upkeep.pruning.isRunning = false
 }
 
 // pruneLocked condemns the idle objects that are past a limit, and has the crew drop them.
@@ -3220,13 +3207,7 @@ func (g *thingPoolGroup) installLocked(s *thingPoolSettings) {
 	old := g.settings
 	g.settings = s
 
-	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
-		g.scheduleMaintenanceLocked()
-	}
-	if s.prunePeriod != old.prunePeriod {
-		g.Tasks.Stop(&g.pruning.alarm)
-	}
-	g.scheduleLeakReportLocked()
+	g.fitUpkeepLocked(old)
 }
 
 // A queue that is served in order, and is longer than its deadlines, gives each waiter an object just before its
@@ -3579,6 +3560,49 @@ func (c *thingPoolCore) topUpOne(by thingPoolCaller) (refusal, err error) {
 	return nil, err
 }
 
+// thingPoolUpkeep is the state of all that a pool does by the clock, for no caller. Many pools have none. The mutex guards it.
+type thingPoolUpkeep struct {
+	leaks            thingPoolLeakWatch
+	maintenanceAlarm thingPoolAlarm
+	pruning          thingPoolPruningState
+	crew             thingPoolCrew
+}
+
+// fitUpkeepLocked follows a change of the group's settings.
+func (g *thingPoolGroup) fitUpkeepLocked(old *thingPoolSettings) {
+	s := g.settings
+
+	if g.upkeep == nil {
+		if isCalledFor := s.LeakAfter > 0 || s.TimeBetweenEvictionRuns > 0 || s.prunePeriod > 0; !isCalledFor {
+			return
+		}
+
+		g.upkeep = &thingPoolUpkeep{}
+		g.upkeep.leaks.alarm.Job = g.reportLeak
+		g.upkeep.maintenanceAlarm.Job = g.maintain
+		g.upkeep.pruning.alarm.Job = g.prune
+	}
+
+	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
+		g.scheduleMaintenanceLocked()
+	}
+	if s.prunePeriod != old.prunePeriod {
+		g.Tasks.Stop(&g.upkeep.pruning.alarm) // settling the cores sets it again
+	}
+	g.scheduleLeakReportLocked()
+}
+
+// stopUpkeepLocked follows Close. Shutdown waits for any alarm that is set, so those with nothing left to do stop.
+func (g *thingPoolGroup) stopUpkeepLocked() {
+	if g.upkeep == nil {
+		return
+	}
+
+	g.scheduleMaintenanceLocked()
+	g.scheduleLeakReportLocked()
+	g.Tasks.Stop(&g.upkeep.pruning.alarm)
+}
+
 // A thingPoolRequest is the pool's record of a waiter. While it is queued, the mutex guards it. Whoever removes it from the
 // queue fills in the answer and sends once on woken, and then it is its borrower's again.
 type thingPoolRequest struct {
@@ -3592,17 +3616,15 @@ type thingPoolRequest struct {
 	grant           thingPoolGrant
 	waited, endedAt time.Duration
 	move            *thingPoolSlotMove // of a slot that is for this waiter alone. Only the mutex's holder ever touches it
-	cutShort        bool               // by MaxWait if there is an error, or else by the borrower's context
 
-	class  thingPoolLoanClass
-	action ThingPoolAction
-	endsAt time.Duration // the deadline of the borrower's context
-
-	// The rest of the answer, which a loan does not need.
-	err    error
-	census thingPoolCensus
-
-	_ [48]byte // with 64-bit words, it then fills four lines of the processor's cache and shares none
+	// A hand-over that begins a loan needs none of the rest, unless the context has a deadline.
+	// With 64-bit words, a request fills three lines of the processor's cache and shares none.
+	action   ThingPoolAction
+	endsAt   time.Duration // the deadline of the borrower's context
+	err      error
+	census   thingPoolCensus
+	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
+	class    thingPoolLoanClass
 }
 
 // thingPoolRequestOf returns the request that a waiter of the queue stands for.

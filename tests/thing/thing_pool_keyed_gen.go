@@ -857,8 +857,8 @@ func (g *thingPoolGroup) removeCoreLocked(c *thingPoolCore) {
 		g.cores = slices.Clone(g.cores)
 	}
 
-	if last == 0 {
-		g.Tasks.Stop(&g.pruning.alarm)
+	if last == 0 && g.upkeep != nil {
+		g.Tasks.Stop(&g.upkeep.pruning.alarm)
 	}
 }
 

@@ -38,13 +38,7 @@ func (g *Group) closeCores() (condemned []*Object) {
 	defer g.Unlock()
 
 	if wasClosed := g.closed.Swap(true); !wasClosed {
-		g.Tasks.Begin() // so that a second call, which may overtake this one, finds a task left
-		defer g.Tasks.End()
-
-		// Shutdown waits for any alarm that is set, so those with nothing left to do are stopped.
-		g.scheduleMaintenanceLocked()
-		g.scheduleLeakReportLocked()
-		g.Tasks.Stop(&g.pruning.alarm)
+		g.stopUpkeepLocked()
 		g.Tasks.Close()
 	}
 

@@ -17,13 +17,13 @@ const mostFree = 2
 
 // assignLocked has the crew run job.
 func (g *Group) assignLocked(job func()) {
-	g.crew.jobs = append(g.crew.jobs, job)
+	g.upkeep.crew.jobs = append(g.upkeep.crew.jobs, job)
 	g.keepOneFreeLocked()
 }
 
 func (g *Group) keepOneFreeLocked() {
-	if len(g.crew.jobs) > 0 && g.crew.free == 0 {
-		g.crew.free++
+	if len(g.upkeep.crew.jobs) > 0 && g.upkeep.crew.free == 0 {
+		g.upkeep.crew.free++
 		g.Tasks.Go(g.workInCrew)
 	}
 }
@@ -45,12 +45,12 @@ func (g *Group) takeJob() func() {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	g.crew.free--
-	if len(g.crew.jobs) == 0 {
+	g.upkeep.crew.free--
+	if len(g.upkeep.crew.jobs) == 0 {
 		return nil
 	}
 
-	job := takeFirst(&g.crew.jobs)
+	job := takeFirst(&g.upkeep.crew.jobs)
 	g.keepOneFreeLocked()
 
 	return job
@@ -60,9 +60,9 @@ func (g *Group) rejoinCrew() (isNeeded bool) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	isNeeded = len(g.crew.jobs) > 0 && g.crew.free < mostFree
+	isNeeded = len(g.upkeep.crew.jobs) > 0 && g.upkeep.crew.free < mostFree
 	if isNeeded {
-		g.crew.free++
+		g.upkeep.crew.free++
 	}
 
 	return isNeeded

@@ -16,17 +16,14 @@ import (
 // A Group is what the cores of one pool share. A plain pool has one core, and a keyed pool one for each key.
 type Group struct {
 	// mu guards these, and the part of each core that says so.
-	mu               sync.Mutex
-	unsettled        *Core    // a list of the cores that the holder of mu may have changed. Unlock settles them
-	served           *request // a list of the waiters that have their grants. Unlock wakes them
-	arrivals         uint64   // the number of borrows that have queued, by which they are put in order
-	cores            []*Core
-	settings         *settings
-	leaks            leakWatch
-	maintenanceAlarm tasks.Alarm
-	pruning          pruningState
-	crew             crew
-	lastEditor       string // the goroutine that last changed the config
+	mu         sync.Mutex
+	unsettled  *Core    // a list of the cores that the holder of mu may have changed. Unlock settles them
+	served     *request // a list of the waiters that have their grants. Unlock wakes them
+	arrivals   uint64   // the number of borrows that have queued, by which they are put in order
+	cores      []*Core
+	settings   *settings
+	upkeep     *upkeep // nil until a setting calls for it
+	lastEditor string  // the goroutine that last changed the config
 
 	closed atomic.Bool // is set under mu, and may be read without
 
@@ -44,10 +41,6 @@ type Group struct {
 func (g *Group) InitLocked(config api.ThingPoolConfig, existing bound.Hooks, makeTakesContext bool) {
 	g.Tasks.Start()
 	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
-
-	g.leaks.alarm.Job = g.reportLeak
-	g.maintenanceAlarm.Job = g.maintain
-	g.pruning.alarm.Job = g.prune
 
 	g.settings = &settings{existing: existing, makeTakesContext: makeTakesContext}
 	g.installLocked(newSettings(config, g.settings, g.Tasks.Now()))

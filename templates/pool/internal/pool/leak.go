@@ -36,10 +36,10 @@ func (g *Group) watchLoan(o *Object) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	o.watchedLoan = g.leaks.loans.PushBack(&watchedLoan{core: o.core, since: g.Tasks.Now(), calls: calls[:found]})
+	o.watchedLoan = g.upkeep.leaks.loans.PushBack(&watchedLoan{core: o.core, since: g.Tasks.Now(), calls: calls[:found]})
 
 	// An alarm that is set is for an older loan, and so is early enough.
-	if g.leaks.alarm.Due() == tasks.Never {
+	if g.upkeep.leaks.alarm.Due() == tasks.Never {
 		g.scheduleLeakReportLocked()
 	}
 }
@@ -55,7 +55,7 @@ func (g *Group) unwatchLoanSlow(o *Object) {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	g.leaks.loans.Remove(o.watchedLoan) // which does nothing if it has been reported
+	g.upkeep.leaks.loans.Remove(o.watchedLoan) // which does nothing if it has been reported
 	o.watchedLoan = nil
 
 	if g.closed.Load() { // Shutdown must not wait for an alarm that has nothing left to report
@@ -65,17 +65,19 @@ func (g *Group) unwatchLoanSlow(o *Object) {
 
 // nextLeakReportLocked returns the instant at which the next report is due.
 func (g *Group) nextLeakReportLocked() time.Duration {
-	if g.leaks.loans.Len() == 0 || g.settings.LeakAfter == 0 || g.leaks.isReporting {
+	if g.upkeep.leaks.loans.Len() == 0 || g.settings.LeakAfter == 0 || g.upkeep.leaks.isReporting {
 		return tasks.Never
 	}
 
-	oldest := g.leaks.loans.Front().Value.(*watchedLoan)
+	oldest := g.upkeep.leaks.loans.Front().Value.(*watchedLoan)
 
 	return tasks.Later(oldest.since, g.settings.LeakAfter)
 }
 
 // scheduleLeakReportLocked goes on after Close, as a leak is what holds up Shutdown.
-func (g *Group) scheduleLeakReportLocked() { g.Tasks.Set(&g.leaks.alarm, g.nextLeakReportLocked()) }
+func (g *Group) scheduleLeakReportLocked() {
+	g.Tasks.Set(&g.upkeep.leaks.alarm, g.nextLeakReportLocked())
+}
 
 // reportLeak is the job of the watch's alarm. It reports the oldest loan, if that is due. The alarm brings the next.
 func (g *Group) reportLeak() {
@@ -99,16 +101,16 @@ func (g *Group) beginLeakReport() *watchedLoan {
 		return nil
 	}
 
-	g.leaks.isReporting = true
+	g.upkeep.leaks.isReporting = true
 
-	return g.leaks.loans.Remove(g.leaks.loans.Front()).(*watchedLoan)
+	return g.upkeep.leaks.loans.Remove(g.upkeep.leaks.loans.Front()).(*watchedLoan)
 }
 
 func (g *Group) endLeakReport() {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	g.leaks.isReporting = false
+	g.upkeep.leaks.isReporting = false
 	g.scheduleLeakReportLocked()
 }
 

@@ -8,21 +8,21 @@ import "github.com/poolgen/poolgen/templates/pool/internal/tasks"
 func (g *Group) scheduleMaintenanceLocked() {
 	period := g.settings.TimeBetweenEvictionRuns
 	if period <= 0 || g.closed.Load() {
-		g.Tasks.Stop(&g.maintenanceAlarm)
+		g.Tasks.Stop(&g.upkeep.maintenanceAlarm)
 		return
 	}
 
-	g.Tasks.Set(&g.maintenanceAlarm, tasks.Later(g.Tasks.Now(), period))
+	g.Tasks.Set(&g.upkeep.maintenanceAlarm, tasks.Later(g.Tasks.Now(), period))
 }
 
-func (g *Group) maintenanceIsOnLocked() bool { return g.maintenanceAlarm.Due() != tasks.Never }
+func (g *Group) maintenanceIsOnLocked() bool { return g.upkeep.maintenanceAlarm.Due() != tasks.Never }
 
 // maintain is the job of the maintenanceAlarm.
 func (g *Group) maintain() {
 	g.LockWithoutCores()
 	defer g.Unlock()
 
-	if wasMoved := g.maintenanceAlarm.Due() > g.Tasks.Now(); wasMoved {
+	if wasMoved := g.upkeep.maintenanceAlarm.Due() > g.Tasks.Now(); wasMoved {
 		return
 	}
 

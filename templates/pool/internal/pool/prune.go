@@ -36,7 +36,7 @@ func prunePeriodOf(limits ...time.Duration) (period time.Duration) {
 // It returns how many objects there may be before the core must be settled again.
 func (c *Core) schedulePruningLocked(s *settings) (mostObjects int) {
 	g := c.group
-	if g.pruning.alarm.Due() != tasks.Never || c.isDormant || c.isClosed() {
+	if g.upkeep.pruning.alarm.Due() != tasks.Never || c.isDormant || c.isClosed() {
 		return math.MaxInt
 	}
 
@@ -47,7 +47,7 @@ func (c *Core) schedulePruningLocked(s *settings) (mostObjects int) {
 
 	// The clock is earlier than the pool only in a synctest bubble that is not its own, where no timer may be left.
 	if now := c.now(); now >= 0 {
-		c.tasks.Set(&g.pruning.alarm, tasks.Later(now, s.prunePeriod))
+		c.tasks.Set(&g.upkeep.pruning.alarm, tasks.Later(now, s.prunePeriod))
 	}
 
 	return math.MaxInt
@@ -69,20 +69,20 @@ func (g *Group) prune() {
 	defer g.Unlock()
 
 	now := g.Tasks.Now()
-	if wasMoved := g.pruning.alarm.Due() > now; wasMoved {
+	if wasMoved := g.upkeep.pruning.alarm.Due() > now; wasMoved {
 		return
 	}
 
-	if g.pruning.isRunning {
-		g.Tasks.Set(&g.pruning.alarm, tasks.Later(now, g.settings.prunePeriod))
+	if g.upkeep.pruning.isRunning {
+		g.Tasks.Set(&g.upkeep.pruning.alarm, tasks.Later(now, g.settings.prunePeriod))
 		return
 	}
 
-	g.Tasks.Stop(&g.pruning.alarm)
+	g.Tasks.Stop(&g.upkeep.pruning.alarm)
 
-	g.pruning.isRunning = true
+	g.upkeep.pruning.isRunning = true
 	g.eachCoreLocked((*Core).pruneLocked)
-	g.pruning.isRunning = false
+	g.upkeep.pruning.isRunning = false
 }
 
 // pruneLocked condemns the idle objects that are past a limit, and has the crew drop them.

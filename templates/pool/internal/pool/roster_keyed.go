@@ -177,7 +177,7 @@ func (g *Group) removeCoreLocked(c *Core) {
 		g.cores = slices.Clone(g.cores)
 	}
 
-	if last == 0 {
-		g.Tasks.Stop(&g.pruning.alarm)
+	if last == 0 && g.upkeep != nil {
+		g.Tasks.Stop(&g.upkeep.pruning.alarm)
 	}
 }

@@ -107,11 +107,5 @@ func (g *Group) installLocked(s *settings) {
 	old := g.settings
 	g.settings = s
 
-	if s.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns {
-		g.scheduleMaintenanceLocked()
-	}
-	if s.prunePeriod != old.prunePeriod {
-		g.Tasks.Stop(&g.pruning.alarm)
-	}
-	g.scheduleLeakReportLocked()
+	g.fitUpkeepLocked(old)
 }

@@ -22,17 +22,15 @@ type request struct {
 	grant           grant
 	waited, endedAt time.Duration
 	move            *slotMove // of a slot that is for this waiter alone. Only the mutex's holder ever touches it
-	cutShort        bool      // by MaxWait if there is an error, or else by the borrower's context
 
-	class  loanClass
-	action api.ThingPoolAction
-	endsAt time.Duration // the deadline of the borrower's context
-
-	// The rest of the answer, which a loan does not need.
-	err    error
-	census census
-
-	_ [48]byte // with 64-bit words, it then fills four lines of the processor's cache and shares none
+	// A hand-over that begins a loan needs none of the rest, unless the context has a deadline.
+	// With 64-bit words, a request fills three lines of the processor's cache and shares none.
+	action   api.ThingPoolAction
+	endsAt   time.Duration // the deadline of the borrower's context
+	err      error
+	census   census
+	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
+	class    loanClass
 }
 
 // requestOf returns the request that a waiter of the queue stands for.
