@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -131,6 +132,16 @@ func (r *Keyed) Ask(key string) *Pending { return r.AskBy(r.Pool.Borrow, key) }
 
 // Try runs a TryBorrow until it ends or blocks.
 func (r *Keyed) Try(key string) *Pending { return r.AskBy(r.Pool.TryBorrow, key) }
+
+// AskWithin is Ask, with a context that has a deadline.
+func (r *Keyed) AskWithin(key string, d time.Duration) *Pending {
+	return r.AskBy(func(ctx context.Context, key string) (thing.ThingPoolLease, error) {
+		ctx, cancel := context.WithTimeout(ctx, d)
+		defer cancel()
+
+		return r.Pool.Borrow(ctx, key)
+	}, key)
+}
 
 // AskBy is Ask, through any function that borrows.
 func (r *Keyed) AskBy(borrow func(context.Context, string) (thing.ThingPoolLease, error), key string) *Pending {

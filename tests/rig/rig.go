@@ -383,7 +383,7 @@ func (r *Rig) EndLoans() {
 // auditSlots checks that exactly MaxActive objects can be on loan, unless the pool is closed.
 func (r *Rig) auditSlots() {
 	r.Set(func(c *thing.ThingPoolConfig) {
-		c.WhenExhausted = thing.ThingPoolFail
+		c.WhenExhausted, c.MakeBackoff = thing.ThingPoolFail, 0
 		if c.MaxActive < 0 || c.MaxActive > 40 {
 			c.MaxActive = 3
 		}

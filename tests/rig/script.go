@@ -151,6 +151,18 @@ func (r *Rig) Ask() *Pending {
 	return r.Launch(func(ctx context.Context, c *Pending) { c.Lease, c.Err = r.Track(r.Borrow(ctx)) })
 }
 
+// AskWithin is Ask, with a context that has a deadline.
+func (r *Rig) AskWithin(d time.Duration) *Pending {
+	defer synctest.Wait()
+
+	return r.Launch(func(ctx context.Context, c *Pending) {
+		ctx, cancel := context.WithTimeout(ctx, d)
+		defer cancel()
+
+		c.Lease, c.Err = r.Track(r.Borrow(ctx))
+	})
+}
+
 // Queue starts n borrows that must wait, one after another.
 func (r *Rig) Queue(n int) []*Pending {
 	r.T.Helper()

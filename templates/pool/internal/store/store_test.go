@@ -161,6 +161,25 @@ func (m *modelled) endTest(e *Entry, passed bool) {
 	m.tested = without(m.tested, e)
 }
 
+// survey checks that a survey lists the idle entries in order, and withdraws some. The cursor must not move.
+func (m *modelled) survey(random *rand.Rand) {
+	shelved := m.shelf.idle
+
+	found := m.Survey()
+	require.True(m.t, slices.Equal(m.idle(), found), "the entries of a survey")
+
+	for _, e := range found {
+		if random.IntN(4) == 0 {
+			m.Withdraw(e)
+			e.LeaveTable()
+			m.leave(e, false)
+		}
+	}
+
+	m.EndSurvey()
+	require.LessOrEqual(m.t, m.shelf.idle, shelved, "left on the shelf")
+}
+
 func (m *modelled) check() {
 	want := [3]int{len(m.idle()), len(m.tested), int(m.taken)}
 	require.Equal(m.t, want, [3]int{m.Idle(), m.Hidden(), int(m.Loans())}, "idle, hidden, loans")
@@ -177,6 +196,8 @@ func (m *modelled) step(random *rand.Rand, mostTested int) {
 		return
 	case op < 72:
 		m.make()
+	case op < 75:
+		m.survey(random)
 	case op < 84 && len(m.tested) < mostTested:
 		m.hide()
 	case op < 94 && len(m.tested) > 0:

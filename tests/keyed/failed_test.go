@@ -1,0 +1,94 @@
+package keyed
+
+import (
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/poolgen/poolgen/tests/rig"
+	"github.com/poolgen/poolgen/tests/thing"
+)
+
+func failOneMake(r *rig.Keyed, key string) {
+	r.Once("make", rig.Fails)
+	r.Ask(key).WantError(rig.ErrScripted)
+}
+
+func TestKeyWhoseLastMakeFailedHasOneMakeAtATimeUnderMaxTotal(t *testing.T) {
+	for maxTotal, want := range map[int]int{-1: 3, 64: 1} {
+		rig.RunKeyed(t, maxTotal, rig.Defaults, func(t *testing.T, r *rig.Keyed) {
+			failOneMake(r, "dead")
+
+			r.Always("make", r.Takes(time.Second))
+			borrowers := []*rig.Pending{r.Wait("dead"), r.Wait("dead"), r.Wait("dead")}
+			assert.Equal(t, want, r.Pool.KeyStats("dead").Making)
+
+			rig.Pass(2 * time.Second) // one success ends it
+			for _, borrower := range borrowers {
+				borrower.WantError(nil)
+			}
+		})
+	}
+}
+
+func TestTryBorrowOfAFailedKeyIsRefusedWhileItsMakeRuns(t *testing.T) {
+	rig.RunKeyed(t, 64, rig.Defaults, func(t *testing.T, r *rig.Keyed) {
+		failOneMake(r, "dead")
+		r.Stall("make")
+		r.Wait("dead")
+
+		tried := r.Try("dead")
+		tried.WantError(thing.ErrThingPoolExhausted)
+		assert.ErrorIs(t, tried.Err, rig.ErrScripted)
+		assert.NotContains(t, tried.Err.Error(), "Max")
+	})
+}
+
+func TestFailedKeyIsRememberedForAMinuteAfterItsLastCall(t *testing.T) {
+	rig.RunKeyed(t, 64, func(c *thing.ThingPoolConfig) { c.TimeBetweenEvictionRuns = time.Second }, func(t *testing.T, r *rig.Keyed) {
+		for range 3 {
+			failOneMake(r, "dead")
+			rig.Pass(time.Minute - 1)
+			r.Pool.Clear()
+			r.WantKeys("dead")
+		}
+		assert.EqualValues(t, 3, r.Pool.KeyStats("dead").MakeFailed)
+
+		rig.Pass(1)
+		assert.Zero(t, r.Pool.KeyStats("dead"))
+		r.WantKeys("")
+		assert.EqualValues(t, 3, r.Pool.Stats().MakeFailed)
+	})
+}
+
+func TestFailedKeyIsForgottenAtOnceWhereItsFailureHasNoBearing(t *testing.T) {
+	rig.RunKeyed(t, -1, rig.Defaults, func(_ *testing.T, r *rig.Keyed) {
+		failOneMake(r, "uncapped")
+		r.WantKeys("")
+
+		r.SetMaxTotal(1)
+		failOneMake(r, "removed")
+		failOneMake(r, "closed")
+		r.Pool.Remove("removed")
+		r.WantKeys("closed")
+
+		_ = r.Pool.Close()
+		r.WantKeys("")
+	})
+}
+
+func TestOnlyAboutAThousandFailedKeysAreRemembered(t *testing.T) {
+	rig.RunKeyed(t, 64, rig.Defaults, func(t *testing.T, r *rig.Keyed) {
+		r.Always("make", rig.Fails)
+		for i := range 3000 {
+			assert.Error(t, r.Pool.Add(t.Context(), strconv.Itoa(i)))
+		}
+
+		keys := r.Pool.Keys()
+		assert.InDelta(t, 1000, len(keys), 100)
+		assert.Contains(t, keys, "2999")
+		assert.EqualValues(t, 3000, r.Pool.Stats().MakeFailed)
+	})
+}
