@@ -38,6 +38,11 @@ func startHosts(t *testing.T, plan load.Plan) map[string]*redisServer {
 	servers := map[string]*redisServer{}
 	for _, stream := range plan.Streams {
 		for i := range stream.Hosts.Count {
+			host := stream.Hosts.Name(i)
+			if servers[host] != nil {
+				continue
+			}
+
 			server, err := newRedisServer(t.TempDir())
 			require.NoError(t, err)
 			t.Cleanup(server.kill)
@@ -51,7 +56,7 @@ func startHosts(t *testing.T, plan load.Plan) map[string]*redisServer {
 			case load.Sound:
 			}
 
-			servers[stream.Hosts.Name(i)] = server
+			servers[host] = server
 		}
 	}
 

@@ -25,14 +25,27 @@ func (c Overload) Plan() Plan {
 	return Plan{
 		Settings: settings,
 		Servers:  Servers{Dial: c.Dial},
-		Streams: []Stream{
-			{Rate: c.Load * capacity, Hosts: soundHosts(max(c.Keys, 1)), Work: c.Work, Deadline: c.Deadline},
-		},
+		Streams: withAFewImpatient(Stream{
+			Rate: c.Load * capacity, Hosts: soundHosts(max(c.Keys, 1)), Work: c.Work, Deadline: c.Deadline,
+		}),
 		Warmup:     c.Dial + timeToFill(c.Load, c.Deadline),
 		Window:     windowFor(capacity, c.Deadline),
 		OfCapacity: true,
 		Floor:      Floor{Share: 0.95},
 	}
+}
+
+// withAFewImpatient gives one call in a hundred half the deadline. If all were alike, none would ever expire
+// in the queue on a simulated clock. Some do on a real one, and a sync.Cond pool gains by it: waking
+// its waiters upsets their order, so that not all are served at their last moment.
+func withAFewImpatient(s Stream) []Stream {
+	impatient := s
+	impatient.Rate = s.Rate / 100
+	impatient.Deadline = s.Deadline / 2
+
+	s.Rate -= impatient.Rate
+
+	return []Stream{s, impatient}
 }
 
 // timeToFill is how long a queue takes to grow until calls expire in it, with two deadlines more to settle.
@@ -66,9 +79,9 @@ func (c Slowdown) Plan() Plan {
 	return Plan{
 		Settings: Settings{Size: c.Size},
 		Servers:  Servers{Dial: c.Dial, SlowFrom: change, SlowBy: c.SlowBy},
-		Streams: []Stream{
-			{Rate: c.Load * capacity, Hosts: soundHosts(1), Work: c.Work, Deadline: c.Deadline},
-		},
+		Streams: withAFewImpatient(Stream{
+			Rate: c.Load * capacity, Hosts: soundHosts(1), Work: c.Work, Deadline: c.Deadline,
+		}),
 		Warmup:     change,
 		Window:     timeToFill(c.Load*c.SlowBy, c.Deadline) + 3*c.Deadline,
 		OfCapacity: true,

@@ -37,21 +37,20 @@ type Line struct {
 // A Point is a pair of values.
 type Point struct{ X, Y float64 }
 
-// A stroke is the look of a line. Lines may lie on one another, so they differ in more than color.
+// A stroke is the look of a line.
 type stroke struct {
-	Color  Color
-	Width  float64
-	Dashes string
+	Color Color
+	Width float64
 }
 
+// strokes get wider and paler toward the back, so that lines which lie on one another all show.
 var strokes = []stroke{
-	{Accent, 2.5, "none"},
-	{"#e69f00", 5, "9 5"},
-	{"#cc79a7", 2.5, "none"},
-	{"#333333", 2.5, "2 5"},
-	{"#009e73", 5, "12 6"},
-	{"#d55e00", 2.5, "5 5"},
-	{Gray, 6, "2 8"},
+	{Accent, 2.5},
+	{"#f0a830", 7},
+	{"#444444", 2},
+	{"#e08ab8", 7},
+	{"#a5dcc0", 12},
+	{Pale, 17},
 }
 
 //go:embed lines.svg.tmpl
