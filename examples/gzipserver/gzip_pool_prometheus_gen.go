@@ -23,16 +23,21 @@ type gzipPoolCollector struct {
 	all []*prometheus.Desc // each of those below
 
 	objects      *prometheus.Desc
+	making       *prometheus.Desc
+	destroying   *prometheus.Desc
 	peak         *prometheus.Desc
 	limit        *prometheus.Desc
 	waiters      *prometheus.Desc
 	borrows      *prometheus.Desc
+	refusals     *prometheus.Desc
 	made         *prometheus.Desc
 	destroyed    *prometheus.Desc
 	detached     *prometheus.Desc
 	makeFailures *prometheus.Desc
+	makeTime     *prometheus.Desc
 	waits        *prometheus.Desc
 	timeouts     *prometheus.Desc
+	sheds        *prometheus.Desc
 	waitDuration *prometheus.Desc
 }
 
@@ -46,18 +51,23 @@ func newGzipPoolCollector(name string, read func() (s GzipPoolStats, limit int))
 
 	// A registry refuses two pools whose help differs, so this text never changes.
 	c.objects = describe("poolgen_objects", "Objects that are on loan (active) or idle.", "state")
+	c.making = describe("poolgen_objects_making", "Makes that are running.")
+	c.destroying = describe("poolgen_objects_destroying", "Objects whose destroy has yet to end.")
 	c.peak = describe("poolgen_objects_peak", "The most objects that have existed at once.")
 	c.limit = describe("poolgen_objects_limit", "The cap on objects, if there is one.")
 	c.waiters = describe("poolgen_waiters", "Borrowers that are waiting.")
 
 	c.borrows = describe("poolgen_borrows_total", "Loans that have begun.")
+	c.refusals = describe("poolgen_borrow_refusals_total", "Borrows that failed as exhausted, without a wait.")
 	c.made = describe("poolgen_objects_made_total", "Objects that have been made.")
 	c.destroyed = describe("poolgen_objects_destroyed_total", "Objects that have been destroyed.", "reason")
 	c.detached = describe("poolgen_objects_detached_total", "Objects that a borrower has kept.")
 	c.makeFailures = describe("poolgen_make_failures_total", "Makes that gave no object.")
+	c.makeTime = describe("poolgen_make_time_seconds_total", "Total duration of the makes that have ended.")
 
 	c.waits = describe("poolgen_waits_total", "Borrows that have had to wait.")
 	c.timeouts = describe("poolgen_wait_timeouts_total", "Waits that MaxWait or the borrower's context ended.")
+	c.sheds = describe("poolgen_wait_sheds_total", "Waits that the pool ended for lack of time.")
 	c.waitDuration = describe("poolgen_wait_duration_seconds", "Duration of the waits that have ended.")
 	return c
 }
@@ -83,6 +93,8 @@ func (c *gzipPoolCollector) Collect(metrics chan<- prometheus.Metric) {
 
 	gauge(c.objects, s.Active, "active")
 	gauge(c.objects, s.Idle, "idle")
+	gauge(c.making, s.Making)
+	gauge(c.destroying, s.Destroying)
 	gauge(c.peak, s.Peak)
 	if hasLimit {
 		gauge(c.limit, limit)
@@ -90,6 +102,7 @@ func (c *gzipPoolCollector) Collect(metrics chan<- prometheus.Metric) {
 	gauge(c.waiters, s.Waiting)
 
 	counter(c.borrows, s.Borrowed)
+	counter(c.refusals, s.Refused)
 	counter(c.made, s.Made)
 	counter(c.destroyed, s.DestroyedBad, "bad")
 	counter(c.destroyed, s.DestroyedInvalidated, "invalidated")
@@ -99,9 +112,11 @@ func (c *gzipPoolCollector) Collect(metrics chan<- prometheus.Metric) {
 	counter(c.destroyed, s.DestroyedCleared, "cleared")
 	counter(c.detached, s.Detached)
 	counter(c.makeFailures, s.MakeFailed)
+	metrics <- prometheus.MustNewConstMetric(c.makeTime, prometheus.CounterValue, s.MakeTime.Seconds())
 
 	counter(c.waits, s.Waits)
 	counter(c.timeouts, s.Timeouts)
+	counter(c.sheds, s.Shed)
 	metrics <- c.waitHistogram(s)
 }
 

@@ -76,6 +76,26 @@ func TestOTelGetsAllOfStats(t *testing.T) {
 	})
 }
 
+func TestOTelGetsTheSignsOfOverload(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		meter, collect := newMeter(t)
+		register(t, meter, "main", overloadedPool(t))
+
+		assert.Subset(t, collect(), []string{
+			"poolgen.object.making{pool=main} 2",
+			"poolgen.object.destroying{pool=main} 3",
+			"poolgen.wait.sheds{pool=main} 4",
+			"poolgen.borrow.refusals{pool=main} 5",
+			"poolgen.make.time{pool=main} 7.5",
+
+			// None of that counts in these.
+			"poolgen.object.count{pool=main,state=active} 1",
+			"poolgen.object.count{pool=main,state=idle} 0",
+			"poolgen.wait.timeouts{pool=main} 0",
+		})
+	})
+}
+
 func TestPoolsShareInstrumentsAndAreReadAtEachCollection(t *testing.T) {
 	primary, buffers := idlePools(t)
 	replica := MustNewConnPool(ConnPoolFactory{})
@@ -83,7 +103,7 @@ func TestPoolsShareInstrumentsAndAreReadAtEachCollection(t *testing.T) {
 	register(t, meter, "primary", primary)
 	register(t, meter, "replica", replica)
 	register(t, meter, "buffers", buffers)
-	const instruments, points = 13, 32
+	const instruments, points = 18, 37
 	require.Len(t, collect(), instruments+3*points)
 
 	replica.Get() //poolgen:ignore it stays on loan

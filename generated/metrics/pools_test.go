@@ -3,6 +3,7 @@ package metrics
 import (
 	"context"
 	"errors"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -12,7 +13,8 @@ import (
 )
 
 // busyPool gives a pool whose Stats all differ, so that no sample can pass for
-// another. It must be called in a synctest bubble.
+// another. It leaves at zero those that overloadedPool is for. Both must be
+// called in a synctest bubble.
 func busyPool(t *testing.T) *ConnPool {
 	var makeErr error
 	pool := MustNewConnPool(ConnPoolFactory{
@@ -80,6 +82,66 @@ func busyPool(t *testing.T) *ConnPool {
 			_, err := pool.Borrow(context.Background())
 			assert.ErrorIs(t, err, ErrConnPoolClosed)
 		}()
+	}
+	synctest.Wait()
+	return pool
+}
+
+// overloadedPool gives a pool with 2 makes and 3 destroys that hang. It has shed
+// 4 waiters of 6, refused 5 borrows, and spent 7.5 seconds on 6 makes, of which 2 failed.
+func overloadedPool(t *testing.T) *ConnPool {
+	var makeErr error
+	makeTime := 1250 * time.Millisecond
+	pause := func(d time.Duration) {
+		select {
+		case <-time.After(d):
+		case <-t.Context().Done():
+		}
+	}
+	pool := MustNewConnPool(ConnPoolFactory{
+		Make:    func(context.Context) (*Conn, error) { pause(makeTime); return new(Conn), makeErr },
+		Destroy: func(context.Context, *Conn) error { pause(time.Hour); return nil },
+	}, func(c *ConnPoolConfig) { c.MaxActive = 1 })
+	t.Cleanup(func() { pool.Close() })
+
+	makeErr = errors.New("refused")
+	for range 2 {
+		require.ErrorIs(t, pool.Add(t.Context()), makeErr)
+	}
+	makeErr = nil
+
+	only := pool.Get()
+	for range 5 {
+		_, err := pool.TryBorrow(t.Context())
+		require.ErrorIs(t, err, ErrConnPoolExhausted)
+	}
+
+	// The first waiter's loan of a second leaves the next four with too little time for theirs.
+	var waiters sync.WaitGroup
+	queue := func(patience time.Duration, want error) {
+		waiters.Go(func() {
+			ctx, cancel := context.WithTimeout(t.Context(), patience)
+			defer cancel()
+			assert.ErrorIs(t, pool.Do(ctx, func(*Conn) error { pause(time.Second); return nil }), want)
+		})
+		synctest.Wait()
+	}
+	queue(time.Minute, nil)
+	for range 4 {
+		queue(1500*time.Millisecond, ErrConnPoolTimeout)
+	}
+	queue(time.Minute, nil)
+	only.Return()
+	waiters.Wait()
+
+	loans := []ConnPoolLease{pool.Get(), pool.Get(), pool.Get(), pool.Get()}
+	for _, lease := range loans[:3] {
+		go func() { assert.NoError(t, lease.Invalidate()) }()
+	}
+	require.NoError(t, pool.Reconfigure(func(c *ConnPoolConfig) { c.MaxActive = 8 }))
+	makeTime = time.Hour
+	for range 2 {
+		go func() { _ = pool.Add(t.Context()) }() // it races with Close, once the test has ended
 	}
 	synctest.Wait()
 	return pool

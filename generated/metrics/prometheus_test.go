@@ -30,6 +30,26 @@ func TestPrometheusGetsAllOfStats(t *testing.T) {
 	})
 }
 
+func TestPrometheusGetsTheSignsOfOverload(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		registry := prometheus.NewPedanticRegistry()
+		registry.MustRegister(overloadedPool(t).PrometheusCollector("main"))
+
+		assert.Subset(t, strings.Split(scrape(t, registry), "\n"), []string{
+			`poolgen_objects_making{pool="main"} 2`,
+			`poolgen_objects_destroying{pool="main"} 3`,
+			`poolgen_wait_sheds_total{pool="main"} 4`,
+			`poolgen_borrow_refusals_total{pool="main"} 5`,
+			`poolgen_make_time_seconds_total{pool="main"} 7.5`,
+
+			// None of that counts in these.
+			`poolgen_objects{pool="main",state="active"} 1`,
+			`poolgen_objects{pool="main",state="idle"} 0`,
+			`poolgen_wait_timeouts_total{pool="main"} 0`,
+		})
+	})
+}
+
 func TestPoolsShareARegistryAndAreReadAtEachScrape(t *testing.T) {
 	primary, buffers := idlePools(t)
 	replica := MustNewConnPool(ConnPoolFactory{})
@@ -41,7 +61,7 @@ func TestPoolsShareARegistryAndAreReadAtEachScrape(t *testing.T) {
 	)
 	before, err := testutil.GatherAndCount(registry)
 	require.NoError(t, err)
-	require.Equal(t, 3*18, before)
+	require.Equal(t, 3*23, before)
 
 	replica.Get() //poolgen:ignore it stays on loan
 	assert.NoError(t, testutil.GatherAndCompare(registry, strings.NewReader(`

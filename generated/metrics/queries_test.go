@@ -13,6 +13,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	otelprometheus "go.opentelemetry.io/otel/exporters/prometheus"
@@ -20,15 +21,21 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// answers holds what each query of the manual must give, in thousandths, if
-// every series of busyPool grows by its own value each minute.
-var answers = map[string]int{
-	"How many borrows wait, for each loan?": 1286,  // 36 / 28
-	"How long do the slowest wait?":         16777, // the last bound
-	"How much of the cap was ever needed?":  2000,  // 18 / 9
-	"Are good objects thrown away?":         100,   // 6 a minute
-	"Can objects be made?":                  133,   // 8 a minute
-	"Do some loans never end?":              11000,
+// answers holds what each query of the manual must give for one pool, in
+// thousandths, if every series grows by its own value each minute.
+var answers = map[string]struct {
+	pool  string
+	value int
+}{
+	"How many borrows wait, for each loan?": {"busy", 1286},  // 36 / 28
+	"How long do the slowest wait?":         {"busy", 16777}, // the last bound
+	"How much of the cap was ever needed?":  {"busy", 2000},  // 18 / 9
+	"Are good objects thrown away?":         {"busy", 100},   // 6 a minute
+	"Can objects be made?":                  {"busy", 133},   // 8 a minute
+	"Do some loans never end?":              {"busy", 11000},
+
+	"What share of waiters is shed?": {"overloaded", 667},  // 4 / 6
+	"How long does a make take?":     {"overloaded", 1250}, // 7.5 / (4 + 2)
 }
 
 // A route takes a pool's metrics to Prometheus.
@@ -47,14 +54,19 @@ func routes(t *testing.T) map[string]route {
 	require.Len(t, direct.queries, len(answers))
 
 	synctest.Test(t, func(t *testing.T) {
-		pool, registry := busyPool(t), prometheus.NewRegistry()
-		registry.MustRegister(pool.PrometheusCollector("busy"))
+		busy := busyPool(t)
+		overloaded := overloadedPool(t)
+
+		registry := prometheus.NewRegistry()
+		registry.MustRegister(busy.PrometheusCollector("busy"), overloaded.PrometheusCollector("overloaded"))
 		direct.scrape = scrape(t, registry)
 
 		registry = prometheus.NewRegistry()
 		exporter, err := otelprometheus.New(otelprometheus.WithRegisterer(registry))
 		require.NoError(t, err)
-		register(t, sdk.NewMeterProvider(sdk.WithReader(exporter)).Meter("test"), "busy", pool)
+		meter := sdk.NewMeterProvider(sdk.WithReader(exporter)).Meter("test")
+		register(t, meter, "busy", busy)
+		register(t, meter, "overloaded", overloaded)
 		throughOTel.scrape = scrape(t, registry)
 	})
 	return map[string]route{"prometheus": direct, "otel": throughOTel}
@@ -77,6 +89,19 @@ func TestTheManualsQueriesNameSeriesThatExist(t *testing.T) {
 	}
 }
 
+func TestTheNamesPassPromlintByEitherRoute(t *testing.T) {
+	// Dashboards depend on these, so they stay: two end in _count, and one has buckets and is no histogram.
+	exempt := []string{"poolgen_object_count", "poolgen_waiter_count", "poolgen_wait_ended_total"}
+
+	for name, r := range routes(t) {
+		problems, err := promlint.New(strings.NewReader(r.scrape)).Lint()
+		require.NoError(t, err)
+		for _, problem := range problems {
+			assert.Contains(t, exempt, problem.Metric, "%s: %s", name, problem.Text)
+		}
+	}
+}
+
 func TestPrometheusGivesTheSameAnswersByEitherRoute(t *testing.T) {
 	if _, err := exec.LookPath("promtool"); err != nil && os.Getenv("POOLGEN_REQUIRE_PROMTOOL") != "1" {
 		t.Skipf("install Prometheus to run this test: %v", err)
@@ -88,9 +113,12 @@ func TestPrometheusGivesTheSameAnswersByEitherRoute(t *testing.T) {
 			series = append(series, table{"series": sample[1], "values": fmt.Sprintf("%s+%[1]sx10", sample[2])})
 		}
 		for question, query := range r.queries {
+			answer := answers[question]
+			pool := fmt.Sprintf("{pool=%q}", answer.pool)
 			checks = append(checks, table{
-				"expr": "round(1000 * sum by (pool) (" + query + "))", "eval_time": "10m",
-				"exp_samples": []table{{"labels": `{pool="busy"}`, "value": answers[question]}},
+				"expr":        fmt.Sprintf("round(1000 * sum by (pool) (%s)) and on (pool) poolgen_borrows_total%s", query, pool),
+				"eval_time":   "10m",
+				"exp_samples": []table{{"labels": pool, "value": answer.value}},
 			})
 		}
 		text, err := yaml.Marshal(table{"tests": []table{{"interval": "1m", "input_series": series, "promql_expr_test": checks}}})

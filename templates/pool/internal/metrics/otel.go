@@ -45,19 +45,24 @@ func registerThingPoolOTel(
 
 // thingPoolOTelInstruments holds the instruments through which a pool reports its Stats.
 type thingPoolOTelInstruments struct {
-	objects metric.Int64Observable
-	peak    metric.Int64Observable
-	limit   metric.Int64Observable
-	waiters metric.Int64Observable
+	objects    metric.Int64Observable
+	making     metric.Int64Observable
+	destroying metric.Int64Observable
+	peak       metric.Int64Observable
+	limit      metric.Int64Observable
+	waiters    metric.Int64Observable
 
 	borrows      metric.Int64Observable
+	refusals     metric.Int64Observable
 	made         metric.Int64Observable
 	destroyed    metric.Int64Observable
 	detached     metric.Int64Observable
 	makeFailures metric.Int64Observable
+	makeTime     metric.Float64Observable
 
 	waits      metric.Int64Observable
 	timeouts   metric.Int64Observable
+	sheds      metric.Int64Observable
 	waitsEnded metric.Int64Observable
 	waitTime   metric.Float64Observable
 }
@@ -66,16 +71,20 @@ type thingPoolOTelInstruments struct {
 // only if its unit and description agree, so this text never changes.
 func newThingPoolOTelInstruments(b *thingPoolOTelBuilder) *thingPoolOTelInstruments {
 	return &thingPoolOTelInstruments{
+		makeTime: b.floatCounter("poolgen.make.time", "s", "Total duration of the makes that have ended."),
 		waitTime: b.floatCounter("poolgen.wait.time", "s", "Total duration of the waits that have ended."),
 
 		// The peaks of two pools do not add up, so this one is a gauge.
 		peak: b.gauge("poolgen.object.peak", "{object}", "The most objects that have existed at once."),
 
-		objects: b.upDownCounter("poolgen.object.count", "{object}", "Objects that are on loan (active) or idle."),
-		limit:   b.upDownCounter("poolgen.object.limit", "{object}", "The cap on objects, if there is one."),
-		waiters: b.upDownCounter("poolgen.waiter.count", "{waiter}", "Borrowers that are waiting."),
+		objects:    b.upDownCounter("poolgen.object.count", "{object}", "Objects that are on loan (active) or idle."),
+		making:     b.upDownCounter("poolgen.object.making", "{object}", "Makes that are running."),
+		destroying: b.upDownCounter("poolgen.object.destroying", "{object}", "Objects whose destroy has yet to end."),
+		limit:      b.upDownCounter("poolgen.object.limit", "{object}", "The cap on objects, if there is one."),
+		waiters:    b.upDownCounter("poolgen.waiter.count", "{waiter}", "Borrowers that are waiting."),
 
 		borrows:      b.counter("poolgen.borrows", "{borrow}", "Loans that have begun."),
+		refusals:     b.counter("poolgen.borrow.refusals", "{refusal}", "Borrows that failed as exhausted, without a wait."),
 		made:         b.counter("poolgen.object.made", "{object}", "Objects that have been made."),
 		destroyed:    b.counter("poolgen.object.destroyed", "{object}", "Objects that have been destroyed."),
 		detached:     b.counter("poolgen.object.detached", "{object}", "Objects that a borrower has kept."),
@@ -84,6 +93,7 @@ func newThingPoolOTelInstruments(b *thingPoolOTelBuilder) *thingPoolOTelInstrume
 		waits: b.counter("poolgen.waits", "{wait}", "Borrows that have had to wait."),
 		timeouts: b.counter("poolgen.wait.timeouts", "{timeout}",
 			"Waits that MaxWait or the borrower's context ended."),
+		sheds:      b.counter("poolgen.wait.sheds", "{wait}", "Waits that the pool ended for lack of time."),
 		waitsEnded: b.counter("poolgen.wait.ended", "{wait}", "Waits that have ended, and took at most le seconds."),
 	}
 }
@@ -105,6 +115,8 @@ func (in *thingPoolOTelInstruments) observe(
 
 	report(in.objects, uint64(s.Active), state.String("active"))
 	report(in.objects, uint64(s.Idle), state.String("idle"))
+	report(in.making, uint64(s.Making))
+	report(in.destroying, uint64(s.Destroying))
 	report(in.peak, uint64(s.Peak))
 	if hasLimit {
 		report(in.limit, uint64(limit))
@@ -112,6 +124,7 @@ func (in *thingPoolOTelInstruments) observe(
 	report(in.waiters, uint64(s.Waiting))
 
 	report(in.borrows, s.Borrowed)
+	report(in.refusals, s.Refused)
 	report(in.made, s.Made)
 	report(in.destroyed, s.DestroyedBad, reason.String("bad"))
 	report(in.destroyed, s.DestroyedInvalidated, reason.String("invalidated"))
@@ -121,9 +134,11 @@ func (in *thingPoolOTelInstruments) observe(
 	report(in.destroyed, s.DestroyedCleared, reason.String("cleared"))
 	report(in.detached, s.Detached)
 	report(in.makeFailures, s.MakeFailed)
+	observer.ObserveFloat64(in.makeTime, s.MakeTime.Seconds(), metric.WithAttributes(pool))
 
 	report(in.waits, s.Waits)
 	report(in.timeouts, s.Timeouts)
+	report(in.sheds, s.Shed)
 	observer.ObserveFloat64(in.waitTime, s.WaitTime.Seconds(), metric.WithAttributes(pool))
 
 	// OpenTelemetry has no histogram that can be observed, so each bucket is a cumulative counter.
