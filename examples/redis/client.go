@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"log/slog"
-	"time"
 
 	"github.com/gomodule/redigo/redis"
 )
@@ -12,6 +11,21 @@ import (
 // keeps such a connection from the next borrower. Only Fleet needs -key.
 //
 //go:generate go tool poolgen -type github.com/gomodule/redigo/redis.Conn -key string -validate ping -passivate Err -destroy hangUp -bench=false
+
+// connect dials and pings. At maxclients Redis accepts a connection, sends an
+// error and hangs up, and a server that is stuck accepts one too. Only a command
+// shows that such a dial has failed, and that the pool should back off.
+func connect(ctx context.Context, network, address string) (redis.Conn, error) {
+	conn, err := redis.DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	if err := ping(ctx, conn); err != nil {
+		hangUp(conn)
+		return nil, err
+	}
+	return conn, nil
+}
 
 func ping(ctx context.Context, conn redis.Conn) error {
 	_, err := redis.DoContext(conn, ctx, "PING")
@@ -29,7 +43,7 @@ type Client struct{ pool *ConnPool }
 func NewClient(network, address string, log *slog.Logger, options ...func(*ConnPoolConfig)) (*Client, error) {
 	factory := ConnPoolFactory{
 		Make: func(ctx context.Context) (redis.Conn, error) {
-			return redis.DialContext(ctx, network, address)
+			return connect(ctx, network, address)
 		},
 		OnError: func(err error) { log.Warn("redis pool", "error", err) },
 	}
@@ -40,28 +54,10 @@ func NewClient(network, address string, log *slog.Logger, options ...func(*ConnP
 	return &Client{pool}, nil
 }
 
+// settings keeps two connections ready, of at most eight.
 func settings(c *ConnPoolConfig) {
-	c.MaxActive, c.MaxIdle, c.MinIdle = 8, 8, 2
-	c.MaxWait, c.MaxWaiters = 2*time.Second, 1000
-
-	// A ping before every loan would double the round trips.
-	c.TestOnBorrow, c.TestAfterIdle = false, time.Second
-	c.HookTimeout = time.Second
-
-	// At maxclients, Redis accepts a connection, sends an error and hangs up.
-	// Only a command shows that such a dial has failed.
-	c.TestOnCreate = true
-
-	// A server that has just come back is not met by a crowd of dials, and no
-	// caller waits for a connection to close.
-	c.BackgroundMakes, c.MakeTimeout = 2, 5*time.Second
-	c.BackgroundDestroys = 2
-
-	// Below the idle limit of any load balancer on the way.
-	c.MaxIdleTime = 3 * time.Minute
-
-	c.MaxLifetime, c.MaxLifetimeJitter = 30*time.Minute, 5*time.Minute
-	c.TimeBetweenEvictionRuns, c.SoftMinEvictableIdleTime = 30*time.Second, time.Minute
+	c.ForConnections(8)
+	c.MinIdle = 2
 }
 
 // Do sends one command and gives its reply. It never retries, because a command

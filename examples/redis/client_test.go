@@ -12,10 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// newClient turns every time limit off. So an error can only come from the
-// failure itself, and a borrower that the pool forgot would hang the test.
+// newClient turns every time limit off, and back-off too. So an error can only come
+// from the failure itself, and a borrower that the pool forgot would hang the test.
 func newClient(t *testing.T, s *server, options ...func(*ConnPoolConfig)) *Client {
-	options = append(options, func(c *ConnPoolConfig) { c.MaxWait, c.MakeTimeout, c.HookTimeout = 0, 0, 0 })
+	untimed := func(c *ConnPoolConfig) { c.MaxWait, c.MakeTimeout, c.HookTimeout, c.MakeBackoff = 0, 0, 0, 0 }
+	options = append([]func(*ConnPoolConfig){untimed}, options...)
 	client, err := NewClient(s.network, s.address, slog.New(slog.DiscardHandler), options...)
 	require.NoError(t, err)
 	t.Cleanup(func() {
@@ -137,7 +138,6 @@ func TestAConnectionThatAFullServerRefusedIsNeverKept(t *testing.T) {
 		setMaxClients(1) // the control connection
 		for range 3 {
 			_, err := client.Do(t.Context(), "ECHO", "full")
-			require.ErrorIs(t, err, ErrConnPoolInvalid)
 			require.ErrorContains(t, err, "max number of clients reached")
 		}
 		require.Error(t, client.pool.Prepare(t.Context()))
@@ -148,6 +148,19 @@ func TestAConnectionThatAFullServerRefusedIsNeverKept(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, "room", reply)
 	})
+}
+
+func TestAFullServerIsNotDialledForEachCommand(t *testing.T) {
+	s := startServer(t, "tcp")
+	client := newClient(t, s, func(c *ConnPoolConfig) { c.MakeBackoff = 24 * time.Hour })
+	_, err := s.control.Do("CONFIG", "SET", "maxclients", 1)
+	require.NoError(t, err)
+
+	for range 10 {
+		_, err := client.Do(t.Context(), "PING")
+		require.ErrorContains(t, err, "max number of clients reached")
+	}
+	assert.Equal(t, 1, s.info("rejected_connections"))
 }
 
 func TestAnAbandonedCommandTakesItsConnectionWithIt(t *testing.T) {

@@ -11,13 +11,13 @@ import (
 // connections to each and on all together. It is safe for concurrent use.
 type Fleet struct{ pool *KeyedConnPool }
 
-// NewFleet needs no list of servers: one is known from its first command until
-// its last connection is closed. The options edit the pool's config after the
-// settings here.
+// NewFleet needs no list of servers: one is known from its first command, and
+// forgotten some minutes after its last. The options edit the pool's config
+// after the settings here.
 func NewFleet(log *slog.Logger, options ...func(*KeyedConnPoolConfig)) (*Fleet, error) {
 	factory := KeyedConnPoolFactory{
 		Make: func(ctx context.Context, address string) (redis.Conn, error) {
-			return redis.DialContext(ctx, "tcp", address)
+			return connect(ctx, "tcp", address)
 		},
 		OnError: func(address string, err error) { log.Warn("redis pool", "server", address, "error", err) },
 	}

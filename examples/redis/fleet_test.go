@@ -14,11 +14,11 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// newFleet turns every time limit off, as newClient does.
+// newFleet turns every time limit off, and back-off too, as newClient does.
 func newFleet(t *testing.T, maxActive, maxTotal int) *Fleet {
 	fleet, err := NewFleet(slog.New(slog.DiscardHandler), func(c *KeyedConnPoolConfig) {
 		c.PerKey.MaxActive, c.MaxTotal = maxActive, maxTotal
-		c.PerKey.MaxWait, c.PerKey.MakeTimeout, c.PerKey.HookTimeout = 0, 0, 0
+		c.PerKey.MaxWait, c.PerKey.MakeTimeout, c.PerKey.HookTimeout, c.PerKey.MakeBackoff = 0, 0, 0, 0
 	})
 	require.NoError(t, err)
 	t.Cleanup(func() {

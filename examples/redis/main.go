@@ -62,7 +62,8 @@ func run(ctx context.Context, network, address string, log *slog.Logger) error {
 	}
 	for range ticks(ctx, time.Second) {
 		s := client.Stats()
-		log.Info("progress", "replies", replies.Swap(0), "active", s.Active, "idle", s.Idle, "waiting", s.Waiting, "made", s.Made)
+		log.Info("progress", "replies", replies.Swap(0), "active", s.Active, "idle", s.Idle, "waiting", s.Waiting,
+			"shed", s.Shed, "made", s.Made, "makeFailed", s.MakeFailed)
 		if err := lastError.Swap(nil); err != nil {
 			log.Warn("commands failed", "last", *err)
 		}

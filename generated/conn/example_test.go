@@ -52,6 +52,26 @@ func ExampleNewConnPool() {
 	// ConnPool: MaxWaiters is negative; 0 turns it off
 }
 
+// Lines after ForConnections may change what it set. Once a dial has failed, the pool pauses before the next.
+func ExampleConnPoolConfig_ForConnections() {
+	pool := conn.MustNewConnPool(conn.ConnPoolFactory{
+		Make: func(context.Context) (*conn.Conn, error) { return nil, errors.New("connection refused") },
+	}, func(c *conn.ConnPoolConfig) {
+		c.ForConnections(20)
+		c.MakeBackoff = time.Hour
+	})
+	defer pool.Close()
+
+	for range 2 {
+		fmt.Println(pool.Do(context.Background(), func(*conn.Conn) error { return nil }))
+	}
+	fmt.Println("dials:", pool.Stats().MakeFailed)
+	// Output:
+	// ConnPool: make: connection refused
+	// ConnPool: backing off, as the last make failed: ConnPool: make: connection refused
+	// dials: 1
+}
+
 // What the file leaves out keeps its default.
 func ExampleConnPoolConfig_Apply() {
 	var settings map[string]any
