@@ -49,7 +49,11 @@ import (
 //	condemn     to decide under the mutex that an object is to be destroyed
 //	drop        to have a condemned object destroyed, outside the mutex, and then free its slot
 //	surplus     an object that is over a limit
-//	room        in a keyed pool, the destroy of another key's idle object, whose slot a borrower then takes
+//	shed        to fail a waiter whose turn has come, as it has too little time left
+//	errand      hooks that run in a goroutine of the pool's own, so that their borrower can leave
+//	prune       to destroy the idle objects that are past MaxLifetime, MaxIdleTime or TrimAfter
+//	crew        the goroutines that do maintenance, and the destroys of pruning
+//	move        in a keyed pool, the passing of a slot from one key to another, by way of a destroy
 //	idle test   the checks that an eviction run makes under TestWhileIdle. The store hides the object meanwhile
 //	top-up      making objects for no borrower, until MinIdle are idle
 //
@@ -121,6 +125,7 @@ func connPoolOpen(f ConnPoolFactory, allowed connPoolHooks, options ...func(*Con
 // Borrow lends an idle object, or else a new one. If MaxActive allows neither, it does as WhenExhausted says; waiters
 // are served in order of arrival. An idle object that fails activate or validate is destroyed, and the next is tried,
 // until MaxWait has passed. A borrow makes at most one object. The error is ctx's, make's, or one of the pool's own.
+// A waiter is shed, with [ErrConnPoolTimeout], if its turn comes too near ctx's deadline and others are waiting.
 // The caller must end the lease, or its slot stays taken for good. Return cannot know that a use was cut short, so
 // for a connection prefer [ConnPool.Do].
 func (p *ConnPool) Borrow(ctx context.Context) (ConnPoolLease, error) {
@@ -133,7 +138,7 @@ func (p *ConnPool) TryBorrow(ctx context.Context) (ConnPoolLease, error) {
 }
 
 // Get is Borrow for pools of memory: if nothing is idle it makes an object, even past MaxActive.
-// It panics with Borrow's error. The caller must end the lease.
+// It waits only for MakeBackoff, and panics with Borrow's error. The caller must end the lease.
 func (p *ConnPool) Get() ConnPoolLease {
 	return connPoolMust(p.core.Borrow(context.Background(), ConnPoolGrow))
 }
@@ -231,7 +236,7 @@ func (p *ConnPool) Reconfigure(edit func(*ConnPoolConfig)) error {
 // Close destroys the idle objects, stops maintenance, and fails every waiting and later borrow with
 // [ErrConnPoolClosed]. It does not wait for loans, which stay usable and are destroyed on return. Its error is
 // always nil; destroy's go to OnError. A second call is harmless.
-// A pool with maintenance on is not collected until it is closed.
+// Until then, a pool is not collected if it has maintenance, or an idle object that a time limit will destroy.
 func (p *ConnPool) Close() error { return p.group.Close() }
 
 // Shutdown closes the pool, and waits until every loan has ended, every object is destroyed, OnError has been told, and
@@ -266,7 +271,7 @@ func (c *connPoolCore) admitUnaskedLocked(action ConnPoolAction) error {
 	}
 
 	a := c.newcomerLocked(action)
-	a.arrival = connPoolNobody // for whom no other key's object is destroyed
+	a.sparesIdle = true
 
 	if ok, _ := c.findSlotLocked(a); ok {
 		c.takeSlotLocked()
@@ -308,6 +313,11 @@ func (b *connPoolBorrower) action() ConnPoolAction {
 	return configured
 }
 
+// mayWait reports whether b may wait for another borrower, or for the end of a pause.
+func (b *connPoolBorrower) mayWait(action ConnPoolAction) bool {
+	return action != ConnPoolFail && b.asked != ConnPoolFail
+}
+
 // lookLocked gives b what it can have now, or reports that it must wait.
 // isOutOfTime means that b has been trying bad objects until MaxWait has passed.
 func (b *connPoolBorrower) lookLocked(action ConnPoolAction, isOutOfTime bool) (g connPoolGrant, mustWait bool, err error) {
@@ -332,6 +342,7 @@ func (b *connPoolBorrower) lookLocked(action ConnPoolAction, isOutOfTime bool) (
 	if b.keepsTurn {
 		waitersAhead, a = 0, connPoolApplicant{action: action, arrival: b.arrival}
 	}
+	a.sparesIdle = isOutOfTime // as it cannot wait for the destroy
 
 	queuesForMake := b.queuesForMakeLocked(s, action)
 	hasSlot, move := c.findSlotLocked(a)
@@ -353,7 +364,7 @@ func (b *connPoolBorrower) lookLocked(action ConnPoolAction, isOutOfTime bool) (
 
 	// Under Fail a borrower waits for no other borrower. It may wait for a background make, if a slot will be left for
 	// that. Each waiter ahead needs one too, and those that such makes hold already are the waiters'.
-	if action == ConnPoolFail && !hasSlot && move == nil {
+	if !b.mayWait(action) && !hasSlot && move == nil {
 		unplaced := c.backgroundMakes.unplaced
 		spokenFor := c.slots.Taken() - unplaced + waitersAhead
 
@@ -396,12 +407,17 @@ func (b *connPoolBorrower) queuesForMakeLocked(s *connPoolSettings, action ConnP
 
 // newcomerLocked describes a caller that comes after every waiter.
 func (c *connPoolCore) newcomerLocked(action ConnPoolAction) connPoolApplicant {
-	uncovered := connPoolMax(c.waiters.Len()-c.backgroundMakes.running, 0)
+	a := connPoolApplicant{action: action, arrival: connPoolNewcomer}
 
-	return connPoolApplicant{action: action, arrival: connPoolNewcomer, ahead: uncovered}
+	if action != ConnPoolGrow { // which needs no slot that a waiter could have
+		a.ahead = connPoolMax(c.waiters.Len()-c.backgroundMakes.running, 0)
+	}
+
+	return a
 }
 
-// findSlotLocked reports whether a may take a slot now. If not, a keyed pool may have begun to move one here.
+// findSlotLocked reports whether a may take a slot now. If not, it sees to what could change that: it sets the alarm
+// for the end of a pause, or in a keyed pool, may begin to move a slot here.
 func (c *connPoolCore) findSlotLocked(a connPoolApplicant) (ok bool, begun *connPoolSlotMove) {
 	if !c.allowsSlotLocked(a) {
 		return false, nil
@@ -512,35 +528,62 @@ type connPoolMakeFailure struct {
 	doublings int           // of the pause that follows
 	jitter    float64       // from 0 to 1
 
+	// Failures are counted in rounds. Whoever has waited through a whole one has waited since before lastRoundBegan.
+	inRound                    int
+	roundBegan, lastRoundBegan time.Duration
+
 	retriedAt time.Duration // the instant at which another make was admitted. The mutex guards it
 }
 
 const (
-	connPoolMostDoublings = 6           // so the first pause is a 64th of MakeBackoff
-	connPoolFailureLife   = time.Minute // a failure that nobody has retried for this long says little of the next make
+	connPoolMostDoublings    = 6 // so the first pause is a 64th of MakeBackoff
+	connPoolFailuresPerRound = 8
+	connPoolFailureLife      = time.Minute // a failure that nobody has retried for this long says little of the next make
 )
 
 // connPoolNewMakeFailure records a make that failed with err. previous is the failure before it, or nil.
 func connPoolNewMakeFailure(err error, previous *connPoolMakeFailure, s *connPoolSettings, began, ended time.Duration) *connPoolMakeFailure {
 	text := err.Error()
+	cause := strings.TrimPrefix(text, "ConnPool: make: ")
 
 	f := &connPoolMakeFailure{
 		text:   text,
-		err:    connPoolReworded("ConnPool: backing off, as the last make failed: "+text, err),
+		err:    connPoolReworded("ConnPool: backing off after a failed make: "+cause, err),
 		at:     ended,
 		jitter: rand.Float64(),
 	}
 
-	if previous != nil && s.MakeBackoff > 0 {
-		f.doublings = previous.doublings
+	if previous == nil {
+		f.roundBegan = ended
+		f.lastRoundBegan = -connPoolNever
 
-		// Makes that ran side by side count as one.
-		if wasRetry := began >= previous.retryAt(s); wasRetry {
-			f.doublings = connPoolMin(f.doublings+1, connPoolMostDoublings)
-		}
+		return f
+	}
+
+	f.doublings = previous.doublings
+	f.inRound = previous.inRound
+	f.roundBegan = previous.roundBegan
+	f.lastRoundBegan = previous.lastRoundBegan
+
+	// Makes that ran side by side count as one.
+	if wasRetry := began >= previous.retryAt(s); wasRetry {
+		f.countRetry(s)
 	}
 
 	return f
+}
+
+func (f *connPoolMakeFailure) countRetry(s *connPoolSettings) {
+	if s.MakeBackoff > 0 {
+		f.doublings = connPoolMin(f.doublings+1, connPoolMostDoublings)
+	}
+
+	f.inRound++
+	if f.inRound == connPoolFailuresPerRound {
+		f.inRound = 0
+		f.lastRoundBegan = f.roundBegan
+		f.roundBegan = f.at
+	}
 }
 
 // retryAt returns the instant at which the pause ends. Jitter takes off up to half of it.
@@ -607,6 +650,34 @@ func (c *connPoolCore) backOffErrorLocked(ahead int) error {
 	return f.err
 }
 
+// serveGrowersLocked serves the waiters that may grow the pool, and that only MakeBackoff has held up.
+// They must not go on waiting behind a first waiter that needs a free slot.
+func (c *connPoolCore) serveGrowersLocked() {
+	if !c.mayHaveGrowers || connPoolRequestOf(c.waiters.First()).action == ConnPoolGrow {
+		return
+	}
+
+	if c.backsOffLocked(0) != nil { // which spares a long queue the search
+		return
+	}
+
+	for w := c.waiters.First(); w != nil; {
+		r := connPoolRequestOf(w)
+		w = w.Next()
+
+		if r.action != ConnPoolGrow {
+			continue
+		}
+		if ok, _ := c.findSlotLocked(r.applicant()); !ok {
+			return
+		}
+
+		c.grantSlotLocked(r)
+	}
+
+	c.mayHaveGrowers = false
+}
+
 // dismissIfBackingOffLocked fails every waiter, if MakeBackoff allows no make and no object can come.
 func (c *connPoolCore) dismissIfBackingOffLocked() {
 	if mayGetObject := c.slots.Taken() > c.destroys.condemned; mayGetObject {
@@ -615,6 +686,19 @@ func (c *connPoolCore) dismissIfBackingOffLocked() {
 
 	if f := c.backsOffLocked(0); f != nil {
 		c.dismissAllLocked(f.err)
+	}
+}
+
+// dismissIfHopelessLocked fails the waiters of a key that has no object, if they have waited through a whole round of
+// failed makes. With one make at a time, and one waiter to each, the queue could otherwise grow without end.
+func (c *connPoolCore) dismissIfHopelessLocked() {
+	f := c.makes.lastFailure.Load()
+	if f == nil || c.keyed == nil || !c.keyed.isCapped() || c.inService.Load() > 0 {
+		return
+	}
+
+	for w := c.waiters.First(); w != nil && w.Since() < f.lastRoundBegan; w = c.waiters.First() {
+		c.failLocked(connPoolRequestOf(w), f.err)
 	}
 }
 
@@ -663,7 +747,7 @@ func (c *connPoolCore) Borrow(ctx context.Context, asked ConnPoolAction) (ConnPo
 // lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.
 //
 // If o may not be lent, it is condemned, and the caller must drop it. If a check crashes, it is dropped here.
-// If the refusal is errBorrowerLeft, the checks go on, and o is no longer the caller's.
+// If the refusal is errConnPoolLeft, the checks go on, and o is no longer the caller's.
 // checkedAt is the instant before the checks, or connPoolNever if the settings gave no reason to read the clock.
 func (c *connPoolCore) lend(ctx context.Context, s *connPoolSettings, o *connPoolObject) (checkedAt time.Duration, refusal error) {
 	checkedAt = connPoolNever
@@ -975,7 +1059,7 @@ func (c *connPoolCore) checkOrDrop(by connPoolCaller, s *connPoolSettings, check
 }
 
 // checkInTime runs the checks before a loan, under HookTimeout. If ctx can end, they are an errand.
-// If it gives errBorrowerLeft, the errand takes o in, or drops it.
+// If it gives errConnPoolLeft, the errand takes o in, or drops it.
 func (c *connPoolCore) checkInTime(ctx context.Context, s *connPoolSettings, checks connPoolHooks, o *connPoolObject) error {
 	run := func(by connPoolCaller) error { return c.hooks.Check(by, s.HookTimeout, checks, o.value) }
 
@@ -985,17 +1069,18 @@ func (c *connPoolCore) checkInTime(ctx context.Context, s *connPoolSettings, che
 	}
 
 	finishAlone := func(err error) {
-		switch {
-		case err == nil:
+		if err == nil {
 			_ = c.takeIn(c.itself(), c.settings.Load(), o) // OnError has been told
-		case err == errConnPoolCrashed: //nolint:errorlint // errors.Is would call the user's code before o is dropped
-			c.condemnAndDrop(c.itself(), o, connPoolFateBad, nil)
-		default:
-			c.condemnAndDrop(c.itself(), o, connPoolFateBad, err)
+			return
 		}
+
+		if err == errConnPoolCrashed { //nolint:errorlint // errors.Is would call the user's code before o is dropped
+			err = nil // the errand tells of the crash
+		}
+		c.condemnAndDrop(c.itself(), o, connPoolFateBad, err)
 	}
 
-	return c.awaitErrand(ctx, &connPoolErrand{work: run, finishAlone: finishAlone, borrowerDone: done}, 0, 0)
+	return c.awaitErrand(ctx, &connPoolErrand{work: run, finishAlone: finishAlone, borrowerDone: done}, 0)
 }
 
 // dropAfterCrash condemns and drops an object while the crash of its check is still under way.
@@ -1126,7 +1211,7 @@ type connPoolCore struct {
 	makes     connPoolMakeCounts
 	inService atomic.Int64 // the number of objects in that state
 
-	loanLengths atomic.Pointer[connPoolLoanLengths] // nil until a borrower with a deadline has waited
+	lengthsByClass atomic.Pointer[[connPoolClassCount]connPoolLoanLengths] // nil until a borrower with a deadline has waited
 
 	// These never change.
 	group *connPoolGroup
@@ -1141,6 +1226,7 @@ type connPoolCore struct {
 	eviction        connPoolEvictionState
 	topUps          connPoolTopUpState
 	backgroundMakes connPoolBackgroundMakeCounts
+	makesInGrace    int           // see grantGrace
 	peak            int           // the most objects that have existed at once, as of the last time that one ended
 	refused         uint64        // borrows that failed as exhausted, without a wait
 	waitAlarm       connPoolAlarm // is set for no later than a waiter's deadline, or the end of a pause that holds one up
@@ -1152,6 +1238,7 @@ type connPoolCore struct {
 	isUnsettled   bool          // it is in that list
 
 	isOverMaxActive bool // MaxActive was lowered, and more slots than that are still taken
+	mayHaveGrowers  bool // a waiter that may grow the pool has queued under MakeBackoff
 	isDormant       bool // pruning has just found nothing to come back for, so the store is left shut until the next change
 }
 
@@ -1443,6 +1530,8 @@ type connPoolErrand struct {
 	work        func(by connPoolCaller) error
 	finishAlone func(err error) // if work crashed, err is errConnPoolCrashed, and OnError is told the cause afterwards
 
+	hasGrace bool // it is a make that nothing else limits: see grantGrace
+
 	borrowerDone <-chan struct{} // of the borrower's context, or nil if there is no borrower
 	ended        chan struct{}   // is closed once work is over
 
@@ -1482,10 +1571,10 @@ func (c *connPoolCore) endErrand(e *connPoolErrand) {
 }
 
 // awaitErrand runs e with the values of a borrower's context, and gives its error, or crashes as it did.
-// If that context ends first, it gives errBorrowerLeft, and whatever e holds is no longer the caller's.
+// If that context ends first, it gives errConnPoolLeft, and whatever e holds is no longer the caller's.
 //
-// e's own context ends after limit, and once the borrower has left, at Close or after grace. Zero is no limit.
-func (c *connPoolCore) awaitErrand(ctx context.Context, e *connPoolErrand, limit, grace time.Duration) error {
+// e's own context ends after limit, unless that is zero. Once the borrower has left, it also ends at Close.
+func (c *connPoolCore) awaitErrand(ctx context.Context, e *connPoolErrand, limit time.Duration) error {
 	ctx, stopTimer := connPoolWithTimeLimit(context.WithoutCancel(ctx), limit)
 	ctx, cancel := context.WithCancel(ctx)
 	release := func() {
@@ -1505,10 +1594,14 @@ func (c *connPoolCore) awaitErrand(ctx context.Context, e *connPoolErrand, limit
 		c.tasks.Go(func() {
 			defer release()
 
-			c.outwait(e, grace)
+			if e.hasGrace {
+				c.grantGrace(e)
+			} else {
+				c.outwait(e, 0)
+			}
 		})
 
-		return connPoolErrBorrowerLeft
+		return errConnPoolLeft
 	}
 
 	release()
@@ -1517,14 +1610,16 @@ func (c *connPoolCore) awaitErrand(ctx context.Context, e *connPoolErrand, limit
 	return e.err
 }
 
-// outwait returns once e has ended, or has had its time.
-func (c *connPoolCore) outwait(e *connPoolErrand, grace time.Duration) {
-	allowed, stopTimer := connPoolWithTimeLimit(c.group.lifetime, grace)
+// outwait waits until e has ended or the pool has closed, but no longer than limit, unless that is zero.
+func (c *connPoolCore) outwait(e *connPoolErrand, limit time.Duration) (isOver bool) {
+	allowed, stopTimer := connPoolWithTimeLimit(c.group.lifetime, limit)
 	defer stopTimer()
 
 	select {
 	case <-e.ended:
+		return true
 	case <-allowed.Done():
+		return c.isClosed()
 	}
 }
 
@@ -1702,7 +1797,7 @@ type connPoolGroup struct {
 	endLifetime   context.CancelFunc
 	spareRequests sync.Pool // so that a wait allocates nothing
 	crashes       connPoolCrashLog
-	recentLoan    connPoolEstimate // of all cores and classes
+	recentLoans   connPoolLoanLengths // of all cores and classes
 	recentMake    connPoolEstimate
 }
 
@@ -1751,7 +1846,7 @@ type connPoolKeyRules interface {
 	isCapped() bool                            // there is a MaxTotal
 	exhausted() error                          // names MaxTotal, if its every slot is taken
 	expectsSlot() bool                         // a slot is on its way from another key
-	othersWait() bool                          // a waiter of another key wants a slot
+	othersWait() bool                          // another key has a waiter, and may take a slot for it
 	unusedFor(now time.Duration) time.Duration // since the key last had a loan, as far as anyone has looked
 	censusOfAll() connPoolCensus
 }
@@ -1764,17 +1859,15 @@ type connPoolSlotMove struct {
 
 // An connPoolApplicant is whoever asks for a slot.
 type connPoolApplicant struct {
-	action   ConnPoolAction
-	arrival  uint64
-	ahead    int  // waiters that come before it, and that no background make covers
-	isQueued bool // it is a waiter
+	action     ConnPoolAction
+	arrival    uint64
+	ahead      int  // waiters that come before it, and that no background make covers
+	isQueued   bool // it is a waiter
+	sparesIdle bool // no other key's object may be destroyed for it
 }
 
-// These arrivals are later than any waiter's.
-const (
-	connPoolNewcomer uint64 = math.MaxUint64 - 1 // that of a borrower that has not queued
-	connPoolNobody   uint64 = math.MaxUint64     // that of a make with no borrower
-)
+// connPoolNewcomer is the arrival of a caller that has not queued. It is later than any waiter's.
+const connPoolNewcomer uint64 = math.MaxUint64
 
 // A connPoolLeakWatch holds the loans that began under LeakAfter, until each ends or is reported. The mutex guards it.
 type connPoolLeakWatch struct {
@@ -2309,8 +2402,10 @@ func (c *connPoolCore) callMake(by connPoolCaller, s *connPoolSettings) (*connPo
 	}
 
 	c.tasks.Begin() // Shutdown waits for the object too, until freeLocked
-	endsFailures := c.makes.lastFailure.Load() != nil && c.makes.lastFailure.Swap(nil) != nil
 	c.makes.succeeded.Add(1)
+
+	// This comes after the count. A make that fails meanwhile then either sees that this one is over, or is seen here.
+	endsFailures := c.makes.lastFailure.Load() != nil && c.makes.lastFailure.Swap(nil) != nil
 
 	// Either can let another make begin.
 	if endsFailures || c.keyed != nil {
@@ -2330,7 +2425,7 @@ func (c *connPoolCore) runMakeHook(by connPoolCaller, s *connPoolSettings, o *co
 		o.seenAt = o.madeAt
 
 		c.makes.running.Add(-1)
-		c.makes.nanoseconds.Add(int64(o.madeAt - began))
+		c.makes.addTime(o.madeAt - began)
 
 		if err == nil {
 			c.group.recentMake.noteMake(o.madeAt - began)
@@ -2340,7 +2435,7 @@ func (c *connPoolCore) runMakeHook(by connPoolCaller, s *connPoolSettings, o *co
 	}()
 
 	err = errConnPoolCrashed // unless the hook returns
-	o.value, err = c.hooks.Make(by, s.MakeTimeout)
+	o.value, err = c.hooks.Make(by, s.makeLimit)
 
 	return err
 }
@@ -2348,13 +2443,27 @@ func (c *connPoolCore) runMakeHook(by connPoolCaller, s *connPoolSettings, o *co
 func (c *connPoolCore) noteFailedMake(by connPoolCaller, err error, began, ended time.Duration) {
 	c.makes.failed.Add(1)
 
-	// That says nothing of the next make.
-	if callerGaveUp := !by.InBackground && errors.Is(by.Context.Err(), context.Canceled); callerGaveUp {
-		return
+	if errors.Is(by.Context.Err(), context.Canceled) {
+		if callerGaveUp := !by.InBackground; callerGaveUp { // which says nothing of the next make
+			return
+		}
+
+		// The pool has ended it. Other borrowers must not take that for the end of their own contexts.
+		err = connPoolLabelled(connPoolHookMake, nil, context.DeadlineExceeded)
 	}
 
 	previous := c.makes.lastFailure.Load()
 	c.makes.lastFailure.Store(connPoolNewMakeFailure(err, previous, c.settings.Load(), began, ended))
+}
+
+// addTime adds to the total, which stops where it would overflow.
+func (m *connPoolMakeCounts) addTime(length time.Duration) {
+	for {
+		old := m.nanoseconds.Load()
+		if m.nanoseconds.CompareAndSwap(old, int64(connPoolLater(time.Duration(old), length))) {
+			return
+		}
+	}
 }
 
 // makingLocked returns the number of slots that have been taken for a make, and hold no object yet.
@@ -2373,11 +2482,17 @@ func (m *connPoolMakeCounts) explain(err error) error {
 	return err
 }
 
-// connPoolMakeGrace is how long a make goes on after its borrower has left, where there is no MakeTimeout.
-const connPoolMakeGrace = 10 * time.Second
+// These are for a make whose borrower has left, where there is no MakeTimeout.
+const (
+	connPoolMakeGrace = 10 * time.Second // how long it goes on
 
-// connPoolErrBorrowerLeft never reaches the user, who gets the context's error.
-var connPoolErrBorrowerLeft = errors.New("ConnPool: the borrower has left")
+	// It looks lost once it has gone on for this long, and for as long as so many recent makes.
+	connPoolLostAfter      = time.Second
+	connPoolLostAfterMakes = 20
+)
+
+// errConnPoolLeft never reaches the user, who gets the context's error.
+var errConnPoolLeft = errors.New("ConnPool: the borrower has left")
 
 // makeOwn fills the slot that b holds. If that fails or crashes, it frees the slot.
 //
@@ -2392,18 +2507,15 @@ func (b *connPoolBorrower) makeOwn() (*connPoolObject, error) {
 	}
 
 	// A hook may heed only the deadline of its context, as by giving it to a socket. So the grace shows there too.
-	var limit, grace time.Duration
-	if s.MakeTimeout == 0 {
-		grace = connPoolMakeGrace
-
-		if b.endsAt != connPoolNever {
-			limit = connPoolLater(connPoolMax(b.endsAt-c.now(), 0), connPoolMakeGrace)
-		}
+	var limit time.Duration
+	if s.MakeTimeout == 0 && b.endsAt != connPoolNever {
+		limit = connPoolLater(connPoolMax(b.endsAt-c.now(), 0), connPoolMakeGrace)
 	}
 
 	var o *connPoolObject
 	e := &connPoolErrand{
 		borrowerDone: b.done,
+		hasGrace:     s.MakeTimeout == 0,
 		work: func(by connPoolCaller) (err error) {
 			o, err = c.makeObject(by, s)
 			return err
@@ -2418,7 +2530,7 @@ func (b *connPoolBorrower) makeOwn() (*connPoolObject, error) {
 		},
 	}
 
-	switch err := c.awaitErrand(b.ctx, e, limit, grace); {
+	switch err := c.awaitErrand(b.ctx, e, limit); {
 	case err == nil:
 		return o, nil
 	case connPoolHasLeft(err):
@@ -2428,9 +2540,46 @@ func (b *connPoolBorrower) makeOwn() (*connPoolObject, error) {
 	}
 }
 
-// connPoolHasLeft reports whether err is errBorrowerLeft. It calls no method of err, which could be the user's code.
+// grantGrace returns when a make that has lost its borrower is over, or is to be ended.
+//
+// Dials that the network has lost would hold every slot for the whole grace, though a new one would succeed. So one
+// that looks lost gives way to a waiter. The last one never does, as makes may have become that slow.
+func (c *connPoolCore) grantGrace(e *connPoolErrand) {
+	c.group.LockWithoutCores()
+	c.makesInGrace++
+	c.group.Unlock()
+
+	step := connPoolMakeGrace
+	if recent := c.group.recentMake.get(); recent > 0 && recent < connPoolMakeGrace {
+		step = connPoolMax(connPoolLostAfter, connPoolLostAfterMakes*recent)
+	}
+
+	for left := connPoolMakeGrace; ; left -= step {
+		isOver := c.outwait(e, connPoolMin(step, left)) || left <= step
+		if c.endsGrace(isOver) {
+			return
+		}
+	}
+}
+
+// endsGrace ends the grace of one make, if that is over or should give way.
+func (c *connPoolCore) endsGrace(isOver bool) bool {
+	c.group.LockWithoutCores()
+	defer c.group.Unlock()
+
+	anyoneWaits := c.waiters.Len() > 0 || (c.keyed != nil && c.keyed.othersWait())
+	if givesWay := anyoneWaits && c.makesInGrace > 1; !isOver && !givesWay {
+		return false
+	}
+
+	c.makesInGrace--
+
+	return true
+}
+
+// connPoolHasLeft reports whether err is errConnPoolLeft. It calls no method of err, which could be the user's code.
 func connPoolHasLeft(err error) bool {
-	return err == connPoolErrBorrowerLeft //nolint:errorlint // it is never wrapped
+	return err == errConnPoolLeft //nolint:errorlint // it is never wrapped
 }
 
 // reportMakeError tells OnError of a make that failed with no borrower to hear of it.
@@ -2714,17 +2863,20 @@ func (c *connPoolCore) placeLocked(o *connPoolObject, isGrowth bool, now time.Du
 		return connPoolThenDrop
 	}
 
-	for first != nil && c.shedIfTooLateLocked(first, 0, now) {
+	for {
+		if !isGrowth && c.mustGiveUpSlotLocked(o, first, now) {
+			c.condemnLocked(o, connPoolFateSurplus)
+			return connPoolThenDrop
+		}
+
+		if first == nil {
+			break
+		}
+		if !c.shedIfTooLateLocked(first, 0, now) {
+			return c.handOverLocked(o, first, now)
+		}
+
 		first = c.advanceToFirstLocked()
-	}
-
-	if !isGrowth && c.mustGiveUpSlotLocked(o, first, now) {
-		c.condemnLocked(o, connPoolFateSurplus)
-		return connPoolThenDrop
-	}
-
-	if first != nil {
-		return c.handOverLocked(o, first, now)
 	}
 
 	if o.isNew() {
@@ -2805,8 +2957,9 @@ func (c *connPoolCore) schedulePruningLocked(s *connPoolSettings) (mostObjects i
 	}
 
 	// The clock is earlier than the pool only in a synctest bubble that is not its own, where no timer may be left.
-	if now := c.now(); now >= 0 {
-		c.tasks.Set(&g.upkeep.pruning.alarm, connPoolLater(now, s.prunePeriod))
+	// The period is the group's, as a Reconfigure may have yet to reach c.
+	if now := c.now(); now >= 0 && g.settings.prunePeriod > 0 {
+		c.tasks.Set(&g.upkeep.pruning.alarm, connPoolLater(now, g.settings.prunePeriod))
 	}
 
 	return math.MaxInt
@@ -2982,18 +3135,26 @@ func (e *connPoolEditor) RetryLocked(g *connPoolGroup) error {
 // serveLocked spends free slots on the waiters, in order, and fails those that have nothing left to wait for.
 func (c *connPoolCore) serveLocked() {
 	s := c.settings.Load()
+	now := connPoolNever // until the clock is needed
+
+	c.dismissIfHopelessLocked()
 
 	for r := c.advanceToFirstLocked(); r != nil; r = c.advanceToFirstLocked() {
 		if s.BackgroundMakes > 0 {
 			c.startMakesLocked(s.BackgroundMakes)
 		} else if ok, _ := c.findSlotLocked(r.applicant()); ok {
-			if !c.shedIfTooLateLocked(r, c.group.recentMake.get(), c.now()) {
+			if now == connPoolNever {
+				now = c.now()
+			}
+
+			if !c.shedIfTooLateLocked(r, c.group.recentMake.get(), now) {
 				c.grantSlotLocked(r)
 			}
 			continue
 		}
 
 		if !c.waitsInVainLocked(r) {
+			c.serveGrowersLocked()
 			c.dismissIfBackingOffLocked()
 			return
 		}
@@ -3140,6 +3301,7 @@ type connPoolSettings struct {
 	slotLimit    int           // MaxActive, as limitOf gives it
 	idleLimit    int           // MaxIdle, likewise
 	waitLimit    time.Duration // MaxWait, but connPoolNever where that is no limit
+	makeLimit    time.Duration // on the context of make. Zero is none
 	prunePeriod  time.Duration // zero if no object is ever pruned
 	errExhausted error         // is built once, so that a refusal allocates nothing
 
@@ -3166,6 +3328,12 @@ func connPoolNewSettings(config ConnPoolConfig, old *connPoolSettings, now time.
 	}
 	if config.MaxWait > 0 {
 		s.waitLimit = config.MaxWait
+	}
+
+	// Where makes run one at a time, one that hung would stop the pool for good.
+	s.makeLimit = config.MakeTimeout
+	if config.MakeTimeout == 0 && config.MakeBackoff > 0 {
+		s.makeLimit = time.Minute
 	}
 
 	s.onBorrow = s.existing & (connPoolHookActivate | connPoolHookValidate.If(s.TestOnBorrow))
@@ -3217,9 +3385,6 @@ func (g *connPoolGroup) installLocked(s *connPoolSettings) {
 // context ends. Each loan is then cut short, and the pool serves nobody. So a waiter whose turn has come is shed,
 // if it is unlikely to finish and another is behind it.
 
-// connPoolLoansToSpare is how many recent loans a waiter must have time for, if one with more time could have its turn.
-const connPoolLoansToSpare = 4
-
 var errConnPoolShed = connPoolReworded(
 	"ConnPool: overloaded: shed from the queue, with too little time left before the context's deadline",
 	errors.Join(context.DeadlineExceeded, ErrConnPoolTimeout),
@@ -3232,11 +3397,25 @@ func (c *connPoolCore) shedIfTooLateLocked(r *connPoolRequest, delay, now time.D
 		return false
 	}
 
-	// One that has most of its time left is the best judge of whether that is enough.
-	timeLeft := r.endsAt - now
-	if timeLeft >= now-r.waiter.Since() {
+	if !c.isTooLateLocked(r, delay, now) {
 		return false
 	}
+
+	// A waiter that is shed teaches nothing, so a wrong estimate would stand for ever. Each turn wears it down.
+	if own := c.lengthsOf(r.class); !own.hasShed || own.shedAt != now {
+		own.hasShed = true
+		own.shedAt = now
+		own.longest.move(0, connPoolLongestFallsInParts)
+	}
+
+	c.waiters.CountShed()
+	c.failLocked(r, errConnPoolShed)
+
+	return true
+}
+
+func (c *connPoolCore) isTooLateLocked(r *connPoolRequest, delay, now time.Duration) bool {
+	const loansToSpare = 4
 
 	last := connPoolRequestOf(c.waiters.Last())
 	otherKeysWait := c.keyed != nil && c.keyed.othersWait()
@@ -3244,20 +3423,42 @@ func (c *connPoolCore) shedIfTooLateLocked(r *connPoolRequest, delay, now time.D
 		return false
 	}
 
+	waited, timeLeft := now-r.waiter.Since(), r.endsAt-now
+	anotherHasMoreTime := otherKeysWait || last.endsAt-r.endsAt >= waited/2
+
+	// One with most of its time left is the best judge of whether that is enough, unless loans like its own need it all.
+	if timeLeft >= waited {
+		if waited < timeLeft/4 || !anotherHasMoreTime {
+			return false
+		}
+
+		longest := c.lengthsOf(r.class).longest.get()
+
+		return timeLeft < longest+longest/2
+	}
+
+	lengths := c.lengthsToJudgeLocked(r, now)
+
 	// Where all are as short of time, as in a backlog that came at once, nothing is gained by a margin.
-	needed := c.recentLoan(r.class)
-	if lastHasMoreTime := (last.endsAt-now)/2 >= timeLeft; lastHasMoreTime || otherKeysWait {
-		needed *= connPoolLoansToSpare
+	if !anotherHasMoreTime {
+		return timeLeft < lengths.shortest.get()+delay
 	}
 
-	if timeLeft >= needed+delay {
-		return false
+	return timeLeft < loansToSpare*lengths.longest.get()+delay
+}
+
+// lengthsToJudgeLocked returns the lengths of the loans of r's class. If none was timed, those of the whole pool stand
+// in, but only for one turn, and only if r ever had the time for such a loan.
+func (c *connPoolCore) lengthsToJudgeLocked(r *connPoolRequest, now time.Duration) *connPoolLoanLengths {
+	own, ofAll := c.lengthsOf(r.class), &c.group.recentLoans
+
+	hasStoodIn := own.hasShed && own.shedAt != now
+	couldBeAlike := ofAll.longest.get() < r.endsAt-r.waiter.Since()
+	if own.areKnown() || hasStoodIn || !couldBeAlike {
+		return own
 	}
 
-	c.waiters.CountShed()
-	c.failLocked(r, errConnPoolShed)
-
-	return true
+	return ofAll
 }
 
 func (c *connPoolCore) stats() ConnPoolStats {
@@ -3315,32 +3516,48 @@ type connPoolEstimate struct{ nanoseconds atomic.Int64 }
 
 func (e *connPoolEstimate) get() time.Duration { return time.Duration(e.nanoseconds.Load()) }
 
-// move takes e one part in so many of the way to a sample.
-func (e *connPoolEstimate) move(sample time.Duration, parts time.Duration) {
-	if old := e.get(); old != 0 {
-		sample = old + (sample-old)/parts
-	}
+func (e *connPoolEstimate) set(length time.Duration) { e.nanoseconds.Store(int64(length)) }
 
-	e.nanoseconds.Store(int64(sample))
+// move takes e one part in so many of the way to a sample.
+func (e *connPoolEstimate) move(sample, parts time.Duration) {
+	old := e.get()
+	e.set(old + (sample-old)/parts)
 }
 
 // noteMake adds the length of a make that succeeded.
 func (e *connPoolEstimate) noteMake(length time.Duration) {
 	const parts = 8
 
-	e.move(length, parts)
+	if e.get() == 0 {
+		e.set(length)
+	} else {
+		e.move(length, parts)
+	}
 }
 
-// noteLoan adds the length of a loan. It rises fast and falls slowly, and so stays near the longer loans:
-// those are the ones that a deadline would cut short.
-func (e *connPoolEstimate) noteLoan(length time.Duration) {
-	const partsUp, partsDown = 2, 16
+// connPoolLoanLengths is how long loans have been lately.
+type connPoolLoanLengths struct {
+	longest  connPoolEstimate // it goes up to a sample at once, and comes down slowly
+	shortest connPoolEstimate // the reverse, and it starts at zero
 
-	if length > e.get() {
-		e.move(length, partsUp)
-	} else {
-		e.move(length, partsDown)
-	}
+	// The mutex guards these.
+	hasShed bool
+	shedAt  time.Duration
+}
+
+const (
+	connPoolLongestFallsInParts  = 32
+	connPoolShortestRisesInParts = 2
+)
+
+func (l *connPoolLoanLengths) areKnown() bool { return l.longest.get() != 0 }
+
+func (l *connPoolLoanLengths) note(length time.Duration) {
+	l.longest.move(length, connPoolLongestFallsInParts)
+	l.longest.set(connPoolMax(l.longest.get(), length))
+
+	l.shortest.move(length, connPoolShortestRisesInParts)
+	l.shortest.set(connPoolMin(l.shortest.get(), length))
 }
 
 // A connPoolLoanClass is the borrowers whose contexts gave them about the same time, to within a factor of four.
@@ -3353,8 +3570,14 @@ const (
 	connPoolClassCount      = connPoolClassNoDeadline + 12
 )
 
-// connPoolLoanLengths holds an estimate for each class.
-type connPoolLoanLengths [connPoolClassCount]connPoolEstimate
+// lengthsOf returns the lengths of the loans of a class.
+func (c *connPoolCore) lengthsOf(class connPoolLoanClass) *connPoolLoanLengths {
+	if c.lengthsByClass.Load() == nil {
+		c.lengthsByClass.CompareAndSwap(nil, new([connPoolClassCount]connPoolLoanLengths))
+	}
+
+	return &c.lengthsByClass.Load()[class]
+}
 
 // connPoolClassOf returns the class of a borrower whose context ends at the given instant.
 func connPoolClassOf(now, endsAt time.Duration) connPoolLoanClass {
@@ -3373,7 +3596,7 @@ func connPoolClassOf(now, endsAt time.Duration) connPoolLoanClass {
 func (b *connPoolBorrower) timeLoan(o *connPoolObject) {
 	const brief = 100 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
 
-	recent := b.core.group.recentLoan.get()
+	recent := b.core.group.recentLoans.longest.get()
 	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {
 		return
 	}
@@ -3405,25 +3628,11 @@ func (o *connPoolObject) endTiming() {
 }
 
 func (c *connPoolCore) noteLoanLength(class connPoolLoanClass, length time.Duration) {
-	c.group.recentLoan.noteLoan(length)
+	c.group.recentLoans.note(length)
 
-	if class == connPoolClassNoDeadline { // which is never shed
-		return
+	if mayBeShed := class != connPoolClassNoDeadline; mayBeShed {
+		c.lengthsOf(class).note(length)
 	}
-
-	if c.loanLengths.Load() == nil {
-		c.loanLengths.CompareAndSwap(nil, new(connPoolLoanLengths))
-	}
-	c.loanLengths.Load()[class].noteLoan(length)
-}
-
-// recentLoan returns how long the loans of a class have been lately, or if none was timed, those of the whole pool.
-func (c *connPoolCore) recentLoan(class connPoolLoanClass) time.Duration {
-	if lengths := c.loanLengths.Load(); lengths != nil && lengths[class].get() != 0 {
-		return lengths[class].get()
-	}
-
-	return c.group.recentLoan.get()
 }
 
 // connPoolTopUpState is guarded by the mutex.
@@ -3622,12 +3831,13 @@ type connPoolRequest struct {
 
 	// A hand-over that begins a loan needs none of the rest, unless the context has a deadline.
 	// With 64-bit words, a request fills three lines of the processor's cache and shares none.
-	action   ConnPoolAction
-	endsAt   time.Duration // the deadline of the borrower's context
-	err      error
-	census   connPoolCensus
-	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
-	class    connPoolLoanClass
+	action               ConnPoolAction
+	endsAt               time.Duration // the deadline of the borrower's context
+	err                  error
+	census               connPoolCensus
+	cutShort             bool // by MaxWait if there is an error, or else by the borrower's context
+	class                connPoolLoanClass
+	isOutOfTime, mayWait bool // as of its borrower
 }
 
 // connPoolRequestOf returns the request that a waiter of the queue stands for.
@@ -3635,7 +3845,7 @@ func connPoolRequestOf(w *connPoolWaiter) *connPoolRequest { return w.Owner.(*co
 
 // applicant describes r as one whose turn at a slot has come.
 func (r *connPoolRequest) applicant() connPoolApplicant {
-	return connPoolApplicant{action: r.action, arrival: r.waiter.Arrival, isQueued: true}
+	return connPoolApplicant{action: r.action, arrival: r.waiter.Arrival, isQueued: true, sparesIdle: r.isOutOfTime}
 }
 
 // waitFor has the slot that is moving go to r, if r is still queued then.
@@ -3668,6 +3878,7 @@ func (b *connPoolBorrower) ask() (connPoolGrant, error) {
 	}
 
 	r := b.enqueueLocked(action, now)
+	r.isOutOfTime = isOutOfTime
 
 	// One that is out of time has not looked for an idle object, and must not wait. It queues only so that it may
 	// have a slot, or start a background make, and it leaves the queue before the mutex is released.
@@ -3686,6 +3897,7 @@ func (b *connPoolBorrower) enqueueLocked(action ConnPoolAction, now time.Duratio
 
 	r := c.group.newRequest()
 	r.action = action
+	r.mayWait = b.mayWait(action)
 	r.done = b.done
 	r.endsAt = b.endsAt
 	r.class = connPoolClassOf(b.startedAt, b.endsAt)
@@ -3704,6 +3916,10 @@ func (b *connPoolBorrower) enqueueLocked(action ConnPoolAction, now time.Duratio
 	if b.move != nil {
 		r.waitFor(b.move)
 		b.move = nil
+	}
+
+	if action == ConnPoolGrow && c.settings.Load().MakeBackoff > 0 {
+		c.mayHaveGrowers = true
 	}
 
 	c.wakeByLocked(r.waiter.Deadline)
@@ -3876,7 +4092,8 @@ type ConnPoolConfig struct {
 	BackgroundMakes int `json:"backgroundMakes" yaml:"backgroundMakes"`
 
 	// MakeTimeout is a deadline on the context of make, which must heed it.
-	// With none, a make goes on for at most 10 seconds after its borrower's context has ended.
+	// With none, a borrower's own make goes on for up to 10 seconds after the borrower has left, and under
+	// MakeBackoff every make has a minute.
 	MakeTimeout time.Duration `json:"makeTimeout" yaml:"makeTimeout"`
 
 	// HookTimeout is the same for activate, validate, passivate and destroy. It replaces the caller's cancellation:
@@ -4453,7 +4670,8 @@ var (
 	// ErrConnPoolExhausted means that no slot is free, and the call cannot wait:
 	// ConnPoolFail, TryBorrow, MaxWaiters, or Add.
 	ErrConnPoolExhausted = errors.New("ConnPool: exhausted under MaxActive")
-	// ErrConnPoolTimeout means that MaxWait passed. It also matches ErrConnPoolExhausted.
+	// ErrConnPoolTimeout means that MaxWait passed, or that the waiter was shed, as its context had too little time
+	// left for a loan. It also matches ErrConnPoolExhausted, and if shed, context.DeadlineExceeded.
 	ErrConnPoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrConnPoolExhausted)
 	// ErrConnPoolClosed means that Close has been called.
 	ErrConnPoolClosed = errors.New("ConnPool: closed")
@@ -4496,8 +4714,10 @@ func (e *connPoolRewordedError) Unwrap() error { return e.err }
 // time. None runs under a lock, so any of them may call its own pool, though the slot of the object at hand may
 // still be taken, and Shutdown would wait for its caller. Several may run at once.
 //
-// A borrow runs make if it must, activate and validate, with the caller's context. A return runs validate, passivate
-// and any bound reset. An object whose hook fails or panics is destroyed; the panic goes on to the pool's caller.
+// A borrow runs make if it must, activate and validate, with the values of the caller's context. If that context can
+// end, make runs in another goroutine and outlives a borrower that leaves, as do the other two under HookTimeout.
+// A return runs validate, passivate and any bound reset. An object whose hook fails or panics is destroyed; the panic
+// goes on to the pool's caller, if there still is one.
 type ConnPoolFactory struct {
 	Make      func(ctx context.Context) (redis.Conn, error) // creates an object; a nil one is an error
 	Activate  func(ctx context.Context, v redis.Conn) error // readies an object for a borrower
@@ -4520,6 +4740,7 @@ type ConnPoolLeak struct {
 
 // ForConnections sets up a pool of at most size connections. It leaves the other fields alone, and later lines may
 // change any of these. If they lower MaxLifetime below a minute, they must lower its jitter too.
+// Destroys then run in the background, so end the program with Shutdown, as Close does not wait for them.
 //
 //	MaxActive, MaxIdle        size
 //	MaxWait, MakeTimeout      5 seconds
@@ -4595,7 +4816,7 @@ type connPoolCaller struct {
 	Context context.Context
 
 	// InBackground means that the caller is one of the pool's own goroutines. Only the pool ends its context, as at
-	// Close, and no code of the user's is there to receive an error or a panic.
+	// Close, and a panic must be caught there.
 	InBackground bool
 }
 
@@ -4614,7 +4835,7 @@ func connPoolHooksOf(f ConnPoolFactory) connPoolHooks {
 		connPoolHookDestroy.If(f.Destroy != nil)
 }
 
-// Make runs the make hook, which the caller's cancellation always reaches.
+// Make runs the make hook, which the end of by's context always reaches.
 func (r *connPoolRunner) Make(by connPoolCaller, timeout time.Duration) (v redis.Conn, err error) {
 	ctx, cancel := connPoolWithTimeLimit(by.Context, timeout)
 	defer cancel()
@@ -6243,6 +6464,9 @@ type connPoolWaiter struct {
 
 // IsQueued reports whether w is in a queue.
 func (w *connPoolWaiter) IsQueued() bool { return w.queued }
+
+// Next returns the waiter that follows w in its queue, or nil.
+func (w *connPoolWaiter) Next() *connPoolWaiter { return w.next }
 
 // Since returns the instant at which w's wait began.
 func (w *connPoolWaiter) Since() time.Duration { return w.since }

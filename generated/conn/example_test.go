@@ -68,7 +68,7 @@ func ExampleConnPoolConfig_ForConnections() {
 	fmt.Println("dials:", pool.Stats().MakeFailed)
 	// Output:
 	// ConnPool: make: connection refused
-	// ConnPool: backing off, as the last make failed: ConnPool: make: connection refused
+	// ConnPool: backing off after a failed make: connection refused
 	// dials: 1
 }
 

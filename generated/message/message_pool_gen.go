@@ -47,7 +47,11 @@ import (
 //	condemn     to decide under the mutex that an object is to be destroyed
 //	drop        to have a condemned object destroyed, outside the mutex, and then free its slot
 //	surplus     an object that is over a limit
-//	room        in a keyed pool, the destroy of another key's idle object, whose slot a borrower then takes
+//	shed        to fail a waiter whose turn has come, as it has too little time left
+//	errand      hooks that run in a goroutine of the pool's own, so that their borrower can leave
+//	prune       to destroy the idle objects that are past MaxLifetime, MaxIdleTime or TrimAfter
+//	crew        the goroutines that do maintenance, and the destroys of pruning
+//	move        in a keyed pool, the passing of a slot from one key to another, by way of a destroy
 //	idle test   the checks that an eviction run makes under TestWhileIdle. The store hides the object meanwhile
 //	top-up      making objects for no borrower, until MinIdle are idle
 //
@@ -118,6 +122,7 @@ func messagePoolOpen(f MessagePoolFactory, allowed messagePoolHooks, options ...
 // Borrow lends an idle object, or else a new one. If MaxActive allows neither, it does as WhenExhausted says; waiters
 // are served in order of arrival. An idle object that fails activate or validate is destroyed, and the next is tried,
 // until MaxWait has passed. A borrow makes at most one object. The error is ctx's, make's, or one of the pool's own.
+// A waiter is shed, with [ErrMessagePoolTimeout], if its turn comes too near ctx's deadline and others are waiting.
 // The caller must end the lease, or its slot stays taken for good. Return cannot know that a use was cut short, so
 // for a connection prefer [MessagePool.Do].
 func (p *MessagePool) Borrow(ctx context.Context) (MessagePoolLease, error) {
@@ -130,7 +135,7 @@ func (p *MessagePool) TryBorrow(ctx context.Context) (MessagePoolLease, error) {
 }
 
 // Get is Borrow for pools of memory: if nothing is idle it makes an object, even past MaxActive.
-// It panics with Borrow's error. The caller must end the lease.
+// It waits only for MakeBackoff, and panics with Borrow's error. The caller must end the lease.
 func (p *MessagePool) Get() MessagePoolLease {
 	return messagePoolMust(p.core.Borrow(context.Background(), MessagePoolGrow))
 }
@@ -228,7 +233,7 @@ func (p *MessagePool) Reconfigure(edit func(*MessagePoolConfig)) error {
 // Close destroys the idle objects, stops maintenance, and fails every waiting and later borrow with
 // [ErrMessagePoolClosed]. It does not wait for loans, which stay usable and are destroyed on return. Its error is
 // always nil; destroy's go to OnError. A second call is harmless.
-// A pool with maintenance on is not collected until it is closed.
+// Until then, a pool is not collected if it has maintenance, or an idle object that a time limit will destroy.
 func (p *MessagePool) Close() error { return p.group.Close() }
 
 // Shutdown closes the pool, and waits until every loan has ended, every object is destroyed, OnError has been told, and
@@ -263,7 +268,7 @@ func (c *messagePoolCore) admitUnaskedLocked(action MessagePoolAction) error {
 	}
 
 	a := c.newcomerLocked(action)
-	a.arrival = messagePoolNobody // for whom no other key's object is destroyed
+	a.sparesIdle = true
 
 	if ok, _ := c.findSlotLocked(a); ok {
 		c.takeSlotLocked()
@@ -305,6 +310,11 @@ func (b *messagePoolBorrower) action() MessagePoolAction {
 	return configured
 }
 
+// mayWait reports whether b may wait for another borrower, or for the end of a pause.
+func (b *messagePoolBorrower) mayWait(action MessagePoolAction) bool {
+	return action != MessagePoolFail && b.asked != MessagePoolFail
+}
+
 // lookLocked gives b what it can have now, or reports that it must wait.
 // isOutOfTime means that b has been trying bad objects until MaxWait has passed.
 func (b *messagePoolBorrower) lookLocked(action MessagePoolAction, isOutOfTime bool) (g messagePoolGrant, mustWait bool, err error) {
@@ -329,6 +339,7 @@ func (b *messagePoolBorrower) lookLocked(action MessagePoolAction, isOutOfTime b
 	if b.keepsTurn {
 		waitersAhead, a = 0, messagePoolApplicant{action: action, arrival: b.arrival}
 	}
+	a.sparesIdle = isOutOfTime // as it cannot wait for the destroy
 
 	queuesForMake := b.queuesForMakeLocked(s, action)
 	hasSlot, move := c.findSlotLocked(a)
@@ -350,7 +361,7 @@ func (b *messagePoolBorrower) lookLocked(action MessagePoolAction, isOutOfTime b
 
 	// Under Fail a borrower waits for no other borrower. It may wait for a background make, if a slot will be left for
 	// that. Each waiter ahead needs one too, and those that such makes hold already are the waiters'.
-	if action == MessagePoolFail && !hasSlot && move == nil {
+	if !b.mayWait(action) && !hasSlot && move == nil {
 		unplaced := c.backgroundMakes.unplaced
 		spokenFor := c.slots.Taken() - unplaced + waitersAhead
 
@@ -393,12 +404,17 @@ func (b *messagePoolBorrower) queuesForMakeLocked(s *messagePoolSettings, action
 
 // newcomerLocked describes a caller that comes after every waiter.
 func (c *messagePoolCore) newcomerLocked(action MessagePoolAction) messagePoolApplicant {
-	uncovered := messagePoolMax(c.waiters.Len()-c.backgroundMakes.running, 0)
+	a := messagePoolApplicant{action: action, arrival: messagePoolNewcomer}
 
-	return messagePoolApplicant{action: action, arrival: messagePoolNewcomer, ahead: uncovered}
+	if action != MessagePoolGrow { // which needs no slot that a waiter could have
+		a.ahead = messagePoolMax(c.waiters.Len()-c.backgroundMakes.running, 0)
+	}
+
+	return a
 }
 
-// findSlotLocked reports whether a may take a slot now. If not, a keyed pool may have begun to move one here.
+// findSlotLocked reports whether a may take a slot now. If not, it sees to what could change that: it sets the alarm
+// for the end of a pause, or in a keyed pool, may begin to move a slot here.
 func (c *messagePoolCore) findSlotLocked(a messagePoolApplicant) (ok bool, begun *messagePoolSlotMove) {
 	if !c.allowsSlotLocked(a) {
 		return false, nil
@@ -509,35 +525,62 @@ type messagePoolMakeFailure struct {
 	doublings int           // of the pause that follows
 	jitter    float64       // from 0 to 1
 
+	// Failures are counted in rounds. Whoever has waited through a whole one has waited since before lastRoundBegan.
+	inRound                    int
+	roundBegan, lastRoundBegan time.Duration
+
 	retriedAt time.Duration // the instant at which another make was admitted. The mutex guards it
 }
 
 const (
-	messagePoolMostDoublings = 6           // so the first pause is a 64th of MakeBackoff
-	messagePoolFailureLife   = time.Minute // a failure that nobody has retried for this long says little of the next make
+	messagePoolMostDoublings    = 6 // so the first pause is a 64th of MakeBackoff
+	messagePoolFailuresPerRound = 8
+	messagePoolFailureLife      = time.Minute // a failure that nobody has retried for this long says little of the next make
 )
 
 // messagePoolNewMakeFailure records a make that failed with err. previous is the failure before it, or nil.
 func messagePoolNewMakeFailure(err error, previous *messagePoolMakeFailure, s *messagePoolSettings, began, ended time.Duration) *messagePoolMakeFailure {
 	text := err.Error()
+	cause := strings.TrimPrefix(text, "MessagePool: make: ")
 
 	f := &messagePoolMakeFailure{
 		text:   text,
-		err:    messagePoolReworded("MessagePool: backing off, as the last make failed: "+text, err),
+		err:    messagePoolReworded("MessagePool: backing off after a failed make: "+cause, err),
 		at:     ended,
 		jitter: rand.Float64(),
 	}
 
-	if previous != nil && s.MakeBackoff > 0 {
-		f.doublings = previous.doublings
+	if previous == nil {
+		f.roundBegan = ended
+		f.lastRoundBegan = -messagePoolNever
 
-		// Makes that ran side by side count as one.
-		if wasRetry := began >= previous.retryAt(s); wasRetry {
-			f.doublings = messagePoolMin(f.doublings+1, messagePoolMostDoublings)
-		}
+		return f
+	}
+
+	f.doublings = previous.doublings
+	f.inRound = previous.inRound
+	f.roundBegan = previous.roundBegan
+	f.lastRoundBegan = previous.lastRoundBegan
+
+	// Makes that ran side by side count as one.
+	if wasRetry := began >= previous.retryAt(s); wasRetry {
+		f.countRetry(s)
 	}
 
 	return f
+}
+
+func (f *messagePoolMakeFailure) countRetry(s *messagePoolSettings) {
+	if s.MakeBackoff > 0 {
+		f.doublings = messagePoolMin(f.doublings+1, messagePoolMostDoublings)
+	}
+
+	f.inRound++
+	if f.inRound == messagePoolFailuresPerRound {
+		f.inRound = 0
+		f.lastRoundBegan = f.roundBegan
+		f.roundBegan = f.at
+	}
 }
 
 // retryAt returns the instant at which the pause ends. Jitter takes off up to half of it.
@@ -604,6 +647,34 @@ func (c *messagePoolCore) backOffErrorLocked(ahead int) error {
 	return f.err
 }
 
+// serveGrowersLocked serves the waiters that may grow the pool, and that only MakeBackoff has held up.
+// They must not go on waiting behind a first waiter that needs a free slot.
+func (c *messagePoolCore) serveGrowersLocked() {
+	if !c.mayHaveGrowers || messagePoolRequestOf(c.waiters.First()).action == MessagePoolGrow {
+		return
+	}
+
+	if c.backsOffLocked(0) != nil { // which spares a long queue the search
+		return
+	}
+
+	for w := c.waiters.First(); w != nil; {
+		r := messagePoolRequestOf(w)
+		w = w.Next()
+
+		if r.action != MessagePoolGrow {
+			continue
+		}
+		if ok, _ := c.findSlotLocked(r.applicant()); !ok {
+			return
+		}
+
+		c.grantSlotLocked(r)
+	}
+
+	c.mayHaveGrowers = false
+}
+
 // dismissIfBackingOffLocked fails every waiter, if MakeBackoff allows no make and no object can come.
 func (c *messagePoolCore) dismissIfBackingOffLocked() {
 	if mayGetObject := c.slots.Taken() > c.destroys.condemned; mayGetObject {
@@ -612,6 +683,19 @@ func (c *messagePoolCore) dismissIfBackingOffLocked() {
 
 	if f := c.backsOffLocked(0); f != nil {
 		c.dismissAllLocked(f.err)
+	}
+}
+
+// dismissIfHopelessLocked fails the waiters of a key that has no object, if they have waited through a whole round of
+// failed makes. With one make at a time, and one waiter to each, the queue could otherwise grow without end.
+func (c *messagePoolCore) dismissIfHopelessLocked() {
+	f := c.makes.lastFailure.Load()
+	if f == nil || c.keyed == nil || !c.keyed.isCapped() || c.inService.Load() > 0 {
+		return
+	}
+
+	for w := c.waiters.First(); w != nil && w.Since() < f.lastRoundBegan; w = c.waiters.First() {
+		c.failLocked(messagePoolRequestOf(w), f.err)
 	}
 }
 
@@ -660,7 +744,7 @@ func (c *messagePoolCore) Borrow(ctx context.Context, asked MessagePoolAction) (
 // lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.
 //
 // If o may not be lent, it is condemned, and the caller must drop it. If a check crashes, it is dropped here.
-// If the refusal is errBorrowerLeft, the checks go on, and o is no longer the caller's.
+// If the refusal is errMessagePoolLeft, the checks go on, and o is no longer the caller's.
 // checkedAt is the instant before the checks, or messagePoolNever if the settings gave no reason to read the clock.
 func (c *messagePoolCore) lend(ctx context.Context, s *messagePoolSettings, o *messagePoolObject) (checkedAt time.Duration, refusal error) {
 	checkedAt = messagePoolNever
@@ -974,7 +1058,7 @@ func (c *messagePoolCore) checkOrDrop(by messagePoolCaller, s *messagePoolSettin
 }
 
 // checkInTime runs the checks before a loan, under HookTimeout. If ctx can end, they are an errand.
-// If it gives errBorrowerLeft, the errand takes o in, or drops it.
+// If it gives errMessagePoolLeft, the errand takes o in, or drops it.
 func (c *messagePoolCore) checkInTime(ctx context.Context, s *messagePoolSettings, checks messagePoolHooks, o *messagePoolObject) error {
 	run := func(by messagePoolCaller) error { return c.hooks.Check(by, s.HookTimeout, checks, o.value) }
 
@@ -984,17 +1068,18 @@ func (c *messagePoolCore) checkInTime(ctx context.Context, s *messagePoolSetting
 	}
 
 	finishAlone := func(err error) {
-		switch {
-		case err == nil:
+		if err == nil {
 			_ = c.takeIn(c.itself(), c.settings.Load(), o) // OnError has been told
-		case err == errMessagePoolCrashed: //nolint:errorlint // errors.Is would call the user's code before o is dropped
-			c.condemnAndDrop(c.itself(), o, messagePoolFateBad, nil)
-		default:
-			c.condemnAndDrop(c.itself(), o, messagePoolFateBad, err)
+			return
 		}
+
+		if err == errMessagePoolCrashed { //nolint:errorlint // errors.Is would call the user's code before o is dropped
+			err = nil // the errand tells of the crash
+		}
+		c.condemnAndDrop(c.itself(), o, messagePoolFateBad, err)
 	}
 
-	return c.awaitErrand(ctx, &messagePoolErrand{work: run, finishAlone: finishAlone, borrowerDone: done}, 0, 0)
+	return c.awaitErrand(ctx, &messagePoolErrand{work: run, finishAlone: finishAlone, borrowerDone: done}, 0)
 }
 
 // dropAfterCrash condemns and drops an object while the crash of its check is still under way.
@@ -1125,7 +1210,7 @@ type messagePoolCore struct {
 	makes     messagePoolMakeCounts
 	inService atomic.Int64 // the number of objects in that state
 
-	loanLengths atomic.Pointer[messagePoolLoanLengths] // nil until a borrower with a deadline has waited
+	lengthsByClass atomic.Pointer[[messagePoolClassCount]messagePoolLoanLengths] // nil until a borrower with a deadline has waited
 
 	// These never change.
 	group *messagePoolGroup
@@ -1140,6 +1225,7 @@ type messagePoolCore struct {
 	eviction        messagePoolEvictionState
 	topUps          messagePoolTopUpState
 	backgroundMakes messagePoolBackgroundMakeCounts
+	makesInGrace    int              // see grantGrace
 	peak            int              // the most objects that have existed at once, as of the last time that one ended
 	refused         uint64           // borrows that failed as exhausted, without a wait
 	waitAlarm       messagePoolAlarm // is set for no later than a waiter's deadline, or the end of a pause that holds one up
@@ -1151,6 +1237,7 @@ type messagePoolCore struct {
 	isUnsettled   bool             // it is in that list
 
 	isOverMaxActive bool // MaxActive was lowered, and more slots than that are still taken
+	mayHaveGrowers  bool // a waiter that may grow the pool has queued under MakeBackoff
 	isDormant       bool // pruning has just found nothing to come back for, so the store is left shut until the next change
 }
 
@@ -1444,6 +1531,8 @@ type messagePoolErrand struct {
 	work        func(by messagePoolCaller) error
 	finishAlone func(err error) // if work crashed, err is errMessagePoolCrashed, and OnError is told the cause afterwards
 
+	hasGrace bool // it is a make that nothing else limits: see grantGrace
+
 	borrowerDone <-chan struct{} // of the borrower's context, or nil if there is no borrower
 	ended        chan struct{}   // is closed once work is over
 
@@ -1483,10 +1572,10 @@ func (c *messagePoolCore) endErrand(e *messagePoolErrand) {
 }
 
 // awaitErrand runs e with the values of a borrower's context, and gives its error, or crashes as it did.
-// If that context ends first, it gives errBorrowerLeft, and whatever e holds is no longer the caller's.
+// If that context ends first, it gives errMessagePoolLeft, and whatever e holds is no longer the caller's.
 //
-// e's own context ends after limit, and once the borrower has left, at Close or after grace. Zero is no limit.
-func (c *messagePoolCore) awaitErrand(ctx context.Context, e *messagePoolErrand, limit, grace time.Duration) error {
+// e's own context ends after limit, unless that is zero. Once the borrower has left, it also ends at Close.
+func (c *messagePoolCore) awaitErrand(ctx context.Context, e *messagePoolErrand, limit time.Duration) error {
 	ctx, stopTimer := messagePoolWithTimeLimit(context.WithoutCancel(ctx), limit)
 	ctx, cancel := context.WithCancel(ctx)
 	release := func() {
@@ -1506,10 +1595,14 @@ func (c *messagePoolCore) awaitErrand(ctx context.Context, e *messagePoolErrand,
 		c.tasks.Go(func() {
 			defer release()
 
-			c.outwait(e, grace)
+			if e.hasGrace {
+				c.grantGrace(e)
+			} else {
+				c.outwait(e, 0)
+			}
 		})
 
-		return messagePoolErrBorrowerLeft
+		return errMessagePoolLeft
 	}
 
 	release()
@@ -1518,14 +1611,16 @@ func (c *messagePoolCore) awaitErrand(ctx context.Context, e *messagePoolErrand,
 	return e.err
 }
 
-// outwait returns once e has ended, or has had its time.
-func (c *messagePoolCore) outwait(e *messagePoolErrand, grace time.Duration) {
-	allowed, stopTimer := messagePoolWithTimeLimit(c.group.lifetime, grace)
+// outwait waits until e has ended or the pool has closed, but no longer than limit, unless that is zero.
+func (c *messagePoolCore) outwait(e *messagePoolErrand, limit time.Duration) (isOver bool) {
+	allowed, stopTimer := messagePoolWithTimeLimit(c.group.lifetime, limit)
 	defer stopTimer()
 
 	select {
 	case <-e.ended:
+		return true
 	case <-allowed.Done():
+		return c.isClosed()
 	}
 }
 
@@ -1703,7 +1798,7 @@ type messagePoolGroup struct {
 	endLifetime   context.CancelFunc
 	spareRequests sync.Pool // so that a wait allocates nothing
 	crashes       messagePoolCrashLog
-	recentLoan    messagePoolEstimate // of all cores and classes
+	recentLoans   messagePoolLoanLengths // of all cores and classes
 	recentMake    messagePoolEstimate
 }
 
@@ -1752,7 +1847,7 @@ type messagePoolKeyRules interface {
 	isCapped() bool                            // there is a MaxTotal
 	exhausted() error                          // names MaxTotal, if its every slot is taken
 	expectsSlot() bool                         // a slot is on its way from another key
-	othersWait() bool                          // a waiter of another key wants a slot
+	othersWait() bool                          // another key has a waiter, and may take a slot for it
 	unusedFor(now time.Duration) time.Duration // since the key last had a loan, as far as anyone has looked
 	censusOfAll() messagePoolCensus
 }
@@ -1765,17 +1860,15 @@ type messagePoolSlotMove struct {
 
 // An messagePoolApplicant is whoever asks for a slot.
 type messagePoolApplicant struct {
-	action   MessagePoolAction
-	arrival  uint64
-	ahead    int  // waiters that come before it, and that no background make covers
-	isQueued bool // it is a waiter
+	action     MessagePoolAction
+	arrival    uint64
+	ahead      int  // waiters that come before it, and that no background make covers
+	isQueued   bool // it is a waiter
+	sparesIdle bool // no other key's object may be destroyed for it
 }
 
-// These arrivals are later than any waiter's.
-const (
-	messagePoolNewcomer uint64 = math.MaxUint64 - 1 // that of a borrower that has not queued
-	messagePoolNobody   uint64 = math.MaxUint64     // that of a make with no borrower
-)
+// messagePoolNewcomer is the arrival of a caller that has not queued. It is later than any waiter's.
+const messagePoolNewcomer uint64 = math.MaxUint64
 
 // A messagePoolLeakWatch holds the loans that began under LeakAfter, until each ends or is reported. The mutex guards it.
 type messagePoolLeakWatch struct {
@@ -2310,8 +2403,10 @@ func (c *messagePoolCore) callMake(by messagePoolCaller, s *messagePoolSettings)
 	}
 
 	c.tasks.Begin() // Shutdown waits for the object too, until freeLocked
-	endsFailures := c.makes.lastFailure.Load() != nil && c.makes.lastFailure.Swap(nil) != nil
 	c.makes.succeeded.Add(1)
+
+	// This comes after the count. A make that fails meanwhile then either sees that this one is over, or is seen here.
+	endsFailures := c.makes.lastFailure.Load() != nil && c.makes.lastFailure.Swap(nil) != nil
 
 	// Either can let another make begin.
 	if endsFailures || c.keyed != nil {
@@ -2331,7 +2426,7 @@ func (c *messagePoolCore) runMakeHook(by messagePoolCaller, s *messagePoolSettin
 		o.seenAt = o.madeAt
 
 		c.makes.running.Add(-1)
-		c.makes.nanoseconds.Add(int64(o.madeAt - began))
+		c.makes.addTime(o.madeAt - began)
 
 		if err == nil {
 			c.group.recentMake.noteMake(o.madeAt - began)
@@ -2341,7 +2436,7 @@ func (c *messagePoolCore) runMakeHook(by messagePoolCaller, s *messagePoolSettin
 	}()
 
 	err = errMessagePoolCrashed // unless the hook returns
-	o.value, err = c.hooks.Make(by, s.MakeTimeout)
+	o.value, err = c.hooks.Make(by, s.makeLimit)
 
 	return err
 }
@@ -2349,13 +2444,27 @@ func (c *messagePoolCore) runMakeHook(by messagePoolCaller, s *messagePoolSettin
 func (c *messagePoolCore) noteFailedMake(by messagePoolCaller, err error, began, ended time.Duration) {
 	c.makes.failed.Add(1)
 
-	// That says nothing of the next make.
-	if callerGaveUp := !by.InBackground && errors.Is(by.Context.Err(), context.Canceled); callerGaveUp {
-		return
+	if errors.Is(by.Context.Err(), context.Canceled) {
+		if callerGaveUp := !by.InBackground; callerGaveUp { // which says nothing of the next make
+			return
+		}
+
+		// The pool has ended it. Other borrowers must not take that for the end of their own contexts.
+		err = messagePoolLabelled(messagePoolHookMake, nil, context.DeadlineExceeded)
 	}
 
 	previous := c.makes.lastFailure.Load()
 	c.makes.lastFailure.Store(messagePoolNewMakeFailure(err, previous, c.settings.Load(), began, ended))
+}
+
+// addTime adds to the total, which stops where it would overflow.
+func (m *messagePoolMakeCounts) addTime(length time.Duration) {
+	for {
+		old := m.nanoseconds.Load()
+		if m.nanoseconds.CompareAndSwap(old, int64(messagePoolLater(time.Duration(old), length))) {
+			return
+		}
+	}
 }
 
 // makingLocked returns the number of slots that have been taken for a make, and hold no object yet.
@@ -2374,11 +2483,17 @@ func (m *messagePoolMakeCounts) explain(err error) error {
 	return err
 }
 
-// messagePoolMakeGrace is how long a make goes on after its borrower has left, where there is no MakeTimeout.
-const messagePoolMakeGrace = 10 * time.Second
+// These are for a make whose borrower has left, where there is no MakeTimeout.
+const (
+	messagePoolMakeGrace = 10 * time.Second // how long it goes on
 
-// messagePoolErrBorrowerLeft never reaches the user, who gets the context's error.
-var messagePoolErrBorrowerLeft = errors.New("MessagePool: the borrower has left")
+	// It looks lost once it has gone on for this long, and for as long as so many recent makes.
+	messagePoolLostAfter      = time.Second
+	messagePoolLostAfterMakes = 20
+)
+
+// errMessagePoolLeft never reaches the user, who gets the context's error.
+var errMessagePoolLeft = errors.New("MessagePool: the borrower has left")
 
 // makeOwn fills the slot that b holds. If that fails or crashes, it frees the slot.
 //
@@ -2393,18 +2508,15 @@ func (b *messagePoolBorrower) makeOwn() (*messagePoolObject, error) {
 	}
 
 	// A hook may heed only the deadline of its context, as by giving it to a socket. So the grace shows there too.
-	var limit, grace time.Duration
-	if s.MakeTimeout == 0 {
-		grace = messagePoolMakeGrace
-
-		if b.endsAt != messagePoolNever {
-			limit = messagePoolLater(messagePoolMax(b.endsAt-c.now(), 0), messagePoolMakeGrace)
-		}
+	var limit time.Duration
+	if s.MakeTimeout == 0 && b.endsAt != messagePoolNever {
+		limit = messagePoolLater(messagePoolMax(b.endsAt-c.now(), 0), messagePoolMakeGrace)
 	}
 
 	var o *messagePoolObject
 	e := &messagePoolErrand{
 		borrowerDone: b.done,
+		hasGrace:     s.MakeTimeout == 0,
 		work: func(by messagePoolCaller) (err error) {
 			o, err = c.makeObject(by, s)
 			return err
@@ -2419,7 +2531,7 @@ func (b *messagePoolBorrower) makeOwn() (*messagePoolObject, error) {
 		},
 	}
 
-	switch err := c.awaitErrand(b.ctx, e, limit, grace); {
+	switch err := c.awaitErrand(b.ctx, e, limit); {
 	case err == nil:
 		return o, nil
 	case messagePoolHasLeft(err):
@@ -2429,9 +2541,46 @@ func (b *messagePoolBorrower) makeOwn() (*messagePoolObject, error) {
 	}
 }
 
-// messagePoolHasLeft reports whether err is errBorrowerLeft. It calls no method of err, which could be the user's code.
+// grantGrace returns when a make that has lost its borrower is over, or is to be ended.
+//
+// Dials that the network has lost would hold every slot for the whole grace, though a new one would succeed. So one
+// that looks lost gives way to a waiter. The last one never does, as makes may have become that slow.
+func (c *messagePoolCore) grantGrace(e *messagePoolErrand) {
+	c.group.LockWithoutCores()
+	c.makesInGrace++
+	c.group.Unlock()
+
+	step := messagePoolMakeGrace
+	if recent := c.group.recentMake.get(); recent > 0 && recent < messagePoolMakeGrace {
+		step = messagePoolMax(messagePoolLostAfter, messagePoolLostAfterMakes*recent)
+	}
+
+	for left := messagePoolMakeGrace; ; left -= step {
+		isOver := c.outwait(e, messagePoolMin(step, left)) || left <= step
+		if c.endsGrace(isOver) {
+			return
+		}
+	}
+}
+
+// endsGrace ends the grace of one make, if that is over or should give way.
+func (c *messagePoolCore) endsGrace(isOver bool) bool {
+	c.group.LockWithoutCores()
+	defer c.group.Unlock()
+
+	anyoneWaits := c.waiters.Len() > 0 || (c.keyed != nil && c.keyed.othersWait())
+	if givesWay := anyoneWaits && c.makesInGrace > 1; !isOver && !givesWay {
+		return false
+	}
+
+	c.makesInGrace--
+
+	return true
+}
+
+// messagePoolHasLeft reports whether err is errMessagePoolLeft. It calls no method of err, which could be the user's code.
 func messagePoolHasLeft(err error) bool {
-	return err == messagePoolErrBorrowerLeft //nolint:errorlint // it is never wrapped
+	return err == errMessagePoolLeft //nolint:errorlint // it is never wrapped
 }
 
 // reportMakeError tells OnError of a make that failed with no borrower to hear of it.
@@ -2715,17 +2864,20 @@ func (c *messagePoolCore) placeLocked(o *messagePoolObject, isGrowth bool, now t
 		return messagePoolThenDrop
 	}
 
-	for first != nil && c.shedIfTooLateLocked(first, 0, now) {
+	for {
+		if !isGrowth && c.mustGiveUpSlotLocked(o, first, now) {
+			c.condemnLocked(o, messagePoolFateSurplus)
+			return messagePoolThenDrop
+		}
+
+		if first == nil {
+			break
+		}
+		if !c.shedIfTooLateLocked(first, 0, now) {
+			return c.handOverLocked(o, first, now)
+		}
+
 		first = c.advanceToFirstLocked()
-	}
-
-	if !isGrowth && c.mustGiveUpSlotLocked(o, first, now) {
-		c.condemnLocked(o, messagePoolFateSurplus)
-		return messagePoolThenDrop
-	}
-
-	if first != nil {
-		return c.handOverLocked(o, first, now)
 	}
 
 	if o.isNew() {
@@ -2806,8 +2958,9 @@ func (c *messagePoolCore) schedulePruningLocked(s *messagePoolSettings) (mostObj
 	}
 
 	// The clock is earlier than the pool only in a synctest bubble that is not its own, where no timer may be left.
-	if now := c.now(); now >= 0 {
-		c.tasks.Set(&g.upkeep.pruning.alarm, messagePoolLater(now, s.prunePeriod))
+	// The period is the group's, as a Reconfigure may have yet to reach c.
+	if now := c.now(); now >= 0 && g.settings.prunePeriod > 0 {
+		c.tasks.Set(&g.upkeep.pruning.alarm, messagePoolLater(now, g.settings.prunePeriod))
 	}
 
 	return math.MaxInt
@@ -2983,18 +3136,26 @@ func (e *messagePoolEditor) RetryLocked(g *messagePoolGroup) error {
 // serveLocked spends free slots on the waiters, in order, and fails those that have nothing left to wait for.
 func (c *messagePoolCore) serveLocked() {
 	s := c.settings.Load()
+	now := messagePoolNever // until the clock is needed
+
+	c.dismissIfHopelessLocked()
 
 	for r := c.advanceToFirstLocked(); r != nil; r = c.advanceToFirstLocked() {
 		if s.BackgroundMakes > 0 {
 			c.startMakesLocked(s.BackgroundMakes)
 		} else if ok, _ := c.findSlotLocked(r.applicant()); ok {
-			if !c.shedIfTooLateLocked(r, c.group.recentMake.get(), c.now()) {
+			if now == messagePoolNever {
+				now = c.now()
+			}
+
+			if !c.shedIfTooLateLocked(r, c.group.recentMake.get(), now) {
 				c.grantSlotLocked(r)
 			}
 			continue
 		}
 
 		if !c.waitsInVainLocked(r) {
+			c.serveGrowersLocked()
 			c.dismissIfBackingOffLocked()
 			return
 		}
@@ -3141,6 +3302,7 @@ type messagePoolSettings struct {
 	slotLimit    int           // MaxActive, as limitOf gives it
 	idleLimit    int           // MaxIdle, likewise
 	waitLimit    time.Duration // MaxWait, but messagePoolNever where that is no limit
+	makeLimit    time.Duration // on the context of make. Zero is none
 	prunePeriod  time.Duration // zero if no object is ever pruned
 	errExhausted error         // is built once, so that a refusal allocates nothing
 
@@ -3167,6 +3329,12 @@ func messagePoolNewSettings(config MessagePoolConfig, old *messagePoolSettings, 
 	}
 	if config.MaxWait > 0 {
 		s.waitLimit = config.MaxWait
+	}
+
+	// Where makes run one at a time, one that hung would stop the pool for good.
+	s.makeLimit = config.MakeTimeout
+	if config.MakeTimeout == 0 && config.MakeBackoff > 0 {
+		s.makeLimit = time.Minute
 	}
 
 	s.onBorrow = s.existing & (messagePoolHookActivate | messagePoolHookValidate.If(s.TestOnBorrow))
@@ -3218,9 +3386,6 @@ func (g *messagePoolGroup) installLocked(s *messagePoolSettings) {
 // context ends. Each loan is then cut short, and the pool serves nobody. So a waiter whose turn has come is shed,
 // if it is unlikely to finish and another is behind it.
 
-// messagePoolLoansToSpare is how many recent loans a waiter must have time for, if one with more time could have its turn.
-const messagePoolLoansToSpare = 4
-
 var errMessagePoolShed = messagePoolReworded(
 	"MessagePool: overloaded: shed from the queue, with too little time left before the context's deadline",
 	errors.Join(context.DeadlineExceeded, ErrMessagePoolTimeout),
@@ -3233,11 +3398,25 @@ func (c *messagePoolCore) shedIfTooLateLocked(r *messagePoolRequest, delay, now 
 		return false
 	}
 
-	// One that has most of its time left is the best judge of whether that is enough.
-	timeLeft := r.endsAt - now
-	if timeLeft >= now-r.waiter.Since() {
+	if !c.isTooLateLocked(r, delay, now) {
 		return false
 	}
+
+	// A waiter that is shed teaches nothing, so a wrong estimate would stand for ever. Each turn wears it down.
+	if own := c.lengthsOf(r.class); !own.hasShed || own.shedAt != now {
+		own.hasShed = true
+		own.shedAt = now
+		own.longest.move(0, messagePoolLongestFallsInParts)
+	}
+
+	c.waiters.CountShed()
+	c.failLocked(r, errMessagePoolShed)
+
+	return true
+}
+
+func (c *messagePoolCore) isTooLateLocked(r *messagePoolRequest, delay, now time.Duration) bool {
+	const loansToSpare = 4
 
 	last := messagePoolRequestOf(c.waiters.Last())
 	otherKeysWait := c.keyed != nil && c.keyed.othersWait()
@@ -3245,20 +3424,42 @@ func (c *messagePoolCore) shedIfTooLateLocked(r *messagePoolRequest, delay, now 
 		return false
 	}
 
+	waited, timeLeft := now-r.waiter.Since(), r.endsAt-now
+	anotherHasMoreTime := otherKeysWait || last.endsAt-r.endsAt >= waited/2
+
+	// One with most of its time left is the best judge of whether that is enough, unless loans like its own need it all.
+	if timeLeft >= waited {
+		if waited < timeLeft/4 || !anotherHasMoreTime {
+			return false
+		}
+
+		longest := c.lengthsOf(r.class).longest.get()
+
+		return timeLeft < longest+longest/2
+	}
+
+	lengths := c.lengthsToJudgeLocked(r, now)
+
 	// Where all are as short of time, as in a backlog that came at once, nothing is gained by a margin.
-	needed := c.recentLoan(r.class)
-	if lastHasMoreTime := (last.endsAt-now)/2 >= timeLeft; lastHasMoreTime || otherKeysWait {
-		needed *= messagePoolLoansToSpare
+	if !anotherHasMoreTime {
+		return timeLeft < lengths.shortest.get()+delay
 	}
 
-	if timeLeft >= needed+delay {
-		return false
+	return timeLeft < loansToSpare*lengths.longest.get()+delay
+}
+
+// lengthsToJudgeLocked returns the lengths of the loans of r's class. If none was timed, those of the whole pool stand
+// in, but only for one turn, and only if r ever had the time for such a loan.
+func (c *messagePoolCore) lengthsToJudgeLocked(r *messagePoolRequest, now time.Duration) *messagePoolLoanLengths {
+	own, ofAll := c.lengthsOf(r.class), &c.group.recentLoans
+
+	hasStoodIn := own.hasShed && own.shedAt != now
+	couldBeAlike := ofAll.longest.get() < r.endsAt-r.waiter.Since()
+	if own.areKnown() || hasStoodIn || !couldBeAlike {
+		return own
 	}
 
-	c.waiters.CountShed()
-	c.failLocked(r, errMessagePoolShed)
-
-	return true
+	return ofAll
 }
 
 func (c *messagePoolCore) stats() MessagePoolStats {
@@ -3316,32 +3517,48 @@ type messagePoolEstimate struct{ nanoseconds atomic.Int64 }
 
 func (e *messagePoolEstimate) get() time.Duration { return time.Duration(e.nanoseconds.Load()) }
 
-// move takes e one part in so many of the way to a sample.
-func (e *messagePoolEstimate) move(sample time.Duration, parts time.Duration) {
-	if old := e.get(); old != 0 {
-		sample = old + (sample-old)/parts
-	}
+func (e *messagePoolEstimate) set(length time.Duration) { e.nanoseconds.Store(int64(length)) }
 
-	e.nanoseconds.Store(int64(sample))
+// move takes e one part in so many of the way to a sample.
+func (e *messagePoolEstimate) move(sample, parts time.Duration) {
+	old := e.get()
+	e.set(old + (sample-old)/parts)
 }
 
 // noteMake adds the length of a make that succeeded.
 func (e *messagePoolEstimate) noteMake(length time.Duration) {
 	const parts = 8
 
-	e.move(length, parts)
+	if e.get() == 0 {
+		e.set(length)
+	} else {
+		e.move(length, parts)
+	}
 }
 
-// noteLoan adds the length of a loan. It rises fast and falls slowly, and so stays near the longer loans:
-// those are the ones that a deadline would cut short.
-func (e *messagePoolEstimate) noteLoan(length time.Duration) {
-	const partsUp, partsDown = 2, 16
+// messagePoolLoanLengths is how long loans have been lately.
+type messagePoolLoanLengths struct {
+	longest  messagePoolEstimate // it goes up to a sample at once, and comes down slowly
+	shortest messagePoolEstimate // the reverse, and it starts at zero
 
-	if length > e.get() {
-		e.move(length, partsUp)
-	} else {
-		e.move(length, partsDown)
-	}
+	// The mutex guards these.
+	hasShed bool
+	shedAt  time.Duration
+}
+
+const (
+	messagePoolLongestFallsInParts  = 32
+	messagePoolShortestRisesInParts = 2
+)
+
+func (l *messagePoolLoanLengths) areKnown() bool { return l.longest.get() != 0 }
+
+func (l *messagePoolLoanLengths) note(length time.Duration) {
+	l.longest.move(length, messagePoolLongestFallsInParts)
+	l.longest.set(messagePoolMax(l.longest.get(), length))
+
+	l.shortest.move(length, messagePoolShortestRisesInParts)
+	l.shortest.set(messagePoolMin(l.shortest.get(), length))
 }
 
 // A messagePoolLoanClass is the borrowers whose contexts gave them about the same time, to within a factor of four.
@@ -3354,8 +3571,14 @@ const (
 	messagePoolClassCount      = messagePoolClassNoDeadline + 12
 )
 
-// messagePoolLoanLengths holds an estimate for each class.
-type messagePoolLoanLengths [messagePoolClassCount]messagePoolEstimate
+// lengthsOf returns the lengths of the loans of a class.
+func (c *messagePoolCore) lengthsOf(class messagePoolLoanClass) *messagePoolLoanLengths {
+	if c.lengthsByClass.Load() == nil {
+		c.lengthsByClass.CompareAndSwap(nil, new([messagePoolClassCount]messagePoolLoanLengths))
+	}
+
+	return &c.lengthsByClass.Load()[class]
+}
 
 // messagePoolClassOf returns the class of a borrower whose context ends at the given instant.
 func messagePoolClassOf(now, endsAt time.Duration) messagePoolLoanClass {
@@ -3374,7 +3597,7 @@ func messagePoolClassOf(now, endsAt time.Duration) messagePoolLoanClass {
 func (b *messagePoolBorrower) timeLoan(o *messagePoolObject) {
 	const brief = 100 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
 
-	recent := b.core.group.recentLoan.get()
+	recent := b.core.group.recentLoans.longest.get()
 	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {
 		return
 	}
@@ -3406,25 +3629,11 @@ func (o *messagePoolObject) endTiming() {
 }
 
 func (c *messagePoolCore) noteLoanLength(class messagePoolLoanClass, length time.Duration) {
-	c.group.recentLoan.noteLoan(length)
+	c.group.recentLoans.note(length)
 
-	if class == messagePoolClassNoDeadline { // which is never shed
-		return
+	if mayBeShed := class != messagePoolClassNoDeadline; mayBeShed {
+		c.lengthsOf(class).note(length)
 	}
-
-	if c.loanLengths.Load() == nil {
-		c.loanLengths.CompareAndSwap(nil, new(messagePoolLoanLengths))
-	}
-	c.loanLengths.Load()[class].noteLoan(length)
-}
-
-// recentLoan returns how long the loans of a class have been lately, or if none was timed, those of the whole pool.
-func (c *messagePoolCore) recentLoan(class messagePoolLoanClass) time.Duration {
-	if lengths := c.loanLengths.Load(); lengths != nil && lengths[class].get() != 0 {
-		return lengths[class].get()
-	}
-
-	return c.group.recentLoan.get()
 }
 
 // messagePoolTopUpState is guarded by the mutex.
@@ -3623,12 +3832,13 @@ type messagePoolRequest struct {
 
 	// A hand-over that begins a loan needs none of the rest, unless the context has a deadline.
 	// With 64-bit words, a request fills three lines of the processor's cache and shares none.
-	action   MessagePoolAction
-	endsAt   time.Duration // the deadline of the borrower's context
-	err      error
-	census   messagePoolCensus
-	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
-	class    messagePoolLoanClass
+	action               MessagePoolAction
+	endsAt               time.Duration // the deadline of the borrower's context
+	err                  error
+	census               messagePoolCensus
+	cutShort             bool // by MaxWait if there is an error, or else by the borrower's context
+	class                messagePoolLoanClass
+	isOutOfTime, mayWait bool // as of its borrower
 }
 
 // messagePoolRequestOf returns the request that a waiter of the queue stands for.
@@ -3638,7 +3848,7 @@ func messagePoolRequestOf(w *messagePoolWaiter) *messagePoolRequest {
 
 // applicant describes r as one whose turn at a slot has come.
 func (r *messagePoolRequest) applicant() messagePoolApplicant {
-	return messagePoolApplicant{action: r.action, arrival: r.waiter.Arrival, isQueued: true}
+	return messagePoolApplicant{action: r.action, arrival: r.waiter.Arrival, isQueued: true, sparesIdle: r.isOutOfTime}
 }
 
 // waitFor has the slot that is moving go to r, if r is still queued then.
@@ -3671,6 +3881,7 @@ func (b *messagePoolBorrower) ask() (messagePoolGrant, error) {
 	}
 
 	r := b.enqueueLocked(action, now)
+	r.isOutOfTime = isOutOfTime
 
 	// One that is out of time has not looked for an idle object, and must not wait. It queues only so that it may
 	// have a slot, or start a background make, and it leaves the queue before the mutex is released.
@@ -3689,6 +3900,7 @@ func (b *messagePoolBorrower) enqueueLocked(action MessagePoolAction, now time.D
 
 	r := c.group.newRequest()
 	r.action = action
+	r.mayWait = b.mayWait(action)
 	r.done = b.done
 	r.endsAt = b.endsAt
 	r.class = messagePoolClassOf(b.startedAt, b.endsAt)
@@ -3707,6 +3919,10 @@ func (b *messagePoolBorrower) enqueueLocked(action MessagePoolAction, now time.D
 	if b.move != nil {
 		r.waitFor(b.move)
 		b.move = nil
+	}
+
+	if action == MessagePoolGrow && c.settings.Load().MakeBackoff > 0 {
+		c.mayHaveGrowers = true
 	}
 
 	c.wakeByLocked(r.waiter.Deadline)
@@ -3879,7 +4095,8 @@ type MessagePoolConfig struct {
 	BackgroundMakes int `json:"backgroundMakes" yaml:"backgroundMakes"`
 
 	// MakeTimeout is a deadline on the context of make, which must heed it.
-	// With none, a make goes on for at most 10 seconds after its borrower's context has ended.
+	// With none, a borrower's own make goes on for up to 10 seconds after the borrower has left, and under
+	// MakeBackoff every make has a minute.
 	MakeTimeout time.Duration `json:"makeTimeout" yaml:"makeTimeout"`
 
 	// HookTimeout is the same for activate, validate, passivate and destroy. It replaces the caller's cancellation:
@@ -4456,7 +4673,8 @@ var (
 	// ErrMessagePoolExhausted means that no slot is free, and the call cannot wait:
 	// MessagePoolFail, TryBorrow, MaxWaiters, or Add.
 	ErrMessagePoolExhausted = errors.New("MessagePool: exhausted under MaxActive")
-	// ErrMessagePoolTimeout means that MaxWait passed. It also matches ErrMessagePoolExhausted.
+	// ErrMessagePoolTimeout means that MaxWait passed, or that the waiter was shed, as its context had too little time
+	// left for a loan. It also matches ErrMessagePoolExhausted, and if shed, context.DeadlineExceeded.
 	ErrMessagePoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrMessagePoolExhausted)
 	// ErrMessagePoolClosed means that Close has been called.
 	ErrMessagePoolClosed = errors.New("MessagePool: closed")
@@ -4501,8 +4719,10 @@ func (e *messagePoolRewordedError) Unwrap() error { return e.err }
 // time. None runs under a lock, so any of them may call its own pool, though the slot of the object at hand may
 // still be taken, and Shutdown would wait for its caller. Several may run at once.
 //
-// A borrow runs make if it must, activate and validate, with the caller's context. A return runs validate, passivate
-// and any bound reset. An object whose hook fails or panics is destroyed; the panic goes on to the pool's caller.
+// A borrow runs make if it must, activate and validate, with the values of the caller's context. If that context can
+// end, make runs in another goroutine and outlives a borrower that leaves, as do the other two under HookTimeout.
+// A return runs validate, passivate and any bound reset. An object whose hook fails or panics is destroyed; the panic
+// goes on to the pool's caller, if there still is one.
 type MessagePoolFactory struct {
 	Make      func(ctx context.Context) (*Message, error) // creates an object; a nil one is an error
 	Activate  func(ctx context.Context, v *Message) error // readies an object for a borrower
@@ -4525,6 +4745,7 @@ type MessagePoolLeak struct {
 
 // ForConnections sets up a pool of at most size connections. It leaves the other fields alone, and later lines may
 // change any of these. If they lower MaxLifetime below a minute, they must lower its jitter too.
+// Destroys then run in the background, so end the program with Shutdown, as Close does not wait for them.
 //
 //	MaxActive, MaxIdle        size
 //	MaxWait, MakeTimeout      5 seconds
@@ -4600,7 +4821,7 @@ type messagePoolCaller struct {
 	Context context.Context
 
 	// InBackground means that the caller is one of the pool's own goroutines. Only the pool ends its context, as at
-	// Close, and no code of the user's is there to receive an error or a panic.
+	// Close, and a panic must be caught there.
 	InBackground bool
 }
 
@@ -4619,7 +4840,7 @@ func messagePoolHooksOf(f MessagePoolFactory) messagePoolHooks {
 		messagePoolHookDestroy.If(f.Destroy != nil)
 }
 
-// Make runs the make hook, which the caller's cancellation always reaches.
+// Make runs the make hook, which the end of by's context always reaches.
 func (r *messagePoolRunner) Make(by messagePoolCaller, timeout time.Duration) (v *Message, err error) {
 	ctx, cancel := messagePoolWithTimeLimit(by.Context, timeout)
 	defer cancel()
@@ -6252,6 +6473,9 @@ type messagePoolWaiter struct {
 
 // IsQueued reports whether w is in a queue.
 func (w *messagePoolWaiter) IsQueued() bool { return w.queued }
+
+// Next returns the waiter that follows w in its queue, or nil.
+func (w *messagePoolWaiter) Next() *messagePoolWaiter { return w.next }
 
 // Since returns the instant at which w's wait began.
 func (w *messagePoolWaiter) Since() time.Duration { return w.since }

@@ -47,7 +47,11 @@ import (
 //	condemn     to decide under the mutex that an object is to be destroyed
 //	drop        to have a condemned object destroyed, outside the mutex, and then free its slot
 //	surplus     an object that is over a limit
-//	room        in a keyed pool, the destroy of another key's idle object, whose slot a borrower then takes
+//	shed        to fail a waiter whose turn has come, as it has too little time left
+//	errand      hooks that run in a goroutine of the pool's own, so that their borrower can leave
+//	prune       to destroy the idle objects that are past MaxLifetime, MaxIdleTime or TrimAfter
+//	crew        the goroutines that do maintenance, and the destroys of pruning
+//	move        in a keyed pool, the passing of a slot from one key to another, by way of a destroy
 //	idle test   the checks that an eviction run makes under TestWhileIdle. The store hides the object meanwhile
 //	top-up      making objects for no borrower, until MinIdle are idle
 //
@@ -117,6 +121,7 @@ func bufferPoolOpen(f BufferPoolFactory, allowed bufferPoolHooks, options ...fun
 // Borrow lends an idle object, or else a new one. If MaxActive allows neither, it does as WhenExhausted says; waiters
 // are served in order of arrival. An idle object that fails activate or validate is destroyed, and the next is tried,
 // until MaxWait has passed. A borrow makes at most one object. The error is ctx's, make's, or one of the pool's own.
+// A waiter is shed, with [ErrBufferPoolTimeout], if its turn comes too near ctx's deadline and others are waiting.
 // The caller must end the lease, or its slot stays taken for good. Return cannot know that a use was cut short, so
 // for a connection prefer [BufferPool.Do].
 func (p *BufferPool) Borrow(ctx context.Context) (BufferPoolLease, error) {
@@ -129,7 +134,7 @@ func (p *BufferPool) TryBorrow(ctx context.Context) (BufferPoolLease, error) {
 }
 
 // Get is Borrow for pools of memory: if nothing is idle it makes an object, even past MaxActive.
-// It panics with Borrow's error. The caller must end the lease.
+// It waits only for MakeBackoff, and panics with Borrow's error. The caller must end the lease.
 func (p *BufferPool) Get() BufferPoolLease {
 	return bufferPoolMust(p.core.Borrow(context.Background(), BufferPoolGrow))
 }
@@ -227,7 +232,7 @@ func (p *BufferPool) Reconfigure(edit func(*BufferPoolConfig)) error {
 // Close destroys the idle objects, stops maintenance, and fails every waiting and later borrow with
 // [ErrBufferPoolClosed]. It does not wait for loans, which stay usable and are destroyed on return. Its error is
 // always nil; destroy's go to OnError. A second call is harmless.
-// A pool with maintenance on is not collected until it is closed.
+// Until then, a pool is not collected if it has maintenance, or an idle object that a time limit will destroy.
 func (p *BufferPool) Close() error { return p.group.Close() }
 
 // Shutdown closes the pool, and waits until every loan has ended, every object is destroyed, OnError has been told, and
@@ -262,7 +267,7 @@ func (c *bufferPoolCore) admitUnaskedLocked(action BufferPoolAction) error {
 	}
 
 	a := c.newcomerLocked(action)
-	a.arrival = bufferPoolNobody // for whom no other key's object is destroyed
+	a.sparesIdle = true
 
 	if ok, _ := c.findSlotLocked(a); ok {
 		c.takeSlotLocked()
@@ -304,6 +309,11 @@ func (b *bufferPoolBorrower) action() BufferPoolAction {
 	return configured
 }
 
+// mayWait reports whether b may wait for another borrower, or for the end of a pause.
+func (b *bufferPoolBorrower) mayWait(action BufferPoolAction) bool {
+	return action != BufferPoolFail && b.asked != BufferPoolFail
+}
+
 // lookLocked gives b what it can have now, or reports that it must wait.
 // isOutOfTime means that b has been trying bad objects until MaxWait has passed.
 func (b *bufferPoolBorrower) lookLocked(action BufferPoolAction, isOutOfTime bool) (g bufferPoolGrant, mustWait bool, err error) {
@@ -328,6 +338,7 @@ func (b *bufferPoolBorrower) lookLocked(action BufferPoolAction, isOutOfTime boo
 	if b.keepsTurn {
 		waitersAhead, a = 0, bufferPoolApplicant{action: action, arrival: b.arrival}
 	}
+	a.sparesIdle = isOutOfTime // as it cannot wait for the destroy
 
 	queuesForMake := b.queuesForMakeLocked(s, action)
 	hasSlot, move := c.findSlotLocked(a)
@@ -349,7 +360,7 @@ func (b *bufferPoolBorrower) lookLocked(action BufferPoolAction, isOutOfTime boo
 
 	// Under Fail a borrower waits for no other borrower. It may wait for a background make, if a slot will be left for
 	// that. Each waiter ahead needs one too, and those that such makes hold already are the waiters'.
-	if action == BufferPoolFail && !hasSlot && move == nil {
+	if !b.mayWait(action) && !hasSlot && move == nil {
 		unplaced := c.backgroundMakes.unplaced
 		spokenFor := c.slots.Taken() - unplaced + waitersAhead
 
@@ -392,12 +403,17 @@ func (b *bufferPoolBorrower) queuesForMakeLocked(s *bufferPoolSettings, action B
 
 // newcomerLocked describes a caller that comes after every waiter.
 func (c *bufferPoolCore) newcomerLocked(action BufferPoolAction) bufferPoolApplicant {
-	uncovered := bufferPoolMax(c.waiters.Len()-c.backgroundMakes.running, 0)
+	a := bufferPoolApplicant{action: action, arrival: bufferPoolNewcomer}
 
-	return bufferPoolApplicant{action: action, arrival: bufferPoolNewcomer, ahead: uncovered}
+	if action != BufferPoolGrow { // which needs no slot that a waiter could have
+		a.ahead = bufferPoolMax(c.waiters.Len()-c.backgroundMakes.running, 0)
+	}
+
+	return a
 }
 
-// findSlotLocked reports whether a may take a slot now. If not, a keyed pool may have begun to move one here.
+// findSlotLocked reports whether a may take a slot now. If not, it sees to what could change that: it sets the alarm
+// for the end of a pause, or in a keyed pool, may begin to move a slot here.
 func (c *bufferPoolCore) findSlotLocked(a bufferPoolApplicant) (ok bool, begun *bufferPoolSlotMove) {
 	if !c.allowsSlotLocked(a) {
 		return false, nil
@@ -508,35 +524,62 @@ type bufferPoolMakeFailure struct {
 	doublings int           // of the pause that follows
 	jitter    float64       // from 0 to 1
 
+	// Failures are counted in rounds. Whoever has waited through a whole one has waited since before lastRoundBegan.
+	inRound                    int
+	roundBegan, lastRoundBegan time.Duration
+
 	retriedAt time.Duration // the instant at which another make was admitted. The mutex guards it
 }
 
 const (
-	bufferPoolMostDoublings = 6           // so the first pause is a 64th of MakeBackoff
-	bufferPoolFailureLife   = time.Minute // a failure that nobody has retried for this long says little of the next make
+	bufferPoolMostDoublings    = 6 // so the first pause is a 64th of MakeBackoff
+	bufferPoolFailuresPerRound = 8
+	bufferPoolFailureLife      = time.Minute // a failure that nobody has retried for this long says little of the next make
 )
 
 // bufferPoolNewMakeFailure records a make that failed with err. previous is the failure before it, or nil.
 func bufferPoolNewMakeFailure(err error, previous *bufferPoolMakeFailure, s *bufferPoolSettings, began, ended time.Duration) *bufferPoolMakeFailure {
 	text := err.Error()
+	cause := strings.TrimPrefix(text, "BufferPool: make: ")
 
 	f := &bufferPoolMakeFailure{
 		text:   text,
-		err:    bufferPoolReworded("BufferPool: backing off, as the last make failed: "+text, err),
+		err:    bufferPoolReworded("BufferPool: backing off after a failed make: "+cause, err),
 		at:     ended,
 		jitter: rand.Float64(),
 	}
 
-	if previous != nil && s.MakeBackoff > 0 {
-		f.doublings = previous.doublings
+	if previous == nil {
+		f.roundBegan = ended
+		f.lastRoundBegan = -bufferPoolNever
 
-		// Makes that ran side by side count as one.
-		if wasRetry := began >= previous.retryAt(s); wasRetry {
-			f.doublings = bufferPoolMin(f.doublings+1, bufferPoolMostDoublings)
-		}
+		return f
+	}
+
+	f.doublings = previous.doublings
+	f.inRound = previous.inRound
+	f.roundBegan = previous.roundBegan
+	f.lastRoundBegan = previous.lastRoundBegan
+
+	// Makes that ran side by side count as one.
+	if wasRetry := began >= previous.retryAt(s); wasRetry {
+		f.countRetry(s)
 	}
 
 	return f
+}
+
+func (f *bufferPoolMakeFailure) countRetry(s *bufferPoolSettings) {
+	if s.MakeBackoff > 0 {
+		f.doublings = bufferPoolMin(f.doublings+1, bufferPoolMostDoublings)
+	}
+
+	f.inRound++
+	if f.inRound == bufferPoolFailuresPerRound {
+		f.inRound = 0
+		f.lastRoundBegan = f.roundBegan
+		f.roundBegan = f.at
+	}
 }
 
 // retryAt returns the instant at which the pause ends. Jitter takes off up to half of it.
@@ -603,6 +646,34 @@ func (c *bufferPoolCore) backOffErrorLocked(ahead int) error {
 	return f.err
 }
 
+// serveGrowersLocked serves the waiters that may grow the pool, and that only MakeBackoff has held up.
+// They must not go on waiting behind a first waiter that needs a free slot.
+func (c *bufferPoolCore) serveGrowersLocked() {
+	if !c.mayHaveGrowers || bufferPoolRequestOf(c.waiters.First()).action == BufferPoolGrow {
+		return
+	}
+
+	if c.backsOffLocked(0) != nil { // which spares a long queue the search
+		return
+	}
+
+	for w := c.waiters.First(); w != nil; {
+		r := bufferPoolRequestOf(w)
+		w = w.Next()
+
+		if r.action != BufferPoolGrow {
+			continue
+		}
+		if ok, _ := c.findSlotLocked(r.applicant()); !ok {
+			return
+		}
+
+		c.grantSlotLocked(r)
+	}
+
+	c.mayHaveGrowers = false
+}
+
 // dismissIfBackingOffLocked fails every waiter, if MakeBackoff allows no make and no object can come.
 func (c *bufferPoolCore) dismissIfBackingOffLocked() {
 	if mayGetObject := c.slots.Taken() > c.destroys.condemned; mayGetObject {
@@ -611,6 +682,19 @@ func (c *bufferPoolCore) dismissIfBackingOffLocked() {
 
 	if f := c.backsOffLocked(0); f != nil {
 		c.dismissAllLocked(f.err)
+	}
+}
+
+// dismissIfHopelessLocked fails the waiters of a key that has no object, if they have waited through a whole round of
+// failed makes. With one make at a time, and one waiter to each, the queue could otherwise grow without end.
+func (c *bufferPoolCore) dismissIfHopelessLocked() {
+	f := c.makes.lastFailure.Load()
+	if f == nil || c.keyed == nil || !c.keyed.isCapped() || c.inService.Load() > 0 {
+		return
+	}
+
+	for w := c.waiters.First(); w != nil && w.Since() < f.lastRoundBegan; w = c.waiters.First() {
+		c.failLocked(bufferPoolRequestOf(w), f.err)
 	}
 }
 
@@ -659,7 +743,7 @@ func (c *bufferPoolCore) Borrow(ctx context.Context, asked BufferPoolAction) (Bu
 // lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.
 //
 // If o may not be lent, it is condemned, and the caller must drop it. If a check crashes, it is dropped here.
-// If the refusal is errBorrowerLeft, the checks go on, and o is no longer the caller's.
+// If the refusal is errBufferPoolLeft, the checks go on, and o is no longer the caller's.
 // checkedAt is the instant before the checks, or bufferPoolNever if the settings gave no reason to read the clock.
 func (c *bufferPoolCore) lend(ctx context.Context, s *bufferPoolSettings, o *bufferPoolObject) (checkedAt time.Duration, refusal error) {
 	checkedAt = bufferPoolNever
@@ -973,7 +1057,7 @@ func (c *bufferPoolCore) checkOrDrop(by bufferPoolCaller, s *bufferPoolSettings,
 }
 
 // checkInTime runs the checks before a loan, under HookTimeout. If ctx can end, they are an errand.
-// If it gives errBorrowerLeft, the errand takes o in, or drops it.
+// If it gives errBufferPoolLeft, the errand takes o in, or drops it.
 func (c *bufferPoolCore) checkInTime(ctx context.Context, s *bufferPoolSettings, checks bufferPoolHooks, o *bufferPoolObject) error {
 	run := func(by bufferPoolCaller) error { return c.hooks.Check(by, s.HookTimeout, checks, o.value) }
 
@@ -983,17 +1067,18 @@ func (c *bufferPoolCore) checkInTime(ctx context.Context, s *bufferPoolSettings,
 	}
 
 	finishAlone := func(err error) {
-		switch {
-		case err == nil:
+		if err == nil {
 			_ = c.takeIn(c.itself(), c.settings.Load(), o) // OnError has been told
-		case err == errBufferPoolCrashed: //nolint:errorlint // errors.Is would call the user's code before o is dropped
-			c.condemnAndDrop(c.itself(), o, bufferPoolFateBad, nil)
-		default:
-			c.condemnAndDrop(c.itself(), o, bufferPoolFateBad, err)
+			return
 		}
+
+		if err == errBufferPoolCrashed { //nolint:errorlint // errors.Is would call the user's code before o is dropped
+			err = nil // the errand tells of the crash
+		}
+		c.condemnAndDrop(c.itself(), o, bufferPoolFateBad, err)
 	}
 
-	return c.awaitErrand(ctx, &bufferPoolErrand{work: run, finishAlone: finishAlone, borrowerDone: done}, 0, 0)
+	return c.awaitErrand(ctx, &bufferPoolErrand{work: run, finishAlone: finishAlone, borrowerDone: done}, 0)
 }
 
 // dropAfterCrash condemns and drops an object while the crash of its check is still under way.
@@ -1124,7 +1209,7 @@ type bufferPoolCore struct {
 	makes     bufferPoolMakeCounts
 	inService atomic.Int64 // the number of objects in that state
 
-	loanLengths atomic.Pointer[bufferPoolLoanLengths] // nil until a borrower with a deadline has waited
+	lengthsByClass atomic.Pointer[[bufferPoolClassCount]bufferPoolLoanLengths] // nil until a borrower with a deadline has waited
 
 	// These never change.
 	group *bufferPoolGroup
@@ -1139,6 +1224,7 @@ type bufferPoolCore struct {
 	eviction        bufferPoolEvictionState
 	topUps          bufferPoolTopUpState
 	backgroundMakes bufferPoolBackgroundMakeCounts
+	makesInGrace    int             // see grantGrace
 	peak            int             // the most objects that have existed at once, as of the last time that one ended
 	refused         uint64          // borrows that failed as exhausted, without a wait
 	waitAlarm       bufferPoolAlarm // is set for no later than a waiter's deadline, or the end of a pause that holds one up
@@ -1150,6 +1236,7 @@ type bufferPoolCore struct {
 	isUnsettled   bool            // it is in that list
 
 	isOverMaxActive bool // MaxActive was lowered, and more slots than that are still taken
+	mayHaveGrowers  bool // a waiter that may grow the pool has queued under MakeBackoff
 	isDormant       bool // pruning has just found nothing to come back for, so the store is left shut until the next change
 }
 
@@ -1441,6 +1528,8 @@ type bufferPoolErrand struct {
 	work        func(by bufferPoolCaller) error
 	finishAlone func(err error) // if work crashed, err is errBufferPoolCrashed, and OnError is told the cause afterwards
 
+	hasGrace bool // it is a make that nothing else limits: see grantGrace
+
 	borrowerDone <-chan struct{} // of the borrower's context, or nil if there is no borrower
 	ended        chan struct{}   // is closed once work is over
 
@@ -1480,10 +1569,10 @@ func (c *bufferPoolCore) endErrand(e *bufferPoolErrand) {
 }
 
 // awaitErrand runs e with the values of a borrower's context, and gives its error, or crashes as it did.
-// If that context ends first, it gives errBorrowerLeft, and whatever e holds is no longer the caller's.
+// If that context ends first, it gives errBufferPoolLeft, and whatever e holds is no longer the caller's.
 //
-// e's own context ends after limit, and once the borrower has left, at Close or after grace. Zero is no limit.
-func (c *bufferPoolCore) awaitErrand(ctx context.Context, e *bufferPoolErrand, limit, grace time.Duration) error {
+// e's own context ends after limit, unless that is zero. Once the borrower has left, it also ends at Close.
+func (c *bufferPoolCore) awaitErrand(ctx context.Context, e *bufferPoolErrand, limit time.Duration) error {
 	ctx, stopTimer := bufferPoolWithTimeLimit(context.WithoutCancel(ctx), limit)
 	ctx, cancel := context.WithCancel(ctx)
 	release := func() {
@@ -1503,10 +1592,14 @@ func (c *bufferPoolCore) awaitErrand(ctx context.Context, e *bufferPoolErrand, l
 		c.tasks.Go(func() {
 			defer release()
 
-			c.outwait(e, grace)
+			if e.hasGrace {
+				c.grantGrace(e)
+			} else {
+				c.outwait(e, 0)
+			}
 		})
 
-		return bufferPoolErrBorrowerLeft
+		return errBufferPoolLeft
 	}
 
 	release()
@@ -1515,14 +1608,16 @@ func (c *bufferPoolCore) awaitErrand(ctx context.Context, e *bufferPoolErrand, l
 	return e.err
 }
 
-// outwait returns once e has ended, or has had its time.
-func (c *bufferPoolCore) outwait(e *bufferPoolErrand, grace time.Duration) {
-	allowed, stopTimer := bufferPoolWithTimeLimit(c.group.lifetime, grace)
+// outwait waits until e has ended or the pool has closed, but no longer than limit, unless that is zero.
+func (c *bufferPoolCore) outwait(e *bufferPoolErrand, limit time.Duration) (isOver bool) {
+	allowed, stopTimer := bufferPoolWithTimeLimit(c.group.lifetime, limit)
 	defer stopTimer()
 
 	select {
 	case <-e.ended:
+		return true
 	case <-allowed.Done():
+		return c.isClosed()
 	}
 }
 
@@ -1700,7 +1795,7 @@ type bufferPoolGroup struct {
 	endLifetime   context.CancelFunc
 	spareRequests sync.Pool // so that a wait allocates nothing
 	crashes       bufferPoolCrashLog
-	recentLoan    bufferPoolEstimate // of all cores and classes
+	recentLoans   bufferPoolLoanLengths // of all cores and classes
 	recentMake    bufferPoolEstimate
 }
 
@@ -1749,7 +1844,7 @@ type bufferPoolKeyRules interface {
 	isCapped() bool                            // there is a MaxTotal
 	exhausted() error                          // names MaxTotal, if its every slot is taken
 	expectsSlot() bool                         // a slot is on its way from another key
-	othersWait() bool                          // a waiter of another key wants a slot
+	othersWait() bool                          // another key has a waiter, and may take a slot for it
 	unusedFor(now time.Duration) time.Duration // since the key last had a loan, as far as anyone has looked
 	censusOfAll() bufferPoolCensus
 }
@@ -1762,17 +1857,15 @@ type bufferPoolSlotMove struct {
 
 // An bufferPoolApplicant is whoever asks for a slot.
 type bufferPoolApplicant struct {
-	action   BufferPoolAction
-	arrival  uint64
-	ahead    int  // waiters that come before it, and that no background make covers
-	isQueued bool // it is a waiter
+	action     BufferPoolAction
+	arrival    uint64
+	ahead      int  // waiters that come before it, and that no background make covers
+	isQueued   bool // it is a waiter
+	sparesIdle bool // no other key's object may be destroyed for it
 }
 
-// These arrivals are later than any waiter's.
-const (
-	bufferPoolNewcomer uint64 = math.MaxUint64 - 1 // that of a borrower that has not queued
-	bufferPoolNobody   uint64 = math.MaxUint64     // that of a make with no borrower
-)
+// bufferPoolNewcomer is the arrival of a caller that has not queued. It is later than any waiter's.
+const bufferPoolNewcomer uint64 = math.MaxUint64
 
 // A bufferPoolLeakWatch holds the loans that began under LeakAfter, until each ends or is reported. The mutex guards it.
 type bufferPoolLeakWatch struct {
@@ -2307,8 +2400,10 @@ func (c *bufferPoolCore) callMake(by bufferPoolCaller, s *bufferPoolSettings) (*
 	}
 
 	c.tasks.Begin() // Shutdown waits for the object too, until freeLocked
-	endsFailures := c.makes.lastFailure.Load() != nil && c.makes.lastFailure.Swap(nil) != nil
 	c.makes.succeeded.Add(1)
+
+	// This comes after the count. A make that fails meanwhile then either sees that this one is over, or is seen here.
+	endsFailures := c.makes.lastFailure.Load() != nil && c.makes.lastFailure.Swap(nil) != nil
 
 	// Either can let another make begin.
 	if endsFailures || c.keyed != nil {
@@ -2328,7 +2423,7 @@ func (c *bufferPoolCore) runMakeHook(by bufferPoolCaller, s *bufferPoolSettings,
 		o.seenAt = o.madeAt
 
 		c.makes.running.Add(-1)
-		c.makes.nanoseconds.Add(int64(o.madeAt - began))
+		c.makes.addTime(o.madeAt - began)
 
 		if err == nil {
 			c.group.recentMake.noteMake(o.madeAt - began)
@@ -2338,7 +2433,7 @@ func (c *bufferPoolCore) runMakeHook(by bufferPoolCaller, s *bufferPoolSettings,
 	}()
 
 	err = errBufferPoolCrashed // unless the hook returns
-	o.value, err = c.hooks.Make(by, s.MakeTimeout)
+	o.value, err = c.hooks.Make(by, s.makeLimit)
 
 	return err
 }
@@ -2346,13 +2441,27 @@ func (c *bufferPoolCore) runMakeHook(by bufferPoolCaller, s *bufferPoolSettings,
 func (c *bufferPoolCore) noteFailedMake(by bufferPoolCaller, err error, began, ended time.Duration) {
 	c.makes.failed.Add(1)
 
-	// That says nothing of the next make.
-	if callerGaveUp := !by.InBackground && errors.Is(by.Context.Err(), context.Canceled); callerGaveUp {
-		return
+	if errors.Is(by.Context.Err(), context.Canceled) {
+		if callerGaveUp := !by.InBackground; callerGaveUp { // which says nothing of the next make
+			return
+		}
+
+		// The pool has ended it. Other borrowers must not take that for the end of their own contexts.
+		err = bufferPoolLabelled(bufferPoolHookMake, nil, context.DeadlineExceeded)
 	}
 
 	previous := c.makes.lastFailure.Load()
 	c.makes.lastFailure.Store(bufferPoolNewMakeFailure(err, previous, c.settings.Load(), began, ended))
+}
+
+// addTime adds to the total, which stops where it would overflow.
+func (m *bufferPoolMakeCounts) addTime(length time.Duration) {
+	for {
+		old := m.nanoseconds.Load()
+		if m.nanoseconds.CompareAndSwap(old, int64(bufferPoolLater(time.Duration(old), length))) {
+			return
+		}
+	}
 }
 
 // makingLocked returns the number of slots that have been taken for a make, and hold no object yet.
@@ -2371,11 +2480,17 @@ func (m *bufferPoolMakeCounts) explain(err error) error {
 	return err
 }
 
-// bufferPoolMakeGrace is how long a make goes on after its borrower has left, where there is no MakeTimeout.
-const bufferPoolMakeGrace = 10 * time.Second
+// These are for a make whose borrower has left, where there is no MakeTimeout.
+const (
+	bufferPoolMakeGrace = 10 * time.Second // how long it goes on
 
-// bufferPoolErrBorrowerLeft never reaches the user, who gets the context's error.
-var bufferPoolErrBorrowerLeft = errors.New("BufferPool: the borrower has left")
+	// It looks lost once it has gone on for this long, and for as long as so many recent makes.
+	bufferPoolLostAfter      = time.Second
+	bufferPoolLostAfterMakes = 20
+)
+
+// errBufferPoolLeft never reaches the user, who gets the context's error.
+var errBufferPoolLeft = errors.New("BufferPool: the borrower has left")
 
 // makeOwn fills the slot that b holds. If that fails or crashes, it frees the slot.
 //
@@ -2390,18 +2505,15 @@ func (b *bufferPoolBorrower) makeOwn() (*bufferPoolObject, error) {
 	}
 
 	// A hook may heed only the deadline of its context, as by giving it to a socket. So the grace shows there too.
-	var limit, grace time.Duration
-	if s.MakeTimeout == 0 {
-		grace = bufferPoolMakeGrace
-
-		if b.endsAt != bufferPoolNever {
-			limit = bufferPoolLater(bufferPoolMax(b.endsAt-c.now(), 0), bufferPoolMakeGrace)
-		}
+	var limit time.Duration
+	if s.MakeTimeout == 0 && b.endsAt != bufferPoolNever {
+		limit = bufferPoolLater(bufferPoolMax(b.endsAt-c.now(), 0), bufferPoolMakeGrace)
 	}
 
 	var o *bufferPoolObject
 	e := &bufferPoolErrand{
 		borrowerDone: b.done,
+		hasGrace:     s.MakeTimeout == 0,
 		work: func(by bufferPoolCaller) (err error) {
 			o, err = c.makeObject(by, s)
 			return err
@@ -2416,7 +2528,7 @@ func (b *bufferPoolBorrower) makeOwn() (*bufferPoolObject, error) {
 		},
 	}
 
-	switch err := c.awaitErrand(b.ctx, e, limit, grace); {
+	switch err := c.awaitErrand(b.ctx, e, limit); {
 	case err == nil:
 		return o, nil
 	case bufferPoolHasLeft(err):
@@ -2426,9 +2538,46 @@ func (b *bufferPoolBorrower) makeOwn() (*bufferPoolObject, error) {
 	}
 }
 
-// bufferPoolHasLeft reports whether err is errBorrowerLeft. It calls no method of err, which could be the user's code.
+// grantGrace returns when a make that has lost its borrower is over, or is to be ended.
+//
+// Dials that the network has lost would hold every slot for the whole grace, though a new one would succeed. So one
+// that looks lost gives way to a waiter. The last one never does, as makes may have become that slow.
+func (c *bufferPoolCore) grantGrace(e *bufferPoolErrand) {
+	c.group.LockWithoutCores()
+	c.makesInGrace++
+	c.group.Unlock()
+
+	step := bufferPoolMakeGrace
+	if recent := c.group.recentMake.get(); recent > 0 && recent < bufferPoolMakeGrace {
+		step = bufferPoolMax(bufferPoolLostAfter, bufferPoolLostAfterMakes*recent)
+	}
+
+	for left := bufferPoolMakeGrace; ; left -= step {
+		isOver := c.outwait(e, bufferPoolMin(step, left)) || left <= step
+		if c.endsGrace(isOver) {
+			return
+		}
+	}
+}
+
+// endsGrace ends the grace of one make, if that is over or should give way.
+func (c *bufferPoolCore) endsGrace(isOver bool) bool {
+	c.group.LockWithoutCores()
+	defer c.group.Unlock()
+
+	anyoneWaits := c.waiters.Len() > 0 || (c.keyed != nil && c.keyed.othersWait())
+	if givesWay := anyoneWaits && c.makesInGrace > 1; !isOver && !givesWay {
+		return false
+	}
+
+	c.makesInGrace--
+
+	return true
+}
+
+// bufferPoolHasLeft reports whether err is errBufferPoolLeft. It calls no method of err, which could be the user's code.
 func bufferPoolHasLeft(err error) bool {
-	return err == bufferPoolErrBorrowerLeft //nolint:errorlint // it is never wrapped
+	return err == errBufferPoolLeft //nolint:errorlint // it is never wrapped
 }
 
 // reportMakeError tells OnError of a make that failed with no borrower to hear of it.
@@ -2712,17 +2861,20 @@ func (c *bufferPoolCore) placeLocked(o *bufferPoolObject, isGrowth bool, now tim
 		return bufferPoolThenDrop
 	}
 
-	for first != nil && c.shedIfTooLateLocked(first, 0, now) {
+	for {
+		if !isGrowth && c.mustGiveUpSlotLocked(o, first, now) {
+			c.condemnLocked(o, bufferPoolFateSurplus)
+			return bufferPoolThenDrop
+		}
+
+		if first == nil {
+			break
+		}
+		if !c.shedIfTooLateLocked(first, 0, now) {
+			return c.handOverLocked(o, first, now)
+		}
+
 		first = c.advanceToFirstLocked()
-	}
-
-	if !isGrowth && c.mustGiveUpSlotLocked(o, first, now) {
-		c.condemnLocked(o, bufferPoolFateSurplus)
-		return bufferPoolThenDrop
-	}
-
-	if first != nil {
-		return c.handOverLocked(o, first, now)
 	}
 
 	if o.isNew() {
@@ -2803,8 +2955,9 @@ func (c *bufferPoolCore) schedulePruningLocked(s *bufferPoolSettings) (mostObjec
 	}
 
 	// The clock is earlier than the pool only in a synctest bubble that is not its own, where no timer may be left.
-	if now := c.now(); now >= 0 {
-		c.tasks.Set(&g.upkeep.pruning.alarm, bufferPoolLater(now, s.prunePeriod))
+	// The period is the group's, as a Reconfigure may have yet to reach c.
+	if now := c.now(); now >= 0 && g.settings.prunePeriod > 0 {
+		c.tasks.Set(&g.upkeep.pruning.alarm, bufferPoolLater(now, g.settings.prunePeriod))
 	}
 
 	return math.MaxInt
@@ -2980,18 +3133,26 @@ func (e *bufferPoolEditor) RetryLocked(g *bufferPoolGroup) error {
 // serveLocked spends free slots on the waiters, in order, and fails those that have nothing left to wait for.
 func (c *bufferPoolCore) serveLocked() {
 	s := c.settings.Load()
+	now := bufferPoolNever // until the clock is needed
+
+	c.dismissIfHopelessLocked()
 
 	for r := c.advanceToFirstLocked(); r != nil; r = c.advanceToFirstLocked() {
 		if s.BackgroundMakes > 0 {
 			c.startMakesLocked(s.BackgroundMakes)
 		} else if ok, _ := c.findSlotLocked(r.applicant()); ok {
-			if !c.shedIfTooLateLocked(r, c.group.recentMake.get(), c.now()) {
+			if now == bufferPoolNever {
+				now = c.now()
+			}
+
+			if !c.shedIfTooLateLocked(r, c.group.recentMake.get(), now) {
 				c.grantSlotLocked(r)
 			}
 			continue
 		}
 
 		if !c.waitsInVainLocked(r) {
+			c.serveGrowersLocked()
 			c.dismissIfBackingOffLocked()
 			return
 		}
@@ -3138,6 +3299,7 @@ type bufferPoolSettings struct {
 	slotLimit    int           // MaxActive, as limitOf gives it
 	idleLimit    int           // MaxIdle, likewise
 	waitLimit    time.Duration // MaxWait, but bufferPoolNever where that is no limit
+	makeLimit    time.Duration // on the context of make. Zero is none
 	prunePeriod  time.Duration // zero if no object is ever pruned
 	errExhausted error         // is built once, so that a refusal allocates nothing
 
@@ -3164,6 +3326,12 @@ func bufferPoolNewSettings(config BufferPoolConfig, old *bufferPoolSettings, now
 	}
 	if config.MaxWait > 0 {
 		s.waitLimit = config.MaxWait
+	}
+
+	// Where makes run one at a time, one that hung would stop the pool for good.
+	s.makeLimit = config.MakeTimeout
+	if config.MakeTimeout == 0 && config.MakeBackoff > 0 {
+		s.makeLimit = time.Minute
 	}
 
 	s.onBorrow = s.existing & (bufferPoolHookActivate | bufferPoolHookValidate.If(s.TestOnBorrow))
@@ -3215,9 +3383,6 @@ func (g *bufferPoolGroup) installLocked(s *bufferPoolSettings) {
 // context ends. Each loan is then cut short, and the pool serves nobody. So a waiter whose turn has come is shed,
 // if it is unlikely to finish and another is behind it.
 
-// bufferPoolLoansToSpare is how many recent loans a waiter must have time for, if one with more time could have its turn.
-const bufferPoolLoansToSpare = 4
-
 var errBufferPoolShed = bufferPoolReworded(
 	"BufferPool: overloaded: shed from the queue, with too little time left before the context's deadline",
 	errors.Join(context.DeadlineExceeded, ErrBufferPoolTimeout),
@@ -3230,11 +3395,25 @@ func (c *bufferPoolCore) shedIfTooLateLocked(r *bufferPoolRequest, delay, now ti
 		return false
 	}
 
-	// One that has most of its time left is the best judge of whether that is enough.
-	timeLeft := r.endsAt - now
-	if timeLeft >= now-r.waiter.Since() {
+	if !c.isTooLateLocked(r, delay, now) {
 		return false
 	}
+
+	// A waiter that is shed teaches nothing, so a wrong estimate would stand for ever. Each turn wears it down.
+	if own := c.lengthsOf(r.class); !own.hasShed || own.shedAt != now {
+		own.hasShed = true
+		own.shedAt = now
+		own.longest.move(0, bufferPoolLongestFallsInParts)
+	}
+
+	c.waiters.CountShed()
+	c.failLocked(r, errBufferPoolShed)
+
+	return true
+}
+
+func (c *bufferPoolCore) isTooLateLocked(r *bufferPoolRequest, delay, now time.Duration) bool {
+	const loansToSpare = 4
 
 	last := bufferPoolRequestOf(c.waiters.Last())
 	otherKeysWait := c.keyed != nil && c.keyed.othersWait()
@@ -3242,20 +3421,42 @@ func (c *bufferPoolCore) shedIfTooLateLocked(r *bufferPoolRequest, delay, now ti
 		return false
 	}
 
+	waited, timeLeft := now-r.waiter.Since(), r.endsAt-now
+	anotherHasMoreTime := otherKeysWait || last.endsAt-r.endsAt >= waited/2
+
+	// One with most of its time left is the best judge of whether that is enough, unless loans like its own need it all.
+	if timeLeft >= waited {
+		if waited < timeLeft/4 || !anotherHasMoreTime {
+			return false
+		}
+
+		longest := c.lengthsOf(r.class).longest.get()
+
+		return timeLeft < longest+longest/2
+	}
+
+	lengths := c.lengthsToJudgeLocked(r, now)
+
 	// Where all are as short of time, as in a backlog that came at once, nothing is gained by a margin.
-	needed := c.recentLoan(r.class)
-	if lastHasMoreTime := (last.endsAt-now)/2 >= timeLeft; lastHasMoreTime || otherKeysWait {
-		needed *= bufferPoolLoansToSpare
+	if !anotherHasMoreTime {
+		return timeLeft < lengths.shortest.get()+delay
 	}
 
-	if timeLeft >= needed+delay {
-		return false
+	return timeLeft < loansToSpare*lengths.longest.get()+delay
+}
+
+// lengthsToJudgeLocked returns the lengths of the loans of r's class. If none was timed, those of the whole pool stand
+// in, but only for one turn, and only if r ever had the time for such a loan.
+func (c *bufferPoolCore) lengthsToJudgeLocked(r *bufferPoolRequest, now time.Duration) *bufferPoolLoanLengths {
+	own, ofAll := c.lengthsOf(r.class), &c.group.recentLoans
+
+	hasStoodIn := own.hasShed && own.shedAt != now
+	couldBeAlike := ofAll.longest.get() < r.endsAt-r.waiter.Since()
+	if own.areKnown() || hasStoodIn || !couldBeAlike {
+		return own
 	}
 
-	c.waiters.CountShed()
-	c.failLocked(r, errBufferPoolShed)
-
-	return true
+	return ofAll
 }
 
 func (c *bufferPoolCore) stats() BufferPoolStats {
@@ -3313,32 +3514,48 @@ type bufferPoolEstimate struct{ nanoseconds atomic.Int64 }
 
 func (e *bufferPoolEstimate) get() time.Duration { return time.Duration(e.nanoseconds.Load()) }
 
-// move takes e one part in so many of the way to a sample.
-func (e *bufferPoolEstimate) move(sample time.Duration, parts time.Duration) {
-	if old := e.get(); old != 0 {
-		sample = old + (sample-old)/parts
-	}
+func (e *bufferPoolEstimate) set(length time.Duration) { e.nanoseconds.Store(int64(length)) }
 
-	e.nanoseconds.Store(int64(sample))
+// move takes e one part in so many of the way to a sample.
+func (e *bufferPoolEstimate) move(sample, parts time.Duration) {
+	old := e.get()
+	e.set(old + (sample-old)/parts)
 }
 
 // noteMake adds the length of a make that succeeded.
 func (e *bufferPoolEstimate) noteMake(length time.Duration) {
 	const parts = 8
 
-	e.move(length, parts)
+	if e.get() == 0 {
+		e.set(length)
+	} else {
+		e.move(length, parts)
+	}
 }
 
-// noteLoan adds the length of a loan. It rises fast and falls slowly, and so stays near the longer loans:
-// those are the ones that a deadline would cut short.
-func (e *bufferPoolEstimate) noteLoan(length time.Duration) {
-	const partsUp, partsDown = 2, 16
+// bufferPoolLoanLengths is how long loans have been lately.
+type bufferPoolLoanLengths struct {
+	longest  bufferPoolEstimate // it goes up to a sample at once, and comes down slowly
+	shortest bufferPoolEstimate // the reverse, and it starts at zero
 
-	if length > e.get() {
-		e.move(length, partsUp)
-	} else {
-		e.move(length, partsDown)
-	}
+	// The mutex guards these.
+	hasShed bool
+	shedAt  time.Duration
+}
+
+const (
+	bufferPoolLongestFallsInParts  = 32
+	bufferPoolShortestRisesInParts = 2
+)
+
+func (l *bufferPoolLoanLengths) areKnown() bool { return l.longest.get() != 0 }
+
+func (l *bufferPoolLoanLengths) note(length time.Duration) {
+	l.longest.move(length, bufferPoolLongestFallsInParts)
+	l.longest.set(bufferPoolMax(l.longest.get(), length))
+
+	l.shortest.move(length, bufferPoolShortestRisesInParts)
+	l.shortest.set(bufferPoolMin(l.shortest.get(), length))
 }
 
 // A bufferPoolLoanClass is the borrowers whose contexts gave them about the same time, to within a factor of four.
@@ -3351,8 +3568,14 @@ const (
 	bufferPoolClassCount      = bufferPoolClassNoDeadline + 12
 )
 
-// bufferPoolLoanLengths holds an estimate for each class.
-type bufferPoolLoanLengths [bufferPoolClassCount]bufferPoolEstimate
+// lengthsOf returns the lengths of the loans of a class.
+func (c *bufferPoolCore) lengthsOf(class bufferPoolLoanClass) *bufferPoolLoanLengths {
+	if c.lengthsByClass.Load() == nil {
+		c.lengthsByClass.CompareAndSwap(nil, new([bufferPoolClassCount]bufferPoolLoanLengths))
+	}
+
+	return &c.lengthsByClass.Load()[class]
+}
 
 // bufferPoolClassOf returns the class of a borrower whose context ends at the given instant.
 func bufferPoolClassOf(now, endsAt time.Duration) bufferPoolLoanClass {
@@ -3371,7 +3594,7 @@ func bufferPoolClassOf(now, endsAt time.Duration) bufferPoolLoanClass {
 func (b *bufferPoolBorrower) timeLoan(o *bufferPoolObject) {
 	const brief = 100 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
 
-	recent := b.core.group.recentLoan.get()
+	recent := b.core.group.recentLoans.longest.get()
 	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {
 		return
 	}
@@ -3403,25 +3626,11 @@ func (o *bufferPoolObject) endTiming() {
 }
 
 func (c *bufferPoolCore) noteLoanLength(class bufferPoolLoanClass, length time.Duration) {
-	c.group.recentLoan.noteLoan(length)
+	c.group.recentLoans.note(length)
 
-	if class == bufferPoolClassNoDeadline { // which is never shed
-		return
+	if mayBeShed := class != bufferPoolClassNoDeadline; mayBeShed {
+		c.lengthsOf(class).note(length)
 	}
-
-	if c.loanLengths.Load() == nil {
-		c.loanLengths.CompareAndSwap(nil, new(bufferPoolLoanLengths))
-	}
-	c.loanLengths.Load()[class].noteLoan(length)
-}
-
-// recentLoan returns how long the loans of a class have been lately, or if none was timed, those of the whole pool.
-func (c *bufferPoolCore) recentLoan(class bufferPoolLoanClass) time.Duration {
-	if lengths := c.loanLengths.Load(); lengths != nil && lengths[class].get() != 0 {
-		return lengths[class].get()
-	}
-
-	return c.group.recentLoan.get()
 }
 
 // bufferPoolTopUpState is guarded by the mutex.
@@ -3620,12 +3829,13 @@ type bufferPoolRequest struct {
 
 	// A hand-over that begins a loan needs none of the rest, unless the context has a deadline.
 	// With 64-bit words, a request fills three lines of the processor's cache and shares none.
-	action   BufferPoolAction
-	endsAt   time.Duration // the deadline of the borrower's context
-	err      error
-	census   bufferPoolCensus
-	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
-	class    bufferPoolLoanClass
+	action               BufferPoolAction
+	endsAt               time.Duration // the deadline of the borrower's context
+	err                  error
+	census               bufferPoolCensus
+	cutShort             bool // by MaxWait if there is an error, or else by the borrower's context
+	class                bufferPoolLoanClass
+	isOutOfTime, mayWait bool // as of its borrower
 }
 
 // bufferPoolRequestOf returns the request that a waiter of the queue stands for.
@@ -3633,7 +3843,7 @@ func bufferPoolRequestOf(w *bufferPoolWaiter) *bufferPoolRequest { return w.Owne
 
 // applicant describes r as one whose turn at a slot has come.
 func (r *bufferPoolRequest) applicant() bufferPoolApplicant {
-	return bufferPoolApplicant{action: r.action, arrival: r.waiter.Arrival, isQueued: true}
+	return bufferPoolApplicant{action: r.action, arrival: r.waiter.Arrival, isQueued: true, sparesIdle: r.isOutOfTime}
 }
 
 // waitFor has the slot that is moving go to r, if r is still queued then.
@@ -3666,6 +3876,7 @@ func (b *bufferPoolBorrower) ask() (bufferPoolGrant, error) {
 	}
 
 	r := b.enqueueLocked(action, now)
+	r.isOutOfTime = isOutOfTime
 
 	// One that is out of time has not looked for an idle object, and must not wait. It queues only so that it may
 	// have a slot, or start a background make, and it leaves the queue before the mutex is released.
@@ -3684,6 +3895,7 @@ func (b *bufferPoolBorrower) enqueueLocked(action BufferPoolAction, now time.Dur
 
 	r := c.group.newRequest()
 	r.action = action
+	r.mayWait = b.mayWait(action)
 	r.done = b.done
 	r.endsAt = b.endsAt
 	r.class = bufferPoolClassOf(b.startedAt, b.endsAt)
@@ -3702,6 +3914,10 @@ func (b *bufferPoolBorrower) enqueueLocked(action BufferPoolAction, now time.Dur
 	if b.move != nil {
 		r.waitFor(b.move)
 		b.move = nil
+	}
+
+	if action == BufferPoolGrow && c.settings.Load().MakeBackoff > 0 {
+		c.mayHaveGrowers = true
 	}
 
 	c.wakeByLocked(r.waiter.Deadline)
@@ -3874,7 +4090,8 @@ type BufferPoolConfig struct {
 	BackgroundMakes int `json:"backgroundMakes" yaml:"backgroundMakes"`
 
 	// MakeTimeout is a deadline on the context of make, which must heed it.
-	// With none, a make goes on for at most 10 seconds after its borrower's context has ended.
+	// With none, a borrower's own make goes on for up to 10 seconds after the borrower has left, and under
+	// MakeBackoff every make has a minute.
 	MakeTimeout time.Duration `json:"makeTimeout" yaml:"makeTimeout"`
 
 	// HookTimeout is the same for activate, validate, passivate and destroy. It replaces the caller's cancellation:
@@ -4451,7 +4668,8 @@ var (
 	// ErrBufferPoolExhausted means that no slot is free, and the call cannot wait:
 	// BufferPoolFail, TryBorrow, MaxWaiters, or Add.
 	ErrBufferPoolExhausted = errors.New("BufferPool: exhausted under MaxActive")
-	// ErrBufferPoolTimeout means that MaxWait passed. It also matches ErrBufferPoolExhausted.
+	// ErrBufferPoolTimeout means that MaxWait passed, or that the waiter was shed, as its context had too little time
+	// left for a loan. It also matches ErrBufferPoolExhausted, and if shed, context.DeadlineExceeded.
 	ErrBufferPoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrBufferPoolExhausted)
 	// ErrBufferPoolClosed means that Close has been called.
 	ErrBufferPoolClosed = errors.New("BufferPool: closed")
@@ -4494,8 +4712,10 @@ func (e *bufferPoolRewordedError) Unwrap() error { return e.err }
 // time. None runs under a lock, so any of them may call its own pool, though the slot of the object at hand may
 // still be taken, and Shutdown would wait for its caller. Several may run at once.
 //
-// A borrow runs make if it must, activate and validate, with the caller's context. A return runs validate, passivate
-// and any bound reset. An object whose hook fails or panics is destroyed; the panic goes on to the pool's caller.
+// A borrow runs make if it must, activate and validate, with the values of the caller's context. If that context can
+// end, make runs in another goroutine and outlives a borrower that leaves, as do the other two under HookTimeout.
+// A return runs validate, passivate and any bound reset. An object whose hook fails or panics is destroyed; the panic
+// goes on to the pool's caller, if there still is one.
 type BufferPoolFactory struct {
 	Make      func(ctx context.Context) (*Buffer, error) // creates an object; a nil one is an error
 	Activate  func(ctx context.Context, v *Buffer) error // readies an object for a borrower
@@ -4518,6 +4738,7 @@ type BufferPoolLeak struct {
 
 // ForConnections sets up a pool of at most size connections. It leaves the other fields alone, and later lines may
 // change any of these. If they lower MaxLifetime below a minute, they must lower its jitter too.
+// Destroys then run in the background, so end the program with Shutdown, as Close does not wait for them.
 //
 //	MaxActive, MaxIdle        size
 //	MaxWait, MakeTimeout      5 seconds
@@ -4593,7 +4814,7 @@ type bufferPoolCaller struct {
 	Context context.Context
 
 	// InBackground means that the caller is one of the pool's own goroutines. Only the pool ends its context, as at
-	// Close, and no code of the user's is there to receive an error or a panic.
+	// Close, and a panic must be caught there.
 	InBackground bool
 }
 
@@ -4612,7 +4833,7 @@ func bufferPoolHooksOf(f BufferPoolFactory) bufferPoolHooks {
 		bufferPoolHookDestroy.If(f.Destroy != nil)
 }
 
-// Make runs the make hook, which the caller's cancellation always reaches.
+// Make runs the make hook, which the end of by's context always reaches.
 func (r *bufferPoolRunner) Make(by bufferPoolCaller, timeout time.Duration) (v *Buffer, err error) {
 	ctx, cancel := bufferPoolWithTimeLimit(by.Context, timeout)
 	defer cancel()
@@ -6243,6 +6464,9 @@ type bufferPoolWaiter struct {
 
 // IsQueued reports whether w is in a queue.
 func (w *bufferPoolWaiter) IsQueued() bool { return w.queued }
+
+// Next returns the waiter that follows w in its queue, or nil.
+func (w *bufferPoolWaiter) Next() *bufferPoolWaiter { return w.next }
 
 // Since returns the instant at which w's wait began.
 func (w *bufferPoolWaiter) Since() time.Duration { return w.since }

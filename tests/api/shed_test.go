@@ -28,6 +28,7 @@ func teachLoans(r *rig.Rig, length time.Duration) thing.ThingPoolLease {
 
 // waitUntilLeft queues a borrower behind a loan that the pool does not time, and lets it wait.
 func waitUntilLeft(r *rig.Rig, held thing.ThingPoolLease, waited, left time.Duration) (*rig.Pending, thing.ThingPoolLease) {
+	rig.Pass(usualLoan)
 	held.Return()
 	held = r.MustBorrow()
 
@@ -49,7 +50,7 @@ func TestWaiterIsShedOnlyIfItCannotFinishAndAnotherIsBehindIt(t *testing.T) {
 		"nobody behind":                 {time.Second, usualLoan / 2, none, false},
 		"most of its time left":         {2 * usualLoan, 3 * usualLoan, time.Second, false},
 		"no more time behind":           {time.Second, 3 * usualLoan, 3 * usualLoan, false},
-		"no time for one, or behind it": {time.Second, usualLoan / 2, usualLoan / 2, true},
+		"no time for one, or behind it": {time.Second, usualLoan / 3, usualLoan / 3, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			rig.PlainAndKeyed(t, rig.Sized(1), func(t *testing.T, r *rig.Rig) {

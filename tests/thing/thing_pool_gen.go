@@ -47,7 +47,11 @@ import (
 //	condemn     to decide under the mutex that an object is to be destroyed
 //	drop        to have a condemned object destroyed, outside the mutex, and then free its slot
 //	surplus     an object that is over a limit
-//	room        in a keyed pool, the destroy of another key's idle object, whose slot a borrower then takes
+//	shed        to fail a waiter whose turn has come, as it has too little time left
+//	errand      hooks that run in a goroutine of the pool's own, so that their borrower can leave
+//	prune       to destroy the idle objects that are past MaxLifetime, MaxIdleTime or TrimAfter
+//	crew        the goroutines that do maintenance, and the destroys of pruning
+//	move        in a keyed pool, the passing of a slot from one key to another, by way of a destroy
 //	idle test   the checks that an eviction run makes under TestWhileIdle. The store hides the object meanwhile
 //	top-up      making objects for no borrower, until MinIdle are idle
 //
@@ -118,6 +122,7 @@ func thingPoolOpen(f ThingPoolFactory, allowed thingPoolHooks, options ...func(*
 // Borrow lends an idle object, or else a new one. If MaxActive allows neither, it does as WhenExhausted says; waiters
 // are served in order of arrival. An idle object that fails activate or validate is destroyed, and the next is tried,
 // until MaxWait has passed. A borrow makes at most one object. The error is ctx's, make's, or one of the pool's own.
+// A waiter is shed, with [ErrThingPoolTimeout], if its turn comes too near ctx's deadline and others are waiting.
 // The caller must end the lease, or its slot stays taken for good. Return cannot know that a use was cut short, so
 // for a connection prefer [ThingPool.Do].
 func (p *ThingPool) Borrow(ctx context.Context) (ThingPoolLease, error) {
@@ -130,7 +135,7 @@ func (p *ThingPool) TryBorrow(ctx context.Context) (ThingPoolLease, error) {
 }
 
 // Get is Borrow for pools of memory: if nothing is idle it makes an object, even past MaxActive.
-// It panics with Borrow's error. The caller must end the lease.
+// It waits only for MakeBackoff, and panics with Borrow's error. The caller must end the lease.
 func (p *ThingPool) Get() ThingPoolLease {
 	return thingPoolMust(p.core.Borrow(context.Background(), ThingPoolGrow))
 }
@@ -228,7 +233,7 @@ func (p *ThingPool) Reconfigure(edit func(*ThingPoolConfig)) error {
 // Close destroys the idle objects, stops maintenance, and fails every waiting and later borrow with
 // [ErrThingPoolClosed]. It does not wait for loans, which stay usable and are destroyed on return. Its error is
 // always nil; destroy's go to OnError. A second call is harmless.
-// A pool with maintenance on is not collected until it is closed.
+// Until then, a pool is not collected if it has maintenance, or an idle object that a time limit will destroy.
 func (p *ThingPool) Close() error { return p.group.Close() }
 
 // Shutdown closes the pool, and waits until every loan has ended, every object is destroyed, OnError has been told, and
@@ -263,7 +268,7 @@ func (c *thingPoolCore) admitUnaskedLocked(action ThingPoolAction) error {
 	}
 
 	a := c.newcomerLocked(action)
-	a.arrival = thingPoolNobody // for whom no other key's object is destroyed
+	a.sparesIdle = true
 
 	if ok, _ := c.findSlotLocked(a); ok {
 		c.takeSlotLocked()
@@ -305,6 +310,11 @@ func (b *thingPoolBorrower) action() ThingPoolAction {
 	return configured
 }
 
+// mayWait reports whether b may wait for another borrower, or for the end of a pause.
+func (b *thingPoolBorrower) mayWait(action ThingPoolAction) bool {
+	return action != ThingPoolFail && b.asked != ThingPoolFail
+}
+
 // lookLocked gives b what it can have now, or reports that it must wait.
 // isOutOfTime means that b has been trying bad objects until MaxWait has passed.
 func (b *thingPoolBorrower) lookLocked(action ThingPoolAction, isOutOfTime bool) (g thingPoolGrant, mustWait bool, err error) {
@@ -329,6 +339,7 @@ func (b *thingPoolBorrower) lookLocked(action ThingPoolAction, isOutOfTime bool)
 	if b.keepsTurn {
 		waitersAhead, a = 0, thingPoolApplicant{action: action, arrival: b.arrival}
 	}
+	a.sparesIdle = isOutOfTime // as it cannot wait for the destroy
 
 	queuesForMake := b.queuesForMakeLocked(s, action)
 	hasSlot, move := c.findSlotLocked(a)
@@ -350,7 +361,7 @@ func (b *thingPoolBorrower) lookLocked(action ThingPoolAction, isOutOfTime bool)
 
 	// Under Fail a borrower waits for no other borrower. It may wait for a background make, if a slot will be left for
 	// that. Each waiter ahead needs one too, and those that such makes hold already are the waiters'.
-	if action == ThingPoolFail && !hasSlot && move == nil {
+	if !b.mayWait(action) && !hasSlot && move == nil {
 		unplaced := c.backgroundMakes.unplaced
 		spokenFor := c.slots.Taken() - unplaced + waitersAhead
 
@@ -393,12 +404,17 @@ func (b *thingPoolBorrower) queuesForMakeLocked(s *thingPoolSettings, action Thi
 
 // newcomerLocked describes a caller that comes after every waiter.
 func (c *thingPoolCore) newcomerLocked(action ThingPoolAction) thingPoolApplicant {
-	uncovered := thingPoolMax(c.waiters.Len()-c.backgroundMakes.running, 0)
+	a := thingPoolApplicant{action: action, arrival: thingPoolNewcomer}
 
-	return thingPoolApplicant{action: action, arrival: thingPoolNewcomer, ahead: uncovered}
+	if action != ThingPoolGrow { // which needs no slot that a waiter could have
+		a.ahead = thingPoolMax(c.waiters.Len()-c.backgroundMakes.running, 0)
+	}
+
+	return a
 }
 
-// findSlotLocked reports whether a may take a slot now. If not, a keyed pool may have begun to move one here.
+// findSlotLocked reports whether a may take a slot now. If not, it sees to what could change that: it sets the alarm
+// for the end of a pause, or in a keyed pool, may begin to move a slot here.
 func (c *thingPoolCore) findSlotLocked(a thingPoolApplicant) (ok bool, begun *thingPoolSlotMove) {
 	if !c.allowsSlotLocked(a) {
 		return false, nil
@@ -509,35 +525,62 @@ type thingPoolMakeFailure struct {
 	doublings int           // of the pause that follows
 	jitter    float64       // from 0 to 1
 
+	// Failures are counted in rounds. Whoever has waited through a whole one has waited since before lastRoundBegan.
+	inRound                    int
+	roundBegan, lastRoundBegan time.Duration
+
 	retriedAt time.Duration // the instant at which another make was admitted. The mutex guards it
 }
 
 const (
-	thingPoolMostDoublings = 6           // so the first pause is a 64th of MakeBackoff
-	thingPoolFailureLife   = time.Minute // a failure that nobody has retried for this long says little of the next make
+	thingPoolMostDoublings    = 6 // so the first pause is a 64th of MakeBackoff
+	thingPoolFailuresPerRound = 8
+	thingPoolFailureLife      = time.Minute // a failure that nobody has retried for this long says little of the next make
 )
 
 // thingPoolNewMakeFailure records a make that failed with err. previous is the failure before it, or nil.
 func thingPoolNewMakeFailure(err error, previous *thingPoolMakeFailure, s *thingPoolSettings, began, ended time.Duration) *thingPoolMakeFailure {
 	text := err.Error()
+	cause := strings.TrimPrefix(text, "ThingPool: make: ")
 
 	f := &thingPoolMakeFailure{
 		text:   text,
-		err:    thingPoolReworded("ThingPool: backing off, as the last make failed: "+text, err),
+		err:    thingPoolReworded("ThingPool: backing off after a failed make: "+cause, err),
 		at:     ended,
 		jitter: rand.Float64(),
 	}
 
-	if previous != nil && s.MakeBackoff > 0 {
-		f.doublings = previous.doublings
+	if previous == nil {
+		f.roundBegan = ended
+		f.lastRoundBegan = -thingPoolNever
 
-		// Makes that ran side by side count as one.
-		if wasRetry := began >= previous.retryAt(s); wasRetry {
-			f.doublings = thingPoolMin(f.doublings+1, thingPoolMostDoublings)
-		}
+		return f
+	}
+
+	f.doublings = previous.doublings
+	f.inRound = previous.inRound
+	f.roundBegan = previous.roundBegan
+	f.lastRoundBegan = previous.lastRoundBegan
+
+	// Makes that ran side by side count as one.
+	if wasRetry := began >= previous.retryAt(s); wasRetry {
+		f.countRetry(s)
 	}
 
 	return f
+}
+
+func (f *thingPoolMakeFailure) countRetry(s *thingPoolSettings) {
+	if s.MakeBackoff > 0 {
+		f.doublings = thingPoolMin(f.doublings+1, thingPoolMostDoublings)
+	}
+
+	f.inRound++
+	if f.inRound == thingPoolFailuresPerRound {
+		f.inRound = 0
+		f.lastRoundBegan = f.roundBegan
+		f.roundBegan = f.at
+	}
 }
 
 // retryAt returns the instant at which the pause ends. Jitter takes off up to half of it.
@@ -604,6 +647,34 @@ func (c *thingPoolCore) backOffErrorLocked(ahead int) error {
 	return f.err
 }
 
+// serveGrowersLocked serves the waiters that may grow the pool, and that only MakeBackoff has held up.
+// They must not go on waiting behind a first waiter that needs a free slot.
+func (c *thingPoolCore) serveGrowersLocked() {
+	if !c.mayHaveGrowers || thingPoolRequestOf(c.waiters.First()).action == ThingPoolGrow {
+		return
+	}
+
+	if c.backsOffLocked(0) != nil { // which spares a long queue the search
+		return
+	}
+
+	for w := c.waiters.First(); w != nil; {
+		r := thingPoolRequestOf(w)
+		w = w.Next()
+
+		if r.action != ThingPoolGrow {
+			continue
+		}
+		if ok, _ := c.findSlotLocked(r.applicant()); !ok {
+			return
+		}
+
+		c.grantSlotLocked(r)
+	}
+
+	c.mayHaveGrowers = false
+}
+
 // dismissIfBackingOffLocked fails every waiter, if MakeBackoff allows no make and no object can come.
 func (c *thingPoolCore) dismissIfBackingOffLocked() {
 	if mayGetObject := c.slots.Taken() > c.destroys.condemned; mayGetObject {
@@ -612,6 +683,19 @@ func (c *thingPoolCore) dismissIfBackingOffLocked() {
 
 	if f := c.backsOffLocked(0); f != nil {
 		c.dismissAllLocked(f.err)
+	}
+}
+
+// dismissIfHopelessLocked fails the waiters of a key that has no object, if they have waited through a whole round of
+// failed makes. With one make at a time, and one waiter to each, the queue could otherwise grow without end.
+func (c *thingPoolCore) dismissIfHopelessLocked() {
+	f := c.makes.lastFailure.Load()
+	if f == nil || c.keyed == nil || !c.keyed.isCapped() || c.inService.Load() > 0 {
+		return
+	}
+
+	for w := c.waiters.First(); w != nil && w.Since() < f.lastRoundBegan; w = c.waiters.First() {
+		c.failLocked(thingPoolRequestOf(w), f.err)
 	}
 }
 
@@ -660,7 +744,7 @@ func (c *thingPoolCore) Borrow(ctx context.Context, asked ThingPoolAction) (Thin
 // lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.
 //
 // If o may not be lent, it is condemned, and the caller must drop it. If a check crashes, it is dropped here.
-// If the refusal is errBorrowerLeft, the checks go on, and o is no longer the caller's.
+// If the refusal is errThingPoolLeft, the checks go on, and o is no longer the caller's.
 // checkedAt is the instant before the checks, or thingPoolNever if the settings gave no reason to read the clock.
 func (c *thingPoolCore) lend(ctx context.Context, s *thingPoolSettings, o *thingPoolObject) (checkedAt time.Duration, refusal error) {
 	checkedAt = thingPoolNever
@@ -972,7 +1056,7 @@ func (c *thingPoolCore) checkOrDrop(by thingPoolCaller, s *thingPoolSettings, ch
 }
 
 // checkInTime runs the checks before a loan, under HookTimeout. If ctx can end, they are an errand.
-// If it gives errBorrowerLeft, the errand takes o in, or drops it.
+// If it gives errThingPoolLeft, the errand takes o in, or drops it.
 func (c *thingPoolCore) checkInTime(ctx context.Context, s *thingPoolSettings, checks thingPoolHooks, o *thingPoolObject) error {
 	run := func(by thingPoolCaller) error { return c.hooks.Check(by, s.HookTimeout, checks, o.value) }
 
@@ -982,17 +1066,18 @@ func (c *thingPoolCore) checkInTime(ctx context.Context, s *thingPoolSettings, c
 	}
 
 	finishAlone := func(err error) {
-		switch {
-		case err == nil:
+		if err == nil {
 			_ = c.takeIn(c.itself(), c.settings.Load(), o) // OnError has been told
-		case err == errThingPoolCrashed: //nolint:errorlint // errors.Is would call the user's code before o is dropped
-			c.condemnAndDrop(c.itself(), o, thingPoolFateBad, nil)
-		default:
-			c.condemnAndDrop(c.itself(), o, thingPoolFateBad, err)
+			return
 		}
+
+		if err == errThingPoolCrashed { //nolint:errorlint // errors.Is would call the user's code before o is dropped
+			err = nil // the errand tells of the crash
+		}
+		c.condemnAndDrop(c.itself(), o, thingPoolFateBad, err)
 	}
 
-	return c.awaitErrand(ctx, &thingPoolErrand{work: run, finishAlone: finishAlone, borrowerDone: done}, 0, 0)
+	return c.awaitErrand(ctx, &thingPoolErrand{work: run, finishAlone: finishAlone, borrowerDone: done}, 0)
 }
 
 // dropAfterCrash condemns and drops an object while the crash of its check is still under way.
@@ -1123,7 +1208,7 @@ type thingPoolCore struct {
 	makes     thingPoolMakeCounts
 	inService atomic.Int64 // the number of objects in that state
 
-	loanLengths atomic.Pointer[thingPoolLoanLengths] // nil until a borrower with a deadline has waited
+	lengthsByClass atomic.Pointer[[thingPoolClassCount]thingPoolLoanLengths] // nil until a borrower with a deadline has waited
 
 	// These never change.
 	group *thingPoolGroup
@@ -1138,6 +1223,7 @@ type thingPoolCore struct {
 	eviction        thingPoolEvictionState
 	topUps          thingPoolTopUpState
 	backgroundMakes thingPoolBackgroundMakeCounts
+	makesInGrace    int            // see grantGrace
 	peak            int            // the most objects that have existed at once, as of the last time that one ended
 	refused         uint64         // borrows that failed as exhausted, without a wait
 	waitAlarm       thingPoolAlarm // is set for no later than a waiter's deadline, or the end of a pause that holds one up
@@ -1149,6 +1235,7 @@ type thingPoolCore struct {
 	isUnsettled   bool           // it is in that list
 
 	isOverMaxActive bool // MaxActive was lowered, and more slots than that are still taken
+	mayHaveGrowers  bool // a waiter that may grow the pool has queued under MakeBackoff
 	isDormant       bool // pruning has just found nothing to come back for, so the store is left shut until the next change
 }
 
@@ -1440,6 +1527,8 @@ type thingPoolErrand struct {
 	work        func(by thingPoolCaller) error
 	finishAlone func(err error) // if work crashed, err is errThingPoolCrashed, and OnError is told the cause afterwards
 
+	hasGrace bool // it is a make that nothing else limits: see grantGrace
+
 	borrowerDone <-chan struct{} // of the borrower's context, or nil if there is no borrower
 	ended        chan struct{}   // is closed once work is over
 
@@ -1479,10 +1568,10 @@ func (c *thingPoolCore) endErrand(e *thingPoolErrand) {
 }
 
 // awaitErrand runs e with the values of a borrower's context, and gives its error, or crashes as it did.
-// If that context ends first, it gives errBorrowerLeft, and whatever e holds is no longer the caller's.
+// If that context ends first, it gives errThingPoolLeft, and whatever e holds is no longer the caller's.
 //
-// e's own context ends after limit, and once the borrower has left, at Close or after grace. Zero is no limit.
-func (c *thingPoolCore) awaitErrand(ctx context.Context, e *thingPoolErrand, limit, grace time.Duration) error {
+// e's own context ends after limit, unless that is zero. Once the borrower has left, it also ends at Close.
+func (c *thingPoolCore) awaitErrand(ctx context.Context, e *thingPoolErrand, limit time.Duration) error {
 	ctx, stopTimer := thingPoolWithTimeLimit(context.WithoutCancel(ctx), limit)
 	ctx, cancel := context.WithCancel(ctx)
 	release := func() {
@@ -1502,10 +1591,14 @@ func (c *thingPoolCore) awaitErrand(ctx context.Context, e *thingPoolErrand, lim
 		c.tasks.Go(func() {
 			defer release()
 
-			c.outwait(e, grace)
+			if e.hasGrace {
+				c.grantGrace(e)
+			} else {
+				c.outwait(e, 0)
+			}
 		})
 
-		return thingPoolErrBorrowerLeft
+		return errThingPoolLeft
 	}
 
 	release()
@@ -1514,14 +1607,16 @@ func (c *thingPoolCore) awaitErrand(ctx context.Context, e *thingPoolErrand, lim
 	return e.err
 }
 
-// outwait returns once e has ended, or has had its time.
-func (c *thingPoolCore) outwait(e *thingPoolErrand, grace time.Duration) {
-	allowed, stopTimer := thingPoolWithTimeLimit(c.group.lifetime, grace)
+// outwait waits until e has ended or the pool has closed, but no longer than limit, unless that is zero.
+func (c *thingPoolCore) outwait(e *thingPoolErrand, limit time.Duration) (isOver bool) {
+	allowed, stopTimer := thingPoolWithTimeLimit(c.group.lifetime, limit)
 	defer stopTimer()
 
 	select {
 	case <-e.ended:
+		return true
 	case <-allowed.Done():
+		return c.isClosed()
 	}
 }
 
@@ -1699,7 +1794,7 @@ type thingPoolGroup struct {
 	endLifetime   context.CancelFunc
 	spareRequests sync.Pool // so that a wait allocates nothing
 	crashes       thingPoolCrashLog
-	recentLoan    thingPoolEstimate // of all cores and classes
+	recentLoans   thingPoolLoanLengths // of all cores and classes
 	recentMake    thingPoolEstimate
 }
 
@@ -1748,7 +1843,7 @@ type thingPoolKeyRules interface {
 	isCapped() bool                            // there is a MaxTotal
 	exhausted() error                          // names MaxTotal, if its every slot is taken
 	expectsSlot() bool                         // a slot is on its way from another key
-	othersWait() bool                          // a waiter of another key wants a slot
+	othersWait() bool                          // another key has a waiter, and may take a slot for it
 	unusedFor(now time.Duration) time.Duration // since the key last had a loan, as far as anyone has looked
 	censusOfAll() thingPoolCensus
 }
@@ -1761,17 +1856,15 @@ type thingPoolSlotMove struct {
 
 // An thingPoolApplicant is whoever asks for a slot.
 type thingPoolApplicant struct {
-	action   ThingPoolAction
-	arrival  uint64
-	ahead    int  // waiters that come before it, and that no background make covers
-	isQueued bool // it is a waiter
+	action     ThingPoolAction
+	arrival    uint64
+	ahead      int  // waiters that come before it, and that no background make covers
+	isQueued   bool // it is a waiter
+	sparesIdle bool // no other key's object may be destroyed for it
 }
 
-// These arrivals are later than any waiter's.
-const (
-	thingPoolNewcomer uint64 = math.MaxUint64 - 1 // that of a borrower that has not queued
-	thingPoolNobody   uint64 = math.MaxUint64     // that of a make with no borrower
-)
+// thingPoolNewcomer is the arrival of a caller that has not queued. It is later than any waiter's.
+const thingPoolNewcomer uint64 = math.MaxUint64
 
 // A thingPoolLeakWatch holds the loans that began under LeakAfter, until each ends or is reported. The mutex guards it.
 type thingPoolLeakWatch struct {
@@ -2306,8 +2399,10 @@ func (c *thingPoolCore) callMake(by thingPoolCaller, s *thingPoolSettings) (*thi
 	}
 
 	c.tasks.Begin() // Shutdown waits for the object too, until freeLocked
-	endsFailures := c.makes.lastFailure.Load() != nil && c.makes.lastFailure.Swap(nil) != nil
 	c.makes.succeeded.Add(1)
+
+	// This comes after the count. A make that fails meanwhile then either sees that this one is over, or is seen here.
+	endsFailures := c.makes.lastFailure.Load() != nil && c.makes.lastFailure.Swap(nil) != nil
 
 	// Either can let another make begin.
 	if endsFailures || c.keyed != nil {
@@ -2327,7 +2422,7 @@ func (c *thingPoolCore) runMakeHook(by thingPoolCaller, s *thingPoolSettings, o 
 		o.seenAt = o.madeAt
 
 		c.makes.running.Add(-1)
-		c.makes.nanoseconds.Add(int64(o.madeAt - began))
+		c.makes.addTime(o.madeAt - began)
 
 		if err == nil {
 			c.group.recentMake.noteMake(o.madeAt - began)
@@ -2337,7 +2432,7 @@ func (c *thingPoolCore) runMakeHook(by thingPoolCaller, s *thingPoolSettings, o 
 	}()
 
 	err = errThingPoolCrashed // unless the hook returns
-	o.value, err = c.hooks.Make(by, s.MakeTimeout)
+	o.value, err = c.hooks.Make(by, s.makeLimit)
 
 	return err
 }
@@ -2345,13 +2440,27 @@ func (c *thingPoolCore) runMakeHook(by thingPoolCaller, s *thingPoolSettings, o 
 func (c *thingPoolCore) noteFailedMake(by thingPoolCaller, err error, began, ended time.Duration) {
 	c.makes.failed.Add(1)
 
-	// That says nothing of the next make.
-	if callerGaveUp := !by.InBackground && errors.Is(by.Context.Err(), context.Canceled); callerGaveUp {
-		return
+	if errors.Is(by.Context.Err(), context.Canceled) {
+		if callerGaveUp := !by.InBackground; callerGaveUp { // which says nothing of the next make
+			return
+		}
+
+		// The pool has ended it. Other borrowers must not take that for the end of their own contexts.
+		err = thingPoolLabelled(thingPoolHookMake, nil, context.DeadlineExceeded)
 	}
 
 	previous := c.makes.lastFailure.Load()
 	c.makes.lastFailure.Store(thingPoolNewMakeFailure(err, previous, c.settings.Load(), began, ended))
+}
+
+// addTime adds to the total, which stops where it would overflow.
+func (m *thingPoolMakeCounts) addTime(length time.Duration) {
+	for {
+		old := m.nanoseconds.Load()
+		if m.nanoseconds.CompareAndSwap(old, int64(thingPoolLater(time.Duration(old), length))) {
+			return
+		}
+	}
 }
 
 // makingLocked returns the number of slots that have been taken for a make, and hold no object yet.
@@ -2370,11 +2479,17 @@ func (m *thingPoolMakeCounts) explain(err error) error {
 	return err
 }
 
-// thingPoolMakeGrace is how long a make goes on after its borrower has left, where there is no MakeTimeout.
-const thingPoolMakeGrace = 10 * time.Second
+// These are for a make whose borrower has left, where there is no MakeTimeout.
+const (
+	thingPoolMakeGrace = 10 * time.Second // how long it goes on
 
-// thingPoolErrBorrowerLeft never reaches the user, who gets the context's error.
-var thingPoolErrBorrowerLeft = errors.New("ThingPool: the borrower has left")
+	// It looks lost once it has gone on for this long, and for as long as so many recent makes.
+	thingPoolLostAfter      = time.Second
+	thingPoolLostAfterMakes = 20
+)
+
+// errThingPoolLeft never reaches the user, who gets the context's error.
+var errThingPoolLeft = errors.New("ThingPool: the borrower has left")
 
 // makeOwn fills the slot that b holds. If that fails or crashes, it frees the slot.
 //
@@ -2389,18 +2504,15 @@ func (b *thingPoolBorrower) makeOwn() (*thingPoolObject, error) {
 	}
 
 	// A hook may heed only the deadline of its context, as by giving it to a socket. So the grace shows there too.
-	var limit, grace time.Duration
-	if s.MakeTimeout == 0 {
-		grace = thingPoolMakeGrace
-
-		if b.endsAt != thingPoolNever {
-			limit = thingPoolLater(thingPoolMax(b.endsAt-c.now(), 0), thingPoolMakeGrace)
-		}
+	var limit time.Duration
+	if s.MakeTimeout == 0 && b.endsAt != thingPoolNever {
+		limit = thingPoolLater(thingPoolMax(b.endsAt-c.now(), 0), thingPoolMakeGrace)
 	}
 
 	var o *thingPoolObject
 	e := &thingPoolErrand{
 		borrowerDone: b.done,
+		hasGrace:     s.MakeTimeout == 0,
 		work: func(by thingPoolCaller) (err error) {
 			o, err = c.makeObject(by, s)
 			return err
@@ -2415,7 +2527,7 @@ func (b *thingPoolBorrower) makeOwn() (*thingPoolObject, error) {
 		},
 	}
 
-	switch err := c.awaitErrand(b.ctx, e, limit, grace); {
+	switch err := c.awaitErrand(b.ctx, e, limit); {
 	case err == nil:
 		return o, nil
 	case thingPoolHasLeft(err):
@@ -2425,9 +2537,46 @@ func (b *thingPoolBorrower) makeOwn() (*thingPoolObject, error) {
 	}
 }
 
-// thingPoolHasLeft reports whether err is errBorrowerLeft. It calls no method of err, which could be the user's code.
+// grantGrace returns when a make that has lost its borrower is over, or is to be ended.
+//
+// Dials that the network has lost would hold every slot for the whole grace, though a new one would succeed. So one
+// that looks lost gives way to a waiter. The last one never does, as makes may have become that slow.
+func (c *thingPoolCore) grantGrace(e *thingPoolErrand) {
+	c.group.LockWithoutCores()
+	c.makesInGrace++
+	c.group.Unlock()
+
+	step := thingPoolMakeGrace
+	if recent := c.group.recentMake.get(); recent > 0 && recent < thingPoolMakeGrace {
+		step = thingPoolMax(thingPoolLostAfter, thingPoolLostAfterMakes*recent)
+	}
+
+	for left := thingPoolMakeGrace; ; left -= step {
+		isOver := c.outwait(e, thingPoolMin(step, left)) || left <= step
+		if c.endsGrace(isOver) {
+			return
+		}
+	}
+}
+
+// endsGrace ends the grace of one make, if that is over or should give way.
+func (c *thingPoolCore) endsGrace(isOver bool) bool {
+	c.group.LockWithoutCores()
+	defer c.group.Unlock()
+
+	anyoneWaits := c.waiters.Len() > 0 || (c.keyed != nil && c.keyed.othersWait())
+	if givesWay := anyoneWaits && c.makesInGrace > 1; !isOver && !givesWay {
+		return false
+	}
+
+	c.makesInGrace--
+
+	return true
+}
+
+// thingPoolHasLeft reports whether err is errThingPoolLeft. It calls no method of err, which could be the user's code.
 func thingPoolHasLeft(err error) bool {
-	return err == thingPoolErrBorrowerLeft //nolint:errorlint // it is never wrapped
+	return err == errThingPoolLeft //nolint:errorlint // it is never wrapped
 }
 
 // reportMakeError tells OnError of a make that failed with no borrower to hear of it.
@@ -2711,17 +2860,20 @@ func (c *thingPoolCore) placeLocked(o *thingPoolObject, isGrowth bool, now time.
 		return thingPoolThenDrop
 	}
 
-	for first != nil && c.shedIfTooLateLocked(first, 0, now) {
+	for {
+		if !isGrowth && c.mustGiveUpSlotLocked(o, first, now) {
+			c.condemnLocked(o, thingPoolFateSurplus)
+			return thingPoolThenDrop
+		}
+
+		if first == nil {
+			break
+		}
+		if !c.shedIfTooLateLocked(first, 0, now) {
+			return c.handOverLocked(o, first, now)
+		}
+
 		first = c.advanceToFirstLocked()
-	}
-
-	if !isGrowth && c.mustGiveUpSlotLocked(o, first, now) {
-		c.condemnLocked(o, thingPoolFateSurplus)
-		return thingPoolThenDrop
-	}
-
-	if first != nil {
-		return c.handOverLocked(o, first, now)
 	}
 
 	if o.isNew() {
@@ -2802,8 +2954,9 @@ func (c *thingPoolCore) schedulePruningLocked(s *thingPoolSettings) (mostObjects
 	}
 
 	// The clock is earlier than the pool only in a synctest bubble that is not its own, where no timer may be left.
-	if now := c.now(); now >= 0 {
-		c.tasks.Set(&g.upkeep.pruning.alarm, thingPoolLater(now, s.prunePeriod))
+	// The period is the group's, as a Reconfigure may have yet to reach c.
+	if now := c.now(); now >= 0 && g.settings.prunePeriod > 0 {
+		c.tasks.Set(&g.upkeep.pruning.alarm, thingPoolLater(now, g.settings.prunePeriod))
 	}
 
 	return math.MaxInt
@@ -2979,18 +3132,26 @@ func (e *thingPoolEditor) RetryLocked(g *thingPoolGroup) error {
 // serveLocked spends free slots on the waiters, in order, and fails those that have nothing left to wait for.
 func (c *thingPoolCore) serveLocked() {
 	s := c.settings.Load()
+	now := thingPoolNever // until the clock is needed
+
+	c.dismissIfHopelessLocked()
 
 	for r := c.advanceToFirstLocked(); r != nil; r = c.advanceToFirstLocked() {
 		if s.BackgroundMakes > 0 {
 			c.startMakesLocked(s.BackgroundMakes)
 		} else if ok, _ := c.findSlotLocked(r.applicant()); ok {
-			if !c.shedIfTooLateLocked(r, c.group.recentMake.get(), c.now()) {
+			if now == thingPoolNever {
+				now = c.now()
+			}
+
+			if !c.shedIfTooLateLocked(r, c.group.recentMake.get(), now) {
 				c.grantSlotLocked(r)
 			}
 			continue
 		}
 
 		if !c.waitsInVainLocked(r) {
+			c.serveGrowersLocked()
 			c.dismissIfBackingOffLocked()
 			return
 		}
@@ -3137,6 +3298,7 @@ type thingPoolSettings struct {
 	slotLimit    int           // MaxActive, as limitOf gives it
 	idleLimit    int           // MaxIdle, likewise
 	waitLimit    time.Duration // MaxWait, but thingPoolNever where that is no limit
+	makeLimit    time.Duration // on the context of make. Zero is none
 	prunePeriod  time.Duration // zero if no object is ever pruned
 	errExhausted error         // is built once, so that a refusal allocates nothing
 
@@ -3163,6 +3325,12 @@ func thingPoolNewSettings(config ThingPoolConfig, old *thingPoolSettings, now ti
 	}
 	if config.MaxWait > 0 {
 		s.waitLimit = config.MaxWait
+	}
+
+	// Where makes run one at a time, one that hung would stop the pool for good.
+	s.makeLimit = config.MakeTimeout
+	if config.MakeTimeout == 0 && config.MakeBackoff > 0 {
+		s.makeLimit = time.Minute
 	}
 
 	s.onBorrow = s.existing & (thingPoolHookActivate | thingPoolHookValidate.If(s.TestOnBorrow))
@@ -3214,9 +3382,6 @@ func (g *thingPoolGroup) installLocked(s *thingPoolSettings) {
 // context ends. Each loan is then cut short, and the pool serves nobody. So a waiter whose turn has come is shed,
 // if it is unlikely to finish and another is behind it.
 
-// thingPoolLoansToSpare is how many recent loans a waiter must have time for, if one with more time could have its turn.
-const thingPoolLoansToSpare = 4
-
 var errThingPoolShed = thingPoolReworded(
 	"ThingPool: overloaded: shed from the queue, with too little time left before the context's deadline",
 	errors.Join(context.DeadlineExceeded, ErrThingPoolTimeout),
@@ -3229,11 +3394,25 @@ func (c *thingPoolCore) shedIfTooLateLocked(r *thingPoolRequest, delay, now time
 		return false
 	}
 
-	// One that has most of its time left is the best judge of whether that is enough.
-	timeLeft := r.endsAt - now
-	if timeLeft >= now-r.waiter.Since() {
+	if !c.isTooLateLocked(r, delay, now) {
 		return false
 	}
+
+	// A waiter that is shed teaches nothing, so a wrong estimate would stand for ever. Each turn wears it down.
+	if own := c.lengthsOf(r.class); !own.hasShed || own.shedAt != now {
+		own.hasShed = true
+		own.shedAt = now
+		own.longest.move(0, thingPoolLongestFallsInParts)
+	}
+
+	c.waiters.CountShed()
+	c.failLocked(r, errThingPoolShed)
+
+	return true
+}
+
+func (c *thingPoolCore) isTooLateLocked(r *thingPoolRequest, delay, now time.Duration) bool {
+	const loansToSpare = 4
 
 	last := thingPoolRequestOf(c.waiters.Last())
 	otherKeysWait := c.keyed != nil && c.keyed.othersWait()
@@ -3241,20 +3420,42 @@ func (c *thingPoolCore) shedIfTooLateLocked(r *thingPoolRequest, delay, now time
 		return false
 	}
 
+	waited, timeLeft := now-r.waiter.Since(), r.endsAt-now
+	anotherHasMoreTime := otherKeysWait || last.endsAt-r.endsAt >= waited/2
+
+	// One with most of its time left is the best judge of whether that is enough, unless loans like its own need it all.
+	if timeLeft >= waited {
+		if waited < timeLeft/4 || !anotherHasMoreTime {
+			return false
+		}
+
+		longest := c.lengthsOf(r.class).longest.get()
+
+		return timeLeft < longest+longest/2
+	}
+
+	lengths := c.lengthsToJudgeLocked(r, now)
+
 	// Where all are as short of time, as in a backlog that came at once, nothing is gained by a margin.
-	needed := c.recentLoan(r.class)
-	if lastHasMoreTime := (last.endsAt-now)/2 >= timeLeft; lastHasMoreTime || otherKeysWait {
-		needed *= thingPoolLoansToSpare
+	if !anotherHasMoreTime {
+		return timeLeft < lengths.shortest.get()+delay
 	}
 
-	if timeLeft >= needed+delay {
-		return false
+	return timeLeft < loansToSpare*lengths.longest.get()+delay
+}
+
+// lengthsToJudgeLocked returns the lengths of the loans of r's class. If none was timed, those of the whole pool stand
+// in, but only for one turn, and only if r ever had the time for such a loan.
+func (c *thingPoolCore) lengthsToJudgeLocked(r *thingPoolRequest, now time.Duration) *thingPoolLoanLengths {
+	own, ofAll := c.lengthsOf(r.class), &c.group.recentLoans
+
+	hasStoodIn := own.hasShed && own.shedAt != now
+	couldBeAlike := ofAll.longest.get() < r.endsAt-r.waiter.Since()
+	if own.areKnown() || hasStoodIn || !couldBeAlike {
+		return own
 	}
 
-	c.waiters.CountShed()
-	c.failLocked(r, errThingPoolShed)
-
-	return true
+	return ofAll
 }
 
 func (c *thingPoolCore) stats() ThingPoolStats {
@@ -3312,32 +3513,48 @@ type thingPoolEstimate struct{ nanoseconds atomic.Int64 }
 
 func (e *thingPoolEstimate) get() time.Duration { return time.Duration(e.nanoseconds.Load()) }
 
-// move takes e one part in so many of the way to a sample.
-func (e *thingPoolEstimate) move(sample time.Duration, parts time.Duration) {
-	if old := e.get(); old != 0 {
-		sample = old + (sample-old)/parts
-	}
+func (e *thingPoolEstimate) set(length time.Duration) { e.nanoseconds.Store(int64(length)) }
 
-	e.nanoseconds.Store(int64(sample))
+// move takes e one part in so many of the way to a sample.
+func (e *thingPoolEstimate) move(sample, parts time.Duration) {
+	old := e.get()
+	e.set(old + (sample-old)/parts)
 }
 
 // noteMake adds the length of a make that succeeded.
 func (e *thingPoolEstimate) noteMake(length time.Duration) {
 	const parts = 8
 
-	e.move(length, parts)
+	if e.get() == 0 {
+		e.set(length)
+	} else {
+		e.move(length, parts)
+	}
 }
 
-// noteLoan adds the length of a loan. It rises fast and falls slowly, and so stays near the longer loans:
-// those are the ones that a deadline would cut short.
-func (e *thingPoolEstimate) noteLoan(length time.Duration) {
-	const partsUp, partsDown = 2, 16
+// thingPoolLoanLengths is how long loans have been lately.
+type thingPoolLoanLengths struct {
+	longest  thingPoolEstimate // it goes up to a sample at once, and comes down slowly
+	shortest thingPoolEstimate // the reverse, and it starts at zero
 
-	if length > e.get() {
-		e.move(length, partsUp)
-	} else {
-		e.move(length, partsDown)
-	}
+	// The mutex guards these.
+	hasShed bool
+	shedAt  time.Duration
+}
+
+const (
+	thingPoolLongestFallsInParts  = 32
+	thingPoolShortestRisesInParts = 2
+)
+
+func (l *thingPoolLoanLengths) areKnown() bool { return l.longest.get() != 0 }
+
+func (l *thingPoolLoanLengths) note(length time.Duration) {
+	l.longest.move(length, thingPoolLongestFallsInParts)
+	l.longest.set(thingPoolMax(l.longest.get(), length))
+
+	l.shortest.move(length, thingPoolShortestRisesInParts)
+	l.shortest.set(thingPoolMin(l.shortest.get(), length))
 }
 
 // A thingPoolLoanClass is the borrowers whose contexts gave them about the same time, to within a factor of four.
@@ -3350,8 +3567,14 @@ const (
 	thingPoolClassCount      = thingPoolClassNoDeadline + 12
 )
 
-// thingPoolLoanLengths holds an estimate for each class.
-type thingPoolLoanLengths [thingPoolClassCount]thingPoolEstimate
+// lengthsOf returns the lengths of the loans of a class.
+func (c *thingPoolCore) lengthsOf(class thingPoolLoanClass) *thingPoolLoanLengths {
+	if c.lengthsByClass.Load() == nil {
+		c.lengthsByClass.CompareAndSwap(nil, new([thingPoolClassCount]thingPoolLoanLengths))
+	}
+
+	return &c.lengthsByClass.Load()[class]
+}
 
 // thingPoolClassOf returns the class of a borrower whose context ends at the given instant.
 func thingPoolClassOf(now, endsAt time.Duration) thingPoolLoanClass {
@@ -3370,7 +3593,7 @@ func thingPoolClassOf(now, endsAt time.Duration) thingPoolLoanClass {
 func (b *thingPoolBorrower) timeLoan(o *thingPoolObject) {
 	const brief = 100 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
 
-	recent := b.core.group.recentLoan.get()
+	recent := b.core.group.recentLoans.longest.get()
 	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {
 		return
 	}
@@ -3402,25 +3625,11 @@ func (o *thingPoolObject) endTiming() {
 }
 
 func (c *thingPoolCore) noteLoanLength(class thingPoolLoanClass, length time.Duration) {
-	c.group.recentLoan.noteLoan(length)
+	c.group.recentLoans.note(length)
 
-	if class == thingPoolClassNoDeadline { // which is never shed
-		return
+	if mayBeShed := class != thingPoolClassNoDeadline; mayBeShed {
+		c.lengthsOf(class).note(length)
 	}
-
-	if c.loanLengths.Load() == nil {
-		c.loanLengths.CompareAndSwap(nil, new(thingPoolLoanLengths))
-	}
-	c.loanLengths.Load()[class].noteLoan(length)
-}
-
-// recentLoan returns how long the loans of a class have been lately, or if none was timed, those of the whole pool.
-func (c *thingPoolCore) recentLoan(class thingPoolLoanClass) time.Duration {
-	if lengths := c.loanLengths.Load(); lengths != nil && lengths[class].get() != 0 {
-		return lengths[class].get()
-	}
-
-	return c.group.recentLoan.get()
 }
 
 // thingPoolTopUpState is guarded by the mutex.
@@ -3619,12 +3828,13 @@ type thingPoolRequest struct {
 
 	// A hand-over that begins a loan needs none of the rest, unless the context has a deadline.
 	// With 64-bit words, a request fills three lines of the processor's cache and shares none.
-	action   ThingPoolAction
-	endsAt   time.Duration // the deadline of the borrower's context
-	err      error
-	census   thingPoolCensus
-	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
-	class    thingPoolLoanClass
+	action               ThingPoolAction
+	endsAt               time.Duration // the deadline of the borrower's context
+	err                  error
+	census               thingPoolCensus
+	cutShort             bool // by MaxWait if there is an error, or else by the borrower's context
+	class                thingPoolLoanClass
+	isOutOfTime, mayWait bool // as of its borrower
 }
 
 // thingPoolRequestOf returns the request that a waiter of the queue stands for.
@@ -3632,7 +3842,7 @@ func thingPoolRequestOf(w *thingPoolWaiter) *thingPoolRequest { return w.Owner.(
 
 // applicant describes r as one whose turn at a slot has come.
 func (r *thingPoolRequest) applicant() thingPoolApplicant {
-	return thingPoolApplicant{action: r.action, arrival: r.waiter.Arrival, isQueued: true}
+	return thingPoolApplicant{action: r.action, arrival: r.waiter.Arrival, isQueued: true, sparesIdle: r.isOutOfTime}
 }
 
 // waitFor has the slot that is moving go to r, if r is still queued then.
@@ -3665,6 +3875,7 @@ func (b *thingPoolBorrower) ask() (thingPoolGrant, error) {
 	}
 
 	r := b.enqueueLocked(action, now)
+	r.isOutOfTime = isOutOfTime
 
 	// One that is out of time has not looked for an idle object, and must not wait. It queues only so that it may
 	// have a slot, or start a background make, and it leaves the queue before the mutex is released.
@@ -3683,6 +3894,7 @@ func (b *thingPoolBorrower) enqueueLocked(action ThingPoolAction, now time.Durat
 
 	r := c.group.newRequest()
 	r.action = action
+	r.mayWait = b.mayWait(action)
 	r.done = b.done
 	r.endsAt = b.endsAt
 	r.class = thingPoolClassOf(b.startedAt, b.endsAt)
@@ -3701,6 +3913,10 @@ func (b *thingPoolBorrower) enqueueLocked(action ThingPoolAction, now time.Durat
 	if b.move != nil {
 		r.waitFor(b.move)
 		b.move = nil
+	}
+
+	if action == ThingPoolGrow && c.settings.Load().MakeBackoff > 0 {
+		c.mayHaveGrowers = true
 	}
 
 	c.wakeByLocked(r.waiter.Deadline)
@@ -3873,7 +4089,8 @@ type ThingPoolConfig struct {
 	BackgroundMakes int `json:"backgroundMakes" yaml:"backgroundMakes"`
 
 	// MakeTimeout is a deadline on the context of make, which must heed it.
-	// With none, a make goes on for at most 10 seconds after its borrower's context has ended.
+	// With none, a borrower's own make goes on for up to 10 seconds after the borrower has left, and under
+	// MakeBackoff every make has a minute.
 	MakeTimeout time.Duration `json:"makeTimeout" yaml:"makeTimeout"`
 
 	// HookTimeout is the same for activate, validate, passivate and destroy. It replaces the caller's cancellation:
@@ -4450,7 +4667,8 @@ var (
 	// ErrThingPoolExhausted means that no slot is free, and the call cannot wait:
 	// ThingPoolFail, TryBorrow, MaxWaiters, or Add.
 	ErrThingPoolExhausted = errors.New("ThingPool: exhausted under MaxActive")
-	// ErrThingPoolTimeout means that MaxWait passed. It also matches ErrThingPoolExhausted.
+	// ErrThingPoolTimeout means that MaxWait passed, or that the waiter was shed, as its context had too little time
+	// left for a loan. It also matches ErrThingPoolExhausted, and if shed, context.DeadlineExceeded.
 	ErrThingPoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrThingPoolExhausted)
 	// ErrThingPoolClosed means that Close has been called.
 	ErrThingPoolClosed = errors.New("ThingPool: closed")
@@ -4493,8 +4711,10 @@ func (e *thingPoolRewordedError) Unwrap() error { return e.err }
 // time. None runs under a lock, so any of them may call its own pool, though the slot of the object at hand may
 // still be taken, and Shutdown would wait for its caller. Several may run at once.
 //
-// A borrow runs make if it must, activate and validate, with the caller's context. A return runs validate, passivate
-// and any bound reset. An object whose hook fails or panics is destroyed; the panic goes on to the pool's caller.
+// A borrow runs make if it must, activate and validate, with the values of the caller's context. If that context can
+// end, make runs in another goroutine and outlives a borrower that leaves, as do the other two under HookTimeout.
+// A return runs validate, passivate and any bound reset. An object whose hook fails or panics is destroyed; the panic
+// goes on to the pool's caller, if there still is one.
 type ThingPoolFactory struct {
 	Make      func(ctx context.Context) (*Thing, error) // creates an object; a nil one is an error
 	Activate  func(ctx context.Context, v *Thing) error // readies an object for a borrower
@@ -4517,6 +4737,7 @@ type ThingPoolLeak struct {
 
 // ForConnections sets up a pool of at most size connections. It leaves the other fields alone, and later lines may
 // change any of these. If they lower MaxLifetime below a minute, they must lower its jitter too.
+// Destroys then run in the background, so end the program with Shutdown, as Close does not wait for them.
 //
 //	MaxActive, MaxIdle        size
 //	MaxWait, MakeTimeout      5 seconds
@@ -4592,7 +4813,7 @@ type thingPoolCaller struct {
 	Context context.Context
 
 	// InBackground means that the caller is one of the pool's own goroutines. Only the pool ends its context, as at
-	// Close, and no code of the user's is there to receive an error or a panic.
+	// Close, and a panic must be caught there.
 	InBackground bool
 }
 
@@ -4611,7 +4832,7 @@ func thingPoolHooksOf(f ThingPoolFactory) thingPoolHooks {
 		thingPoolHookDestroy.If(f.Destroy != nil)
 }
 
-// Make runs the make hook, which the caller's cancellation always reaches.
+// Make runs the make hook, which the end of by's context always reaches.
 func (r *thingPoolRunner) Make(by thingPoolCaller, timeout time.Duration) (v *Thing, err error) {
 	ctx, cancel := thingPoolWithTimeLimit(by.Context, timeout)
 	defer cancel()
@@ -6242,6 +6463,9 @@ type thingPoolWaiter struct {
 
 // IsQueued reports whether w is in a queue.
 func (w *thingPoolWaiter) IsQueued() bool { return w.queued }
+
+// Next returns the waiter that follows w in its queue, or nil.
+func (w *thingPoolWaiter) Next() *thingPoolWaiter { return w.next }
 
 // Since returns the instant at which w's wait began.
 func (w *thingPoolWaiter) Since() time.Duration { return w.since }

@@ -173,8 +173,8 @@ func (p *KeyedThingPool) Retire() { p.roster.Group.Retire() }
 // Config returns the current settings.
 func (p *KeyedThingPool) Config() KeyedThingPoolConfig { return *p.config.Load() }
 
-// Reconfigure is [ThingPool.Reconfigure] for every key. Below a lowered
-// MaxTotal, the idle objects of keys that have not been used lately go first.
+// Reconfigure is [ThingPool.Reconfigure] for every key, though over more than a hundred keys it reaches some
+// before others. Below a lowered MaxTotal, the idle objects of keys that have not been used lately go first.
 func (p *KeyedThingPool) Reconfigure(edit func(*KeyedThingPoolConfig)) error {
 	editor := thingPoolNewEditor()
 
@@ -322,7 +322,8 @@ func (c *KeyedThingPoolConfig) edit(edits ...func(*KeyedThingPoolConfig)) error 
 }
 
 // KeyedThingPoolFactory is [ThingPoolFactory] with the key, where there is no object to go by.
-// A hook may call the pool with any key.
+// A hook may call the pool with any key. Under MaxTotal or MakeBackoff, a borrow from make or destroy can wait for
+// that very hook, so give it a deadline.
 type KeyedThingPoolFactory struct {
 	Make                                   func(ctx context.Context, key string) (*Thing, error)
 	Activate, Validate, Passivate, Destroy func(ctx context.Context, v *Thing) error
@@ -367,6 +368,8 @@ type thingPoolMember struct {
 	inFailed   *list.Element // in the roster's list, or nil
 	emptySince time.Duration // the instant at which it joined that
 
+	restsUntil time.Duration // it seeks no idle object before this instant. Zero once that has passed
+
 	// What unusedFor saw last.
 	wasUsed   bool
 	usedAt    time.Duration
@@ -409,18 +412,38 @@ func (m *thingPoolMember) startAfresh() {
 func (m *thingPoolMember) report() {
 	c := &m.core
 
-	counts := thingPoolCounts{
-		Slots:     c.slots.Taken(),
-		Making:    c.makingLocked(),
-		Condemned: c.destroys.condemned,
-		Testing:   c.store.Hidden(),
-		Waiting:   c.waiters.Len(),
-	}
-	m.roster.ledger.Update(&m.account, counts, thingPoolWantOf(m.heldUpByTotal()))
+	m.roster.ledger.Update(&m.account, thingPoolStatus{
+		Counts: thingPoolCounts{
+			Slots:     c.slots.Taken(),
+			Making:    c.makingLocked(),
+			Condemned: c.destroys.condemned,
+			Testing:   c.store.Hidden(),
+			Waiting:   c.waiters.Len(),
+		},
+		Want:      thingPoolWantOf(m.heldUpByTotal()),
+		HasFailed: c.makes.lastFailure.Load() != nil,
+		IsResting: m.isResting(),
+	})
 
 	if !m.isEmpty() {
 		m.leaveFailed()
 	}
+}
+
+// isResting also sees to it that a waiter is looked at again when the rest ends.
+func (m *thingPoolMember) isResting() bool {
+	c := &m.core
+
+	if m.restsUntil == 0 || c.now() >= m.restsUntil {
+		m.restsUntil = 0
+		return false
+	}
+
+	if c.waiters.Len() > 0 {
+		c.wakeByLocked(m.restsUntil)
+	}
+
+	return true
 }
 
 // heldUpByTotal returns the waiter for which the core would take a slot now, if it had no keyRules, or nil.
@@ -501,11 +524,11 @@ func (m *thingPoolMember) joinFailedIfEmpty() {
 // openStore opens the store, unless each return needs a decision.
 //
 // A member that is not stocked has no idle object, and its store is shut. By the end of an Unlock, none is stocked
-// while any is claiming. So each return then comes to the mutex, where cede can pass its slot on.
+// while any is seeking. So each return then comes to the mutex, and the seeker gets its slot in the same Unlock.
 func (m *thingPoolMember) openStore() {
 	ledger := &m.roster.ledger
 
-	returnsNeedDecision := ledger.HasClaims() || ledger.HasSurplus()
+	returnsNeedDecision := ledger.HasSeekers() || ledger.HasSurplus()
 	if !returnsNeedDecision || m.core.store.Idle() > 0 {
 		ledger.Stock(&m.account)
 	}
@@ -517,7 +540,7 @@ func (m *thingPoolMember) openStore() {
 
 func (m *thingPoolMember) isCapped() bool    { return m.roster.ledger.Limit() != math.MaxInt }
 func (m *thingPoolMember) expectsSlot() bool { return m.account.ExpectsSlot() }
-func (m *thingPoolMember) othersWait() bool  { return m.roster.ledger.IsWantedBeside(&m.account) }
+func (m *thingPoolMember) othersWait() bool  { return m.roster.ledger.IsClaimedBeside(&m.account) }
 
 func (m *thingPoolMember) exhausted() error {
 	m.report()
@@ -603,23 +626,61 @@ func (m *thingPoolMember) condemnVictim(a thingPoolApplicant) *thingPoolObject {
 	r := m.roster
 
 	// A borrower that may wait takes its turn. The others would fail, or pass the cap, beside an idle object.
-	mustWait := a.action == ThingPoolBlock && !r.ledger.MayClaim(&m.account, a.arrival)
-	if mustWait || a.arrival == thingPoolNobody {
+	mayWait := a.action == ThingPoolBlock
+	if a.sparesIdle || (mayWait && !r.ledger.MaySeek(&m.account, a.arrival)) {
 		return nil
 	}
 
-	for r.ledger.HasStocked() {
-		if victim := r.condemnIdleLocked(); victim != nil {
-			return victim
+	for guarded := 0; r.ledger.HasStocked(); {
+		giver := r.nextGiverLocked()
+
+		if !mayWait || !giver.guardsIdleFrom(m) {
+			if victim := giver.giveUpIdle(); victim != nil {
+				return victim
+			}
+			continue
+		}
+
+		r.ledger.PassOver(&giver.account)
+		if guarded++; guarded == thingPoolMostGuardedAsked {
+			m.restsUntil = thingPoolLater(m.core.now(), r.Group.recentMake.get())
+			break
 		}
 	}
 
 	return nil
 }
 
+// thingPoolMostGuardedAsked ends a search for an idle object. It is tried again once a make's time has passed.
+const thingPoolMostGuardedAsked = 16
+
+// guardsIdleFrom reports whether m has an idle object, and keeps it from the taker.
+func (m *thingPoolMember) guardsIdleFrom(taker *thingPoolMember) bool {
+	if m.core.store.Idle() == 0 {
+		return false
+	}
+
+	now, makeLength := m.core.now(), m.roster.Group.recentMake.get()
+	m.account.NoteLoans(m.core.loansLocked(), now, makeLength)
+	taker.account.NoteLoans(taker.core.loansLocked(), now, makeLength)
+
+	return m.account.Guards(&taker.account)
+}
+
+// giveUpIdle condemns m's oldest idle object. If it has none, it is stocked no more, and its store stays shut.
+func (m *thingPoolMember) giveUpIdle() *thingPoolObject {
+	o := m.core.condemnOldestLocked()
+	if o == nil {
+		m.roster.ledger.Unstock(&m.account)
+	}
+	m.report()
+
+	return o
+}
+
 func (m *thingPoolMember) cede(o *thingPoolObject, first *thingPoolRequest, now time.Duration) bool {
 	r := m.roster
-	if !r.ledger.HasSurplus() && !r.ledger.HasClaims() {
+	if !r.ledger.HasSurplus() && !m.othersWait() {
 		return false
 	}
 
@@ -628,7 +689,8 @@ func (m *thingPoolMember) cede(o *thingPoolObject, first *thingPoolRequest, now 
 		return true
 	}
 
-	if wasMadeForFirst := o.isNew() && first != nil; wasMadeForFirst {
+	// With no waiter it will be idle, for any seeker to find. And a new object was made for the first.
+	if first == nil || o.isNew() {
 		return false
 	}
 
@@ -684,8 +746,10 @@ func (m *thingPoolMember) serveOutOfTurn(r *thingPoolRequest) {
 		c.grantSlotLocked(r)
 	case begun != nil:
 		r.waitFor(begun)
-	case r.action == ThingPoolFail:
+	case !r.mayWait:
 		c.failLocked(r, c.refusalLocked())
+	default: // MakeBackoff holds it up
+		c.mayHaveGrowers = true
 	}
 }
 
@@ -783,7 +847,7 @@ func (r *thingPoolRoster) FitLimitsLocked() (surplus []*thingPoolObject) {
 	})
 
 	for step := 1; r.ledger.HasSurplus() && r.ledger.HasStocked(); step++ {
-		if o := r.condemnIdleLocked(); o != nil {
+		if o := r.nextGiverLocked().giveUpIdle(); o != nil {
 			surplus = append(surplus, o)
 		}
 
@@ -793,9 +857,8 @@ func (r *thingPoolRoster) FitLimitsLocked() (surplus []*thingPoolObject) {
 	return surplus
 }
 
-// condemnIdleLocked asks one stocked member for an idle object, by preference one that has not lent lately.
-// If it has none, it is stocked no more, and its store stays shut.
-func (r *thingPoolRoster) condemnIdleLocked() *thingPoolObject {
+// nextGiverLocked returns the stocked member to ask for an idle object, by preference one that has not lent lately.
+func (r *thingPoolRoster) nextGiverLocked() *thingPoolMember {
 	const mostSpared = 64 // so that the mutex is not held for long
 
 	m := thingPoolOwnerOf(r.ledger.FirstStocked())
@@ -807,13 +870,7 @@ func (r *thingPoolRoster) condemnIdleLocked() *thingPoolObject {
 		m = thingPoolOwnerOf(r.ledger.FirstStocked())
 	}
 
-	o := m.core.condemnOldestLocked()
-	if o == nil {
-		r.ledger.Unstock(&m.account)
-	}
-	m.report()
-
-	return o
+	return m
 }
 
 // forgetFailedLocked forgets the members that have been remembered for long enough, or are too many.
@@ -933,6 +990,7 @@ func thingPoolAddStats(sum *ThingPoolStats, s ThingPoolStats) {
 //
 //	wanting     it has a waiter that only MaxTotal holds up. Free slots go to these, in order of arrival
 //	claiming    it is wanting, and has no make running and no slot on its way. It may take a slot from another
+//	seeking     it is claiming, and is not resting after a search in which every idle object was guarded
 //	stocked     it may have an idle object
 
 // A thingPoolLedger holds the accounts of all keys. The zero Ledger has a limit of zero.
@@ -942,26 +1000,35 @@ type thingPoolLedger struct {
 
 	total    thingPoolCounts // the sums of all accounts
 	reserved int             // likewise
+	retrying int             // the makes of keys whose last make failed
 	peak     int             // the most objects that have existed at once
 
-	wanting, claiming thingPoolAccountHeap
-	stocked           list.List // of *Account, those that have gone unused for longest first
+	wanting, claiming, seeking thingPoolLine
+	stocked                    list.List // of *Account, those that have gone unused for longest first
 }
 
 // An thingPoolAccount is what the ledger knows of one key.
 type thingPoolAccount struct {
 	Owner any // the record that this account is a field of. The ledger only carries it
 
-	counts thingPoolCounts
-	want   thingPoolWant
+	status thingPoolStatus
 
 	// A slot that moves here is expected while its old object is being destroyed. It is then reserved, so that no other
 	// key can have it, but only until the mutex is released.
 	expected, reserved int
 
-	asWanting, asClaiming thingPoolHeapPlace
-	inStocked             *list.Element // or nil
-	loansWhenAsked        uint64        // its total of loans when it was last asked for an idle object
+	asWanting, asClaiming, asSeeking thingPoolLinePlace
+	inStocked                        *list.Element // or nil
+	loansWhenAsked                   uint64        // its total of loans when it was last asked for an idle object
+	heat                             thingPoolHeat
+}
+
+// A thingPoolStatus is how things stand with a key.
+type thingPoolStatus struct {
+	Counts    thingPoolCounts
+	Want      thingPoolWant
+	HasFailed bool // its last make has
+	IsResting bool
 }
 
 // thingPoolCounts says how many slots are taken, what for, and how many borrowers wait.
@@ -978,31 +1045,49 @@ type thingPoolWant struct {
 	Since, Until time.Duration // the instants at which its wait began, and at which it will give up
 }
 
-// Update records how things now stand with a key.
-func (l *thingPoolLedger) Update(a *thingPoolAccount, counts thingPoolCounts, want thingPoolWant) {
-	l.total.Slots += counts.Slots - a.counts.Slots
-	l.total.Making += counts.Making - a.counts.Making
-	l.total.Condemned += counts.Condemned - a.counts.Condemned
-	l.total.Testing += counts.Testing - a.counts.Testing
-	l.total.Waiting += counts.Waiting - a.counts.Waiting
+// Update records a key's status.
+func (l *thingPoolLedger) Update(a *thingPoolAccount, status thingPoolStatus) {
+	now, old := &status.Counts, &a.status.Counts
+
+	l.total.Slots += now.Slots - old.Slots
+	l.total.Making += now.Making - old.Making
+	l.total.Condemned += now.Condemned - old.Condemned
+	l.total.Testing += now.Testing - old.Testing
+	l.total.Waiting += now.Waiting - old.Waiting
+	l.retrying += status.retries() - a.status.retries()
 	l.peak = thingPoolMax(l.peak, l.total.Slots-l.total.Making)
 
 	if l.total.Slots <= l.limit {
 		l.isOverLimit = false
 	}
 
-	a.counts = counts
-	a.want = want
+	a.status = status
 	l.refile(a)
 }
 
-// refile puts a in the heaps in which it now belongs, and takes it out of the others.
-func (l *thingPoolLedger) refile(a *thingPoolAccount) {
-	isBusy := a.counts.Making > 0 || a.ExpectsSlot()
+func (s *thingPoolStatus) retries() int {
+	if s.HasFailed {
+		return s.Counts.Making
+	}
 
-	l.wanting.file(a, &a.asWanting, a.want.Exists)
-	l.claiming.file(a, &a.asClaiming, a.want.Exists && !isBusy)
+	return 0
 }
+
+// refile puts a in the lines in which it now belongs, and takes it out of the others.
+func (l *thingPoolLedger) refile(a *thingPoolAccount) {
+	isWanting := a.status.Want.Exists
+	isClaiming := isWanting && !a.isBusy()
+
+	l.wanting.file(a, &a.asWanting, isWanting)
+	l.claiming.file(a, &a.asClaiming, isClaiming)
+	l.seeking.file(a, &a.asSeeking, isClaiming && !a.status.IsResting)
+}
+
+func (a *thingPoolAccount) isBusy() bool { return a.status.Counts.Making > 0 || a.ExpectsSlot() }
+
+// curbsFailed reports whether keys whose last make failed must claim nothing, and come last for free slots.
+// With only one make each, enough hosts that never answer would still take every slot, and then keep them.
+func (l *thingPoolLedger) curbsFailed() bool { return l.retrying > 0 && l.retrying >= l.limit/2 }
 
 // SetLimit changes the limit, which must not be negative.
 func (l *thingPoolLedger) SetLimit(limit int) {
@@ -1025,27 +1110,29 @@ func (l *thingPoolLedger) HasSurplus() bool {
 	return l.isOverLimit && l.total.Slots-l.total.Condemned > l.limit
 }
 
-// HasSlotFor reports whether the caller with the given arrival may take a slot for a. Nobody overtakes, even across keys.
+// HasSlotFor reports whether the caller with the given arrival may take a slot for a.
 func (l *thingPoolLedger) HasSlotFor(a *thingPoolAccount, arrival uint64) bool {
-	return a.reserved > 0 || (!l.IsFull() && !l.wanting.hasOneBefore(arrival))
-}
-
-// IsWantedBeside reports whether an account other than a is wanting.
-func (l *thingPoolLedger) IsWantedBeside(a *thingPoolAccount) bool {
-	if a.want.Exists {
-		return len(l.wanting) > 1
+	switch curbs := l.curbsFailed(); {
+	case a.reserved > 0:
+		return true
+	case l.IsFull():
+		return false
+	case curbs && a.status.HasFailed:
+		return len(l.wanting.sound) == 0 && !l.wanting.failed.hasOneBefore(arrival)
+	default:
+		return !l.wanting.hasOneBefore(arrival, curbs)
 	}
-
-	return len(l.wanting) > 0
 }
 
 // NextToServe returns the account that can now have a slot, free or of an idle object, or nil if there is none.
 func (l *thingPoolLedger) NextToServe() *thingPoolAccount {
+	curbs := l.curbsFailed()
+
 	switch {
-	case len(l.wanting) > 0 && !l.IsFull():
-		return l.wanting[0].account
-	case len(l.claiming) > 0 && l.HasStocked():
-		return l.claiming[0].account
+	case !l.IsFull():
+		return l.wanting.first(curbs && len(l.wanting.sound) > 0)
+	case l.HasStocked():
+		return l.seeking.first(curbs)
 	default:
 		return nil
 	}
@@ -1062,15 +1149,30 @@ const (
 	thingPoolMostClaimsWeighed = 32 // so that a return stays quick. The earliest claim is always among them
 )
 
-// MayClaim reports whether the waiter with the given arrival may take an idle object's slot for a.
-func (l *thingPoolLedger) MayClaim(a *thingPoolAccount, arrival uint64) bool {
-	return a.counts.Making == 0 && !a.ExpectsSlot() && !l.claiming.hasOneBefore(arrival)
+// MaySeek reports whether the waiter with the given arrival may take an idle object's slot for a.
+func (l *thingPoolLedger) MaySeek(a *thingPoolAccount, arrival uint64) bool {
+	curbs := l.curbsFailed()
+	if a.isBusy() || a.status.IsResting || (curbs && a.status.HasFailed) {
+		return false
+	}
+
+	return !l.seeking.hasOneBefore(arrival, curbs)
 }
 
-// HasClaims reports whether any account is claiming.
-func (l *thingPoolLedger) HasClaims() bool { return len(l.claiming) > 0 }
+// HasSeekers reports whether any account would take the next object that is idle.
+func (l *thingPoolLedger) HasSeekers() bool { return l.seeking.first(l.curbsFailed()) != nil }
 
-// An thingPoolOffer is an object that has come back to its key.
+// IsClaimedBeside reports whether an account other than a is claiming.
+func (l *thingPoolLedger) IsClaimedBeside(a *thingPoolAccount) bool {
+	others := len(l.claiming.sound) + len(l.claiming.failed)
+	if a.asClaiming.heap != nil {
+		others--
+	}
+
+	return others > 0
+}
+
+// An thingPoolOffer is an object that has come back to a key that has a waiter.
 type thingPoolOffer struct {
 	From   *thingPoolAccount
 	First  thingPoolWant // the first waiter of that key, whatever holds it up
@@ -1081,11 +1183,21 @@ type thingPoolOffer struct {
 }
 
 // Claimant returns the account for which the object must give up its slot, or nil if its own key keeps it.
-func (l *thingPoolLedger) Claimant(o thingPoolOffer) (best *thingPoolAccount) {
-	for _, place := range l.claiming[:thingPoolMin(len(l.claiming), thingPoolMostClaimsWeighed)] {
+func (l *thingPoolLedger) Claimant(o thingPoolOffer) *thingPoolAccount {
+	best := o.earliestClaim(l.claiming.sound, nil)
+	if !l.curbsFailed() {
+		best = o.earliestClaim(l.claiming.failed, best)
+	}
+
+	return best
+}
+
+// earliestClaim returns the earliest of best and those in h that have a claim.
+func (o *thingPoolOffer) earliestClaim(h thingPoolAccountHeap, best *thingPoolAccount) *thingPoolAccount {
+	for _, place := range h[:thingPoolMin(len(h), thingPoolMostClaimsWeighed)] {
 		a := place.account
 
-		isEarliest := best == nil || a.want.Arrival < best.want.Arrival
+		isEarliest := best == nil || a.status.Want.Arrival < best.status.Want.Arrival
 		if isEarliest && a != o.From && o.isClaimedBy(a) {
 			best = a
 		}
@@ -1095,22 +1207,19 @@ func (l *thingPoolLedger) Claimant(o thingPoolOffer) (best *thingPoolAccount) {
 }
 
 func (o *thingPoolOffer) isClaimedBy(a *thingPoolAccount) bool {
-	if !o.First.Exists { // it would only be idle
-		return true
-	}
-
-	isPoorer := a.holdings()+thingPoolPoorerBy <= o.From.holdings()
-	timeLeft := a.want.Until - o.Now
+	want := &a.status.Want
+	isPoorer := a.isPoorerThan(o.From)
+	timeLeft := want.Until - o.Now
 
 	// Order gives way only to a poorer key that could not last out the queue, such as a quiet one beside a flood.
 	// Where makes cost nothing, the order is strict.
-	if a.want.Arrival >= o.First.Arrival {
+	if want.Arrival >= o.First.Arrival {
 		timeInQueue := o.Now - o.First.Since
 		return isPoorer && o.MakeLength > 0 && timeLeft/2 <= timeInQueue+o.MakeLength
 	}
 
 	// A wait counts only from when the object was made. Once all waits are long, it would otherwise serve one loan.
-	waited := o.Now - thingPoolMax(a.want.Since, o.MadeAt)
+	waited := o.Now - thingPoolMax(want.Since, o.MadeAt)
 	hasWaitedLong := waited/thingPoolPatienceInMakes >= o.MakeLength
 	isStarving := a.holdings() == 0 && waited >= timeLeft
 
@@ -1118,36 +1227,108 @@ func (o *thingPoolOffer) isClaimedBy(a *thingPoolAccount) bool {
 }
 
 // holdings returns the number of objects that a has, or soon will have.
-func (a *thingPoolAccount) holdings() int { return a.counts.Slots - a.counts.Condemned + a.expected }
+func (a *thingPoolAccount) holdings() int {
+	return a.status.Counts.Slots - a.status.Counts.Condemned + a.expected
+}
 
-// An thingPoolAccountHeap holds accounts by the arrival of their wants, earliest first.
-// Its exported methods are for container/heap.
-type thingPoolAccountHeap []*thingPoolHeapPlace
+func (a *thingPoolAccount) isPoorerThan(other *thingPoolAccount) bool {
+	return a.holdings()+thingPoolPoorerBy <= other.holdings()
+}
 
-// A thingPoolHeapPlace is an account's place in one heap.
-type thingPoolHeapPlace struct {
-	account *thingPoolAccount // nil while it is not in the heap
+// A key is hot if it lends more often than a slot could move away and back. Its objects are idle for a moment between
+// loans. If other hot keys took those, it would take them back, and the slots would spend their time on makes.
+type thingPoolHeat struct {
+	isHot bool
+
+	// The start of the span that the next judgement covers.
+	since time.Duration
+	loans uint64
+}
+
+const (
+	thingPoolMakesPerSpan = 4 // a span lasts at least as long as so many makes
+	thingPoolLoansPerSpan = 2 // and a hot key has so many loans in that time
+)
+
+// NoteLoans tells a of its key's total of loans.
+func (a *thingPoolAccount) NoteLoans(loans uint64, now, makeLength time.Duration) {
+	h := &a.heat
+
+	elapsed := now - h.since
+	if elapsed/thingPoolMakesPerSpan < makeLength {
+		return
+	}
+
+	isHot := false
+	if makeLength > 0 {
+		spans := uint64(elapsed / thingPoolMakesPerSpan / makeLength)
+		isHot = loans-h.loans >= thingPoolLoansPerSpan*spans
+	}
+
+	*h = thingPoolHeat{isHot: isHot, since: now, loans: loans}
+}
+
+// Guards reports whether a keeps its idle objects from a taker, whose own objects will soon serve its waiter.
+func (a *thingPoolAccount) Guards(taker *thingPoolAccount) bool {
+	canServeItself := taker.heat.isHot && taker.holdings() > 0
+
+	return a.heat.isHot && canServeItself && !taker.isPoorerThan(a)
+}
+
+// A thingPoolLine holds accounts by the arrival of their wants. Those whose last make failed are kept apart.
+type thingPoolLine struct{ sound, failed thingPoolAccountHeap }
+
+// A thingPoolLinePlace is an account's place in one line.
+type thingPoolLinePlace struct {
+	account *thingPoolAccount
+	heap    *thingPoolAccountHeap // nil while it is not in the line
 	arrival uint64
 	rank    int
 }
 
-// file puts a in the heap, or moves it, or takes it out.
-func (h *thingPoolAccountHeap) file(a *thingPoolAccount, place *thingPoolHeapPlace, belongs bool) {
-	switch isFiled := place.account != nil; {
-	case belongs && !isFiled:
-		place.account = a
-		place.arrival = a.want.Arrival
-		heap.Push(h, place)
+// file puts a in the line, or moves it, or takes it out.
+func (l *thingPoolLine) file(a *thingPoolAccount, place *thingPoolLinePlace, belongs bool) {
+	var target *thingPoolAccountHeap
+	switch {
+	case belongs && a.status.HasFailed:
+		target = &l.failed
+	case belongs:
+		target = &l.sound
+	}
 
-	case belongs && place.arrival != a.want.Arrival:
-		place.arrival = a.want.Arrival
-		heap.Fix(h, place.rank)
+	if place.heap == target && place.arrival == a.status.Want.Arrival {
+		return
+	}
 
-	case !belongs && isFiled:
-		heap.Remove(h, place.rank)
-		place.account = nil
+	if place.heap != nil {
+		heap.Remove(place.heap, place.rank)
+	}
+
+	*place = thingPoolLinePlace{account: a, heap: target, arrival: a.status.Want.Arrival}
+	if target != nil {
+		heap.Push(target, place)
 	}
 }
+
+// first returns the earliest account, or nil. It leaves out those that have failed, if told to.
+func (l *thingPoolLine) first(skipsFailed bool) *thingPoolAccount {
+	switch {
+	case len(l.failed) > 0 && !skipsFailed && !l.sound.hasOneBefore(l.failed[0].arrival):
+		return l.failed[0].account
+	case len(l.sound) > 0:
+		return l.sound[0].account
+	default:
+		return nil
+	}
+}
+
+// hasOneBefore reports whether what first gives came before the given arrival.
+func (l *thingPoolLine) hasOneBefore(arrival uint64, skipsFailed bool) bool {
+	return l.sound.hasOneBefore(arrival) || (!skipsFailed && l.failed.hasOneBefore(arrival))
+}
+
+// An thingPoolAccountHeap has the earliest first. Its exported methods are for container/heap.
+type thingPoolAccountHeap []*thingPoolLinePlace
 
 func (h thingPoolAccountHeap) hasOneBefore(arrival uint64) bool {
 	return len(h) > 0 && h[0].arrival < arrival
@@ -1163,7 +1344,7 @@ func (h thingPoolAccountHeap) Swap(i, j int) {
 }
 
 func (h *thingPoolAccountHeap) Push(item any) {
-	place := item.(*thingPoolHeapPlace)
+	place := item.(*thingPoolLinePlace)
 	place.rank = len(*h)
 	*h = append(*h, place)
 }
@@ -1250,10 +1431,13 @@ func (l *thingPoolLedger) Spare(a *thingPoolAccount, loans uint64) (spared bool)
 	}
 
 	a.loansWhenAsked = loans
-	l.stocked.MoveToBack(a.inStocked)
+	l.PassOver(a)
 
 	return true
 }
+
+// PassOver sends a stocked account to the back.
+func (l *thingPoolLedger) PassOver(a *thingPoolAccount) { l.stocked.MoveToBack(a.inStocked) }
 
 // These name the key's type and the pooled type inside functions, where a local could hide them.
 type (

@@ -79,7 +79,8 @@ type ThingPoolConfig struct {
 	BackgroundMakes int `json:"backgroundMakes" yaml:"backgroundMakes"`
 
 	// MakeTimeout is a deadline on the context of make, which must heed it.
-	// With none, a make goes on for at most 10 seconds after its borrower's context has ended.
+	// With none, a borrower's own make goes on for up to 10 seconds after the borrower has left, and under
+	// MakeBackoff every make has a minute.
 	MakeTimeout time.Duration `json:"makeTimeout" yaml:"makeTimeout"`
 
 	// HookTimeout is the same for activate, validate, passivate and destroy. It replaces the caller's cancellation:

@@ -14,7 +14,8 @@ var (
 	// ErrThingPoolExhausted means that no slot is free, and the call cannot wait:
 	// ThingPoolFail, TryBorrow, MaxWaiters, or Add.
 	ErrThingPoolExhausted = errors.New("ThingPool: exhausted under MaxActive")
-	// ErrThingPoolTimeout means that MaxWait passed. It also matches ErrThingPoolExhausted.
+	// ErrThingPoolTimeout means that MaxWait passed, or that the waiter was shed, as its context had too little time
+	// left for a loan. It also matches ErrThingPoolExhausted, and if shed, context.DeadlineExceeded.
 	ErrThingPoolTimeout = fmt.Errorf("%w: MaxWait passed", ErrThingPoolExhausted)
 	// ErrThingPoolClosed means that Close has been called.
 	ErrThingPoolClosed = errors.New("ThingPool: closed")

@@ -13,8 +13,10 @@ import (
 // time. None runs under a lock, so any of them may call its own pool, though the slot of the object at hand may
 // still be taken, and Shutdown would wait for its caller. Several may run at once.
 //
-// A borrow runs make if it must, activate and validate, with the caller's context. A return runs validate, passivate
-// and any bound reset. An object whose hook fails or panics is destroyed; the panic goes on to the pool's caller.
+// A borrow runs make if it must, activate and validate, with the values of the caller's context. If that context can
+// end, make runs in another goroutine and outlives a borrower that leaves, as do the other two under HookTimeout.
+// A return runs validate, passivate and any bound reset. An object whose hook fails or panics is destroyed; the panic
+// goes on to the pool's caller, if there still is one.
 type ThingPoolFactory struct {
 	Make      func(ctx context.Context) (bound.V, error) // creates an object; a nil one is an error
 	Activate  func(ctx context.Context, v bound.V) error // readies an object for a borrower

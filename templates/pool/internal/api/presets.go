@@ -10,6 +10,7 @@ import (
 
 // ForConnections sets up a pool of at most size connections. It leaves the other fields alone, and later lines may
 // change any of these. If they lower MaxLifetime below a minute, they must lower its jitter too.
+// Destroys then run in the background, so end the program with Shutdown, as Close does not wait for them.
 //
 //	MaxActive, MaxIdle        size
 //	MaxWait, MakeTimeout      5 seconds

@@ -8,6 +8,7 @@
 //
 //	wanting     it has a waiter that only MaxTotal holds up. Free slots go to these, in order of arrival
 //	claiming    it is wanting, and has no make running and no slot on its way. It may take a slot from another
+//	seeking     it is claiming, and is not resting after a search in which every idle object was guarded
 //	stocked     it may have an idle object
 package budget
 
@@ -25,26 +26,35 @@ type Ledger struct {
 
 	total    Counts // the sums of all accounts
 	reserved int    // likewise
+	retrying int    // the makes of keys whose last make failed
 	peak     int    // the most objects that have existed at once
 
-	wanting, claiming accountHeap
-	stocked           list.List // of *Account, those that have gone unused for longest first
+	wanting, claiming, seeking line
+	stocked                    list.List // of *Account, those that have gone unused for longest first
 }
 
 // An Account is what the ledger knows of one key.
 type Account struct {
 	Owner any // the record that this account is a field of. The ledger only carries it
 
-	counts Counts
-	want   Want
+	status Status
 
 	// A slot that moves here is expected while its old object is being destroyed. It is then reserved, so that no other
 	// key can have it, but only until the mutex is released.
 	expected, reserved int
 
-	asWanting, asClaiming heapPlace
-	inStocked             *list.Element // or nil
-	loansWhenAsked        uint64        // its total of loans when it was last asked for an idle object
+	asWanting, asClaiming, asSeeking linePlace
+	inStocked                        *list.Element // or nil
+	loansWhenAsked                   uint64        // its total of loans when it was last asked for an idle object
+	heat                             heat
+}
+
+// A Status is how things stand with a key.
+type Status struct {
+	Counts    Counts
+	Want      Want
+	HasFailed bool // its last make has
+	IsResting bool
 }
 
 // Counts says how many slots are taken, what for, and how many borrowers wait.
@@ -61,31 +71,49 @@ type Want struct {
 	Since, Until time.Duration // the instants at which its wait began, and at which it will give up
 }
 
-// Update records how things now stand with a key.
-func (l *Ledger) Update(a *Account, counts Counts, want Want) {
-	l.total.Slots += counts.Slots - a.counts.Slots
-	l.total.Making += counts.Making - a.counts.Making
-	l.total.Condemned += counts.Condemned - a.counts.Condemned
-	l.total.Testing += counts.Testing - a.counts.Testing
-	l.total.Waiting += counts.Waiting - a.counts.Waiting
+// Update records a key's status.
+func (l *Ledger) Update(a *Account, status Status) {
+	now, old := &status.Counts, &a.status.Counts
+
+	l.total.Slots += now.Slots - old.Slots
+	l.total.Making += now.Making - old.Making
+	l.total.Condemned += now.Condemned - old.Condemned
+	l.total.Testing += now.Testing - old.Testing
+	l.total.Waiting += now.Waiting - old.Waiting
+	l.retrying += status.retries() - a.status.retries()
 	l.peak = minmax.Max(l.peak, l.total.Slots-l.total.Making)
 
 	if l.total.Slots <= l.limit {
 		l.isOverLimit = false
 	}
 
-	a.counts = counts
-	a.want = want
+	a.status = status
 	l.refile(a)
 }
 
-// refile puts a in the heaps in which it now belongs, and takes it out of the others.
-func (l *Ledger) refile(a *Account) {
-	isBusy := a.counts.Making > 0 || a.ExpectsSlot()
+func (s *Status) retries() int {
+	if s.HasFailed {
+		return s.Counts.Making
+	}
 
-	l.wanting.file(a, &a.asWanting, a.want.Exists)
-	l.claiming.file(a, &a.asClaiming, a.want.Exists && !isBusy)
+	return 0
 }
+
+// refile puts a in the lines in which it now belongs, and takes it out of the others.
+func (l *Ledger) refile(a *Account) {
+	isWanting := a.status.Want.Exists
+	isClaiming := isWanting && !a.isBusy()
+
+	l.wanting.file(a, &a.asWanting, isWanting)
+	l.claiming.file(a, &a.asClaiming, isClaiming)
+	l.seeking.file(a, &a.asSeeking, isClaiming && !a.status.IsResting)
+}
+
+func (a *Account) isBusy() bool { return a.status.Counts.Making > 0 || a.ExpectsSlot() }
+
+// curbsFailed reports whether keys whose last make failed must claim nothing, and come last for free slots.
+// With only one make each, enough hosts that never answer would still take every slot, and then keep them.
+func (l *Ledger) curbsFailed() bool { return l.retrying > 0 && l.retrying >= l.limit/2 }
 
 // SetLimit changes the limit, which must not be negative.
 func (l *Ledger) SetLimit(limit int) {
@@ -106,27 +134,29 @@ func (l *Ledger) IsFull() bool { return l.total.Slots+l.reserved >= l.limit }
 // Slots that Grow has taken past the limit are no surplus.
 func (l *Ledger) HasSurplus() bool { return l.isOverLimit && l.total.Slots-l.total.Condemned > l.limit }
 
-// HasSlotFor reports whether the caller with the given arrival may take a slot for a. Nobody overtakes, even across keys.
+// HasSlotFor reports whether the caller with the given arrival may take a slot for a.
 func (l *Ledger) HasSlotFor(a *Account, arrival uint64) bool {
-	return a.reserved > 0 || (!l.IsFull() && !l.wanting.hasOneBefore(arrival))
-}
-
-// IsWantedBeside reports whether an account other than a is wanting.
-func (l *Ledger) IsWantedBeside(a *Account) bool {
-	if a.want.Exists {
-		return len(l.wanting) > 1
+	switch curbs := l.curbsFailed(); {
+	case a.reserved > 0:
+		return true
+	case l.IsFull():
+		return false
+	case curbs && a.status.HasFailed:
+		return len(l.wanting.sound) == 0 && !l.wanting.failed.hasOneBefore(arrival)
+	default:
+		return !l.wanting.hasOneBefore(arrival, curbs)
 	}
-
-	return len(l.wanting) > 0
 }
 
 // NextToServe returns the account that can now have a slot, free or of an idle object, or nil if there is none.
 func (l *Ledger) NextToServe() *Account {
+	curbs := l.curbsFailed()
+
 	switch {
-	case len(l.wanting) > 0 && !l.IsFull():
-		return l.wanting[0].account
-	case len(l.claiming) > 0 && l.HasStocked():
-		return l.claiming[0].account
+	case !l.IsFull():
+		return l.wanting.first(curbs && len(l.wanting.sound) > 0)
+	case l.HasStocked():
+		return l.seeking.first(curbs)
 	default:
 		return nil
 	}

@@ -19,15 +19,30 @@ const (
 	mostClaimsWeighed = 32 // so that a return stays quick. The earliest claim is always among them
 )
 
-// MayClaim reports whether the waiter with the given arrival may take an idle object's slot for a.
-func (l *Ledger) MayClaim(a *Account, arrival uint64) bool {
-	return a.counts.Making == 0 && !a.ExpectsSlot() && !l.claiming.hasOneBefore(arrival)
+// MaySeek reports whether the waiter with the given arrival may take an idle object's slot for a.
+func (l *Ledger) MaySeek(a *Account, arrival uint64) bool {
+	curbs := l.curbsFailed()
+	if a.isBusy() || a.status.IsResting || (curbs && a.status.HasFailed) {
+		return false
+	}
+
+	return !l.seeking.hasOneBefore(arrival, curbs)
 }
 
-// HasClaims reports whether any account is claiming.
-func (l *Ledger) HasClaims() bool { return len(l.claiming) > 0 }
+// HasSeekers reports whether any account would take the next object that is idle.
+func (l *Ledger) HasSeekers() bool { return l.seeking.first(l.curbsFailed()) != nil }
 
-// An Offer is an object that has come back to its key.
+// IsClaimedBeside reports whether an account other than a is claiming.
+func (l *Ledger) IsClaimedBeside(a *Account) bool {
+	others := len(l.claiming.sound) + len(l.claiming.failed)
+	if a.asClaiming.heap != nil {
+		others--
+	}
+
+	return others > 0
+}
+
+// An Offer is an object that has come back to a key that has a waiter.
 type Offer struct {
 	From   *Account
 	First  Want          // the first waiter of that key, whatever holds it up
@@ -38,11 +53,21 @@ type Offer struct {
 }
 
 // Claimant returns the account for which the object must give up its slot, or nil if its own key keeps it.
-func (l *Ledger) Claimant(o Offer) (best *Account) {
-	for _, place := range l.claiming[:minmax.Min(len(l.claiming), mostClaimsWeighed)] {
+func (l *Ledger) Claimant(o Offer) *Account {
+	best := o.earliestClaim(l.claiming.sound, nil)
+	if !l.curbsFailed() {
+		best = o.earliestClaim(l.claiming.failed, best)
+	}
+
+	return best
+}
+
+// earliestClaim returns the earliest of best and those in h that have a claim.
+func (o *Offer) earliestClaim(h accountHeap, best *Account) *Account {
+	for _, place := range h[:minmax.Min(len(h), mostClaimsWeighed)] {
 		a := place.account
 
-		isEarliest := best == nil || a.want.Arrival < best.want.Arrival
+		isEarliest := best == nil || a.status.Want.Arrival < best.status.Want.Arrival
 		if isEarliest && a != o.From && o.isClaimedBy(a) {
 			best = a
 		}
@@ -52,22 +77,19 @@ func (l *Ledger) Claimant(o Offer) (best *Account) {
 }
 
 func (o *Offer) isClaimedBy(a *Account) bool {
-	if !o.First.Exists { // it would only be idle
-		return true
-	}
-
-	isPoorer := a.holdings()+poorerBy <= o.From.holdings()
-	timeLeft := a.want.Until - o.Now
+	want := &a.status.Want
+	isPoorer := a.isPoorerThan(o.From)
+	timeLeft := want.Until - o.Now
 
 	// Order gives way only to a poorer key that could not last out the queue, such as a quiet one beside a flood.
 	// Where makes cost nothing, the order is strict.
-	if a.want.Arrival >= o.First.Arrival {
+	if want.Arrival >= o.First.Arrival {
 		timeInQueue := o.Now - o.First.Since
 		return isPoorer && o.MakeLength > 0 && timeLeft/2 <= timeInQueue+o.MakeLength
 	}
 
 	// A wait counts only from when the object was made. Once all waits are long, it would otherwise serve one loan.
-	waited := o.Now - minmax.Max(a.want.Since, o.MadeAt)
+	waited := o.Now - minmax.Max(want.Since, o.MadeAt)
 	hasWaitedLong := waited/patienceInMakes >= o.MakeLength
 	isStarving := a.holdings() == 0 && waited >= timeLeft
 
@@ -75,4 +97,8 @@ func (o *Offer) isClaimedBy(a *Account) bool {
 }
 
 // holdings returns the number of objects that a has, or soon will have.
-func (a *Account) holdings() int { return a.counts.Slots - a.counts.Condemned + a.expected }
+func (a *Account) holdings() int {
+	return a.status.Counts.Slots - a.status.Counts.Condemned + a.expected
+}
+
+func (a *Account) isPoorerThan(other *Account) bool { return a.holdings()+poorerBy <= other.holdings() }

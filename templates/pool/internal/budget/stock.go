@@ -34,7 +34,10 @@ func (l *Ledger) Spare(a *Account, loans uint64) (spared bool) {
 	}
 
 	a.loansWhenAsked = loans
-	l.stocked.MoveToBack(a.inStocked)
+	l.PassOver(a)
 
 	return true
 }
+
+// PassOver sends a stocked account to the back.
+func (l *Ledger) PassOver(a *Account) { l.stocked.MoveToBack(a.inStocked) }

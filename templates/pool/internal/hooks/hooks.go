@@ -18,7 +18,7 @@ type Caller struct {
 	Context context.Context
 
 	// InBackground means that the caller is one of the pool's own goroutines. Only the pool ends its context, as at
-	// Close, and no code of the user's is there to receive an error or a panic.
+	// Close, and a panic must be caught there.
 	InBackground bool
 }
 
@@ -37,7 +37,7 @@ func HooksOf(f api.ThingPoolFactory) bound.Hooks {
 		bound.HookDestroy.If(f.Destroy != nil)
 }
 
-// Make runs the make hook, which the caller's cancellation always reaches.
+// Make runs the make hook, which the end of by's context always reaches.
 func (r *Runner) Make(by Caller, timeout time.Duration) (v bound.V, err error) {
 	ctx, cancel := WithTimeLimit(by.Context, timeout)
 	defer cancel()

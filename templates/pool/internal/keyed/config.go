@@ -44,7 +44,8 @@ func (c *KeyedThingPoolConfig) edit(edits ...func(*KeyedThingPoolConfig)) error 
 }
 
 // KeyedThingPoolFactory is [api.ThingPoolFactory] with the key, where there is no object to go by.
-// A hook may call the pool with any key.
+// A hook may call the pool with any key. Under MaxTotal or MakeBackoff, a borrow from make or destroy can wait for
+// that very hook, so give it a deadline.
 type KeyedThingPoolFactory struct {
 	Make                                   func(ctx context.Context, key bound.K) (bound.V, error)
 	Activate, Validate, Passivate, Destroy func(ctx context.Context, v bound.V) error

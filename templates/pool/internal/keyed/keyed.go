@@ -169,8 +169,8 @@ func (p *KeyedThingPool) Retire() { p.roster.Group.Retire() }
 // Config returns the current settings.
 func (p *KeyedThingPool) Config() KeyedThingPoolConfig { return *p.config.Load() }
 
-// Reconfigure is [pool.ThingPool.Reconfigure] for every key. Below a lowered
-// MaxTotal, the idle objects of keys that have not been used lately go first.
+// Reconfigure is [pool.ThingPool.Reconfigure] for every key, though over more than a hundred keys it reaches some
+// before others. Below a lowered MaxTotal, the idle objects of keys that have not been used lately go first.
 func (p *KeyedThingPool) Reconfigure(edit func(*KeyedThingPoolConfig)) error {
 	editor := pool.NewEditor()
 

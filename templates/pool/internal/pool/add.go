@@ -37,7 +37,7 @@ func (c *Core) admitUnaskedLocked(action api.ThingPoolAction) error {
 	}
 
 	a := c.newcomerLocked(action)
-	a.arrival = nobody // for whom no other key's object is destroyed
+	a.sparesIdle = true
 
 	if ok, _ := c.findSlotLocked(a); ok {
 		c.takeSlotLocked()

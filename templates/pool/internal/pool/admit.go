@@ -21,6 +21,11 @@ func (b *borrower) action() api.ThingPoolAction {
 	return configured
 }
 
+// mayWait reports whether b may wait for another borrower, or for the end of a pause.
+func (b *borrower) mayWait(action api.ThingPoolAction) bool {
+	return action != api.ThingPoolFail && b.asked != api.ThingPoolFail
+}
+
 // lookLocked gives b what it can have now, or reports that it must wait.
 // isOutOfTime means that b has been trying bad objects until MaxWait has passed.
 func (b *borrower) lookLocked(action api.ThingPoolAction, isOutOfTime bool) (g grant, mustWait bool, err error) {
@@ -45,6 +50,7 @@ func (b *borrower) lookLocked(action api.ThingPoolAction, isOutOfTime bool) (g g
 	if b.keepsTurn {
 		waitersAhead, a = 0, applicant{action: action, arrival: b.arrival}
 	}
+	a.sparesIdle = isOutOfTime // as it cannot wait for the destroy
 
 	queuesForMake := b.queuesForMakeLocked(s, action)
 	hasSlot, move := c.findSlotLocked(a)
@@ -66,7 +72,7 @@ func (b *borrower) lookLocked(action api.ThingPoolAction, isOutOfTime bool) (g g
 
 	// Under Fail a borrower waits for no other borrower. It may wait for a background make, if a slot will be left for
 	// that. Each waiter ahead needs one too, and those that such makes hold already are the waiters'.
-	if action == api.ThingPoolFail && !hasSlot && move == nil {
+	if !b.mayWait(action) && !hasSlot && move == nil {
 		unplaced := c.backgroundMakes.unplaced
 		spokenFor := c.slots.Taken() - unplaced + waitersAhead
 
@@ -109,12 +115,17 @@ func (b *borrower) queuesForMakeLocked(s *settings, action api.ThingPoolAction) 
 
 // newcomerLocked describes a caller that comes after every waiter.
 func (c *Core) newcomerLocked(action api.ThingPoolAction) applicant {
-	uncovered := minmax.Max(c.waiters.Len()-c.backgroundMakes.running, 0)
+	a := applicant{action: action, arrival: newcomer}
 
-	return applicant{action: action, arrival: newcomer, ahead: uncovered}
+	if action != api.ThingPoolGrow { // which needs no slot that a waiter could have
+		a.ahead = minmax.Max(c.waiters.Len()-c.backgroundMakes.running, 0)
+	}
+
+	return a
 }
 
-// findSlotLocked reports whether a may take a slot now. If not, a keyed pool may have begun to move one here.
+// findSlotLocked reports whether a may take a slot now. If not, it sees to what could change that: it sets the alarm
+// for the end of a pause, or in a keyed pool, may begin to move a slot here.
 func (c *Core) findSlotLocked(a applicant) (ok bool, begun *slotMove) {
 	if !c.allowsSlotLocked(a) {
 		return false, nil

@@ -5,6 +5,7 @@ package pool
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
@@ -21,35 +22,62 @@ type makeFailure struct {
 	doublings int           // of the pause that follows
 	jitter    float64       // from 0 to 1
 
+	// Failures are counted in rounds. Whoever has waited through a whole one has waited since before lastRoundBegan.
+	inRound                    int
+	roundBegan, lastRoundBegan time.Duration
+
 	retriedAt time.Duration // the instant at which another make was admitted. The mutex guards it
 }
 
 const (
-	mostDoublings = 6           // so the first pause is a 64th of MakeBackoff
-	failureLife   = time.Minute // a failure that nobody has retried for this long says little of the next make
+	mostDoublings    = 6 // so the first pause is a 64th of MakeBackoff
+	failuresPerRound = 8
+	failureLife      = time.Minute // a failure that nobody has retried for this long says little of the next make
 )
 
 // newMakeFailure records a make that failed with err. previous is the failure before it, or nil.
 func newMakeFailure(err error, previous *makeFailure, s *settings, began, ended time.Duration) *makeFailure {
 	text := err.Error()
+	cause := strings.TrimPrefix(text, "ThingPool: make: ")
 
 	f := &makeFailure{
 		text:   text,
-		err:    api.Reworded("ThingPool: backing off, as the last make failed: "+text, err),
+		err:    api.Reworded("ThingPool: backing off after a failed make: "+cause, err),
 		at:     ended,
 		jitter: rand.Float64(),
 	}
 
-	if previous != nil && s.MakeBackoff > 0 {
-		f.doublings = previous.doublings
+	if previous == nil {
+		f.roundBegan = ended
+		f.lastRoundBegan = -tasks.Never
 
-		// Makes that ran side by side count as one.
-		if wasRetry := began >= previous.retryAt(s); wasRetry {
-			f.doublings = minmax.Min(f.doublings+1, mostDoublings)
-		}
+		return f
+	}
+
+	f.doublings = previous.doublings
+	f.inRound = previous.inRound
+	f.roundBegan = previous.roundBegan
+	f.lastRoundBegan = previous.lastRoundBegan
+
+	// Makes that ran side by side count as one.
+	if wasRetry := began >= previous.retryAt(s); wasRetry {
+		f.countRetry(s)
 	}
 
 	return f
+}
+
+func (f *makeFailure) countRetry(s *settings) {
+	if s.MakeBackoff > 0 {
+		f.doublings = minmax.Min(f.doublings+1, mostDoublings)
+	}
+
+	f.inRound++
+	if f.inRound == failuresPerRound {
+		f.inRound = 0
+		f.lastRoundBegan = f.roundBegan
+		f.roundBegan = f.at
+	}
 }
 
 // retryAt returns the instant at which the pause ends. Jitter takes off up to half of it.
@@ -116,6 +144,34 @@ func (c *Core) backOffErrorLocked(ahead int) error {
 	return f.err
 }
 
+// serveGrowersLocked serves the waiters that may grow the pool, and that only MakeBackoff has held up.
+// They must not go on waiting behind a first waiter that needs a free slot.
+func (c *Core) serveGrowersLocked() {
+	if !c.mayHaveGrowers || requestOf(c.waiters.First()).action == api.ThingPoolGrow {
+		return
+	}
+
+	if c.backsOffLocked(0) != nil { // which spares a long queue the search
+		return
+	}
+
+	for w := c.waiters.First(); w != nil; {
+		r := requestOf(w)
+		w = w.Next()
+
+		if r.action != api.ThingPoolGrow {
+			continue
+		}
+		if ok, _ := c.findSlotLocked(r.applicant()); !ok {
+			return
+		}
+
+		c.grantSlotLocked(r)
+	}
+
+	c.mayHaveGrowers = false
+}
+
 // dismissIfBackingOffLocked fails every waiter, if MakeBackoff allows no make and no object can come.
 func (c *Core) dismissIfBackingOffLocked() {
 	if mayGetObject := c.slots.Taken() > c.destroys.condemned; mayGetObject {
@@ -124,6 +180,19 @@ func (c *Core) dismissIfBackingOffLocked() {
 
 	if f := c.backsOffLocked(0); f != nil {
 		c.dismissAllLocked(f.err)
+	}
+}
+
+// dismissIfHopelessLocked fails the waiters of a key that has no object, if they have waited through a whole round of
+// failed makes. With one make at a time, and one waiter to each, the queue could otherwise grow without end.
+func (c *Core) dismissIfHopelessLocked() {
+	f := c.makes.lastFailure.Load()
+	if f == nil || c.keyed == nil || !c.keyed.isCapped() || c.inService.Load() > 0 {
+		return
+	}
+
+	for w := c.waiters.First(); w != nil && w.Since() < f.lastRoundBegan; w = c.waiters.First() {
+		c.failLocked(requestOf(w), f.err)
 	}
 }
 

@@ -48,7 +48,7 @@ func (c *Core) Borrow(ctx context.Context, asked api.ThingPoolAction) (ThingPool
 // lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.
 //
 // If o may not be lent, it is condemned, and the caller must drop it. If a check crashes, it is dropped here.
-// If the refusal is errBorrowerLeft, the checks go on, and o is no longer the caller's.
+// If the refusal is errThingPoolLeft, the checks go on, and o is no longer the caller's.
 // checkedAt is the instant before the checks, or tasks.Never if the settings gave no reason to read the clock.
 func (c *Core) lend(ctx context.Context, s *settings, o *Object) (checkedAt time.Duration, refusal error) {
 	checkedAt = tasks.Never

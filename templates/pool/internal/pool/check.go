@@ -31,7 +31,7 @@ func (c *Core) checkOrDrop(by hooks.Caller, s *settings, checks bound.Hooks, o *
 }
 
 // checkInTime runs the checks before a loan, under HookTimeout. If ctx can end, they are an errand.
-// If it gives errBorrowerLeft, the errand takes o in, or drops it.
+// If it gives errThingPoolLeft, the errand takes o in, or drops it.
 func (c *Core) checkInTime(ctx context.Context, s *settings, checks bound.Hooks, o *Object) error {
 	run := func(by hooks.Caller) error { return c.hooks.Check(by, s.HookTimeout, checks, o.value) }
 
@@ -41,17 +41,18 @@ func (c *Core) checkInTime(ctx context.Context, s *settings, checks bound.Hooks,
 	}
 
 	finishAlone := func(err error) {
-		switch {
-		case err == nil:
+		if err == nil {
 			_ = c.takeIn(c.itself(), c.settings.Load(), o) // OnError has been told
-		case err == errThingPoolCrashed: //nolint:errorlint // errors.Is would call the user's code before o is dropped
-			c.condemnAndDrop(c.itself(), o, fateBad, nil)
-		default:
-			c.condemnAndDrop(c.itself(), o, fateBad, err)
+			return
 		}
+
+		if err == errThingPoolCrashed { //nolint:errorlint // errors.Is would call the user's code before o is dropped
+			err = nil // the errand tells of the crash
+		}
+		c.condemnAndDrop(c.itself(), o, fateBad, err)
 	}
 
-	return c.awaitErrand(ctx, &errand{work: run, finishAlone: finishAlone, borrowerDone: done}, 0, 0)
+	return c.awaitErrand(ctx, &errand{work: run, finishAlone: finishAlone, borrowerDone: done}, 0)
 }
 
 // dropAfterCrash condemns and drops an object while the crash of its check is still under way.

@@ -24,7 +24,7 @@ type Core struct {
 	makes     makeCounts
 	inService atomic.Int64 // the number of objects in that state
 
-	loanLengths atomic.Pointer[loanLengths] // nil until a borrower with a deadline has waited
+	lengthsByClass atomic.Pointer[[classCount]loanLengths] // nil until a borrower with a deadline has waited
 
 	// These never change.
 	group *Group
@@ -39,6 +39,7 @@ type Core struct {
 	eviction        evictionState
 	topUps          topUpState
 	backgroundMakes backgroundMakeCounts
+	makesInGrace    int         // see grantGrace
 	peak            int         // the most objects that have existed at once, as of the last time that one ended
 	refused         uint64      // borrows that failed as exhausted, without a wait
 	waitAlarm       tasks.Alarm // is set for no later than a waiter's deadline, or the end of a pause that holds one up
@@ -50,6 +51,7 @@ type Core struct {
 	isUnsettled   bool   // it is in that list
 
 	isOverMaxActive bool // MaxActive was lowered, and more slots than that are still taken
+	mayHaveGrowers  bool // a waiter that may grow the pool has queued under MakeBackoff
 	isDormant       bool // pruning has just found nothing to come back for, so the store is left shut until the next change
 }
 

@@ -16,6 +16,8 @@ type errand struct {
 	work        func(by hooks.Caller) error
 	finishAlone func(err error) // if work crashed, err is errThingPoolCrashed, and OnError is told the cause afterwards
 
+	hasGrace bool // it is a make that nothing else limits: see grantGrace
+
 	borrowerDone <-chan struct{} // of the borrower's context, or nil if there is no borrower
 	ended        chan struct{}   // is closed once work is over
 
@@ -55,10 +57,10 @@ func (c *Core) endErrand(e *errand) {
 }
 
 // awaitErrand runs e with the values of a borrower's context, and gives its error, or crashes as it did.
-// If that context ends first, it gives errBorrowerLeft, and whatever e holds is no longer the caller's.
+// If that context ends first, it gives errThingPoolLeft, and whatever e holds is no longer the caller's.
 //
-// e's own context ends after limit, and once the borrower has left, at Close or after grace. Zero is no limit.
-func (c *Core) awaitErrand(ctx context.Context, e *errand, limit, grace time.Duration) error {
+// e's own context ends after limit, unless that is zero. Once the borrower has left, it also ends at Close.
+func (c *Core) awaitErrand(ctx context.Context, e *errand, limit time.Duration) error {
 	ctx, stopTimer := hooks.WithTimeLimit(context.WithoutCancel(ctx), limit)
 	ctx, cancel := context.WithCancel(ctx)
 	release := func() {
@@ -78,10 +80,14 @@ func (c *Core) awaitErrand(ctx context.Context, e *errand, limit, grace time.Dur
 		c.tasks.Go(func() {
 			defer release()
 
-			c.outwait(e, grace)
+			if e.hasGrace {
+				c.grantGrace(e)
+			} else {
+				c.outwait(e, 0)
+			}
 		})
 
-		return errBorrowerLeft
+		return errThingPoolLeft
 	}
 
 	release()
@@ -90,14 +96,16 @@ func (c *Core) awaitErrand(ctx context.Context, e *errand, limit, grace time.Dur
 	return e.err
 }
 
-// outwait returns once e has ended, or has had its time.
-func (c *Core) outwait(e *errand, grace time.Duration) {
-	allowed, stopTimer := hooks.WithTimeLimit(c.group.lifetime, grace)
+// outwait waits until e has ended or the pool has closed, but no longer than limit, unless that is zero.
+func (c *Core) outwait(e *errand, limit time.Duration) (isOver bool) {
+	allowed, stopTimer := hooks.WithTimeLimit(c.group.lifetime, limit)
 	defer stopTimer()
 
 	select {
 	case <-e.ended:
+		return true
 	case <-allowed.Done():
+		return c.isClosed()
 	}
 }
 

@@ -29,7 +29,7 @@ type keyRules interface {
 	isCapped() bool                            // there is a MaxTotal
 	exhausted() error                          // names MaxTotal, if its every slot is taken
 	expectsSlot() bool                         // a slot is on its way from another key
-	othersWait() bool                          // a waiter of another key wants a slot
+	othersWait() bool                          // another key has a waiter, and may take a slot for it
 	unusedFor(now time.Duration) time.Duration // since the key last had a loan, as far as anyone has looked
 	censusOfAll() census
 }
@@ -42,14 +42,12 @@ type slotMove struct {
 
 // An applicant is whoever asks for a slot.
 type applicant struct {
-	action   api.ThingPoolAction
-	arrival  uint64
-	ahead    int  // waiters that come before it, and that no background make covers
-	isQueued bool // it is a waiter
+	action     api.ThingPoolAction
+	arrival    uint64
+	ahead      int  // waiters that come before it, and that no background make covers
+	isQueued   bool // it is a waiter
+	sparesIdle bool // no other key's object may be destroyed for it
 }
 
-// These arrivals are later than any waiter's.
-const (
-	newcomer uint64 = math.MaxUint64 - 1 // that of a borrower that has not queued
-	nobody   uint64 = math.MaxUint64     // that of a make with no borrower
-)
+// newcomer is the arrival of a caller that has not queued. It is later than any waiter's.
+const newcomer uint64 = math.MaxUint64

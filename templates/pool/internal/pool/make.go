@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
+	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
+	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
 // makeCounts needs no lock, as a make need not take one.
@@ -58,8 +60,10 @@ func (c *Core) callMake(by hooks.Caller, s *settings) (*Object, error) {
 	}
 
 	c.tasks.Begin() // Shutdown waits for the object too, until freeLocked
-	endsFailures := c.makes.lastFailure.Load() != nil && c.makes.lastFailure.Swap(nil) != nil
 	c.makes.succeeded.Add(1)
+
+	// This comes after the count. A make that fails meanwhile then either sees that this one is over, or is seen here.
+	endsFailures := c.makes.lastFailure.Load() != nil && c.makes.lastFailure.Swap(nil) != nil
 
 	// Either can let another make begin.
 	if endsFailures || c.keyed != nil {
@@ -79,7 +83,7 @@ func (c *Core) runMakeHook(by hooks.Caller, s *settings, o *Object) (err error) 
 		o.seenAt = o.madeAt
 
 		c.makes.running.Add(-1)
-		c.makes.nanoseconds.Add(int64(o.madeAt - began))
+		c.makes.addTime(o.madeAt - began)
 
 		if err == nil {
 			c.group.recentMake.noteMake(o.madeAt - began)
@@ -89,7 +93,7 @@ func (c *Core) runMakeHook(by hooks.Caller, s *settings, o *Object) (err error) 
 	}()
 
 	err = errThingPoolCrashed // unless the hook returns
-	o.value, err = c.hooks.Make(by, s.MakeTimeout)
+	o.value, err = c.hooks.Make(by, s.makeLimit)
 
 	return err
 }
@@ -97,13 +101,27 @@ func (c *Core) runMakeHook(by hooks.Caller, s *settings, o *Object) (err error) 
 func (c *Core) noteFailedMake(by hooks.Caller, err error, began, ended time.Duration) {
 	c.makes.failed.Add(1)
 
-	// That says nothing of the next make.
-	if callerGaveUp := !by.InBackground && errors.Is(by.Context.Err(), context.Canceled); callerGaveUp {
-		return
+	if errors.Is(by.Context.Err(), context.Canceled) {
+		if callerGaveUp := !by.InBackground; callerGaveUp { // which says nothing of the next make
+			return
+		}
+
+		// The pool has ended it. Other borrowers must not take that for the end of their own contexts.
+		err = hooks.Labelled(bound.HookMake, nil, context.DeadlineExceeded)
 	}
 
 	previous := c.makes.lastFailure.Load()
 	c.makes.lastFailure.Store(newMakeFailure(err, previous, c.settings.Load(), began, ended))
+}
+
+// addTime adds to the total, which stops where it would overflow.
+func (m *makeCounts) addTime(length time.Duration) {
+	for {
+		old := m.nanoseconds.Load()
+		if m.nanoseconds.CompareAndSwap(old, int64(tasks.Later(time.Duration(old), length))) {
+			return
+		}
+	}
 }
 
 // makingLocked returns the number of slots that have been taken for a make, and hold no object yet.

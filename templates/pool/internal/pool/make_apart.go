@@ -11,11 +11,17 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
-// makeGrace is how long a make goes on after its borrower has left, where there is no MakeTimeout.
-const makeGrace = 10 * time.Second
+// These are for a make whose borrower has left, where there is no MakeTimeout.
+const (
+	makeGrace = 10 * time.Second // how long it goes on
 
-// errBorrowerLeft never reaches the user, who gets the context's error.
-var errBorrowerLeft = errors.New("ThingPool: the borrower has left")
+	// It looks lost once it has gone on for this long, and for as long as so many recent makes.
+	lostAfter      = time.Second
+	lostAfterMakes = 20
+)
+
+// errThingPoolLeft never reaches the user, who gets the context's error.
+var errThingPoolLeft = errors.New("ThingPool: the borrower has left")
 
 // makeOwn fills the slot that b holds. If that fails or crashes, it frees the slot.
 //
@@ -30,18 +36,15 @@ func (b *borrower) makeOwn() (*Object, error) {
 	}
 
 	// A hook may heed only the deadline of its context, as by giving it to a socket. So the grace shows there too.
-	var limit, grace time.Duration
-	if s.MakeTimeout == 0 {
-		grace = makeGrace
-
-		if b.endsAt != tasks.Never {
-			limit = tasks.Later(minmax.Max(b.endsAt-c.now(), 0), makeGrace)
-		}
+	var limit time.Duration
+	if s.MakeTimeout == 0 && b.endsAt != tasks.Never {
+		limit = tasks.Later(minmax.Max(b.endsAt-c.now(), 0), makeGrace)
 	}
 
 	var o *Object
 	e := &errand{
 		borrowerDone: b.done,
+		hasGrace:     s.MakeTimeout == 0,
 		work: func(by hooks.Caller) (err error) {
 			o, err = c.makeObject(by, s)
 			return err
@@ -56,7 +59,7 @@ func (b *borrower) makeOwn() (*Object, error) {
 		},
 	}
 
-	switch err := c.awaitErrand(b.ctx, e, limit, grace); {
+	switch err := c.awaitErrand(b.ctx, e, limit); {
 	case err == nil:
 		return o, nil
 	case hasLeft(err):
@@ -66,9 +69,46 @@ func (b *borrower) makeOwn() (*Object, error) {
 	}
 }
 
-// hasLeft reports whether err is errBorrowerLeft. It calls no method of err, which could be the user's code.
+// grantGrace returns when a make that has lost its borrower is over, or is to be ended.
+//
+// Dials that the network has lost would hold every slot for the whole grace, though a new one would succeed. So one
+// that looks lost gives way to a waiter. The last one never does, as makes may have become that slow.
+func (c *Core) grantGrace(e *errand) {
+	c.group.LockWithoutCores()
+	c.makesInGrace++
+	c.group.Unlock()
+
+	step := makeGrace
+	if recent := c.group.recentMake.get(); recent > 0 && recent < makeGrace {
+		step = minmax.Max(lostAfter, lostAfterMakes*recent)
+	}
+
+	for left := makeGrace; ; left -= step {
+		isOver := c.outwait(e, minmax.Min(step, left)) || left <= step
+		if c.endsGrace(isOver) {
+			return
+		}
+	}
+}
+
+// endsGrace ends the grace of one make, if that is over or should give way.
+func (c *Core) endsGrace(isOver bool) bool {
+	c.group.LockWithoutCores()
+	defer c.group.Unlock()
+
+	anyoneWaits := c.waiters.Len() > 0 || (c.keyed != nil && c.keyed.othersWait())
+	if givesWay := anyoneWaits && c.makesInGrace > 1; !isOver && !givesWay {
+		return false
+	}
+
+	c.makesInGrace--
+
+	return true
+}
+
+// hasLeft reports whether err is errThingPoolLeft. It calls no method of err, which could be the user's code.
 func hasLeft(err error) bool {
-	return err == errBorrowerLeft //nolint:errorlint // it is never wrapped
+	return err == errThingPoolLeft //nolint:errorlint // it is never wrapped
 }
 
 // reportMakeError tells OnError of a make that failed with no borrower to hear of it.

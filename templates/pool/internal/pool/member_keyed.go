@@ -27,6 +27,8 @@ type member struct {
 	inFailed   *list.Element // in the roster's list, or nil
 	emptySince time.Duration // the instant at which it joined that
 
+	restsUntil time.Duration // it seeks no idle object before this instant. Zero once that has passed
+
 	// What unusedFor saw last.
 	wasUsed   bool
 	usedAt    time.Duration
@@ -69,18 +71,38 @@ func (m *member) startAfresh() {
 func (m *member) report() {
 	c := &m.core
 
-	counts := budget.Counts{
-		Slots:     c.slots.Taken(),
-		Making:    c.makingLocked(),
-		Condemned: c.destroys.condemned,
-		Testing:   c.store.Hidden(),
-		Waiting:   c.waiters.Len(),
-	}
-	m.roster.ledger.Update(&m.account, counts, wantOf(m.heldUpByTotal()))
+	m.roster.ledger.Update(&m.account, budget.Status{
+		Counts: budget.Counts{
+			Slots:     c.slots.Taken(),
+			Making:    c.makingLocked(),
+			Condemned: c.destroys.condemned,
+			Testing:   c.store.Hidden(),
+			Waiting:   c.waiters.Len(),
+		},
+		Want:      wantOf(m.heldUpByTotal()),
+		HasFailed: c.makes.lastFailure.Load() != nil,
+		IsResting: m.isResting(),
+	})
 
 	if !m.isEmpty() {
 		m.leaveFailed()
 	}
+}
+
+// isResting also sees to it that a waiter is looked at again when the rest ends.
+func (m *member) isResting() bool {
+	c := &m.core
+
+	if m.restsUntil == 0 || c.now() >= m.restsUntil {
+		m.restsUntil = 0
+		return false
+	}
+
+	if c.waiters.Len() > 0 {
+		c.wakeByLocked(m.restsUntil)
+	}
+
+	return true
 }
 
 // heldUpByTotal returns the waiter for which the core would take a slot now, if it had no keyRules, or nil.
@@ -161,11 +183,11 @@ func (m *member) joinFailedIfEmpty() {
 // openStore opens the store, unless each return needs a decision.
 //
 // A member that is not stocked has no idle object, and its store is shut. By the end of an Unlock, none is stocked
-// while any is claiming. So each return then comes to the mutex, where cede can pass its slot on.
+// while any is seeking. So each return then comes to the mutex, and the seeker gets its slot in the same Unlock.
 func (m *member) openStore() {
 	ledger := &m.roster.ledger
 
-	returnsNeedDecision := ledger.HasClaims() || ledger.HasSurplus()
+	returnsNeedDecision := ledger.HasSeekers() || ledger.HasSurplus()
 	if !returnsNeedDecision || m.core.store.Idle() > 0 {
 		ledger.Stock(&m.account)
 	}
@@ -177,7 +199,7 @@ func (m *member) openStore() {
 
 func (m *member) isCapped() bool    { return m.roster.ledger.Limit() != math.MaxInt }
 func (m *member) expectsSlot() bool { return m.account.ExpectsSlot() }
-func (m *member) othersWait() bool  { return m.roster.ledger.IsWantedBeside(&m.account) }
+func (m *member) othersWait() bool  { return m.roster.ledger.IsClaimedBeside(&m.account) }
 
 func (m *member) exhausted() error {
 	m.report()

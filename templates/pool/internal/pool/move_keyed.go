@@ -8,6 +8,7 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 	"github.com/poolgen/poolgen/templates/pool/internal/budget"
+	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
 // A slot of MaxTotal moves to another key in three steps. Its object, idle or just returned, is condemned. The
@@ -48,23 +49,61 @@ func (m *member) condemnVictim(a applicant) *Object {
 	r := m.roster
 
 	// A borrower that may wait takes its turn. The others would fail, or pass the cap, beside an idle object.
-	mustWait := a.action == api.ThingPoolBlock && !r.ledger.MayClaim(&m.account, a.arrival)
-	if mustWait || a.arrival == nobody {
+	mayWait := a.action == api.ThingPoolBlock
+	if a.sparesIdle || (mayWait && !r.ledger.MaySeek(&m.account, a.arrival)) {
 		return nil
 	}
 
-	for r.ledger.HasStocked() {
-		if victim := r.condemnIdleLocked(); victim != nil {
-			return victim
+	for guarded := 0; r.ledger.HasStocked(); {
+		giver := r.nextGiverLocked()
+
+		if !mayWait || !giver.guardsIdleFrom(m) {
+			if victim := giver.giveUpIdle(); victim != nil {
+				return victim
+			}
+			continue
+		}
+
+		r.ledger.PassOver(&giver.account)
+		if guarded++; guarded == mostGuardedAsked {
+			m.restsUntil = tasks.Later(m.core.now(), r.Group.recentMake.get())
+			break
 		}
 	}
 
 	return nil
 }
 
+// mostGuardedAsked ends a search for an idle object. It is tried again once a make's time has passed.
+const mostGuardedAsked = 16
+
+// guardsIdleFrom reports whether m has an idle object, and keeps it from the taker.
+func (m *member) guardsIdleFrom(taker *member) bool {
+	if m.core.store.Idle() == 0 {
+		return false
+	}
+
+	now, makeLength := m.core.now(), m.roster.Group.recentMake.get()
+	m.account.NoteLoans(m.core.loansLocked(), now, makeLength)
+	taker.account.NoteLoans(taker.core.loansLocked(), now, makeLength)
+
+	return m.account.Guards(&taker.account)
+}
+
+// giveUpIdle condemns m's oldest idle object. If it has none, it is stocked no more, and its store stays shut.
+func (m *member) giveUpIdle() *Object {
+	o := m.core.condemnOldestLocked()
+	if o == nil {
+		m.roster.ledger.Unstock(&m.account)
+	}
+	m.report()
+
+	return o
+}
+
 func (m *member) cede(o *Object, first *request, now time.Duration) bool {
 	r := m.roster
-	if !r.ledger.HasSurplus() && !r.ledger.HasClaims() {
+	if !r.ledger.HasSurplus() && !m.othersWait() {
 		return false
 	}
 
@@ -73,7 +112,8 @@ func (m *member) cede(o *Object, first *request, now time.Duration) bool {
 		return true
 	}
 
-	if wasMadeForFirst := o.isNew() && first != nil; wasMadeForFirst {
+	// With no waiter it will be idle, for any seeker to find. And a new object was made for the first.
+	if first == nil || o.isNew() {
 		return false
 	}
 
@@ -129,8 +169,10 @@ func (m *member) serveOutOfTurn(r *request) {
 		c.grantSlotLocked(r)
 	case begun != nil:
 		r.waitFor(begun)
-	case r.action == api.ThingPoolFail:
+	case !r.mayWait:
 		c.failLocked(r, c.refusalLocked())
+	default: // MakeBackoff holds it up
+		c.mayHaveGrowers = true
 	}
 }
 

@@ -67,17 +67,20 @@ func (c *Core) placeLocked(o *Object, isGrowth bool, now time.Duration) placingS
 		return thenDrop
 	}
 
-	for first != nil && c.shedIfTooLateLocked(first, 0, now) {
+	for {
+		if !isGrowth && c.mustGiveUpSlotLocked(o, first, now) {
+			c.condemnLocked(o, fateSurplus)
+			return thenDrop
+		}
+
+		if first == nil {
+			break
+		}
+		if !c.shedIfTooLateLocked(first, 0, now) {
+			return c.handOverLocked(o, first, now)
+		}
+
 		first = c.advanceToFirstLocked()
-	}
-
-	if !isGrowth && c.mustGiveUpSlotLocked(o, first, now) {
-		c.condemnLocked(o, fateSurplus)
-		return thenDrop
-	}
-
-	if first != nil {
-		return c.handOverLocked(o, first, now)
 	}
 
 	if o.isNew() {

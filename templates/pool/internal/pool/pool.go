@@ -24,7 +24,11 @@
 //	condemn     to decide under the mutex that an object is to be destroyed
 //	drop        to have a condemned object destroyed, outside the mutex, and then free its slot
 //	surplus     an object that is over a limit
-//	room        in a keyed pool, the destroy of another key's idle object, whose slot a borrower then takes
+//	shed        to fail a waiter whose turn has come, as it has too little time left
+//	errand      hooks that run in a goroutine of the pool's own, so that their borrower can leave
+//	prune       to destroy the idle objects that are past MaxLifetime, MaxIdleTime or TrimAfter
+//	crew        the goroutines that do maintenance, and the destroys of pruning
+//	move        in a keyed pool, the passing of a slot from one key to another, by way of a destroy
 //	idle test   the checks that an eviction run makes under TestWhileIdle. The store hides the object meanwhile
 //	top-up      making objects for no borrower, until MinIdle are idle
 //
@@ -103,6 +107,7 @@ func Open(f api.ThingPoolFactory, allowed bound.Hooks, options ...func(*api.Thin
 // Borrow lends an idle object, or else a new one. If MaxActive allows neither, it does as WhenExhausted says; waiters
 // are served in order of arrival. An idle object that fails activate or validate is destroyed, and the next is tried,
 // until MaxWait has passed. A borrow makes at most one object. The error is ctx's, make's, or one of the pool's own.
+// A waiter is shed, with [api.ErrThingPoolTimeout], if its turn comes too near ctx's deadline and others are waiting.
 // The caller must end the lease, or its slot stays taken for good. Return cannot know that a use was cut short, so
 // for a connection prefer [ThingPool.Do].
 func (p *ThingPool) Borrow(ctx context.Context) (ThingPoolLease, error) {
@@ -115,7 +120,7 @@ func (p *ThingPool) TryBorrow(ctx context.Context) (ThingPoolLease, error) {
 }
 
 // Get is Borrow for pools of memory: if nothing is idle it makes an object, even past MaxActive.
-// It panics with Borrow's error. The caller must end the lease.
+// It waits only for MakeBackoff, and panics with Borrow's error. The caller must end the lease.
 func (p *ThingPool) Get() ThingPoolLease {
 	return Must(p.core.Borrow(context.Background(), api.ThingPoolGrow))
 }
@@ -213,7 +218,7 @@ func (p *ThingPool) Reconfigure(edit func(*api.ThingPoolConfig)) error {
 // Close destroys the idle objects, stops maintenance, and fails every waiting and later borrow with
 // [api.ErrThingPoolClosed]. It does not wait for loans, which stay usable and are destroyed on return. Its error is
 // always nil; destroy's go to OnError. A second call is harmless.
-// A pool with maintenance on is not collected until it is closed.
+// Until then, a pool is not collected if it has maintenance, or an idle object that a time limit will destroy.
 func (p *ThingPool) Close() error { return p.group.Close() }
 
 // Shutdown closes the pool, and waits until every loan has ended, every object is destroyed, OnError has been told, and

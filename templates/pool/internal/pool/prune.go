@@ -46,8 +46,9 @@ func (c *Core) schedulePruningLocked(s *settings) (mostObjects int) {
 	}
 
 	// The clock is earlier than the pool only in a synctest bubble that is not its own, where no timer may be left.
-	if now := c.now(); now >= 0 {
-		c.tasks.Set(&g.upkeep.pruning.alarm, tasks.Later(now, s.prunePeriod))
+	// The period is the group's, as a Reconfigure may have yet to reach c.
+	if now := c.now(); now >= 0 && g.settings.prunePeriod > 0 {
+		c.tasks.Set(&g.upkeep.pruning.alarm, tasks.Later(now, g.settings.prunePeriod))
 	}
 
 	return math.MaxInt

@@ -103,7 +103,7 @@ func (r *Roster) FitLimitsLocked() (surplus []*Object) {
 	})
 
 	for step := 1; r.ledger.HasSurplus() && r.ledger.HasStocked(); step++ {
-		if o := r.condemnIdleLocked(); o != nil {
+		if o := r.nextGiverLocked().giveUpIdle(); o != nil {
 			surplus = append(surplus, o)
 		}
 
@@ -113,9 +113,8 @@ func (r *Roster) FitLimitsLocked() (surplus []*Object) {
 	return surplus
 }
 
-// condemnIdleLocked asks one stocked member for an idle object, by preference one that has not lent lately.
-// If it has none, it is stocked no more, and its store stays shut.
-func (r *Roster) condemnIdleLocked() *Object {
+// nextGiverLocked returns the stocked member to ask for an idle object, by preference one that has not lent lately.
+func (r *Roster) nextGiverLocked() *member {
 	const mostSpared = 64 // so that the mutex is not held for long
 
 	m := ownerOf(r.ledger.FirstStocked())
@@ -127,13 +126,7 @@ func (r *Roster) condemnIdleLocked() *Object {
 		m = ownerOf(r.ledger.FirstStocked())
 	}
 
-	o := m.core.condemnOldestLocked()
-	if o == nil {
-		r.ledger.Unstock(&m.account)
-	}
-	m.report()
-
-	return o
+	return m
 }
 
 // forgetFailedLocked forgets the members that have been remembered for long enough, or are too many.

@@ -6,23 +6,32 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
+	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
 // serveLocked spends free slots on the waiters, in order, and fails those that have nothing left to wait for.
 func (c *Core) serveLocked() {
 	s := c.settings.Load()
+	now := tasks.Never // until the clock is needed
+
+	c.dismissIfHopelessLocked()
 
 	for r := c.advanceToFirstLocked(); r != nil; r = c.advanceToFirstLocked() {
 		if s.BackgroundMakes > 0 {
 			c.startMakesLocked(s.BackgroundMakes)
 		} else if ok, _ := c.findSlotLocked(r.applicant()); ok {
-			if !c.shedIfTooLateLocked(r, c.group.recentMake.get(), c.now()) {
+			if now == tasks.Never {
+				now = c.now()
+			}
+
+			if !c.shedIfTooLateLocked(r, c.group.recentMake.get(), now) {
 				c.grantSlotLocked(r)
 			}
 			continue
 		}
 
 		if !c.waitsInVainLocked(r) {
+			c.serveGrowersLocked()
 			c.dismissIfBackingOffLocked()
 			return
 		}

@@ -37,6 +37,7 @@ type settings struct {
 	slotLimit    int           // MaxActive, as limitOf gives it
 	idleLimit    int           // MaxIdle, likewise
 	waitLimit    time.Duration // MaxWait, but tasks.Never where that is no limit
+	makeLimit    time.Duration // on the context of make. Zero is none
 	prunePeriod  time.Duration // zero if no object is ever pruned
 	errExhausted error         // is built once, so that a refusal allocates nothing
 
@@ -63,6 +64,12 @@ func newSettings(config api.ThingPoolConfig, old *settings, now time.Duration) *
 	}
 	if config.MaxWait > 0 {
 		s.waitLimit = config.MaxWait
+	}
+
+	// Where makes run one at a time, one that hung would stop the pool for good.
+	s.makeLimit = config.MakeTimeout
+	if config.MakeTimeout == 0 && config.MakeBackoff > 0 {
+		s.makeLimit = time.Minute
 	}
 
 	s.onBorrow = s.existing & (bound.HookActivate | bound.HookValidate.If(s.TestOnBorrow))

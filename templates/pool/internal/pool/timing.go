@@ -16,32 +16,48 @@ type estimate struct{ nanoseconds atomic.Int64 }
 
 func (e *estimate) get() time.Duration { return time.Duration(e.nanoseconds.Load()) }
 
-// move takes e one part in so many of the way to a sample.
-func (e *estimate) move(sample time.Duration, parts time.Duration) {
-	if old := e.get(); old != 0 {
-		sample = old + (sample-old)/parts
-	}
+func (e *estimate) set(length time.Duration) { e.nanoseconds.Store(int64(length)) }
 
-	e.nanoseconds.Store(int64(sample))
+// move takes e one part in so many of the way to a sample.
+func (e *estimate) move(sample, parts time.Duration) {
+	old := e.get()
+	e.set(old + (sample-old)/parts)
 }
 
 // noteMake adds the length of a make that succeeded.
 func (e *estimate) noteMake(length time.Duration) {
 	const parts = 8
 
-	e.move(length, parts)
+	if e.get() == 0 {
+		e.set(length)
+	} else {
+		e.move(length, parts)
+	}
 }
 
-// noteLoan adds the length of a loan. It rises fast and falls slowly, and so stays near the longer loans:
-// those are the ones that a deadline would cut short.
-func (e *estimate) noteLoan(length time.Duration) {
-	const partsUp, partsDown = 2, 16
+// loanLengths is how long loans have been lately.
+type loanLengths struct {
+	longest  estimate // it goes up to a sample at once, and comes down slowly
+	shortest estimate // the reverse, and it starts at zero
 
-	if length > e.get() {
-		e.move(length, partsUp)
-	} else {
-		e.move(length, partsDown)
-	}
+	// The mutex guards these.
+	hasShed bool
+	shedAt  time.Duration
+}
+
+const (
+	longestFallsInParts  = 32
+	shortestRisesInParts = 2
+)
+
+func (l *loanLengths) areKnown() bool { return l.longest.get() != 0 }
+
+func (l *loanLengths) note(length time.Duration) {
+	l.longest.move(length, longestFallsInParts)
+	l.longest.set(minmax.Max(l.longest.get(), length))
+
+	l.shortest.move(length, shortestRisesInParts)
+	l.shortest.set(minmax.Min(l.shortest.get(), length))
 }
 
 // A loanClass is the borrowers whose contexts gave them about the same time, to within a factor of four.
@@ -54,8 +70,14 @@ const (
 	classCount      = classNoDeadline + 12
 )
 
-// loanLengths holds an estimate for each class.
-type loanLengths [classCount]estimate
+// lengthsOf returns the lengths of the loans of a class.
+func (c *Core) lengthsOf(class loanClass) *loanLengths {
+	if c.lengthsByClass.Load() == nil {
+		c.lengthsByClass.CompareAndSwap(nil, new([classCount]loanLengths))
+	}
+
+	return &c.lengthsByClass.Load()[class]
+}
 
 // classOf returns the class of a borrower whose context ends at the given instant.
 func classOf(now, endsAt time.Duration) loanClass {
@@ -74,7 +96,7 @@ func classOf(now, endsAt time.Duration) loanClass {
 func (b *borrower) timeLoan(o *Object) {
 	const brief = 100 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
 
-	recent := b.core.group.recentLoan.get()
+	recent := b.core.group.recentLoans.longest.get()
 	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {
 		return
 	}
@@ -104,23 +126,9 @@ func (o *Object) endTiming() {
 }
 
 func (c *Core) noteLoanLength(class loanClass, length time.Duration) {
-	c.group.recentLoan.noteLoan(length)
+	c.group.recentLoans.note(length)
 
-	if class == classNoDeadline { // which is never shed
-		return
+	if mayBeShed := class != classNoDeadline; mayBeShed {
+		c.lengthsOf(class).note(length)
 	}
-
-	if c.loanLengths.Load() == nil {
-		c.loanLengths.CompareAndSwap(nil, new(loanLengths))
-	}
-	c.loanLengths.Load()[class].noteLoan(length)
-}
-
-// recentLoan returns how long the loans of a class have been lately, or if none was timed, those of the whole pool.
-func (c *Core) recentLoan(class loanClass) time.Duration {
-	if lengths := c.loanLengths.Load(); lengths != nil && lengths[class].get() != 0 {
-		return lengths[class].get()
-	}
-
-	return c.group.recentLoan.get()
 }

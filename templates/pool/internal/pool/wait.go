@@ -25,12 +25,13 @@ type request struct {
 
 	// A hand-over that begins a loan needs none of the rest, unless the context has a deadline.
 	// With 64-bit words, a request fills three lines of the processor's cache and shares none.
-	action   api.ThingPoolAction
-	endsAt   time.Duration // the deadline of the borrower's context
-	err      error
-	census   census
-	cutShort bool // by MaxWait if there is an error, or else by the borrower's context
-	class    loanClass
+	action               api.ThingPoolAction
+	endsAt               time.Duration // the deadline of the borrower's context
+	err                  error
+	census               census
+	cutShort             bool // by MaxWait if there is an error, or else by the borrower's context
+	class                loanClass
+	isOutOfTime, mayWait bool // as of its borrower
 }
 
 // requestOf returns the request that a waiter of the queue stands for.
@@ -38,7 +39,7 @@ func requestOf(w *waiters.Waiter) *request { return w.Owner.(*request) }
 
 // applicant describes r as one whose turn at a slot has come.
 func (r *request) applicant() applicant {
-	return applicant{action: r.action, arrival: r.waiter.Arrival, isQueued: true}
+	return applicant{action: r.action, arrival: r.waiter.Arrival, isQueued: true, sparesIdle: r.isOutOfTime}
 }
 
 // waitFor has the slot that is moving go to r, if r is still queued then.
@@ -71,6 +72,7 @@ func (b *borrower) ask() (grant, error) {
 	}
 
 	r := b.enqueueLocked(action, now)
+	r.isOutOfTime = isOutOfTime
 
 	// One that is out of time has not looked for an idle object, and must not wait. It queues only so that it may
 	// have a slot, or start a background make, and it leaves the queue before the mutex is released.
@@ -89,6 +91,7 @@ func (b *borrower) enqueueLocked(action api.ThingPoolAction, now time.Duration) 
 
 	r := c.group.newRequest()
 	r.action = action
+	r.mayWait = b.mayWait(action)
 	r.done = b.done
 	r.endsAt = b.endsAt
 	r.class = classOf(b.startedAt, b.endsAt)
@@ -107,6 +110,10 @@ func (b *borrower) enqueueLocked(action api.ThingPoolAction, now time.Duration) 
 	if b.move != nil {
 		r.waitFor(b.move)
 		b.move = nil
+	}
+
+	if action == api.ThingPoolGrow && c.settings.Load().MakeBackoff > 0 {
+		c.mayHaveGrowers = true
 	}
 
 	c.wakeByLocked(r.waiter.Deadline)

@@ -30,6 +30,9 @@ type Waiter struct {
 // IsQueued reports whether w is in a queue.
 func (w *Waiter) IsQueued() bool { return w.queued }
 
+// Next returns the waiter that follows w in its queue, or nil.
+func (w *Waiter) Next() *Waiter { return w.next }
+
 // Since returns the instant at which w's wait began.
 func (w *Waiter) Since() time.Duration { return w.since }
 
