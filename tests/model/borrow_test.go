@@ -12,81 +12,71 @@ import (
 type modelBorrower struct {
 	caller   int
 	method   string
-	use      modelFault // what the function given to Do does
-	action   thing.ThingPoolAction
-	deadline time.Duration
+	use      modelFault    // what the function given to Do does
+	stallsIn string        // the hook whose first call for it lasts until a later step
+	endsAt   time.Duration // the deadline of its context; 0 is none
+	hasEnded bool          // its context has
 
-	waits     int
-	arrival   int // its place in the queue; 0 if it first met a bad idle object
-	since     time.Duration
-	cancelled bool
-	object    modelObject // that it has been granted; the zero object is a slot
-	fresh     bool
+	action   thing.ThingPoolAction
+	deadline time.Duration // by MaxWait
+
+	waits           int
+	arrival         int           // its place in the queue; 0 if it first met a bad idle object
+	since, servedAt time.Duration // the beginning and end of its latest wait
+
+	// What it has been granted: an object, or else a slot for this make.
+	object modelObject
+	fresh  bool
+	make   modelMake
+}
+
+// modelAction returns what a method does if the pool is exhausted.
+func modelAction(method string, configured thing.ThingPoolAction) thing.ThingPoolAction {
+	switch {
+	case method == "Get":
+		return thing.ThingPoolGrow
+	case method == "TryBorrow" && configured == thing.ThingPoolBlock:
+		return thing.ThingPoolFail
+	default:
+		return configured
+	}
 }
 
 func (m *modelPool) borrow(b modelBorrower) {
-	m.cursors = nil
-	b.action, b.deadline = m.WhenExhausted, m.after(m.MaxWait)
-	switch {
-	case b.method == "Get":
-		b.action = thing.ThingPoolGrow
-	case b.method == "TryBorrow" && b.action == thing.ThingPoolBlock:
-		b.action = thing.ThingPoolFail
-	}
+	m.cursor = 0
+	b.action = modelAction(b.method, m.WhenExhausted)
+	b.deadline = m.after(m.MaxWait)
+
 	m.becomeBorrower(b)
 	m.seek(b, false)
 }
 
 func (m *modelPool) becomeBorrower(b modelBorrower) {
-	if m.become(0); b.method != "Get" {
-		m.context, m.cancellable, m.cancelled = b.caller, true, b.cancelled
+	m.become(0)
+
+	if b.method != "Get" {
+		m.context = modelContext{caller: b.caller, hasEnded: b.hasEnded, isCancellable: !m.closed}
 	}
 }
 
 // seek is the steps of Borrow. A borrower that has met a bad object has its turn.
 func (m *modelPool) seek(b modelBorrower, hasTurn bool) {
-	ahead := len(m.waiters)
-	if hasTurn {
-		ahead = 0
-	}
-	overtakes := b.action == thing.ThingPoolGrow && len(m.waiters) > 0 && m.waiters[len(m.waiters)-1].action != thing.ThingPoolGrow
-	background := m.BackgroundMakes > 0 && (b.method == "Borrow" || b.method == "Do") && !overtakes
+	isOutOfTime := m.hasPassed(b.deadline)
+
 	switch {
-	case m.cancelled:
-		m.finish(b.caller, modelResult{Error: "cancelled"})
+	case m.context.hasEnded:
+		m.finish(b.caller, modelResult{Error: "ended"})
 	case m.closed:
 		m.finish(b.caller, modelResult{Error: "closed"})
-	case len(m.idle) > 0:
+	case len(m.idle) > 0 && !isOutOfTime:
 		m.tryOld(b, m.takeIdle(m.LIFO))
-	case !background && m.admits(b.action, ahead):
-		m.total++
-		m.makeFor(b)
-	case b.action == thing.ThingPoolFail && (!background || m.total-len(m.makes)+ahead >= rig.Limit(m.MaxActive)),
-		m.MaxWaiters > 0 && ahead >= m.MaxWaiters:
-		m.finish(b.caller, modelResult{Error: "exhausted"})
 	default:
-		if b.waits++; b.waits == 1 {
-			m.stats.Waits++
-		}
-		if b.since = m.now; !hasTurn {
-			b.arrival = b.caller
-		}
-		m.waiters = append(m.waiters, b)
-		slices.SortStableFunc(m.waiters, func(a, b modelBorrower) int { return a.arrival - b.arrival })
+		m.seekSlot(b, hasTurn)
 	}
 }
 
-func (m *modelPool) tryOld(b modelBorrower, o modelObject) {
-	validate := m.TestOnBorrow || m.TestAfterIdle > 0 && m.now-o.idleSince >= m.TestAfterIdle
-	switch {
-	case m.expired(o):
-		m.drop(o, &m.stats.DestroyedExpired)
-	case m.idleTooLong(o):
-		m.drop(o, &m.stats.DestroyedEvicted)
-	case m.passes(o, "activate", modelValidateIf(validate)):
-		m.lend(b, o)
-		return
-	}
+// seekAgain follows the drop of an old object that b could not have.
+func (m *modelPool) seekAgain(b modelBorrower) {
 	if m.died {
 		m.finish(b.caller, modelResult{})
 	} else {
@@ -94,69 +84,161 @@ func (m *modelPool) tryOld(b modelBorrower, o modelObject) {
 	}
 }
 
-func (m *modelPool) makeFor(b modelBorrower) {
-	if o, fault := m.make(m.beginMake()); fault.failed() {
-		m.finish(b.caller, fault.as("failed"))
-	} else {
-		m.tryNew(b, o)
+func (m *modelPool) seekSlot(b modelBorrower, hasTurn bool) {
+	ahead := len(m.waiters)
+	if hasTurn {
+		ahead = 0
+	}
+
+	hasSlot := m.admits(b.action, ahead)
+	queuesForMake := m.queuesForMake(b)
+
+	// Under Fail a borrower waits for no other, but may for a background make that leaves it a slot.
+	countsOnMake := queuesForMake && len(m.makes) > 0 && m.total-len(m.makes)+ahead < rig.Limit(m.MaxActive)
+
+	switch {
+	case hasSlot && !queuesForMake:
+		m.makeFor(b, m.takeSlot())
+	case !hasSlot && m.failsFast(m.uncovered(ahead)):
+		m.finish(b.caller, m.failure.as("failed"))
+	case !hasSlot && b.action == thing.ThingPoolFail && !countsOnMake:
+		m.refuse(b, m.refusal())
+	case m.MaxWaiters > 0 && ahead >= m.MaxWaiters:
+		m.refuse(b, modelResult{Error: "exhausted"})
+	default:
+		m.enqueue(b, hasTurn)
+	}
+}
+
+// queuesForMake reports whether b leaves its make to the background.
+func (m *modelPool) queuesForMake(b modelBorrower) bool {
+	mayWait := b.method == "Borrow" || b.method == "Do"
+	lastWaitsForSlot := len(m.waiters) > 0 && m.waiters[len(m.waiters)-1].action != thing.ThingPoolGrow
+	overtakes := b.action == thing.ThingPoolGrow && lastWaitsForSlot
+
+	return m.BackgroundMakes > 0 && mayWait && !overtakes
+}
+
+func (m *modelPool) refuse(b modelBorrower, r modelResult) {
+	if b.waits == 0 {
+		m.stats.Refused++
+	}
+
+	m.finish(b.caller, r)
+}
+
+func (m *modelPool) enqueue(b modelBorrower, hasTurn bool) {
+	b.since = m.now
+	b.waits++
+	if b.waits == 1 {
+		m.stats.Waits++
+	}
+
+	if !hasTurn {
+		b.arrival = b.caller
+	}
+	m.waiters = append(m.waiters, b)
+	slices.SortStableFunc(m.waiters, func(a, b modelBorrower) int { return a.arrival - b.arrival })
+
+	// One whose checks have outlasted MaxWait may still start a background make.
+	if m.hasPassed(b.deadline) {
+		m.serve()
+		m.timeOut()
+	}
+}
+
+func (m *modelPool) tryOld(b modelBorrower, o modelObject) {
+	switch {
+	case m.expired(o):
+		m.drop(o, &m.stats.DestroyedExpired)
+		m.seekAgain(b)
+	case m.idleTooLong(o):
+		m.drop(o, &m.stats.DestroyedEvicted)
+		m.seekAgain(b)
+	default:
+		isStale := m.TestAfterIdle > 0 && m.now-o.idleSince >= m.TestAfterIdle
+		m.check(modelWork{borrower: b, object: o}, m.TestOnBorrow || isStale)
 	}
 }
 
 func (m *modelPool) tryNew(b modelBorrower, o modelObject) {
-	if fault := m.run(o, "activate", modelValidateIf(m.TestOnBorrow || m.TestOnCreate)); fault.failed() {
-		m.drop(o, &m.stats.DestroyedBad)
-		m.finish(b.caller, fault.as("invalid"))
-	} else {
-		m.lend(b, o)
-	}
+	m.check(modelWork{borrower: b, object: o, isNew: true}, m.TestOnBorrow || m.TestOnCreate)
 }
 
 func (m *modelPool) lend(b modelBorrower, o modelObject) {
 	m.stats.Borrowed++
 	if b.method != "Do" {
-		m.loans = append(m.loans, modelLoan{b.caller, o, m.now, m.LeakAfter > 0})
+		m.loans = append(m.loans, modelLoan{b, o, m.now, m.LeakAfter > 0})
 		m.finish(b.caller, modelResult{Object: o.id})
 		return
 	}
-	cutShort := b.use.failed() && m.cancelled
+
+	cutShort := b.use.failed() && m.context.hasEnded
+	o.usedAt = m.now
+	o.wasTimed = m.noteLoan(b, m.now)
+
 	m.become(0)
-	if m.died = b.use.dies(); m.died || cutShort || b.use.Kind == "discard" {
+	m.died = b.use.dies()
+	if m.died || cutShort || b.use.Kind == "discard" {
 		m.drop(o, &m.stats.DestroyedInvalidated)
 	} else {
 		m.takeIn(o, m.TestOnReturn)
 	}
+
 	result := b.use.as("failed")
 	result.Object = o.id
 	m.finish(b.caller, result)
 }
 
-// serve spends free slots on the waiters, in order.
+// serve spends free slots on the waiters, in order, and fails those that have nothing left to wait for.
 func (m *modelPool) serve() {
 	for m.startMakes(); len(m.waiters) > 0; m.startMakes() {
-		switch b := m.waiters[0]; {
-		case m.BackgroundMakes == 0 && m.admits(b.action, 0):
-			m.total++
-			m.grant(modelObject{}, true)
-		case b.action == thing.ThingPoolFail && len(m.makes) == 0:
-			m.dismiss(0, modelResult{Error: "exhausted"})
+		first := m.waiters[0]
+		noObjectCanCome := m.total == len(m.doomed)
+
+		switch {
+		case m.BackgroundMakes == 0 && m.admits(first.action, 0):
+			if !m.shedFirst(m.makeLengths) {
+				m.grantSlot()
+			}
+		case first.action == thing.ThingPoolFail && len(m.makes) == 0:
+			m.dismiss(0, m.refusal())
+		case noObjectCanCome && m.backsOff(0):
+			m.dismiss(0, m.failure.as("failed"))
 		default:
 			return
 		}
 	}
 }
 
-// grant serves the first waiter, which resumes once the running call has ended.
-func (m *modelPool) grant(o modelObject, fresh bool) {
+// grantSlot serves the first waiter, which resumes once the running call has ended.
+func (m *modelPool) grantSlot() {
 	b := m.endWait(0)
-	b.object, b.fresh = o, fresh
+	b.object = modelObject{}
+	b.make = m.takeSlot()
+
+	m.served = append(m.served, b)
+}
+
+// handOver is grantSlot for an object, which goes to the first waiter that is not shed.
+func (m *modelPool) handOver(o modelObject, fresh bool) {
+	for m.shedFirst(lengths{}) {
+		continue
+	}
+
+	b := m.endWait(0)
+	b.object = o
+	b.fresh = fresh
+
 	m.served = append(m.served, b)
 }
 
 func (m *modelPool) resume(b modelBorrower) {
 	m.becomeBorrower(b)
+
 	switch {
 	case b.object.id == 0:
-		m.makeFor(b)
+		m.makeFor(b, b.make)
 	case b.fresh:
 		m.tryNew(b, b.object)
 	default:
@@ -177,16 +259,32 @@ func (m *modelPool) giveUp(class string, overdue func(modelBorrower) bool) {
 	}
 }
 
+func (m *modelPool) timeOut() {
+	m.giveUp("timeout", func(b modelBorrower) bool { return m.hasPassed(b.deadline) })
+}
+
 func (m *modelPool) endWait(i int) modelBorrower {
 	b := m.waiters[i]
+	b.servedAt = m.now
+
 	m.waiters = slices.Delete(m.waiters, i, i+1)
 	m.awaited = min(m.awaited, len(m.waiters))
-	waited, bucket := m.now-b.since, 0
-	for bucket < len(m.stats.WaitBuckets)-1 && waited > time.Microsecond<<(2*bucket) {
+
+	waited := m.now - b.since
+	m.stats.WaitTime += waited
+	if b.waits == 1 {
+		m.stats.WaitBuckets[modelBucketOf(waited)]++
+	}
+
+	return b
+}
+
+func modelBucketOf(waited time.Duration) (bucket int) {
+	const last = len(thing.ThingPoolStats{}.WaitBuckets) - 1
+
+	for bucket < last && waited > time.Microsecond<<(2*bucket) {
 		bucket++
 	}
-	if m.stats.WaitTime += waited; b.waits == 1 {
-		m.stats.WaitBuckets[bucket]++
-	}
-	return b
+
+	return bucket
 }

@@ -14,6 +14,7 @@ type modelTrace struct {
 	Reported []int // to OnError: the numbers of the hook calls that failed, or 0 for an error with none
 	Leaks    []time.Duration
 	Doomed   []int // objects whose destroy has begun in the background
+	Overdue  []int // idle objects that should be gone by now, of which a pool shows none
 	Stats    thing.ThingPoolStats
 	deaths   int // hook calls that did not return
 }
@@ -49,7 +50,7 @@ func (t modelTrace) sorted() modelTrace {
 // modelFault is what one call of a hook does.
 type modelFault struct {
 	Kind    string // "" succeeds; or error, discard, nil, panic, goexit
-	Cancels bool   // it ends its borrower's context first
+	Cancels bool   // it ends its borrower's context first, unless the pool is closed
 	number  int
 }
 
@@ -71,6 +72,7 @@ func (f modelFault) as(class string) modelResult {
 type modelScript struct {
 	faults []modelFault
 	calls  int
+	isDown bool // every make fails
 }
 
 func (s *modelScript) next(hook string) modelFault {
@@ -80,7 +82,17 @@ func (s *modelScript) next(hook string) modelFault {
 	if hook != "make" && f.Kind == "nil" {
 		f.Kind = ""
 	}
+	if hook == "make" && s.isDown {
+		f.Kind = "error"
+	}
 	return f
+}
+
+// modelContext is the context that a caller's hooks start from.
+type modelContext struct {
+	caller        int // whose values it has
+	hasEnded      bool
+	isCancellable bool // by a fault
 }
 
 // modelHooks is the model's factory, and the goroutine that is calling it.
@@ -88,26 +100,34 @@ type modelHooks struct {
 	script  modelScript
 	absent  []string // the hooks that the factory lacks
 	trace   modelTrace
-	context int // the caller whose context the hooks get
-
-	cancellable, cancelled, died bool
+	context modelContext
+	died    bool
 }
 
-func (h *modelHooks) become(context int) {
-	h.context, h.cancellable, h.cancelled, h.died = context, false, false, false
+func (h *modelHooks) become(caller int) {
+	h.context = modelContext{caller: caller}
+	h.died = false
+}
+
+// becomePool goes on in one of the pool's own goroutines.
+func (m *modelPool) becomePool() {
+	m.become(0)
+	m.context = modelContext{hasEnded: m.closed}
 }
 
 func (h *modelHooks) call(c modelCall) modelFault {
 	fault := h.script.next(c.Hook)
 	if c.Hook != "reset" {
-		c.Caller = h.context
-		h.cancelled = h.cancelled || fault.Cancels && h.cancellable
+		c.Caller = h.context.caller
+		h.context.hasEnded = h.context.hasEnded || fault.Cancels && h.context.isCancellable
 	}
+
 	h.trace.Calls = append(h.trace.Calls, c)
 	if fault.dies() {
 		h.died = true
 		h.trace.deaths++
 	}
+
 	return fault
 }
 
@@ -135,20 +155,25 @@ func (h *modelHooks) finish(caller int, r modelResult) {
 	h.trace.Results = append(h.trace.Results, r)
 }
 
-// run calls those of the hooks that exist on o, up to the first that fails.
+// existing returns those of the hooks that the factory has.
+func (h *modelHooks) existing(hooks ...string) []string {
+	return slices.DeleteFunc(hooks, func(hook string) bool { return hook == "" || slices.Contains(h.absent, hook) })
+}
+
+// run calls those of the hooks that exist on o, up to the first that fails. A borrower's checks go by modelWork.
 func (m *modelPool) run(o modelObject, hooks ...string) modelFault {
-	for _, hook := range hooks {
-		if hook == "" || slices.Contains(m.absent, hook) {
-			continue
-		}
+	for _, hook := range m.existing(hooks...) {
 		c := modelCall{Hook: hook, Object: o.id}
 		if hook != "reset" {
-			c.Deadline, c.Ended = m.after(m.HookTimeout), m.cancelled && m.HookTimeout == 0 && hook != "destroy"
+			c.Deadline = m.after(m.HookTimeout)
+			c.Ended = m.context.hasEnded && hook != "destroy"
 		}
+
 		if fault := m.call(c); fault.failed() {
 			return fault
 		}
 	}
+
 	return modelFault{}
 }
 

@@ -11,6 +11,8 @@ func (m *modelPool) add() modelResult {
 	switch {
 	case m.closed:
 		return modelResult{Error: "closed"}
+	case m.backsOff(m.uncovered(len(m.waiters))):
+		return m.failure.as("failed")
 	case !m.admits(m.WhenExhausted, len(m.waiters)):
 		return modelResult{Error: "exhausted"}
 	}
@@ -20,50 +22,54 @@ func (m *modelPool) add() modelResult {
 
 // addOne gives make's fault, and whether another hook refused the object.
 func (m *modelPool) addOne() (fault modelFault, refused bool) {
-	m.total++
-	m.cursors = nil
-	o, fault := m.make(m.beginMake())
-	return fault, !fault.failed() && !m.takeIn(o, m.TestOnReturn || m.TestOnCreate)
+	m.cursor = 0
+	o, fault := m.make(m.takeSlot(), false)
+	return fault, !fault.failed() && !m.takeInNew(o)
 }
 
-func (m *modelPool) topUp() (fault modelFault, anyRefused bool) {
+// topUp gives the fault of a make, and whether it fell short by a check or by MakeBackoff.
+func (m *modelPool) topUp() (fault modelFault, fellShort bool) {
 	for range min(m.MinIdle-len(m.idle), rig.Limit(m.MaxActive)-m.total) {
-		if fault.failed() || m.died || len(m.idle) >= rig.Limit(m.MaxIdle) || !m.admits(thing.ThingPoolFail, len(m.waiters)) {
-			break
+		switch {
+		case fault.failed() || m.died || len(m.idle) >= rig.Limit(m.MaxIdle):
+			return fault, fellShort
+		case m.backsOff(0):
+			return fault, true
+		case !m.admits(thing.ThingPoolFail, len(m.waiters)):
+			return fault, fellShort
 		}
+
 		var refused bool
 		fault, refused = m.addOne()
-		anyRefused = anyRefused || refused
+		fellShort = fellShort || refused
 	}
-	return fault, anyRefused
+
+	return fault, fellShort
 }
 
 func (m *modelPool) prepare() modelResult {
 	if m.closed {
 		return modelResult{Error: "closed"}
 	}
-	if fault, refused := m.topUp(); fault.failed() || refused || m.MinIdle > rig.Limit(m.MaxIdle) {
+	if fault, fellShort := m.topUp(); fault.failed() || fellShort || m.MinIdle > rig.Limit(m.MaxIdle) {
 		return modelResult{Error: "failed"}
 	}
 	return modelResult{}
 }
 
-// eachStart returns a copy of m for each object at which the next eviction run may start.
-func (m *modelPool) eachStart() (copies []*modelPool) {
-	for i, o := range m.idle {
-		if m.hasExamined && (m.cursors == nil || slices.Contains(m.cursors, o.id)) || !m.hasExamined && i == 0 {
-			c := m.clone()
-			c.cursors = []int{o.id}
-			copies = append(copies, c)
-		}
+// startOfRun returns the place of the idle object at which an eviction run starts.
+func (m *modelPool) startOfRun() int {
+	switch {
+	case !m.hasExamined || len(m.idle) == 0:
+		return 0
+	case m.cursor == 0:
+		return m.choose(len(m.idle))
+	default:
+		return slices.IndexFunc(m.idle, func(o modelObject) bool { return o.id == m.cursor })
 	}
-	if len(m.idle) == 0 {
-		return []*modelPool{m.clone()}
-	}
-	return copies
 }
 
-// evict makes a run, which starts at the first of the cursors.
+// evict makes a run.
 func (m *modelPool) evict() modelResult {
 	if m.closed {
 		return modelResult{Error: "closed"}
@@ -73,7 +79,7 @@ func (m *modelPool) evict() modelResult {
 	if n := max(m.NumTestsPerEvictionRun, -len(m.idle)); n < 0 {
 		count = (len(m.idle) - n - 1) / -n
 	}
-	i := slices.IndexFunc(m.idle, func(o modelObject) bool { return o.id == m.cursors[0] })
+	i := m.startOfRun()
 	for ; count > 0 && !m.died; count-- {
 		m.hasExamined = true
 		if i %= len(m.idle); m.survives(m.idle[i]) {
@@ -82,8 +88,8 @@ func (m *modelPool) evict() modelResult {
 			m.idle = slices.Delete(m.idle, i, i+1)
 		}
 	}
-	if m.cursors = nil; len(m.idle) > 0 && !m.died {
-		m.cursors = []int{m.idle[i%len(m.idle)].id}
+	if m.cursor = 0; len(m.idle) > 0 && !m.died {
+		m.cursor = m.idle[i%len(m.idle)].id
 	}
 	return modelResult{}
 }

@@ -12,8 +12,11 @@ import (
 // end, and then the waiters that it served run, one at a time, in order of arrival.
 // Where the contract is silent, as on much of BackgroundMakes, it records the engine's choice.
 type modelPool struct {
+	cursor int // the object at which the next eviction run starts; 0 is any
+
 	thing.ThingPoolConfig
 	modelHooks
+	modelFreedom
 	now   time.Duration
 	steps int
 	stats thing.ThingPoolStats // the totals
@@ -23,6 +26,7 @@ type modelPool struct {
 	loans   []modelLoan
 	waiters []modelBorrower
 	served  []modelBorrower
+	stalled []modelWork
 	makes   []modelMake    // in the background, oldest first
 	awaited int            // the first so many waiters count on one of makes
 	doomed  []modelDestroy // in the background, oldest first
@@ -31,33 +35,57 @@ type modelPool struct {
 	retires                    int
 	nextRun                    time.Duration // of maintenance; 0 is never
 	hasExamined                bool
-	cursors                    []int // the objects at which the next run may start; nil is any
+	failure                    modelFailure
+
+	loanLengths, makeLengths lengths
+	knowsLoans               bool // a loan that the pool could time has ended in a hand-over
+
+	limitsSetAt    time.Duration // MaxLifetime, MaxIdleTime or TrimAfter
+	atMinIdleUntil time.Duration // the last instant at which trimming had nothing to spare
+}
+
+// modelFreedom decides what the contract leaves open, for the length of one step.
+type modelFreedom struct {
+	*choices
+	seen   modelTrace // for where there are too many ways to try each
+	jitter struct{ isChosen, pauses bool }
 }
 
 type modelObject struct {
 	id, retires     int
 	born, idleSince time.Duration
+	usedAt          time.Duration // the end of its last loan, or else of its make
+	wasTimed        bool          // it is coming back from a loan that the pool could time
 }
 
 type modelLoan struct {
-	caller  int
-	object  modelObject
-	since   time.Duration
-	watched bool
+	borrower modelBorrower
+	object   modelObject
+	since    time.Duration
+	watched  bool
 }
 
 func (m *modelPool) clone() *modelPool {
 	c := *m
-	c.idle, c.loans, c.waiters, c.makes = slices.Clone(m.idle), slices.Clone(m.loans), slices.Clone(m.waiters), slices.Clone(m.makes)
+	c.idle = slices.Clone(m.idle)
+	c.loans = slices.Clone(m.loans)
+	c.waiters = slices.Clone(m.waiters)
+	c.stalled = slices.Clone(m.stalled)
+	c.makes = slices.Clone(m.makes)
 	c.doomed = slices.Clone(m.doomed)
+
 	return &c
 }
 
-// predict returns what a step must be seen to do.
-func (m *modelPool) predict(caller int, step func(*modelPool)) modelTrace {
+// predict returns what a step, at the given instant, must be seen to do.
+func (m *modelPool) predict(now time.Duration, freedom modelFreedom, step func(*modelPool)) modelTrace {
 	m.steps++
-	m.trace = modelTrace{}
-	m.become(caller)
+	m.now = now
+	m.modelFreedom = freedom
+	if len(m.idle) <= m.MinIdle {
+		m.atMinIdleUntil = now
+	}
+
 	step(m)
 	for m.serve(); len(m.served) > 0; m.serve() {
 		slices.SortFunc(m.served, func(a, b modelBorrower) int { return a.caller - b.caller })
@@ -65,49 +93,54 @@ func (m *modelPool) predict(caller int, step func(*modelPool)) modelTrace {
 		m.served = m.served[1:]
 		m.resume(b)
 	}
+	m.reportLeaks()
+
+	trace := m.trace
+	trace.Stats = m.statsNow()
+	trace.Overdue = m.overdue()
+
+	// Nothing of the step may stay, or states that are the same would seem to differ.
+	m.become(0)
+	m.trace = modelTrace{}
+	m.modelFreedom = modelFreedom{}
+	m.served = nil
+
+	return trace.sorted()
+}
+
+func (m *modelPool) reportLeaks() {
 	for i, loan := range m.loans {
-		if age := m.now - loan.since; loan.watched && m.LeakAfter > 0 && age >= m.LeakAfter {
-			m.trace.Leaks, m.loans[i].watched = append(m.trace.Leaks, age), false
+		if loan.watched && m.LeakAfter > 0 && m.hasPassed(loan.since+m.LeakAfter) {
+			m.trace.Leaks = append(m.trace.Leaks, m.now-loan.since)
+			m.loans[i].watched = false
 		}
 	}
-	m.trace.Stats = m.stats
-	m.trace.Stats.Active, m.trace.Stats.Idle, m.trace.Stats.Waiting = len(m.loans), len(m.idle), len(m.waiters)
-	return m.trace.sorted()
 }
 
-// admits reports whether a caller may take a slot, once the waiters that are ahead of it have theirs.
-func (m *modelPool) admits(action thing.ThingPoolAction, ahead int) bool {
-	return action == thing.ThingPoolGrow || m.total+max(ahead-len(m.makes), 0) < rig.Limit(m.MaxActive)
+func (m *modelPool) statsNow() thing.ThingPoolStats {
+	s := m.stats
+	s.Active = len(m.loans)
+	s.Idle = len(m.idle)
+	s.Waiting = len(m.waiters)
+	s.Making = len(m.makes)
+	s.Destroying = len(m.doomed)
+
+	for _, w := range m.stalled {
+		if w.isMake() {
+			s.Making++
+		} else {
+			s.Active++
+		}
+	}
+
+	return s
 }
 
-func (m *modelPool) freeSlot() {
-	m.total--
-	m.surplus = m.surplus && m.total > rig.Limit(m.MaxActive)
-}
-
-func (m *modelPool) expired(o modelObject) bool {
-	return m.MaxLifetime > 0 && m.now-o.born > m.MaxLifetime
-}
-
-func (m *modelPool) idleTooLong(o modelObject) bool {
-	return m.MaxIdleTime > 0 && m.now-o.idleSince > m.MaxIdleTime
-}
+// objects returns the number of slots that hold an object. The others are for makes.
+func (m *modelPool) objects() int { return int(m.stats.Made - m.stats.Destroyed - m.stats.Detached) }
 
 func (m *modelPool) hasSurplus() bool {
 	return m.surplus && m.total-len(m.doomed) > rig.Limit(m.MaxActive)
-}
-
-// make fills a slot that is already taken, or frees it.
-func (m *modelPool) make(begun modelMake) (modelObject, modelFault) {
-	fault := m.call(modelCall{Hook: "make", Deadline: begun.deadline, Ended: m.cancelled || m.closed || begun.deadline != 0 && begun.deadline <= m.now})
-	if fault.failed() {
-		m.stats.MakeFailed++
-		m.freeSlot()
-		return modelObject{}, fault
-	}
-	m.stats.Made++
-	m.stats.Peak = max(m.stats.Peak, int(m.stats.Made-m.stats.Destroyed-m.stats.Detached))
-	return modelObject{id: int(m.stats.Made), retires: begun.retires, born: m.now, idleSince: m.now}, fault
 }
 
 // after returns the instant that is d from now, or 0 if d is off.
@@ -117,6 +150,9 @@ func (m *modelPool) after(d time.Duration) time.Duration {
 	}
 	return m.now + d
 }
+
+// hasPassed takes an instant, where 0 is never.
+func (m *modelPool) hasPassed(at time.Duration) bool { return at != 0 && at <= m.now }
 
 func (m *modelPool) destroy(o modelObject, reason *uint64) modelFault {
 	fault := m.run(o, "destroy")
@@ -130,8 +166,7 @@ func (m *modelPool) drop(o modelObject, reason *uint64) { m.dropFor(modelFault{}
 
 func (m *modelPool) dropFor(cause modelFault, o modelObject, reason *uint64) {
 	if m.BackgroundDestroys > 0 {
-		m.doomed = append(m.doomed, modelDestroy{o, cause, slices.Index(m.reasons(), reason), m.after(m.HookTimeout)})
-		m.trace.Doomed = append(m.trace.Doomed, o.id)
+		m.doom(cause, o, reason)
 		return
 	}
 	m.report(cause)
@@ -161,7 +196,10 @@ func (m *modelPool) passes(o modelObject, hooks ...string) bool {
 
 // takeIn is the steps of Return. It reports whether the hooks accepted o.
 func (m *modelPool) takeIn(o modelObject, validate bool) bool {
-	m.cursors = nil
+	wasTimed := o.wasTimed
+	o.wasTimed = false
+	m.cursor = 0
+
 	if !m.passes(o, modelValidateIf(validate), "passivate", "reset") {
 		return false
 	}
@@ -174,7 +212,8 @@ func (m *modelPool) takeIn(o modelObject, validate bool) bool {
 	case m.hasSurplus():
 		m.drop(o, &m.stats.DestroyedSurplus)
 	case len(m.waiters) > 0:
-		m.grant(o, false)
+		m.knowsLoans = m.knowsLoans || wasTimed
+		m.handOver(o, false)
 	case len(m.idle) >= rig.Limit(m.MaxIdle):
 		m.drop(o, &m.stats.DestroyedSurplus)
 	default:
@@ -183,24 +222,37 @@ func (m *modelPool) takeIn(o modelObject, validate bool) bool {
 	return true
 }
 
+// takeInNew is takeIn for an object that no borrower has had.
+func (m *modelPool) takeInNew(o modelObject) bool {
+	return m.takeIn(o, m.TestOnReturn || m.TestOnCreate)
+}
+
 func (m *modelPool) takeIdle(newest bool) modelObject {
 	i := 0
 	if newest {
 		i = len(m.idle) - 1
 	}
 	o := m.idle[i]
-	m.idle, m.cursors = slices.Delete(m.idle, i, i+1), nil
+	m.idle = slices.Delete(m.idle, i, i+1)
+	m.cursor = 0
 	return o
 }
 
 // endLoan ends the loan that a caller was given, unless it has ended.
 func (m *modelPool) endLoan(caller int) (o modelObject, ok bool) {
-	i := slices.IndexFunc(m.loans, func(l modelLoan) bool { return l.caller == caller })
+	i := slices.IndexFunc(m.loans, func(l modelLoan) bool { return l.borrower.caller == caller })
 	if i < 0 {
 		return o, false
 	}
-	o = m.loans[i].object
-	m.loans, m.cursors = slices.Delete(m.loans, i, i+1), nil
+
+	loan := m.loans[i]
+	m.loans = slices.Delete(m.loans, i, i+1)
+	m.cursor = 0
+
+	o = loan.object
+	o.usedAt = m.now
+	o.wasTimed = m.noteLoan(loan.borrower, loan.since)
+
 	return o, true
 }
 
@@ -253,7 +305,10 @@ func (m *modelPool) reconfigure(c thing.ThingPoolConfig) modelResult {
 	old := m.ThingPoolConfig
 	m.ThingPoolConfig = c
 	if c.MaxActive != old.MaxActive || c.MaxIdle != old.MaxIdle {
-		m.cursors = nil
+		m.cursor = 0
+	}
+	if c.MaxLifetime != old.MaxLifetime || c.MaxIdleTime != old.MaxIdleTime || c.TrimAfter != old.TrimAfter {
+		m.limitsSetAt = m.now
 	}
 	if c.TimeBetweenEvictionRuns != old.TimeBetweenEvictionRuns && !m.closed {
 		m.nextRun = m.after(c.TimeBetweenEvictionRuns)
@@ -279,5 +334,8 @@ func (m *modelPool) beginAges() {
 	}
 	for i := range m.loans {
 		m.loans[i].object.born = m.now
+	}
+	for i := range m.stalled {
+		m.stalled[i].object.born = m.now
 	}
 }

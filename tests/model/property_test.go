@@ -42,14 +42,15 @@ type modelRun struct {
 	dice    rig.Dice
 	tick    time.Duration
 	pool    *modelSubject
-	model   *modelPool
+	states  []*modelPool // that the pool may be in, by all that it has shown
+	model   *modelPool   // the first of them
 	callers int
 }
 
 func modelCheck(t *rapid.T, seed uint64) {
 	seed ^= rapid.Uint64().Draw(t, "settings") << 32 // rapid favours small numbers, which alone would repeat
 	r := &modelRun{t: t, dice: rig.Seeded(seed, 0)}
-	r.tick = rig.OneOf(r.dice, 2*time.Microsecond, time.Millisecond, 10*time.Second) // waits of every size
+	r.tick = rig.OneOf(r.dice, 2*time.Microsecond, time.Millisecond, time.Second, 10*time.Second) // waits of every size
 	config := rig.RandomConfig(r.dice, r.tick)
 	modelUntie(&config, r.tick)
 	absent := rig.OneOf(r.dice, nil, nil, []string{"activate", "passivate"}, []string{"activate", "validate", "passivate"})
@@ -58,6 +59,7 @@ func modelCheck(t *rapid.T, seed uint64) {
 
 	r.model = &modelPool{modelHooks: modelHooks{script: modelScript{faults: faults}, absent: absent}}
 	r.model.reconfigure(config)
+	r.states = []*modelPool{r.model}
 	r.pool = modelNewSubject(config, faults, absent)
 	defer r.pool.abandon()
 
@@ -88,8 +90,8 @@ func modelFaults(d rig.Dice, every int) []modelFault {
 	return faults
 }
 
-// modelUntie removes the outcomes that the contract leaves to chance. Waits end
-// between ticks, never together with maintenance, and jitter moves no expiry across a tick.
+// modelUntie keeps apart the timers whose order would be left to chance. Calls and maintenance come at whole ticks,
+// contexts end just after a quarter, and MaxWait passes at a half.
 func modelUntie(c *thing.ThingPoolConfig, tick time.Duration) {
 	if c.MaxWait > 0 {
 		c.MaxWait = c.MaxWait.Truncate(tick) + tick/2
@@ -97,8 +99,25 @@ func modelUntie(c *thing.ThingPoolConfig, tick time.Duration) {
 	if c.BackgroundDestroys > 0 {
 		c.BackgroundDestroys = math.MaxInt // or an object could be condemned unseen
 	}
+
+	// A pause ends at a random nanosecond, which only a long tick keeps from meeting another timer.
+	if tick < time.Second {
+		c.MakeBackoff = 0
+	}
+
+	// The timer of these limits then drifts away from the whole ticks.
+	const drift = 2 * time.Nanosecond
+	for _, limit := range []*time.Duration{&c.MaxLifetime, &c.MaxIdleTime, &c.TrimAfter} {
+		*limit = limit.Truncate(tick)
+		if *limit > 0 && c.TimeBetweenEvictionRuns > 0 {
+			*limit += drift
+		}
+	}
+
+	// Jitter moves no expiry across a tick, so that few steps depend on it.
 	if c.MaxLifetimeJitter > 0 {
-		c.MaxLifetime, c.MaxLifetimeJitter = c.MaxLifetime.Truncate(tick)+tick/2, tick/2
+		c.MaxLifetime += tick / 2
+		c.MaxLifetimeJitter = tick / 2
 	}
 }
 
@@ -106,43 +125,38 @@ func modelUntie(c *thing.ThingPoolConfig, tick time.Duration) {
 type modelStep struct {
 	caller     int
 	hasContext bool // its hooks get the caller's
-	makeAtOnce bool
-	choices    func(*modelPool) []*modelPool // the states it may start from, if the contract leaves a choice
+	makeAtOnce bool // a make with no caller is Get's or top-up's
+	mayPrune   bool // a destroy with no caller is for MaxLifetime, MaxIdleTime or TrimAfter
 }
 
-// take takes a step on both sides, and compares them. Of the choices, the model
-// keeps those that explain what was seen; they differ only in their cursors.
+// take takes a step on both sides, and compares them.
 func (r *modelRun) take(step modelStep, actual func(), predicted func(*modelPool)) {
-	got := r.pool.observe(step.caller, step.makeAtOnce, actual)
-	context := 0
-	if step.hasContext {
-		context = step.caller
-	}
-	if step.choices == nil {
-		r.compare(r.model.predict(context, predicted), got)
-		return
-	}
-	before := r.model
-	var want modelTrace
-	var cursors []int
-	for _, m := range step.choices(before) {
-		if want = m.predict(context, predicted); want.equal(got) {
-			r.model, cursors = m, append(cursors, m.cursors...)
-		}
-	}
-	if r.model == before {
-		r.compare(want, got)
-	}
-	r.model.cursors = cursors
-}
+	got := r.pool.observe(step, actual)
 
-func (r *modelRun) compare(want, got modelTrace) {
-	if !want.equal(got) {
-		r.t.Fatalf("the pool departs from the model at %v, under %+v\n got %+v\nwant %+v", r.model.now, r.model.ThingPoolConfig, got, want)
+	var want modelTrace
+	r.states = explain(r.states, func(state *modelPool, c *choices) (*modelPool, bool) {
+		m := state.clone()
+		if step.hasContext {
+			m.become(step.caller)
+		}
+		want = m.predict(r.pool.now(), modelFreedom{choices: c, seen: got}, predicted)
+
+		return m, want.equal(got)
+	})
+
+	if len(r.states) == 0 {
+		r.t.Fatalf("the pool departs from the model at %v, under %+v\n got %+v\nwant %+v",
+			r.pool.now(), r.model.ThingPoolConfig, got, want)
 	}
+	r.model = r.states[0]
 }
 
 func (t modelTrace) equal(other modelTrace) bool {
-	return t.Stats == other.Stats && slices.Equal(t.Calls, other.Calls) && slices.Equal(t.Results, other.Results) &&
-		slices.Equal(t.Reported, other.Reported) && slices.Equal(t.Leaks, other.Leaks) && slices.Equal(t.Doomed, other.Doomed)
+	return t.Stats == other.Stats &&
+		slices.Equal(t.Calls, other.Calls) &&
+		slices.Equal(t.Results, other.Results) &&
+		slices.Equal(t.Reported, other.Reported) &&
+		slices.Equal(t.Leaks, other.Leaks) &&
+		slices.Equal(t.Doomed, other.Doomed) &&
+		slices.Equal(t.Overdue, other.Overdue)
 }

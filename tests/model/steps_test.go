@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -20,6 +21,7 @@ var modelOperations = []struct {
 	{"Return", 40, (*modelRun).giveBack},
 	{"let time pass", 24, func(r *modelRun) { r.repeat(rig.OneOf(r.dice, 1, 1, 2, 5), r.passTick) }},
 	{"finish a make", 20, (*modelRun).finishMake},
+	{"finish a stalled hook", 14, (*modelRun).finishStalled},
 	{"finish a destroy", 16, (*modelRun).finishDestroy},
 	{"Reconfigure", 14, func(r *modelRun) { r.reconfigure(func(c *thing.ThingPoolConfig) { rig.RandomEdit(r.dice, r.tick, c) }) }},
 	{"Evict", 10, (*modelRun).evict},
@@ -29,13 +31,15 @@ var modelOperations = []struct {
 	{"Get", 6, func(r *modelRun) { r.borrow("Get") }},
 	{"Invalidate", 6, (*modelRun).invalidate},
 	{"Detach", 4, (*modelRun).detach},
-	{"cancel a waiter", 6, (*modelRun).cancel},
+	{"cancel a borrower", 8, (*modelRun).cancel},
 	{"Prepare", 4, (*modelRun).prepare},
 	{"borrow many", 4, func(r *modelRun) { r.repeat(r.dice(20), func() { r.borrow("Borrow") }) }},
 	{"return many", 6, func(r *modelRun) { r.repeat(r.dice(1+len(r.model.loans)), r.giveBack) }},
 	{"Clear", 2, func(r *modelRun) { r.simply(r.pool.Clear, (*modelPool).clear) }},
 	{"Retire", 3, func(r *modelRun) { r.simply(r.pool.Retire, (*modelPool).retire) }},
 	{"burst", 1, (*modelRun).burst},
+	{"overload", 2, (*modelRun).overload},
+	{"outage", 2, (*modelRun).outage},
 	{"perhaps Close", 1, func(r *modelRun) { r.repeat(r.dice(2), r.close) }},
 }
 
@@ -57,19 +61,53 @@ func (r *modelRun) simply(actual func(), predicted func(*modelPool) modelResult)
 	r.call(modelStep{}, func(context.Context) modelResult { actual(); return modelResult{} }, predicted)
 }
 
+// borrow draws the details of a borrow, and begins it.
 func (r *modelRun) borrow(method string) {
-	r.callers++
-	b := modelBorrower{caller: r.callers, method: method, cancelled: r.dice.OneIn(40)}
+	b := modelBorrower{method: method}
 	b.use = modelFault{Kind: rig.OneOf(r.dice, "", "", "", "error", "discard", "panic", "goexit"), number: -1}
-	r.take(modelStep{caller: b.caller, makeAtOnce: method == "Get"},
+
+	if method != "Get" {
+		b.hasEnded = r.dice.OneIn(40)
+		if r.dice.OneIn(5) {
+			b.stallsIn = rig.OneOf(r.dice, "make", "activate", "validate")
+		}
+		if r.dice.OneIn(2) {
+			b.endsAt = r.deadlineAfter(r.dice(8))
+		}
+	}
+
+	r.begin(b)
+}
+
+func (r *modelRun) begin(b modelBorrower) {
+	r.callers++
+	b.caller = r.callers
+
+	// Get has no context by which to tell its hooks from others, so it must not come to wait.
+	if mayWait := r.model.remembersFailure() && r.model.total > 0; b.method == "Get" && mayWait {
+		b.method = "TryBorrow"
+	}
+
+	r.take(modelStep{caller: b.caller, makeAtOnce: b.method == "Get"},
 		func() { r.pool.start(b.caller, func(ctx context.Context) modelResult { return r.pool.borrow(ctx, b) }) },
 		func(m *modelPool) { m.borrow(b) })
+}
+
+// deadlineAfter returns an instant, a little over so many ticks from now, at which no other context ends.
+func (r *modelRun) deadlineAfter(ticks int) time.Duration {
+	at := r.model.now + time.Duration(ticks)*r.tick + r.tick/4
+
+	for slices.ContainsFunc(r.model.borrowers(), func(b modelBorrower) bool { return b.endsAt == at }) {
+		at++
+	}
+
+	return at
 }
 
 // holder draws a caller that has a loan, or now and then any caller, whose lease may be stale or zero.
 func (r *modelRun) holder() int {
 	if loans := r.model.loans; len(loans) > 0 && !r.dice.OneIn(12) {
-		return loans[rig.OneOf(r.dice, 0, len(loans)-1, r.dice(len(loans)))].caller
+		return loans[rig.OneOf(r.dice, 0, len(loans)-1, r.dice(len(loans)))].borrower.caller
 	}
 	return r.dice(1 + r.callers)
 }
@@ -107,10 +145,11 @@ func (r *modelRun) prepare() {
 }
 
 func (r *modelRun) evict() {
-	r.call(modelStep{choices: (*modelPool).eachStart}, func(context.Context) modelResult { return modelResultOf(r.pool.Evict()) }, (*modelPool).evict)
+	r.call(modelStep{}, func(context.Context) modelResult { return modelResultOf(r.pool.Evict()) }, (*modelPool).evict)
 }
 
 func (r *modelRun) close() {
+	r.pool.locked(func() { r.pool.closed = true })
 	r.call(modelStep{}, func(context.Context) modelResult { return modelResultOf(r.pool.Close()) }, (*modelPool).close)
 }
 
@@ -135,18 +174,30 @@ func (r *modelRun) reconfigure(edit func(*thing.ThingPoolConfig)) {
 }
 
 func (r *modelRun) cancel() {
-	if len(r.model.waiters) == 0 {
+	borrowers := r.model.borrowers()
+	if len(borrowers) == 0 {
 		return
 	}
-	caller := rig.OneOf(r.dice, r.model.waiters...).caller
+
+	caller := rig.OneOf(r.dice, borrowers...).caller
 	r.take(modelStep{}, func() { r.pool.locked(func() { r.pool.cancels[caller]() }) }, func(m *modelPool) {
-		m.giveUp("cancelled", func(b modelBorrower) bool { return b.caller == caller })
+		m.endContexts(func(b modelBorrower) bool { return b.caller == caller })
 	})
+}
+
+func (r *modelRun) finishStalled() {
+	if len(r.model.stalled) == 0 {
+		return
+	}
+
+	i := r.dice(len(r.model.stalled))
+	caller := r.model.stalled[i].borrower.caller
+	r.take(modelStep{caller: caller}, func() { r.pool.finishStalled(caller) }, func(m *modelPool) { m.finishStalled(i) })
 }
 
 func (r *modelRun) finishMake() {
 	if len(r.model.makes) > 0 {
-		r.take(modelStep{choices: (*modelPool).eachMake}, r.pool.finishMake, (*modelPool).finishMake)
+		r.take(modelStep{}, r.pool.finishMake, (*modelPool).finishMake)
 	}
 }
 
@@ -158,30 +209,14 @@ func (r *modelRun) finishDestroy() {
 	}
 }
 
-// passTick lets waits time out at the half tick, and maintenance run at the whole one.
+// passTick takes a step at each instant at which the model has something due, or the pool is seen to act.
 func (r *modelRun) passTick() {
-	sleep := func() { time.Sleep(r.tick / 2) }
-	r.model.now += r.tick / 2
-	r.take(modelStep{}, sleep, func(m *modelPool) {
-		m.giveUp("timeout", func(b modelBorrower) bool { return b.deadline == m.now })
-	})
-	r.model.now += r.tick / 2
-	if r.model.now == r.model.nextRun {
-		r.take(modelStep{choices: (*modelPool).eachStart, makeAtOnce: true}, sleep, (*modelPool).maintain)
-	} else {
-		r.take(modelStep{}, sleep, func(*modelPool) {})
-	}
-}
+	for end := r.model.now + r.tick; r.model.now < end; {
+		until := earliestAfter(r.model.now, append(r.model.timers(), end))
+		isMaintenance := until == r.model.nextRun
 
-// burst lends enough objects to make the store grow, and takes most of them back.
-func (r *modelRun) burst() {
-	r.reconfigure(func(c *thing.ThingPoolConfig) {
-		c.MaxActive, c.MaxIdle = rig.OneOf(r.dice, -1, 200), rig.OneOf(r.dice, -1, 200, 130)
-	})
-	n := 130 + r.dice(30)
-	for range 1 + r.dice(2) {
-		r.repeat(n, func() { r.borrow(rig.OneOf(r.dice, "TryBorrow", "Get")) })
-		r.repeat(n+r.dice(20), r.giveBack)
+		step := modelStep{makeAtOnce: isMaintenance, mayPrune: !isMaintenance}
+		r.take(step, func() { r.pool.sleepUntil(until) }, (*modelPool).wake)
 	}
 }
 
@@ -193,6 +228,7 @@ func (r *modelRun) end() {
 	for r.model.total > 0 {
 		require.ErrorIs(r.t, r.pool.Shutdown(ended), context.Canceled)
 		r.finishMake()
+		r.finishStalled()
 		r.finishDestroy()
 		r.giveBack()
 	}

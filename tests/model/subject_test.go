@@ -9,30 +9,32 @@ import (
 	"slices"
 	"sync"
 	"testing/synctest"
-	"time"
 
 	"github.com/poolgen/poolgen/tests/thing"
 )
 
 // modelSubject is a real pool, held to the model's schedule: a waiter that has been
-// served stops at its first hook until its turn, and a background make until it is told.
+// served stops at its first hook until its turn, and a background make or destroy, or a hook
+// that is to stall, until it is told.
 type modelSubject struct {
 	*thing.ThingPool
-	began     time.Time
+	modelClock
 	abandoned chan struct{} // closed to let every goroutine go
 
-	mu         sync.Mutex
-	script     modelScript
-	trace      modelTrace
-	made       int
-	running    int                   // the caller whose turn it is
-	makeAtOnce bool                  // a make with no caller is Get's or top-up's
-	stopped    map[int]chan struct{} // by caller
-	makes      []chan struct{}
-	destroys   map[int]chan struct{} // in the background, by object
-	atOnce     bool                  // the next destroy is Invalidate's
-	leases     map[int]thing.ThingPoolLease
-	cancels    map[int]context.CancelFunc
+	mu       sync.Mutex
+	script   modelScript
+	trace    modelTrace
+	made     int
+	step     modelStep // whose caller has the turn
+	closed   bool
+	stopped  map[int]chan struct{} // by caller
+	stallsIn map[int]string        // by caller
+	stalled  map[int]chan struct{} // likewise
+	makes    []chan struct{}
+	destroys map[int]chan struct{} // in the background, by object
+	atOnce   bool                  // the next destroy is Invalidate's
+	leases   map[int]thing.ThingPoolLease
+	cancels  map[int]context.CancelFunc
 }
 
 type modelCallerKey struct{}
@@ -44,8 +46,15 @@ func (e modelError) Error() string { return fmt.Sprintf("hook call %d failed", i
 
 func modelNewSubject(config thing.ThingPoolConfig, faults []modelFault, absent []string) *modelSubject {
 	s := &modelSubject{
-		began: time.Now(), abandoned: make(chan struct{}), script: modelScript{faults: faults},
-		destroys: map[int]chan struct{}{}, stopped: map[int]chan struct{}{}, leases: map[int]thing.ThingPoolLease{}, cancels: map[int]context.CancelFunc{},
+		modelClock: modelNewClock(),
+		abandoned:  make(chan struct{}),
+		script:     modelScript{faults: faults},
+		stopped:    map[int]chan struct{}{},
+		stallsIn:   map[int]string{},
+		stalled:    map[int]chan struct{}{},
+		destroys:   map[int]chan struct{}{},
+		leases:     map[int]thing.ThingPoolLease{},
+		cancels:    map[int]context.CancelFunc{},
 	}
 	hook := func(name string) func(context.Context, *thing.Thing) error {
 		if slices.Contains(absent, name) {
@@ -85,10 +94,13 @@ func (s *modelSubject) make(ctx context.Context) (*thing.Thing, error) {
 // hook waits for its turn, records the call, and gives what the script has for it.
 func (s *modelSubject) hook(ctx context.Context, name string, object int) (fault modelFault) {
 	caller, _ := ctx.Value(modelCallerKey{}).(int)
+	s.stir()
 	s.awaitTurn(caller, name == "make")
-	if name == "destroy" && s.Config().BackgroundDestroys > 0 {
+	s.stall(caller, name)
+	if name == "destroy" && s.destroysInBackground() {
 		s.awaitFinish(object)
 	}
+
 	call := modelCall{Hook: name, Object: object, Caller: caller, Ended: ctx.Err() != nil}
 	if deadline, ok := ctx.Deadline(); ok {
 		call.Deadline = deadline.Sub(s.began)
@@ -99,7 +111,9 @@ func (s *modelSubject) hook(ctx context.Context, name string, object int) (fault
 		if fault.dies() {
 			s.trace.deaths++
 		}
-		if cancel := s.cancels[caller]; fault.Cancels && cancel != nil {
+
+		// After Close, the end of the next hook's context would race with its call.
+		if cancel := s.cancels[caller]; fault.Cancels && cancel != nil && !s.closed {
 			cancel()
 		}
 	})
@@ -109,20 +123,56 @@ func (s *modelSubject) hook(ctx context.Context, name string, object int) (fault
 func (s *modelSubject) awaitTurn(caller int, isMake bool) {
 	var turn chan struct{}
 	s.locked(func() {
-		if caller != 0 && caller != s.running {
+		if caller != 0 && caller != s.step.caller {
 			turn = make(chan struct{})
 			s.stopped[caller] = turn
-		} else if caller == 0 && isMake && !s.makeAtOnce {
+		} else if caller == 0 && isMake && !s.step.makeAtOnce {
 			turn = make(chan struct{})
 			s.makes = append(s.makes, turn)
 		}
 	})
-	if turn != nil {
-		select {
-		case <-turn:
-		case <-s.abandoned:
-		}
+	s.await(turn)
+}
+
+// await returns once the channel, if there is one, is closed.
+func (s *modelSubject) await(signal chan struct{}) {
+	if signal == nil {
+		return
 	}
+
+	select {
+	case <-signal:
+	case <-s.abandoned:
+	}
+}
+
+// stall holds up the hook in which the caller is to stall, once.
+func (s *modelSubject) stall(caller int, hook string) {
+	var finish chan struct{}
+
+	s.locked(func() {
+		if s.stallsIn[caller] == hook {
+			delete(s.stallsIn, caller)
+			finish = make(chan struct{})
+			s.stalled[caller] = finish
+		}
+	})
+	s.await(finish)
+}
+
+func (s *modelSubject) finishStalled(caller int) {
+	s.locked(func() {
+		if finish := s.stalled[caller]; finish != nil {
+			close(finish)
+		}
+	})
+}
+
+func (s *modelSubject) destroysInBackground() bool {
+	var isPruning bool
+	s.locked(func() { isPruning = s.step.mayPrune })
+
+	return isPruning || s.Config().BackgroundDestroys > 0
 }
 
 func (s *modelSubject) awaitFinish(object int) {
@@ -135,10 +185,7 @@ func (s *modelSubject) awaitFinish(object int) {
 		}
 		s.atOnce = false
 	})
-	select {
-	case <-finish:
-	case <-s.abandoned:
-	}
+	s.await(finish)
 }
 
 func (f modelFault) strike() error {
@@ -165,18 +212,30 @@ func (s *modelSubject) start(caller int, call func(context.Context) modelResult)
 			}
 			result.Caller = caller
 			s.locked(func() { s.trace.Results = append(s.trace.Results, result) })
+			s.stir()
 		}()
 		result = call(context.WithValue(context.Background(), modelCallerKey{}, caller))
 	}()
 }
 
 func (s *modelSubject) borrow(ctx context.Context, b modelBorrower) (result modelResult) {
+	if b.endsAt != 0 {
+		var stopTimer context.CancelFunc
+		ctx, stopTimer = context.WithDeadline(ctx, s.began.Add(b.endsAt))
+		defer stopTimer()
+	}
+
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s.locked(func() { s.cancels[b.caller] = cancel })
-	if b.cancelled {
+	if b.hasEnded {
 		cancel()
 	}
+
+	s.locked(func() {
+		s.cancels[b.caller] = cancel
+		s.stallsIn[b.caller] = b.stallsIn
+	})
+
 	var lease thing.ThingPoolLease
 	var err error
 	switch b.method {
@@ -218,17 +277,17 @@ func (s *modelSubject) finishMake() {
 }
 
 // observe takes a step, gives each waiter that it served a turn, and returns what was seen.
-func (s *modelSubject) observe(caller int, makeAtOnce bool, step func()) (trace modelTrace) {
-	s.locked(func() { s.running, s.makeAtOnce = caller, makeAtOnce })
-	step()
+func (s *modelSubject) observe(step modelStep, take func()) (trace modelTrace) {
+	s.locked(func() { s.step = step })
+	take()
 	for more := true; more; {
 		synctest.Wait()
 		s.locked(func() {
-			s.makeAtOnce = false
 			if more = len(s.stopped) > 0; more {
-				s.running = slices.Min(slices.Collect(maps.Keys(s.stopped)))
-				close(s.stopped[s.running])
-				delete(s.stopped, s.running)
+				next := slices.Min(slices.Collect(maps.Keys(s.stopped)))
+				s.step = modelStep{caller: next}
+				close(s.stopped[next])
+				delete(s.stopped, next)
 			} else {
 				trace, s.trace = s.trace, modelTrace{}
 			}
@@ -255,6 +314,8 @@ func modelResultOf(err error) (r modelResult) {
 	errors.As(err, &cause)
 	switch r.Cause = int(cause); {
 	case err == nil:
+	case errors.Is(err, thing.ErrThingPoolTimeout) && errors.Is(err, context.DeadlineExceeded):
+		r.Error = "shed"
 	case errors.Is(err, thing.ErrThingPoolTimeout) && errors.Is(err, thing.ErrThingPoolExhausted):
 		r.Error = "timeout"
 	case errors.Is(err, thing.ErrThingPoolExhausted):
@@ -265,8 +326,8 @@ func modelResultOf(err error) (r modelResult) {
 		r.Error = "invalid"
 	case errors.Is(err, thing.ErrThingPoolReturned):
 		r.Error = "returned"
-	case errors.Is(err, context.Canceled):
-		r.Error = "cancelled"
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		r.Error = "ended"
 	default:
 		r.Error = "failed"
 	}
