@@ -19,6 +19,7 @@ type modelBorrower struct {
 
 	action   thing.ThingPoolAction
 	deadline time.Duration // by MaxWait
+	watched  bool          // LeakAfter was set as its latest checks began
 
 	waits           int
 	arrival         int           // its place in the queue; 0 if it first met a bad idle object
@@ -168,7 +169,9 @@ func (m *modelPool) tryNew(b modelBorrower, o modelObject) {
 func (m *modelPool) lend(b modelBorrower, o modelObject) {
 	m.stats.Borrowed++
 	if b.method != "Do" {
-		m.loans = append(m.loans, modelLoan{b, o, m.now, m.LeakAfter > 0})
+		// If LeakAfter has changed under its checks, the loan may go by either value.
+		watches := m.LeakAfter > 0
+		m.loans = append(m.loans, modelLoan{b, o, m.now, m.within(watches && b.watched, watches || b.watched)})
 		m.finish(b.caller, modelResult{Object: o.id})
 		return
 	}

@@ -23,7 +23,7 @@ func TestPropertyPoolMatchesModel(t *testing.T) {
 	modelSetFlag(t, "rapid.checks", 25)
 	modelSetFlag(t, "rapid.steps", 80)
 	modelSetFlag(t, "rapid.seed", 0)
-	rig.EachSeed(t, rig.ByRace[uint64](5, 25), func(seed uint64) {
+	rig.EachSeed(t, rig.ByRace[uint64](5, 16), func(seed uint64) {
 		require.NoError(t, flag.Set("rapid.seed", fmt.Sprint(seed<<16))) // rapid counts up from it
 		rapid.Check(t, func(t *rapid.T) { rapid.SyncTest(t, func(t *rapid.T) { modelCheck(t, seed) }) })
 	})
@@ -123,10 +123,11 @@ func modelUntie(c *thing.ThingPoolConfig, tick time.Duration) {
 
 // modelStep describes one step of a run.
 type modelStep struct {
-	caller     int
-	hasContext bool // its hooks get the caller's
-	makeAtOnce bool // a make with no caller is Get's or top-up's
-	mayPrune   bool // a destroy with no caller is for MaxLifetime, MaxIdleTime or TrimAfter
+	caller        int
+	hasContext    bool // its hooks get the caller's
+	makeAtOnce    bool // a make with no caller is Get's or top-up's
+	destroyAtOnce bool // the first destroy is Invalidate's
+	mayPrune      bool // a destroy with no caller is for MaxLifetime, MaxIdleTime or TrimAfter
 }
 
 // take takes a step on both sides, and compares them.

@@ -119,8 +119,8 @@ func (r *modelRun) giveBack() {
 
 func (r *modelRun) invalidate() {
 	holder := r.holder()
-	r.pool.locked(func() { r.pool.atOnce = !r.pool.leases[holder].Ended() })
-	r.call(modelStep{}, func(context.Context) modelResult { return modelResultOf(r.pool.lease(holder).Invalidate()) },
+	step := modelStep{destroyAtOnce: !r.pool.lease(holder).Ended()}
+	r.call(step, func(context.Context) modelResult { return modelResultOf(r.pool.lease(holder).Invalidate()) },
 		func(m *modelPool) modelResult { return m.invalidate(holder) })
 }
 

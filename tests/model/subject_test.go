@@ -32,7 +32,6 @@ type modelSubject struct {
 	stalled  map[int]chan struct{} // likewise
 	makes    []chan struct{}
 	destroys map[int]chan struct{} // in the background, by object
-	atOnce   bool                  // the next destroy is Invalidate's
 	leases   map[int]thing.ThingPoolLease
 	cancels  map[int]context.CancelFunc
 }
@@ -178,12 +177,12 @@ func (s *modelSubject) destroysInBackground() bool {
 func (s *modelSubject) awaitFinish(object int) {
 	finish := make(chan struct{})
 	s.locked(func() {
-		if s.destroys[object] = finish; s.atOnce {
+		if s.destroys[object] = finish; s.step.destroyAtOnce {
 			close(finish)
 		} else {
 			s.trace.Doomed = append(s.trace.Doomed, object)
 		}
-		s.atOnce = false
+		s.step.destroyAtOnce = false
 	})
 	s.await(finish)
 }

@@ -127,6 +127,7 @@ func (m *modelPool) endMake(w modelWork) {
 func (m *modelPool) check(w modelWork, validate bool) {
 	w.hooks = m.existing("activate", modelValidateIf(validate))
 	w.timeout = m.HookTimeout
+	w.borrower.watched = m.LeakAfter > 0
 
 	m.beginCheck(w)
 }
