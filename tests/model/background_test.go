@@ -49,7 +49,7 @@ func (m *modelPool) finishMake() {
 		m.startMakes()
 		m.drop(o, &m.stats.DestroyedSurplus)
 	case len(m.waiters) > 0:
-		m.handOver(o, true)
+		m.handOver(o, true, modelTiming{})
 	default:
 		m.takeInNew(o)
 	}

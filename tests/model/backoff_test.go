@@ -10,12 +10,22 @@ const (
 // modelFailure is the last make, if it failed.
 type modelFailure struct {
 	modelFault
-	at time.Duration
+	at          time.Duration
+	wasCutShort bool // by the pool, which then gives others a timeout in place of its error
 
 	// Of the pause that follows. They differ if MakeBackoff has changed under a make.
 	leastDoublings, mostDoublings int
 
 	retry modelMake // the latest that has been admitted since
+}
+
+// result is that of a call that may not make.
+func (f modelFailure) result() modelResult {
+	if f.wasCutShort {
+		return modelResult{Error: "ended"}
+	}
+
+	return f.as("failed")
 }
 
 // pauseEnds returns the first and last instants at which the pause may end. Jitter takes off up to half.
@@ -72,7 +82,7 @@ func (m *modelPool) failsFast(ahead int) bool {
 // refusal is the result of a borrow that can have no slot, and may not wait.
 func (m *modelPool) refusal() modelResult {
 	if m.backsOff(0) {
-		return m.failure.as("exhausted")
+		return modelResult{Error: "exhausted", Cause: m.failure.result().Cause}
 	}
 
 	return modelResult{Error: "exhausted"}

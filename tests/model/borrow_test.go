@@ -15,13 +15,16 @@ type modelBorrower struct {
 	use      modelFault    // what the function given to Do does
 	stallsIn string        // the hook whose first call for it lasts until a later step
 	endsAt   time.Duration // the deadline of its context; 0 is none
+	patience int           // borrowers whose contexts gave them the same time have the same number; 0 is none
 	hasEnded bool          // its context has
 
-	action   thing.ThingPoolAction
-	deadline time.Duration // by MaxWait
-	watched  bool          // LeakAfter was set as its latest checks began
+	action     thing.ThingPoolAction
+	deadline   time.Duration // by MaxWait
+	watched    bool          // LeakAfter was set as its latest checks began
+	hasStalled bool
 
 	waits           int
+	metBackoff      bool          // MakeBackoff was set as it queued
 	arrival         int           // its place in the queue; 0 if it first met a bad idle object
 	since, servedAt time.Duration // the beginning and end of its latest wait
 
@@ -95,14 +98,15 @@ func (m *modelPool) seekSlot(b modelBorrower, hasTurn bool) {
 	queuesForMake := m.queuesForMake(b)
 
 	// Under Fail a borrower waits for no other, but may for a background make that leaves it a slot.
+	mayWait := b.action != thing.ThingPoolFail && b.method != "TryBorrow"
 	countsOnMake := queuesForMake && len(m.makes) > 0 && m.total-len(m.makes)+ahead < rig.Limit(m.MaxActive)
 
 	switch {
 	case hasSlot && !queuesForMake:
 		m.makeFor(b, m.takeSlot())
-	case !hasSlot && m.failsFast(m.uncovered(ahead)):
-		m.finish(b.caller, m.failure.as("failed"))
-	case !hasSlot && b.action == thing.ThingPoolFail && !countsOnMake:
+	case !hasSlot && m.failsFast(m.rivals(b.action, ahead)):
+		m.finish(b.caller, m.failure.result())
+	case !hasSlot && !mayWait && !countsOnMake:
 		m.refuse(b, m.refusal())
 	case m.MaxWaiters > 0 && ahead >= m.MaxWaiters:
 		m.refuse(b, modelResult{Error: "exhausted"})
@@ -130,6 +134,7 @@ func (m *modelPool) refuse(b modelBorrower, r modelResult) {
 
 func (m *modelPool) enqueue(b modelBorrower, hasTurn bool) {
 	b.since = m.now
+	b.metBackoff = m.MakeBackoff > 0
 	b.waits++
 	if b.waits == 1 {
 		m.stats.Waits++
@@ -178,7 +183,7 @@ func (m *modelPool) lend(b modelBorrower, o modelObject) {
 
 	cutShort := b.use.failed() && m.context.hasEnded
 	o.usedAt = m.now
-	o.wasTimed = m.noteLoan(b, m.now)
+	o.timing = m.noteLoan(b, m.now)
 
 	m.become(0)
 	m.died = b.use.dies()
@@ -201,22 +206,39 @@ func (m *modelPool) serve() {
 
 		switch {
 		case m.BackgroundMakes == 0 && m.admits(first.action, 0):
-			if !m.shedFirst(m.makeLengths) {
-				m.grantSlot()
+			if !m.shedFirst(m.makeLengths, modelTiming{}) {
+				m.grantSlot(0)
 			}
 		case first.action == thing.ThingPoolFail && len(m.makes) == 0:
 			m.dismiss(0, m.refusal())
+		case m.serveGrower():
 		case noObjectCanCome && m.backsOff(0):
-			m.dismiss(0, m.failure.as("failed"))
+			m.dismiss(0, m.failure.result())
 		default:
 			return
 		}
 	}
 }
 
-// grantSlot serves the first waiter, which resumes once the running call has ended.
-func (m *modelPool) grantSlot() {
-	b := m.endWait(0)
+// serveGrower serves a waiter that needs no free slot, past a first waiter that does. It reports whether there was one.
+func (m *modelPool) serveGrower() bool {
+	i := slices.IndexFunc(m.waiters, func(b modelBorrower) bool { return b.action == thing.ThingPoolGrow })
+	if i <= 0 || m.backsOff(0) {
+		return false
+	}
+
+	// One that queued only for a background make may be left to that.
+	isServed := m.within(m.waiters[i].metBackoff, true)
+	if isServed {
+		m.grantSlot(i)
+	}
+
+	return isServed
+}
+
+// grantSlot serves a waiter, which resumes once the running call has ended.
+func (m *modelPool) grantSlot(i int) {
+	b := m.endWait(i)
 	b.object = modelObject{}
 	b.make = m.takeSlot()
 
@@ -224,8 +246,8 @@ func (m *modelPool) grantSlot() {
 }
 
 // handOver is grantSlot for an object, which goes to the first waiter that is not shed.
-func (m *modelPool) handOver(o modelObject, fresh bool) {
-	for m.shedFirst(lengths{}) {
+func (m *modelPool) handOver(o modelObject, fresh bool, ended modelTiming) {
+	for m.shedFirst(lengths{}, ended) {
 		continue
 	}
 

@@ -90,6 +90,16 @@ func (l *lengths) note(length time.Duration) {
 	l.most = max(l.most, length)
 }
 
+func countIf[T any](values []T, counts func(T) bool) (n int) {
+	for _, value := range values {
+		if counts(value) {
+			n++
+		}
+	}
+
+	return n
+}
+
 // earliestAfter returns the first of the instants that is later than now. There must be one.
 func earliestAfter(now time.Duration, instants []time.Duration) time.Duration {
 	isPast := func(at time.Duration) bool { return at <= now }

@@ -12,6 +12,9 @@ type keyedBorrower struct {
 	key, caller, arrival int
 	action               thing.ThingPoolAction
 	since, deadline      time.Duration // of its wait. A deadline of 0 is none
+
+	// The failed makes that it has waited through, and those of them that each began after the last had ended.
+	failures, retries int
 }
 
 func (m *keyedModel) borrow(method string, b keyedBorrower) {
@@ -51,8 +54,7 @@ func (m *keyedModel) allows(key int, action thing.ThingPoolAction, ahead int) bo
 		return true
 	}
 
-	isOneAtATime := m.keys[key].lastMakeFailed && m.maxTotal >= 0
-	if isOneAtATime && m.making(key)+ahead > 0 {
+	if m.isFailing(key) && m.making(key)+ahead > 0 {
 		return false
 	}
 
@@ -61,12 +63,19 @@ func (m *keyedModel) allows(key int, action thing.ThingPoolAction, ahead int) bo
 
 // serve gives free slots to the waiters of all keys, in order. Then each key that has a claim takes an idle object's.
 func (m *keyedModel) serve() {
+	m.dismissHopeless()
+
 	for wanting := m.wanting(); len(wanting) > 0 && !m.isFull(); wanting = m.wanting() {
-		m.grantSlot(m.firstWaiter(wanting[0].key))
+		next := max(slices.IndexFunc(wanting, func(b keyedBorrower) bool { return !m.isCurbed(b.key) }), 0)
+		m.grantSlot(m.firstWaiter(wanting[next].key))
 	}
 
 	for _, b := range m.claiming() {
-		m.takeIdle(keyedMove{exists: true, to: b.key})
+		m.noteRests()
+
+		if m.within(m.now >= m.keys[b.key].restsUntil, true) {
+			m.takeIdle(keyedMove{exists: true, to: b.key})
+		}
 	}
 }
 

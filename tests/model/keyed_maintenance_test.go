@@ -65,6 +65,10 @@ func (m *keyedModel) continueTopUp(key int, t keyedTopUp) {
 
 // wake does what is due by now.
 func (m *keyedModel) wake() {
+	if restEndsFirst := m.either(); restEndsFirst {
+		m.serve()
+	}
+
 	m.giveUp("timeout", func(b keyedBorrower) bool { return b.deadline == m.now })
 
 	if m.now == m.nextRun {

@@ -8,9 +8,6 @@ import (
 	"github.com/poolgen/poolgen/tests/thing"
 )
 
-// keyedFailureMemory is how long a key that holds nothing is remembered for its failed make.
-const keyedFailureMemory = time.Minute
-
 // keyedModel is the rules between keys as plain sequential code. What holds within a key is left to modelPool.
 type keyedModel struct {
 	thing.ThingPoolConfig
@@ -38,10 +35,13 @@ type keyedKey struct {
 	removes             int
 
 	lastMakeFailed bool
+	failedAt       time.Duration
 	makeFailed     uint64
 	busyAt         time.Duration // its last call, or the last instant at which it held anything
 
 	lentAt, returnedAt time.Duration // of its latest loans; 0 is never
+	loans              int
+	restsUntil         time.Duration // it may leave idle objects alone until then
 	atMinIdleUntil     time.Duration
 }
 
@@ -108,6 +108,7 @@ func (m *keyedModel) predict(now time.Duration, c *choices, step func(*keyedMode
 	m.now = now
 	m.choices = c
 	m.reviewKeys()
+	m.noteRests()
 
 	step(m)
 	m.serve()
@@ -160,7 +161,7 @@ func (m *keyedModel) reviewKeys() {
 		}
 
 		isBusy := m.slots(key) > 0 || m.waiting(key) > 0 || m.expected(key) > 0 || k.isPrepared
-		isRemembered := k.lastMakeFailed && m.maxTotal >= 0 && m.now-k.busyAt < keyedFailureMemory
+		isRemembered := m.isFailing(key) && m.now-k.busyAt < keyedFailureMemory
 
 		if isBusy {
 			k.isKnown = true
@@ -173,16 +174,6 @@ func (m *keyedModel) reviewKeys() {
 
 // anyKey stands for all keys together, in a count.
 const anyKey = -1
-
-func countIf[T any](values []T, counts func(T) bool) (n int) {
-	for _, value := range values {
-		if counts(value) {
-			n++
-		}
-	}
-
-	return n
-}
 
 // ids returns the objects of a key that are in a state.
 func (m *keyedModel) ids(key int, state keyedState) (ids []int) {
@@ -233,7 +224,6 @@ func (m *keyedModel) finishMake(name keyedMakeName, fails bool) {
 	m.makes = slices.Delete(m.makes, i, i+1)
 
 	m.stats.MakeTime += m.now - begun.began
-	m.keys[begun.key].lastMakeFailed = fails
 
 	if fails {
 		m.failMake(begun)
@@ -244,7 +234,7 @@ func (m *keyedModel) finishMake(name keyedMakeName, fails bool) {
 
 func (m *keyedModel) failMake(begun keyedMake) {
 	m.stats.MakeFailed++
-	m.keys[begun.key].makeFailed++
+	m.noteFailure(begun)
 	m.noteFreedSlot(begun.key)
 
 	if isAwaited := !begun.hasLeft && !begun.topUp.exists; isAwaited {
@@ -254,6 +244,8 @@ func (m *keyedModel) failMake(begun keyedMake) {
 
 // deliver gives the object of a make to its borrower, or else takes it in.
 func (m *keyedModel) deliver(begun keyedMake) {
+	m.forgetFailure(begun.key)
+
 	m.stats.Made++
 	id := int(m.stats.Made)
 	m.objects = append(m.objects, keyedObject{id: id, key: begun.key, removes: begun.removes, madeAt: m.now})
@@ -270,13 +262,14 @@ func (m *keyedModel) deliver(begun keyedMake) {
 		m.serve()
 	}
 	m.takeIn(id)
-	m.serve()
 
 	if o := m.object(id); o.state == condemned && m.BackgroundDestroys == 0 {
 		o.topUp = begun.topUp
-	} else {
-		m.continueTopUp(begun.key, begun.topUp)
+		return
 	}
+
+	m.serve()
+	m.continueTopUp(begun.key, begun.topUp)
 }
 
 func (m *keyedModel) lend(caller, id int) {
@@ -284,6 +277,7 @@ func (m *keyedModel) lend(caller, id int) {
 	o.state = onLoan
 
 	m.keys[o.key].lentAt = m.now
+	m.keys[o.key].loans++
 	m.stats.Borrowed++
 	m.results = append(m.results, keyedResult{Key: o.key, Caller: caller, Object: id})
 }
@@ -314,7 +308,7 @@ func (m *keyedModel) takeIn(id int) {
 		m.condemn(id, asCleared)
 	case m.surplusOf(o.key) > 0, m.surplusOfAll() > 0 && m.within(!m.hasGrown, true):
 		m.condemn(id, asSurplus)
-	case m.cede(o):
+	case first >= 0 && m.cede(o, m.waiters[first]):
 	case first >= 0:
 		m.lend(m.endWait(first).caller, id)
 	case m.count(o.key, isIdle) >= m.MaxIdle:
@@ -379,8 +373,8 @@ func (m *keyedModel) remove(key int) {
 	k.removes++
 	k.isPrepared = false
 	k.isInUse = false
-	k.lastMakeFailed = false
 	k.lentAt = 0
+	m.forgetFailure(key)
 }
 
 // setLimits condemns the idle objects that are over lowered limits: the oldest of each key, and then any.

@@ -31,9 +31,34 @@ func (m *keyedModel) holdings(key int) int {
 
 // claiming returns the waiters that may take a slot from another key. A key takes one at a time.
 func (m *keyedModel) claiming() []keyedBorrower {
-	isBusy := func(b keyedBorrower) bool { return m.making(b.key) > 0 || m.expected(b.key) > 0 }
+	return slices.DeleteFunc(m.wanting(), func(b keyedBorrower) bool {
+		return m.making(b.key) > 0 || m.expected(b.key) > 0 || m.isCurbed(b.key)
+	})
+}
 
-	return slices.DeleteFunc(m.wanting(), isBusy)
+func (m *keyedModel) isPoorer(key, than int) bool {
+	return m.holdings(key)+keyedPoorerBy <= m.holdings(than)
+}
+
+// noteRests lets a key wait a make's time for its own objects, if every idle one may be kept from it.
+func (m *keyedModel) noteRests() {
+	idle := m.ids(anyKey, isIdle)
+
+	for _, b := range m.claiming() {
+		isFree := func(id int) bool { return !m.mayGuard(m.object(id).key, b.key) }
+
+		if len(idle) > 0 && !slices.ContainsFunc(idle, isFree) {
+			m.keys[b.key].restsUntil = m.now + m.makeLengths.most
+		}
+	}
+}
+
+// mayGuard reports whether a key may keep its idle objects from a taker. Two hot keys would only trade them.
+// Which keys are hot is the pool's to judge, but one loan makes none so.
+func (m *keyedModel) mayGuard(key, taker int) bool {
+	mayBothBeHot := m.keys[key].loans > 1 && m.keys[taker].loans > 1
+
+	return mayBothBeHot && m.holdings(taker) > 0 && !m.isPoorer(taker, key)
 }
 
 func (m *keyedModel) beginMove(id int, move keyedMove) {
@@ -82,9 +107,10 @@ func (m *keyedModel) endMove(move keyedMove, hasSlot bool) {
 }
 
 // cede moves the slot of an object that has come back to the earliest key that has a claim on it, if any has.
-func (m *keyedModel) cede(o keyedObject) bool {
+// own is the first waiter of its own key.
+func (m *keyedModel) cede(o keyedObject, own keyedBorrower) bool {
 	for _, claimant := range m.claiming() {
-		if claimant.key != o.key && m.hasClaim(claimant, o) {
+		if claimant.key != o.key && m.hasClaim(claimant, own, o) {
 			m.beginMove(o.id, keyedMove{exists: true, to: claimant.key})
 			return true
 		}
@@ -93,14 +119,8 @@ func (m *keyedModel) cede(o keyedObject) bool {
 	return false
 }
 
-func (m *keyedModel) hasClaim(claimant keyedBorrower, o keyedObject) bool {
-	first := m.firstWaiter(o.key)
-	if first < 0 { // it would only be idle
-		return true
-	}
-
-	own := m.waiters[first]
-	isPoorer := m.holdings(claimant.key)+keyedPoorerBy <= m.holdings(o.key)
+func (m *keyedModel) hasClaim(claimant, own keyedBorrower, o keyedObject) bool {
+	isPoorer := m.isPoorer(claimant.key, o.key)
 	if claimant.arrival > own.arrival {
 		return isPoorer && m.cannotLastOut(claimant, m.now-own.since)
 	}

@@ -16,9 +16,9 @@ var keyedOperations = []struct {
 	weight int
 	do     func(*keyedRun)
 }{
-	{28, func(r *keyedRun) { r.borrow("Borrow") }},
-	{5, func(r *keyedRun) { r.borrow("TryBorrow") }},
-	{3, func(r *keyedRun) { r.borrow("Get") }},
+	{28, func(r *keyedRun) { r.borrow("Borrow", r.key()) }},
+	{5, func(r *keyedRun) { r.borrow("TryBorrow", r.key()) }},
+	{3, func(r *keyedRun) { r.borrow("Get", r.key()) }},
 	{30, (*keyedRun).giveBack},
 	{3, (*keyedRun).invalidate},
 	{4, (*keyedRun).cancel},
@@ -28,6 +28,7 @@ var keyedOperations = []struct {
 	{1, func(r *keyedRun) { r.take("Clear", func() { go r.pool.Clear() }, (*keyedModel).clear) }},
 	{2, func(r *keyedRun) { r.setLimits(r.dice(9)-1, r.model.MaxActive) }},
 	{2, func(r *keyedRun) { r.setLimits(r.model.maxTotal, 1+r.dice(4)) }},
+	{1, (*keyedRun).outage},
 	{18, (*keyedRun).finishMakeByHand},
 	{14, (*keyedRun).finishDestroy},
 	{16, func(r *keyedRun) { r.pass(rig.OneOf[time.Duration](r.dice, 1, 1, 1, 1, 2, 2, 5, 13) * keyedTick) }},
@@ -52,9 +53,9 @@ func (r *keyedRun) key() int {
 	return rig.OneOf(r.dice, 0, r.dice(len(r.model.keys)), r.dice(len(r.model.keys)))
 }
 
-func (r *keyedRun) borrow(method string) {
+func (r *keyedRun) borrow(method string, key int) {
 	r.callers++
-	b := keyedBorrower{key: r.key(), caller: r.callers, arrival: r.callers}
+	b := keyedBorrower{key: key, caller: r.callers, arrival: r.callers}
 	if method == "Get" {
 		b.caller = callerGet
 	}
@@ -62,6 +63,25 @@ func (r *keyedRun) borrow(method string) {
 	r.take(fmt.Sprint(method, " of key ", b.key, " by ", b.caller),
 		func() { go r.pool.borrow(method, b.key, b.caller) },
 		func(m *keyedModel) { m.borrow(method, b) })
+}
+
+// outage has a long queue form for a key that has no object, and whose every make fails.
+func (r *keyedRun) outage() {
+	key := r.key()
+	if r.model.count(key, onLoan) > 0 || !r.dice.OneIn(2) {
+		return
+	}
+
+	r.deadKey = key
+	for range 24 {
+		r.pass(time.Nanosecond)
+		r.borrow("Borrow", key)
+	}
+	for range 24 {
+		r.pass(max(r.makeLength, time.Nanosecond))
+		r.finishMakeByHand()
+	}
+	r.deadKey = -1
 }
 
 func (r *keyedRun) giveBack() {
@@ -136,7 +156,7 @@ func (r *keyedRun) finishMakeByHand() {
 
 // finishMake ends the oldest make of that name.
 func (r *keyedRun) finishMake(name keyedMakeName) {
-	fails := r.failEvery > 0 && r.dice.OneIn(r.failEvery)
+	fails := name.key == r.deadKey || r.failEvery > 0 && r.dice.OneIn(r.failEvery)
 
 	r.take(fmt.Sprintf("end make %+v, fails %t", name, fails),
 		func() { r.pool.finishMake(name, fails) },

@@ -41,6 +41,7 @@ type keyedRun struct {
 
 	makeLength     time.Duration
 	destroysAtOnce bool
+	deadKey        int // whose every make fails, or -1
 	failEvery      int // so many makes, on average. 0 is never
 
 	pool    *keyedSubject
@@ -59,6 +60,7 @@ func newKeyedRun(t *testing.T, d rig.Dice) *keyedRun {
 		dice:           d,
 		makeLength:     rig.OneOf(d, 0, keyedTick/10, keyedTick/10, keyedTick, byHand, byHand),
 		destroysAtOnce: d.OneIn(2),
+		deadKey:        -1,
 		failEvery:      rig.OneOf(d, 0, 0, 10, 3),
 		pool:           newKeyedSubject(config, keys),
 		model:          newKeyedModel(config, keys),

@@ -11,8 +11,8 @@ func (m *modelPool) add() modelResult {
 	switch {
 	case m.closed:
 		return modelResult{Error: "closed"}
-	case m.backsOff(m.uncovered(len(m.waiters))):
-		return m.failure.as("failed")
+	case m.backsOff(m.rivals(m.WhenExhausted, len(m.waiters))):
+		return m.failure.result()
 	case !m.admits(m.WhenExhausted, len(m.waiters)):
 		return modelResult{Error: "exhausted"}
 	}

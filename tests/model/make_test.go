@@ -23,21 +23,36 @@ type modelMake struct {
 
 // admits reports whether a caller may take a slot, once the waiters that are ahead of it have theirs.
 func (m *modelPool) admits(action thing.ThingPoolAction, ahead int) bool {
-	ahead = m.uncovered(ahead)
+	ahead = m.rivals(action, ahead)
 	fits := action == thing.ThingPoolGrow || m.total+ahead < rig.Limit(m.MaxActive)
 
 	return fits && !m.backsOff(ahead)
 }
 
-// uncovered returns how many of so many waiters need a slot, beyond those of the background makes.
-func (m *modelPool) uncovered(waiters int) int { return max(waiters-len(m.makes), 0) }
+// rivals returns how many of the waiters that are ahead of a caller need a slot that it could take.
+func (m *modelPool) rivals(action thing.ThingPoolAction, ahead int) int {
+	if action == thing.ThingPoolGrow {
+		return 0
+	}
+
+	return max(ahead-len(m.makes), 0)
+}
+
+// makeLimit returns the time that a make has, or 0. One that hung under MakeBackoff would stop the pool for good.
+func (m *modelPool) makeLimit() time.Duration {
+	if m.MakeTimeout == 0 && m.MakeBackoff > 0 {
+		return time.Minute
+	}
+
+	return m.MakeTimeout
+}
 
 // takeSlot begins a make that has been admitted.
 func (m *modelPool) takeSlot() modelMake {
 	m.total++
 
 	begun := modelMake{
-		retires: m.retires, began: m.now, deadline: m.after(m.MakeTimeout),
+		retires: m.retires, began: m.now, deadline: m.after(m.makeLimit()),
 		follows: m.failure.number, backoff: m.MakeBackoff, step: m.steps,
 	}
 	m.failure.retry = begun

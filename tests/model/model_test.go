@@ -38,7 +38,6 @@ type modelPool struct {
 	failure                    modelFailure
 
 	loanLengths, makeLengths lengths
-	knowsLoans               bool // a loan that the pool could time has ended in a hand-over
 
 	limitsSetAt    time.Duration // MaxLifetime, MaxIdleTime or TrimAfter
 	atMinIdleUntil time.Duration // the last instant at which trimming had nothing to spare
@@ -55,7 +54,7 @@ type modelObject struct {
 	id, retires     int
 	born, idleSince time.Duration
 	usedAt          time.Duration // the end of its last loan, or else of its make
-	wasTimed        bool          // it is coming back from a loan that the pool could time
+	timing          modelTiming   // of the loan that it is coming back from
 }
 
 type modelLoan struct {
@@ -85,6 +84,7 @@ func (m *modelPool) predict(now time.Duration, freedom modelFreedom, step func(*
 	if len(m.idle) <= m.MinIdle {
 		m.atMinIdleUntil = now
 	}
+	m.noteLostMakes()
 
 	step(m)
 	for m.serve(); len(m.served) > 0; m.serve() {
@@ -94,6 +94,7 @@ func (m *modelPool) predict(now time.Duration, freedom modelFreedom, step func(*
 		m.resume(b)
 	}
 	m.reportLeaks()
+	m.noteLostMakes()
 
 	trace := m.trace
 	trace.Stats = m.statsNow()
@@ -196,8 +197,8 @@ func (m *modelPool) passes(o modelObject, hooks ...string) bool {
 
 // takeIn is the steps of Return. It reports whether the hooks accepted o.
 func (m *modelPool) takeIn(o modelObject, validate bool) bool {
-	wasTimed := o.wasTimed
-	o.wasTimed = false
+	timing := o.timing
+	o.timing = modelTiming{}
 	m.cursor = 0
 
 	if !m.passes(o, modelValidateIf(validate), "passivate", "reset") {
@@ -212,8 +213,7 @@ func (m *modelPool) takeIn(o modelObject, validate bool) bool {
 	case m.hasSurplus():
 		m.drop(o, &m.stats.DestroyedSurplus)
 	case len(m.waiters) > 0:
-		m.knowsLoans = m.knowsLoans || wasTimed
-		m.handOver(o, false)
+		m.handOver(o, false, timing)
 	case len(m.idle) >= rig.Limit(m.MaxIdle):
 		m.drop(o, &m.stats.DestroyedSurplus)
 	default:
@@ -251,7 +251,7 @@ func (m *modelPool) endLoan(caller int) (o modelObject, ok bool) {
 
 	o = loan.object
 	o.usedAt = m.now
-	o.wasTimed = m.noteLoan(loan.borrower, loan.since)
+	o.timing = m.noteLoan(loan.borrower, loan.since)
 
 	return o, true
 }

@@ -32,7 +32,7 @@ func (r *modelRun) overload() {
 
 	loanTicks := 1 + r.dice(2)
 	patience := loanTicks * (2 + r.dice(9))
-	arrive := func() { r.begin(modelBorrower{method: "Borrow", endsAt: r.deadlineAfter(patience)}) }
+	arrive := func() { r.begin(modelBorrower{method: "Borrow", patience: patience}) }
 
 	for range 4 + r.dice(12) {
 		r.repeat(1+r.dice(3), arrive)

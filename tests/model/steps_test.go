@@ -72,7 +72,7 @@ func (r *modelRun) borrow(method string) {
 			b.stallsIn = rig.OneOf(r.dice, "make", "activate", "validate")
 		}
 		if r.dice.OneIn(2) {
-			b.endsAt = r.deadlineAfter(r.dice(8))
+			b.patience = 1 + r.dice(8)
 		}
 	}
 
@@ -82,6 +82,9 @@ func (r *modelRun) borrow(method string) {
 func (r *modelRun) begin(b modelBorrower) {
 	r.callers++
 	b.caller = r.callers
+	if b.patience > 0 {
+		b.endsAt = r.deadlineAfter(b.patience - 1)
+	}
 
 	// Get has no context by which to tell its hooks from others, so it must not come to wait.
 	if mayWait := r.model.remembersFailure() && r.model.total > 0; b.method == "Get" && mayWait {

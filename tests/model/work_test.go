@@ -5,8 +5,11 @@ import (
 	"time"
 )
 
-// modelMakeGrace is how long a make goes on after its borrower has left, where there is no MakeTimeout.
-const modelMakeGrace = 10 * time.Second
+// These are for a make whose borrower has left, where there is no MakeTimeout.
+const (
+	modelMakeGrace = 10 * time.Second // how long it goes on
+	modelLostAfter = time.Second      // from when it may give way to a waiter
+)
 
 // modelWork is the make, or the checks, that a borrower needs for its loan. It may stall in a hook until a later step.
 type modelWork struct {
@@ -15,8 +18,9 @@ type modelWork struct {
 	leftAt   time.Duration
 
 	// Of a make.
-	make     modelMake
-	hasGrace bool
+	make       modelMake
+	hasGrace   bool
+	mayGiveWay bool
 
 	// Of checks.
 	object   modelObject
@@ -36,6 +40,7 @@ func (m *modelPool) stalls(w modelWork, hook string) bool {
 	}
 
 	w.borrower.stallsIn = ""
+	w.borrower.hasStalled = true
 	m.stalled = append(m.stalled, w)
 
 	return true
@@ -94,8 +99,10 @@ func (m *modelPool) finishAlone(finish func()) {
 // makeFor fills the slot that b has taken.
 func (m *modelPool) makeFor(b modelBorrower, begun modelMake) {
 	w := modelWork{borrower: b, make: begun, hasGrace: m.MakeTimeout == 0}
-	if w.hasGrace && b.endsAt != 0 {
-		w.make.deadline = b.endsAt + modelMakeGrace
+
+	graceEnds := b.endsAt + modelMakeGrace
+	if w.hasGrace && b.endsAt != 0 && (begun.deadline == 0 || graceEnds < begun.deadline) {
+		w.make.deadline = graceEnds
 	}
 
 	if !m.stalls(w, "make") {
@@ -103,10 +110,28 @@ func (m *modelPool) makeFor(b modelBorrower, begun modelMake) {
 	}
 }
 
+// noteLostMakes marks the makes that may be ended before their grace is. The last one never is.
+func (m *modelPool) noteLostMakes() {
+	isInGrace := func(w modelWork) bool { return w.hasLeft && w.hasGrace }
+	if len(m.waiters) == 0 || m.makeLengths.most == 0 || countIf(m.stalled, isInGrace) < 2 {
+		return
+	}
+
+	for i, w := range m.stalled {
+		if isInGrace(w) && m.now >= w.leftAt+modelLostAfter {
+			m.stalled[i].mayGiveWay = true
+		}
+	}
+}
+
 func (m *modelPool) endMake(w modelWork) {
 	graceIsOver := w.hasGrace && m.now >= w.leftAt+modelMakeGrace
-	o, fault := m.make(w.make, w.hasLeft && (m.closed || graceIsOver))
+	isCancelled := w.hasLeft && m.within(m.closed || graceIsOver, w.mayGiveWay)
 
+	o, fault := m.make(w.make, isCancelled)
+	if fault.failed() && isCancelled {
+		m.failure.wasCutShort = m.either() // its deadline may have come first
+	}
 	if m.context.hasEnded {
 		m.interrupt(&w)
 	}
