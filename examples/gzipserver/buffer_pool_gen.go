@@ -1799,7 +1799,7 @@ type bufferPoolGroup struct {
 	endLifetime   context.CancelFunc
 	spareRequests sync.Pool // so that a wait allocates nothing
 	crashes       bufferPoolCrashLog
-	recentLoans   bufferPoolLoanLengths // of all cores and classes
+	recentLoan    bufferPoolEstimate // of all cores and classes
 	recentMake    bufferPoolEstimate
 }
 
@@ -2430,7 +2430,7 @@ func (c *bufferPoolCore) runMakeHook(by bufferPoolCaller, s *bufferPoolSettings,
 		c.makes.addTime(o.madeAt - began)
 
 		if err == nil {
-			c.group.recentMake.noteMake(o.madeAt - began)
+			c.group.recentMake.note(o.madeAt - began)
 		} else {
 			c.noteFailedMake(by, err, began, o.madeAt)
 		}
@@ -3387,6 +3387,15 @@ func (g *bufferPoolGroup) installLocked(s *bufferPoolSettings) {
 // context ends. Each loan is then cut short, and the pool serves nobody. So a waiter whose turn has come is shed,
 // if it is unlikely to finish and another is behind it.
 
+const (
+	bufferPoolLoansToSpare = 4 // a waiter needs time for so many usual loans
+
+	// A queue that has had to shed is overloaded, for so many times the time that the waiter had. There are then more
+	// waiters than loans, so it costs nothing to prefer those with time for so many of the longest.
+	bufferPoolOverloadLasts  = 16
+	bufferPoolLongestToSpare = 2
+)
+
 var errBufferPoolShed = bufferPoolReworded(
 	"BufferPool: overloaded: shed from the queue, with too little time left before the context's deadline",
 	errors.Join(context.DeadlineExceeded, ErrBufferPoolTimeout),
@@ -3399,15 +3408,46 @@ func (c *bufferPoolCore) shedIfTooLateLocked(r *bufferPoolRequest, delay, now ti
 		return false
 	}
 
-	if !c.isTooLateLocked(r, delay, now) {
+	waited, timeLeft := now-r.waiter.Since(), r.endsAt-now
+	if hasHardlyWaited := waited < timeLeft/4; hasHardlyWaited {
+		return false
+	}
+
+	last := bufferPoolRequestOf(c.waiters.Last())
+	otherKeysWait := c.keyed != nil && c.keyed.othersWait()
+	if last == r && !otherKeysWait {
+		return false
+	}
+
+	class := c.lengthsOf(r.class)
+	isFirstOfTurn := !class.hasShed || class.shedAt != now
+	usual := c.usualLoanLocked(class, waited+timeLeft, now)
+
+	// One with most of its time left is the best judge of whether that is enough.
+	isPastHalf := timeLeft < waited
+
+	switch anotherHasMoreTime := otherKeysWait || last.endsAt-r.endsAt >= waited/2; {
+	case !anotherHasMoreTime: // as in a backlog that came at once. The next is no better, so little is to be gained
+		wasShed = isPastHalf && timeLeft < usual+delay && isFirstOfTurn
+
+	case isPastHalf && timeLeft < bufferPoolLoansToSpare*usual+delay:
+		wasShed = true
+		class.overloadedUntil = now + bufferPoolOverloadLasts*(waited+timeLeft)
+
+	case class.hasShed && now < class.overloadedUntil:
+		wasShed = timeLeft < bufferPoolLongestToSpare*class.longest.get()+delay
+	}
+
+	if !wasShed {
 		return false
 	}
 
 	// A waiter that is shed teaches nothing, so a wrong estimate would stand for ever. Each turn wears it down.
-	if own := c.lengthsOf(r.class); !own.hasShed || own.shedAt != now {
-		own.hasShed = true
-		own.shedAt = now
-		own.longest.move(0, bufferPoolLongestFallsInParts)
+	if isFirstOfTurn {
+		class.hasShed = true
+		class.shedAt = now
+		class.usual.move(0, bufferPoolFadesInParts)
+		class.longest.move(0, bufferPoolFadesInParts)
 	}
 
 	c.waiters.CountShed()
@@ -3416,47 +3456,13 @@ func (c *bufferPoolCore) shedIfTooLateLocked(r *bufferPoolRequest, delay, now ti
 	return true
 }
 
-func (c *bufferPoolCore) isTooLateLocked(r *bufferPoolRequest, delay, now time.Duration) bool {
-	const loansToSpare = 4
+// usualLoanLocked returns the usual length of a loan for a waiter that had so much time. If none of its class was
+// timed, those of the whole pool stand in, but only for one turn, and only if it ever had the time for such a loan.
+func (c *bufferPoolCore) usualLoanLocked(class *bufferPoolLoanLengths, had, now time.Duration) time.Duration {
+	own, ofAll := class.usual.get(), c.group.recentLoan.get()
 
-	last := bufferPoolRequestOf(c.waiters.Last())
-	otherKeysWait := c.keyed != nil && c.keyed.othersWait()
-	if last == r && !otherKeysWait {
-		return false
-	}
-
-	waited, timeLeft := now-r.waiter.Since(), r.endsAt-now
-	anotherHasMoreTime := otherKeysWait || last.endsAt-r.endsAt >= waited/2
-
-	// One with most of its time left is the best judge of whether that is enough, unless loans like its own need it all.
-	if timeLeft >= waited {
-		if waited < timeLeft/4 || !anotherHasMoreTime {
-			return false
-		}
-
-		longest := c.lengthsOf(r.class).longest.get()
-
-		return timeLeft < longest+longest/2
-	}
-
-	lengths := c.lengthsToJudgeLocked(r, now)
-
-	// Where all are as short of time, as in a backlog that came at once, nothing is gained by a margin.
-	if !anotherHasMoreTime {
-		return timeLeft < lengths.shortest.get()+delay
-	}
-
-	return timeLeft < loansToSpare*lengths.longest.get()+delay
-}
-
-// lengthsToJudgeLocked returns the lengths of the loans of r's class. If none was timed, those of the whole pool stand
-// in, but only for one turn, and only if r ever had the time for such a loan.
-func (c *bufferPoolCore) lengthsToJudgeLocked(r *bufferPoolRequest, now time.Duration) *bufferPoolLoanLengths {
-	own, ofAll := c.lengthsOf(r.class), &c.group.recentLoans
-
-	hasStoodIn := own.hasShed && own.shedAt != now
-	couldBeAlike := ofAll.longest.get() < r.endsAt-r.waiter.Since()
-	if own.areKnown() || hasStoodIn || !couldBeAlike {
+	hasStoodIn := class.hasShed && class.shedAt != now
+	if own != 0 || hasStoodIn || ofAll >= had {
 		return own
 	}
 
@@ -3526,40 +3532,36 @@ func (e *bufferPoolEstimate) move(sample, parts time.Duration) {
 	e.set(old + (sample-old)/parts)
 }
 
-// noteMake adds the length of a make that succeeded.
-func (e *bufferPoolEstimate) noteMake(length time.Duration) {
+// note adds a sample to an average.
+func (e *bufferPoolEstimate) note(sample time.Duration) {
 	const parts = 8
 
 	if e.get() == 0 {
-		e.set(length)
+		e.set(sample)
 	} else {
-		e.move(length, parts)
+		e.move(sample, parts)
 	}
 }
 
-// bufferPoolLoanLengths is how long loans have been lately.
+// bufferPoolLoanLengths is how long the loans of one class have been lately.
 type bufferPoolLoanLengths struct {
-	longest  bufferPoolEstimate // it goes up to a sample at once, and comes down slowly
-	shortest bufferPoolEstimate // the reverse, and it starts at zero
+	usual   bufferPoolEstimate
+	longest bufferPoolEstimate // it goes up to a sample at once, and comes down slowly
 
-	// The mutex guards these.
-	hasShed bool
-	shedAt  time.Duration
+	// The mutex guards these, which are for shedding.
+	hasShed         bool
+	shedAt          time.Duration
+	overloadedUntil time.Duration
 }
 
-const (
-	bufferPoolLongestFallsInParts  = 32
-	bufferPoolShortestRisesInParts = 2
-)
-
-func (l *bufferPoolLoanLengths) areKnown() bool { return l.longest.get() != 0 }
+// bufferPoolFadesInParts is how slowly an estimate comes down when nothing bears it out.
+const bufferPoolFadesInParts = 32
 
 func (l *bufferPoolLoanLengths) note(length time.Duration) {
-	l.longest.move(length, bufferPoolLongestFallsInParts)
-	l.longest.set(bufferPoolMax(l.longest.get(), length))
+	l.usual.note(length)
 
-	l.shortest.move(length, bufferPoolShortestRisesInParts)
-	l.shortest.set(bufferPoolMin(l.shortest.get(), length))
+	l.longest.move(length, bufferPoolFadesInParts)
+	l.longest.set(bufferPoolMax(l.longest.get(), length))
 }
 
 // A bufferPoolLoanClass is the borrowers whose contexts gave them about the same time, to within a factor of four.
@@ -3598,7 +3600,7 @@ func bufferPoolClassOf(now, endsAt time.Duration) bufferPoolLoanClass {
 func (b *bufferPoolBorrower) timeLoan(o *bufferPoolObject) {
 	const brief = 100 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
 
-	recent := b.core.group.recentLoans.longest.get()
+	recent := b.core.group.recentLoan.get()
 	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {
 		return
 	}
@@ -3630,7 +3632,7 @@ func (o *bufferPoolObject) endTiming() {
 }
 
 func (c *bufferPoolCore) noteLoanLength(class bufferPoolLoanClass, length time.Duration) {
-	c.group.recentLoans.note(length)
+	c.group.recentLoan.note(length)
 
 	if mayBeShed := class != bufferPoolClassNoDeadline; mayBeShed {
 		c.lengthsOf(class).note(length)

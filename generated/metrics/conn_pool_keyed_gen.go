@@ -660,10 +660,17 @@ func (m *connPoolMember) guardsIdleFrom(taker *connPoolMember) bool {
 	}
 
 	now, makeLength := m.core.now(), m.roster.Group.recentMake.get()
-	m.account.NoteLoans(m.core.loansLocked(), now, makeLength)
-	taker.account.NoteLoans(taker.core.loansLocked(), now, makeLength)
+	m.account.NoteReuses(m.reuses(), now, makeLength)
+	taker.account.NoteReuses(taker.reuses(), now, makeLength)
 
 	return m.account.Guards(&taker.account)
+}
+
+// reuses returns the number of loans less the number of makes.
+func (m *connPoolMember) reuses() uint64 {
+	loans, made := m.core.loansLocked(), uint64(m.core.makes.succeeded.Load())
+
+	return loans - connPoolMin(made, loans)
 }
 
 // giveUpIdle condemns m's oldest idle object. If it has none, it is stocked no more, and its store stays shut.
@@ -791,7 +798,7 @@ func (r *connPoolRoster) FindOrAddLocked(key string, f ConnPoolFactory) *connPoo
 	}
 
 	m := &connPoolMember{roster: r, key: key}
-	m.account.Owner = m
+	m.account.Open(m, r.Group.Tasks.Now())
 
 	r.Group.addCoreLocked(&m.core, f, m)
 	r.members.Store(key, m)
@@ -1084,10 +1091,6 @@ func (l *connPoolLedger) refile(a *connPoolAccount) {
 
 func (a *connPoolAccount) isBusy() bool { return a.status.Counts.Making > 0 || a.ExpectsSlot() }
 
-// curbsFailed reports whether keys whose last make failed must claim nothing, and come last for free slots.
-// With only one make each, enough hosts that never answer would still take every slot, and then keep them.
-func (l *connPoolLedger) curbsFailed() bool { return l.retrying > 0 && l.retrying >= l.limit/2 }
-
 // SetLimit changes the limit, which must not be negative.
 func (l *connPoolLedger) SetLimit(limit int) {
 	wasLowered := limit < l.limit || l.isOverLimit
@@ -1109,29 +1112,13 @@ func (l *connPoolLedger) HasSurplus() bool {
 	return l.isOverLimit && l.total.Slots-l.total.Condemned > l.limit
 }
 
-// HasSlotFor reports whether the caller with the given arrival may take a slot for a.
-func (l *connPoolLedger) HasSlotFor(a *connPoolAccount, arrival uint64) bool {
-	switch curbs := l.curbsFailed(); {
-	case a.reserved > 0:
-		return true
-	case l.IsFull():
-		return false
-	case curbs && a.status.HasFailed:
-		return len(l.wanting.sound) == 0 && !l.wanting.failed.hasOneBefore(arrival)
-	default:
-		return !l.wanting.hasOneBefore(arrival, curbs)
-	}
-}
-
 // NextToServe returns the account that can now have a slot, free or of an idle object, or nil if there is none.
 func (l *connPoolLedger) NextToServe() *connPoolAccount {
-	curbs := l.curbsFailed()
-
 	switch {
 	case !l.IsFull():
-		return l.wanting.first(curbs && len(l.wanting.sound) > 0)
+		return l.firstForFreeSlot()
 	case l.HasStocked():
-		return l.seeking.first(curbs)
+		return l.seeking.first(l.curbsFailed())
 	default:
 		return nil
 	}
@@ -1234,44 +1221,109 @@ func (a *connPoolAccount) isPoorerThan(other *connPoolAccount) bool {
 	return a.holdings()+connPoolPoorerBy <= other.holdings()
 }
 
-// A key is hot if it lends more often than a slot could move away and back. Its objects are idle for a moment between
-// loans. If other hot keys took those, it would take them back, and the slots would spend their time on makes.
-type connPoolHeat struct {
-	isHot bool
+// Free slots go out in order of arrival, but for while some key is retrying a failed make. Hosts that never answer are
+// then about, each of whose makes holds a slot for long, and their waiters are the ones that have waited longest.
 
-	// The start of the span that the next judgement covers.
-	since time.Duration
-	loans uint64
-}
+// A connPoolStanding is how soon an account has a free slot. Those of one standing have them in order of arrival.
+type connPoolStanding int
 
 const (
-	connPoolMakesPerSpan = 4 // a span lasts at least as long as so many makes
-	connPoolLoansPerSpan = 2 // and a hot key has so many loans in that time
+	connPoolStandingUsual  connPoolStanding = iota
+	connPoolStandingBusy                    // it has a make running, which may be the first of a dead host
+	connPoolStandingCurbed                  // see curbsFailed
 )
 
-// NoteLoans tells a of its key's total of loans.
-func (a *connPoolAccount) NoteLoans(loans uint64, now, makeLength time.Duration) {
+func (l *connPoolLedger) standingOf(a *connPoolAccount) connPoolStanding {
+	switch {
+	case a.status.HasFailed && l.curbsFailed():
+		return connPoolStandingCurbed
+	case a.isBusy() && l.retrying > 0:
+		return connPoolStandingBusy
+	default:
+		return connPoolStandingUsual
+	}
+}
+
+// curbsFailed reports whether keys whose last make failed must claim nothing, and come last for free slots.
+// With only one make each, enough hosts that never answer would still take every slot, and then keep them.
+func (l *connPoolLedger) curbsFailed() bool { return l.retrying > 0 && l.retrying >= l.limit/2 }
+
+// firstForFreeSlot returns the wanting account that comes first, or nil.
+func (l *connPoolLedger) firstForFreeSlot() *connPoolAccount {
+	curbs := l.curbsFailed()
+
+	if a := l.claiming.first(curbs); a != nil && l.retrying > 0 {
+		return a
+	}
+
+	return l.wanting.first(curbs && len(l.wanting.sound) > 0)
+}
+
+// HasSlotFor reports whether the caller with the given arrival may take a slot for a.
+func (l *connPoolLedger) HasSlotFor(a *connPoolAccount, arrival uint64) bool {
+	if a.reserved > 0 {
+		return true
+	}
+	if l.IsFull() {
+		return false
+	}
+
+	first := l.firstForFreeSlot()
+	switch {
+	case first == nil:
+		return true
+	case l.standingOf(a) != l.standingOf(first):
+		return l.standingOf(a) < l.standingOf(first)
+	default:
+		return arrival <= first.status.Want.Arrival
+	}
+}
+
+// A key is hot if it lends its objects again more often than a slot could move away and back. They are idle for a
+// moment between loans. If other hot keys took them, it would take them back, and slots would spend their time on makes.
+type connPoolHeat struct {
+	isHot, wasHot bool // the second is of the last span
+	isNew         bool // there has been none
+
+	// The present span began at this instant, and with this total.
+	since  time.Duration
+	reuses uint64
+}
+
+// A span lasts at least as long as so many makes, and a hot key lends again at least once in that time.
+const connPoolMakesPerSpan = 4
+
+// Open readies an account.
+func (a *connPoolAccount) Open(owner any, now time.Duration) {
+	a.Owner = owner
+	a.heat = connPoolHeat{since: now, isNew: true}
+}
+
+// NoteReuses tells a of its key's total of loans that needed no make.
+func (a *connPoolAccount) NoteReuses(reuses uint64, now, makeLength time.Duration) {
 	h := &a.heat
 
-	elapsed := now - h.since
-	if elapsed/connPoolMakesPerSpan < makeLength {
+	if makeLength == 0 { // a move then costs nothing
+		*h = connPoolHeat{since: now, reuses: reuses}
 		return
 	}
 
-	isHot := false
-	if makeLength > 0 {
-		spans := uint64(elapsed / connPoolMakesPerSpan / makeLength)
-		isHot = loans-h.loans >= connPoolLoansPerSpan*spans
+	spans := uint64((now - h.since) / connPoolMakesPerSpan / makeLength)
+	if spans == 0 {
+		h.isHot = h.wasHot || reuses > h.reuses
+		return
 	}
 
-	*h = connPoolHeat{isHot: isHot, since: now, loans: loans}
+	isHot := reuses >= h.reuses+spans
+	*h = connPoolHeat{wasHot: isHot, isHot: isHot, since: now, reuses: reuses}
 }
 
 // Guards reports whether a keeps its idle objects from a taker, whose own objects will soon serve its waiter.
 func (a *connPoolAccount) Guards(taker *connPoolAccount) bool {
+	mayBeHot := a.heat.isHot || a.heat.isNew
 	canServeItself := taker.heat.isHot && taker.holdings() > 0
 
-	return a.heat.isHot && canServeItself && !taker.isPoorerThan(a)
+	return mayBeHot && canServeItself && !taker.isPoorerThan(a)
 }
 
 // A connPoolLine holds accounts by the arrival of their wants. Those whose last make failed are kept apart.

@@ -177,3 +177,50 @@ func TestTurningMakeBackoffOffServesTheWaiters(t *testing.T) {
 		waiter.WantObject(2)
 	})
 }
+
+func TestMakeThatHangsUnderMakeBackoffHasAMinute(t *testing.T) {
+	rig.Run(t, func(c *thing.ThingPoolConfig) { backingOff(c); c.BackgroundMakes = 4 }, func(_ *testing.T, r *rig.Rig) {
+		failOneMake(r)
+		rig.Pass(firstPause)
+
+		r.Once("make", rig.AwaitsContext)
+		r.Ask().Cancel()
+		rig.Pass(time.Minute + 2*firstPause)
+		r.MustBorrow()
+	})
+}
+
+func TestMakeThatThePoolHasEndedLooksLikeNobodysCancellation(t *testing.T) {
+	rig.Run(t, backingOff, func(t *testing.T, r *rig.Rig) {
+		r.Once("make", rig.AwaitsContext)
+		r.Ask().Cancel()
+		rig.Pass(10 * time.Second)
+
+		err := r.BorrowError()
+		assert.ErrorContains(t, err, "backing off")
+		assert.NotErrorIs(t, err, context.Canceled)
+	})
+}
+
+func TestGetWaitsForThePauseAndNotForTheWaitersAheadOfIt(t *testing.T) {
+	rig.PlainAndKeyed(t, func(c *thing.ThingPoolConfig) { backingOff(c); c.MaxActive = 2 }, func(_ *testing.T, r *rig.Rig) {
+		r.MustBorrow()
+		failOneMake(r)
+		waiters := r.Queue(2)
+		get := r.Spawn(func() { r.TrackedGet() })
+		get.WantBlocked()
+
+		rig.Pass(firstPause)
+		get.WantError(nil)
+		waiters[1].WantBlocked()
+	})
+}
+
+func TestTryBorrowWaitsForNoPauseUnderGrow(t *testing.T) {
+	rig.Run(t, func(c *thing.ThingPoolConfig) { backingOff(c); c.WhenExhausted = thing.ThingPoolGrow }, func(t *testing.T, r *rig.Rig) {
+		r.MustBorrow()
+		failOneMake(r)
+
+		assert.ErrorIs(t, r.TryBorrowError(), thing.ErrThingPoolExhausted)
+	})
+}

@@ -167,3 +167,33 @@ func dereferenceNil(_ context.Context, id int) error {
 
 	return nil
 }
+
+func TestLostMakesGiveWayToAWaiterButForTheLast(t *testing.T) {
+	for name, wait := range map[string]bool{"with a waiter": true, "with none": false} {
+		t.Run(name, func(t *testing.T) {
+			rig.Run(t, rig.Sized(3), func(t *testing.T, r *rig.Rig) {
+				r.Once("make", r.Takes(20*time.Millisecond))
+				require.NoError(t, r.MustBorrow().Invalidate())
+
+				r.Times(3, "make", rig.AwaitsContext)
+				for _, borrower := range r.Queue(3) {
+					borrower.Cancel()
+					borrower.WantError(context.Canceled)
+				}
+
+				stillMaking := 3
+				if wait {
+					stillMaking = 1
+					r.Queue(3)
+				}
+
+				rig.Pass(9 * time.Second)
+				s := r.Stats()
+				assert.Equal(t, []int{stillMaking, 3 - stillMaking}, []int{s.Making, s.Active}, "Making, Active")
+
+				rig.Pass(time.Second)
+				assert.Zero(t, r.Stats().Making)
+			})
+		})
+	}
+}

@@ -133,3 +133,51 @@ func TestSlowLoansWithLongDeadlinesShedNoQuickCall(t *testing.T) {
 		late.WantObject(1)
 	})
 }
+
+func TestClassThatHasNoLoanToGoByIsShedForOneTurnOnly(t *testing.T) {
+	rig.Run(t, rig.Sized(1), func(t *testing.T, r *rig.Rig) {
+		held := teachLoans(r, 2*time.Second)
+
+		for turn := range 2 {
+			quick, slow := r.AskWithin(3*time.Second), r.Ask()
+			rig.Pass(2 * time.Second)
+			held.Return()
+
+			if turn == 0 {
+				quick.WantError(thing.ErrThingPoolTimeout)
+				held = slow.WantObject(1)
+			} else {
+				quick.WantObject(1)
+			}
+		}
+	})
+}
+
+func TestOneSlowLoanDoesNotEmptyABacklogThatFits(t *testing.T) {
+	rig.Run(t, rig.Sized(1), func(t *testing.T, r *rig.Rig) {
+		held := r.MustBorrow()
+		var backlog []*rig.Pending
+		for range 100 {
+			backlog = append(backlog, r.AskWithin(time.Second))
+		}
+		held.Return()
+		rig.Pass(600 * time.Millisecond)
+
+		for _, borrower := range backlog {
+			borrower.Lease.Return()
+			rig.Pass(time.Millisecond)
+		}
+		assert.Less(t, r.Stats().Shed, uint64(10))
+	})
+}
+
+func TestNobodyIsShedForAnObjectThatIsSurplus(t *testing.T) {
+	rig.Run(t, rig.Sized(1), func(_ *testing.T, r *rig.Rig) {
+		first, held := waitUntilLeft(r, teachLoans(r, usualLoan), time.Second, usualLoan)
+		r.Ask()
+
+		r.Set(rig.Sized(0))
+		held.Return()
+		first.WantBlocked()
+	})
+}

@@ -92,3 +92,54 @@ func TestOnlyAboutAThousandFailedKeysAreRemembered(t *testing.T) {
 		assert.EqualValues(t, 3000, r.Pool.Stats().MakeFailed)
 	})
 }
+
+func TestQueueOfAKeyWhoseMakesAllFailStaysShort(t *testing.T) {
+	rig.RunKeyed(t, 64, rig.Defaults, func(t *testing.T, r *rig.Keyed) {
+		r.Always("make", rig.RefusedAfter(r.Rig, dialTime, "refused"))
+
+		for range 500 {
+			r.Ask("dead")
+			rig.Pass(dialTime / 3)
+		}
+		assert.Less(t, r.Pool.Stats().Waiting, 60)
+	})
+}
+
+func TestFailedKeysTakeNoObjectOnceTheirMakesHoldHalfOfTheSlots(t *testing.T) {
+	rig.RunKeyed(t, 4, rig.Defaults, func(t *testing.T, r *rig.Keyed) {
+		dead := []string{"w", "x", "y", "z"}
+		for _, key := range dead {
+			failOneMake(r, key)
+		}
+		r.Fill("a b c d")
+
+		resumeFirst := r.Stall("make")
+		r.Stall("make")
+		var retries []*rig.Pending
+		for _, key := range dead {
+			retries = append(retries, r.Wait(key))
+		}
+		assert.Equal(t, 2, r.Pool.NumIdle())
+
+		resumeFirst(nil)
+		for _, served := range []int{0, 2, 3} {
+			retries[served].WantError(nil)
+		}
+	})
+}
+
+func TestWhileAKeyRetriesAFreeSlotGoesFirstToOneThatHasNoMakeRunning(t *testing.T) {
+	rig.RunKeyed(t, 3, rig.Defaults, func(t *testing.T, r *rig.Keyed) {
+		held := r.MustBorrow("held")
+		failOneMake(r, "dead")
+		r.Stall("make")
+		r.Stall("make")
+		r.Wait("dead")
+		r.Wait("suspect")
+		earlier, sound := r.Wait("suspect"), r.Wait("sound")
+
+		assert.NoError(t, held.Invalidate())
+		sound.WantError(nil)
+		earlier.WantBlocked()
+	})
+}

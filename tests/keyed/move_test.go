@@ -270,3 +270,60 @@ func TestBorrowThatOverlapsRemoveMayGetAnOldObjectWhichThenGoes(t *testing.T) {
 		assert.True(t, r.Gone(1))
 	})
 }
+
+func TestHotKeyKeepsItsIdleObjectFromAnotherForAsLongAsBothLend(t *testing.T) {
+	rig.RunKeyed(t, 2, rig.Defaults, func(t *testing.T, r *rig.Keyed) {
+		leases := dialSlowly(r, "a", "b")
+		leases[0].Return()
+		held := leases[1]
+		held.Return()
+		held = r.MustBorrow("b")
+
+		for range 100 {
+			r.MustBorrow("a").Return()
+			next := r.Wait("b")
+			rig.Pass(dialTime / 2)
+			held.Return()
+			held = next.WantObject(2)
+		}
+
+		// Its own object no longer comes back.
+		last := r.Wait("b")
+		for range 30 {
+			r.Try("a").Lease.Return()
+			rig.Pass(dialTime / 2)
+		}
+		last.WantError(nil)
+	})
+}
+
+func TestWaiterIsNotShedForAKeyThatCouldNotHaveItsObject(t *testing.T) {
+	rig.RunKeyed(t, 2, rig.Defaults, func(_ *testing.T, r *rig.Keyed) {
+		held := r.MustBorrow("a")
+		r.Stall("make")
+		r.Wait("slow")
+		r.Wait("slow")
+
+		first, second := r.AskWithin("a", time.Second), r.AskWithin("a", time.Second)
+		rig.Pass(100 * time.Millisecond)
+		held.Return()
+		rig.Pass(700 * time.Millisecond)
+		first.WantObject(1).Return()
+		second.WantObject(1)
+	})
+}
+
+func TestBorrowerThatIsOutOfTimeDestroysNothingOfAnotherKey(t *testing.T) {
+	rig.RunKeyed(t, 2, func(c *thing.ThingPoolConfig) {
+		c.MaxWait, c.TestOnBorrow, c.BackgroundDestroys = time.Second, true, 1
+	}, func(t *testing.T, r *rig.Keyed) {
+		r.Fill("a b")
+		r.Once("validate", rig.RefusedAfter(r.Rig, 2*time.Second, "dead"))
+		r.Stall("destroy")
+
+		late := r.Wait("a")
+		rig.Pass(2 * time.Second)
+		late.WantError(thing.ErrThingPoolTimeout)
+		assert.Equal(t, 1, r.Pool.KeyStats("b").Idle)
+	})
+}

@@ -111,10 +111,6 @@ func (l *Ledger) refile(a *Account) {
 
 func (a *Account) isBusy() bool { return a.status.Counts.Making > 0 || a.ExpectsSlot() }
 
-// curbsFailed reports whether keys whose last make failed must claim nothing, and come last for free slots.
-// With only one make each, enough hosts that never answer would still take every slot, and then keep them.
-func (l *Ledger) curbsFailed() bool { return l.retrying > 0 && l.retrying >= l.limit/2 }
-
 // SetLimit changes the limit, which must not be negative.
 func (l *Ledger) SetLimit(limit int) {
 	wasLowered := limit < l.limit || l.isOverLimit
@@ -134,29 +130,13 @@ func (l *Ledger) IsFull() bool { return l.total.Slots+l.reserved >= l.limit }
 // Slots that Grow has taken past the limit are no surplus.
 func (l *Ledger) HasSurplus() bool { return l.isOverLimit && l.total.Slots-l.total.Condemned > l.limit }
 
-// HasSlotFor reports whether the caller with the given arrival may take a slot for a.
-func (l *Ledger) HasSlotFor(a *Account, arrival uint64) bool {
-	switch curbs := l.curbsFailed(); {
-	case a.reserved > 0:
-		return true
-	case l.IsFull():
-		return false
-	case curbs && a.status.HasFailed:
-		return len(l.wanting.sound) == 0 && !l.wanting.failed.hasOneBefore(arrival)
-	default:
-		return !l.wanting.hasOneBefore(arrival, curbs)
-	}
-}
-
 // NextToServe returns the account that can now have a slot, free or of an idle object, or nil if there is none.
 func (l *Ledger) NextToServe() *Account {
-	curbs := l.curbsFailed()
-
 	switch {
 	case !l.IsFull():
-		return l.wanting.first(curbs && len(l.wanting.sound) > 0)
+		return l.firstForFreeSlot()
 	case l.HasStocked():
-		return l.seeking.first(curbs)
+		return l.seeking.first(l.curbsFailed())
 	default:
 		return nil
 	}

@@ -33,7 +33,7 @@ type Group struct {
 	endLifetime   context.CancelFunc
 	spareRequests sync.Pool // so that a wait allocates nothing
 	crashes       hooks.CrashLog
-	recentLoans   loanLengths // of all cores and classes
+	recentLoan    estimate // of all cores and classes
 	recentMake    estimate
 }
 

@@ -86,7 +86,7 @@ func (c *Core) runMakeHook(by hooks.Caller, s *settings, o *Object) (err error) 
 		c.makes.addTime(o.madeAt - began)
 
 		if err == nil {
-			c.group.recentMake.noteMake(o.madeAt - began)
+			c.group.recentMake.note(o.madeAt - began)
 		} else {
 			c.noteFailedMake(by, err, began, o.madeAt)
 		}

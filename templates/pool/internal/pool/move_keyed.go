@@ -8,6 +8,7 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 	"github.com/poolgen/poolgen/templates/pool/internal/budget"
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
@@ -84,10 +85,17 @@ func (m *member) guardsIdleFrom(taker *member) bool {
 	}
 
 	now, makeLength := m.core.now(), m.roster.Group.recentMake.get()
-	m.account.NoteLoans(m.core.loansLocked(), now, makeLength)
-	taker.account.NoteLoans(taker.core.loansLocked(), now, makeLength)
+	m.account.NoteReuses(m.reuses(), now, makeLength)
+	taker.account.NoteReuses(taker.reuses(), now, makeLength)
 
 	return m.account.Guards(&taker.account)
+}
+
+// reuses returns the number of loans less the number of makes.
+func (m *member) reuses() uint64 {
+	loans, made := m.core.loansLocked(), uint64(m.core.makes.succeeded.Load())
+
+	return loans - minmax.Min(made, loans)
 }
 
 // giveUpIdle condemns m's oldest idle object. If it has none, it is stocked no more, and its store stays shut.

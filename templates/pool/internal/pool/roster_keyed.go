@@ -48,7 +48,7 @@ func (r *Roster) FindOrAddLocked(key bound.K, f api.ThingPoolFactory) *Core {
 	}
 
 	m := &member{roster: r, key: key}
-	m.account.Owner = m
+	m.account.Open(m, r.Group.Tasks.Now())
 
 	r.Group.addCoreLocked(&m.core, f, m)
 	r.members.Store(key, m)

@@ -15,6 +15,15 @@ import (
 // context ends. Each loan is then cut short, and the pool serves nobody. So a waiter whose turn has come is shed,
 // if it is unlikely to finish and another is behind it.
 
+const (
+	loansToSpare = 4 // a waiter needs time for so many usual loans
+
+	// A queue that has had to shed is overloaded, for so many times the time that the waiter had. There are then more
+	// waiters than loans, so it costs nothing to prefer those with time for so many of the longest.
+	overloadLasts  = 16
+	longestToSpare = 2
+)
+
 var errThingPoolShed = api.Reworded(
 	"ThingPool: overloaded: shed from the queue, with too little time left before the context's deadline",
 	errors.Join(context.DeadlineExceeded, api.ErrThingPoolTimeout),
@@ -27,15 +36,46 @@ func (c *Core) shedIfTooLateLocked(r *request, delay, now time.Duration) (wasShe
 		return false
 	}
 
-	if !c.isTooLateLocked(r, delay, now) {
+	waited, timeLeft := now-r.waiter.Since(), r.endsAt-now
+	if hasHardlyWaited := waited < timeLeft/4; hasHardlyWaited {
+		return false
+	}
+
+	last := requestOf(c.waiters.Last())
+	otherKeysWait := c.keyed != nil && c.keyed.othersWait()
+	if last == r && !otherKeysWait {
+		return false
+	}
+
+	class := c.lengthsOf(r.class)
+	isFirstOfTurn := !class.hasShed || class.shedAt != now
+	usual := c.usualLoanLocked(class, waited+timeLeft, now)
+
+	// One with most of its time left is the best judge of whether that is enough.
+	isPastHalf := timeLeft < waited
+
+	switch anotherHasMoreTime := otherKeysWait || last.endsAt-r.endsAt >= waited/2; {
+	case !anotherHasMoreTime: // as in a backlog that came at once. The next is no better, so little is to be gained
+		wasShed = isPastHalf && timeLeft < usual+delay && isFirstOfTurn
+
+	case isPastHalf && timeLeft < loansToSpare*usual+delay:
+		wasShed = true
+		class.overloadedUntil = now + overloadLasts*(waited+timeLeft)
+
+	case class.hasShed && now < class.overloadedUntil:
+		wasShed = timeLeft < longestToSpare*class.longest.get()+delay
+	}
+
+	if !wasShed {
 		return false
 	}
 
 	// A waiter that is shed teaches nothing, so a wrong estimate would stand for ever. Each turn wears it down.
-	if own := c.lengthsOf(r.class); !own.hasShed || own.shedAt != now {
-		own.hasShed = true
-		own.shedAt = now
-		own.longest.move(0, longestFallsInParts)
+	if isFirstOfTurn {
+		class.hasShed = true
+		class.shedAt = now
+		class.usual.move(0, fadesInParts)
+		class.longest.move(0, fadesInParts)
 	}
 
 	c.waiters.CountShed()
@@ -44,47 +84,13 @@ func (c *Core) shedIfTooLateLocked(r *request, delay, now time.Duration) (wasShe
 	return true
 }
 
-func (c *Core) isTooLateLocked(r *request, delay, now time.Duration) bool {
-	const loansToSpare = 4
+// usualLoanLocked returns the usual length of a loan for a waiter that had so much time. If none of its class was
+// timed, those of the whole pool stand in, but only for one turn, and only if it ever had the time for such a loan.
+func (c *Core) usualLoanLocked(class *loanLengths, had, now time.Duration) time.Duration {
+	own, ofAll := class.usual.get(), c.group.recentLoan.get()
 
-	last := requestOf(c.waiters.Last())
-	otherKeysWait := c.keyed != nil && c.keyed.othersWait()
-	if last == r && !otherKeysWait {
-		return false
-	}
-
-	waited, timeLeft := now-r.waiter.Since(), r.endsAt-now
-	anotherHasMoreTime := otherKeysWait || last.endsAt-r.endsAt >= waited/2
-
-	// One with most of its time left is the best judge of whether that is enough, unless loans like its own need it all.
-	if timeLeft >= waited {
-		if waited < timeLeft/4 || !anotherHasMoreTime {
-			return false
-		}
-
-		longest := c.lengthsOf(r.class).longest.get()
-
-		return timeLeft < longest+longest/2
-	}
-
-	lengths := c.lengthsToJudgeLocked(r, now)
-
-	// Where all are as short of time, as in a backlog that came at once, nothing is gained by a margin.
-	if !anotherHasMoreTime {
-		return timeLeft < lengths.shortest.get()+delay
-	}
-
-	return timeLeft < loansToSpare*lengths.longest.get()+delay
-}
-
-// lengthsToJudgeLocked returns the lengths of the loans of r's class. If none was timed, those of the whole pool stand
-// in, but only for one turn, and only if r ever had the time for such a loan.
-func (c *Core) lengthsToJudgeLocked(r *request, now time.Duration) *loanLengths {
-	own, ofAll := c.lengthsOf(r.class), &c.group.recentLoans
-
-	hasStoodIn := own.hasShed && own.shedAt != now
-	couldBeAlike := ofAll.longest.get() < r.endsAt-r.waiter.Since()
-	if own.areKnown() || hasStoodIn || !couldBeAlike {
+	hasStoodIn := class.hasShed && class.shedAt != now
+	if own != 0 || hasStoodIn || ofAll >= had {
 		return own
 	}
 

@@ -24,40 +24,36 @@ func (e *estimate) move(sample, parts time.Duration) {
 	e.set(old + (sample-old)/parts)
 }
 
-// noteMake adds the length of a make that succeeded.
-func (e *estimate) noteMake(length time.Duration) {
+// note adds a sample to an average.
+func (e *estimate) note(sample time.Duration) {
 	const parts = 8
 
 	if e.get() == 0 {
-		e.set(length)
+		e.set(sample)
 	} else {
-		e.move(length, parts)
+		e.move(sample, parts)
 	}
 }
 
-// loanLengths is how long loans have been lately.
+// loanLengths is how long the loans of one class have been lately.
 type loanLengths struct {
-	longest  estimate // it goes up to a sample at once, and comes down slowly
-	shortest estimate // the reverse, and it starts at zero
+	usual   estimate
+	longest estimate // it goes up to a sample at once, and comes down slowly
 
-	// The mutex guards these.
-	hasShed bool
-	shedAt  time.Duration
+	// The mutex guards these, which are for shedding.
+	hasShed         bool
+	shedAt          time.Duration
+	overloadedUntil time.Duration
 }
 
-const (
-	longestFallsInParts  = 32
-	shortestRisesInParts = 2
-)
-
-func (l *loanLengths) areKnown() bool { return l.longest.get() != 0 }
+// fadesInParts is how slowly an estimate comes down when nothing bears it out.
+const fadesInParts = 32
 
 func (l *loanLengths) note(length time.Duration) {
-	l.longest.move(length, longestFallsInParts)
-	l.longest.set(minmax.Max(l.longest.get(), length))
+	l.usual.note(length)
 
-	l.shortest.move(length, shortestRisesInParts)
-	l.shortest.set(minmax.Min(l.shortest.get(), length))
+	l.longest.move(length, fadesInParts)
+	l.longest.set(minmax.Max(l.longest.get(), length))
 }
 
 // A loanClass is the borrowers whose contexts gave them about the same time, to within a factor of four.
@@ -96,7 +92,7 @@ func classOf(now, endsAt time.Duration) loanClass {
 func (b *borrower) timeLoan(o *Object) {
 	const brief = 100 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
 
-	recent := b.core.group.recentLoans.longest.get()
+	recent := b.core.group.recentLoan.get()
 	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {
 		return
 	}
@@ -126,7 +122,7 @@ func (o *Object) endTiming() {
 }
 
 func (c *Core) noteLoanLength(class loanClass, length time.Duration) {
-	c.group.recentLoans.note(length)
+	c.group.recentLoan.note(length)
 
 	if mayBeShed := class != classNoDeadline; mayBeShed {
 		c.lengthsOf(class).note(length)
