@@ -67,6 +67,7 @@ var variations = []load.Case{
 	load.Backlog{Size: 4, Calls: 320, Work: lognormal(10 * ms), Dial: 20 * ms, Deadline: time.Second},
 	load.Backlog{Size: 4, Calls: 320, Work: bimodal(10 * ms), Dial: 20 * ms, Deadline: time.Second},
 	load.QuickBesideSlow{Size: 8, Queue: 2, Slow: constant(2 * time.Second), Rate: 20, Deadline: time.Second},
+	load.QuickBesideSlow{Size: 8, Queue: 2, Slow: constant(2 * time.Second), Rate: 2, Deadline: time.Second},
 	load.QuickBesideSlow{Size: 32, Queue: 4, Slow: constant(2 * time.Second), Rate: 5, Deadline: time.Second},
 	load.QuickBesideSlow{Size: 4, Queue: 1, Slow: constant(200 * ms), Rate: 200, Deadline: 250 * ms},
 
@@ -79,6 +80,7 @@ var variations = []load.Case{
 	load.SlowPing{Ping: 20 * ms, Deadline: 5 * ms},
 
 	load.ManyKeys{Keys: 4, Size: 8, MaxTotal: 16, Rate: 1000, Work: exponential(2 * ms), Dial: 30 * ms},
+	load.ManyKeys{Keys: 32, Size: 4, MaxTotal: 64, Rate: 1000, Work: lognormal(8 * ms), Dial: 100 * ms},
 
 	load.BusyKeys{Keys: 2, Size: 8, MaxTotal: 8, Workers: 16, Work: exponential(5 * ms), Dial: 50 * ms},
 	load.BusyKeys{Keys: 8, Size: 8, MaxTotal: 32, Workers: 96, Work: bimodal(10 * ms), Dial: 30 * ms},
