@@ -1532,7 +1532,7 @@ type bufferPoolErrand struct {
 	work        func(by bufferPoolCaller) error
 	finishAlone func(err error) // if work crashed, err is errBufferPoolCrashed, and OnError is told the cause afterwards
 
-	hasGrace bool // it is a make that nothing else limits: see grantGrace
+	grace time.Duration // for a make, how long it may go on once its borrower has left. Zero for a check
 
 	borrowerDone <-chan struct{} // of the borrower's context, or nil if there is no borrower
 	ended        chan struct{}   // is closed once work is over
@@ -1596,10 +1596,10 @@ func (c *bufferPoolCore) awaitErrand(ctx context.Context, e *bufferPoolErrand, l
 		c.tasks.Go(func() {
 			defer release()
 
-			if e.hasGrace {
+			if e.grace > 0 {
 				c.grantGrace(e)
 			} else {
-				c.outwait(e, 0)
+				c.outwait(e, bufferPoolNever)
 			}
 		})
 
@@ -1612,9 +1612,9 @@ func (c *bufferPoolCore) awaitErrand(ctx context.Context, e *bufferPoolErrand, l
 	return e.err
 }
 
-// outwait waits until e has ended or the pool has closed, but no longer than limit, unless that is zero.
+// outwait waits until e has ended or the pool has closed, but no longer than limit.
 func (c *bufferPoolCore) outwait(e *bufferPoolErrand, limit time.Duration) (isOver bool) {
-	allowed, stopTimer := bufferPoolWithTimeLimit(c.group.lifetime, limit)
+	allowed, stopTimer := context.WithTimeout(c.group.lifetime, limit)
 	defer stopTimer()
 
 	select {
@@ -2484,9 +2484,9 @@ func (m *bufferPoolMakeCounts) explain(err error) error {
 	return err
 }
 
-// These are for a make whose borrower has left, where there is no MakeTimeout.
+// These are for a make whose borrower has left.
 const (
-	bufferPoolMakeGrace = 10 * time.Second // how long it goes on
+	bufferPoolMakeGrace = 10 * time.Second // how long it goes on, where there is no MakeTimeout
 
 	// It looks lost once it has gone on for this long, and for as long as so many recent makes.
 	bufferPoolLostAfter      = time.Second
@@ -2510,14 +2510,19 @@ func (b *bufferPoolBorrower) makeOwn() (*bufferPoolObject, error) {
 
 	// A hook may heed only the deadline of its context, as by giving it to a socket. So the grace shows there too.
 	var limit time.Duration
-	if s.MakeTimeout == 0 && b.endsAt != bufferPoolNever {
-		limit = bufferPoolLater(bufferPoolMax(b.endsAt-c.now(), 0), bufferPoolMakeGrace)
+	grace := bufferPoolNever
+	if s.MakeTimeout == 0 {
+		grace = bufferPoolMakeGrace
+
+		if b.endsAt != bufferPoolNever {
+			limit = bufferPoolLater(bufferPoolMax(b.endsAt-c.now(), 0), bufferPoolMakeGrace)
+		}
 	}
 
 	var o *bufferPoolObject
 	e := &bufferPoolErrand{
 		borrowerDone: b.done,
-		hasGrace:     s.MakeTimeout == 0,
+		grace:        grace,
 		work: func(by bufferPoolCaller) (err error) {
 			o, err = c.makeObject(by, s)
 			return err
@@ -2543,24 +2548,25 @@ func (b *bufferPoolBorrower) makeOwn() (*bufferPoolObject, error) {
 }
 
 // grantGrace returns when a make that has lost its borrower is over, or is to be ended.
-//
-// Dials that the network has lost would hold every slot for the whole grace, though a new one would succeed. So one
-// that looks lost gives way to a waiter. The last one never does, as makes may have become that slow.
 func (c *bufferPoolCore) grantGrace(e *bufferPoolErrand) {
 	c.group.LockWithoutCores()
 	c.makesInGrace++
 	c.group.Unlock()
 
-	step := bufferPoolMakeGrace
-	if recent := c.group.recentMake.get(); recent > 0 && recent < bufferPoolMakeGrace {
+	// With no make to go by, none looks lost.
+	step := bufferPoolNever
+	if recent := c.group.recentMake.get(); recent > 0 && recent < bufferPoolNever/bufferPoolLostAfterMakes {
 		step = bufferPoolMax(bufferPoolLostAfter, bufferPoolLostAfterMakes*recent)
 	}
 
-	for left := bufferPoolMakeGrace; ; left -= step {
+	// The steps double, as a make that ignores its context can hang for ever.
+	for left := e.grace; ; step = bufferPoolLater(step, step) {
 		isOver := c.outwait(e, bufferPoolMin(step, left)) || left <= step
 		if c.endsGrace(isOver) {
 			return
 		}
+
+		left -= step
 	}
 }
 
@@ -2569,14 +2575,28 @@ func (c *bufferPoolCore) endsGrace(isOver bool) bool {
 	c.group.LockWithoutCores()
 	defer c.group.Unlock()
 
-	anyoneWaits := c.waiters.Len() > 0 || (c.keyed != nil && c.keyed.othersWait())
-	if givesWay := anyoneWaits && c.makesInGrace > 1; !isOver && !givesWay {
+	if !isOver && !c.givesWayLocked() {
 		return false
 	}
 
 	c.makesInGrace--
 
 	return true
+}
+
+// givesWayLocked reports whether a make that looks lost must free its slot for a waiter.
+// Dials that the network has lost would otherwise hold every slot, though a new one would succeed.
+//
+// The last is spared, as makes may have become that slow. But it too gives way to another key, if its own has not
+// yet failed: it is the failure that keeps a dead host to one slot.
+func (c *bufferPoolCore) givesWayLocked() bool {
+	otherKeysWait := c.keyed != nil && c.keyed.othersWait()
+
+	if isLast := c.makesInGrace == 1; isLast {
+		return otherKeysWait && c.makes.lastFailure.Load() == nil
+	}
+
+	return otherKeysWait || c.waiters.Len() > 0
 }
 
 // bufferPoolHasLeft reports whether err is errBufferPoolLeft. It calls no method of err, which could be the user's code.
@@ -3426,7 +3446,10 @@ func (c *bufferPoolCore) shedIfTooLateLocked(r *bufferPoolRequest, delay, now ti
 	// One with most of its time left is the best judge of whether that is enough.
 	isPastHalf := timeLeft < waited
 
-	switch anotherHasMoreTime := otherKeysWait || last.endsAt-r.endsAt >= waited/2; {
+	clearlyMore := bufferPoolMin(timeLeft, waited/2)
+	anotherHasMoreTime := otherKeysWait || last.endsAt-r.endsAt >= clearlyMore
+
+	switch {
 	case !anotherHasMoreTime: // as in a backlog that came at once. The next is no better, so little is to be gained
 		wasShed = isPastHalf && timeLeft < usual+delay && isFirstOfTurn
 
@@ -4097,7 +4120,7 @@ type BufferPoolConfig struct {
 
 	// MakeTimeout is a deadline on the context of make, which must heed it.
 	// With none, a borrower's own make goes on for up to 10 seconds after the borrower has left, and under
-	// MakeBackoff every make has a minute.
+	// MakeBackoff every make has a minute. One that nobody awaits, and that looks lost, may be ended for a waiter.
 	MakeTimeout time.Duration `json:"makeTimeout" yaml:"makeTimeout"`
 
 	// HookTimeout is the same for activate, validate, passivate and destroy. It replaces the caller's cancellation:

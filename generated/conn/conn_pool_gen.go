@@ -1529,7 +1529,7 @@ type connPoolErrand struct {
 	work        func(by connPoolCaller) error
 	finishAlone func(err error) // if work crashed, err is errConnPoolCrashed, and OnError is told the cause afterwards
 
-	hasGrace bool // it is a make that nothing else limits: see grantGrace
+	grace time.Duration // for a make, how long it may go on once its borrower has left. Zero for a check
 
 	borrowerDone <-chan struct{} // of the borrower's context, or nil if there is no borrower
 	ended        chan struct{}   // is closed once work is over
@@ -1593,10 +1593,10 @@ func (c *connPoolCore) awaitErrand(ctx context.Context, e *connPoolErrand, limit
 		c.tasks.Go(func() {
 			defer release()
 
-			if e.hasGrace {
+			if e.grace > 0 {
 				c.grantGrace(e)
 			} else {
-				c.outwait(e, 0)
+				c.outwait(e, connPoolNever)
 			}
 		})
 
@@ -1609,9 +1609,9 @@ func (c *connPoolCore) awaitErrand(ctx context.Context, e *connPoolErrand, limit
 	return e.err
 }
 
-// outwait waits until e has ended or the pool has closed, but no longer than limit, unless that is zero.
+// outwait waits until e has ended or the pool has closed, but no longer than limit.
 func (c *connPoolCore) outwait(e *connPoolErrand, limit time.Duration) (isOver bool) {
-	allowed, stopTimer := connPoolWithTimeLimit(c.group.lifetime, limit)
+	allowed, stopTimer := context.WithTimeout(c.group.lifetime, limit)
 	defer stopTimer()
 
 	select {
@@ -2481,9 +2481,9 @@ func (m *connPoolMakeCounts) explain(err error) error {
 	return err
 }
 
-// These are for a make whose borrower has left, where there is no MakeTimeout.
+// These are for a make whose borrower has left.
 const (
-	connPoolMakeGrace = 10 * time.Second // how long it goes on
+	connPoolMakeGrace = 10 * time.Second // how long it goes on, where there is no MakeTimeout
 
 	// It looks lost once it has gone on for this long, and for as long as so many recent makes.
 	connPoolLostAfter      = time.Second
@@ -2507,14 +2507,19 @@ func (b *connPoolBorrower) makeOwn() (*connPoolObject, error) {
 
 	// A hook may heed only the deadline of its context, as by giving it to a socket. So the grace shows there too.
 	var limit time.Duration
-	if s.MakeTimeout == 0 && b.endsAt != connPoolNever {
-		limit = connPoolLater(connPoolMax(b.endsAt-c.now(), 0), connPoolMakeGrace)
+	grace := connPoolNever
+	if s.MakeTimeout == 0 {
+		grace = connPoolMakeGrace
+
+		if b.endsAt != connPoolNever {
+			limit = connPoolLater(connPoolMax(b.endsAt-c.now(), 0), connPoolMakeGrace)
+		}
 	}
 
 	var o *connPoolObject
 	e := &connPoolErrand{
 		borrowerDone: b.done,
-		hasGrace:     s.MakeTimeout == 0,
+		grace:        grace,
 		work: func(by connPoolCaller) (err error) {
 			o, err = c.makeObject(by, s)
 			return err
@@ -2540,24 +2545,25 @@ func (b *connPoolBorrower) makeOwn() (*connPoolObject, error) {
 }
 
 // grantGrace returns when a make that has lost its borrower is over, or is to be ended.
-//
-// Dials that the network has lost would hold every slot for the whole grace, though a new one would succeed. So one
-// that looks lost gives way to a waiter. The last one never does, as makes may have become that slow.
 func (c *connPoolCore) grantGrace(e *connPoolErrand) {
 	c.group.LockWithoutCores()
 	c.makesInGrace++
 	c.group.Unlock()
 
-	step := connPoolMakeGrace
-	if recent := c.group.recentMake.get(); recent > 0 && recent < connPoolMakeGrace {
+	// With no make to go by, none looks lost.
+	step := connPoolNever
+	if recent := c.group.recentMake.get(); recent > 0 && recent < connPoolNever/connPoolLostAfterMakes {
 		step = connPoolMax(connPoolLostAfter, connPoolLostAfterMakes*recent)
 	}
 
-	for left := connPoolMakeGrace; ; left -= step {
+	// The steps double, as a make that ignores its context can hang for ever.
+	for left := e.grace; ; step = connPoolLater(step, step) {
 		isOver := c.outwait(e, connPoolMin(step, left)) || left <= step
 		if c.endsGrace(isOver) {
 			return
 		}
+
+		left -= step
 	}
 }
 
@@ -2566,14 +2572,28 @@ func (c *connPoolCore) endsGrace(isOver bool) bool {
 	c.group.LockWithoutCores()
 	defer c.group.Unlock()
 
-	anyoneWaits := c.waiters.Len() > 0 || (c.keyed != nil && c.keyed.othersWait())
-	if givesWay := anyoneWaits && c.makesInGrace > 1; !isOver && !givesWay {
+	if !isOver && !c.givesWayLocked() {
 		return false
 	}
 
 	c.makesInGrace--
 
 	return true
+}
+
+// givesWayLocked reports whether a make that looks lost must free its slot for a waiter.
+// Dials that the network has lost would otherwise hold every slot, though a new one would succeed.
+//
+// The last is spared, as makes may have become that slow. But it too gives way to another key, if its own has not
+// yet failed: it is the failure that keeps a dead host to one slot.
+func (c *connPoolCore) givesWayLocked() bool {
+	otherKeysWait := c.keyed != nil && c.keyed.othersWait()
+
+	if isLast := c.makesInGrace == 1; isLast {
+		return otherKeysWait && c.makes.lastFailure.Load() == nil
+	}
+
+	return otherKeysWait || c.waiters.Len() > 0
 }
 
 // connPoolHasLeft reports whether err is errConnPoolLeft. It calls no method of err, which could be the user's code.
@@ -3423,7 +3443,10 @@ func (c *connPoolCore) shedIfTooLateLocked(r *connPoolRequest, delay, now time.D
 	// One with most of its time left is the best judge of whether that is enough.
 	isPastHalf := timeLeft < waited
 
-	switch anotherHasMoreTime := otherKeysWait || last.endsAt-r.endsAt >= waited/2; {
+	clearlyMore := connPoolMin(timeLeft, waited/2)
+	anotherHasMoreTime := otherKeysWait || last.endsAt-r.endsAt >= clearlyMore
+
+	switch {
 	case !anotherHasMoreTime: // as in a backlog that came at once. The next is no better, so little is to be gained
 		wasShed = isPastHalf && timeLeft < usual+delay && isFirstOfTurn
 
@@ -4094,7 +4117,7 @@ type ConnPoolConfig struct {
 
 	// MakeTimeout is a deadline on the context of make, which must heed it.
 	// With none, a borrower's own make goes on for up to 10 seconds after the borrower has left, and under
-	// MakeBackoff every make has a minute.
+	// MakeBackoff every make has a minute. One that nobody awaits, and that looks lost, may be ended for a waiter.
 	MakeTimeout time.Duration `json:"makeTimeout" yaml:"makeTimeout"`
 
 	// HookTimeout is the same for activate, validate, passivate and destroy. It replaces the caller's cancellation:

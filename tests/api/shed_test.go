@@ -49,6 +49,7 @@ func TestWaiterIsShedOnlyIfItCannotFinishAndAnotherIsBehindIt(t *testing.T) {
 		"time for five":                 {time.Second, 5 * usualLoan, time.Second, false},
 		"nobody behind":                 {time.Second, usualLoan / 2, none, false},
 		"most of its time left":         {2 * usualLoan, 3 * usualLoan, time.Second, false},
+		"short of time behind too":      {time.Second, 3 * usualLoan, 7 * usualLoan, true},
 		"no more time behind":           {time.Second, 3 * usualLoan, 3 * usualLoan, false},
 		"no time for one, or behind it": {time.Second, usualLoan / 3, usualLoan / 3, true},
 	} {

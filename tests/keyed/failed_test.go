@@ -143,3 +143,23 @@ func TestWhileAKeyRetriesAFreeSlotGoesFirstToOneThatHasNoMakeRunning(t *testing.
 		earlier.WantBlocked()
 	})
 }
+
+func TestFirstLostMakeOfAKeyGivesWayToAnotherKeyAndItsRetryDoesNot(t *testing.T) {
+	rig.RunKeyed(t, 1, func(c *thing.ThingPoolConfig) { c.MakeTimeout = time.Minute }, func(t *testing.T, r *rig.Keyed) {
+		held := dialSlowly(r, "sound")[0]
+
+		for _, keptFor := range []time.Duration{time.Second, time.Minute} {
+			assert.NoError(t, held.Invalidate())
+			r.Heal()
+			r.Once("make", rig.AwaitsContext)
+			r.Wait("dead").Cancel()
+			sound := r.Wait("sound")
+
+			rig.Pass(keptFor - 1)
+			sound.WantBlocked()
+			rig.Pass(1)
+			sound.WantError(nil)
+			held = sound.Lease
+		}
+	})
+}

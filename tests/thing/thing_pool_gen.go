@@ -1527,7 +1527,7 @@ type thingPoolErrand struct {
 	work        func(by thingPoolCaller) error
 	finishAlone func(err error) // if work crashed, err is errThingPoolCrashed, and OnError is told the cause afterwards
 
-	hasGrace bool // it is a make that nothing else limits: see grantGrace
+	grace time.Duration // for a make, how long it may go on once its borrower has left. Zero for a check
 
 	borrowerDone <-chan struct{} // of the borrower's context, or nil if there is no borrower
 	ended        chan struct{}   // is closed once work is over
@@ -1591,10 +1591,10 @@ func (c *thingPoolCore) awaitErrand(ctx context.Context, e *thingPoolErrand, lim
 		c.tasks.Go(func() {
 			defer release()
 
-			if e.hasGrace {
+			if e.grace > 0 {
 				c.grantGrace(e)
 			} else {
-				c.outwait(e, 0)
+				c.outwait(e, thingPoolNever)
 			}
 		})
 
@@ -1607,9 +1607,9 @@ func (c *thingPoolCore) awaitErrand(ctx context.Context, e *thingPoolErrand, lim
 	return e.err
 }
 
-// outwait waits until e has ended or the pool has closed, but no longer than limit, unless that is zero.
+// outwait waits until e has ended or the pool has closed, but no longer than limit.
 func (c *thingPoolCore) outwait(e *thingPoolErrand, limit time.Duration) (isOver bool) {
-	allowed, stopTimer := thingPoolWithTimeLimit(c.group.lifetime, limit)
+	allowed, stopTimer := context.WithTimeout(c.group.lifetime, limit)
 	defer stopTimer()
 
 	select {
@@ -2479,9 +2479,9 @@ func (m *thingPoolMakeCounts) explain(err error) error {
 	return err
 }
 
-// These are for a make whose borrower has left, where there is no MakeTimeout.
+// These are for a make whose borrower has left.
 const (
-	thingPoolMakeGrace = 10 * time.Second // how long it goes on
+	thingPoolMakeGrace = 10 * time.Second // how long it goes on, where there is no MakeTimeout
 
 	// It looks lost once it has gone on for this long, and for as long as so many recent makes.
 	thingPoolLostAfter      = time.Second
@@ -2505,14 +2505,19 @@ func (b *thingPoolBorrower) makeOwn() (*thingPoolObject, error) {
 
 	// A hook may heed only the deadline of its context, as by giving it to a socket. So the grace shows there too.
 	var limit time.Duration
-	if s.MakeTimeout == 0 && b.endsAt != thingPoolNever {
-		limit = thingPoolLater(thingPoolMax(b.endsAt-c.now(), 0), thingPoolMakeGrace)
+	grace := thingPoolNever
+	if s.MakeTimeout == 0 {
+		grace = thingPoolMakeGrace
+
+		if b.endsAt != thingPoolNever {
+			limit = thingPoolLater(thingPoolMax(b.endsAt-c.now(), 0), thingPoolMakeGrace)
+		}
 	}
 
 	var o *thingPoolObject
 	e := &thingPoolErrand{
 		borrowerDone: b.done,
-		hasGrace:     s.MakeTimeout == 0,
+		grace:        grace,
 		work: func(by thingPoolCaller) (err error) {
 			o, err = c.makeObject(by, s)
 			return err
@@ -2538,24 +2543,25 @@ func (b *thingPoolBorrower) makeOwn() (*thingPoolObject, error) {
 }
 
 // grantGrace returns when a make that has lost its borrower is over, or is to be ended.
-//
-// Dials that the network has lost would hold every slot for the whole grace, though a new one would succeed. So one
-// that looks lost gives way to a waiter. The last one never does, as makes may have become that slow.
 func (c *thingPoolCore) grantGrace(e *thingPoolErrand) {
 	c.group.LockWithoutCores()
 	c.makesInGrace++
 	c.group.Unlock()
 
-	step := thingPoolMakeGrace
-	if recent := c.group.recentMake.get(); recent > 0 && recent < thingPoolMakeGrace {
+	// With no make to go by, none looks lost.
+	step := thingPoolNever
+	if recent := c.group.recentMake.get(); recent > 0 && recent < thingPoolNever/thingPoolLostAfterMakes {
 		step = thingPoolMax(thingPoolLostAfter, thingPoolLostAfterMakes*recent)
 	}
 
-	for left := thingPoolMakeGrace; ; left -= step {
+	// The steps double, as a make that ignores its context can hang for ever.
+	for left := e.grace; ; step = thingPoolLater(step, step) {
 		isOver := c.outwait(e, thingPoolMin(step, left)) || left <= step
 		if c.endsGrace(isOver) {
 			return
 		}
+
+		left -= step
 	}
 }
 
@@ -2564,14 +2570,28 @@ func (c *thingPoolCore) endsGrace(isOver bool) bool {
 	c.group.LockWithoutCores()
 	defer c.group.Unlock()
 
-	anyoneWaits := c.waiters.Len() > 0 || (c.keyed != nil && c.keyed.othersWait())
-	if givesWay := anyoneWaits && c.makesInGrace > 1; !isOver && !givesWay {
+	if !isOver && !c.givesWayLocked() {
 		return false
 	}
 
 	c.makesInGrace--
 
 	return true
+}
+
+// givesWayLocked reports whether a make that looks lost must free its slot for a waiter.
+// Dials that the network has lost would otherwise hold every slot, though a new one would succeed.
+//
+// The last is spared, as makes may have become that slow. But it too gives way to another key, if its own has not
+// yet failed: it is the failure that keeps a dead host to one slot.
+func (c *thingPoolCore) givesWayLocked() bool {
+	otherKeysWait := c.keyed != nil && c.keyed.othersWait()
+
+	if isLast := c.makesInGrace == 1; isLast {
+		return otherKeysWait && c.makes.lastFailure.Load() == nil
+	}
+
+	return otherKeysWait || c.waiters.Len() > 0
 }
 
 // thingPoolHasLeft reports whether err is errThingPoolLeft. It calls no method of err, which could be the user's code.
@@ -3421,7 +3441,10 @@ func (c *thingPoolCore) shedIfTooLateLocked(r *thingPoolRequest, delay, now time
 	// One with most of its time left is the best judge of whether that is enough.
 	isPastHalf := timeLeft < waited
 
-	switch anotherHasMoreTime := otherKeysWait || last.endsAt-r.endsAt >= waited/2; {
+	clearlyMore := thingPoolMin(timeLeft, waited/2)
+	anotherHasMoreTime := otherKeysWait || last.endsAt-r.endsAt >= clearlyMore
+
+	switch {
 	case !anotherHasMoreTime: // as in a backlog that came at once. The next is no better, so little is to be gained
 		wasShed = isPastHalf && timeLeft < usual+delay && isFirstOfTurn
 
@@ -4092,7 +4115,7 @@ type ThingPoolConfig struct {
 
 	// MakeTimeout is a deadline on the context of make, which must heed it.
 	// With none, a borrower's own make goes on for up to 10 seconds after the borrower has left, and under
-	// MakeBackoff every make has a minute.
+	// MakeBackoff every make has a minute. One that nobody awaits, and that looks lost, may be ended for a waiter.
 	MakeTimeout time.Duration `json:"makeTimeout" yaml:"makeTimeout"`
 
 	// HookTimeout is the same for activate, validate, passivate and destroy. It replaces the caller's cancellation:

@@ -80,7 +80,7 @@ type ThingPoolConfig struct {
 
 	// MakeTimeout is a deadline on the context of make, which must heed it.
 	// With none, a borrower's own make goes on for up to 10 seconds after the borrower has left, and under
-	// MakeBackoff every make has a minute.
+	// MakeBackoff every make has a minute. One that nobody awaits, and that looks lost, may be ended for a waiter.
 	MakeTimeout time.Duration `json:"makeTimeout" yaml:"makeTimeout"`
 
 	// HookTimeout is the same for activate, validate, passivate and destroy. It replaces the caller's cancellation:

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
+	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
 // An errand is a call of hooks in a goroutine of the pool's own, so that no borrower need stay for its end.
@@ -16,7 +17,7 @@ type errand struct {
 	work        func(by hooks.Caller) error
 	finishAlone func(err error) // if work crashed, err is errThingPoolCrashed, and OnError is told the cause afterwards
 
-	hasGrace bool // it is a make that nothing else limits: see grantGrace
+	grace time.Duration // for a make, how long it may go on once its borrower has left. Zero for a check
 
 	borrowerDone <-chan struct{} // of the borrower's context, or nil if there is no borrower
 	ended        chan struct{}   // is closed once work is over
@@ -80,10 +81,10 @@ func (c *Core) awaitErrand(ctx context.Context, e *errand, limit time.Duration) 
 		c.tasks.Go(func() {
 			defer release()
 
-			if e.hasGrace {
+			if e.grace > 0 {
 				c.grantGrace(e)
 			} else {
-				c.outwait(e, 0)
+				c.outwait(e, tasks.Never)
 			}
 		})
 
@@ -96,9 +97,9 @@ func (c *Core) awaitErrand(ctx context.Context, e *errand, limit time.Duration) 
 	return e.err
 }
 
-// outwait waits until e has ended or the pool has closed, but no longer than limit, unless that is zero.
+// outwait waits until e has ended or the pool has closed, but no longer than limit.
 func (c *Core) outwait(e *errand, limit time.Duration) (isOver bool) {
-	allowed, stopTimer := hooks.WithTimeLimit(c.group.lifetime, limit)
+	allowed, stopTimer := context.WithTimeout(c.group.lifetime, limit)
 	defer stopTimer()
 
 	select {

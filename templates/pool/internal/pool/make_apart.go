@@ -11,9 +11,9 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
-// These are for a make whose borrower has left, where there is no MakeTimeout.
+// These are for a make whose borrower has left.
 const (
-	makeGrace = 10 * time.Second // how long it goes on
+	makeGrace = 10 * time.Second // how long it goes on, where there is no MakeTimeout
 
 	// It looks lost once it has gone on for this long, and for as long as so many recent makes.
 	lostAfter      = time.Second
@@ -37,14 +37,19 @@ func (b *borrower) makeOwn() (*Object, error) {
 
 	// A hook may heed only the deadline of its context, as by giving it to a socket. So the grace shows there too.
 	var limit time.Duration
-	if s.MakeTimeout == 0 && b.endsAt != tasks.Never {
-		limit = tasks.Later(minmax.Max(b.endsAt-c.now(), 0), makeGrace)
+	grace := tasks.Never
+	if s.MakeTimeout == 0 {
+		grace = makeGrace
+
+		if b.endsAt != tasks.Never {
+			limit = tasks.Later(minmax.Max(b.endsAt-c.now(), 0), makeGrace)
+		}
 	}
 
 	var o *Object
 	e := &errand{
 		borrowerDone: b.done,
-		hasGrace:     s.MakeTimeout == 0,
+		grace:        grace,
 		work: func(by hooks.Caller) (err error) {
 			o, err = c.makeObject(by, s)
 			return err
@@ -70,24 +75,25 @@ func (b *borrower) makeOwn() (*Object, error) {
 }
 
 // grantGrace returns when a make that has lost its borrower is over, or is to be ended.
-//
-// Dials that the network has lost would hold every slot for the whole grace, though a new one would succeed. So one
-// that looks lost gives way to a waiter. The last one never does, as makes may have become that slow.
 func (c *Core) grantGrace(e *errand) {
 	c.group.LockWithoutCores()
 	c.makesInGrace++
 	c.group.Unlock()
 
-	step := makeGrace
-	if recent := c.group.recentMake.get(); recent > 0 && recent < makeGrace {
+	// With no make to go by, none looks lost.
+	step := tasks.Never
+	if recent := c.group.recentMake.get(); recent > 0 && recent < tasks.Never/lostAfterMakes {
 		step = minmax.Max(lostAfter, lostAfterMakes*recent)
 	}
 
-	for left := makeGrace; ; left -= step {
+	// The steps double, as a make that ignores its context can hang for ever.
+	for left := e.grace; ; step = tasks.Later(step, step) {
 		isOver := c.outwait(e, minmax.Min(step, left)) || left <= step
 		if c.endsGrace(isOver) {
 			return
 		}
+
+		left -= step
 	}
 }
 
@@ -96,14 +102,28 @@ func (c *Core) endsGrace(isOver bool) bool {
 	c.group.LockWithoutCores()
 	defer c.group.Unlock()
 
-	anyoneWaits := c.waiters.Len() > 0 || (c.keyed != nil && c.keyed.othersWait())
-	if givesWay := anyoneWaits && c.makesInGrace > 1; !isOver && !givesWay {
+	if !isOver && !c.givesWayLocked() {
 		return false
 	}
 
 	c.makesInGrace--
 
 	return true
+}
+
+// givesWayLocked reports whether a make that looks lost must free its slot for a waiter.
+// Dials that the network has lost would otherwise hold every slot, though a new one would succeed.
+//
+// The last is spared, as makes may have become that slow. But it too gives way to another key, if its own has not
+// yet failed: it is the failure that keeps a dead host to one slot.
+func (c *Core) givesWayLocked() bool {
+	otherKeysWait := c.keyed != nil && c.keyed.othersWait()
+
+	if isLast := c.makesInGrace == 1; isLast {
+		return otherKeysWait && c.makes.lastFailure.Load() == nil
+	}
+
+	return otherKeysWait || c.waiters.Len() > 0
 }
 
 // hasLeft reports whether err is errThingPoolLeft. It calls no method of err, which could be the user's code.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
@@ -54,7 +55,10 @@ func (c *Core) shedIfTooLateLocked(r *request, delay, now time.Duration) (wasShe
 	// One with most of its time left is the best judge of whether that is enough.
 	isPastHalf := timeLeft < waited
 
-	switch anotherHasMoreTime := otherKeysWait || last.endsAt-r.endsAt >= waited/2; {
+	clearlyMore := minmax.Min(timeLeft, waited/2)
+	anotherHasMoreTime := otherKeysWait || last.endsAt-r.endsAt >= clearlyMore
+
+	switch {
 	case !anotherHasMoreTime: // as in a backlog that came at once. The next is no better, so little is to be gained
 		wasShed = isPastHalf && timeLeft < usual+delay && isFirstOfTurn
 
