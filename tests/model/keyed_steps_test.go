@@ -72,7 +72,7 @@ func (r *keyedRun) outage() {
 		return
 	}
 
-	r.deadKey = key
+	r.isDead[key] = true
 	for range 24 {
 		r.pass(time.Nanosecond)
 		r.borrow("Borrow", key)
@@ -81,7 +81,7 @@ func (r *keyedRun) outage() {
 		r.pass(max(r.makeLength, time.Nanosecond))
 		r.finishMakeByHand()
 	}
-	r.deadKey = -1
+	r.isDead[key] = false
 }
 
 func (r *keyedRun) giveBack() {
@@ -156,7 +156,7 @@ func (r *keyedRun) finishMakeByHand() {
 
 // finishMake ends the oldest make of that name.
 func (r *keyedRun) finishMake(name keyedMakeName) {
-	fails := name.key == r.deadKey || r.failEvery > 0 && r.dice.OneIn(r.failEvery)
+	fails := r.isDead[name.key] || r.failEvery > 0 && r.dice.OneIn(r.failEvery)
 
 	r.take(fmt.Sprintf("end make %+v, fails %t", name, fails),
 		func() { r.pool.finishMake(name, fails) },

@@ -41,8 +41,8 @@ type keyedRun struct {
 
 	makeLength     time.Duration
 	destroysAtOnce bool
-	deadKey        int // whose every make fails, or -1
-	failEvery      int // so many makes, on average. 0 is never
+	isDead         []bool // by key: its every make fails
+	failEvery      int    // so many makes, on average. 0 is never
 
 	pool    *keyedSubject
 	seen    keyedTrace    // after the last step
@@ -60,11 +60,17 @@ func newKeyedRun(t *testing.T, d rig.Dice) *keyedRun {
 		dice:           d,
 		makeLength:     rig.OneOf(d, 0, keyedTick/10, keyedTick/10, keyedTick, byHand, byHand),
 		destroysAtOnce: d.OneIn(2),
-		deadKey:        -1,
+		isDead:         make([]bool, keys),
 		failEvery:      rig.OneOf(d, 0, 0, 10, 3),
 		pool:           newKeyedSubject(config, keys),
 		model:          newKeyedModel(config, keys),
 	}
+	if hasDeadHosts := d.OneIn(4); hasDeadHosts {
+		for key := 1; key < keys; key++ {
+			r.isDead[key] = !d.OneIn(4)
+		}
+	}
+
 	r.states = []*keyedModel{r.model}
 	r.log = []string{fmt.Sprintf("makes take %v, under %+v", r.makeLength, config)}
 

@@ -30,14 +30,16 @@ func (r *modelRun) overload() {
 		c.MaxWaiters = 0
 	})
 
-	loanTicks := 1 + r.dice(2)
-	patience := loanTicks * (2 + r.dice(9))
+	loanTicks := rig.OneOf(r.dice, 1, 1, 2, 4)
+	patience := 3 + r.dice(9)
 	arrive := func() { r.begin(modelBorrower{method: "Borrow", patience: patience}) }
 
 	for range 4 + r.dice(12) {
-		r.repeat(1+r.dice(3), arrive)
-		r.finishMake()
-		r.repeat(loanTicks, r.passTick)
+		for range loanTicks {
+			r.passTick()
+			r.repeat(1+r.dice(2), arrive)
+			r.finishMake()
+		}
 
 		rig.OneOf(r.dice, r.giveBack, r.giveBack, r.giveBack, r.invalidate)()
 		r.finishDestroy()
@@ -57,6 +59,45 @@ func (r *modelRun) outage() {
 	}
 
 	r.setDown(false)
+}
+
+// growBehindQueue has borrowers that may grow the pool queue for a pause, behind one that needs a free slot.
+func (r *modelRun) growBehindQueue() {
+	twoBorrows := func() { r.repeat(2, func() { r.begin(modelBorrower{method: "Borrow"}) }) }
+
+	r.reconfigure(func(c *thing.ThingPoolConfig) {
+		c.MaxActive = 1
+		c.WhenExhausted = thing.ThingPoolBlock
+		c.MakeBackoff = r.tick
+	})
+	twoBorrows()
+
+	r.reconfigure(func(c *thing.ThingPoolConfig) { c.WhenExhausted = thing.ThingPoolGrow })
+	r.setDown(true)
+	twoBorrows()
+	r.setDown(false)
+	r.passTick()
+}
+
+// loseDials leaves makes to stall for seconds after their borrowers have gone, while others wait.
+func (r *modelRun) loseDials() {
+	lost := 1 + r.dice(3)
+	r.reconfigure(func(c *thing.ThingPoolConfig) {
+		*c = thing.DefaultThingPoolConfig()
+		c.LIFO = r.model.LIFO
+		c.MaxActive = r.model.total - len(r.model.idle) + 1 + lost
+	})
+	r.simply(r.pool.Clear, (*modelPool).clear)
+
+	// The first make shows the pool that they take time.
+	r.begin(modelBorrower{method: "Borrow", stallsIn: "make"})
+	r.passTick()
+	r.finishStalled()
+
+	r.repeat(lost, func() { r.begin(modelBorrower{method: "Borrow", stallsIn: "make", patience: 1}) })
+	r.repeat(r.dice(3), func() { r.begin(modelBorrower{method: "Borrow"}) })
+	r.pass(rig.OneOf[time.Duration](r.dice, 1, 2, 9, 11) * max(time.Second, r.tick))
+	r.repeat(lost, r.finishStalled)
 }
 
 func (r *modelRun) setDown(isDown bool) {

@@ -39,6 +39,8 @@ var modelOperations = []struct {
 	{"Retire", 3, func(r *modelRun) { r.simply(r.pool.Retire, (*modelPool).retire) }},
 	{"burst", 1, (*modelRun).burst},
 	{"overload", 2, (*modelRun).overload},
+	{"grow behind a queue", 1, (*modelRun).growBehindQueue},
+	{"lose dials", 1, (*modelRun).loseDials},
 	{"outage", 2, (*modelRun).outage},
 	{"perhaps Close", 1, func(r *modelRun) { r.repeat(r.dice(2), r.close) }},
 }
@@ -212,9 +214,11 @@ func (r *modelRun) finishDestroy() {
 	}
 }
 
-// passTick takes a step at each instant at which the model has something due, or the pool is seen to act.
-func (r *modelRun) passTick() {
-	for end := r.model.now + r.tick; r.model.now < end; {
+func (r *modelRun) passTick() { r.pass(r.tick) }
+
+// pass takes a step at each instant at which the model has something due, or the pool is seen to act.
+func (r *modelRun) pass(d time.Duration) {
+	for end := r.model.now + d; r.model.now < end; {
 		until := earliestAfter(r.model.now, append(r.model.timers(), end))
 		isMaintenance := until == r.model.nextRun
 
