@@ -80,6 +80,7 @@ func (m *modelPool) doom(cause modelFault, o modelObject, reasons ...*uint64) {
 	}
 
 	m.doomed = append(m.doomed, d)
+	slices.SortFunc(m.doomed, func(a, b modelDestroy) int { return a.object.id - b.object.id })
 	m.trace.Doomed = append(m.trace.Doomed, o.id)
 }
 
@@ -87,7 +88,9 @@ func (m *modelPool) doom(cause modelFault, o modelObject, reasons ...*uint64) {
 func (m *modelPool) finishDestroy(i int) {
 	d := m.doomed[i]
 	m.doomed = slices.Delete(m.doomed, i, i+1)
-	fault := m.call(modelCall{Hook: "destroy", Object: d.object.id, Deadline: d.deadline, Ended: m.hasPassed(d.deadline)})
+
+	call := modelCall{Hook: "destroy", Object: d.object.id, Deadline: d.deadline, Ended: m.hasPassed(d.deadline)}
+	fault := m.call(call)
 
 	reason := d.reasons[m.choose(len(d.reasons))]
 	*m.reasons()[reason]++

@@ -137,8 +137,13 @@ func (m *keyedModel) trace() keyedTrace {
 
 	for key, k := range m.keys {
 		own := keyedGauges{
-			k.isKnown, m.count(key, onLoan), m.count(key, isIdle), m.waiting(key), m.making(key), m.count(key, condemned),
-			k.makeFailed,
+			isInKeys:   k.isKnown,
+			active:     m.count(key, onLoan),
+			idle:       m.count(key, isIdle),
+			waiting:    m.waiting(key),
+			making:     m.making(key),
+			destroying: m.count(key, condemned),
+			makeFailed: k.makeFailed,
 		}
 		t.Keys = append(t.Keys, own)
 
@@ -214,8 +219,8 @@ func (m *keyedModel) object(id int) *keyedObject { return &m.objects[m.place(id)
 func (m *keyedModel) beginMake(key, caller int, topUp keyedTopUp) {
 	m.hasGrown = m.surplus
 
-	begun := keyedMake{keyedMakeName: keyedMakeName{key, caller}, began: m.now, removes: m.keys[key].removes, topUp: topUp}
-	m.makes = append(m.makes, begun)
+	name := keyedMakeName{key, caller}
+	m.makes = append(m.makes, keyedMake{keyedMakeName: name, began: m.now, removes: m.keys[key].removes, topUp: topUp})
 }
 
 func (m *keyedModel) finishMake(name keyedMakeName, fails bool) {

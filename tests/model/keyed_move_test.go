@@ -132,7 +132,9 @@ func (m *keyedModel) hasClaim(claimant, own keyedBorrower, o keyedObject) bool {
 		return true
 	}
 
-	return m.within(waited >= keyedPatienceInMakes*m.makeLengths.most, waited >= keyedPatienceInMakes*m.makeLengths.least)
+	perMake := waited / keyedPatienceInMakes
+
+	return m.within(perMake >= m.makeLengths.most, perMake >= m.makeLengths.least)
 }
 
 // cannotLastOut reports whether b may give up before it is through a queue in which one waits so long.

@@ -117,7 +117,9 @@ func (r *keyedRun) cancel() {
 	callers = slices.DeleteFunc(callers, func(caller int) bool { return caller <= 0 })
 	if len(callers) > 0 {
 		caller := rig.OneOf(r.dice, callers...)
-		r.take(fmt.Sprint("cancel ", caller), func() { r.pool.cancel(caller) }, func(m *keyedModel) { m.cancel(caller) })
+		r.take(fmt.Sprint("cancel ", caller),
+			func() { r.pool.cancel(caller) },
+			func(m *keyedModel) { m.cancel(caller) })
 	}
 }
 
@@ -133,7 +135,9 @@ func (r *keyedRun) prepare() {
 
 func (r *keyedRun) remove() {
 	key := r.key()
-	r.take(fmt.Sprint("Remove key ", key), func() { go r.pool.Remove(fmt.Sprint(key)) }, func(m *keyedModel) { m.remove(key) })
+	r.take(fmt.Sprint("Remove key ", key),
+		func() { go r.pool.Remove(fmt.Sprint(key)) },
+		func(m *keyedModel) { m.remove(key) })
 }
 
 func (r *keyedRun) setLimits(maxTotal, maxActive int) {

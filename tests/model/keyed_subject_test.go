@@ -265,7 +265,13 @@ func (s *keyedSubject) observe() (trace keyedTrace) {
 		own := s.KeyStats(name)
 
 		trace.Keys = append(trace.Keys, keyedGauges{
-			slices.Contains(inKeys, name), own.Active, own.Idle, own.Waiting, own.Making, own.Destroying, own.MakeFailed,
+			isInKeys:   slices.Contains(inKeys, name),
+			active:     own.Active,
+			idle:       own.Idle,
+			waiting:    own.Waiting,
+			making:     own.Making,
+			destroying: own.Destroying,
+			makeFailed: own.MakeFailed,
 		})
 	}
 	trace.Stats = s.Stats()

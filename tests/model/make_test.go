@@ -67,7 +67,8 @@ func (m *modelPool) freeSlot() {
 
 // make fills a slot that is already taken, or frees it.
 func (m *modelPool) make(begun modelMake, isCancelled bool) (modelObject, modelFault) {
-	fault := m.call(modelCall{Hook: "make", Deadline: begun.deadline, Ended: isCancelled || m.hasPassed(begun.deadline)})
+	hasEnded := isCancelled || m.hasPassed(begun.deadline)
+	fault := m.call(modelCall{Hook: "make", Deadline: begun.deadline, Ended: hasEnded})
 	m.stats.MakeTime += m.now - begun.began
 
 	if fault.failed() {

@@ -29,7 +29,7 @@ type modelPool struct {
 	stalled []modelWork
 	makes   []modelMake    // in the background, oldest first
 	awaited int            // the first so many waiters count on one of makes
-	doomed  []modelDestroy // in the background, oldest first
+	doomed  []modelDestroy // in the background. They are by object, so that states do not differ by order alone
 
 	closed, surplus, keepsAges bool
 	retires                    int

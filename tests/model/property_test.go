@@ -101,8 +101,11 @@ func modelUntie(c *thing.ThingPoolConfig, tick time.Duration) {
 	}
 
 	// A pause ends at a random nanosecond, which only a long tick keeps from meeting another timer.
+	// Objects that are made then have ages between ticks, and each would double the ways in which jitter could act.
 	if tick < time.Second {
 		c.MakeBackoff = 0
+	} else {
+		c.MaxLifetimeJitter = 0
 	}
 
 	// The timer of these limits then drifts away from the whole ticks.

@@ -48,7 +48,8 @@ func (r *modelRun) overload() {
 
 // outage fails every make for a time, under MakeBackoff, while borrowers keep coming.
 func (r *modelRun) outage() {
-	r.reconfigure(func(c *thing.ThingPoolConfig) { c.MakeBackoff = rig.OneOf[time.Duration](r.dice, 2, 8, 64) * r.tick })
+	backoff := rig.OneOf[time.Duration](r.dice, 2, 8, 64) * r.tick
+	r.reconfigure(func(c *thing.ThingPoolConfig) { c.MakeBackoff = backoff })
 	r.setDown(true)
 
 	for range 4 + r.dice(12) {

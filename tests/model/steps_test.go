@@ -197,7 +197,9 @@ func (r *modelRun) finishStalled() {
 
 	i := r.dice(len(r.model.stalled))
 	caller := r.model.stalled[i].borrower.caller
-	r.take(modelStep{caller: caller}, func() { r.pool.finishStalled(caller) }, func(m *modelPool) { m.finishStalled(i) })
+	r.take(modelStep{caller: caller},
+		func() { r.pool.finishStalled(caller) },
+		func(m *modelPool) { m.finishStalled(i) })
 }
 
 func (r *modelRun) finishMake() {
