@@ -66,8 +66,7 @@ func (m *keyedModel) serve() {
 	m.dismissHopeless()
 
 	for wanting := m.wanting(); len(wanting) > 0 && !m.isFull(); wanting = m.wanting() {
-		next := max(slices.IndexFunc(wanting, func(b keyedBorrower) bool { return !m.isCurbed(b.key) }), 0)
-		m.grantSlot(m.firstWaiter(wanting[next].key))
+		m.grantSlot(m.firstWaiter(m.firstForFreeSlot(wanting).key))
 	}
 
 	for _, b := range m.claiming() {

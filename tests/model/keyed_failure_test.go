@@ -1,6 +1,9 @@
 package model
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 const (
 	keyedFailureMemory = time.Minute // for which a key that holds nothing is remembered for its failed make
@@ -15,9 +18,26 @@ func (m *keyedModel) isFailing(key int) bool { return m.keys[key].lastMakeFailed
 
 // isCurbed reports whether a key claims nothing and comes last for free slots, as failing keys hold half of MaxTotal.
 func (m *keyedModel) isCurbed(key int) bool {
-	retries := countIf(m.makes, func(begun keyedMake) bool { return m.isFailing(begun.key) })
+	return m.isFailing(key) && m.retries() >= max(m.maxTotal/2, 1)
+}
 
-	return m.isFailing(key) && retries >= max(m.maxTotal/2, 1)
+// retries returns the number of makes that failing keys have running.
+func (m *keyedModel) retries() int {
+	return countIf(m.makes, func(begun keyedMake) bool { return m.isFailing(begun.key) })
+}
+
+// firstForFreeSlot returns the earliest of the waiters, unless dead hosts are about.
+// A key with no make running then comes before one whose make may never end.
+func (m *keyedModel) firstForFreeSlot(wanting []keyedBorrower) keyedBorrower {
+	if claiming := m.claiming(); len(claiming) > 0 && m.retries() > 0 {
+		return claiming[0]
+	}
+
+	if i := slices.IndexFunc(wanting, func(b keyedBorrower) bool { return !m.isCurbed(b.key) }); i >= 0 {
+		return wanting[i]
+	}
+
+	return wanting[0]
 }
 
 func (m *keyedModel) noteFailure(begun keyedMake) {

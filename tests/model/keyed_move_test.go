@@ -54,11 +54,9 @@ func (m *keyedModel) noteRests() {
 }
 
 // mayGuard reports whether a key may keep its idle objects from a taker. Two hot keys would only trade them.
-// Which keys are hot is the pool's to judge, but one loan makes none so.
+// Which keys are hot is the pool's to judge, but one loan makes no taker so.
 func (m *keyedModel) mayGuard(key, taker int) bool {
-	mayBothBeHot := m.keys[key].loans > 1 && m.keys[taker].loans > 1
-
-	return mayBothBeHot && m.holdings(taker) > 0 && !m.isPoorer(taker, key)
+	return m.keys[taker].loans > 1 && m.holdings(taker) > 0 && !m.isPoorer(taker, key)
 }
 
 func (m *keyedModel) beginMove(id int, move keyedMove) {

@@ -38,6 +38,7 @@ type modelPool struct {
 	failure                    modelFailure
 
 	loanLengths, makeLengths lengths
+	lastShed                 modelShed
 
 	limitsSetAt    time.Duration // MaxLifetime, MaxIdleTime or TrimAfter
 	atMinIdleUntil time.Duration // the last instant at which trimming had nothing to spare

@@ -83,11 +83,14 @@ func (r *modelRun) growBehindQueue() {
 // loseDials leaves makes to stall for seconds after their borrowers have gone, while others wait.
 func (r *modelRun) loseDials() {
 	lost := 1 + r.dice(3)
-	r.reconfigure(func(c *thing.ThingPoolConfig) {
+	wasAccepted := r.reconfigure(func(c *thing.ThingPoolConfig) {
 		*c = thing.DefaultThingPoolConfig()
 		c.LIFO = r.model.LIFO
 		c.MaxActive = r.model.total - len(r.model.idle) + 1 + lost
 	})
+	if !wasAccepted { // a timer of a few ticks may be left, which could fire millions of times
+		return
+	}
 	r.simply(r.pool.Clear, (*modelPool).clear)
 
 	// The first make shows the pool that they take time.

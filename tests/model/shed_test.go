@@ -5,8 +5,19 @@ import (
 	"time"
 )
 
-// modelLoansToSpare is how many recent loans a waiter must have time for, once half its time has gone.
-const modelLoansToSpare = 4
+const (
+	modelLoansToSpare   = 4 // a waiter must have time for so many recent loans, once half its time has gone
+	modelLongestToSpare = 2 // and in an overload for so many of the longest, even before that
+
+	// Each shed wears the pool's estimate down. It is trusted to keep half its value through so many.
+	modelShedsOfTrust = 16
+)
+
+// modelShed is a waiter that was shed.
+type modelShed struct {
+	at       time.Duration
+	patience int // 0 if it is not known, or the waiter was in a backlog
+}
 
 // modelTiming is a loan that has just ended, and that the pool has surely timed. The zero value is none.
 type modelTiming struct {
@@ -19,57 +30,85 @@ type modelTurn struct {
 	waited, timeLeft time.Duration
 	isBacklog        bool // nobody behind it has much more time, so a margin would only shed those that could be served
 
-	delay    lengths       // until its loan begins
-	lastLoan time.Duration // of a borrower like it, if that has just ended
+	delay lengths // until its loan begins
+
+	// These are of borrowers like it, and zero unless the loan of one has just ended.
+	lastLoan, leastEstimate time.Duration
+
+	followsShed     bool // at this very instant
+	followsLikeShed bool // and of a waiter like it, which shows an overload
+	mayBeInOverload bool
 }
 
 // shedFirst fails the first waiter, if it should not have the turn that has come.
 func (m *modelPool) shedFirst(delay lengths, ended modelTiming) (wasShed bool) {
-	first, last := m.waiters[0], m.waiters[len(m.waiters)-1]
+	first := m.waiters[0]
 	if first.endsAt == 0 || len(m.waiters) == 1 {
 		return false
 	}
 
+	// Between the two bounds it depends on the pool's estimates.
+	turn := m.turnOfFirst(delay, ended)
+	result := modelResult{Caller: first.caller, Error: "shed"}
+	wasShed = turn.mustShed() || turn.mayShed(m.loanLengths.most) && slices.Contains(m.seen.Results, result)
+	if !wasShed {
+		return false
+	}
+
+	m.lastShed = modelShed{at: m.now}
+	if !turn.isBacklog && !first.hasStalled {
+		m.lastShed.patience = first.patience
+	}
+
+	m.stats.Shed++
+	m.dismiss(0, result)
+
+	return true
+}
+
+func (m *modelPool) turnOfFirst(delay lengths, ended modelTiming) modelTurn {
+	first, last := m.waiters[0], m.waiters[len(m.waiters)-1]
+
 	turn := modelTurn{waited: m.now - first.since, timeLeft: first.endsAt - m.now, delay: delay}
 	turn.isBacklog = last.endsAt != 0 && last.endsAt-first.endsAt < turn.waited/2
-	if ended.patience != 0 && ended.patience == first.patience && !first.hasStalled {
+	turn.mayBeInOverload = m.stats.Shed > 0
+	turn.followsShed = m.lastShed.at == m.now
+	turn.followsLikeShed = m.lastShed == modelShed{m.now, first.patience}
+
+	if isAlike := ended.patience == first.patience && !first.hasStalled; isAlike {
 		turn.lastLoan = ended.length
+		if m.stats.Shed <= modelShedsOfTrust {
+			turn.leastEstimate = m.loanLengths.least / 2
+		}
 	}
 
-	// Between the two bounds it depends on the pool's estimates.
-	result := modelResult{Caller: first.caller, Error: "shed"}
-	wasShed = turn.mustShed() || turn.mayShed(m.loanLengths) && slices.Contains(m.seen.Results, result)
-
-	if wasShed {
-		m.stats.Shed++
-		m.dismiss(0, result)
-	}
-
-	return wasShed
+	return turn
 }
 
-// mustShed holds for any estimate that is at least half the last loan.
+// mustShed holds for the lowest estimate that the loans so far can justify.
 func (t modelTurn) mustShed() bool {
-	switch {
-	case t.timeLeft >= t.waited:
-		return !t.isBacklog && t.waited >= t.timeLeft/2 && t.timeLeft < t.lastLoan
-	case t.isBacklog:
-		return t.timeLeft < t.delay.least
-	default:
-		return t.timeLeft < modelLoansToSpare*t.lastLoan/2+t.delay.least
+	isPastHalf := t.timeLeft < t.waited
+	if t.isBacklog { // where one goes at a time
+		return isPastHalf && !t.followsShed && t.timeLeft < t.leastEstimate+t.delay.least
 	}
+
+	isLate := isPastHalf && t.timeLeft < modelLoansToSpare*t.leastEstimate+t.delay.least
+	cannotFit := t.followsLikeShed && t.waited >= t.timeLeft/2 && t.timeLeft < t.lastLoan
+
+	return isLate || cannotFit
 }
 
-// mayShed holds for the highest estimate that the loans so far can justify.
-func (t modelTurn) mayShed(loans lengths) bool {
-	switch {
-	case t.timeLeft >= t.waited:
-		return !t.isBacklog && t.waited > 0 && t.timeLeft < 2*loans.most
-	case t.isBacklog:
-		return t.timeLeft < loans.most+t.delay.most
-	default:
-		return t.timeLeft < modelLoansToSpare*loans.most+t.delay.most
+// mayShed holds for the highest, which is the longest loan.
+func (t modelTurn) mayShed(longest time.Duration) bool {
+	isPastHalf := t.timeLeft < t.waited
+	if t.isBacklog {
+		return isPastHalf && t.timeLeft < longest+t.delay.most
 	}
+
+	isLate := isPastHalf && t.timeLeft < modelLoansToSpare*longest+t.delay.most
+	mayNotFit := t.mayBeInOverload && t.waited > 0 && t.timeLeft < modelLongestToSpare*longest+t.delay.most
+
+	return isLate || mayNotFit
 }
 
 // noteLoan follows the end of b's loan, which began at the given instant.

@@ -158,7 +158,8 @@ func (r *modelRun) close() {
 	r.call(modelStep{}, func(context.Context) modelResult { return modelResultOf(r.pool.Close()) }, (*modelPool).close)
 }
 
-func (r *modelRun) reconfigure(edit func(*thing.ThingPoolConfig)) {
+// reconfigure now and then spoils the edit, so that it must be refused.
+func (r *modelRun) reconfigure(edit func(*thing.ThingPoolConfig)) (wasAccepted bool) {
 	config := r.model.ThingPoolConfig
 	edit(&config)
 	modelUntie(&config, r.tick)
@@ -176,6 +177,8 @@ func (r *modelRun) reconfigure(edit func(*thing.ThingPoolConfig)) {
 		return modelResultOf(r.pool.Reconfigure(func(c *thing.ThingPoolConfig) { *c = config }))
 	}, predicted)
 	require.Equal(r.t, r.model.ThingPoolConfig, r.pool.Config())
+
+	return r.model.ThingPoolConfig == config
 }
 
 func (r *modelRun) cancel() {
