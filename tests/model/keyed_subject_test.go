@@ -204,6 +204,10 @@ func (s *keyedSubject) borrow(method string, key, caller int) {
 	}
 
 	result := keyedResult{Key: key, Caller: caller, Error: modelResultOf(err).Error}
+	if isOfAnothersMake := result.Error == "ended" && ctx.Err() == nil; isOfAnothersMake {
+		result.Error = "failed"
+	}
+
 	s.locked(func() {
 		if err == nil {
 			result.Object = lease.Value().ID

@@ -86,6 +86,7 @@ func (r *modelRun) loseDials() {
 	wasAccepted := r.reconfigure(func(c *thing.ThingPoolConfig) {
 		*c = thing.DefaultThingPoolConfig()
 		c.LIFO = r.model.LIFO
+		c.MakeTimeout = rig.OneOf(r.dice, 0, 0, 5*time.Second)
 		c.MaxActive = r.model.total - len(r.model.idle) + 1 + lost
 	})
 	if !wasAccepted { // a timer of a few ticks may be left, which could fire millions of times

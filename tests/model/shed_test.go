@@ -70,7 +70,7 @@ func (m *modelPool) turnOfFirst(delay lengths, ended modelTiming) modelTurn {
 	first, last := m.waiters[0], m.waiters[len(m.waiters)-1]
 
 	turn := modelTurn{waited: m.now - first.since, timeLeft: first.endsAt - m.now, delay: delay}
-	turn.isBacklog = last.endsAt != 0 && last.endsAt-first.endsAt < turn.waited/2
+	turn.isBacklog = last.endsAt != 0 && last.endsAt-first.endsAt < min(turn.timeLeft, turn.waited/2)
 	turn.mayBeInOverload = m.stats.Shed > 0
 	turn.followsShed = m.lastShed.at == m.now
 	turn.followsLikeShed = m.lastShed == modelShed{m.now, first.patience}

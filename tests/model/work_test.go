@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// These are for a make whose borrower has left, where there is no MakeTimeout.
+// These are for a make whose borrower has left.
 const (
-	modelMakeGrace = 10 * time.Second // how long it goes on
+	modelMakeGrace = 10 * time.Second // how long it goes on, where there is no MakeTimeout
 	modelLostAfter = time.Second      // from when it may give way to a waiter
 )
 
@@ -110,15 +110,15 @@ func (m *modelPool) makeFor(b modelBorrower, begun modelMake) {
 	}
 }
 
-// noteLostMakes marks the makes that may be ended before their grace is. The last one never is.
+// noteLostMakes marks the makes that may be ended early, as they look lost. The last one never is.
 func (m *modelPool) noteLostMakes() {
-	isInGrace := func(w modelWork) bool { return w.hasLeft && w.hasGrace }
-	if len(m.waiters) == 0 || m.makeLengths.most == 0 || countIf(m.stalled, isInGrace) < 2 {
+	isAlone := func(w modelWork) bool { return w.hasLeft && w.isMake() }
+	if len(m.waiters) == 0 || m.makeLengths.most == 0 || countIf(m.stalled, isAlone) < 2 {
 		return
 	}
 
 	for i, w := range m.stalled {
-		if isInGrace(w) && m.now >= w.leftAt+modelLostAfter {
+		if isAlone(w) && m.now >= w.leftAt+modelLostAfter {
 			m.stalled[i].mayGiveWay = true
 		}
 	}
