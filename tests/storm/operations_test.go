@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"runtime"
-	"slices"
 	"sync"
 	"time"
 
@@ -12,221 +11,249 @@ import (
 	"github.com/poolgen/poolgen/tests/thing"
 )
 
-// apart runs call in a goroutine of its own, which a hook's panic or Goexit may end.
-func (s *stormRig) apart(call func()) {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		defer func() {
-			cause := recover()
-			if err, ok := cause.(error); cause != nil && (!ok || !stormCaused(err) && !errors.Is(err, thing.ErrThingPoolClosed)) {
-				s.t.Errorf("a panic that no hook caused: %v", cause)
-			}
-		}()
-		call()
-	}()
-	<-done
-}
+// A role is what a caller of the pool is doing. Others may be waiting for any but a client, which must not wait for ever.
+type role int
 
-// operate makes one random call. A caller that holds an object must not wait without limit.
-func (s *stormRig) operate(d rig.Dice, holding bool) {
-	ctx, cancel := stormContext(d, holding)
+const (
+	asClient role = iota
+	asHolder      // of an object
+	asHook        // or anything that a hook waits for
+)
+
+// operate makes one random call.
+func (k *key) operate(d rig.Dice, as role) {
+	ctx, cancel := k.newCall(d, as != asClient)
 	defer cancel()
-	p := s.pool()
-	s.apart(func() {
+
+	k.apart(func() {
+		if k.isCrowded && d.OneIn(8) {
+			k.passOverKeys(d)
+			return
+		}
+
 		switch n := d(100); {
 		case n < 50:
-			s.borrow(d, func() (thing.ThingPoolLease, error) { return p.Borrow(ctx) })
+			k.borrow(ctx, d, as, k.lender.Borrow)
 		case n < 60:
-			s.borrow(d, func() (thing.ThingPoolLease, error) { return p.TryBorrow(ctx) })
-		case n < 65 && s.grows:
-			s.borrow(d, func() (thing.ThingPoolLease, error) { return p.Get(), nil })
+			k.borrow(ctx, d, as, k.tryBorrow)
+		case n < 65 && k.mayGet(as):
+			callOf(ctx).endsAt, callOf(ctx).hasDeadline = never, false
+			k.borrow(ctx, d, as, k.get)
 		case n < 78:
-			s.do(ctx, d)
+			k.do(ctx, d, as)
 		case n < 83:
-			s.expect("Add", p.Add(ctx), thing.ErrThingPoolExhausted, thing.ErrThingPoolClosed)
+			k.add(ctx)
 		case n < 86:
-			if err := p.Prepare(ctx); errors.Is(err, thing.ErrThingPoolExhausted) {
-				s.t.Errorf("Prepare must stop at MaxActive with no error, but gave: %v", err)
-			}
-		case n < 91 && s.evicts:
-			s.expect("Evict", p.Evict(), thing.ErrThingPoolClosed)
+			k.prepare(ctx)
+		case n < 90 && k.evicts:
+			k.expect("Evict", k.lender.Evict(), thing.ErrThingPoolClosed)
+		case n == 90:
+			k.lender.Clear()
 		case n == 91:
-			p.Clear()
+			k.retire()
 		case n == 92:
-			s.retiresBegun.Add(1)
-			defer s.retiresEnded.Add(1)
-			p.Retire()
-		case n > 94 && s.reconfigures:
-			s.reconfigure(d)
+			k.retireAll()
+		case n > 94 && k.reconfigures:
+			k.reconfigureAtRandom(d)
 		default:
-			s.checkGauges(p.Stats())
+			k.checkedStats()
 		}
 	})
 }
 
-// stormDelay is never 0. In a bubble, timers that are due when they are set can
-// crash the race detector: https://go.dev/issue/78156.
-func stormDelay(d rig.Dice) time.Duration { return time.Duration(1+d(4)) * stormTick }
-
-// stormContext returns a context that has ended, will end, or, unless it must, never does.
-func stormContext(d rig.Dice, mustEnd bool) (context.Context, context.CancelFunc) {
-	after := stormDelay(d)
-	switch n := d(4); {
-	case d.OneIn(16):
-		return context.WithTimeout(context.Background(), 0)
-	case n == 0:
-		ctx, cancel := context.WithCancel(context.Background())
-		time.AfterFunc(after, cancel)
-		return ctx, cancel
-	case n == 1 || mustEnd:
-		return context.WithTimeout(context.Background(), after)
-	}
-	return context.Background(), func() {}
-}
-
-// expect checks that err is nil, a hook's, a context's or one of those allowed.
-func (s *stormRig) expect(call string, err error, allowed ...error) {
-	if err != nil && !stormCaused(err) && !slices.ContainsFunc(allowed, func(target error) bool { return errors.Is(err, target) }) {
-		s.t.Errorf("%s gave an error that it should not: %v", call, err)
-	}
-	if errors.Is(err, thing.ErrThingPoolTimeout) {
-		s.timeouts.Add(1)
+// passOverKeys makes a call that visits every key, and as a rule destroys nothing.
+func (s *storm) passOverKeys(d rig.Dice) {
+	if s.reconfigures && d.OneIn(4) {
+		s.reconfigureAtRandom(d)
+	} else {
+		s.checkedStats()
 	}
 }
 
-// stormPast is what had happened before a borrow began.
-type stormPast struct {
-	closed  bool
-	retires uint64
+// mayGet keeps Get, which has no limit, from waiting for the hook that calls it. It can wait for the one make of a
+// back-off, and for the destroy of another key's object.
+func (s *storm) mayGet(as role) bool {
+	neverWaits := !s.reconfigures && !heedsFailures(s.pool.Config())
+
+	return s.grows && (as != asHook || neverWaits)
 }
 
-func (s *stormRig) past() stormPast {
-	return stormPast{s.closedAt.Load() != nil, s.retiresEnded.Load()}
+func (k *key) tryBorrow(ctx context.Context) (thing.ThingPoolLease, error) {
+	k.trying.Add(1)
+	defer k.trying.Add(-1)
+
+	return k.lender.TryBorrow(ctx)
 }
 
-func (s *stormRig) borrow(d rig.Dice, call func() (thing.ThingPoolLease, error)) {
-	past := s.past()
-	lease, err := call()
+// get is Get, with the error that it panics with.
+func (k *key) get(context.Context) (lease thing.ThingPoolLease, err error) {
+	k.getting.Add(1)
+	defer k.getting.Add(-1)
+
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case hookPanic, runtime.Error:
+			panic(cause)
+		default:
+			err = cause.(error)
+		}
+	}()
+
+	return k.lender.Get(), nil
+}
+
+func (k *key) add(ctx context.Context) {
+	k.expect("Add", k.lender.Add(ctx), thing.ErrThingPoolExhausted, thing.ErrThingPoolClosed)
+}
+
+func (k *key) prepare(ctx context.Context) {
+	k.wasPrepared.Store(true)
+
+	if err := k.lender.Prepare(ctx); errors.Is(err, thing.ErrThingPoolExhausted) {
+		k.t.Errorf("Prepare must stop at a cap with no error, but gave: %v", err)
+	}
+}
+
+// retire is Remove, in a keyed pool.
+func (k *key) retire() {
+	if k.isKeyed() {
+		k.makes.clear(k.now())
+	}
+
+	k.retiresBegun.Add(1)
+	defer k.retiresEnded.Add(1)
+
+	k.lender.Retire()
+}
+
+func (s *storm) retireAll() {
+	for _, k := range s.keys {
+		k.retiresBegun.Add(1)
+		defer k.retiresEnded.Add(1)
+	}
+
+	s.pool.Retire()
+}
+
+func (k *key) borrow(
+	ctx context.Context, d rig.Dice, as role, borrow func(context.Context) (thing.ThingPoolLease, error),
+) {
+	b := k.beginBorrow(ctx)
+	defer b.endIfCrashed()
+
+	lease, err := borrow(ctx)
 	defer lease.Return()
+
+	b.end(err)
 	if err != nil {
-		s.expect("a borrow", err, thing.ErrThingPoolExhausted, thing.ErrThingPoolClosed)
 		return
 	}
-	o := s.use(d, lease.Value(), past)
+
+	o := k.use(b.call, d, as, lease.Value())
+	k.endLoan(d, lease, o)
+
+	if err := lease.Invalidate(); !lease.Ended() || !errors.Is(err, thing.ErrThingPoolReturned) {
+		k.t.Errorf("a lease has not ended: Invalidate gave %v", err)
+	}
+}
+
+func (k *key) endLoan(d rig.Dice, lease thing.ThingPoolLease, o *object) {
 	switch d(12) {
 	case 0:
-		s.invalidated.Add(1)
-		s.expect("Invalidate", lease.Invalidate())
+		k.invalidated.Add(1)
+		k.expect("Invalidate", lease.Invalidate())
+
 	case 1:
-		o.gone = true
-		s.detached.Add(1)
-		s.live.Add(-1)
+		o.markGone()
+		k.detached.Add(1)
+		k.addSlots(-1)
 		lease.Detach()
+
 	case 2:
 		var copies sync.WaitGroup
 		for range 3 {
-			copies.Go(func() { s.apart(lease.Return) })
+			copies.Go(func() { k.apart(lease.Return) })
 		}
 		copies.Wait()
+
 	default:
 		lease.Return()
 	}
-	if err := lease.Invalidate(); !lease.Ended() || !errors.Is(err, thing.ErrThingPoolReturned) {
-		s.t.Errorf("a lease has not ended: Invalidate gave %v", err)
+}
+
+func (k *key) do(ctx context.Context, d rig.Dice, as role) {
+	b := k.beginBorrow(ctx)
+	defer b.endIfCrashed()
+
+	err := k.lender.Do(ctx, func(v *thing.Thing) error {
+		b.end(nil)
+		k.use(b.call, d, as, v)
+
+		if k.strikes(d, 5) {
+			return k.failInDo(ctx, d)
+		}
+
+		return nil
+	})
+
+	if b.hasEnded {
+		k.expect("Do", err)
+	} else {
+		b.end(err)
 	}
 }
 
-func (s *stormRig) do(ctx context.Context, d rig.Dice) {
-	past := s.past()
-	err := s.pool().Do(ctx, func(v *thing.Thing) (err error) {
-		s.use(d, v, past)
-		if !s.strikes(d, 5) {
-			return nil
+// failInDo fails, and counts the object if that must invalidate it.
+func (k *key) failInDo(ctx context.Context, d rig.Dice) (err error) {
+	defer func() {
+		hasCrashed := err == nil
+		if hasCrashed || errors.Is(err, thing.ErrThingPoolDiscard) || errors.Is(err, context.Canceled) {
+			k.invalidated.Add(1)
 		}
-		defer func() {
-			if err == nil || errors.Is(err, thing.ErrThingPoolDiscard) || errors.Is(err, context.Canceled) { // nil if stormFail did not return
-				s.invalidated.Add(1)
-			}
-		}()
-		failure := stormFail(d)
-		if ctx.Done() != nil { // it may end at any moment, and the count must not depend on when
-			return errors.Join(failure, context.Canceled)
-		}
-		return failure
-	})
-	s.expect("Do", err, thing.ErrThingPoolExhausted, thing.ErrThingPoolClosed)
+	}()
+
+	failure := fail(d)
+	if ctx.Done() != nil { // it may end at any moment, and the count must not depend on when
+		return errors.Join(failure, context.Canceled)
+	}
+
+	return failure
 }
 
 // use checks an object that has just been lent, and holds it for a while.
-func (s *stormRig) use(d rig.Dice, v *thing.Thing, past stormPast) *stormObject {
-	o := s.enter("a borrower", v)
-	defer o.users.Add(-1)
-	s.borrowed.Add(1)
-	s.held.Add(1)
-	defer s.held.Add(-1)
+func (k *key) use(c *call, d rig.Dice, as role, v *thing.Thing) *object {
+	o := k.enter("a borrower", v)
+	defer o.leave()
+
+	k.borrowed.Add(1)
+	k.held.Add(1)
+	defer k.held.Add(-1)
+
 	switch {
-	case past.closed:
-		s.t.Errorf("object %d was lent to a borrow that began after Close", o.id)
-	case past.retires > o.retires:
-		s.t.Errorf("object %d was lent to a borrow that began after it was retired", o.id)
-	case s.activates && !o.activated:
-		s.t.Errorf("object %d was lent without activate", o.id)
+	case o.key != k:
+		k.t.Errorf("an object of %s was lent under %s", o.key.name, k.name)
+	case c.wasClosed || c.beganAt > k.closingAt.get():
+		k.t.Errorf("object %d was lent to a borrow that began after Close", o.id)
+	case c.retires > o.retires:
+		k.t.Errorf("object %d was lent to a borrow that began after it was retired", o.id)
+	case k.activates && !o.isActivated:
+		k.t.Errorf("object %d was lent without activate", o.id)
 	case v.Data != 0:
-		s.t.Errorf("object %d was lent without reset", o.id)
+		k.t.Errorf("object %d was lent without reset", o.id)
 	}
+
 	v.Data = 1
+	o.wasWanted = true
+
 	switch d(8) {
 	case 0, 1, 2:
-		time.Sleep(stormDelay(d))
+		time.Sleep(delay(d))
 	case 3, 4:
 		runtime.Gosched()
 	case 5:
-		s.operate(d, true)
+		k.operate(d, max(as, asHolder))
 	}
+
 	return o
-}
-
-func (s *stormRig) reconfigure(d rig.Dice) {
-	refused := d.OneIn(8)
-	err := s.pool().Reconfigure(func(c *thing.ThingPoolConfig) {
-		s.noteCap(c.MaxActive)
-		if s.calm.Load() {
-			return
-		}
-		rig.RandomEdit(d, stormTick, c)
-		s.restrain(c)
-		s.noteCap(c.MaxActive)
-		if refused {
-			c.MaxWaiters = -1
-		}
-	})
-	if err != nil && !refused || s.pool().Config().MaxWaiters < 0 {
-		s.t.Errorf("Reconfigure gave %v, and left %+v", err, s.pool().Config())
-	}
-}
-
-// restrain keeps a storm that checks the cap from growing past it.
-func (s *stormRig) restrain(c *thing.ThingPoolConfig) {
-	if !s.grows && c.WhenExhausted == thing.ThingPoolGrow {
-		c.WhenExhausted = thing.ThingPoolBlock
-	}
-}
-
-// noteCap records a MaxActive that may be in force at some point of this instant.
-func (s *stormRig) noteCap(maxActive int) {
-	s.caps.Lock()
-	defer s.caps.Unlock()
-	if now := time.Now(); !now.Equal(s.caps.instant) {
-		s.caps.instant, s.caps.highest = now, 0
-	}
-	s.caps.highest = max(s.caps.highest, rig.Limit(maxActive))
-}
-
-// highestCap bounds the MaxActive that admitted a make, as no time passes between the two.
-func (s *stormRig) highestCap() int {
-	s.noteCap(s.pool().Config().MaxActive)
-	s.caps.Lock()
-	defer s.caps.Unlock()
-	return s.caps.highest
 }

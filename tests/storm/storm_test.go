@@ -16,227 +16,217 @@ import (
 )
 
 const (
-	stormTick      = time.Millisecond
-	stormTicks     = 40               // the length of a storm
-	stormPatience  = 5000 * stormTick // what takes longer has hung
-	stormMostMakes = 20000            // several times what the clients can ask for
+	tick       = 500 * time.Millisecond // so that a storm outlasts makeGrace
+	stormTicks = 40                     // the length of a storm
+	calmTicks  = 30                     // enough for any hook to end, and for any idle limit to pass twice
+	patience   = 500 * tick             // what takes longer has hung
 )
 
 // TestStorm has many goroutines make every kind of call on a pool whose hooks are
 // slow, fail, panic and call the pool. A seed fixes the settings and each goroutine's
 // and object's dice, but not the schedule.
 func TestStorm(t *testing.T) {
-	rig.EachSeed(t, rig.ByRace[uint64](80, 300), func(seed uint64) {
-		synctest.Test(t, func(t *testing.T) { stormRun(t, seed) })
+	eachStorm(t, rig.ByRace[uint64](80, 300), func(s *storm, d rig.Dice) {
+		s.openPlain(d)
 	})
 }
 
-// stormRig is one pool under random load, and an independent account of what it has done.
-type stormRig struct {
+// TestKeyedStorm is TestStorm on every key of one pool at once, with hooks that call any key.
+func TestKeyedStorm(t *testing.T) {
+	eachStorm(t, rig.ByRace[uint64](40, 200), func(s *storm, d rig.Dice) {
+		s.maxTotals = []int{1, 2, 2, 3, 3, 5, 9, 0, -1}
+		s.openKeyed(d, rig.OneOf(d, 2, 3, 5, 20))
+	})
+}
+
+// TestCrowdedStorm has so many keys that a pass over them lets other calls in, as it does after every 128.
+func TestCrowdedStorm(t *testing.T) {
+	eachStorm(t, rig.ByRace[uint64](4, 16), func(s *storm, d rig.Dice) {
+		s.isCrowded = true
+		s.maxTotals = []int{9, 140, 200, 300, -1}
+		s.openKeyed(d, rig.OneOf(d, 180, 350))
+		s.populate(d)
+	})
+}
+
+// A storm is one pool under random load, and an independent account of what it has done.
+// An instant is the time since it began. None passes while any goroutine can run.
+type storm struct {
 	t     *testing.T
 	seed  uint64
-	p     atomic.Value // a lender
-	peers []*stormRig  // the keys that its hooks call, itself among them
+	began time.Time
 
-	grows, evicts, reconfigures        bool // which calls it makes; without grows, the cap is checked
+	pool      wholePool
+	keys      []*key // a plain pool is one
+	maxTotals []int  // to draw from. A plain pool has none
+
+	// What kind of storm it is.
+	grows, evicts, reconfigures        bool // which calls it makes
+	isCrowded                          bool
 	activates                          bool // it has activate and passivate
 	slowEvery, failEvery, reenterEvery int  // how rare each fault is; 0 is never
 
-	calm      atomic.Bool // no more faults, and clients go home
-	over      atomic.Bool // Shutdown has given nil
-	reentered atomic.Bool // one hook at a time calls the pool, which bounds the recursion
-	closedAt  atomic.Pointer[time.Time]
-	runaway   sync.Once
-	objects   sync.Map // *Thing to *stormObject
-	caps      struct {
-		sync.Mutex
-		instant time.Time
-		highest int
-	}
+	isCalm    atomic.Bool // no more faults, and clients go home
+	closingAt instant     // of the first Close or Shutdown
+	isClosed  atomic.Bool // one of those has returned
+	isOver    atomic.Bool // Shutdown has given nil
 
-	live, making, held                          stormCount
-	makes, made, makeFailed, destroyed, spoiled atomic.Uint64
-	borrowed, invalidated, detached, timeouts   atomic.Uint64
-	retiresBegun, retiresEnded                  atomic.Uint64
+	configs   configHistory
+	objects   sync.Map // *Thing to *object
+	living    sync.Map // the set of those objects whose destroy has not begun
+	borrowers sync.Map // a goroutine to the *call that it is in
+	live      atomic.Int64
+	growth    growthWatch
+	lastStats atomic.Pointer[thing.ThingPoolStats]
 }
 
-func (s *stormRig) pool() rig.Lender { return s.p.Load().(rig.Lender) }
+func eachStorm(t *testing.T, quick uint64, open func(*storm, rig.Dice)) {
+	rig.EachSeed(t, quick, func(seed uint64) {
+		synctest.Test(t, func(t *testing.T) {
+			d := rig.Seeded(seed, 0)
+			s := &storm{
+				t: t, seed: seed, began: time.Now(),
+				grows: d.OneIn(3), evicts: d.OneIn(2), reconfigures: d.OneIn(2),
+				slowEvery:    rig.OneOf(d, 0, 2, 5, 20),
+				failEvery:    rig.OneOf(d, 0, 3, 10, 40),
+				reenterEvery: rig.OneOf(d, 0, 10),
+			}
 
-// stormCount is a count that may be part of a sum.
-type stormCount struct {
-	atomic.Int64
-	sum *atomic.Int64
-}
-
-func (c *stormCount) Add(n int64) int64 {
-	if c.sum != nil {
-		c.sum.Add(n)
-	}
-	return c.Int64.Add(n)
-}
-
-func stormRun(t *testing.T, seed uint64) {
-	d := rig.Seeded(seed, 0)
-	s := &stormRig{
-		t: t, seed: seed,
-		grows: d.OneIn(3), evicts: d.OneIn(2), reconfigures: d.OneIn(2),
-		slowEvery: rig.OneOf(d, 0, 2, 5, 20), failEvery: rig.OneOf(d, 0, 3, 10, 40), reenterEvery: rig.OneOf(d, 0, 10),
-	}
-	s.peers = []*stormRig{s}
-	config := rig.RandomConfig(d, stormTick)
-	s.restrain(&config)
-	s.p.Store(thing.MustNewThingPool(s.factory(d), func(c *thing.ThingPoolConfig) { *c = config }))
-	defer func() {
-		if t.Failed() {
-			t.Logf("first config: %+v\nlast config: %+v\nstats: %+v", config, s.pool().Config(), s.pool().Stats())
-		}
-	}()
-
-	var clients sync.WaitGroup
-	for i := range rig.OneOf(d, 2, 4, 8, 24) {
-		clients.Go(func() { s.client(rig.Seeded(seed, 1+i)) })
-	}
-	for range rig.OneOf(d, 0, 0, 0, 1, 3) {
-		at, patience := time.Duration(d(stormTicks))*stormTick, rig.OneOf(d, 0, 2*stormTick, stormPatience)
-		clients.Go(func() {
-			time.Sleep(at)
-			s.shutdown(patience)
+			open(s, d)
+			s.run(d)
 		})
-	}
-	var last thing.ThingPoolStats
-	for i := 0; i < stormTicks && !t.Failed(); i++ {
-		time.Sleep(stormTick)
-		last = s.checkWhileBlocked(last)
-	}
-	s.subside(&clients)
-	if s.closedAt.Load() == nil {
-		s.checkCapacity(1 + d(10))
-	}
-	s.shutdown(stormPatience)
-	time.Sleep(stormPatience) // for any timer that is left to give itself away
-	s.checkAtEnd(s.checkWhileBlocked(last))
-}
-
-func (s *stormRig) client(d rig.Dice) {
-	for !s.calm.Load() {
-		s.operate(d, false)
-		if d.OneIn(3) {
-			time.Sleep(stormTick)
-		}
-	}
-}
-
-func (s *stormRig) shutdown(patience time.Duration) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	s.apart(func() {
-		defer func() {
-			now := time.Now()
-			s.closedAt.CompareAndSwap(nil, &now)
-		}()
-		switch err := s.pool().Shutdown(ctx); {
-		case err == nil:
-			s.over.Store(true)
-			assert.Zero(s.t, s.live.Load(), "objects that are live after Shutdown")
-		case patience == stormPatience:
-			s.t.Errorf("Shutdown hangs: %v", err)
-		default:
-			assert.ErrorIs(s.t, err, context.DeadlineExceeded)
-		}
 	})
 }
 
-// subside ends the faults, and waits for every call to end.
-func (s *stormRig) subside(clients *sync.WaitGroup) {
-	s.calm.Store(true)
-	synctest.Wait()
-	if s.pool().Config().MaxActive == 0 { // under which a borrow may rightly wait for ever
-		s.noteCap(1)
-		require.NoError(s.t, s.pool().Reconfigure(func(c *thing.ThingPoolConfig) { c.MaxActive = 1 }))
-	}
-	done := make(chan struct{})
-	go func() {
-		clients.Wait()
-		close(done)
+func (s *storm) now() time.Duration { return time.Since(s.began) }
+func (s *storm) isKeyed() bool      { return s.maxTotals != nil }
+
+func (s *storm) run(d rig.Dice) {
+	first := s.pool.Config()
+	defer func() {
+		if s.t.Failed() {
+			s.t.Logf("first config: %+v\nlast config: %+v\nstats: %+v", first, s.pool.Config(), s.pool.Stats())
+		}
 	}()
-	select {
-	case <-done:
-	case <-time.After(stormPatience):
-		s.t.Fatal("a call hangs")
+
+	s.stopAndCheck()
+	clients := s.startClients(d)
+	s.watch(stormTicks)
+
+	s.subside(clients)
+	s.checkAtRest()
+	s.checkCapacity(1 + d(10))
+	s.checkShutdown()
+}
+
+// startClients returns the count of those that have not gone home.
+func (s *storm) startClients(d rig.Dice) *atomic.Int32 {
+	clients := new(atomic.Int32)
+	start := func(client func()) {
+		clients.Add(1)
+		go func() {
+			defer clients.Add(-1)
+			client()
+		}()
 	}
-	time.Sleep(50 * stormTick) // slow hooks in the pool's own goroutines
+
+	for i := range rig.OneOf(d, 2, 4, 8, 24) {
+		start(func() { s.client(rig.Seeded(s.seed, 1+i)) })
+	}
+
+	for range rig.OneOf(d, 0, 0, 0, 0, 1, 3) {
+		at := time.Duration(d(stormTicks)) * tick
+		limit := rig.OneOf(d, 0, 2*tick, patience)
+		end := rig.OneOf(d, s.close, func() { s.shutdown(limit) }, func() { s.shutdown(limit) })
+
+		start(func() {
+			time.Sleep(at)
+			end()
+		})
+	}
+
+	return clients
+}
+
+func (s *storm) client(d rig.Dice) {
+	for !s.isCalm.Load() {
+		s.anyKey(d).operate(d, asClient)
+
+		if d.OneIn(3) {
+			time.Sleep(tick)
+		}
+	}
+}
+
+// anyKey favours a few keys of a crowd, so that borrowers still meet.
+func (s *storm) anyKey(d rig.Dice) *key {
+	if s.isCrowded && d.OneIn(2) {
+		return s.keys[d(3)*len(s.keys)/3]
+	}
+
+	return rig.OneOf(d, s.keys...)
+}
+
+// watch checks the pool after each of so many ticks.
+func (s *storm) watch(ticks int) {
+	for i := 0; i < ticks && !s.t.Failed(); i++ {
+		time.Sleep(tick)
+		s.stopAndCheck()
+	}
+}
+
+func (s *storm) close() {
+	s.closingAt.setOnce(s.now())
+	defer s.isClosed.Store(true)
+
+	s.apart(func() { assert.NoError(s.t, s.pool.Close()) })
+}
+
+func (s *storm) shutdown(limit time.Duration) {
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+
+	s.closingAt.setOnce(s.now())
+	defer s.isClosed.Store(true)
+
+	switch err := s.pool.Shutdown(ctx); {
+	case err == nil:
+		s.isOver.Store(true)
+		assert.Zero(s.t, s.live.Load(), "objects that are live after Shutdown")
+	case limit == patience:
+		s.t.Errorf("Shutdown hangs: %v", err)
+	default:
+		assert.ErrorIs(s.t, err, context.DeadlineExceeded)
+	}
+}
+
+// subside ends the faults, and waits for every call and hook to end.
+func (s *storm) subside(clients *atomic.Int32) {
+	s.isCalm.Store(true)
 	synctest.Wait()
-}
 
-// checkGauges checks what holds of any snapshot, even with calls in progress.
-func (s *stormRig) checkGauges(stats thing.ThingPoolStats) {
-	if stats.Active < 0 || stats.Idle < 0 || stats.Waiting < 0 || stats.Destroyed != stats.DestroyedBad+
-		stats.DestroyedInvalidated+stats.DestroyedEvicted+stats.DestroyedExpired+stats.DestroyedSurplus+stats.DestroyedCleared {
-		s.t.Errorf("impossible Stats: %+v", stats)
+	// Under a cap of zero, a borrow may rightly wait for ever.
+	s.mustReconfigure(func(c *config) {
+		if c.PerKey.MaxActive == 0 {
+			c.PerKey.MaxActive = 1
+		}
+		if c.MaxTotal == 0 {
+			c.MaxTotal = 1
+		}
+	})
+
+	for giveUpAt := s.now() + patience; clients.Load() > 0; {
+		require.Less(s.t, s.now(), giveUpAt, "a call hangs")
+		time.Sleep(tick)
+
+		if !s.t.Failed() {
+			s.stopAndCheck()
+		}
 	}
-}
 
-// checkWhileBlocked stops the world, and checks that the pool owes nobody anything.
-func (s *stormRig) checkWhileBlocked(last thing.ThingPoolStats) thing.ThingPoolStats {
-	synctest.Wait()
-	t, stats, c := s.t, s.pool().Stats(), s.pool().Config()
-	s.checkGauges(stats)
-	live := int(s.live.Load())
-	if stats.Waiting > 0 {
-		assert.Zero(t, stats.Idle, "idle objects, while borrowers wait")
-		assert.Nil(t, s.closedAt.Load(), "borrowers wait on a closed pool")
-		busy := c.BackgroundMakes > 0 && int(s.making.Load()) >= min(c.BackgroundMakes, stats.Waiting)
-		assert.True(t, busy || live >= rig.Limit(c.MaxActive), "borrowers wait, with %d objects live: %+v", live, stats)
+	s.watch(calmTicks)
+	if s.t.Failed() {
+		s.shutdown(patience)
+		s.t.FailNow()
 	}
-	assert.LessOrEqual(t, stats.Idle, rig.Limit(c.MaxIdle), "Idle, against MaxIdle")
-	assert.GreaterOrEqual(t, stats.Active, int(s.held.Load()), "Active, against the loans")
-	assert.LessOrEqual(t, stats.Active+stats.Idle, live, "Active and Idle, against the live objects")
-
-	assert.GreaterOrEqual(t, stats.Peak, max(last.Peak, int(stats.Made-stats.Destroyed-stats.Detached)), "Peak")
-
-	want := stats
-	want.Borrowed, want.Made, want.MakeFailed = s.borrowed.Load(), s.made.Load(), s.makeFailed.Load()
-	want.Destroyed, want.Detached, want.DestroyedBad = s.destroyed.Load(), s.detached.Load(), s.spoiled.Load()
-	if want.Destroyed+want.Detached != want.Made { // a destroy may be under way
-		want.DestroyedBad = stats.DestroyedBad
-	}
-	assert.Equal(t, want, stats)
-
-	ended := uint64(0)
-	for _, n := range stats.WaitBuckets {
-		ended += n
-	}
-	assert.LessOrEqual(t, ended, stats.Waits, "WaitBuckets, against Waits")
-	assert.LessOrEqual(t, stats.Waits, ended+uint64(stats.Waiting), "Waits, against WaitBuckets and Waiting")
-	assert.LessOrEqual(t, stats.Timeouts, ended, "Timeouts, against WaitBuckets")
-	assert.GreaterOrEqual(t, stats.Timeouts, max(last.Timeouts, s.timeouts.Load()), "Timeouts")
-	assert.GreaterOrEqual(t, stats.WaitTime, last.WaitTime, "WaitTime")
-	return stats
-}
-
-// checkCapacity checks that no slot was lost or gained: exactly n objects can be on loan.
-func (s *stormRig) checkCapacity(n int) {
-	t, p := s.t, s.pool()
-	stats := p.Stats()
-	assert.Zero(t, stats.Active+stats.Waiting, "Active and Waiting, at rest")
-	assert.EqualValues(t, s.live.Load(), stats.Idle, "Idle, at rest")
-
-	s.noteCap(n)
-	require.NoError(t, p.Reconfigure(func(c *thing.ThingPoolConfig) { c.MaxActive = 0 })) // sheds what grew past the cap
-	require.NoError(t, p.Reconfigure(func(c *thing.ThingPoolConfig) { c.MaxActive, c.WhenExhausted = n, thing.ThingPoolFail }))
-	synctest.Wait() // for destroys in the background
-	for i := range n {
-		lease, err := p.Borrow(context.Background())
-		require.NoError(t, err, "borrow %d of %d", i+1, n)
-		s.borrowed.Add(1)
-		defer lease.Return()
-	}
-	_, err := p.Borrow(context.Background())
-	require.ErrorIs(t, err, thing.ErrThingPoolExhausted)
-}
-
-func (s *stormRig) checkAtEnd(stats thing.ThingPoolStats) {
-	assert.Zero(s.t, stats.Active+stats.Idle+stats.Waiting, "gauges after Shutdown")
-	assert.Equal(s.t, stats.Made, stats.Destroyed+stats.Detached, "Made, against Destroyed and Detached")
-	assert.Equal(s.t, s.invalidated.Load(), stats.DestroyedInvalidated, "DestroyedInvalidated")
 }
