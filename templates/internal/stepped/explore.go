@@ -14,6 +14,10 @@ import (
 type Trial struct {
 	Threads []func()
 	Check   func() // runs once they have all ended
+
+	// WholeLocks has a thread that holds a Mutex run on until it frees that, or blocks. There are then far fewer
+	// schedules, but none in which another thread acts without the lock in the midst of a critical section.
+	WholeLocks bool
 }
 
 // thread is a coroutine, which yields before each step a test of whether it can be taken.
@@ -23,6 +27,7 @@ type thread struct {
 	may    func() bool // nil is always
 	alive  bool
 	offers []offer // the cases so far of each select that it is entering
+	locks  int     // that it holds
 }
 
 // These are nil outside a trial's concurrent part, and then no step pauses.
@@ -32,6 +37,9 @@ var (
 	choices *schedule
 )
 
+// wholeLocks is that of the trial that is running.
+var wholeLocks bool
+
 // Explore runs a new trial for each schedule that interrupts a thread at most
 // preemptions times, up to the first that fails. It returns how many it ran.
 func Explore(t *testing.T, preemptions int, setUp func(*testing.T) Trial) (schedules int) {
@@ -39,6 +47,7 @@ func Explore(t *testing.T, preemptions int, setUp func(*testing.T) Trial) (sched
 		for s := (&schedule{}); ; {
 			schedules++
 			trial := setUp(t)
+			wholeLocks = trial.WholeLocks
 			order := run(t, trial.Threads, s, preemptions)
 			trial.Check()
 			if t.Failed() {
@@ -131,7 +140,12 @@ func Spawn[F any](f F) F {
 func Step() { pause(nil) }
 
 func pause(may func() bool) {
-	if current != nil {
+	if current == nil {
+		return
+	}
+
+	runsOn := wholeLocks && current.locks > 0 && (may == nil || may())
+	if !runsOn {
 		current.yield(may)
 	}
 }

@@ -13,7 +13,7 @@ func sums(t *testing.T, preemptions int, increment func(*Uint64, *Mutex)) map[ui
 		var n Uint64
 		var mu Mutex
 		body := func() { increment(&n, &mu) }
-		return Trial{[]func(){body, body}, func() { seen[n.Load()] = true }}
+		return Trial{Threads: []func(){body, body}, Check: func() { seen[n.Load()] = true }}
 	})
 	return seen
 }
@@ -35,7 +35,34 @@ func TestTheMutexExcludes(t *testing.T) {
 func TestEveryOrderIsTriedOnce(t *testing.T) {
 	threeSteps := func() { Step(); Step() } // starting is one
 	schedules := Explore(t, 6, func(*testing.T) Trial {
-		return Trial{[]func(){threeSteps, threeSteps}, func() {}}
+		return Trial{Threads: []func(){threeSteps, threeSteps}, Check: func() {}}
 	})
 	assert.Equal(t, 20, schedules, "6 choose 3")
+}
+
+func TestWholeLocksHideOnlyTheMidstOfACriticalSection(t *testing.T) {
+	valuesSeen := func(wholeLocks bool) map[uint64]bool {
+		seen := map[uint64]bool{}
+
+		Explore(t, 2, func(*testing.T) Trial {
+			var n Uint64
+			var mu Mutex
+
+			write := func() {
+				mu.Lock()
+				n.Store(1)
+				n.Store(2)
+				mu.Unlock()
+				n.Store(3)
+			}
+			read := func() { seen[n.Load()] = true }
+
+			return Trial{Threads: []func(){write, read}, Check: func() {}, WholeLocks: wholeLocks}
+		})
+
+		return seen
+	}
+
+	assert.Equal(t, map[uint64]bool{0: true, 1: true, 2: true, 3: true}, valuesSeen(false))
+	assert.Equal(t, map[uint64]bool{0: true, 2: true, 3: true}, valuesSeen(true))
 }

@@ -15,6 +15,10 @@ func (m *Mutex) Lock() {
 	pause(func() bool { return !m.held })
 	m.held = true
 	m.Locks++
+
+	if current != nil {
+		current.locks++
+	}
 }
 
 // TryLock waits as Lock does: attempts that fail change nothing, and are not worth exploring.
@@ -24,7 +28,13 @@ func (m *Mutex) TryLock() bool {
 }
 
 // Unlock frees m. It needs no step of its own: until then, other threads can only wait for m.
-func (m *Mutex) Unlock() { m.held = false }
+func (m *Mutex) Unlock() {
+	m.held = false
+
+	if current != nil {
+		current.locks--
+	}
+}
 
 // Pool stands in for sync.Pool, as if each thread had a processor to itself.
 type Pool struct {

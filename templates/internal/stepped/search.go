@@ -16,7 +16,7 @@ func Search(t *testing.T, setUp func(*testing.T) (trial Trial, atRest func())) {
 	require.NoError(t, err, "POOLGEN_PREEMPTIONS")
 	schedules := Explore(t, preemptions, func(t *testing.T) Trial {
 		trial, atRest := setUp(t)
-		return Trial{Threads: trial.Threads, Check: func() {
+		return Trial{Threads: trial.Threads, WholeLocks: trial.WholeLocks, Check: func() {
 			if trial.Check != nil {
 				trial.Check()
 			}

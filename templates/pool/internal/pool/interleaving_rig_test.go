@@ -22,6 +22,8 @@ type steppedPool struct {
 	loans           uint64
 	held, validated map[int]bool
 	destroyed       map[int]int
+	reported        []error                     // to OnError
+	beforeMake      func(context.Context) error // if it is set, it may hold up a make or fail it
 }
 
 // steppedLoan is a lease that remembers its object.
@@ -59,7 +61,13 @@ func interleave(t *testing.T, layouts []steppedLayout, size int, scenario func(*
 func newSteppedPool(t *testing.T, layout steppedLayout, size int) *steppedPool {
 	p := &steppedPool{t: t, held: map[int]bool{}, validated: map[int]bool{}, destroyed: map[int]int{}}
 	p.ThingPool = MustNewThingPool(api.ThingPoolFactory{
-		Make: func(context.Context) (*bound.Thing, error) {
+		Make: func(ctx context.Context) (*bound.Thing, error) {
+			if p.beforeMake != nil {
+				if err := p.beforeMake(ctx); err != nil {
+					return nil, err
+				}
+			}
+
 			p.made++
 			id := p.made
 			assert.LessOrEqual(t, p.made-len(p.destroyed), size, "live objects")
@@ -78,6 +86,7 @@ func newSteppedPool(t *testing.T, layout steppedLayout, size int) *steppedPool {
 			p.destroyed[v.ID]++
 			return nil
 		},
+		OnError: func(err error) { p.reported = append(p.reported, err) },
 	}, func(c *api.ThingPoolConfig) { c.MaxActive, c.MaxIdle, c.LIFO = size, size, layout.lifo })
 	for range size {
 		require.NoError(t, p.Add(context.Background()))
@@ -141,11 +150,17 @@ func (p *steppedPool) checkAtRest() {
 	assert.Equal(t, len(p.held), s.Active, "Active")
 	assert.Equal(t, p.made-len(p.destroyed)-len(p.held), s.Idle, "Idle")
 	assert.Equal(t, p.loans, s.Borrowed, "Borrowed")
-	assert.Zero(t, s.Waiting, "Waiting")
+	assert.Zero(t, s.Waiting+s.Making+s.Destroying, "Waiting, Making and Destroying")
 	assert.LessOrEqual(t, s.Idle, p.Config().MaxIdle, "Idle")
 	assert.LessOrEqual(t, p.made-len(p.destroyed), s.Peak, "Peak")
 	assert.Equal(t, p.made-len(p.destroyed), p.core.slots.Taken(), "slots")
 	p.set(func(c *api.ThingPoolConfig) { c.BackgroundDestroys = 0 })
 	assert.NoError(t, p.Close())
 	assert.Len(t, p.destroyed, p.made-len(p.held), "destroyed")
+
+	if len(p.held) == 0 {
+		ended, cancel := context.WithCancel(context.Background())
+		cancel()
+		assert.NoError(t, p.Shutdown(ended), "a task is left")
+	}
 }
