@@ -23,6 +23,7 @@ type key struct {
 	// A slot is live from the start of make to the end of destroy. One that is in none of the others is resting:
 	// its object is idle, or is condemned and waits for its destroy.
 	slots, held, checking, destroying atomic.Int64
+	slotsChangedAt                    instant
 
 	trying, getting atomic.Int64 // calls of TryBorrow and Get that have not ended
 
@@ -32,7 +33,11 @@ type key struct {
 }
 
 // addSlots returns the live slots of the key, and of all keys.
-func (k *key) addSlots(n int64) (own, all int) { return int(k.slots.Add(n)), int(k.live.Add(n)) }
+func (k *key) addSlots(n int64) (own, all int) {
+	k.slotsChangedAt.set(k.now())
+
+	return int(k.slots.Add(n)), int(k.live.Add(n))
+}
 
 // An object is what the storm knows of one Thing. The plain fields belong to its
 // one user, so the race detector sees any hand-over that the pool fails to order.

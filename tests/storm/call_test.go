@@ -9,8 +9,11 @@ import (
 	"github.com/poolgen/poolgen/tests/rig"
 )
 
-// makeGrace is how long a make goes on after its borrower has left, where there is no MakeTimeout.
-const makeGrace = 10 * time.Second
+// These are how long a make goes on after its borrower has left, where there is no MakeTimeout.
+const (
+	makeGrace  = 10 * time.Second
+	leastGrace = time.Second // if it gives way to a waiter, which the last of a key's makes never does
+)
 
 // A call is one call of the pool that takes a context. It is a value of that context, so hooks know whom they run for.
 type call struct {
@@ -100,7 +103,7 @@ func (s *storm) checkLeftInTime(c *call) {
 }
 
 // makeMayLastUntil returns the bounds of the instant at which the context of a borrower's make must end.
-func (s *storm) makeMayLastUntil(c *call, began time.Duration) (earliest, latest time.Duration) {
+func (s *storm) makeMayLastUntil(c *call, began, grace time.Duration) (earliest, latest time.Duration) {
 	leftAndClosedAt := max(c.endsAt, s.closingAt.get())
 
 	return span(s.configsSince(began), func(under config) time.Duration {
@@ -108,18 +111,23 @@ func (s *storm) makeMayLastUntil(c *call, began time.Duration) (earliest, latest
 			return min(began+limit, leftAndClosedAt)
 		}
 
-		return min(c.endsAt+makeGrace, leftAndClosedAt)
+		return min(c.endsAt+grace, leftAndClosedAt)
 	})
 }
 
 // checkMakeWasNotCutShort follows a borrower's make, which must outlive the borrower.
-func (s *storm) checkMakeWasNotCutShort(ctx context.Context, c *call, began time.Duration) {
+func (k *key) checkMakeWasNotCutShort(ctx context.Context, c *call, began time.Duration) {
 	if ctx.Err() == nil {
 		return
 	}
 
-	if earliest, _ := s.makeMayLastUntil(c, began); s.now() < earliest {
-		s.t.Errorf("a make that began at %v had until %v, and was cut short by %v", began, earliest, s.now())
+	grace := makeGrace
+	if k.makes.anotherRanSince(c.endsAt + leastGrace) {
+		grace = leastGrace
+	}
+
+	if earliest, _ := k.makeMayLastUntil(c, began, grace); k.now() < earliest {
+		k.t.Errorf("a make that began at %v had until %v, and was cut short by %v", began, earliest, k.now())
 	}
 }
 

@@ -8,15 +8,17 @@ import (
 )
 
 // takeSlot counts a make that begins, and checks it against the caps. No time has passed since it was admitted.
-func (k *key) takeSlot() {
+func (k *key) takeSlot(c *call) {
 	own, all := k.addSlots(1)
-	k.growth.note(all)
+	admittedUnder := k.configsSince(k.now())
+
+	isOfAdd := c != nil && !c.borrows
+	k.growth.note(all, isOfAdd && admittedUnder.some(isSetToGrow))
 
 	if k.grows {
 		return
 	}
 
-	admittedUnder := k.configsSince(k.now())
 	if _, limit := span(admittedUnder, maxActive); own > limit {
 		k.t.Errorf("%s: %d objects are live under MaxActive %d", k.name, own, limit)
 	}
@@ -41,16 +43,18 @@ func (s *storm) checkPeak(at *stop) {
 
 // A growthWatch follows the live slots of all keys, from one stop to the next.
 type growthWatch struct {
-	mu            sync.Mutex
-	since         time.Duration
-	atFirst, most int
+	mu              sync.Mutex
+	since           time.Duration
+	atFirst, most   int
+	addMayHaveGrown bool // it destroys nothing, so under grow it passes MaxTotal whatever is idle
 }
 
-func (w *growthWatch) note(live int) {
+func (w *growthWatch) note(live int, addMayGrow bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 
 	w.most = max(w.most, live)
+	w.addMayHaveGrown = w.addMayHaveGrown || addMayGrow
 }
 
 // checkGrowth checks that Get and grow have not passed MaxTotal beside an object that was idle from stop to stop.
@@ -60,7 +64,7 @@ func (s *storm) checkGrowth(at *stop) {
 	defer w.mu.Unlock()
 
 	_, limit := span(s.configsSince(w.since), maxTotal)
-	hasGrown := w.most > max(limit, w.atFirst)
+	hasGrown := w.most > max(limit, w.atFirst) && !w.addMayHaveGrown
 
 	wasLeftAlone := func(o *object) bool { return o.leftAt.get() < w.since }
 
@@ -72,4 +76,5 @@ func (s *storm) checkGrowth(at *stop) {
 	}
 
 	w.since, w.atFirst, w.most = at.now, at.live, at.live
+	w.addMayHaveGrown = false
 }

@@ -24,7 +24,7 @@ func (s *storm) complete(d rig.Dice, c *config) {
 		c.MaxTotal = rig.OneOf(d, s.maxTotals...)
 	}
 
-	if !s.grows && c.PerKey.WhenExhausted == thing.ThingPoolGrow {
+	if !s.grows && isSetToGrow(*c) {
 		c.PerKey.WhenExhausted = thing.ThingPoolBlock
 	}
 }
@@ -110,8 +110,12 @@ func maxTotal(c config) int              { return rig.Limit(c.MaxTotal) }
 func makeBackoff(c config) time.Duration { return c.PerKey.MakeBackoff }
 func hookTimeout(c config) time.Duration { return c.PerKey.HookTimeout }
 
-func backsOff(c config) bool { return c.PerKey.MakeBackoff > 0 }
-func isCapped(c config) bool { return c.MaxTotal >= 0 }
+func backsOff(c config) bool    { return c.PerKey.MakeBackoff > 0 }
+func isSetToGrow(c config) bool { return c.PerKey.WhenExhausted == thing.ThingPoolGrow }
+func isCapped(c config) bool    { return c.MaxTotal >= 0 }
 
 // heedsFailures reports whether a failed make has a bearing on the next.
 func heedsFailures(c config) bool { return backsOff(c) || isCapped(c) }
+
+// alwaysHeedFailures needs one rule to hold throughout, as a key of a crowd may get a new MaxTotal before the rest.
+func (cs configs) alwaysHeedFailures() bool { return cs.all(backsOff) || cs.all(isCapped) }

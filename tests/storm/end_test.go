@@ -54,6 +54,7 @@ func (s *storm) checkCapacity(n int) {
 		k.borrowed.Add(1)
 	}
 
+	synctest.Wait() // or the next borrow could queue for a background make that has yet to end
 	_, err := s.keys[0].lender.Borrow(context.Background())
 	require.ErrorIs(s.t, err, thing.ErrThingPoolExhausted)
 	s.keys[0].failures.refused.Add(1)

@@ -34,7 +34,7 @@ func (s *storm) objectHooks(d rig.Dice) thing.ThingPoolFactory {
 func (k *key) make(ctx context.Context) (v *thing.Thing, err error) {
 	began := k.now()
 	o := &object{key: k, retires: k.retiresBegun.Load(), wasWanted: true}
-	o.id = k.beginMake()
+	o.id = k.beginMake(callOf(ctx))
 	o.dice = rig.Seeded(k.seed, -(k.number*2*mostMakes + o.id))
 
 	defer func() { k.endMake(ctx, began, v != nil) }()

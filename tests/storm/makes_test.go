@@ -20,6 +20,8 @@ type makeHistory struct {
 	begun, running    int
 	succeeded, failed uint64
 	took              time.Duration
+	longest           time.Duration // of those that succeeded
+	lastEndedAt       time.Duration
 	errands           []context.Context // of the makes that have ended since the last stop, if borrowers could leave them
 
 	wasCleared bool
@@ -31,7 +33,7 @@ type makeHistory struct {
 }
 
 // beginMake checks that the pool may make now, and returns the number of the make.
-func (k *key) beginMake() int {
+func (k *key) beginMake(c *call) int {
 	now := k.now()
 
 	// A make that was admitted before Close may begin just after it, but no time can pass.
@@ -39,7 +41,7 @@ func (k *key) beginMake() int {
 		k.t.Errorf("a make began %v after Close", now-closingAt)
 	}
 
-	k.takeSlot()
+	k.takeSlot(c)
 
 	h := &k.makes
 	h.mu.Lock()
@@ -62,12 +64,12 @@ func (k *key) checkBackOffLocked(now time.Duration) {
 	}
 
 	// A key that is under neither rule, even for a moment, may be forgotten with its failure.
-	if k.isKeyed() && !k.configsSince(failedAt).all(heedsFailures) {
+	if k.isKeyed() && !k.configsSince(failedAt).alwaysHeedFailures() {
 		return
 	}
 
 	admittedUnder := k.configsSince(now)
-	isOneAtATime := admittedUnder.all(backsOff) || !k.grows && admittedUnder.all(heedsFailures)
+	isOneAtATime := admittedUnder.all(backsOff) || !k.grows && admittedUnder.alwaysHeedFailures()
 	if isOneAtATime && h.running > 0 {
 		k.t.Errorf("%s: a make began at %v beside %d others, after a failure at %v", k.name, now, h.running, failedAt)
 	}
@@ -95,12 +97,14 @@ func (k *key) endMake(ctx context.Context, began time.Duration, succeeded bool) 
 
 	h.running--
 	h.took += now - began
+	h.lastEndedAt = now
 	if c.mayLeave() {
 		h.errands = append(h.errands, ctx)
 	}
 
 	if succeeded {
 		h.succeeded++
+		h.longest = max(h.longest, now-began)
 		h.clearLocked(now)
 		return
 	}
@@ -122,6 +126,14 @@ func (h *makeHistory) failLocked(now time.Duration, mustBeRemembered bool) {
 	if mustBeRemembered && !clearedJustNow {
 		h.sureFailures = append(h.sureFailures, now)
 	}
+}
+
+// anotherRanSince reports whether a make other than the caller's has been running at an instant, or later.
+func (h *makeHistory) anotherRanSince(at time.Duration) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+
+	return h.running > 1 || h.lastEndedAt >= at
 }
 
 func (h *makeHistory) clear(now time.Duration) {
@@ -154,7 +166,7 @@ func (h *makeHistory) mayBeFailingLocked() bool { return h.streak > 0 && h.faile
 type makeSummary struct {
 	running           int
 	succeeded, failed uint64
-	took              time.Duration
+	took, longest     time.Duration
 	errands           []context.Context
 
 	mayBeFailing, mayBePausing bool
@@ -167,7 +179,10 @@ func (h *makeHistory) summarize(now, backoff time.Duration) makeSummary {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 
-	sum := makeSummary{running: h.running, succeeded: h.succeeded, failed: h.failed, took: h.took, errands: h.errands}
+	sum := makeSummary{
+		running: h.running, succeeded: h.succeeded, failed: h.failed,
+		took: h.took, longest: h.longest, errands: h.errands,
+	}
 	h.errands = nil
 
 	sum.surelyFailedAt, sum.isSurelyFailing = h.sureFailureBeforeLocked(now)

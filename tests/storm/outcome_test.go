@@ -85,8 +85,8 @@ func (k *key) judgeFailure(c *call, err error) {
 	case errors.Is(err, thing.ErrThingPoolTimeout) && errors.Is(err, context.DeadlineExceeded):
 		counts.shed.Add(1)
 
-		if isShortOfTime := c.hasDeadline && c.endsAt-now < now-c.beganAt; !isShortOfTime {
-			k.t.Errorf("a borrow was shed at %v, with no deadline or most of its time left: %+v", now, *c)
+		if hasUsedAFifth := 5*(now-c.beganAt) >= c.endsAt-c.beganAt; !c.hasDeadline || !hasUsedAFifth {
+			k.t.Errorf("a borrow was shed at %v, with no deadline or nearly all of its time left: %+v", now, *c)
 		}
 
 	case errors.Is(err, thing.ErrThingPoolTimeout):
@@ -99,8 +99,8 @@ func (k *key) judgeFailure(c *call, err error) {
 		}
 
 	case strings.HasPrefix(text, "ThingPool: backing off"):
-		if !isOfHook || !k.configsSince(c.beganAt).some(backsOff) {
-			k.t.Errorf("a borrow failed with no MakeBackoff, or without the last make's error: %v", err)
+		if !isOfHook || !k.configsSince(c.beganAt).some(heedsFailures) {
+			k.t.Errorf("a borrow failed with no rule to back off by, or without the last make's error: %v", err)
 		}
 
 	case isOfContext(err) && !isOfHook:

@@ -138,7 +138,7 @@ func (s *storm) checkKeys(at *stop) {
 
 	for _, k := range at.keys {
 		isInUse := k.slots.Load() > 0 || k.stats.Waiting > 0
-		mustRemember := isOpen && k.makes.isSurelyFailing && s.configsSince(k.makes.surelyFailedAt).all(heedsFailures)
+		mustRemember := isOpen && k.makes.isSurelyFailing && s.configsSince(k.makes.surelyFailedAt).alwaysHeedFailures()
 		mayRemember := isOpen && (k.wasPrepared.Load() || k.makes.mayBeFailing && heedsFailures(at.config))
 		mayExpectSlot := at.stats.Destroying > 0
 

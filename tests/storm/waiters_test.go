@@ -1,6 +1,10 @@
 package storm
 
-import "github.com/stretchr/testify/assert"
+import (
+	"time"
+
+	"github.com/stretchr/testify/assert"
+)
 
 // checkWaiters checks that nobody waits beside an idle object or a free slot, unless a rule says so.
 func (s *storm) checkWaiters(at *stop) {
@@ -23,7 +27,7 @@ func (s *storm) checkWaiters(at *stop) {
 		assert.GreaterOrEqual(s.t, at.live, maxTotal(at.config),
 			"%s: borrowers wait beside a free slot: %+v, %+v", k.name, k.stats, k.makes)
 
-		if k.makes.running == 0 {
+		if k.makes.running == 0 && !k.mayBeCurbed(at) && !k.mayBeHot(at) {
 			claiming++
 		}
 	}
@@ -62,4 +66,29 @@ func (k *keyAtStop) mayHoldUpItself(at *stop) bool {
 	waitsOutPause := makes.mayBePausing && slots > k.stats.Destroying
 
 	return isAtMaxActive || hasItsMakes || hasItsOneMake || waitsOutPause
+}
+
+// mayBeCurbed reports whether the key has failed, while the makes of such keys hold half of MaxTotal. It claims nothing then.
+func (k *keyAtStop) mayBeCurbed(at *stop) bool {
+	retrying := 0
+	for _, other := range at.keys {
+		if other.makes.mayBeFailing {
+			retrying += other.makes.running
+		}
+	}
+
+	return k.makes.mayBeFailing && retrying >= max(maxTotal(at.config)/2, 1)
+}
+
+// mayBeHot reports whether other keys may keep their idle objects from this one, as its own will soon come back.
+// That takes makes that take time, and its waiter looks again after the time of one.
+func (k *keyAtStop) mayBeHot(at *stop) bool {
+	var makeLength time.Duration
+	for _, other := range at.keys {
+		makeLength = max(makeLength, other.makes.longest)
+	}
+
+	hadAnObject := k.slots.Load() > 0 || at.now-k.slotsChangedAt.get() < makeLength
+
+	return makeLength > 0 && hadAnObject && k.borrowed.Load() >= 2
 }
