@@ -53,6 +53,22 @@ func stressEachSeed(t *testing.T, quick uint64, test func(p *stressPool, d rig.D
 	})
 }
 
+// reopen replaces the pool, which must be empty, with one that validates if it is set to.
+func (p *stressPool) reopen(edit func(*thing.ThingPoolConfig)) {
+	old := p.Config()
+	require.NoError(p.t, p.Close())
+
+	f := thing.ThingPoolFactory{Make: p.make, Validate: p.validate, Destroy: p.destroy}
+	p.ThingPool = thing.MustNewThingPool(f, func(c *thing.ThingPoolConfig) { *c = old }, edit)
+}
+
+func (p *stressPool) validate(_ context.Context, v *thing.Thing) error {
+	p.claim(v)
+	v.Data = stressIdle
+
+	return nil
+}
+
 func (p *stressPool) make(context.Context) (*thing.Thing, error) {
 	return &thing.Thing{ID: int(p.made.Add(1))}, nil
 }
@@ -130,7 +146,8 @@ func (p *stressPool) checkAtRest() {
 	got := p.Stats()
 	want := got
 	want.Borrowed, want.Made, want.Destroyed, want.Detached = p.borrowed.Load(), p.made.Load(), p.destroyed.Load(), p.detached.Load()
-	want.Active, want.Waiting, want.Idle = 0, 0, int(want.Made-want.Destroyed-want.Detached)
+	want.Active, want.Waiting, want.Making, want.Destroying = 0, 0, 0, 0
+	want.Idle = int(want.Made - want.Destroyed - want.Detached)
 	if c := p.Config(); got != want || got.Idle > rig.Limit(c.MaxIdle) {
 		p.t.Fatalf("at rest under MaxIdle %d:\n got %+v\nwant %+v", c.MaxIdle, got, want)
 	}

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/poolgen/poolgen/tests/rig"
 	"github.com/poolgen/poolgen/tests/thing"
@@ -116,8 +115,7 @@ func TestStressAnotherGoroutineMayReturn(t *testing.T) {
 // One goroutine returns objects in the order in which another borrows them, so they must go round in a ring.
 func TestStressFIFOStaysExact(t *testing.T) {
 	stressEachSeed(t, 8, func(p *stressPool, d rig.Dice) {
-		require.NoError(p.t, p.Close())
-		p.ThingPool = thing.MustNewThingPool(thing.ThingPoolFactory{Make: p.make, Destroy: p.destroy}, func(c *thing.ThingPoolConfig) { c.LIFO = false })
+		p.reopen(func(c *thing.ThingPoolConfig) { c.LIFO = false })
 		size := stressSize(d)
 		p.limit(size, size, thing.ThingPoolBlock)
 		stressReturn(p.hold(size))
