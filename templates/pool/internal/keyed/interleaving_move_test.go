@@ -23,19 +23,6 @@ func (p *steppedPool) borrowUnless(ctx context.Context, key string, allowed erro
 	}
 }
 
-// tryBorrow keeps what it borrows, and reports whether there was a slot.
-func (p *steppedPool) tryBorrow(key string) bool {
-	lease, err := p.TryBorrow(context.Background(), key)
-	if err != nil {
-		assert.ErrorIs(p.t, err, api.ErrThingPoolExhausted)
-		return false
-	}
-
-	p.hold(key, lease)
-
-	return true
-}
-
 func (p *steppedPool) fill(keys ...string) {
 	for _, key := range keys {
 		assert.NoError(p.t, p.Add(context.Background(), key))

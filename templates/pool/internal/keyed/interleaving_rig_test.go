@@ -116,6 +116,19 @@ func (p *steppedPool) borrow(key string) steppedLoan {
 	return p.hold(key, lease)
 }
 
+// tryBorrow keeps what it borrows, and reports whether there was a slot.
+func (p *steppedPool) tryBorrow(key string) bool {
+	lease, err := p.TryBorrow(context.Background(), key)
+	if err != nil {
+		assert.ErrorIs(p.t, err, api.ErrThingPoolExhausted)
+		return false
+	}
+
+	p.hold(key, lease)
+
+	return true
+}
+
 func (p *steppedPool) hold(key string, lease pool.ThingPoolLease) steppedLoan {
 	o := p.touch(lease.Value())
 	assert.Equal(p.t, key, o.key)

@@ -25,7 +25,12 @@ func TestInterleavedReturnFindsTheWaiterOfAnotherKey(t *testing.T) {
 func TestInterleavedBorrowAndShedShareOneIdleObject(t *testing.T) {
 	interleave(t, 1, func(p *steppedPool) stepped.Trial {
 		p.borrow("a").giveBack()
-		return stepped.Trial{Threads: []func(){p.cycle("a"), p.cycle("b")}}
+
+		var aWins, bWins bool
+		return stepped.Trial{
+			Threads: []func(){func() { aWins = p.tryBorrow("a") }, func() { bWins = p.tryBorrow("b") }},
+			Check:   func() { assert.NotEqual(p.t, aWins, bWins, "one has the slot") },
+		}
 	})
 }
 
