@@ -9,10 +9,10 @@ import (
 	"github.com/poolgen/poolgen/tests/rig"
 )
 
-// These are how long a make goes on after its borrower has left, where there is no MakeTimeout.
+// These are how long a make goes on after its borrower has left.
 const (
-	makeGrace  = 10 * time.Second
-	leastGrace = time.Second // if it gives way to a waiter, which the last of a key's makes never does
+	makeGrace  = 10 * time.Second // where there is no MakeTimeout
+	leastGrace = time.Second      // if it gives way to a waiter
 )
 
 // A call is one call of the pool that takes a context. It is a value of that context, so hooks know whom they run for.
@@ -103,7 +103,7 @@ func (s *storm) checkLeftInTime(c *call) {
 }
 
 // makeMayLastUntil returns the bounds of the instant at which the context of a borrower's make must end.
-func (s *storm) makeMayLastUntil(c *call, began, grace time.Duration) (earliest, latest time.Duration) {
+func (s *storm) makeMayLastUntil(c *call, began time.Duration) (earliest, latest time.Duration) {
 	leftAndClosedAt := max(c.endsAt, s.closingAt.get())
 
 	return span(s.configsSince(began), func(under config) time.Duration {
@@ -111,7 +111,7 @@ func (s *storm) makeMayLastUntil(c *call, began, grace time.Duration) (earliest,
 			return min(began+limit, leftAndClosedAt)
 		}
 
-		return min(c.endsAt+grace, leftAndClosedAt)
+		return min(c.endsAt+makeGrace, leftAndClosedAt)
 	})
 }
 
@@ -121,12 +121,15 @@ func (k *key) checkMakeWasNotCutShort(ctx context.Context, c *call, began time.D
 		return
 	}
 
-	grace := makeGrace
-	if k.makes.anotherRanSince(c.endsAt + leastGrace) {
-		grace = leastGrace
+	earliest, _ := k.makeMayLastUntil(c, began)
+
+	// The last of a key's makes gives way only to another key.
+	looksLostAt := c.endsAt + leastGrace
+	if k.makes.anotherRanSince(looksLostAt) || k.configsSince(looksLostAt).some(isCapped) {
+		earliest = min(earliest, looksLostAt)
 	}
 
-	if earliest, _ := k.makeMayLastUntil(c, began, grace); k.now() < earliest {
+	if k.now() < earliest {
 		k.t.Errorf("a make that began at %v had until %v, and was cut short by %v", began, earliest, k.now())
 	}
 }

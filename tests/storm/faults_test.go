@@ -66,7 +66,7 @@ func (s *storm) neverAnswer(ctx context.Context) error {
 	case <-time.After(patience / 2):
 	}
 
-	if _, latest := s.makeMayLastUntil(callOf(ctx), began, makeGrace); s.now() > latest {
+	if _, latest := s.makeMayLastUntil(callOf(ctx), began); s.now() > latest {
 		s.t.Errorf("a make that began at %v should have been ended at %v, and ran until %v", began, latest, s.now())
 	}
 

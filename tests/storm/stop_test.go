@@ -116,10 +116,13 @@ func (k *keyAtStop) checkIdleLimits(at *stop) {
 	madeAt := func(o *object) time.Duration { return o.madeAt }
 	returnedAt := func(o *object) time.Duration { return o.returnedAt.get() }
 
+	// Trimming counts from when a prune first sees the object idle, which an idle test can put off.
+	leftAt := func(o *object) time.Duration { return o.leftAt.get() }
+
 	c := at.config.PerKey
 	assert.LessOrEqual(k.t, overdue(c.MaxLifetime, madeAt), 0, "%s: idle at twice MaxLifetime", k.name)
 	assert.LessOrEqual(k.t, overdue(c.MaxIdleTime, returnedAt), 0, "%s: idle at twice MaxIdleTime", k.name)
-	assert.LessOrEqual(k.t, overdue(c.TrimAfter, returnedAt), max(c.MinIdle, 0), "%s: idle at twice TrimAfter", k.name)
+	assert.LessOrEqual(k.t, overdue(c.TrimAfter, leftAt), max(c.MinIdle, 0), "%s: idle at twice TrimAfter", k.name)
 }
 
 // hasPrunedAlikeSince reports whether the settings that pruning goes by have been those of c since an instant.
