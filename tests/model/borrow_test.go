@@ -213,7 +213,7 @@ func (m *modelPool) serve() {
 			m.dismiss(0, m.refusal())
 		case m.serveGrower():
 		case noObjectCanCome && m.backsOff(0):
-			m.dismiss(0, m.failure.result())
+			m.dismissAll(m.failure.result())
 		default:
 			return
 		}
@@ -274,6 +274,12 @@ func (m *modelPool) resume(b modelBorrower) {
 func (m *modelPool) dismiss(i int, r modelResult) {
 	r.Caller = m.endWait(i).caller
 	m.trace.Results = append(m.trace.Results, r)
+}
+
+func (m *modelPool) dismissAll(r modelResult) {
+	for len(m.waiters) > 0 {
+		m.dismiss(0, r)
+	}
 }
 
 // giveUp ends the wait of each borrower that is overdue.

@@ -296,9 +296,7 @@ func (m *modelPool) retire() modelResult {
 
 func (m *modelPool) close() modelResult {
 	m.closed, m.nextRun = true, 0
-	for len(m.waiters) > 0 {
-		m.dismiss(0, modelResult{Error: "closed"})
-	}
+	m.dismissAll(modelResult{Error: "closed"})
 	return m.clear()
 }
 
