@@ -42,6 +42,8 @@ func (m *modelPool) topUp() (fault modelFault, fellShort bool) {
 		var refused bool
 		fault, refused = m.addOne()
 		fellShort = fellShort || refused
+
+		m.serve() // a hand-over may have brought a waiter to the front that need not wait for the rest
 	}
 
 	return fault, fellShort
