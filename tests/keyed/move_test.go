@@ -327,3 +327,23 @@ func TestBorrowerThatIsOutOfTimeDestroysNothingOfAnotherKey(t *testing.T) {
 		assert.Equal(t, 1, r.Pool.KeyStats("b").Idle)
 	})
 }
+
+func TestRaisedLimitsDestroyNothingForWaitersThatFindFreeSlots(t *testing.T) {
+	for _, order := range [][]string{{"a", "b"}, {"b", "a"}} { // in which the keys are settled
+		rig.RunKeyed(t, 6, rig.Sized(2), func(t *testing.T, r *rig.Keyed) {
+			for _, key := range order {
+				r.MustBorrow(key)
+			}
+			r.MustBorrow("b")
+			r.Fill("c c")
+			r.Stall("make")
+			r.Wait("a")
+			a, b := r.Wait("a"), r.Wait("b")
+
+			require.NoError(t, r.Pool.Reconfigure(func(c *thing.KeyedThingPoolConfig) { c.MaxTotal, c.PerKey.MaxActive = -1, 4 }))
+			a.WantError(nil)
+			b.WantError(nil)
+			assert.Zero(t, r.Pool.Stats().Destroyed)
+		})
+	}
+}
