@@ -1233,15 +1233,14 @@ type bufferPoolCore struct {
 	refused         uint64          // borrows that failed as exhausted, without a wait
 	waitAlarm       bufferPoolAlarm // is set for no later than a waiter's deadline, or the end of a pause that holds one up
 
-	// Every wait writes these. They come last, so that in a plain pool they lie beside the mutex.
-	waiters       bufferPoolQueue
-	grantedLoans  uint64          // the loans that began under the mutex. The store counts the others
-	nextUnsettled *bufferPoolCore // see Group.unsettled
-	isUnsettled   bool            // it is in that list
-
 	isOverMaxActive bool // MaxActive was lowered, and more slots than that are still taken
 	mayHaveGrowers  bool // a waiter that may grow the pool has queued under MakeBackoff
 	isDormant       bool // pruning has just found nothing to come back for, so the store is left shut until the next change
+
+	// Every wait writes these. They come last, so that in a plain pool they lie beside the mutex.
+	waiters       bufferPoolQueue
+	grantedLoans  uint64          // the loans that began under the mutex. The store counts the others
+	nextUnsettled *bufferPoolCore // in the list of Group.unsettled, whose last points to itself. Nil if it is not there
 }
 
 func (c *bufferPoolCore) now() time.Duration { return c.tasks.Now() }
@@ -2160,14 +2159,13 @@ func (c *bufferPoolCore) lockCurrent() *bufferPoolCore {
 
 // includeLocked lets the caller change c, until the next Unlock.
 func (g *bufferPoolGroup) includeLocked(c *bufferPoolCore) {
-	if c.isUnsettled {
+	if isIncluded := c.nextUnsettled != nil; isIncluded {
 		return
 	}
 
 	c.slots.Shut()
 
-	c.isUnsettled = true
-	c.nextUnsettled = g.unsettled
+	c.nextUnsettled = cmp.Or(g.unsettled, c)
 	g.unsettled = c
 }
 
@@ -2201,9 +2199,12 @@ func (g *bufferPoolGroup) breatheLocked(stepsDone int) {
 func (g *bufferPoolGroup) Unlock() {
 	for g.unsettled != nil {
 		c := g.unsettled
+
 		g.unsettled = c.nextUnsettled
+		if wasLast := g.unsettled == c; wasLast {
+			g.unsettled = nil
+		}
 		c.nextUnsettled = nil
-		c.isUnsettled = false
 
 		c.settleLocked()
 	}
@@ -2252,7 +2253,9 @@ func (c *bufferPoolCore) settleLocked() {
 		c.openLocked(s, mostObjects)
 	}
 
-	c.isDormant = false
+	if c.isDormant { // a write would cost every wait a miss in the processor's cache
+		c.isDormant = false
+	}
 }
 
 // openLocked opens the store and admission of a plain pool, as far as they may be open.
@@ -2894,7 +2897,7 @@ func (c *bufferPoolCore) placeLocked(o *bufferPoolObject, isGrowth bool, now tim
 		if first == nil {
 			break
 		}
-		if !c.shedIfTooLateLocked(first, 0, now) {
+		if !first.hasDeadline() || !c.shedIfTooLateLocked(first, 0, now) {
 			return c.handOverLocked(o, first, now)
 		}
 
@@ -3169,7 +3172,7 @@ func (c *bufferPoolCore) serveLocked() {
 				now = c.now()
 			}
 
-			if !c.shedIfTooLateLocked(r, c.group.recentMake.get(), now) {
+			if !r.hasDeadline() || !c.shedIfTooLateLocked(r, c.group.recentMake.get(), now) {
 				c.grantSlotLocked(r)
 			}
 			continue
@@ -3421,13 +3424,12 @@ var errBufferPoolShed = bufferPoolReworded(
 	errors.Join(context.DeadlineExceeded, ErrBufferPoolTimeout),
 )
 
-// shedIfTooLateLocked fails r, the first waiter, if it should not have the turn that has come.
+// hasDeadline reports whether r's context has one. Only then can it be shed.
+func (r *bufferPoolRequest) hasDeadline() bool { return r.done != nil && r.endsAt != bufferPoolNever }
+
+// shedIfTooLateLocked fails r, the first waiter, if it should not have the turn that has come. r must have a deadline.
 // delay is how long it would be until its loan began.
 func (c *bufferPoolCore) shedIfTooLateLocked(r *bufferPoolRequest, delay, now time.Duration) (wasShed bool) {
-	if r.done == nil || r.endsAt == bufferPoolNever {
-		return false
-	}
-
 	waited, timeLeft := now-r.waiter.Since(), r.endsAt-now
 	if hasHardlyWaited := waited < timeLeft/4; hasHardlyWaited {
 		return false
@@ -3621,7 +3623,7 @@ func bufferPoolClassOf(now, endsAt time.Duration) bufferPoolLoanClass {
 // timeLoan has the loan of o timed, which b has just been given after a wait.
 // So only those loans are timed that shedding can have a bearing on, and no other reads the clock.
 func (b *bufferPoolBorrower) timeLoan(o *bufferPoolObject) {
-	const brief = 100 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
+	const brief = 500 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
 
 	recent := b.core.group.recentLoan.get()
 	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {

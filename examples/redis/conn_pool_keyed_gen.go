@@ -1140,7 +1140,12 @@ const (
 )
 
 // MaySeek reports whether the waiter with the given arrival may take an idle object's slot for a.
+// While a slot is free it may not: that is another key's to take first, but more may be left.
 func (l *connPoolLedger) MaySeek(a *connPoolAccount, arrival uint64) bool {
+	if !l.IsFull() {
+		return false
+	}
+
 	curbs := l.curbsFailed()
 	if a.isBusy() || a.status.IsResting || (curbs && a.status.HasFailed) {
 		return false

@@ -1230,15 +1230,14 @@ type connPoolCore struct {
 	refused         uint64        // borrows that failed as exhausted, without a wait
 	waitAlarm       connPoolAlarm // is set for no later than a waiter's deadline, or the end of a pause that holds one up
 
-	// Every wait writes these. They come last, so that in a plain pool they lie beside the mutex.
-	waiters       connPoolQueue
-	grantedLoans  uint64        // the loans that began under the mutex. The store counts the others
-	nextUnsettled *connPoolCore // see Group.unsettled
-	isUnsettled   bool          // it is in that list
-
 	isOverMaxActive bool // MaxActive was lowered, and more slots than that are still taken
 	mayHaveGrowers  bool // a waiter that may grow the pool has queued under MakeBackoff
 	isDormant       bool // pruning has just found nothing to come back for, so the store is left shut until the next change
+
+	// Every wait writes these. They come last, so that in a plain pool they lie beside the mutex.
+	waiters       connPoolQueue
+	grantedLoans  uint64        // the loans that began under the mutex. The store counts the others
+	nextUnsettled *connPoolCore // in the list of Group.unsettled, whose last points to itself. Nil if it is not there
 }
 
 func (c *connPoolCore) now() time.Duration { return c.tasks.Now() }
@@ -2157,14 +2156,13 @@ func (c *connPoolCore) lockCurrent() *connPoolCore {
 
 // includeLocked lets the caller change c, until the next Unlock.
 func (g *connPoolGroup) includeLocked(c *connPoolCore) {
-	if c.isUnsettled {
+	if isIncluded := c.nextUnsettled != nil; isIncluded {
 		return
 	}
 
 	c.slots.Shut()
 
-	c.isUnsettled = true
-	c.nextUnsettled = g.unsettled
+	c.nextUnsettled = cmp.Or(g.unsettled, c)
 	g.unsettled = c
 }
 
@@ -2198,9 +2196,12 @@ func (g *connPoolGroup) breatheLocked(stepsDone int) {
 func (g *connPoolGroup) Unlock() {
 	for g.unsettled != nil {
 		c := g.unsettled
+
 		g.unsettled = c.nextUnsettled
+		if wasLast := g.unsettled == c; wasLast {
+			g.unsettled = nil
+		}
 		c.nextUnsettled = nil
-		c.isUnsettled = false
 
 		c.settleLocked()
 	}
@@ -2249,7 +2250,9 @@ func (c *connPoolCore) settleLocked() {
 		c.openLocked(s, mostObjects)
 	}
 
-	c.isDormant = false
+	if c.isDormant { // a write would cost every wait a miss in the processor's cache
+		c.isDormant = false
+	}
 }
 
 // openLocked opens the store and admission of a plain pool, as far as they may be open.
@@ -2891,7 +2894,7 @@ func (c *connPoolCore) placeLocked(o *connPoolObject, isGrowth bool, now time.Du
 		if first == nil {
 			break
 		}
-		if !c.shedIfTooLateLocked(first, 0, now) {
+		if !first.hasDeadline() || !c.shedIfTooLateLocked(first, 0, now) {
 			return c.handOverLocked(o, first, now)
 		}
 
@@ -3166,7 +3169,7 @@ func (c *connPoolCore) serveLocked() {
 				now = c.now()
 			}
 
-			if !c.shedIfTooLateLocked(r, c.group.recentMake.get(), now) {
+			if !r.hasDeadline() || !c.shedIfTooLateLocked(r, c.group.recentMake.get(), now) {
 				c.grantSlotLocked(r)
 			}
 			continue
@@ -3418,13 +3421,12 @@ var errConnPoolShed = connPoolReworded(
 	errors.Join(context.DeadlineExceeded, ErrConnPoolTimeout),
 )
 
-// shedIfTooLateLocked fails r, the first waiter, if it should not have the turn that has come.
+// hasDeadline reports whether r's context has one. Only then can it be shed.
+func (r *connPoolRequest) hasDeadline() bool { return r.done != nil && r.endsAt != connPoolNever }
+
+// shedIfTooLateLocked fails r, the first waiter, if it should not have the turn that has come. r must have a deadline.
 // delay is how long it would be until its loan began.
 func (c *connPoolCore) shedIfTooLateLocked(r *connPoolRequest, delay, now time.Duration) (wasShed bool) {
-	if r.done == nil || r.endsAt == connPoolNever {
-		return false
-	}
-
 	waited, timeLeft := now-r.waiter.Since(), r.endsAt-now
 	if hasHardlyWaited := waited < timeLeft/4; hasHardlyWaited {
 		return false
@@ -3618,7 +3620,7 @@ func connPoolClassOf(now, endsAt time.Duration) connPoolLoanClass {
 // timeLoan has the loan of o timed, which b has just been given after a wait.
 // So only those loans are timed that shedding can have a bearing on, and no other reads the clock.
 func (b *connPoolBorrower) timeLoan(o *connPoolObject) {
-	const brief = 100 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
+	const brief = 500 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
 
 	recent := b.core.group.recentLoan.get()
 	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {

@@ -1228,15 +1228,14 @@ type thingPoolCore struct {
 	refused         uint64         // borrows that failed as exhausted, without a wait
 	waitAlarm       thingPoolAlarm // is set for no later than a waiter's deadline, or the end of a pause that holds one up
 
-	// Every wait writes these. They come last, so that in a plain pool they lie beside the mutex.
-	waiters       thingPoolQueue
-	grantedLoans  uint64         // the loans that began under the mutex. The store counts the others
-	nextUnsettled *thingPoolCore // see Group.unsettled
-	isUnsettled   bool           // it is in that list
-
 	isOverMaxActive bool // MaxActive was lowered, and more slots than that are still taken
 	mayHaveGrowers  bool // a waiter that may grow the pool has queued under MakeBackoff
 	isDormant       bool // pruning has just found nothing to come back for, so the store is left shut until the next change
+
+	// Every wait writes these. They come last, so that in a plain pool they lie beside the mutex.
+	waiters       thingPoolQueue
+	grantedLoans  uint64         // the loans that began under the mutex. The store counts the others
+	nextUnsettled *thingPoolCore // in the list of Group.unsettled, whose last points to itself. Nil if it is not there
 }
 
 func (c *thingPoolCore) now() time.Duration { return c.tasks.Now() }
@@ -2155,14 +2154,13 @@ func (c *thingPoolCore) lockCurrent() *thingPoolCore {
 
 // includeLocked lets the caller change c, until the next Unlock.
 func (g *thingPoolGroup) includeLocked(c *thingPoolCore) {
-	if c.isUnsettled {
+	if isIncluded := c.nextUnsettled != nil; isIncluded {
 		return
 	}
 
 	c.slots.Shut()
 
-	c.isUnsettled = true
-	c.nextUnsettled = g.unsettled
+	c.nextUnsettled = cmp.Or(g.unsettled, c)
 	g.unsettled = c
 }
 
@@ -2196,9 +2194,12 @@ func (g *thingPoolGroup) breatheLocked(stepsDone int) {
 func (g *thingPoolGroup) Unlock() {
 	for g.unsettled != nil {
 		c := g.unsettled
+
 		g.unsettled = c.nextUnsettled
+		if wasLast := g.unsettled == c; wasLast {
+			g.unsettled = nil
+		}
 		c.nextUnsettled = nil
-		c.isUnsettled = false
 
 		c.settleLocked()
 	}
@@ -2247,7 +2248,9 @@ func (c *thingPoolCore) settleLocked() {
 		c.openLocked(s, mostObjects)
 	}
 
-	c.isDormant = false
+	if c.isDormant { // a write would cost every wait a miss in the processor's cache
+		c.isDormant = false
+	}
 }
 
 // openLocked opens the store and admission of a plain pool, as far as they may be open.
@@ -2889,7 +2892,7 @@ func (c *thingPoolCore) placeLocked(o *thingPoolObject, isGrowth bool, now time.
 		if first == nil {
 			break
 		}
-		if !c.shedIfTooLateLocked(first, 0, now) {
+		if !first.hasDeadline() || !c.shedIfTooLateLocked(first, 0, now) {
 			return c.handOverLocked(o, first, now)
 		}
 
@@ -3164,7 +3167,7 @@ func (c *thingPoolCore) serveLocked() {
 				now = c.now()
 			}
 
-			if !c.shedIfTooLateLocked(r, c.group.recentMake.get(), now) {
+			if !r.hasDeadline() || !c.shedIfTooLateLocked(r, c.group.recentMake.get(), now) {
 				c.grantSlotLocked(r)
 			}
 			continue
@@ -3416,13 +3419,12 @@ var errThingPoolShed = thingPoolReworded(
 	errors.Join(context.DeadlineExceeded, ErrThingPoolTimeout),
 )
 
-// shedIfTooLateLocked fails r, the first waiter, if it should not have the turn that has come.
+// hasDeadline reports whether r's context has one. Only then can it be shed.
+func (r *thingPoolRequest) hasDeadline() bool { return r.done != nil && r.endsAt != thingPoolNever }
+
+// shedIfTooLateLocked fails r, the first waiter, if it should not have the turn that has come. r must have a deadline.
 // delay is how long it would be until its loan began.
 func (c *thingPoolCore) shedIfTooLateLocked(r *thingPoolRequest, delay, now time.Duration) (wasShed bool) {
-	if r.done == nil || r.endsAt == thingPoolNever {
-		return false
-	}
-
 	waited, timeLeft := now-r.waiter.Since(), r.endsAt-now
 	if hasHardlyWaited := waited < timeLeft/4; hasHardlyWaited {
 		return false
@@ -3616,7 +3618,7 @@ func thingPoolClassOf(now, endsAt time.Duration) thingPoolLoanClass {
 // timeLoan has the loan of o timed, which b has just been given after a wait.
 // So only those loans are timed that shedding can have a bearing on, and no other reads the clock.
 func (b *thingPoolBorrower) timeLoan(o *thingPoolObject) {
-	const brief = 100 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
+	const brief = 500 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
 
 	recent := b.core.group.recentLoan.get()
 	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {

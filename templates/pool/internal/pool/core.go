@@ -44,15 +44,14 @@ type Core struct {
 	refused         uint64      // borrows that failed as exhausted, without a wait
 	waitAlarm       tasks.Alarm // is set for no later than a waiter's deadline, or the end of a pause that holds one up
 
-	// Every wait writes these. They come last, so that in a plain pool they lie beside the mutex.
-	waiters       waiters.Queue
-	grantedLoans  uint64 // the loans that began under the mutex. The store counts the others
-	nextUnsettled *Core  // see Group.unsettled
-	isUnsettled   bool   // it is in that list
-
 	isOverMaxActive bool // MaxActive was lowered, and more slots than that are still taken
 	mayHaveGrowers  bool // a waiter that may grow the pool has queued under MakeBackoff
 	isDormant       bool // pruning has just found nothing to come back for, so the store is left shut until the next change
+
+	// Every wait writes these. They come last, so that in a plain pool they lie beside the mutex.
+	waiters       waiters.Queue
+	grantedLoans  uint64 // the loans that began under the mutex. The store counts the others
+	nextUnsettled *Core  // in the list of Group.unsettled, whose last points to itself. Nil if it is not there
 }
 
 func (c *Core) now() time.Duration { return c.tasks.Now() }

@@ -3,6 +3,7 @@
 package pool
 
 import (
+	"cmp"
 	"math"
 	"runtime"
 	"slices"
@@ -48,14 +49,13 @@ func (c *Core) lockCurrent() *Core {
 
 // includeLocked lets the caller change c, until the next Unlock.
 func (g *Group) includeLocked(c *Core) {
-	if c.isUnsettled {
+	if isIncluded := c.nextUnsettled != nil; isIncluded {
 		return
 	}
 
 	c.slots.Shut()
 
-	c.isUnsettled = true
-	c.nextUnsettled = g.unsettled
+	c.nextUnsettled = cmp.Or(g.unsettled, c)
 	g.unsettled = c
 }
 
@@ -89,9 +89,12 @@ func (g *Group) breatheLocked(stepsDone int) {
 func (g *Group) Unlock() {
 	for g.unsettled != nil {
 		c := g.unsettled
+
 		g.unsettled = c.nextUnsettled
+		if wasLast := g.unsettled == c; wasLast {
+			g.unsettled = nil
+		}
 		c.nextUnsettled = nil
-		c.isUnsettled = false
 
 		c.settleLocked()
 	}
@@ -140,7 +143,9 @@ func (c *Core) settleLocked() {
 		c.openLocked(s, mostObjects)
 	}
 
-	c.isDormant = false
+	if c.isDormant { // a write would cost every wait a miss in the processor's cache
+		c.isDormant = false
+	}
 }
 
 // openLocked opens the store and admission of a plain pool, as far as they may be open.

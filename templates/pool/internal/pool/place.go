@@ -76,7 +76,7 @@ func (c *Core) placeLocked(o *Object, isGrowth bool, now time.Duration) placingS
 		if first == nil {
 			break
 		}
-		if !c.shedIfTooLateLocked(first, 0, now) {
+		if !first.hasDeadline() || !c.shedIfTooLateLocked(first, 0, now) {
 			return c.handOverLocked(o, first, now)
 		}
 

@@ -24,7 +24,7 @@ func (c *Core) serveLocked() {
 				now = c.now()
 			}
 
-			if !c.shedIfTooLateLocked(r, c.group.recentMake.get(), now) {
+			if !r.hasDeadline() || !c.shedIfTooLateLocked(r, c.group.recentMake.get(), now) {
 				c.grantSlotLocked(r)
 			}
 			continue

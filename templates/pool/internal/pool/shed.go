@@ -30,13 +30,12 @@ var errThingPoolShed = api.Reworded(
 	errors.Join(context.DeadlineExceeded, api.ErrThingPoolTimeout),
 )
 
-// shedIfTooLateLocked fails r, the first waiter, if it should not have the turn that has come.
+// hasDeadline reports whether r's context has one. Only then can it be shed.
+func (r *request) hasDeadline() bool { return r.done != nil && r.endsAt != tasks.Never }
+
+// shedIfTooLateLocked fails r, the first waiter, if it should not have the turn that has come. r must have a deadline.
 // delay is how long it would be until its loan began.
 func (c *Core) shedIfTooLateLocked(r *request, delay, now time.Duration) (wasShed bool) {
-	if r.done == nil || r.endsAt == tasks.Never {
-		return false
-	}
-
 	waited, timeLeft := now-r.waiter.Since(), r.endsAt-now
 	if hasHardlyWaited := waited < timeLeft/4; hasHardlyWaited {
 		return false

@@ -90,7 +90,7 @@ func classOf(now, endsAt time.Duration) loanClass {
 // timeLoan has the loan of o timed, which b has just been given after a wait.
 // So only those loans are timed that shedding can have a bearing on, and no other reads the clock.
 func (b *borrower) timeLoan(o *Object) {
-	const brief = 100 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
+	const brief = 500 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
 
 	recent := b.core.group.recentLoan.get()
 	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {
