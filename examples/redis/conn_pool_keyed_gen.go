@@ -92,8 +92,8 @@ func (p *KeyedConnPool) Get(key string) ConnPoolLease {
 func (p *KeyedConnPool) borrow(
 	ctx context.Context, key string, asked ConnPoolAction,
 ) (lease ConnPoolLease, err error) {
-	if c := p.roster.Find(key); c != nil {
-		return c.Borrow(ctx, asked)
+	if c, ok := p.roster.Cores.Load(key); ok { // a method of the roster would not be inlined
+		return c.(*connPoolCore).Borrow(ctx, asked)
 	}
 
 	err = p.visit(key, func(c *connPoolCore) (err error) {
@@ -770,8 +770,8 @@ func (m *connPoolMember) slotTaken() {
 
 // A connPoolRoster is the cores of a keyed pool, by key.
 type connPoolRoster struct {
-	members sync.Map // by key. It changes only under the mutex
-	Group   connPoolGroup
+	Cores sync.Map // of *Core, by key. Only the roster changes it, under the mutex
+	Group connPoolGroup
 
 	// The group's mutex guards the rest.
 	ledger       connPoolLedger
@@ -786,18 +786,17 @@ const (
 	connPoolMostFailedKeys  = 1024
 )
 
-// Find returns the core of a key, or nil. It needs no lock.
-func (r *connPoolRoster) Find(key string) *connPoolCore {
-	if m, ok := r.members.Load(key); ok {
-		return &m.(*connPoolMember).core
-	}
+// find returns the core of a key, or nil. It needs no lock.
+func (r *connPoolRoster) find(key string) *connPoolCore {
+	found, _ := r.Cores.Load(key)
+	c, _ := found.(*connPoolCore)
 
-	return nil
+	return c
 }
 
 // FindOrAddLocked returns the core of a key. One that is added has the given factory.
 func (r *connPoolRoster) FindOrAddLocked(key string, f ConnPoolFactory) *connPoolCore {
-	if c := r.Find(key); c != nil {
+	if c := r.find(key); c != nil {
 		return c
 	}
 
@@ -805,14 +804,14 @@ func (r *connPoolRoster) FindOrAddLocked(key string, f ConnPoolFactory) *connPoo
 	m.account.Open(m, r.Group.Tasks.Now())
 
 	r.Group.addCoreLocked(&m.core, f, m)
-	r.members.Store(key, m)
+	r.Cores.Store(key, &m.core)
 
 	return &m.core
 }
 
 // Remove is the keyed pool's Remove.
 func (r *connPoolRoster) Remove(key string) {
-	c := r.Find(key)
+	c := r.find(key)
 	if c == nil {
 		return
 	}
@@ -905,7 +904,7 @@ func (r *connPoolRoster) forgetLocked(m *connPoolMember) {
 	m.leaveFailed()
 
 	r.ledger.Unstock(&m.account)
-	r.members.Delete(m.key)
+	r.Cores.Delete(m.key)
 	r.Group.removeCoreLocked(&m.core)
 
 	connPoolAddStats(&r.ofForgotten, m.core.statsLocked())
@@ -944,7 +943,7 @@ func (r *connPoolRoster) Stats() ConnPoolStats {
 
 // KeyStats is the keyed pool's KeyStats.
 func (r *connPoolRoster) KeyStats(key string) ConnPoolStats {
-	c := r.Find(key)
+	c := r.find(key)
 	if c == nil {
 		return ConnPoolStats{}
 	}

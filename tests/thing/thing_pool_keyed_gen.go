@@ -89,8 +89,8 @@ func (p *KeyedThingPool) Get(key string) ThingPoolLease {
 func (p *KeyedThingPool) borrow(
 	ctx context.Context, key string, asked ThingPoolAction,
 ) (lease ThingPoolLease, err error) {
-	if c := p.roster.Find(key); c != nil {
-		return c.Borrow(ctx, asked)
+	if c, ok := p.roster.Cores.Load(key); ok { // a method of the roster would not be inlined
+		return c.(*thingPoolCore).Borrow(ctx, asked)
 	}
 
 	err = p.visit(key, func(c *thingPoolCore) (err error) {
@@ -767,8 +767,8 @@ func (m *thingPoolMember) slotTaken() {
 
 // A thingPoolRoster is the cores of a keyed pool, by key.
 type thingPoolRoster struct {
-	members sync.Map // by key. It changes only under the mutex
-	Group   thingPoolGroup
+	Cores sync.Map // of *Core, by key. Only the roster changes it, under the mutex
+	Group thingPoolGroup
 
 	// The group's mutex guards the rest.
 	ledger       thingPoolLedger
@@ -783,18 +783,17 @@ const (
 	thingPoolMostFailedKeys  = 1024
 )
 
-// Find returns the core of a key, or nil. It needs no lock.
-func (r *thingPoolRoster) Find(key string) *thingPoolCore {
-	if m, ok := r.members.Load(key); ok {
-		return &m.(*thingPoolMember).core
-	}
+// find returns the core of a key, or nil. It needs no lock.
+func (r *thingPoolRoster) find(key string) *thingPoolCore {
+	found, _ := r.Cores.Load(key)
+	c, _ := found.(*thingPoolCore)
 
-	return nil
+	return c
 }
 
 // FindOrAddLocked returns the core of a key. One that is added has the given factory.
 func (r *thingPoolRoster) FindOrAddLocked(key string, f ThingPoolFactory) *thingPoolCore {
-	if c := r.Find(key); c != nil {
+	if c := r.find(key); c != nil {
 		return c
 	}
 
@@ -802,14 +801,14 @@ func (r *thingPoolRoster) FindOrAddLocked(key string, f ThingPoolFactory) *thing
 	m.account.Open(m, r.Group.Tasks.Now())
 
 	r.Group.addCoreLocked(&m.core, f, m)
-	r.members.Store(key, m)
+	r.Cores.Store(key, &m.core)
 
 	return &m.core
 }
 
 // Remove is the keyed pool's Remove.
 func (r *thingPoolRoster) Remove(key string) {
-	c := r.Find(key)
+	c := r.find(key)
 	if c == nil {
 		return
 	}
@@ -902,7 +901,7 @@ func (r *thingPoolRoster) forgetLocked(m *thingPoolMember) {
 	m.leaveFailed()
 
 	r.ledger.Unstock(&m.account)
-	r.members.Delete(m.key)
+	r.Cores.Delete(m.key)
 	r.Group.removeCoreLocked(&m.core)
 
 	thingPoolAddStats(&r.ofForgotten, m.core.statsLocked())
@@ -941,7 +940,7 @@ func (r *thingPoolRoster) Stats() ThingPoolStats {
 
 // KeyStats is the keyed pool's KeyStats.
 func (r *thingPoolRoster) KeyStats(key string) ThingPoolStats {
-	c := r.Find(key)
+	c := r.find(key)
 	if c == nil {
 		return ThingPoolStats{}
 	}

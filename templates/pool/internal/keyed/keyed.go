@@ -85,8 +85,8 @@ func (p *KeyedThingPool) Get(key bound.K) pool.ThingPoolLease {
 func (p *KeyedThingPool) borrow(
 	ctx context.Context, key bound.K, asked api.ThingPoolAction,
 ) (lease pool.ThingPoolLease, err error) {
-	if c := p.roster.Find(key); c != nil {
-		return c.Borrow(ctx, asked)
+	if c, ok := p.roster.Cores.Load(key); ok { // a method of the roster would not be inlined
+		return c.(*pool.Core).Borrow(ctx, asked)
 	}
 
 	err = p.visit(key, func(c *pool.Core) (err error) {

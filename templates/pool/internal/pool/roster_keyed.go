@@ -16,8 +16,8 @@ import (
 
 // A Roster is the cores of a keyed pool, by key.
 type Roster struct {
-	members sync.Map // by key. It changes only under the mutex
-	Group   Group
+	Cores sync.Map // of *Core, by key. Only the roster changes it, under the mutex
+	Group Group
 
 	// The group's mutex guards the rest.
 	ledger       budget.Ledger
@@ -32,18 +32,17 @@ const (
 	mostFailedKeys  = 1024
 )
 
-// Find returns the core of a key, or nil. It needs no lock.
-func (r *Roster) Find(key bound.K) *Core {
-	if m, ok := r.members.Load(key); ok {
-		return &m.(*member).core
-	}
+// find returns the core of a key, or nil. It needs no lock.
+func (r *Roster) find(key bound.K) *Core {
+	found, _ := r.Cores.Load(key)
+	c, _ := found.(*Core)
 
-	return nil
+	return c
 }
 
 // FindOrAddLocked returns the core of a key. One that is added has the given factory.
 func (r *Roster) FindOrAddLocked(key bound.K, f api.ThingPoolFactory) *Core {
-	if c := r.Find(key); c != nil {
+	if c := r.find(key); c != nil {
 		return c
 	}
 
@@ -51,14 +50,14 @@ func (r *Roster) FindOrAddLocked(key bound.K, f api.ThingPoolFactory) *Core {
 	m.account.Open(m, r.Group.Tasks.Now())
 
 	r.Group.addCoreLocked(&m.core, f, m)
-	r.members.Store(key, m)
+	r.Cores.Store(key, &m.core)
 
 	return &m.core
 }
 
 // Remove is the keyed pool's Remove.
 func (r *Roster) Remove(key bound.K) {
-	c := r.Find(key)
+	c := r.find(key)
 	if c == nil {
 		return
 	}
@@ -151,7 +150,7 @@ func (r *Roster) forgetLocked(m *member) {
 	m.leaveFailed()
 
 	r.ledger.Unstock(&m.account)
-	r.members.Delete(m.key)
+	r.Cores.Delete(m.key)
 	r.Group.removeCoreLocked(&m.core)
 
 	addStats(&r.ofForgotten, m.core.statsLocked())

@@ -23,7 +23,7 @@ func (r *Roster) Stats() api.ThingPoolStats {
 
 // KeyStats is the keyed pool's KeyStats.
 func (r *Roster) KeyStats(key bound.K) api.ThingPoolStats {
-	c := r.Find(key)
+	c := r.find(key)
 	if c == nil {
 		return api.ThingPoolStats{}
 	}
