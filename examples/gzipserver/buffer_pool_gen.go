@@ -2440,7 +2440,7 @@ func (c *bufferPoolCore) runMakeHook(by bufferPoolCaller, s *bufferPoolSettings,
 	}()
 
 	err = errBufferPoolCrashed // unless the hook returns
-	o.value, err = c.hooks.Make(by, s.makeLimit)
+	o.value, err = c.hooks.Make(by, s.makeLimit())
 
 	return err
 }
@@ -3326,7 +3326,6 @@ type bufferPoolSettings struct {
 	slotLimit    int           // MaxActive, as limitOf gives it
 	idleLimit    int           // MaxIdle, likewise
 	waitLimit    time.Duration // MaxWait, but bufferPoolNever where that is no limit
-	makeLimit    time.Duration // on the context of make. Zero is none
 	prunePeriod  time.Duration // zero if no object is ever pruned
 	errExhausted error         // is built once, so that a refusal allocates nothing
 
@@ -3355,12 +3354,6 @@ func bufferPoolNewSettings(config BufferPoolConfig, old *bufferPoolSettings, now
 		s.waitLimit = config.MaxWait
 	}
 
-	// Where makes run one at a time, one that hung would stop the pool for good.
-	s.makeLimit = config.MakeTimeout
-	if config.MakeTimeout == 0 && config.MakeBackoff > 0 {
-		s.makeLimit = time.Minute
-	}
-
 	s.onBorrow = s.existing & (bufferPoolHookActivate | bufferPoolHookValidate.If(s.TestOnBorrow))
 	s.onReturn = s.existing & (bufferPoolHookValidate.If(s.TestOnReturn) | bufferPoolHookPassivate | bufferPoolHookReset)
 	s.onCreate = s.existing & bufferPoolHookValidate.If(s.TestOnCreate)
@@ -3379,6 +3372,16 @@ func bufferPoolNewSettings(config BufferPoolConfig, old *bufferPoolSettings, now
 	s.returnsQuickly = atMostResets && s.MaxLifetime == 0 && !s.hasWatchedLeaks
 
 	return s
+}
+
+// makeLimit returns the time limit on the context of make. Zero is none.
+func (s *bufferPoolSettings) makeLimit() time.Duration {
+	// Where makes run one at a time, one that hung would stop the pool for good.
+	if s.MakeTimeout == 0 && s.MakeBackoff > 0 {
+		return time.Minute
+	}
+
+	return s.MakeTimeout
 }
 
 // keepAges has settings that are not yet installed keep ages from now on, if they do not already.

@@ -2435,7 +2435,7 @@ func (c *gzipPoolCore) runMakeHook(by gzipPoolCaller, s *gzipPoolSettings, o *gz
 	}()
 
 	err = errGzipPoolCrashed // unless the hook returns
-	o.value, err = c.hooks.Make(by, s.makeLimit)
+	o.value, err = c.hooks.Make(by, s.makeLimit())
 
 	return err
 }
@@ -3321,7 +3321,6 @@ type gzipPoolSettings struct {
 	slotLimit    int           // MaxActive, as limitOf gives it
 	idleLimit    int           // MaxIdle, likewise
 	waitLimit    time.Duration // MaxWait, but gzipPoolNever where that is no limit
-	makeLimit    time.Duration // on the context of make. Zero is none
 	prunePeriod  time.Duration // zero if no object is ever pruned
 	errExhausted error         // is built once, so that a refusal allocates nothing
 
@@ -3350,12 +3349,6 @@ func gzipPoolNewSettings(config GzipPoolConfig, old *gzipPoolSettings, now time.
 		s.waitLimit = config.MaxWait
 	}
 
-	// Where makes run one at a time, one that hung would stop the pool for good.
-	s.makeLimit = config.MakeTimeout
-	if config.MakeTimeout == 0 && config.MakeBackoff > 0 {
-		s.makeLimit = time.Minute
-	}
-
 	s.onBorrow = s.existing & (gzipPoolHookActivate | gzipPoolHookValidate.If(s.TestOnBorrow))
 	s.onReturn = s.existing & (gzipPoolHookValidate.If(s.TestOnReturn) | gzipPoolHookPassivate | gzipPoolHookReset)
 	s.onCreate = s.existing & gzipPoolHookValidate.If(s.TestOnCreate)
@@ -3374,6 +3367,16 @@ func gzipPoolNewSettings(config GzipPoolConfig, old *gzipPoolSettings, now time.
 	s.returnsQuickly = atMostResets && s.MaxLifetime == 0 && !s.hasWatchedLeaks
 
 	return s
+}
+
+// makeLimit returns the time limit on the context of make. Zero is none.
+func (s *gzipPoolSettings) makeLimit() time.Duration {
+	// Where makes run one at a time, one that hung would stop the pool for good.
+	if s.MakeTimeout == 0 && s.MakeBackoff > 0 {
+		return time.Minute
+	}
+
+	return s.MakeTimeout
 }
 
 // keepAges has settings that are not yet installed keep ages from now on, if they do not already.

@@ -2437,7 +2437,7 @@ func (c *connPoolCore) runMakeHook(by connPoolCaller, s *connPoolSettings, o *co
 	}()
 
 	err = errConnPoolCrashed // unless the hook returns
-	o.value, err = c.hooks.Make(by, s.makeLimit)
+	o.value, err = c.hooks.Make(by, s.makeLimit())
 
 	return err
 }
@@ -3323,7 +3323,6 @@ type connPoolSettings struct {
 	slotLimit    int           // MaxActive, as limitOf gives it
 	idleLimit    int           // MaxIdle, likewise
 	waitLimit    time.Duration // MaxWait, but connPoolNever where that is no limit
-	makeLimit    time.Duration // on the context of make. Zero is none
 	prunePeriod  time.Duration // zero if no object is ever pruned
 	errExhausted error         // is built once, so that a refusal allocates nothing
 
@@ -3352,12 +3351,6 @@ func connPoolNewSettings(config ConnPoolConfig, old *connPoolSettings, now time.
 		s.waitLimit = config.MaxWait
 	}
 
-	// Where makes run one at a time, one that hung would stop the pool for good.
-	s.makeLimit = config.MakeTimeout
-	if config.MakeTimeout == 0 && config.MakeBackoff > 0 {
-		s.makeLimit = time.Minute
-	}
-
 	s.onBorrow = s.existing & (connPoolHookActivate | connPoolHookValidate.If(s.TestOnBorrow))
 	s.onReturn = s.existing & (connPoolHookValidate.If(s.TestOnReturn) | connPoolHookPassivate | connPoolHookReset)
 	s.onCreate = s.existing & connPoolHookValidate.If(s.TestOnCreate)
@@ -3376,6 +3369,16 @@ func connPoolNewSettings(config ConnPoolConfig, old *connPoolSettings, now time.
 	s.returnsQuickly = atMostResets && s.MaxLifetime == 0 && !s.hasWatchedLeaks
 
 	return s
+}
+
+// makeLimit returns the time limit on the context of make. Zero is none.
+func (s *connPoolSettings) makeLimit() time.Duration {
+	// Where makes run one at a time, one that hung would stop the pool for good.
+	if s.MakeTimeout == 0 && s.MakeBackoff > 0 {
+		return time.Minute
+	}
+
+	return s.MakeTimeout
 }
 
 // keepAges has settings that are not yet installed keep ages from now on, if they do not already.

@@ -93,7 +93,7 @@ func (c *Core) runMakeHook(by hooks.Caller, s *settings, o *Object) (err error) 
 	}()
 
 	err = errThingPoolCrashed // unless the hook returns
-	o.value, err = c.hooks.Make(by, s.makeLimit)
+	o.value, err = c.hooks.Make(by, s.makeLimit())
 
 	return err
 }

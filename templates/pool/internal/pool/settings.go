@@ -37,7 +37,6 @@ type settings struct {
 	slotLimit    int           // MaxActive, as limitOf gives it
 	idleLimit    int           // MaxIdle, likewise
 	waitLimit    time.Duration // MaxWait, but tasks.Never where that is no limit
-	makeLimit    time.Duration // on the context of make. Zero is none
 	prunePeriod  time.Duration // zero if no object is ever pruned
 	errExhausted error         // is built once, so that a refusal allocates nothing
 
@@ -66,12 +65,6 @@ func newSettings(config api.ThingPoolConfig, old *settings, now time.Duration) *
 		s.waitLimit = config.MaxWait
 	}
 
-	// Where makes run one at a time, one that hung would stop the pool for good.
-	s.makeLimit = config.MakeTimeout
-	if config.MakeTimeout == 0 && config.MakeBackoff > 0 {
-		s.makeLimit = time.Minute
-	}
-
 	s.onBorrow = s.existing & (bound.HookActivate | bound.HookValidate.If(s.TestOnBorrow))
 	s.onReturn = s.existing & (bound.HookValidate.If(s.TestOnReturn) | bound.HookPassivate | bound.HookReset)
 	s.onCreate = s.existing & bound.HookValidate.If(s.TestOnCreate)
@@ -90,6 +83,16 @@ func newSettings(config api.ThingPoolConfig, old *settings, now time.Duration) *
 	s.returnsQuickly = atMostResets && s.MaxLifetime == 0 && !s.hasWatchedLeaks
 
 	return s
+}
+
+// makeLimit returns the time limit on the context of make. Zero is none.
+func (s *settings) makeLimit() time.Duration {
+	// Where makes run one at a time, one that hung would stop the pool for good.
+	if s.MakeTimeout == 0 && s.MakeBackoff > 0 {
+		return time.Minute
+	}
+
+	return s.MakeTimeout
 }
 
 // keepAges has settings that are not yet installed keep ages from now on, if they do not already.
