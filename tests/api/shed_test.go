@@ -136,7 +136,7 @@ func TestSlowLoansWithLongDeadlinesShedNoQuickCall(t *testing.T) {
 }
 
 func TestClassThatHasNoLoanToGoByIsShedForOneTurnOnly(t *testing.T) {
-	rig.Run(t, rig.Sized(1), func(t *testing.T, r *rig.Rig) {
+	rig.Run(t, rig.Sized(1), func(_ *testing.T, r *rig.Rig) {
 		held := teachLoans(r, 2*time.Second)
 
 		for turn := range 2 {

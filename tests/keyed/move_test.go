@@ -194,7 +194,7 @@ func TestCapHoldsWhenAWaitForADestroyEndsAsALoanReturns(t *testing.T) {
 func TestGetAndGrowOnManyKeysStayWithinMaxTotal(t *testing.T) {
 	for name, destroy := range map[string]func(context.Context, *thing.Thing) error{
 		"no destroy":   nil,
-		"slow destroy": func(context.Context, *thing.Thing) error { time.Sleep(time.Second); return nil },
+		"slow destroy": func(ctx context.Context, _ *thing.Thing) error { time.Sleep(time.Second); return ctx.Err() },
 	} {
 		for background := range 4 {
 			t.Run(name, func(t *testing.T) {
@@ -272,7 +272,7 @@ func TestBorrowThatOverlapsRemoveMayGetAnOldObjectWhichThenGoes(t *testing.T) {
 }
 
 func TestHotKeyKeepsItsIdleObjectFromAnotherForAsLongAsBothLend(t *testing.T) {
-	rig.RunKeyed(t, 2, rig.Defaults, func(t *testing.T, r *rig.Keyed) {
+	rig.RunKeyed(t, 2, rig.Defaults, func(_ *testing.T, r *rig.Keyed) {
 		leases := dialSlowly(r, "a", "b")
 		leases[0].Return()
 		held := leases[1]
