@@ -642,8 +642,13 @@ func (c *connPoolCore) backOffErrorLocked(ahead int) error {
 		return nil
 	}
 
+	retriedAt := f.retriedAt
+	if isYetToBegin := c.makingLocked() == 0; isYetToBegin {
+		retriedAt = c.now()
+	}
+
 	// The first calls after a long quiet wait for the one make, which may well succeed.
-	if wasStale := f.retriedAt-connPoolFailureLife > f.retryAt(c.settings.Load()); wasStale {
+	if wasStale := retriedAt-connPoolFailureLife > f.retryAt(c.settings.Load()); wasStale {
 		return nil
 	}
 
@@ -2554,35 +2559,34 @@ func (c *connPoolCore) grantGrace(e *connPoolErrand) {
 	c.makesInGrace++
 	c.group.Unlock()
 
-	// With no make to go by, none looks lost.
-	step := connPoolNever
-	if recent := c.group.recentMake.get(); recent > 0 && recent < connPoolNever/connPoolLostAfterMakes {
-		step = connPoolMax(connPoolLostAfter, connPoolLostAfterMakes*recent)
-	}
+	// The steps grow, as a make that ignores its context can hang for ever.
+	const growsInParts = 8
 
-	// The steps double, as a make that ignores its context can hang for ever.
-	for left := e.grace; ; step = connPoolLater(step, step) {
-		isOver := c.outwait(e, connPoolMin(step, left)) || left <= step
-		if c.endsGrace(isOver) {
+	for goneOn := time.Duration(0); ; {
+		step := connPoolMin(connPoolMax(connPoolLostAfter, goneOn/growsInParts), e.grace-goneOn)
+		goneOn += step
+
+		isOver := c.outwait(e, step) || goneOn == e.grace
+		if c.endsGrace(isOver, goneOn) {
 			return
 		}
-
-		left -= step
 	}
 }
 
-// endsGrace ends the grace of one make, if that is over or should give way.
-func (c *connPoolCore) endsGrace(isOver bool) bool {
+// endsGrace ends the grace of a make that has gone on for so long without its borrower, if it is over or gives way.
+func (c *connPoolCore) endsGrace(isOver bool, goneOn time.Duration) bool {
 	c.group.LockWithoutCores()
 	defer c.group.Unlock()
 
-	if !isOver && !c.givesWayLocked() {
-		return false
+	recent := c.group.recentMake.get()
+	looksLost := recent > 0 && goneOn/connPoolLostAfterMakes >= recent // with no make to go by, none does
+
+	if isOver || (looksLost && c.givesWayLocked()) {
+		c.makesInGrace--
+		return true
 	}
 
-	c.makesInGrace--
-
-	return true
+	return false
 }
 
 // givesWayLocked reports whether a make that looks lost must free its slot for a waiter.

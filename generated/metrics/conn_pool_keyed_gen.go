@@ -624,9 +624,13 @@ func (m *connPoolMember) findSlot(a connPoolApplicant) (ok bool, begun *connPool
 func (m *connPoolMember) condemnVictim(a connPoolApplicant) *connPoolObject {
 	r := m.roster
 
+	if a.sparesIdle || (a.action != ConnPoolGrow && r.ledger.Curbs(&m.account)) {
+		return nil
+	}
+
 	// A borrower that may wait takes its turn. The others would fail, or pass the cap, beside an idle object.
 	mayWait := a.action == ConnPoolBlock
-	if a.sparesIdle || (mayWait && !r.ledger.MaySeek(&m.account, a.arrival)) {
+	if mayWait && !r.ledger.MaySeek(&m.account, a.arrival) {
 		return nil
 	}
 
@@ -993,7 +997,7 @@ func connPoolAddStats(sum *ConnPoolStats, s ConnPoolStats) {
 // To move a slot from one key to another costs a destroy and a make. So a slot stays where it is, unless another key
 // has a claim, and a key takes only one at a time. An account may be:
 //
-//	wanting     it has a waiter that only MaxTotal holds up. Free slots go to these, in order of arrival
+//	wanting     it has a waiter that only MaxTotal holds up. Free slots go to these: see [connPoolStanding]
 //	claiming    it is wanting, and has no make running and no slot on its way. It may take a slot from another
 //	seeking     it is claiming, and is not resting after a search in which every idle object was guarded
 //	stocked     it may have an idle object
@@ -1005,7 +1009,7 @@ type connPoolLedger struct {
 
 	total    connPoolCounts // the sums of all accounts
 	reserved int            // likewise
-	retrying int            // the makes of keys whose last make failed
+	retrying int            // likewise
 	peak     int            // the most objects that have existed at once
 
 	wanting, claiming, seeking connPoolLine
@@ -1021,6 +1025,8 @@ type connPoolAccount struct {
 	// A slot that moves here is expected while its old object is being destroyed. It is then reserved, so that no other
 	// key can have it, but only until the mutex is released.
 	expected, reserved int
+
+	retrying int // if its last make failed, the slots that hold a make or are on their way to one
 
 	asWanting, asClaiming, asSeeking connPoolLinePlace
 	inStocked                        *list.Element // or nil
@@ -1059,7 +1065,6 @@ func (l *connPoolLedger) Update(a *connPoolAccount, status connPoolStatus) {
 	l.total.Condemned += now.Condemned - old.Condemned
 	l.total.Testing += now.Testing - old.Testing
 	l.total.Waiting += now.Waiting - old.Waiting
-	l.retrying += status.retries() - a.status.retries()
 	l.peak = connPoolMax(l.peak, l.total.Slots-l.total.Making)
 
 	if l.total.Slots <= l.limit {
@@ -1070,16 +1075,15 @@ func (l *connPoolLedger) Update(a *connPoolAccount, status connPoolStatus) {
 	l.refile(a)
 }
 
-func (s *connPoolStatus) retries() int {
-	if s.HasFailed {
-		return s.Counts.Making
-	}
-
-	return 0
-}
-
-// refile puts a in the lines in which it now belongs, and takes it out of the others.
+// refile follows any change to a. It puts a in the lines in which it now belongs, and takes it out of the others.
 func (l *connPoolLedger) refile(a *connPoolAccount) {
+	l.retrying -= a.retrying
+	a.retrying = 0
+	if a.status.HasFailed {
+		a.retrying = a.status.Counts.Making + a.expected + a.reserved
+	}
+	l.retrying += a.retrying
+
 	isWanting := a.status.Want.Exists
 	isClaiming := isWanting && !a.isBusy()
 
@@ -1131,31 +1135,30 @@ const (
 	// A slot that moves to a key with one object fewer would only turn the difference round.
 	connPoolPoorerBy = 2
 
-	connPoolMostClaimsWeighed = 32 // so that a return stays quick. The earliest claim is always among them
+	connPoolMostClaimsWeighed = 32 // so that a return stays quick. The earliest waiter is always among them
 )
 
-// MaySeek reports whether the waiter with the given arrival may take an idle object's slot for a.
-// While a slot is free it may not: that is another key's to take first, but more may be left.
+// MaySeek reports whether the waiter with the given arrival has its turn at an idle object, for a.
+// While a slot is free it has not: that is another key's to take first, but more may be left.
 func (l *connPoolLedger) MaySeek(a *connPoolAccount, arrival uint64) bool {
 	if !l.IsFull() {
 		return false
 	}
 
-	curbs := l.curbsFailed()
-	if a.isBusy() || a.status.IsResting || (curbs && a.status.HasFailed) {
-		return false
-	}
-
-	return !l.seeking.hasOneBefore(arrival, curbs)
+	return !a.isBusy() && !a.status.IsResting && !l.seeking.hasOneBefore(arrival, l.curbsFailed())
 }
 
 // HasSeekers reports whether any account would take the next object that is idle.
 func (l *connPoolLedger) HasSeekers() bool { return l.seeking.first(l.curbsFailed()) != nil }
 
-// IsClaimedBeside reports whether an account other than a is claiming.
+// IsClaimedBeside reports whether an account other than a is claiming, and is not curbed.
 func (l *connPoolLedger) IsClaimedBeside(a *connPoolAccount) bool {
-	others := len(l.claiming.sound) + len(l.claiming.failed)
-	if a.asClaiming.heap != nil {
+	others := len(l.claiming.sound)
+	if !l.curbsFailed() {
+		others += len(l.claiming.failed)
+	}
+
+	if a.asClaiming.heap != nil && !l.Curbs(a) {
 		others--
 	}
 
@@ -1239,7 +1242,7 @@ const (
 
 func (l *connPoolLedger) standingOf(a *connPoolAccount) connPoolStanding {
 	switch {
-	case a.status.HasFailed && l.curbsFailed():
+	case l.Curbs(a):
 		return connPoolStandingCurbed
 	case a.isBusy() && l.retrying > 0:
 		return connPoolStandingBusy
@@ -1250,7 +1253,12 @@ func (l *connPoolLedger) standingOf(a *connPoolAccount) connPoolStanding {
 
 // curbsFailed reports whether keys whose last make failed must claim nothing, and come last for free slots.
 // With only one make each, enough hosts that never answer would still take every slot, and then keep them.
-func (l *connPoolLedger) curbsFailed() bool { return l.retrying > 0 && l.retrying >= l.limit/2 }
+func (l *connPoolLedger) curbsFailed() bool {
+	return l.retrying > 0 && l.retrying >= l.limit-l.retrying
+}
+
+// Curbs reports whether a is among the keys of curbsFailed.
+func (l *connPoolLedger) Curbs(a *connPoolAccount) bool { return a.status.HasFailed && l.curbsFailed() }
 
 // firstForFreeSlot returns the wanting account that comes first, or nil.
 func (l *connPoolLedger) firstForFreeSlot() *connPoolAccount {

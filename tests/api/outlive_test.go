@@ -181,13 +181,14 @@ func TestLostMakesGiveWayToAWaiterButForTheLast(t *testing.T) {
 					borrower.WantError(context.Canceled)
 				}
 
+				rig.Pass(7500 * time.Millisecond)
 				stillMaking := 3
 				if wait {
 					stillMaking = 1
 					r.Queue(3)
 				}
 
-				rig.Pass(9 * time.Second)
+				rig.Pass(1500 * time.Millisecond)
 				s := r.Stats()
 				assert.Equal(t, []int{stillMaking, 3 - stillMaking}, []int{s.Making, s.Active}, "Making, Active")
 

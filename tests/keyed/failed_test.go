@@ -113,17 +113,19 @@ func TestFailedKeysTakeNoObjectOnceTheirMakesHoldHalfOfTheSlots(t *testing.T) {
 		}
 		r.Fill("a b c d")
 
-		resumeFirst := r.Stall("make")
-		r.Stall("make")
-		var retries []*rig.Pending
-		for _, key := range dead {
-			retries = append(retries, r.Wait(key))
-		}
-		assert.Equal(t, 2, r.Pool.NumIdle())
+		r.Always("destroy", r.Takes(time.Second))
+		r.Always("make", r.Takes(time.Minute))
+		retries := []*rig.Pending{r.Wait("w"), r.Wait("x"), r.Wait("y")}
 
-		resumeFirst(nil)
-		for _, served := range []int{0, 2, 3} {
-			retries[served].WantError(nil)
+		for range 2 { // while the slots are on their way, and once they have come
+			r.Try("z").WantError(thing.ErrThingPoolExhausted)
+			assert.Equal(t, 2, r.Pool.NumIdle())
+			rig.Pass(time.Second)
+		}
+
+		rig.Pass(3 * time.Minute)
+		for _, retry := range retries {
+			retry.WantError(nil)
 		}
 	})
 }
@@ -161,5 +163,38 @@ func TestFirstLostMakeOfAKeyGivesWayToAnotherKeyAndItsRetryDoesNot(t *testing.T)
 			sound.WantError(nil)
 			held = sound.Lease
 		}
+	})
+}
+
+func TestNobodyIsShedForAKeyThatIsCurbed(t *testing.T) {
+	rig.RunKeyed(t, 2, rig.Defaults, func(_ *testing.T, r *rig.Keyed) {
+		held := r.MustBorrow("a")
+		failOneMake(r, "x")
+		failOneMake(r, "y")
+		r.Stall("make")
+		r.Wait("x")
+		r.Wait("y")
+
+		first, second := r.AskWithin("a", time.Second), r.AskWithin("a", time.Second)
+		rig.Pass(100 * time.Millisecond)
+		held.Return()
+		rig.Pass(700 * time.Millisecond)
+		first.WantObject(1).Return()
+		second.WantObject(1)
+	})
+}
+
+func TestFailureOfLongAgoFailsNoBorrowerWhileTheFirstWaitsForItsSlot(t *testing.T) {
+	rig.RunKeyed(t, 2, func(c *thing.ThingPoolConfig) { c.MakeBackoff = time.Second }, func(t *testing.T, r *rig.Keyed) {
+		assert.NoError(t, r.Pool.Prepare(t.Context(), "a"))
+		failOneMake(r, "a")
+		r.Fill("b b")
+		rig.Pass(10 * time.Minute)
+
+		resume := r.Stall("destroy")
+		first, second := r.Wait("a"), r.Wait("a")
+		resume(nil)
+		first.WantError(nil)
+		second.WantError(nil)
 	})
 }

@@ -73,6 +73,10 @@ func (m *modelPool) failsFast(ahead int) bool {
 
 	// The first calls after a long quiet wait for the one make.
 	retry := m.failure.retry
+	if isYetToBegin := m.total == m.objects(); isYetToBegin {
+		retry = modelMake{began: m.now, backoff: m.MakeBackoff}
+	}
+
 	earliest, latest := m.pauseEnds()
 	quietFrom := retry.began - modelLongQuiet
 

@@ -18,12 +18,18 @@ func (m *keyedModel) isFailing(key int) bool { return m.keys[key].lastMakeFailed
 
 // isCurbed reports whether a key claims nothing and comes last for free slots, as failing keys hold half of MaxTotal.
 func (m *keyedModel) isCurbed(key int) bool {
-	return m.isFailing(key) && m.retries() >= max(m.maxTotal/2, 1)
+	return m.isFailing(key) && m.retries() > 0 && 2*m.retries() >= m.maxTotal
 }
 
-// retries returns the number of makes that failing keys have running.
-func (m *keyedModel) retries() int {
-	return countIf(m.makes, func(begun keyedMake) bool { return m.isFailing(begun.key) })
+// retries returns the number of makes that failing keys have running, or have a slot on its way for.
+func (m *keyedModel) retries() (count int) {
+	for key := range m.keys {
+		if m.isFailing(key) {
+			count += m.making(key) + m.expected(key)
+		}
+	}
+
+	return count
 }
 
 // firstForFreeSlot returns the earliest of the waiters, unless dead hosts are about.

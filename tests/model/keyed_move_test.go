@@ -78,6 +78,10 @@ func (m *keyedModel) takeIdle(move keyedMove) bool {
 
 // takeIdleFor is takeIdle for a borrower that waits for no other, whatever its key is doing.
 func (m *keyedModel) takeIdleFor(b keyedBorrower) bool {
+	if b.action != thing.ThingPoolGrow && m.isCurbed(b.key) {
+		return false
+	}
+
 	return m.takeIdle(keyedMove{exists: true, to: b.key, arrival: b.arrival})
 }
 

@@ -70,14 +70,14 @@ func (k *keyAtStop) mayHoldUpItself(at *stop) bool {
 
 // mayBeCurbed reports whether the key has failed, while the makes of such keys hold half of MaxTotal. It claims nothing then.
 func (k *keyAtStop) mayBeCurbed(at *stop) bool {
-	retrying := 0
+	retrying := at.stats.Destroying // each may be making room for such a make
 	for _, other := range at.keys {
 		if other.makes.mayBeFailing {
 			retrying += other.makes.running
 		}
 	}
 
-	return k.makes.mayBeFailing && retrying >= max(maxTotal(at.config)/2, 1)
+	return k.makes.mayBeFailing && retrying > 0 && 2*retrying >= maxTotal(at.config)
 }
 
 // mayBeHot reports whether other keys may keep their idle objects from this one, as its own will soon come back.

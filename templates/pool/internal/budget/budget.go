@@ -6,7 +6,7 @@
 // To move a slot from one key to another costs a destroy and a make. So a slot stays where it is, unless another key
 // has a claim, and a key takes only one at a time. An account may be:
 //
-//	wanting     it has a waiter that only MaxTotal holds up. Free slots go to these, in order of arrival
+//	wanting     it has a waiter that only MaxTotal holds up. Free slots go to these: see [standing]
 //	claiming    it is wanting, and has no make running and no slot on its way. It may take a slot from another
 //	seeking     it is claiming, and is not resting after a search in which every idle object was guarded
 //	stocked     it may have an idle object
@@ -26,7 +26,7 @@ type Ledger struct {
 
 	total    Counts // the sums of all accounts
 	reserved int    // likewise
-	retrying int    // the makes of keys whose last make failed
+	retrying int    // likewise
 	peak     int    // the most objects that have existed at once
 
 	wanting, claiming, seeking line
@@ -42,6 +42,8 @@ type Account struct {
 	// A slot that moves here is expected while its old object is being destroyed. It is then reserved, so that no other
 	// key can have it, but only until the mutex is released.
 	expected, reserved int
+
+	retrying int // if its last make failed, the slots that hold a make or are on their way to one
 
 	asWanting, asClaiming, asSeeking linePlace
 	inStocked                        *list.Element // or nil
@@ -80,7 +82,6 @@ func (l *Ledger) Update(a *Account, status Status) {
 	l.total.Condemned += now.Condemned - old.Condemned
 	l.total.Testing += now.Testing - old.Testing
 	l.total.Waiting += now.Waiting - old.Waiting
-	l.retrying += status.retries() - a.status.retries()
 	l.peak = minmax.Max(l.peak, l.total.Slots-l.total.Making)
 
 	if l.total.Slots <= l.limit {
@@ -91,16 +92,15 @@ func (l *Ledger) Update(a *Account, status Status) {
 	l.refile(a)
 }
 
-func (s *Status) retries() int {
-	if s.HasFailed {
-		return s.Counts.Making
-	}
-
-	return 0
-}
-
-// refile puts a in the lines in which it now belongs, and takes it out of the others.
+// refile follows any change to a. It puts a in the lines in which it now belongs, and takes it out of the others.
 func (l *Ledger) refile(a *Account) {
+	l.retrying -= a.retrying
+	a.retrying = 0
+	if a.status.HasFailed {
+		a.retrying = a.status.Counts.Making + a.expected + a.reserved
+	}
+	l.retrying += a.retrying
+
 	isWanting := a.status.Want.Exists
 	isClaiming := isWanting && !a.isBusy()
 

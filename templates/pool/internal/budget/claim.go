@@ -16,31 +16,30 @@ const (
 	// A slot that moves to a key with one object fewer would only turn the difference round.
 	poorerBy = 2
 
-	mostClaimsWeighed = 32 // so that a return stays quick. The earliest claim is always among them
+	mostClaimsWeighed = 32 // so that a return stays quick. The earliest waiter is always among them
 )
 
-// MaySeek reports whether the waiter with the given arrival may take an idle object's slot for a.
-// While a slot is free it may not: that is another key's to take first, but more may be left.
+// MaySeek reports whether the waiter with the given arrival has its turn at an idle object, for a.
+// While a slot is free it has not: that is another key's to take first, but more may be left.
 func (l *Ledger) MaySeek(a *Account, arrival uint64) bool {
 	if !l.IsFull() {
 		return false
 	}
 
-	curbs := l.curbsFailed()
-	if a.isBusy() || a.status.IsResting || (curbs && a.status.HasFailed) {
-		return false
-	}
-
-	return !l.seeking.hasOneBefore(arrival, curbs)
+	return !a.isBusy() && !a.status.IsResting && !l.seeking.hasOneBefore(arrival, l.curbsFailed())
 }
 
 // HasSeekers reports whether any account would take the next object that is idle.
 func (l *Ledger) HasSeekers() bool { return l.seeking.first(l.curbsFailed()) != nil }
 
-// IsClaimedBeside reports whether an account other than a is claiming.
+// IsClaimedBeside reports whether an account other than a is claiming, and is not curbed.
 func (l *Ledger) IsClaimedBeside(a *Account) bool {
-	others := len(l.claiming.sound) + len(l.claiming.failed)
-	if a.asClaiming.heap != nil {
+	others := len(l.claiming.sound)
+	if !l.curbsFailed() {
+		others += len(l.claiming.failed)
+	}
+
+	if a.asClaiming.heap != nil && !l.Curbs(a) {
 		others--
 	}
 

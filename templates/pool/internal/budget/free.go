@@ -16,7 +16,7 @@ const (
 
 func (l *Ledger) standingOf(a *Account) standing {
 	switch {
-	case a.status.HasFailed && l.curbsFailed():
+	case l.Curbs(a):
 		return standingCurbed
 	case a.isBusy() && l.retrying > 0:
 		return standingBusy
@@ -27,7 +27,10 @@ func (l *Ledger) standingOf(a *Account) standing {
 
 // curbsFailed reports whether keys whose last make failed must claim nothing, and come last for free slots.
 // With only one make each, enough hosts that never answer would still take every slot, and then keep them.
-func (l *Ledger) curbsFailed() bool { return l.retrying > 0 && l.retrying >= l.limit/2 }
+func (l *Ledger) curbsFailed() bool { return l.retrying > 0 && l.retrying >= l.limit-l.retrying }
+
+// Curbs reports whether a is among the keys of curbsFailed.
+func (l *Ledger) Curbs(a *Account) bool { return a.status.HasFailed && l.curbsFailed() }
 
 // firstForFreeSlot returns the wanting account that comes first, or nil.
 func (l *Ledger) firstForFreeSlot() *Account {

@@ -136,8 +136,13 @@ func (c *Core) backOffErrorLocked(ahead int) error {
 		return nil
 	}
 
+	retriedAt := f.retriedAt
+	if isYetToBegin := c.makingLocked() == 0; isYetToBegin {
+		retriedAt = c.now()
+	}
+
 	// The first calls after a long quiet wait for the one make, which may well succeed.
-	if wasStale := f.retriedAt-failureLife > f.retryAt(c.settings.Load()); wasStale {
+	if wasStale := retriedAt-failureLife > f.retryAt(c.settings.Load()); wasStale {
 		return nil
 	}
 

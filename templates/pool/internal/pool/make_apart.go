@@ -80,35 +80,34 @@ func (c *Core) grantGrace(e *errand) {
 	c.makesInGrace++
 	c.group.Unlock()
 
-	// With no make to go by, none looks lost.
-	step := tasks.Never
-	if recent := c.group.recentMake.get(); recent > 0 && recent < tasks.Never/lostAfterMakes {
-		step = minmax.Max(lostAfter, lostAfterMakes*recent)
-	}
+	// The steps grow, as a make that ignores its context can hang for ever.
+	const growsInParts = 8
 
-	// The steps double, as a make that ignores its context can hang for ever.
-	for left := e.grace; ; step = tasks.Later(step, step) {
-		isOver := c.outwait(e, minmax.Min(step, left)) || left <= step
-		if c.endsGrace(isOver) {
+	for goneOn := time.Duration(0); ; {
+		step := minmax.Min(minmax.Max(lostAfter, goneOn/growsInParts), e.grace-goneOn)
+		goneOn += step
+
+		isOver := c.outwait(e, step) || goneOn == e.grace
+		if c.endsGrace(isOver, goneOn) {
 			return
 		}
-
-		left -= step
 	}
 }
 
-// endsGrace ends the grace of one make, if that is over or should give way.
-func (c *Core) endsGrace(isOver bool) bool {
+// endsGrace ends the grace of a make that has gone on for so long without its borrower, if it is over or gives way.
+func (c *Core) endsGrace(isOver bool, goneOn time.Duration) bool {
 	c.group.LockWithoutCores()
 	defer c.group.Unlock()
 
-	if !isOver && !c.givesWayLocked() {
-		return false
+	recent := c.group.recentMake.get()
+	looksLost := recent > 0 && goneOn/lostAfterMakes >= recent // with no make to go by, none does
+
+	if isOver || (looksLost && c.givesWayLocked()) {
+		c.makesInGrace--
+		return true
 	}
 
-	c.makesInGrace--
-
-	return true
+	return false
 }
 
 // givesWayLocked reports whether a make that looks lost must free its slot for a waiter.

@@ -49,9 +49,13 @@ func (m *member) findSlot(a applicant) (ok bool, begun *slotMove) {
 func (m *member) condemnVictim(a applicant) *Object {
 	r := m.roster
 
+	if a.sparesIdle || (a.action != api.ThingPoolGrow && r.ledger.Curbs(&m.account)) {
+		return nil
+	}
+
 	// A borrower that may wait takes its turn. The others would fail, or pass the cap, beside an idle object.
 	mayWait := a.action == api.ThingPoolBlock
-	if a.sparesIdle || (mayWait && !r.ledger.MaySeek(&m.account, a.arrival)) {
+	if mayWait && !r.ledger.MaySeek(&m.account, a.arrival) {
 		return nil
 	}
 
