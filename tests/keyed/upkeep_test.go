@@ -3,8 +3,8 @@ package keyed
 import (
 	"context"
 	"runtime"
+	"slices"
 	"strconv"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -55,15 +55,11 @@ func TestUpkeepOfManyKeysTakesAFewGoroutines(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		before := runtime.NumGoroutine()
 
-		var mu sync.Mutex
-		calls, most := 0, 0
+		// The hook takes no lock, as one that had to wait would count as slow.
+		var calls atomic.Int64
+		goroutines := make([]int, 2*keys)
 		count := func(context.Context, *thing.Thing) error {
-			mu.Lock()
-			defer mu.Unlock()
-
-			calls++
-			most = max(most, runtime.NumGoroutine()-before)
-
+			goroutines[calls.Add(1)-1] = runtime.NumGoroutine() - before
 			return nil
 		}
 
@@ -75,8 +71,8 @@ func TestUpkeepOfManyKeysTakesAFewGoroutines(t *testing.T) {
 		}
 
 		rig.Pass(50 * time.Minute)
-		assert.Equal(t, 2*keys, calls)
-		assert.Less(t, most, keys/10)
+		assert.EqualValues(t, 2*keys, calls.Load())
+		assert.Less(t, slices.Max(goroutines), keys/10)
 		assert.Empty(t, p.Keys())
 		assert.NoError(t, p.Shutdown(t.Context()))
 	})
