@@ -1106,16 +1106,22 @@ func (g *gzipPoolGroup) Retire() { g.dropFromEachCore((*gzipPoolCore).retireLock
 
 // dropFromEachCore drops what condemnLocked picks from each core, once it has released the mutex.
 func (g *gzipPoolGroup) dropFromEachCore(condemnLocked func(*gzipPoolCore) []*gzipPoolObject) {
-	var condemned []*gzipPoolObject
-
 	g.LockWithoutCores()
+	condemned := g.condemnInEachCoreLocked(condemnLocked)
+	g.Unlock()
+
+	gzipPoolDropAll(condemned)
+}
+
+// condemnInEachCoreLocked includes each core, and returns what condemnLocked picks from them all.
+// It may release the mutex meanwhile: see eachCoreLocked.
+func (g *gzipPoolGroup) condemnInEachCoreLocked(condemnLocked func(*gzipPoolCore) []*gzipPoolObject) (condemned []*gzipPoolObject) {
 	g.eachCoreLocked(func(c *gzipPoolCore) {
 		g.includeLocked(c)
 		condemned = append(condemned, condemnLocked(c)...)
 	})
-	g.Unlock()
 
-	gzipPoolDropAll(condemned)
+	return condemned
 }
 
 // clearLocked condemns every idle object, in lending order.
@@ -1184,12 +1190,7 @@ func (g *gzipPoolGroup) closeCores() (condemned []*gzipPoolObject) {
 	}
 
 	// A second call goes through the cores too, as the first may not have reached them all.
-	g.eachCoreLocked(func(c *gzipPoolCore) {
-		g.includeLocked(c)
-		condemned = append(condemned, c.closeLocked()...)
-	})
-
-	return condemned
+	return g.condemnInEachCoreLocked((*gzipPoolCore).closeLocked)
 }
 
 func (c *gzipPoolCore) closeLocked() (condemned []*gzipPoolObject) {
@@ -1662,10 +1663,8 @@ func (g *gzipPoolGroup) Evict() error {
 		withAges.keepAges(g.Tasks.Now())
 		g.installLocked(&withAges)
 
-		g.eachCoreLocked(func(c *gzipPoolCore) {
-			g.includeLocked(c)
-			surplus = append(surplus, c.adoptSettingsLocked()...) // there is none, unless a Reconfigure is under way
-		})
+		// There is no surplus, unless a Reconfigure is under way.
+		surplus = g.condemnInEachCoreLocked((*gzipPoolCore).adoptSettingsLocked)
 	}
 	cores := slices.Clone(g.cores)
 	g.Unlock()
@@ -3167,7 +3166,7 @@ func (c *gzipPoolCore) serveLocked() {
 		if s.BackgroundMakes > 0 {
 			c.startMakesLocked(s.BackgroundMakes)
 		} else if ok, _ := c.findSlotLocked(r.applicant()); ok {
-			if now == gzipPoolNever {
+			if r.hasDeadline() && now == gzipPoolNever {
 				now = c.now()
 			}
 

@@ -573,9 +573,8 @@ func (m *connPoolMember) unusedFor(now time.Duration) time.Duration {
 	return now - m.usedAt
 }
 
+// censusOfAll follows exhausted, which has brought the ledger up to date.
 func (m *connPoolMember) censusOfAll() connPoolCensus {
-	m.report()
-
 	ledger := &m.roster.ledger
 	total := ledger.Total()
 
@@ -853,10 +852,11 @@ func (r *connPoolRoster) SetMaxTotalLocked(maxTotal int) {
 // FitLimitsLocked brings every key under a new config, and condemns the idle objects that are over its limits.
 // It may release the mutex meanwhile.
 func (r *connPoolRoster) FitLimitsLocked() (surplus []*connPoolObject) {
-	r.Group.eachCoreLocked(func(c *connPoolCore) {
-		r.Group.includeLocked(c)
-		surplus = append(surplus, c.adoptSettingsLocked()...)
+	surplus = r.Group.condemnInEachCoreLocked(func(c *connPoolCore) []*connPoolObject {
+		condemned := c.adoptSettingsLocked()
 		connPoolMemberOf(c).report()
+
+		return condemned
 	})
 
 	for step := 1; r.ledger.HasSurplus() && r.ledger.HasStocked(); step++ {

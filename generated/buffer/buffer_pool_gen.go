@@ -1110,16 +1110,22 @@ func (g *bufferPoolGroup) Retire() { g.dropFromEachCore((*bufferPoolCore).retire
 
 // dropFromEachCore drops what condemnLocked picks from each core, once it has released the mutex.
 func (g *bufferPoolGroup) dropFromEachCore(condemnLocked func(*bufferPoolCore) []*bufferPoolObject) {
-	var condemned []*bufferPoolObject
-
 	g.LockWithoutCores()
+	condemned := g.condemnInEachCoreLocked(condemnLocked)
+	g.Unlock()
+
+	bufferPoolDropAll(condemned)
+}
+
+// condemnInEachCoreLocked includes each core, and returns what condemnLocked picks from them all.
+// It may release the mutex meanwhile: see eachCoreLocked.
+func (g *bufferPoolGroup) condemnInEachCoreLocked(condemnLocked func(*bufferPoolCore) []*bufferPoolObject) (condemned []*bufferPoolObject) {
 	g.eachCoreLocked(func(c *bufferPoolCore) {
 		g.includeLocked(c)
 		condemned = append(condemned, condemnLocked(c)...)
 	})
-	g.Unlock()
 
-	bufferPoolDropAll(condemned)
+	return condemned
 }
 
 // clearLocked condemns every idle object, in lending order.
@@ -1188,12 +1194,7 @@ func (g *bufferPoolGroup) closeCores() (condemned []*bufferPoolObject) {
 	}
 
 	// A second call goes through the cores too, as the first may not have reached them all.
-	g.eachCoreLocked(func(c *bufferPoolCore) {
-		g.includeLocked(c)
-		condemned = append(condemned, c.closeLocked()...)
-	})
-
-	return condemned
+	return g.condemnInEachCoreLocked((*bufferPoolCore).closeLocked)
 }
 
 func (c *bufferPoolCore) closeLocked() (condemned []*bufferPoolObject) {
@@ -1666,10 +1667,8 @@ func (g *bufferPoolGroup) Evict() error {
 		withAges.keepAges(g.Tasks.Now())
 		g.installLocked(&withAges)
 
-		g.eachCoreLocked(func(c *bufferPoolCore) {
-			g.includeLocked(c)
-			surplus = append(surplus, c.adoptSettingsLocked()...) // there is none, unless a Reconfigure is under way
-		})
+		// There is no surplus, unless a Reconfigure is under way.
+		surplus = g.condemnInEachCoreLocked((*bufferPoolCore).adoptSettingsLocked)
 	}
 	cores := slices.Clone(g.cores)
 	g.Unlock()
@@ -3171,7 +3170,7 @@ func (c *bufferPoolCore) serveLocked() {
 		if s.BackgroundMakes > 0 {
 			c.startMakesLocked(s.BackgroundMakes)
 		} else if ok, _ := c.findSlotLocked(r.applicant()); ok {
-			if now == bufferPoolNever {
+			if r.hasDeadline() && now == bufferPoolNever {
 				now = c.now()
 			}
 

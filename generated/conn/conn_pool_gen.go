@@ -1108,16 +1108,22 @@ func (g *connPoolGroup) Retire() { g.dropFromEachCore((*connPoolCore).retireLock
 
 // dropFromEachCore drops what condemnLocked picks from each core, once it has released the mutex.
 func (g *connPoolGroup) dropFromEachCore(condemnLocked func(*connPoolCore) []*connPoolObject) {
-	var condemned []*connPoolObject
-
 	g.LockWithoutCores()
+	condemned := g.condemnInEachCoreLocked(condemnLocked)
+	g.Unlock()
+
+	connPoolDropAll(condemned)
+}
+
+// condemnInEachCoreLocked includes each core, and returns what condemnLocked picks from them all.
+// It may release the mutex meanwhile: see eachCoreLocked.
+func (g *connPoolGroup) condemnInEachCoreLocked(condemnLocked func(*connPoolCore) []*connPoolObject) (condemned []*connPoolObject) {
 	g.eachCoreLocked(func(c *connPoolCore) {
 		g.includeLocked(c)
 		condemned = append(condemned, condemnLocked(c)...)
 	})
-	g.Unlock()
 
-	connPoolDropAll(condemned)
+	return condemned
 }
 
 // clearLocked condemns every idle object, in lending order.
@@ -1186,12 +1192,7 @@ func (g *connPoolGroup) closeCores() (condemned []*connPoolObject) {
 	}
 
 	// A second call goes through the cores too, as the first may not have reached them all.
-	g.eachCoreLocked(func(c *connPoolCore) {
-		g.includeLocked(c)
-		condemned = append(condemned, c.closeLocked()...)
-	})
-
-	return condemned
+	return g.condemnInEachCoreLocked((*connPoolCore).closeLocked)
 }
 
 func (c *connPoolCore) closeLocked() (condemned []*connPoolObject) {
@@ -1664,10 +1665,8 @@ func (g *connPoolGroup) Evict() error {
 		withAges.keepAges(g.Tasks.Now())
 		g.installLocked(&withAges)
 
-		g.eachCoreLocked(func(c *connPoolCore) {
-			g.includeLocked(c)
-			surplus = append(surplus, c.adoptSettingsLocked()...) // there is none, unless a Reconfigure is under way
-		})
+		// There is no surplus, unless a Reconfigure is under way.
+		surplus = g.condemnInEachCoreLocked((*connPoolCore).adoptSettingsLocked)
 	}
 	cores := slices.Clone(g.cores)
 	g.Unlock()
@@ -3169,7 +3168,7 @@ func (c *connPoolCore) serveLocked() {
 		if s.BackgroundMakes > 0 {
 			c.startMakesLocked(s.BackgroundMakes)
 		} else if ok, _ := c.findSlotLocked(r.applicant()); ok {
-			if now == connPoolNever {
+			if r.hasDeadline() && now == connPoolNever {
 				now = c.now()
 			}
 

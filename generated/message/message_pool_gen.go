@@ -1108,16 +1108,22 @@ func (g *messagePoolGroup) Retire() { g.dropFromEachCore((*messagePoolCore).reti
 
 // dropFromEachCore drops what condemnLocked picks from each core, once it has released the mutex.
 func (g *messagePoolGroup) dropFromEachCore(condemnLocked func(*messagePoolCore) []*messagePoolObject) {
-	var condemned []*messagePoolObject
-
 	g.LockWithoutCores()
+	condemned := g.condemnInEachCoreLocked(condemnLocked)
+	g.Unlock()
+
+	messagePoolDropAll(condemned)
+}
+
+// condemnInEachCoreLocked includes each core, and returns what condemnLocked picks from them all.
+// It may release the mutex meanwhile: see eachCoreLocked.
+func (g *messagePoolGroup) condemnInEachCoreLocked(condemnLocked func(*messagePoolCore) []*messagePoolObject) (condemned []*messagePoolObject) {
 	g.eachCoreLocked(func(c *messagePoolCore) {
 		g.includeLocked(c)
 		condemned = append(condemned, condemnLocked(c)...)
 	})
-	g.Unlock()
 
-	messagePoolDropAll(condemned)
+	return condemned
 }
 
 // clearLocked condemns every idle object, in lending order.
@@ -1186,12 +1192,7 @@ func (g *messagePoolGroup) closeCores() (condemned []*messagePoolObject) {
 	}
 
 	// A second call goes through the cores too, as the first may not have reached them all.
-	g.eachCoreLocked(func(c *messagePoolCore) {
-		g.includeLocked(c)
-		condemned = append(condemned, c.closeLocked()...)
-	})
-
-	return condemned
+	return g.condemnInEachCoreLocked((*messagePoolCore).closeLocked)
 }
 
 func (c *messagePoolCore) closeLocked() (condemned []*messagePoolObject) {
@@ -1666,10 +1667,8 @@ func (g *messagePoolGroup) Evict() error {
 		withAges.keepAges(g.Tasks.Now())
 		g.installLocked(&withAges)
 
-		g.eachCoreLocked(func(c *messagePoolCore) {
-			g.includeLocked(c)
-			surplus = append(surplus, c.adoptSettingsLocked()...) // there is none, unless a Reconfigure is under way
-		})
+		// There is no surplus, unless a Reconfigure is under way.
+		surplus = g.condemnInEachCoreLocked((*messagePoolCore).adoptSettingsLocked)
 	}
 	cores := slices.Clone(g.cores)
 	g.Unlock()
@@ -3171,7 +3170,7 @@ func (c *messagePoolCore) serveLocked() {
 		if s.BackgroundMakes > 0 {
 			c.startMakesLocked(s.BackgroundMakes)
 		} else if ok, _ := c.findSlotLocked(r.applicant()); ok {
-			if now == messagePoolNever {
+			if r.hasDeadline() && now == messagePoolNever {
 				now = c.now()
 			}
 

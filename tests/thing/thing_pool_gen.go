@@ -1106,16 +1106,22 @@ func (g *thingPoolGroup) Retire() { g.dropFromEachCore((*thingPoolCore).retireLo
 
 // dropFromEachCore drops what condemnLocked picks from each core, once it has released the mutex.
 func (g *thingPoolGroup) dropFromEachCore(condemnLocked func(*thingPoolCore) []*thingPoolObject) {
-	var condemned []*thingPoolObject
-
 	g.LockWithoutCores()
+	condemned := g.condemnInEachCoreLocked(condemnLocked)
+	g.Unlock()
+
+	thingPoolDropAll(condemned)
+}
+
+// condemnInEachCoreLocked includes each core, and returns what condemnLocked picks from them all.
+// It may release the mutex meanwhile: see eachCoreLocked.
+func (g *thingPoolGroup) condemnInEachCoreLocked(condemnLocked func(*thingPoolCore) []*thingPoolObject) (condemned []*thingPoolObject) {
 	g.eachCoreLocked(func(c *thingPoolCore) {
 		g.includeLocked(c)
 		condemned = append(condemned, condemnLocked(c)...)
 	})
-	g.Unlock()
 
-	thingPoolDropAll(condemned)
+	return condemned
 }
 
 // clearLocked condemns every idle object, in lending order.
@@ -1184,12 +1190,7 @@ func (g *thingPoolGroup) closeCores() (condemned []*thingPoolObject) {
 	}
 
 	// A second call goes through the cores too, as the first may not have reached them all.
-	g.eachCoreLocked(func(c *thingPoolCore) {
-		g.includeLocked(c)
-		condemned = append(condemned, c.closeLocked()...)
-	})
-
-	return condemned
+	return g.condemnInEachCoreLocked((*thingPoolCore).closeLocked)
 }
 
 func (c *thingPoolCore) closeLocked() (condemned []*thingPoolObject) {
@@ -1662,10 +1663,8 @@ func (g *thingPoolGroup) Evict() error {
 		withAges.keepAges(g.Tasks.Now())
 		g.installLocked(&withAges)
 
-		g.eachCoreLocked(func(c *thingPoolCore) {
-			g.includeLocked(c)
-			surplus = append(surplus, c.adoptSettingsLocked()...) // there is none, unless a Reconfigure is under way
-		})
+		// There is no surplus, unless a Reconfigure is under way.
+		surplus = g.condemnInEachCoreLocked((*thingPoolCore).adoptSettingsLocked)
 	}
 	cores := slices.Clone(g.cores)
 	g.Unlock()
@@ -3167,7 +3166,7 @@ func (c *thingPoolCore) serveLocked() {
 		if s.BackgroundMakes > 0 {
 			c.startMakesLocked(s.BackgroundMakes)
 		} else if ok, _ := c.findSlotLocked(r.applicant()); ok {
-			if now == thingPoolNever {
+			if r.hasDeadline() && now == thingPoolNever {
 				now = c.now()
 			}
 

@@ -570,9 +570,8 @@ func (m *thingPoolMember) unusedFor(now time.Duration) time.Duration {
 	return now - m.usedAt
 }
 
+// censusOfAll follows exhausted, which has brought the ledger up to date.
 func (m *thingPoolMember) censusOfAll() thingPoolCensus {
-	m.report()
-
 	ledger := &m.roster.ledger
 	total := ledger.Total()
 
@@ -850,10 +849,11 @@ func (r *thingPoolRoster) SetMaxTotalLocked(maxTotal int) {
 // FitLimitsLocked brings every key under a new config, and condemns the idle objects that are over its limits.
 // It may release the mutex meanwhile.
 func (r *thingPoolRoster) FitLimitsLocked() (surplus []*thingPoolObject) {
-	r.Group.eachCoreLocked(func(c *thingPoolCore) {
-		r.Group.includeLocked(c)
-		surplus = append(surplus, c.adoptSettingsLocked()...)
+	surplus = r.Group.condemnInEachCoreLocked(func(c *thingPoolCore) []*thingPoolObject {
+		condemned := c.adoptSettingsLocked()
 		thingPoolMemberOf(c).report()
+
+		return condemned
 	})
 
 	for step := 1; r.ledger.HasSurplus() && r.ledger.HasStocked(); step++ {

@@ -10,16 +10,22 @@ func (g *Group) Retire() { g.dropFromEachCore((*Core).retireLocked) }
 
 // dropFromEachCore drops what condemnLocked picks from each core, once it has released the mutex.
 func (g *Group) dropFromEachCore(condemnLocked func(*Core) []*Object) {
-	var condemned []*Object
-
 	g.LockWithoutCores()
+	condemned := g.condemnInEachCoreLocked(condemnLocked)
+	g.Unlock()
+
+	DropAll(condemned)
+}
+
+// condemnInEachCoreLocked includes each core, and returns what condemnLocked picks from them all.
+// It may release the mutex meanwhile: see eachCoreLocked.
+func (g *Group) condemnInEachCoreLocked(condemnLocked func(*Core) []*Object) (condemned []*Object) {
 	g.eachCoreLocked(func(c *Core) {
 		g.includeLocked(c)
 		condemned = append(condemned, condemnLocked(c)...)
 	})
-	g.Unlock()
 
-	DropAll(condemned)
+	return condemned
 }
 
 // clearLocked condemns every idle object, in lending order.

@@ -43,12 +43,7 @@ func (g *Group) closeCores() (condemned []*Object) {
 	}
 
 	// A second call goes through the cores too, as the first may not have reached them all.
-	g.eachCoreLocked(func(c *Core) {
-		g.includeLocked(c)
-		condemned = append(condemned, c.closeLocked()...)
-	})
-
-	return condemned
+	return g.condemnInEachCoreLocked((*Core).closeLocked)
 }
 
 func (c *Core) closeLocked() (condemned []*Object) {

@@ -36,10 +36,8 @@ func (g *Group) Evict() error {
 		withAges.keepAges(g.Tasks.Now())
 		g.installLocked(&withAges)
 
-		g.eachCoreLocked(func(c *Core) {
-			g.includeLocked(c)
-			surplus = append(surplus, c.adoptSettingsLocked()...) // there is none, unless a Reconfigure is under way
-		})
+		// There is no surplus, unless a Reconfigure is under way.
+		surplus = g.condemnInEachCoreLocked((*Core).adoptSettingsLocked)
 	}
 	cores := slices.Clone(g.cores)
 	g.Unlock()

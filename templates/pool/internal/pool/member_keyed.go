@@ -229,9 +229,8 @@ func (m *member) unusedFor(now time.Duration) time.Duration {
 	return now - m.usedAt
 }
 
+// censusOfAll follows exhausted, which has brought the ledger up to date.
 func (m *member) censusOfAll() census {
-	m.report()
-
 	ledger := &m.roster.ledger
 	total := ledger.Total()
 

@@ -95,10 +95,11 @@ func (r *Roster) SetMaxTotalLocked(maxTotal int) {
 // FitLimitsLocked brings every key under a new config, and condemns the idle objects that are over its limits.
 // It may release the mutex meanwhile.
 func (r *Roster) FitLimitsLocked() (surplus []*Object) {
-	r.Group.eachCoreLocked(func(c *Core) {
-		r.Group.includeLocked(c)
-		surplus = append(surplus, c.adoptSettingsLocked()...)
+	surplus = r.Group.condemnInEachCoreLocked(func(c *Core) []*Object {
+		condemned := c.adoptSettingsLocked()
 		memberOf(c).report()
+
+		return condemned
 	})
 
 	for step := 1; r.ledger.HasSurplus() && r.ledger.HasStocked(); step++ {

@@ -20,7 +20,7 @@ func (c *Core) serveLocked() {
 		if s.BackgroundMakes > 0 {
 			c.startMakesLocked(s.BackgroundMakes)
 		} else if ok, _ := c.findSlotLocked(r.applicant()); ok {
-			if now == tasks.Never {
+			if r.hasDeadline() && now == tasks.Never {
 				now = c.now()
 			}
 
