@@ -726,14 +726,14 @@ func (c *bufferPoolCore) Borrow(ctx context.Context, asked BufferPoolAction) (Bu
 	home := c.store.Homes.OfCaller()
 	e, table := c.store.TryPop(home)
 	if e != nil && table.PopsAreLoans { // lend would have nothing to do, so the pop was the loan
-		return bufferPoolLeaseOf(e), nil
+		return bufferPoolObjectOf(e).lease(), nil
 	}
 
 	if e == nil {
 		var outcome bufferPoolOutcome
 		switch e, outcome = c.store.Take(home); outcome {
 		case bufferPoolFoundLoan:
-			return bufferPoolLeaseOf(e), nil
+			return bufferPoolObjectOf(e).lease(), nil
 		case bufferPoolFoundNothing, bufferPoolFoundShut:
 			return c.borrowWithNothingIdle(ctx, asked, outcome)
 		}
@@ -745,7 +745,7 @@ func (c *bufferPoolCore) Borrow(ctx context.Context, asked BufferPoolAction) (Bu
 		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, bufferPoolObjectOf(e), refusal)
 	}
 
-	return bufferPoolLeaseOf(e), nil
+	return bufferPoolObjectOf(e).lease(), nil
 }
 
 // lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.
@@ -883,7 +883,7 @@ func (b *bufferPoolBorrower) finish(g bufferPoolGrant, err error) (BufferPoolLea
 		b.timeLoan(g.object)
 	}
 
-	return bufferPoolLeaseOf(&g.object.entry), nil
+	return g.object.lease(), nil
 }
 
 // lendOrReplace returns the loan of o, or if o may not be lent, the next grant to try.
@@ -1489,7 +1489,7 @@ func bufferPoolUse(ctx context.Context, l BufferPoolLease, use func(*bytes.Buffe
 		}
 	}()
 
-	err := use(l.object.value)
+	err := use(l.value)
 	keep = err == nil || !bufferPoolSpoils(ctx, err)
 
 	return err
@@ -1999,11 +1999,16 @@ func bufferPoolFormatStack(calls []uintptr) string {
 type BufferPoolLease struct {
 	object *bufferPoolObject
 	stamp  bufferPoolStamp
+	value  *bytes.Buffer
 }
 
-// bufferPoolLeaseOf returns the lease of an entry whose loan has just begun.
-func bufferPoolLeaseOf(e *bufferPoolEntry) BufferPoolLease {
-	return BufferPoolLease{bufferPoolObjectOf(e), e.Stamp()}
+// lease returns the lease of a loan that has just begun. The value moves there until the loan ends. So the pool has
+// no way to reach it meanwhile, and if the lease is dropped, the collector frees it.
+func (o *bufferPoolObject) lease() BufferPoolLease {
+	l := BufferPoolLease{object: o, stamp: o.entry.Stamp(), value: o.value}
+	o.value = nil
+
+	return l
 }
 
 // Value returns the object. It panics once the lease has ended.
@@ -2012,7 +2017,7 @@ func (l BufferPoolLease) Value() *bytes.Buffer {
 		panic(ErrBufferPoolReturned)
 	}
 
-	return l.object.value
+	return l.value
 }
 
 // Ended reports whether the loan is over.
@@ -2030,6 +2035,7 @@ func (l BufferPoolLease) Return() {
 	if !ended {
 		return
 	}
+	o.value = l.value
 
 	c := o.core
 	s := c.settings.Load()
@@ -2103,7 +2109,7 @@ func (l BufferPoolLease) Detach() *bytes.Buffer {
 
 	l.object.core.free(l.object)
 
-	return l.object.value
+	return l.value
 }
 
 // endAndCondemn ends the loan and condemns the object. It reports false, and does nothing, if the lease had ended.
@@ -2116,6 +2122,7 @@ func (l BufferPoolLease) endAndCondemn(fate bufferPoolObjectFate) bool {
 	if _, ended := o.entry.EndLoan(l.stamp); !ended {
 		return false
 	}
+	o.value = l.value
 
 	o.noteLoanEnd()
 	o.core.group.unwatchLoan(o)
@@ -2719,7 +2726,7 @@ func (c *bufferPoolCore) deliverFailure(err error) {
 type bufferPoolObject struct {
 	// A loan reads these and the start of the entry, so they lie together.
 	core  *bufferPoolCore
-	value *bytes.Buffer
+	value *bytes.Buffer // nil while a lease has it
 	entry bufferPoolEntry
 
 	idleSince time.Duration // an instant, which is set only under settings.keepsAges
@@ -4809,6 +4816,17 @@ func (c *BufferPoolConfig) ForConnections(size int) {
 	c.MakeBackoff = time.Second
 	c.BackgroundDestroys = bufferPoolMax(size, fewestDestroys)
 	c.TimeBetweenEvictionRuns = 5 * time.Second
+}
+
+// ForMemory sets up a pool of plain memory, such as buffers, that follows demand. It keeps all that come back, and
+// destroys those that have had no loan for 10 to 20 seconds. It leaves the other fields alone.
+//
+//	MaxActive, MaxIdle   no cap
+//	TrimAfter            10 seconds
+func (c *BufferPoolConfig) ForMemory() {
+	c.MaxActive = -1
+	c.MaxIdle = -1
+	c.TrimAfter = 10 * time.Second
 }
 
 // BufferPoolStats is a snapshot of a pool. It is exact while no call is running, and close at other times; the

@@ -726,14 +726,14 @@ func (c *connPoolCore) Borrow(ctx context.Context, asked ConnPoolAction) (ConnPo
 	home := c.store.Homes.OfCaller()
 	e, table := c.store.TryPop(home)
 	if e != nil && table.PopsAreLoans { // lend would have nothing to do, so the pop was the loan
-		return connPoolLeaseOf(e), nil
+		return connPoolObjectOf(e).lease(), nil
 	}
 
 	if e == nil {
 		var outcome connPoolOutcome
 		switch e, outcome = c.store.Take(home); outcome {
 		case connPoolFoundLoan:
-			return connPoolLeaseOf(e), nil
+			return connPoolObjectOf(e).lease(), nil
 		case connPoolFoundNothing, connPoolFoundShut:
 			return c.borrowWithNothingIdle(ctx, asked, outcome)
 		}
@@ -745,7 +745,7 @@ func (c *connPoolCore) Borrow(ctx context.Context, asked ConnPoolAction) (ConnPo
 		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, connPoolObjectOf(e), refusal)
 	}
 
-	return connPoolLeaseOf(e), nil
+	return connPoolObjectOf(e).lease(), nil
 }
 
 // lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.
@@ -883,7 +883,7 @@ func (b *connPoolBorrower) finish(g connPoolGrant, err error) (ConnPoolLease, er
 		b.timeLoan(g.object)
 	}
 
-	return connPoolLeaseOf(&g.object.entry), nil
+	return g.object.lease(), nil
 }
 
 // lendOrReplace returns the loan of o, or if o may not be lent, the next grant to try.
@@ -1487,7 +1487,7 @@ func connPoolUse(ctx context.Context, l ConnPoolLease, use func(*Conn) error) er
 		}
 	}()
 
-	err := use(l.object.value)
+	err := use(l.value)
 	keep = err == nil || !connPoolSpoils(ctx, err)
 
 	return err
@@ -1997,11 +1997,16 @@ func connPoolFormatStack(calls []uintptr) string {
 type ConnPoolLease struct {
 	object *connPoolObject
 	stamp  connPoolStamp
+	value  *Conn
 }
 
-// connPoolLeaseOf returns the lease of an entry whose loan has just begun.
-func connPoolLeaseOf(e *connPoolEntry) ConnPoolLease {
-	return ConnPoolLease{connPoolObjectOf(e), e.Stamp()}
+// lease returns the lease of a loan that has just begun. The value moves there until the loan ends. So the pool has
+// no way to reach it meanwhile, and if the lease is dropped, the collector frees it.
+func (o *connPoolObject) lease() ConnPoolLease {
+	l := ConnPoolLease{object: o, stamp: o.entry.Stamp(), value: o.value}
+	o.value = nil
+
+	return l
 }
 
 // Value returns the object. It panics once the lease has ended.
@@ -2010,7 +2015,7 @@ func (l ConnPoolLease) Value() *Conn {
 		panic(ErrConnPoolReturned)
 	}
 
-	return l.object.value
+	return l.value
 }
 
 // Ended reports whether the loan is over.
@@ -2028,6 +2033,7 @@ func (l ConnPoolLease) Return() {
 	if !ended {
 		return
 	}
+	o.value = l.value
 
 	c := o.core
 	s := c.settings.Load()
@@ -2101,7 +2107,7 @@ func (l ConnPoolLease) Detach() *Conn {
 
 	l.object.core.free(l.object)
 
-	return l.object.value
+	return l.value
 }
 
 // endAndCondemn ends the loan and condemns the object. It reports false, and does nothing, if the lease had ended.
@@ -2114,6 +2120,7 @@ func (l ConnPoolLease) endAndCondemn(fate connPoolObjectFate) bool {
 	if _, ended := o.entry.EndLoan(l.stamp); !ended {
 		return false
 	}
+	o.value = l.value
 
 	o.noteLoanEnd()
 	o.core.group.unwatchLoan(o)
@@ -2717,7 +2724,7 @@ func (c *connPoolCore) deliverFailure(err error) {
 type connPoolObject struct {
 	// A loan reads these and the start of the entry, so they lie together.
 	core  *connPoolCore
-	value *Conn
+	value *Conn // nil while a lease has it
 	entry connPoolEntry
 
 	idleSince time.Duration // an instant, which is set only under settings.keepsAges
@@ -4807,6 +4814,17 @@ func (c *ConnPoolConfig) ForConnections(size int) {
 	c.MakeBackoff = time.Second
 	c.BackgroundDestroys = connPoolMax(size, fewestDestroys)
 	c.TimeBetweenEvictionRuns = 5 * time.Second
+}
+
+// ForMemory sets up a pool of plain memory, such as buffers, that follows demand. It keeps all that come back, and
+// destroys those that have had no loan for 10 to 20 seconds. It leaves the other fields alone.
+//
+//	MaxActive, MaxIdle   no cap
+//	TrimAfter            10 seconds
+func (c *ConnPoolConfig) ForMemory() {
+	c.MaxActive = -1
+	c.MaxIdle = -1
+	c.TrimAfter = 10 * time.Second
 }
 
 // ConnPoolStats is a snapshot of a pool. It is exact while no call is running, and close at other times; the

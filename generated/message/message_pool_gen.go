@@ -724,14 +724,14 @@ func (c *messagePoolCore) Borrow(ctx context.Context, asked MessagePoolAction) (
 	home := c.store.Homes.OfCaller()
 	e, table := c.store.TryPop(home)
 	if e != nil && table.PopsAreLoans { // lend would have nothing to do, so the pop was the loan
-		return messagePoolLeaseOf(e), nil
+		return messagePoolObjectOf(e).lease(), nil
 	}
 
 	if e == nil {
 		var outcome messagePoolOutcome
 		switch e, outcome = c.store.Take(home); outcome {
 		case messagePoolFoundLoan:
-			return messagePoolLeaseOf(e), nil
+			return messagePoolObjectOf(e).lease(), nil
 		case messagePoolFoundNothing, messagePoolFoundShut:
 			return c.borrowWithNothingIdle(ctx, asked, outcome)
 		}
@@ -743,7 +743,7 @@ func (c *messagePoolCore) Borrow(ctx context.Context, asked MessagePoolAction) (
 		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, messagePoolObjectOf(e), refusal)
 	}
 
-	return messagePoolLeaseOf(e), nil
+	return messagePoolObjectOf(e).lease(), nil
 }
 
 // lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.
@@ -881,7 +881,7 @@ func (b *messagePoolBorrower) finish(g messagePoolGrant, err error) (MessagePool
 		b.timeLoan(g.object)
 	}
 
-	return messagePoolLeaseOf(&g.object.entry), nil
+	return g.object.lease(), nil
 }
 
 // lendOrReplace returns the loan of o, or if o may not be lent, the next grant to try.
@@ -1489,7 +1489,7 @@ func messagePoolUse(ctx context.Context, l MessagePoolLease, use func(*Message) 
 		}
 	}()
 
-	err := use(l.object.value)
+	err := use(l.value)
 	keep = err == nil || !messagePoolSpoils(ctx, err)
 
 	return err
@@ -1999,11 +1999,16 @@ func messagePoolFormatStack(calls []uintptr) string {
 type MessagePoolLease struct {
 	object *messagePoolObject
 	stamp  messagePoolStamp
+	value  *Message
 }
 
-// messagePoolLeaseOf returns the lease of an entry whose loan has just begun.
-func messagePoolLeaseOf(e *messagePoolEntry) MessagePoolLease {
-	return MessagePoolLease{messagePoolObjectOf(e), e.Stamp()}
+// lease returns the lease of a loan that has just begun. The value moves there until the loan ends. So the pool has
+// no way to reach it meanwhile, and if the lease is dropped, the collector frees it.
+func (o *messagePoolObject) lease() MessagePoolLease {
+	l := MessagePoolLease{object: o, stamp: o.entry.Stamp(), value: o.value}
+	o.value = nil
+
+	return l
 }
 
 // Value returns the object. It panics once the lease has ended.
@@ -2012,7 +2017,7 @@ func (l MessagePoolLease) Value() *Message {
 		panic(ErrMessagePoolReturned)
 	}
 
-	return l.object.value
+	return l.value
 }
 
 // Ended reports whether the loan is over.
@@ -2030,6 +2035,7 @@ func (l MessagePoolLease) Return() {
 	if !ended {
 		return
 	}
+	o.value = l.value
 
 	c := o.core
 	s := c.settings.Load()
@@ -2103,7 +2109,7 @@ func (l MessagePoolLease) Detach() *Message {
 
 	l.object.core.free(l.object)
 
-	return l.object.value
+	return l.value
 }
 
 // endAndCondemn ends the loan and condemns the object. It reports false, and does nothing, if the lease had ended.
@@ -2116,6 +2122,7 @@ func (l MessagePoolLease) endAndCondemn(fate messagePoolObjectFate) bool {
 	if _, ended := o.entry.EndLoan(l.stamp); !ended {
 		return false
 	}
+	o.value = l.value
 
 	o.noteLoanEnd()
 	o.core.group.unwatchLoan(o)
@@ -2719,7 +2726,7 @@ func (c *messagePoolCore) deliverFailure(err error) {
 type messagePoolObject struct {
 	// A loan reads these and the start of the entry, so they lie together.
 	core  *messagePoolCore
-	value *Message
+	value *Message // nil while a lease has it
 	entry messagePoolEntry
 
 	idleSince time.Duration // an instant, which is set only under settings.keepsAges
@@ -4813,6 +4820,17 @@ func (c *MessagePoolConfig) ForConnections(size int) {
 	c.MakeBackoff = time.Second
 	c.BackgroundDestroys = messagePoolMax(size, fewestDestroys)
 	c.TimeBetweenEvictionRuns = 5 * time.Second
+}
+
+// ForMemory sets up a pool of plain memory, such as buffers, that follows demand. It keeps all that come back, and
+// destroys those that have had no loan for 10 to 20 seconds. It leaves the other fields alone.
+//
+//	MaxActive, MaxIdle   no cap
+//	TrimAfter            10 seconds
+func (c *MessagePoolConfig) ForMemory() {
+	c.MaxActive = -1
+	c.MaxIdle = -1
+	c.TrimAfter = 10 * time.Second
 }
 
 // MessagePoolStats is a snapshot of a pool. It is exact while no call is running, and close at other times; the

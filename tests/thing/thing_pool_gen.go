@@ -724,14 +724,14 @@ func (c *thingPoolCore) Borrow(ctx context.Context, asked ThingPoolAction) (Thin
 	home := c.store.Homes.OfCaller()
 	e, table := c.store.TryPop(home)
 	if e != nil && table.PopsAreLoans { // lend would have nothing to do, so the pop was the loan
-		return thingPoolLeaseOf(e), nil
+		return thingPoolObjectOf(e).lease(), nil
 	}
 
 	if e == nil {
 		var outcome thingPoolOutcome
 		switch e, outcome = c.store.Take(home); outcome {
 		case thingPoolFoundLoan:
-			return thingPoolLeaseOf(e), nil
+			return thingPoolObjectOf(e).lease(), nil
 		case thingPoolFoundNothing, thingPoolFoundShut:
 			return c.borrowWithNothingIdle(ctx, asked, outcome)
 		}
@@ -743,7 +743,7 @@ func (c *thingPoolCore) Borrow(ctx context.Context, asked ThingPoolAction) (Thin
 		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, thingPoolObjectOf(e), refusal)
 	}
 
-	return thingPoolLeaseOf(e), nil
+	return thingPoolObjectOf(e).lease(), nil
 }
 
 // lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.
@@ -881,7 +881,7 @@ func (b *thingPoolBorrower) finish(g thingPoolGrant, err error) (ThingPoolLease,
 		b.timeLoan(g.object)
 	}
 
-	return thingPoolLeaseOf(&g.object.entry), nil
+	return g.object.lease(), nil
 }
 
 // lendOrReplace returns the loan of o, or if o may not be lent, the next grant to try.
@@ -1485,7 +1485,7 @@ func thingPoolUse(ctx context.Context, l ThingPoolLease, use func(*Thing) error)
 		}
 	}()
 
-	err := use(l.object.value)
+	err := use(l.value)
 	keep = err == nil || !thingPoolSpoils(ctx, err)
 
 	return err
@@ -1995,11 +1995,16 @@ func thingPoolFormatStack(calls []uintptr) string {
 type ThingPoolLease struct {
 	object *thingPoolObject
 	stamp  thingPoolStamp
+	value  *Thing
 }
 
-// thingPoolLeaseOf returns the lease of an entry whose loan has just begun.
-func thingPoolLeaseOf(e *thingPoolEntry) ThingPoolLease {
-	return ThingPoolLease{thingPoolObjectOf(e), e.Stamp()}
+// lease returns the lease of a loan that has just begun. The value moves there until the loan ends. So the pool has
+// no way to reach it meanwhile, and if the lease is dropped, the collector frees it.
+func (o *thingPoolObject) lease() ThingPoolLease {
+	l := ThingPoolLease{object: o, stamp: o.entry.Stamp(), value: o.value}
+	o.value = nil
+
+	return l
 }
 
 // Value returns the object. It panics once the lease has ended.
@@ -2008,7 +2013,7 @@ func (l ThingPoolLease) Value() *Thing {
 		panic(ErrThingPoolReturned)
 	}
 
-	return l.object.value
+	return l.value
 }
 
 // Ended reports whether the loan is over.
@@ -2026,6 +2031,7 @@ func (l ThingPoolLease) Return() {
 	if !ended {
 		return
 	}
+	o.value = l.value
 
 	c := o.core
 	s := c.settings.Load()
@@ -2099,7 +2105,7 @@ func (l ThingPoolLease) Detach() *Thing {
 
 	l.object.core.free(l.object)
 
-	return l.object.value
+	return l.value
 }
 
 // endAndCondemn ends the loan and condemns the object. It reports false, and does nothing, if the lease had ended.
@@ -2112,6 +2118,7 @@ func (l ThingPoolLease) endAndCondemn(fate thingPoolObjectFate) bool {
 	if _, ended := o.entry.EndLoan(l.stamp); !ended {
 		return false
 	}
+	o.value = l.value
 
 	o.noteLoanEnd()
 	o.core.group.unwatchLoan(o)
@@ -2715,7 +2722,7 @@ func (c *thingPoolCore) deliverFailure(err error) {
 type thingPoolObject struct {
 	// A loan reads these and the start of the entry, so they lie together.
 	core  *thingPoolCore
-	value *Thing
+	value *Thing // nil while a lease has it
 	entry thingPoolEntry
 
 	idleSince time.Duration // an instant, which is set only under settings.keepsAges
@@ -4805,6 +4812,17 @@ func (c *ThingPoolConfig) ForConnections(size int) {
 	c.MakeBackoff = time.Second
 	c.BackgroundDestroys = thingPoolMax(size, fewestDestroys)
 	c.TimeBetweenEvictionRuns = 5 * time.Second
+}
+
+// ForMemory sets up a pool of plain memory, such as buffers, that follows demand. It keeps all that come back, and
+// destroys those that have had no loan for 10 to 20 seconds. It leaves the other fields alone.
+//
+//	MaxActive, MaxIdle   no cap
+//	TrimAfter            10 seconds
+func (c *ThingPoolConfig) ForMemory() {
+	c.MaxActive = -1
+	c.MaxIdle = -1
+	c.TrimAfter = 10 * time.Second
 }
 
 // ThingPoolStats is a snapshot of a pool. It is exact while no call is running, and close at other times; the

@@ -46,3 +46,14 @@ func (c *ThingPoolConfig) ForConnections(size int) {
 	c.BackgroundDestroys = minmax.Max(size, fewestDestroys)
 	c.TimeBetweenEvictionRuns = 5 * time.Second
 }
+
+// ForMemory sets up a pool of plain memory, such as buffers, that follows demand. It keeps all that come back, and
+// destroys those that have had no loan for 10 to 20 seconds. It leaves the other fields alone.
+//
+//	MaxActive, MaxIdle   no cap
+//	TrimAfter            10 seconds
+func (c *ThingPoolConfig) ForMemory() {
+	c.MaxActive = -1
+	c.MaxIdle = -1
+	c.TrimAfter = 10 * time.Second
+}

@@ -23,14 +23,14 @@ func (c *Core) Borrow(ctx context.Context, asked api.ThingPoolAction) (ThingPool
 	home := c.store.Homes.OfCaller()
 	e, table := c.store.TryPop(home)
 	if e != nil && table.PopsAreLoans { // lend would have nothing to do, so the pop was the loan
-		return leaseOf(e), nil
+		return objectOf(e).lease(), nil
 	}
 
 	if e == nil {
 		var outcome store.Outcome
 		switch e, outcome = c.store.Take(home); outcome {
 		case store.FoundLoan:
-			return leaseOf(e), nil
+			return objectOf(e).lease(), nil
 		case store.FoundNothing, store.FoundShut:
 			return c.borrowWithNothingIdle(ctx, asked, outcome)
 		}
@@ -42,7 +42,7 @@ func (c *Core) Borrow(ctx context.Context, asked api.ThingPoolAction) (ThingPool
 		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, objectOf(e), refusal)
 	}
 
-	return leaseOf(e), nil
+	return objectOf(e).lease(), nil
 }
 
 // lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.

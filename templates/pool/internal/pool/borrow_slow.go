@@ -92,7 +92,7 @@ func (b *borrower) finish(g grant, err error) (ThingPoolLease, error) {
 		b.timeLoan(g.object)
 	}
 
-	return leaseOf(&g.object.entry), nil
+	return g.object.lease(), nil
 }
 
 // lendOrReplace returns the loan of o, or if o may not be lent, the next grant to try.

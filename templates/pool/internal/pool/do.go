@@ -22,7 +22,7 @@ func Use(ctx context.Context, l ThingPoolLease, use func(bound.V) error) error {
 		}
 	}()
 
-	err := use(l.object.value)
+	err := use(l.value)
 	keep = err == nil || !spoils(ctx, err)
 
 	return err

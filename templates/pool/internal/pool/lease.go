@@ -14,10 +14,17 @@ import (
 type ThingPoolLease struct {
 	object *Object
 	stamp  store.Stamp
+	value  bound.V
 }
 
-// leaseOf returns the lease of an entry whose loan has just begun.
-func leaseOf(e *store.Entry) ThingPoolLease { return ThingPoolLease{objectOf(e), e.Stamp()} }
+// lease returns the lease of a loan that has just begun. The value moves there until the loan ends. So the pool has
+// no way to reach it meanwhile, and if the lease is dropped, the collector frees it.
+func (o *Object) lease() ThingPoolLease {
+	l := ThingPoolLease{object: o, stamp: o.entry.Stamp(), value: o.value}
+	o.value = nil
+
+	return l
+}
 
 // Value returns the object. It panics once the lease has ended.
 func (l ThingPoolLease) Value() bound.V {
@@ -25,7 +32,7 @@ func (l ThingPoolLease) Value() bound.V {
 		panic(api.ErrThingPoolReturned)
 	}
 
-	return l.object.value
+	return l.value
 }
 
 // Ended reports whether the loan is over.
@@ -43,6 +50,7 @@ func (l ThingPoolLease) Return() {
 	if !ended {
 		return
 	}
+	o.value = l.value
 
 	c := o.core
 	s := c.settings.Load()
@@ -116,7 +124,7 @@ func (l ThingPoolLease) Detach() bound.V {
 
 	l.object.core.free(l.object)
 
-	return l.object.value
+	return l.value
 }
 
 // endAndCondemn ends the loan and condemns the object. It reports false, and does nothing, if the lease had ended.
@@ -129,6 +137,7 @@ func (l ThingPoolLease) endAndCondemn(fate objectFate) bool {
 	if _, ended := o.entry.EndLoan(l.stamp); !ended {
 		return false
 	}
+	o.value = l.value
 
 	o.noteLoanEnd()
 	o.core.group.unwatchLoan(o)

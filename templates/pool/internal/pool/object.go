@@ -23,7 +23,7 @@ import (
 type Object struct {
 	// A loan reads these and the start of the entry, so they lie together.
 	core  *Core
-	value bound.V
+	value bound.V // nil while a lease has it
 	entry store.Entry
 
 	idleSince time.Duration // an instant, which is set only under settings.keepsAges
