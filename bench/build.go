@@ -24,6 +24,9 @@ const (
 	earlier = "release.test.exe"
 )
 
+// boundPoolFlags write the second pool, as in rivals/message.go. Every revision takes them.
+var boundPoolFlags = []string{"-type", "Message", "-name", "Bound", "-passivate", "refuseLargeBound", "-bench=false"}
+
 // benchmarks are generated and compiled in a folder of their own. So a run
 // measures the templates as they are now, and changes no file of the checkout.
 type benchmarks struct {
@@ -54,7 +57,7 @@ func (b benchmarks) buildEarlier(ctx context.Context, revision string) (keyed bo
 	return false, b.compile(ctx, earlier, generator, "rivals,earlier,keyless", "-type", "Message", "-bench=false")
 }
 
-// compile copies the sources to a folder beside binary, and has the generator of a checkout write their pool.
+// compile copies the sources to a folder beside binary, and has the generator of a checkout write their pools.
 func (b benchmarks) compile(ctx context.Context, binary, checkout, tags string, flags ...string) error {
 	binary = filepath.Join(b.folder, binary)
 	source := strings.TrimSuffix(binary, ".exe") + ".src"
@@ -70,9 +73,13 @@ func (b benchmarks) compile(ctx context.Context, binary, checkout, tags string, 
 	if err := errors.Join(err, absErr); err != nil {
 		return err
 	}
+	generate := func(flags []string) []string {
+		return slices.Concat([]string{"go", "-C", checkout, "run", "./cmd/poolgen"}, flags, []string{filepath.Join(source, "rivals")})
+	}
 	for _, command := range [][]string{
 		{"go", "-C", source, "mod", "edit", "-replace=github.com/poolgen/poolgen=" + root},
-		slices.Concat([]string{"go", "-C", checkout, "run", "./cmd/poolgen"}, flags, []string{filepath.Join(source, "rivals")}),
+		generate(flags),
+		generate(boundPoolFlags),
 		{"go", "-C", source, "test", "-c", "-vet=off", "-tags=" + tags, "-o", binary, "./rivals"},
 	} {
 		if err := b.execute(ctx, command...); err != nil {

@@ -94,7 +94,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 func parseFlags(args []string) (o options, err error) {
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	workloads := flags.String("workloads", string(workload.Compare),
-		"a `list` of workloads, sweeps or suites (compare, sweeps, keyed, eviction, crowds, costs, memory), or all")
+		"a `list` of workloads, sweeps or suites (compare, hot, sweeps, keyed, eviction, crowds, costs, memory), or all")
 	rivals := flags.String("rivals", "", "a `list` of pools to run beside poolgen (default all)")
 	flags.IntVar(&o.rounds, "rounds", 9, "how many times to run each pool in each workload; a spread takes 6")
 	flags.DurationVar(&o.window, "time", 50*time.Millisecond, "how long each of those runs is")

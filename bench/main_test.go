@@ -85,13 +85,14 @@ func TestCommandLeavesARevisionWithoutKeysOutOfKeyedWorkloads(t *testing.T) {
 	const keyless = "8d8ee9e"
 	skipWithoutRevision(t, keyless)
 	runs := filepath.Join(t.TempDir(), "runs.txt")
-	stdout, stderr := command(t, "-workloads=serial,keyed-serial", "-rivals=release", "-against", keyless, "-rounds=1", "-time=1ms", "-benchstat", runs)
+	stdout, stderr := command(t, "-workloads=serial,passivate-bound,keyed-serial", "-rivals=release", "-against", keyless, "-rounds=1", "-time=1ms", "-benchstat", runs)
 
 	assert.Contains(t, stderr, "It writes no keyed pool")
 	assert.NotRegexp(t, `NaN|Inf`, stdout)
 	text, err := os.ReadFile(runs)
 	require.NoError(t, err)
 	assert.Contains(t, string(text), "workload=serial/impl=release")
+	assert.Contains(t, string(text), "workload=passivate-bound/impl=release")
 	assert.Contains(t, string(text), "workload=keyed-serial/impl=poolgen")
 	assert.NotContains(t, string(text), "workload=keyed-serial/impl=release")
 }

@@ -29,6 +29,8 @@ func describe(r *measure.Results, o options) string {
 			speedTable(r, compared, "Speed is the rival's time over poolgen's: above 1, poolgen is faster."),
 			speedTable(r, inSuite(o.workloads, workload.Sweeps), "Sweeps. Growth is a pool's time over its own at the sweep's first point."))
 	}
+	sections = append(sections, speedTable(r, inSuite(o.workloads, workload.Hot),
+		"Hot paths, beside sync.Pool. Speed is the rival's time over poolgen's: above 1, poolgen is faster."))
 	sections = append(sections, sweepTables(r, inSuite(o.workloads, workload.Sweeps))...)
 	sections = append(sections,
 		speedTable(r, inSuite(o.workloads, workload.Keyed),

@@ -17,10 +17,14 @@ var aboutRival = map[string]string{
 	workload.ChannelLease:  "one buffered channel, with a lease like poolgen's",
 	workload.Puddle:        "the pool of the pgx driver",
 	workload.Commons:       "the Go port of Apache commons-pool",
-	workload.SyncPool:      "sync.Pool, which sets no limit and closes nothing",
+	workload.SyncPool:      "sync.Pool, which sets no limit, so never waits, keeps no order and closes nothing",
 	workload.Unpooled:      "no pool: 64 bytes are allocated each time",
+	workload.ThreeCAS:      "no pool: the three compare-and-swaps of a loan in a bare loop, which is the limit",
 	workload.Release:       "poolgen at an earlier revision",
 }
+
+// minorRivals get a column only under -long, or if -rivals names them.
+var minorRivals = []string{workload.CondBroadcast, workload.ChannelLease, workload.ThreeCAS}
 
 // summary is what a newcomer sees: a row for each workload, a column for each rival, and what that means.
 func summary(r *measure.Results, workloads []workload.Workload, o options) string {
@@ -28,9 +32,9 @@ func summary(r *measure.Results, workloads []workload.Workload, o options) strin
 		return ""
 	}
 	rivals := slices.DeleteFunc(slices.Clone(workload.Rivals), func(rival string) bool {
-		variant := rival == workload.CondBroadcast || rival == workload.ChannelLease
+		minor := slices.Contains(minorRivals, rival)
 		measured := slices.ContainsFunc(workloads, func(w workload.Workload) bool { return slices.Contains(w.Pools, rival) })
-		return !measured || variant && !o.long && !slices.Contains(o.named, rival)
+		return !measured || minor && !o.long && !slices.Contains(o.named, rival)
 	})
 	var out strings.Builder
 	out.WriteString(summaryTable(r, workloads, rivals).Render(o.markdown) + "\n")

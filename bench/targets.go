@@ -24,11 +24,12 @@ var targets = []target{
 	{"serial", workload.Puddle, workload.UnitTime, 5, 0},
 	{"serial", workload.Commons, workload.UnitTime, 15, 0},
 	{"serial", workload.SyncPool, workload.UnitTime, 0, 1},
-	{"serial", workload.Release, workload.UnitTime, 0, 1},
+	{"serial", workload.ThreeCAS, workload.UnitTime, 0, 1 / 1.15},
+	{"serial", workload.Release, workload.UnitTime, 0.95, 1},
 	{"parallel", workload.Cond, workload.UnitTime, 1.5, 3},
 	{"parallel", workload.Puddle, workload.UnitTime, 7, 0},
 	{"parallel", workload.SyncPool, workload.UnitTime, 0, 1 / 1.5},
-	{"parallel", workload.Release, workload.UnitTime, 0, 1},
+	{"parallel", workload.Release, workload.UnitTime, 1.2, 0},
 	{"burst", workload.Cond, workload.UnitTime, 1.1, 1.5},
 	{"burst", workload.Puddle, workload.UnitTime, 5, 0},
 	{"burst", workload.SyncPool, workload.UnitTime, 0, 1},
@@ -39,6 +40,7 @@ var targets = []target{
 	{"hook", workload.Cond, workload.UnitTime, 1, 1.3},
 	{"fifo", workload.ChannelLease, workload.UnitTime, 0.6, 1},
 	{"fifo", workload.Cond, workload.UnitTime, 0, 1},
+	{"fifo", workload.Release, workload.UnitTime, 0.95, 0},
 	{"fifo4096", workload.ChannelLease, workload.UnitTime, 0.6, 1},
 	{"fifo4096", workload.Cond, workload.UnitTime, 0, 1},
 	{"maintenance", workload.Cond, workload.UnitTime, 1, 1.5},
@@ -47,13 +49,36 @@ var targets = []target{
 	{"after-contention", workload.Release, workload.UnitTime, 0, 1},
 	{"convoy", workload.Cond, workload.UnitTime, 1, 0},
 	{"convoy", "parallel", workload.UnitTime, 0, 1},
-	{"saturated", workload.Cond, workload.UnitTime, 0.8, 1.1},
+	{"saturated", workload.Cond, workload.UnitTime, 0.8, 1},
+	{"saturated", workload.Release, workload.UnitTime, 0.95, 0},
 	{"saturated", workload.CondBroadcast, workload.UnitTime, 2.5, 0},
 	{"saturated", workload.Puddle, workload.UnitTime, 1.75, 0},
 	{"saturated", workload.Cond, workload.UnitWait, 4, 10},
 	{"saturated-maxwait", workload.Cond, workload.UnitTime, 0.8, 1.1},
 	{"saturated-maxwait", workload.Puddle, workload.UnitTime, 1.25, 0},
 	{"saturated-maxwait", workload.Cond, workload.UnitWait, 4, 0},
+
+	{"parallel-fresh", workload.Release, workload.UnitTime, 0.95, 1.2},
+	{"parallel-64", workload.Release, workload.UnitTime, 0.95, 1.2},
+	{"do", workload.Release, workload.UnitTime, 1.3, 0},
+	{"do", workload.SyncPool, workload.UnitTime, 0, 1 / 1.3},
+	{"do-parallel", workload.Release, workload.UnitTime, 1.3, 0},
+	{"do-parallel", workload.SyncPool, workload.UnitTime, 0, 1 / 1.3},
+	{"passivate", workload.Release, workload.UnitTime, 1.1, 0},
+	{"passivate", "serial", workload.UnitTime, 0, 1},
+	{"passivate-bound", workload.Release, workload.UnitTime, 1.1, 0},
+	{"passivate-bound", "serial", workload.UnitTime, 0, 1},
+	{"dropped-1000", workload.Release, workload.UnitTime, 2, 0},
+	{"dropped-1000", "serial", workload.UnitTime, 0, 1},
+	{"dropped-50000", workload.Release, workload.UnitTime, 2, 0},
+	{"dropped-50000", "serial", workload.UnitTime, 0, 1},
+	{"dropped-parallel", workload.Release, workload.UnitTime, 2, 0},
+	{"dropped-parallel", "parallel", workload.UnitTime, 0, 1},
+	{"make-destroy", workload.Release, workload.UnitTime, 1.3, 2},
+	{"make-invalidate", workload.Release, workload.UnitTime, 1.3, 2},
+	{"cost-make", workload.Release, workload.UnitTime, 1.3, 2},
+	{"crowded", workload.Release, workload.UnitTime, 0.9, 0},
+	{"crowded-parallel", workload.Release, workload.UnitTime, 0.9, 0},
 
 	{"keyed-serial", workload.Map, workload.UnitTime, 0.7, 1},
 	{"keyed-serial", workload.MapPuddle, workload.UnitTime, 3, 5},
@@ -194,7 +219,7 @@ func limitFindings(r *measure.Results) (found []finding) {
 }
 
 // warmSuites are those whose pools must allocate nothing, unless they churn.
-var warmSuites = []workload.Suite{workload.Compare, workload.Sweeps, workload.Keyed, workload.Eviction}
+var warmSuites = []workload.Suite{workload.Compare, workload.Hot, workload.Sweeps, workload.Keyed, workload.Eviction}
 
 // allocationFindings judges the floor that a warm pool allocates nothing: a finding for
 // each workload that breaks it, or one for all if none does.

@@ -19,9 +19,10 @@ import (
 func TestEveryBoundedPoolResetsReusesAndBounds(t *testing.T) {
 	workloads, err := workload.Select([]string{string(workload.Compare)}, nil)
 	require.NoError(t, err)
+	unbounded := []string{workload.SyncPool, workload.Unpooled, workload.ThreeCAS} // these keep no set of objects
 	for _, w := range workloads {
 		for _, name := range w.Pools {
-			if name != workload.SyncPool && name != workload.Unpooled { // these keep no set of objects
+			if !slices.Contains(unbounded, name) {
 				t.Run(w.Name+"/"+name, func(t *testing.T) { rivals[name].checkFairness(t, w) })
 			}
 		}

@@ -10,6 +10,7 @@
 package rivals
 
 //go:generate go -C ../.. run ./cmd/poolgen -type Message -key string bench/rivals
+//go:generate go -C ../.. run ./cmd/poolgen -type Message -name Bound -passivate refuseLargeBound -bench=false bench/rivals
 
 // Message is the object in every pool. It fills a cache line, so that no pool
 // is slowed by two borrowers writing to the same one.
@@ -23,4 +24,20 @@ type Message struct {
 // Reset wipes a borrower's data. Every pool calls it on each return.
 func (m *Message) Reset() {
 	m.ID, m.Subject, m.Body = 0, "", m.Body[:0]
+}
+
+// largestBody is the most capacity that a pool keeps under Workload.Refusing.
+const largestBody = 64 << 10
+
+func (m *Message) isLarge() bool { return cap(m.Body) > largestBody }
+
+// errBoundDiscard is ErrBoundPoolDiscard, which this file cannot name: it must compile with no pool generated.
+var errBoundDiscard error
+
+// refuseLargeBound is the passivate hook of BoundPool.
+func refuseLargeBound(m *Message) error {
+	if m.isLarge() {
+		return errBoundDiscard
+	}
+	return nil
 }

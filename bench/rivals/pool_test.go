@@ -24,9 +24,37 @@ type pool[L any] struct {
 	cycle func(ctx context.Context, n int)    // borrow, write and return, n times
 	burst func(ctx context.Context, held []L) // borrow and write to fill held, then return all
 
+	// Only the pools of the shape Rotation have this one.
+	rotate func(ctx context.Context, held []L) // return each loan in turn, then borrow and write in its place
+
 	// The workloads that switch goroutines call every pool through these.
 	borrow   func(ctx context.Context) (L, *Message, error)
 	giveBack func(L)
+}
+
+// hold borrows n objects.
+func (p pool[L]) hold(n int) []L {
+	held := make([]L, n)
+	for i := range held {
+		var err error
+		held[i], _, err = p.borrow(context.Background())
+		must(err)
+	}
+	return held
+}
+
+func (p pool[L]) giveAllBack(held []L) {
+	for _, loan := range held {
+		p.giveBack(loan)
+	}
+}
+
+// drop never ends n loans. Each is of an object that has been returned before, as in a running program.
+func (p pool[L]) drop(n int) {
+	for range n {
+		p.giveAllBack(p.hold(1))
+		p.hold(1)
+	}
 }
 
 // An opener makes a pool for a workload, and has tb's cleanup stop its goroutines.
@@ -40,6 +68,7 @@ type rival interface {
 	checkFairness(t *testing.T, w workload.Workload)
 	checkValidation(t *testing.T, w workload.Workload)
 	checkKeys(t *testing.T, w workload.Workload)
+	checkRefusal(t *testing.T, w workload.Workload)
 }
 
 // rivals has the pools that any revision of the generator can build. The files
@@ -57,6 +86,17 @@ var rivals = map[string]rival{
 // keyedRivals are for the workloads with keys. They have no burst.
 // The build tag "keyless" leaves them out, for a revision that writes no keyed pool.
 var keyedRivals = map[string]rival{}
+
+// rivalIn gives the pool of that name that can do w.
+func rivalIn(w workload.Workload, name string) rival {
+	switch {
+	case w.Keys > 0:
+		return keyedRivals[name]
+	case w.Bound && name == workload.Poolgen:
+		return opener[BoundPoolLease](openBound)
+	}
+	return rivals[name]
+}
 
 // must is for errors that no workload should meet. It panics, as it runs in any goroutine.
 func must(err error) {

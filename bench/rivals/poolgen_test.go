@@ -3,6 +3,7 @@
 package rivals
 
 import (
+	"cmp"
 	"context"
 	"testing"
 
@@ -19,8 +20,16 @@ type settings struct {
 
 func pass(context.Context, *Message) error { return nil }
 
-// validate is the hook under Workload.Validated. A test replaces it, to count the calls.
-var validate = pass
+// The hooks under Workload.Validated and Workload.Destroying. A test replaces them, to count the calls.
+var validate, destroy = pass, pass
+
+// refuseLarge is the hook under Workload.Refusing.
+func refuseLarge(_ context.Context, m *Message) error {
+	if m.isLarge() {
+		return ErrMessagePoolDiscard
+	}
+	return nil
+}
 
 //go:noinline
 func openGenerated(edit func(*settings)) opener[MessagePoolLease] {
@@ -33,9 +42,15 @@ func openGenerated(edit func(*settings)) opener[MessagePoolLease] {
 		if w.Validated {
 			s.Validate, s.TestOnBorrow = validate, true
 		}
+		if w.Destroying {
+			s.Destroy = destroy
+		}
+		if w.Refusing {
+			s.Passivate = refuseLarge
+		}
 		p, err := NewMessagePool(s.MessagePoolFactory, func(c *MessagePoolConfig) {
 			*c = s.MessagePoolConfig
-			c.MaxActive, c.MaxIdle, c.LIFO = w.Objects, w.Objects, !w.FIFO
+			c.MaxActive, c.MaxIdle, c.LIFO = w.Objects, cmp.Or(w.MaxIdle, w.Objects), !w.FIFO
 			if w.Churning {
 				c.MaxIdle = 0
 			}
@@ -47,17 +62,16 @@ func openGenerated(edit func(*settings)) opener[MessagePoolLease] {
 			}
 		})
 		require.NoError(tb, err)
-		tb.Cleanup(func() { require.NoError(tb, p.Shutdown(context.Background())) })
+		tb.Cleanup(func() {
+			if w.Dropped > 0 { // Shutdown would wait for them for ever
+				require.NoError(tb, p.Close())
+				return
+			}
+			require.NoError(tb, p.Shutdown(context.Background()))
+		})
 		return pool[MessagePoolLease]{
-			self: p,
-			cycle: func(ctx context.Context, n int) {
-				for i := range n {
-					lease, err := p.Borrow(ctx)
-					must(err)
-					lease.Value().ID = i
-					lease.Return()
-				}
-			},
+			self:  p,
+			cycle: cycleOf(p, w.Calls),
 			burst: func(ctx context.Context, held []MessagePoolLease) {
 				for i := range held {
 					lease, err := p.Borrow(ctx)
@@ -69,14 +83,75 @@ func openGenerated(edit func(*settings)) opener[MessagePoolLease] {
 					lease.Return()
 				}
 			},
-			borrow: func(ctx context.Context) (MessagePoolLease, *Message, error) {
-				lease, err := p.Borrow(ctx)
-				if err != nil {
-					return lease, nil, err
+			rotate: func(ctx context.Context, held []MessagePoolLease) {
+				for i := range held {
+					held[i].Return()
+					lease, err := p.Borrow(ctx)
+					must(err)
+					lease.Value().ID = i
+					held[i] = lease
 				}
-				return lease, lease.Value(), nil
 			},
+			borrow:   borrowOf(p, w.Calls),
 			giveBack: MessagePoolLease.Return,
 		}
+	}
+}
+
+//go:noinline
+func cycleOf(p *MessagePool, calls workload.Calls) func(context.Context, int) {
+	switch calls {
+	case workload.GetReturn:
+		return func(_ context.Context, n int) {
+			for i := range n {
+				lease := p.Get()
+				lease.Value().ID = i
+				lease.Return()
+			}
+		}
+	case workload.Do:
+		return func(ctx context.Context, n int) {
+			for i := range n {
+				must(p.Do(ctx, func(m *Message) error {
+					m.ID = i
+					return nil
+				}))
+			}
+		}
+	case workload.BorrowInvalidate:
+		return func(ctx context.Context, n int) {
+			for i := range n {
+				lease, err := p.Borrow(ctx)
+				must(err)
+				lease.Value().ID = i
+				must(lease.Invalidate())
+			}
+		}
+	default:
+		return func(ctx context.Context, n int) {
+			for i := range n {
+				lease, err := p.Borrow(ctx)
+				must(err)
+				lease.Value().ID = i
+				lease.Return()
+			}
+		}
+	}
+}
+
+//go:noinline
+func borrowOf(p *MessagePool, calls workload.Calls) func(context.Context) (MessagePoolLease, *Message, error) {
+	if calls == workload.GetReturn {
+		return func(context.Context) (MessagePoolLease, *Message, error) {
+			lease := p.Get()
+			return lease, lease.Value(), nil
+		}
+	}
+	return func(ctx context.Context) (MessagePoolLease, *Message, error) {
+		lease, err := p.Borrow(ctx)
+		if err != nil {
+			return lease, nil, err
+		}
+		return lease, lease.Value(), nil
 	}
 }

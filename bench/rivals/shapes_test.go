@@ -23,35 +23,45 @@ func BenchmarkPools(b *testing.B) {
 					measureEvent(b, w)
 				case w.Shape == workload.IdleTest:
 					measureBesideIdleTest(b, w)
-				case w.Keys > 0:
-					keyedRivals[name].benchmark(b, w)
+				case name == workload.ThreeCAS:
+					measureThreeCAS(b)
 				default:
-					rivals[name].benchmark(b, w)
+					rivalIn(w, name).benchmark(b, w)
 				}
 			})
 		}
 	}
 }
 
-func (open opener[L]) benchmark(b *testing.B, w workload.Workload) {
-	if w.Procs > 0 {
-		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(w.Procs))
-	}
-	ctx := context.Background()
-	p, held := open(b, w), make([]L, w.Objects)
+// prepare opens a pool, and gives it the past that w asks for.
+func (open opener[L]) prepare(tb testing.TB, w workload.Workload) pool[L] {
+	p := open(tb, w)
 	if w.Keys == 0 { // a keyed pool is filled as it is opened
-		p.burst(ctx, held)
+		p.giveAllBack(p.hold(w.Objects))
+	}
+	if w.Dropped > 0 {
+		p.drop(w.Dropped)
+		runtime.GC() // or it might run while the clock does
 	}
 	if w.Contended {
 		c := p.parallel(w.Objects, batch)
 		warmUp(c.watch, w.Objects)
 		c.stop()
 	}
+	return p
+}
+
+func (open opener[L]) benchmark(b *testing.B, w workload.Workload) {
+	if w.Procs > 0 {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(w.Procs))
+	}
+	ctx, p := context.Background(), open.prepare(b, w)
+
 	switch w.Shape {
 	case workload.Serial:
 		measure(b, 1, repeat(batch, func() { p.cycle(ctx, batch) }))
 	case workload.Burst:
-		bursts := max(1, batch/w.Objects)
+		held, bursts := make([]L, w.Objects), max(1, batch/w.Objects)
 		measure(b, 1, repeat(bursts*w.Objects, func() {
 			for range bursts {
 				p.burst(ctx, held)
@@ -59,6 +69,14 @@ func (open opener[L]) benchmark(b *testing.B, w workload.Workload) {
 		}))
 	case workload.Parallel:
 		c := p.parallel(w.Goroutines, batch)
+		defer c.stop()
+		measure(b, w.Goroutines, c.watch)
+	case workload.Relay:
+		c := p.relay(w.Goroutines)
+		defer c.stop()
+		measure(b, w.Goroutines, c.watch)
+	case workload.Rotation:
+		c := p.rotation(w)
 		defer c.stop()
 		measure(b, w.Goroutines, c.watch)
 	case workload.Convoy:
@@ -87,20 +105,52 @@ func (p pool[L]) parallel(goroutines, batch int) *crowd {
 	})
 }
 
+// loansPerLeg is how many loans a goroutine of a relay takes before it ends.
+const loansPerLeg = 16
+
+// relay has each goroutine start the next as its last act. So every processor always has one to run,
+// and no time goes to parking and waking a parent.
+func (p pool[L]) relay(goroutines int) *crowd {
+	return startCrowd(goroutines, func(m *member) {
+		finished := make(chan struct{})
+
+		var leg func()
+		leg = func() {
+			p.cycle(context.Background(), loansPerLeg)
+			m.ops.Add(loansPerLeg)
+			if m.stopped() {
+				close(finished)
+				return
+			}
+			go leg()
+		}
+
+		leg()
+		<-finished
+	})
+}
+
+// rotation shares the objects out, and has each goroutine keep its share on loan.
+func (p pool[L]) rotation(w workload.Workload) *crowd {
+	share := w.Objects / w.Goroutines
+	return startCrowd(w.Goroutines, func(m *member) {
+		held := p.hold(share)
+		defer p.giveAllBack(held)
+
+		for !m.stopped() {
+			p.rotate(context.Background(), held)
+			m.ops.Add(int64(share))
+		}
+	})
+}
+
 // convoy holds every object until the whole crowd waits for one.
 func (p pool[L]) convoy(w workload.Workload) *crowd {
-	held := make([]L, w.Objects)
-	for i := range held {
-		var err error
-		held[i], _, err = p.borrow(context.Background())
-		must(err)
-	}
+	held := p.hold(w.Objects)
 	// Goroutines in a queue advance in step, so large batches would be counted in lumps.
 	c := p.parallel(w.Goroutines, batch/8)
 	time.Sleep(10 * time.Millisecond)
-	for _, loan := range held {
-		p.giveBack(loan)
-	}
+	p.giveAllBack(held)
 	return c
 }
 

@@ -10,19 +10,12 @@ import (
 	"github.com/poolgen/poolgen/bench/workload"
 )
 
-// openSyncPool does less than the bounded pools: it has no limit, context or lease.
-func openSyncPool(testing.TB, workload.Workload) pool[*Message] {
+// openSyncPool does less than the bounded pools: it has no limit, order, context or lease.
+func openSyncPool(_ testing.TB, w workload.Workload) pool[*Message] {
 	p := &sync.Pool{New: func() any { return new(Message) }}
 	return pool[*Message]{
-		self: p,
-		cycle: func(_ context.Context, n int) {
-			for i := range n {
-				m := p.Get().(*Message)
-				m.ID = i
-				m.Reset()
-				p.Put(m)
-			}
-		},
+		self:  p,
+		cycle: syncPoolCycle(p, w),
 		burst: func(_ context.Context, held []*Message) {
 			for i := range held {
 				held[i] = p.Get().(*Message)
@@ -33,6 +26,14 @@ func openSyncPool(testing.TB, workload.Workload) pool[*Message] {
 				p.Put(m)
 			}
 		},
+		rotate: func(_ context.Context, held []*Message) {
+			for i, m := range held {
+				m.Reset()
+				p.Put(m)
+				held[i] = p.Get().(*Message)
+				held[i].ID = i
+			}
+		},
 		borrow: func(context.Context) (*Message, *Message, error) {
 			m := p.Get().(*Message)
 			return m, m, nil
@@ -41,6 +42,41 @@ func openSyncPool(testing.TB, workload.Workload) pool[*Message] {
 			m.Reset()
 			p.Put(m)
 		},
+	}
+}
+
+// syncPoolCycle is the same for all of workload.Calls, as sync.Pool has only Get and Put.
+//
+//go:noinline
+func syncPoolCycle(p *sync.Pool, w workload.Workload) func(context.Context, int) {
+	switch {
+	case w.Churning: // nothing is put, so each Get calls New
+		return func(_ context.Context, n int) {
+			for i := range n {
+				p.Get().(*Message).ID = i
+			}
+		}
+	case w.Refusing:
+		return func(_ context.Context, n int) {
+			for i := range n {
+				m := p.Get().(*Message)
+				m.ID = i
+				if m.isLarge() {
+					continue
+				}
+				m.Reset()
+				p.Put(m)
+			}
+		}
+	default:
+		return func(_ context.Context, n int) {
+			for i := range n {
+				m := p.Get().(*Message)
+				m.ID = i
+				m.Reset()
+				p.Put(m)
+			}
+		}
 	}
 }
 

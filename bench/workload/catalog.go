@@ -11,6 +11,7 @@ func All() []Workload {
 	procs := runtime.GOMAXPROCS(0)
 	return slices.Concat(
 		inSuite(Compare, comparisons(procs)),
+		inSuite(Hot, hotPaths(procs)),
 		inSuite(Sweeps, sweeps(procs)),
 		inSuite(Keyed, keyed(procs)),
 		inSuite(Eviction, eviction()),
@@ -41,7 +42,7 @@ func comparisons(procs int) []Workload {
 	return []Workload{
 		{
 			Name: "serial", About: "one goroutine, one object at a time",
-			Shape: Serial, Objects: 1, Pools: all,
+			Shape: Serial, Objects: 1, Pools: with(all, ThreeCAS),
 		},
 		{
 			Name: "parallel", About: "a goroutine and an object per processor",
@@ -65,7 +66,7 @@ func comparisons(procs int) []Workload {
 		},
 		{
 			Name: "fifo", About: "serial, lending the oldest of 8",
-			Shape: Serial, Objects: 8, FIFO: true, Pools: fifo,
+			Shape: Serial, Objects: 8, FIFO: true, Pools: with(fifo, SyncPool),
 		},
 		{
 			Name: "fifo4096", About: "serial, lending the oldest of 4,096",
@@ -93,11 +94,78 @@ func comparisons(procs int) []Workload {
 		},
 		{
 			Name: "saturated", About: "64 goroutines share 4 objects",
-			Shape: Saturated, Objects: 4, Goroutines: 64, Pools: waiting,
+			Shape: Saturated, Objects: 4, Goroutines: 64, Pools: with(waiting, SyncPool),
 		},
 		{
 			Name: "saturated-maxwait", About: "saturated, with a time limit and a context",
 			Shape: Saturated, Objects: 4, Goroutines: 64, Limited: true, Pools: waiting,
+		},
+	}
+}
+
+func with(pools []string, another string) []string {
+	return append(slices.Clone(pools), another)
+}
+
+// hotPaths are the uses in which a pool of memory takes the place of sync.Pool.
+func hotPaths(procs int) []Workload {
+	const defaultLimit = 8 // of MaxActive and MaxIdle alike
+	const loansEach = 64
+
+	pair := []string{Poolgen, SyncPool}
+	roomForAll := max(defaultLimit, procs) // so that no return is destroyed on a larger machine
+	return []Workload{
+		{
+			Name: "parallel-fresh", About: "parallel, with a new goroutine for every 16 loans",
+			Shape: Relay, Objects: procs, Goroutines: procs, Pools: pair,
+		},
+		{
+			Name: "parallel-64", About: "64 busy goroutines, and an object for each",
+			Shape: Parallel, Objects: 64, Goroutines: 64, Pools: pair,
+		},
+		{
+			Name: "do", About: "serial, through Do",
+			Shape: Serial, Calls: Do, Objects: 1, Pools: pair,
+		},
+		{
+			Name: "do-parallel", About: "parallel, through Do",
+			Shape: Parallel, Calls: Do, Objects: procs, Goroutines: procs, Pools: pair,
+		},
+		{
+			Name: "passivate", About: "serial, with a hook that refuses large buffers",
+			Shape: Serial, Objects: 1, Refusing: true, Pools: pair,
+		},
+		{
+			Name: "passivate-bound", About: "passivate, with the hook bound by -passivate",
+			Shape: Serial, Objects: 1, Refusing: true, Bound: true, Pools: pair,
+		},
+		{
+			Name: "dropped-1000", About: "serial Get, after 1,000 dropped leases",
+			Shape: Serial, Calls: GetReturn, Objects: defaultLimit, Dropped: 1000, Pools: pair,
+		},
+		{
+			Name: "dropped-50000", About: "serial Get, after 50,000 dropped leases, with no MaxIdle",
+			Shape: Serial, Calls: GetReturn, Objects: defaultLimit, MaxIdle: NoLimit, Dropped: 50_000, Pools: pair,
+		},
+		{
+			Name: "dropped-parallel", About: "parallel Get, after 1,000 dropped leases",
+			Shape: Parallel, Calls: GetReturn, Objects: roomForAll, Goroutines: procs, Dropped: 1000, Pools: pair,
+		},
+		{
+			Name: "make-destroy", About: "each borrow makes an object, and its return destroys it",
+			Shape: Serial, Objects: 1, Churning: true, Destroying: true, Pools: pair,
+		},
+		{
+			Name: "make-invalidate", About: "each borrow makes an object, and Invalidate destroys it",
+			Shape: Serial, Calls: BorrowInvalidate, Objects: 1, Churning: true, Destroying: true, Pools: pair,
+		},
+		{
+			Name: "crowded", About: "one goroutine keeps 64 loans in rotation, under a MaxIdle of 8",
+			Shape: Rotation, Objects: loansEach, MaxIdle: defaultLimit, Goroutines: 1, Pools: pair,
+		},
+		{
+			Name: "crowded-parallel", About: "crowded, with a goroutine per processor",
+			Shape: Rotation, Objects: loansEach * procs, MaxIdle: roomForAll, Goroutines: procs, Pools: pair,
 		},
 	}
 }

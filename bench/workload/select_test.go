@@ -31,7 +31,7 @@ func TestSelectRefusesNamesThatPickNothing(t *testing.T) {
 	require.ErrorContains(t, err, `"cereal"`)
 	_, err = Select([]string{""}, nil)
 	require.ErrorContains(t, err, `""`)
-	_, err = Select([]string{"saturated"}, []string{SyncPool})
+	_, err = Select([]string{"convoy"}, []string{SyncPool})
 	assert.ErrorContains(t, err, `"syncpool"`)
 }
 

@@ -11,7 +11,10 @@ type Workload struct {
 	Pools  []string // those that can do this work, Poolgen first
 
 	Shape      Shape
+	Calls      Calls
 	Objects    int // the pool's limit; all are made before the clock starts
+	MaxIdle    int // the limit on idle objects, or NoLimit; 0 means Objects
+	Dropped    int // this many leases are dropped before the clock starts
 	Goroutines int // under every shape that has several
 	Procs      int // GOMAXPROCS; 0 leaves it alone
 
@@ -27,7 +30,24 @@ type Workload struct {
 	Hooked     bool // activate and passivate are set, and do nothing
 	Validated  bool // each borrow runs a validate hook, which does nothing
 	Churning   bool // nothing can be kept, so each loan makes an object and destroys one
+	Destroying bool // a destroy hook is set, and does nothing
+	Refusing   bool // each return runs a passivate hook that refuses large buffers, and meets none
+	Bound      bool // that hook is bound when the pool is generated, not set in the factory
 }
+
+// NoLimit is the MaxIdle of a pool that keeps every object.
+const NoLimit = -1
+
+// Calls says how a loan from a generated pool begins and ends.
+type Calls int
+
+// The calls.
+const (
+	BorrowReturn Calls = iota
+	GetReturn
+	Do
+	BorrowInvalidate
+)
 
 // A Suite is a group of workloads that share a table.
 type Suite string
@@ -35,6 +55,7 @@ type Suite string
 // The suites.
 const (
 	Compare  Suite = "compare"
+	Hot      Suite = "hot"
 	Sweeps   Suite = "sweeps"
 	Keyed    Suite = "keyed"
 	Eviction Suite = "eviction"
@@ -56,6 +77,8 @@ const (
 	Footprint              // nothing is timed: the pool is weighed
 	Convoy                 // there are too few, no goroutine yields, and one stall has queued them all
 	IdleTest               // Serial, on a full idle set, while an idle test holds one object more than Objects
+	Relay                  // Parallel, but each goroutine starts its successor after a few loans, and ends
+	Rotation               // each goroutine holds its share of the objects, and returns the oldest to borrow another
 
 	// In these a crowd meets one event, whose CPU time is measured.
 	DeadObjects  // each borrower finds a dead object, and four makes in the background replace them
@@ -74,7 +97,8 @@ const (
 	Commons       = "go-commons-pool"
 	SyncPool      = "syncpool"
 	Unpooled      = "new"
-	Map           = "map" // of plain generated pools, under a sync.RWMutex
+	ThreeCAS      = "three-cas" // no pool: the atomic operations of a loan, and nothing else
+	Map           = "map"       // of plain generated pools, under a sync.RWMutex
 	MapPuddle     = "map-puddle"
 
 	// Release is Poolgen as an earlier revision generates it. No workload lists it, as it takes a build of its own.
@@ -82,7 +106,7 @@ const (
 )
 
 // Rivals names every pool but Poolgen.
-var Rivals = []string{Cond, CondBroadcast, Channel, ChannelLease, Puddle, Commons, SyncPool, Unpooled, Map, MapPuddle, Release}
+var Rivals = []string{Cond, CondBroadcast, Channel, ChannelLease, Puddle, Commons, SyncPool, Unpooled, ThreeCAS, Map, MapPuddle, Release}
 
 // Additions names fields of the factory and the config that are off by default.
 // Each also names a pool: the generated one, with that field on.
