@@ -26,7 +26,8 @@ var allowedImports = map[string][]string{
 	"bound":     {},
 	"admission": {},
 	"tasks":     {},
-	"store":     {"minmax"},
+	"affinity":  {"minmax"},
+	"store":     {"affinity", "minmax", "tasks"},
 	"budget":    {"minmax"},
 	"api":       {"bound", "minmax"},
 	"hooks":     {"api", "bound"},
@@ -64,7 +65,7 @@ var allowedUpcalls = map[string]string{
 	"pool.ThingPool.Reconfigure(edit)": usersEdit,
 
 	"pool.ThingPool.Do(use)": usersWork,
-	"pool.Use(use)":          usersWork,
+	"pool.Core.Do(use)":      usersWork,
 
 	"tasks.Alarm.Job":       newGoroutine,
 	"tasks.Tracker.Go(job)": newGoroutine,

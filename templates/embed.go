@@ -22,7 +22,7 @@ var Parts, _ = fs.Sub(embedded, "pool") // only a malformed name fails
 
 // The templates of each generated file, as paths in Parts, in the order they appear in it.
 var (
-	Pool       = slices.Concat(plainPool, of("api", "hooks", "admission", "store", "waiters", "tasks", "bound", "minmax"))
+	Pool       = slices.Concat(plainPool, of("api", "hooks", "admission", "store", "affinity", "waiters", "tasks", "bound", "minmax"))
 	Keyed      = slices.Concat(of("keyed"), keyedPool, of("budget"))
 	Benchmarks = of("benchmark")
 )

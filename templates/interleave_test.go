@@ -46,7 +46,7 @@ func TestInterleavings(t *testing.T) {
 
 // findSteppedParts gives the folders of the engine's parts, and those of them that hold a scenario.
 func findSteppedParts(t *testing.T) (engine, withScenarios []string) {
-	notEngine := []string{"benchmark", "metrics", "testdata"}
+	notEngine := []string{"affinity", "benchmark", "metrics", "testdata"} // the first has a stand-in
 
 	err := fs.WalkDir(os.DirFS("."), "pool/internal", func(name string, entry fs.DirEntry, err error) error {
 		switch {

@@ -181,7 +181,8 @@ func TestImportsArePlainAndStandard(t *testing.T) {
 				assert.NotContains(t, importPath, ".", "%s imports from outside the standard library", name)
 			}
 			if slices.Contains(templates.Pool, name) || slices.Contains(templates.Keyed, name) {
-				assert.NotContains(t, []string{"reflect", "testing", "unsafe"}, importPath, name)
+				assert.NotContains(t, []string{"reflect", "testing"}, importPath, name)
+				assert.True(t, importPath != "unsafe" || name == "internal/affinity/affinity.go", "%s imports unsafe", name)
 			}
 		}
 	}

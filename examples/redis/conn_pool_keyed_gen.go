@@ -125,12 +125,11 @@ func (p *KeyedConnPool) visit(key string, call func(*connPoolCore) error) error 
 
 // Do is [ConnPool.Do] for one key.
 func (p *KeyedConnPool) Do(ctx context.Context, key string, use func(redis.Conn) error) error {
-	lease, err := p.Borrow(ctx, key)
-	if err != nil {
-		return err
+	if c, ok := p.roster.Cores.Load(key); ok {
+		return c.(*connPoolCore).Do(ctx, use)
 	}
 
-	return connPoolUse(ctx, lease, use)
+	return p.visit(key, func(c *connPoolCore) error { return c.Do(ctx, use) })
 }
 
 // Add is [ConnPool.Add] for one key. It destroys nothing to make room.

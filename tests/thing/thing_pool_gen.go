@@ -21,6 +21,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // ======== The part pool is the API, and commons-pool's rules. It joins the other parts, which know nothing of it.
@@ -63,8 +64,8 @@ import (
 // An object holds one of MaxActive slots, from the start of make to the end of destroy. Maintenance, which is off
 // by default, is an eviction run over the idle objects and then a top-up to MinIdle.
 //
-// Under testing/synctest, create it in the bubble.
-// For plain memory that needs no limit or destroy, [sync.Pool] is faster.
+// A pool that was created outside any bubble of testing/synctest can be used in one after another.
+// For plain memory, see [ThingPoolConfig.ForMemory].
 //
 // Hooks bound at generation time:
 //   - make: new(Thing)
@@ -150,12 +151,7 @@ func (p *ThingPool) Get() ThingPoolLease {
 //
 // Success keeps the object, and so does any other error, io.EOF included.
 func (p *ThingPool) Do(ctx context.Context, use func(*Thing) error) error {
-	lease, err := p.core.Borrow(ctx, ThingPoolBlock)
-	if err != nil {
-		return err
-	}
-
-	return thingPoolUse(ctx, lease, use)
+	return p.core.Do(ctx, use)
 }
 
 // Add makes an object and takes it in as Return would, so one that fails a hook, or is over MaxIdle, is destroyed with
@@ -1131,6 +1127,7 @@ func (c *thingPoolCore) clearLocked() (condemned []*thingPoolObject) {
 		c.condemnLocked(o, thingPoolFateCleared)
 		condemned = append(condemned, o)
 	}
+	c.store.ForgetLoans()
 
 	return condemned
 }
@@ -1474,8 +1471,81 @@ func thingPoolDropApart(condemned []*thingPoolObject) {
 	}
 }
 
-// thingPoolUse is Do, after the borrow that gave l.
-func thingPoolUse(ctx context.Context, l ThingPoolLease, use func(*Thing) error) error {
+// Do is the pool's Do.
+//
+// If it pops an object that needs no check, it issues no lease. Nobody else can then end the loan, so it need not
+// change the stamp, which saves one of the three atomic operations of a loan.
+func (c *thingPoolCore) Do(ctx context.Context, use func(*Thing) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+
+	if !c.settings.Load().lendsUnchecked {
+		return c.doWithLease(ctx, use)
+	}
+
+	e, table := c.store.TryPop(c.store.Homes.OfCaller())
+	if e == nil {
+		return c.doWithLease(ctx, use)
+	}
+
+	o := thingPoolObjectOf(e)
+	if checkWasJustSet := !table.PopsAreLoans; checkWasJustSet {
+		c.place(thingPoolPlainCaller(), o)
+		return c.doWithLease(ctx, use)
+	}
+
+	fateIfCrashed := thingPoolFateInvalidated
+	defer func() {
+		if fateIfCrashed != thingPoolFateNone {
+			c.condemnAndDrop(thingPoolPlainCaller(), o, fateIfCrashed, nil)
+		}
+	}()
+
+	err := use(o.value)
+	if err != nil && thingPoolSpoils(ctx, err) {
+		return err // the deferred call drops it
+	}
+
+	s := c.settings.Load()
+	if !s.returnsBare {
+		fateIfCrashed = thingPoolFateNone
+		o.lease().Return()
+
+		return err
+	}
+
+	var resetErr error
+	if thingPoolResetIsBound && s.onReturn != 0 {
+		fateIfCrashed = thingPoolFateBad
+		resetErr = thingPoolReset(o.value)
+	}
+	fateIfCrashed = thingPoolFateNone
+
+	if resetErr != nil {
+		c.dropRefused(o, thingPoolHookReset, resetErr)
+	} else if seen, isReady := e.ReadyAsItIs(); !isReady || !c.store.TryPush(e, seen) {
+		c.endUnleasedLoan(o)
+	}
+
+	return err
+}
+
+// endUnleasedLoan ends the loan of an object that has been reset, in the usual way.
+func (c *thingPoolCore) endUnleasedLoan(o *thingPoolObject) {
+	seen, _ := o.entry.EndLoan(o.entry.Stamp())
+
+	if !c.store.TryPush(&o.entry, seen) {
+		c.putBack(o)
+	}
+}
+
+func (c *thingPoolCore) doWithLease(ctx context.Context, use func(*Thing) error) error {
+	l, err := c.Borrow(ctx, ThingPoolBlock)
+	if err != nil {
+		return err
+	}
+
 	keep := false // it stays so if use panics, or a method of its error does
 	defer func() {
 		if keep {
@@ -1485,7 +1555,7 @@ func thingPoolUse(ctx context.Context, l ThingPoolLease, use func(*Thing) error)
 		}
 	}()
 
-	err := use(l.value)
+	err = use(l.value)
 	keep = err == nil || !thingPoolSpoils(ctx, err)
 
 	return err
@@ -1789,6 +1859,8 @@ type thingPoolGroup struct {
 	upkeep     *thingPoolUpkeep // nil until a setting calls for it
 	lastEditor string           // the goroutine that last changed the config
 
+	postponesUpkeep bool // see setUpkeepAlarmLocked
+
 	closed atomic.Bool // is set under mu, and may be read without
 
 	// These need no lock.
@@ -1805,6 +1877,7 @@ type thingPoolGroup struct {
 func (g *thingPoolGroup) InitLocked(config ThingPoolConfig, existing thingPoolHooks, makeTakesContext bool) {
 	g.Tasks.Start()
 	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
+	g.lifetime.Done() // which makes its channel now, and not in some foreign bubble
 
 	g.settings = &thingPoolSettings{existing: existing, makeTakesContext: makeTakesContext}
 	g.installLocked(thingPoolNewSettings(config, g.settings, g.Tasks.Now()))
@@ -1818,7 +1891,7 @@ func (g *thingPoolGroup) addCoreLocked(c *thingPoolCore, f ThingPoolFactory, key
 	c.hooks = thingPoolRunner{Factory: f, Log: &g.crashes}
 
 	c.settings.Store(g.settings)
-	c.store.Init(g.settings.LIFO, g.settings.idleLimit)
+	c.store.Init(g.settings.LIFO, g.settings.idleLimit, &g.Tasks)
 	c.topUps.isPrepared = keyed == nil
 	c.waitAlarm.Job = c.expireWaiters
 
@@ -1882,9 +1955,13 @@ type thingPoolWatchedLoan struct {
 	calls []uintptr // that led to the borrow
 }
 
-// watchLoan puts the loan of o on the watch.
+// watchLoan puts the loan of o on the watch, unless it begins by the clock of a foreign bubble.
 func (g *thingPoolGroup) watchLoan(o *thingPoolObject) {
 	const mostCalls = 40
+
+	if g.Tasks.InForeignBubble() {
+		return
+	}
 
 	calls := make([]uintptr, mostCalls)
 	found := runtime.Callers(0, calls)
@@ -1932,7 +2009,7 @@ func (g *thingPoolGroup) nextLeakReportLocked() time.Duration {
 
 // scheduleLeakReportLocked goes on after Close, as a leak is what holds up Shutdown.
 func (g *thingPoolGroup) scheduleLeakReportLocked() {
-	g.Tasks.Set(&g.upkeep.leaks.alarm, g.nextLeakReportLocked())
+	g.setUpkeepAlarmLocked(&g.upkeep.leaks.alarm, g.nextLeakReportLocked())
 }
 
 // reportLeak is the job of the watch's alarm. It reports the oldest loan, if that is due. The alarm brings the next.
@@ -1970,18 +2047,22 @@ func (g *thingPoolGroup) endLeakReport() {
 	g.scheduleLeakReportLocked()
 }
 
-// thingPoolFormatStack lists the calls that led to a borrow. Those from the core's Borrow inward would tell the user nothing.
+// thingPoolFormatStack lists the calls that led to a borrow. Those inside the core would tell the user nothing.
 func thingPoolFormatStack(calls []uintptr) string {
 	var text strings.Builder
-	isOutsideCore := false
+	isPastBorrow := false
 
 	frames := runtime.CallersFrames(calls)
 	for {
 		frame, more := frames.Next()
-		if isOutsideCore {
+		isCalled := func(method string) bool { return strings.HasSuffix(frame.Function, "Core)."+method) }
+
+		switch {
+		case !isPastBorrow:
+			isPastBorrow = isCalled("Borrow")
+		case text.Len() == 0 && (isCalled("doWithLease") || isCalled("Do")):
+		default:
 			fmt.Fprintf(&text, "%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
-		} else {
-			isOutsideCore = strings.HasSuffix(frame.Function, "Core).Borrow")
 		}
 
 		if !more {
@@ -2040,19 +2121,28 @@ func (l ThingPoolLease) Return() {
 		return
 	}
 
-	// This is checkOrDrop for reset alone. It is written out, as each call adds a tenth to the cost of a loan.
-	if thingPoolResetIsBound && s.onReturn != 0 {
-		resetting := o
+	// This is checkOrDrop for passivate and reset. It is written out, as each call adds a tenth to the cost of a loan.
+	if s.onReturn != 0 {
+		checking := o
 		defer func() {
-			if resetting != nil {
-				resetting.dropAfterCrash(thingPoolPlainCaller())
+			if checking != nil {
+				checking.dropAfterCrash(thingPoolPlainCaller())
 			}
 		}()
 
-		err := thingPoolReset(o.value)
-		resetting = nil
+		var err error
+		hook := thingPoolHookPassivate
+		if s.onReturn.Has(hook) {
+			err = c.hooks.Passivate(context.Background(), l.value)
+		}
+		if thingPoolResetIsBound && err == nil && s.onReturn.Has(thingPoolHookReset) {
+			hook = thingPoolHookReset
+			err = thingPoolReset(l.value)
+		}
+
+		checking = nil
 		if err != nil {
-			c.dropUnreset(o, err)
+			c.dropRefused(o, hook, err)
 			return
 		}
 	}
@@ -2062,7 +2152,14 @@ func (l ThingPoolLease) Return() {
 		o.idleSince = c.now()
 	}
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) {
+		c.putBack(o)
+	}
+}
+
+// putBack finds a place for an object that has come back and passed its checks.
+func (c *thingPoolCore) putBack(o *thingPoolObject) {
+	if !c.store.Put(&o.entry) {
 		o.noteLoanEnd()
 		c.place(thingPoolPlainCaller(), o)
 	}
@@ -2071,16 +2168,17 @@ func (l ThingPoolLease) Return() {
 // thingPoolResetIsBound is a constant, so that a type with no reset pays nothing for it.
 const thingPoolResetIsBound = thingPoolBound&thingPoolHookReset != 0
 
-// returnSlow is Return when there is more to do than reset.
+// returnSlow is Return when there is more to do than passivate and reset.
 func (c *thingPoolCore) returnSlow(s *thingPoolSettings, o *thingPoolObject) {
 	o.noteLoanEnd()
 	c.group.unwatchLoan(o)
 	_ = c.takeIn(thingPoolPlainCaller(), s, o) // OnError has been told
 }
 
-// dropUnreset drops an object whose reset gave err, as it may still hold its borrower's data.
-func (c *thingPoolCore) dropUnreset(o *thingPoolObject, err error) {
-	c.condemnAndDrop(thingPoolPlainCaller(), o, thingPoolFateBad, thingPoolLabelled(thingPoolHookReset, o.value, err))
+// dropRefused drops an object that has come back, and whose hook gave err.
+func (c *thingPoolCore) dropRefused(o *thingPoolObject, hook thingPoolHooks, err error) {
+	o.noteLoanEnd()
+	c.condemnAndDrop(thingPoolPlainCaller(), o, thingPoolFateBad, thingPoolLabelled(hook, o.value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error,
@@ -2247,6 +2345,11 @@ func (c *thingPoolCore) settleLocked() {
 
 	c.startDestroysLocked(s.BackgroundDestroys)
 
+	if c.waitAlarm.IsForeign() && c.waiters.Len() == 0 {
+		c.tasks.Stop(&c.waitAlarm)
+	}
+	c.group.resumeUpkeepLocked()
+
 	// A make that would go past this takes the mutex, and so settles the core first.
 	mostObjects := math.MaxInt
 	if s.prunePeriod > 0 {
@@ -2266,8 +2369,9 @@ func (c *thingPoolCore) settleLocked() {
 
 // openLocked opens the store and admission of a plain pool, as far as they may be open.
 func (c *thingPoolCore) openLocked(s *thingPoolSettings, mostObjects int) {
-	// The caches need admission to stop where the store says, to keep MaxIdle: see [thingPoolStore].
-	mostObjects = thingPoolMin(mostObjects, c.openStoreLocked())
+	if isOpen := c.openStoreLocked(); !isOpen {
+		return
+	}
 
 	if isBackingOff := s.MakeBackoff > 0 && c.makes.lastFailure.Load() != nil; !isBackingOff {
 		c.slots.Open(thingPoolMin(mostObjects, s.slotLimit))
@@ -2275,7 +2379,6 @@ func (c *thingPoolCore) openLocked(s *thingPoolSettings, mostObjects int) {
 }
 
 // openStoreLocked opens the store, unless each return needs a decision.
-// It returns how many objects there may be before the core must be settled again.
 //
 // This is why no waiter is missed:
 //
@@ -2284,15 +2387,16 @@ func (c *thingPoolCore) openLocked(s *thingPoolSettings, mostObjects int) {
 //   - Both stay shut while anyone waits, by the rule here. So each later return is refused, and comes to the mutex,
 //     where placeLocked finds the waiter.
 //   - A slot is only ever freed under the mutex, and Unlock then serves the queue.
-func (c *thingPoolCore) openStoreLocked() (mostObjects int) {
-	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isDormant || c.isClosed() {
+func (c *thingPoolCore) openStoreLocked() (isOpen bool) {
+	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isDormant || c.group.postponesUpkeep || c.isClosed() {
 		c.store.Shut()
-		return 0
+		return false
 	}
 
 	objects := c.slots.Taken() // each slot has an object, or soon may
+	c.store.Open(objects, c.settings.Load().lendsUnchecked)
 
-	return c.store.Open(objects, c.settings.Load().lendsUnchecked)
+	return true
 }
 
 // scheduleMaintenanceLocked sets the next maintenance for one period from now, or stops it if there is to be none.
@@ -2303,7 +2407,7 @@ func (g *thingPoolGroup) scheduleMaintenanceLocked() {
 		return
 	}
 
-	g.Tasks.Set(&g.upkeep.maintenanceAlarm, thingPoolLater(g.Tasks.Now(), period))
+	g.setUpkeepAlarmLocked(&g.upkeep.maintenanceAlarm, thingPoolLater(g.Tasks.Now(), period))
 }
 
 func (g *thingPoolGroup) maintenanceIsOnLocked() bool {
@@ -2819,7 +2923,7 @@ func (c *thingPoolCore) freeLocked(o *thingPoolObject) {
 	c.destroys.byFate[o.fate]++
 
 	c.freeSlotLocked()
-	o.entry.LeaveTable()
+	c.store.Forget(&o.entry)
 
 	if c.keyed != nil {
 		c.keyed.objectFreed(o)
@@ -2986,10 +3090,9 @@ func (c *thingPoolCore) schedulePruningLocked(s *thingPoolSettings) (mostObjects
 		return spared
 	}
 
-	// The clock is earlier than the pool only in a synctest bubble that is not its own, where no timer may be left.
 	// The period is the group's, as a Reconfigure may have yet to reach c.
-	if now := c.now(); now >= 0 && g.settings.prunePeriod > 0 {
-		c.tasks.Set(&g.upkeep.pruning.alarm, thingPoolLater(now, g.settings.prunePeriod))
+	if period := g.settings.prunePeriod; period > 0 {
+		g.setUpkeepAlarmLocked(&g.upkeep.pruning.alarm, thingPoolLater(c.now(), period))
 	}
 
 	return math.MaxInt
@@ -3057,6 +3160,7 @@ func (c *thingPoolCore) pruneLocked() {
 	}
 
 	c.store.EndSurvey()
+	c.store.ForgetLoans()
 
 	// Objects on loan do not keep the alarm going, as they may never come back. The first that does sets it.
 	c.isDormant = c.store.Idle() <= c.neverPrunedLocked(s)
@@ -3311,7 +3415,8 @@ type thingPoolSettings struct {
 	// The quick paths obey only the store and admission, which refuse them when a decision is needed.
 	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
 	lendsUnchecked bool // an idle object is lent as it is, so a borrow may skip Core.lend
-	returnsQuickly bool // a return only resets the object and notes the time, and skips Core.takeIn
+	returnsQuickly bool // a return only passivates and resets the object and notes the time, and skips Core.takeIn
+	returnsBare    bool // and it only resets the object, so Core.Do may skip Return
 
 	// These are sets of the hooks that exist.
 	existing thingPoolHooks
@@ -3373,8 +3478,10 @@ func thingPoolNewSettings(config ThingPoolConfig, old *thingPoolSettings, now ti
 	s.readsClockOnBorrow = judgesAgeOnBorrow || (checksOnBorrow && s.MaxWait > 0)
 	s.lendsUnchecked = !checksOnBorrow && !judgesAgeOnBorrow && s.LeakAfter == 0
 
-	atMostResets := s.onReturn&^thingPoolHookReset == 0
-	s.returnsQuickly = atMostResets && s.MaxLifetime == 0 && !s.hasWatchedLeaks
+	passivates := s.onReturn.Has(thingPoolHookPassivate)
+	needsMoreThanACall := s.onReturn.Has(thingPoolHookValidate) || (passivates && s.HookTimeout > 0)
+	s.returnsQuickly = !needsMoreThanACall && s.MaxLifetime == 0 && !s.hasWatchedLeaks
+	s.returnsBare = s.returnsQuickly && !passivates && !s.keepsAges
 
 	return s
 }
@@ -3393,6 +3500,7 @@ func (s *thingPoolSettings) makeLimit() time.Duration {
 func (s *thingPoolSettings) keepAges(now time.Duration) {
 	if !s.keepsAges {
 		s.keepsAges = true
+		s.returnsBare = false
 		s.agesFrom = now
 	}
 }
@@ -3841,6 +3949,30 @@ func (g *thingPoolGroup) fitUpkeepLocked(old *thingPoolSettings) {
 	g.scheduleLeakReportLocked()
 }
 
+// setUpkeepAlarmLocked sets or stops an alarm that outlasts any call. That cannot be set in a foreign bubble, so it is
+// postponed. Each core that is settled meanwhile leaves its store shut, and so its next call comes to the mutex.
+func (g *thingPoolGroup) setUpkeepAlarmLocked(a *thingPoolAlarm, at time.Duration) {
+	if at != thingPoolNever && g.Tasks.InForeignBubble() {
+		g.postponesUpkeep = true
+		at = thingPoolNever
+	}
+
+	g.Tasks.Set(a, at)
+}
+
+// resumeUpkeepLocked sets the alarms that were postponed, if it now can. That of pruning is set by each core.
+func (g *thingPoolGroup) resumeUpkeepLocked() {
+	if !g.postponesUpkeep || g.Tasks.InForeignBubble() {
+		return
+	}
+	g.postponesUpkeep = false
+
+	if !g.maintenanceIsOnLocked() {
+		g.scheduleMaintenanceLocked()
+	}
+	g.scheduleLeakReportLocked()
+}
+
 // stopUpkeepLocked follows Close. Shutdown waits for any alarm that is set, so those with nothing left to do stop.
 func (g *thingPoolGroup) stopUpkeepLocked() {
 	if g.upkeep == nil {
@@ -3932,7 +4064,7 @@ func (b *thingPoolBorrower) ask() (thingPoolGrant, error) {
 func (b *thingPoolBorrower) enqueueLocked(action ThingPoolAction, now time.Duration) *thingPoolRequest {
 	c := b.core
 
-	r := c.group.newRequest()
+	r := c.group.newRequest(now)
 	r.action = action
 	r.mayWait = b.mayWait(action)
 	r.done = b.done
@@ -3969,9 +4101,12 @@ func (g *thingPoolGroup) nextArrivalLocked() uint64 {
 	return g.arrivals
 }
 
-func (g *thingPoolGroup) newRequest() *thingPoolRequest {
-	if r, ok := g.spareRequests.Get().(*thingPoolRequest); ok {
-		return r
+// newRequest returns a request for a wait that begins now. In a foreign bubble, it has a channel of that bubble's.
+func (g *thingPoolGroup) newRequest(now time.Duration) *thingPoolRequest {
+	if !thingPoolIsForeign(now) {
+		if r, ok := g.spareRequests.Get().(*thingPoolRequest); ok {
+			return r
+		}
 	}
 
 	r := &thingPoolRequest{woken: make(chan struct{}, 1)}
@@ -3982,6 +4117,10 @@ func (g *thingPoolGroup) newRequest() *thingPoolRequest {
 
 // recycle keeps r, which holds no error, for another wait. It lets go of all that r refers to.
 func (g *thingPoolGroup) recycle(r *thingPoolRequest) {
+	if thingPoolIsForeign(r.waiter.Since()) {
+		return
+	}
+
 	r.done = nil
 	r.nextServed = nil
 	r.grant = thingPoolGrant{}
@@ -4949,10 +5088,8 @@ func (r *thingPoolRunner) Check(by thingPoolCaller, timeout time.Duration, check
 			err = r.Factory.Activate(ctx, v)
 		case hook == thingPoolHookActivate:
 			err = thingPoolActivate(ctx, v)
-		case hook == thingPoolHookPassivate && r.Factory.Passivate != nil:
-			err = r.Factory.Passivate(ctx, v)
 		case hook == thingPoolHookPassivate:
-			err = thingPoolPassivate(ctx, v)
+			err = r.Passivate(ctx, v)
 		default:
 			err = thingPoolReset(v)
 		}
@@ -4963,6 +5100,15 @@ func (r *thingPoolRunner) Check(by thingPoolCaller, timeout time.Duration, check
 	}
 
 	return nil
+}
+
+// Passivate only calls that hook. Its error has no label.
+func (r *thingPoolRunner) Passivate(ctx context.Context, v *Thing) error {
+	if r.Factory.Passivate != nil {
+		return r.Factory.Passivate(ctx, v)
+	}
+
+	return thingPoolPassivate(ctx, v)
 }
 
 // checkEachApart is Check, where each hook needs a context of its own, or its name on a panic.
@@ -5331,7 +5477,8 @@ func (c *thingPoolCounter) FreeLocked() { c.takenOrOffered-- }
 //
 // From older to newer, an entry is in one of three places:
 //
-//   - The shelf, a list that needs the mutex. It is empty unless an eviction run has been through the store.
+//   - The shelf, a list that needs the mutex. It is empty unless an eviction run has been through the store, or the
+//     ring has had to grow where it could make no channel.
 //   - The ring, a queue of buffered channels. It needs no lock.
 //   - A cache, a stack that needs no lock and is quicker than the ring. Only a LIFO store uses caches.
 //
@@ -5342,21 +5489,27 @@ func (c *thingPoolCounter) FreeLocked() { c.takenOrOffered-- }
 // The caller of any other method must hold its owner's mutex.
 //
 // It never holds more idle entries than its limit, which is the pool's MaxIdle. Add sees to that by counting, with the
-// store shut. For the ways in that need no lock, each Open chooses one of two rules, which holds until the next:
+// store shut. For returns that take no lock, each Open chooses one of two ways in:
 //
-//   - All objects together, idle or not, are within the limit. Then no put or push can pass it, so none need count,
-//     and the caches are open. The owner makes no more objects than the limit before it calls Open again.
-//   - Or else the caches are shut, and the ring refuses a put at the limit less the idle entries on the shelf.
+//   - The caches, which an entry needs a pass for: see [thingPoolPassWord].
+//   - Or else the ring, which refuses a put at the limit less the idle entries on the shelf.
+//
+// The caches are the quicker, unless so many objects are in use that the passes keep running out. With more objects
+// than the limit, only a trial can tell whether they are in use, so the store goes back to the caches now and then.
 //
 // A hidden entry is not idle, so others may fill the store meanwhile. It comes back by Add, which may then refuse it.
 type thingPoolStore struct {
-	table         atomic.Pointer[thingPoolTable] // is replaced only while the caches are shut
-	Homes         thingPoolHomes
-	ring          atomic.Pointer[thingPoolRing] // is replaced only while it is shut, and then stays shut for good
-	cachesAreOpen atomic.Bool                   // tells Put where to try. Each cache's own word decides
-	lifo          bool                          // never changes
+	table  atomic.Pointer[thingPoolTable] // is replaced only while the caches are shut
+	passes atomic.Uint64                  // a passWord
+	Homes  thingPoolHomes
+	ring   atomic.Pointer[thingPoolRing] // is replaced only while it is shut, and then stays shut for good
+
+	// These never change.
+	clock *thingPoolTracker
+	lifo  bool
 
 	// The mutex guards the rest.
+	triesCaches bool   // however many objects there are
 	limit       int    // on the number of idle entries
 	openCaches  int    // the first so many of the caches are open
 	poppedLoans uint64 // the loans that pops had counted when their caches were last shut
@@ -5364,12 +5517,14 @@ type thingPoolStore struct {
 }
 
 // Init readies an empty store, which is shut.
-func (s *thingPoolStore) Init(lifo bool, limit int) {
+func (s *thingPoolStore) Init(lifo bool, limit int, clock *thingPoolTracker) {
 	s.lifo = lifo
 	s.limit = limit
+	s.clock = clock
 
 	s.Homes.init()
-	s.table.Store(thingPoolNewTable(1, 0, false))
+	s.voidPasses()
+	s.table.Store(thingPoolNewTable(1, false))
 	s.ring.Store(thingPoolNewRing(nil, 0, 0))
 }
 
@@ -5406,7 +5561,7 @@ func (s *thingPoolStore) Take(home *thingPoolCache) (*thingPoolEntry, thingPoolO
 
 // takeNewest looks in the caller's cache, then in the ring, and then in the other caches.
 func (s *thingPoolStore) takeNewest(home *thingPoolCache) (*thingPoolEntry, thingPoolOutcome) {
-	if e, outcome := s.pop(home); e != nil {
+	if e, outcome := s.pop(home, true); e != nil {
 		return e, outcome
 	}
 
@@ -5419,7 +5574,7 @@ func (s *thingPoolStore) takeNewest(home *thingPoolCache) (*thingPoolEntry, thin
 	}
 
 	for _, other := range s.Homes.list() {
-		if e, outcome := s.pop(other); e != nil {
+		if e, outcome := s.pop(other, false); e != nil {
 			return e, outcome
 		}
 	}
@@ -5431,13 +5586,26 @@ func (s *thingPoolStore) takeNewest(home *thingPoolCache) (*thingPoolEntry, thin
 	return nil, thingPoolFoundNothing
 }
 
-// Put makes e idle. It refuses if the store is shut, is at its limit, has to grow, or has retired e.
+// Put makes e idle. It refuses if the store is shut, is at its limit, has to grow, has retired e, or would try the
+// caches again.
 func (s *thingPoolStore) Put(e *thingPoolEntry) bool {
-	if s.cachesAreOpen.Load() {
-		return s.push(e)
+	if s.lifo {
+		if s.push(e) {
+			return true
+		}
+		if e.isDueForTrial() {
+			return false
+		}
 	}
 
 	return s.ring.Load().put(e)
+}
+
+// isDueForTrial picks the returns at which the store tries the caches: an entry's first, and one in so many after.
+func (e *thingPoolEntry) isDueForTrial() bool {
+	const loansPerTrial = 64
+
+	return e.EndedLoans()%loansPerTrial == 1
 }
 
 // Shut shuts the ring and the caches until Open, and moves the entries of the caches to the ring.
@@ -5451,27 +5619,22 @@ func (s *thingPoolStore) Shut() {
 
 // Open opens the store, whether or not it is shut. objects is the number that exist or are being made, idle or not.
 // For popsAreLoans, see [thingPoolTable].
-//
-// The owner must call Open again, or Shut, before there are more objects than mostObjects.
-func (s *thingPoolStore) Open(objects int, popsAreLoans bool) (mostObjects int) {
-	mostCached := thingPoolMin(s.limit, thingPoolMaxCacheDepth)
-	useCaches := s.lifo && objects <= mostCached
+func (s *thingPoolStore) Open(objects int, popsAreLoans bool) {
+	allFit := objects <= thingPoolMin(s.limit, thingPoolMostNumbered)
+	useCaches := s.lifo && s.limit > 0 && (allFit || s.triesCaches)
 
-	if useCaches {
-		s.fitTable(objects, popsAreLoans)
-	} else if s.openCaches > 0 {
+	if wereOpen := s.openCaches > 0; useCaches != wereOpen {
 		s.Shut()
 	}
 
-	s.openRing(objects, !useCaches)
-
 	if !useCaches {
-		return math.MaxInt
+		s.openRing(objects, false)
+		return
 	}
 
+	s.fitTable(objects, popsAreLoans)
+	s.openRing(objects, true)
 	s.openAllCaches()
-
-	return mostCached
 }
 
 // Add shuts the store and makes e idle, unless that would pass the limit.
@@ -5485,9 +5648,11 @@ func (s *thingPoolStore) Add(e *thingPoolEntry) bool {
 
 	if e.hidden {
 		s.Unhide(e)
-	} else {
-		s.ringWithFreeCell().addNewest(e)
+		return true
 	}
+
+	s.addNewest(e)
+	s.triesCaches = e.isDueForTrial()
 
 	return true
 }
@@ -5525,12 +5690,12 @@ func (s *thingPoolStore) SetLimit(limit int) {
 }
 
 // Retire shuts the store, and begins a new epoch: from now on Put refuses every entry that was enrolled before.
-// It is for the owner to remove those that are idle, and to give Add none.
+// The owner must have removed all that were idle, and must give Add none of the others.
 func (s *thingPoolStore) Retire() {
 	s.Shut()
 
-	// The channels are new too. A call that is still on its way to an old one could leave a retired entry there.
-	s.rebuildRing(s.ring.Load().epoch + 1)
+	// No channel is kept. A call that is still on its way to one could leave a retired entry there.
+	s.ring.Store(thingPoolNewRing(nil, 0, s.ring.Load().epoch+1))
 }
 
 // IsRetired reports whether e was enrolled before the last Retire.
@@ -5586,8 +5751,6 @@ const (
 
 	// A lap is 4,096 pops. These bits of the word are all zero once in a lap, and that pop does some upkeep.
 	thingPoolLapBits = 4095 * thingPoolOnePop
-
-	thingPoolMaxCacheDepth = math.MaxUint16 / 2 // as a table has twice as many numbers as there are objects
 )
 
 func (w thingPoolCacheWord) top() uint16   { return uint16(w) }
@@ -5644,8 +5807,8 @@ func (s *thingPoolStore) TryPop(c *thingPoolCache) (e *thingPoolEntry, t *thingP
 	return
 }
 
-// pop takes the top entry of c, unless c is empty or shut.
-func (s *thingPoolStore) pop(c *thingPoolCache) (*thingPoolEntry, thingPoolOutcome) {
+// pop takes the top entry of c, unless c is empty or shut. isHome means that c is the caller's.
+func (s *thingPoolStore) pop(c *thingPoolCache, isHome bool) (*thingPoolEntry, thingPoolOutcome) {
 	for {
 		// The word comes first. The swap vouches only for what was read after it.
 		word := c.load()
@@ -5654,18 +5817,19 @@ func (s *thingPoolStore) pop(c *thingPoolCache) (*thingPoolEntry, thingPoolOutco
 		}
 
 		t := s.table.Load()
-		e := t.rows[uint64(word.top())&t.lastRow].Load() // nil only if the word is out of date
+		e := t.row(word.top()).Load() // nil only if the word is out of date
 
 		// The top entry passes to the caller. This pairs with the swap in TryPush that put it there,
 		// and races with other pops and pushes, and with the swap in shut.
 		if e == nil || !c.swap(word, word.popped(e.Stamp().link())) {
-			s.Homes.noteCollision()
+			if isHome {
+				s.noteCollision()
+			}
 			continue
 		}
 
 		if word.endsLap() {
 			c.recentPops.Store(c.pops())
-			s.Homes.noteLap(c)
 		}
 
 		if t.PopsAreLoans {
@@ -5676,26 +5840,24 @@ func (s *thingPoolStore) pop(c *thingPoolCache) (*thingPoolEntry, thingPoolOutco
 	}
 }
 
+func (s *thingPoolStore) noteCollision() { s.Homes.noteCollision(len(s.table.Load().rows)) }
+
 // TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, as EndLoan leaves it.
 //
-// It is only just short enough to be inlined, so it spells out isShut and withTop.
+// It is only just short enough to be inlined, so it spells out isShut, round and withTop.
 func (s *thingPoolStore) TryPush(e *thingPoolEntry, seen thingPoolCacheWord) bool {
 	return uint16(seen) != thingPoolShutTop &&
-		e.table == s.table.Load() &&
+		e.pass == s.passes.Load()/thingPoolOneRound &&
 		// The entry, and all that was written to its object, passes to whoever pops it.
 		// This races with the swap in shut: either that finds e on the stack, or this fails.
 		e.cache.Load().word.CompareAndSwap(uint64(seen), uint64(seen&^thingPoolTopBits)+thingPoolOneDeeper+uint64(e.number))
 }
 
-// push puts e on its cache, unless that is shut or e cannot have a number.
+// push puts e on its cache, unless that is shut or e cannot have a pass.
 func (s *thingPoolStore) push(e *thingPoolEntry) bool {
 	for {
 		word := e.cache.Load().load()
-		if word.isShut() {
-			return false
-		}
-
-		if t := s.table.Load(); e.table != t && !t.join(e) {
+		if word.isShut() || !s.givePass(e) {
 			return false
 		}
 
@@ -5718,7 +5880,7 @@ func (c *thingPoolCache) shut() (top uint16) {
 
 // shutCaches shuts the caches, and moves their entries to the ring, which must be shut.
 func (s *thingPoolStore) shutCaches() {
-	s.cachesAreOpen.Store(false)
+	s.voidPasses()
 	t := s.table.Load()
 
 	for _, c := range s.Homes.list()[:s.openCaches] {
@@ -5732,7 +5894,7 @@ func (s *thingPoolStore) shutCaches() {
 		for number := t.reverseStack(top); number != 0; {
 			e := t.rows[number].Load()
 			number = e.Stamp().link()
-			s.ringWithFreeCell().addNewest(e) // within the limit, or the caches would not have been open
+			s.addNewest(e) // within the limit, as it had a pass
 		}
 	}
 
@@ -5760,6 +5922,10 @@ func (s *thingPoolStore) openAllCaches() {
 		return
 	}
 
+	if s.openCaches == 0 {
+		s.offerPasses(thingPoolMin(s.limit-s.shelf.idle, thingPoolMostPasses))
+	}
+
 	for _, c := range all[s.openCaches:] {
 		c.popsWhenOpened = c.pops()
 		c.recentPops.Store(c.popsWhenOpened)
@@ -5767,7 +5933,6 @@ func (s *thingPoolStore) openAllCaches() {
 	}
 
 	s.openCaches = len(all)
-	s.cachesAreOpen.Store(true)
 }
 
 // An thingPoolEntry stands for one object for all of its life. At any time it has one holder: the store, a borrower, or the
@@ -5779,9 +5944,9 @@ type thingPoolEntry struct {
 
 	Owner any // the record that this entry is a field of. The store only carries it
 
-	table  *thingPoolTable // the last that it joined, or nil
-	epoch  uint32          // the number of times that Retire had been called when it was enrolled
-	number uint16          // its row in table
+	pass   uint64 // the round of its last, or zero: see [thingPoolPassWord]
+	epoch  uint32 // the number of times that Retire had been called when it was enrolled
+	number uint16 // its row in the last table that it joined, or zero
 
 	// The mutex guards these, which are for the shelf.
 	hidden       bool
@@ -5828,6 +5993,18 @@ func (e *thingPoolEntry) EndLoan(loan thingPoolStamp) (seen thingPoolCacheWord, 
 	return seen, ended
 }
 
+// ReadyAsItIs is EndLoan for a loan that began with a pop, and whose stamp the owner has shown to nobody. It changes
+// nothing, and reports whether e is already linked to the top of its cache. If so, the owner may skip EndLoan.
+//
+// The count of ended loans then misses this one, but still shows whether e is in use: it has counted e's first loan,
+// and counts the first after each time that the store is shut, as that does not begin with a pop.
+func (e *thingPoolEntry) ReadyAsItIs() (seen thingPoolCacheWord, isReady bool) {
+	seen = e.cache.Load().load()
+	stamp := e.Stamp()
+
+	return seen, stamp >= thingPoolOneLoan && stamp.link() == seen.top()
+}
+
 // setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
 func (e *thingPoolEntry) setLink(below uint16) {
 	if stamp := e.Stamp(); stamp.link() != below {
@@ -5839,36 +6016,19 @@ func (e *thingPoolEntry) setLink(below uint16) {
 // That total is kept in parts, one in each cache, so that processors do not share a count.
 func (e *thingPoolEntry) CountLoan() { e.cache.Load().otherLoans.Add(1) }
 
-// LeaveTable parts e, which must be in no cache, from its table, so that neither keeps the other in memory.
-func (e *thingPoolEntry) LeaveTable() {
-	if e.table != nil {
-		e.table.rows[e.number].Store(nil)
-		e.table = nil
-	}
-}
-
 // thingPoolHomes tells each goroutine which cache is its home: the one that it tries first, and that its loans go back to.
 //
-// All share one cache, which keeps LIFO exact, until two collide on it. Then each processor gets its own. That takes
-// longer to find, so all go back to one when it does nearly all of the lending. Nothing here needs a lock, and a
-// wrong answer costs only time.
+// All share one cache, which keeps LIFO exact, until two collide on it. From then on it is the processor that decides,
+// and each collision doubles the caches until there are enough. Nothing here needs a lock, and a wrong answer costs
+// only time.
 type thingPoolHomes struct {
-	shared atomic.Pointer[thingPoolCache]    // everyone's home, or nil while each processor has its own
-	first  thingPoolCache                    // the home of all until the first collision
-	all    atomic.Pointer[[]*thingPoolCache] // only first, until then
-
-	// hints remembers a cache for each processor, as a sync.Pool keeps an item for each. The collector may empty it.
-	hints sync.Pool
-
-	dealt      atomic.Uint32                  // the number of hints that have been given out
-	leader     atomic.Pointer[thingPoolCache] // the last to finish a lap
-	leaderLaps atomic.Uint32                  // the laps that it has finished since it took the lead
+	spread    atomic.Pointer[[]*thingPoolCache] // first, and then a power of two more. Nil until a collision
+	first     thingPoolCache                    // the home of all until then, and of none after, as it has no padding
+	onlyFirst [1]*thingPoolCache
 }
 
-const (
-	thingPoolCachesPerProcessor = 2 // so that a processor which collides soon finds one that is free
-	thingPoolLapsToShare        = 4 // a leader of so many laps becomes everyone's home
-)
+// thingPoolCachesPerProcessor is so that a processor which collides soon finds one that is free.
+const thingPoolCachesPerProcessor = 2
 
 // A thingPoolPaddedCache shares no line of the processor's cache with another.
 type thingPoolPaddedCache struct {
@@ -5879,85 +6039,131 @@ type thingPoolPaddedCache struct {
 // init readies one cache, which is shut.
 func (h *thingPoolHomes) init() {
 	h.first.word.Store(thingPoolShutTop)
-	h.shared.Store(&h.first)
-	h.all.Store(&[]*thingPoolCache{&h.first})
-	h.hints.New = h.deal
+	h.onlyFirst[0] = &h.first
 }
 
-func (h *thingPoolHomes) list() []*thingPoolCache { return *h.all.Load() }
+// list returns every cache. Each keeps its place in the list for good.
+func (h *thingPoolHomes) list() []*thingPoolCache {
+	if all := h.spread.Load(); all != nil {
+		return *all
+	}
+
+	return h.onlyFirst[:]
+}
 
 // OfCaller returns the caller's cache. It is only just short enough to be inlined.
 func (h *thingPoolHomes) OfCaller() *thingPoolCache {
-	if c := h.shared.Load(); c != nil {
-		return c
+	if h.spread.Load() == nil {
+		return &h.first
 	}
 
 	return h.ofProcessor()
 }
 
 func (h *thingPoolHomes) ofProcessor() *thingPoolCache {
-	hint := h.hints.Get()
-	h.hints.Put(hint)
+	padded := (*h.spread.Load())[1:]
 
-	return hint.(*thingPoolCache)
+	return padded[int(thingPoolProcessorNumber())&(len(padded)-1)]
 }
 
-// deal gives out the caches in turn, but for the first, which has no padding.
-func (h *thingPoolHomes) deal() any {
-	padded := h.list()[1:]
-	turn := h.dealt.Add(1) % uint32(len(padded))
-
-	return padded[turn]
-}
-
-// noteCollision moves the caller's processor to another cache.
-func (h *thingPoolHomes) noteCollision() {
-	h.addCaches()
-	h.leaderLaps.Store(0)
-	h.shared.Store(nil)
-	h.hints.Get() // and does not put it back, so the next hint is newly dealt
-}
-
-// addCaches adds the caches of the processors, once. They stay shut until the store is next opened.
-func (h *thingPoolHomes) addCaches() {
-	old := h.all.Load()
-	if len(*old) > 1 {
+// noteCollision follows a collision in the caller's home. More than mostUseful caches could never all have an entry.
+func (h *thingPoolHomes) noteCollision(mostUseful int) {
+	old := h.spread.Load()
+	if old == nil {
+		h.addCaches(nil, h.onlyFirst[:], thingPoolCachesPerProcessor)
 		return
 	}
 
-	all := []*thingPoolCache{&h.first}
-	for range thingPoolCachesPerProcessor * runtime.GOMAXPROCS(0) {
+	switch padded := len(*old) - 1; {
+	case padded >= thingPoolCachesPerProcessor*thingPoolProcessors():
+		thingPoolRenumber()
+	case padded < mostUseful:
+		h.addCaches(old, *old, padded)
+	}
+}
+
+// addCaches replaces the list at old with one of so many more caches. They stay shut until the store is next opened.
+func (h *thingPoolHomes) addCaches(old *[]*thingPoolCache, kept []*thingPoolCache, count int) {
+	all := slices.Clone(kept)
+	for range count {
 		padded := new(thingPoolPaddedCache)
 		padded.cache.word.Store(thingPoolShutTop)
 		all = append(all, &padded.cache)
 	}
 
 	// The caches are published. This races with the same call in another goroutine, whose caches then serve instead.
-	h.all.CompareAndSwap(old, &all)
+	h.spread.CompareAndSwap(old, &all)
 }
 
-// noteLap records that c has finished a lap.
-func (h *thingPoolHomes) noteLap(c *thingPoolCache) {
-	if tookLead := h.leader.Swap(c) != c; tookLead {
-		h.leaderLaps.Store(0)
-		return
-	}
+// A push does not count the idle entries, as processors would have to share that count. The limit holds by passes
+// instead. An entry needs one to go into a cache, and keeps it through any number of loans, until the caches are next
+// shut. The entries that have a pass, and the idle ones that have none, are never more than the limit.
+//
+// So an entry that never comes back holds nothing up for long: once the passes run out, they all lapse.
 
-	if h.leaderLaps.Add(1) >= thingPoolLapsToShare {
-		h.shared.Store(c)
+// A thingPoolPassWord is the number of times that the caches have been shut (48 bits), then the passes that are left (16).
+// Those include one for each entry in the ring, which cannot be had until that entry has left.
+type thingPoolPassWord uint64
+
+const (
+	thingPoolMostPasses = math.MaxUint16
+	thingPoolOneRound   = 1 << 16
+)
+
+// round is what a pass consists of. It is never zero.
+func (w thingPoolPassWord) round() uint64 { return uint64(w / thingPoolOneRound) }
+func (w thingPoolPassWord) left() int     { return int(w & thingPoolMostPasses) }
+
+func (s *thingPoolStore) loadPasses() thingPoolPassWord { return thingPoolPassWord(s.passes.Load()) }
+
+// offerPasses precedes the opening of the caches. The ring must already refuse every put.
+func (s *thingPoolStore) offerPasses(count int) {
+	s.passes.Store(s.loadPasses().round()*thingPoolOneRound + uint64(count))
+}
+
+// voidPasses has every pass lapse, and leaves none on offer.
+func (s *thingPoolStore) voidPasses() {
+	s.passes.Store((s.loadPasses().round() + 1) * thingPoolOneRound)
+}
+
+// givePass sees that e has a pass and a number, unless it is retired or either has run out.
+func (s *thingPoolStore) givePass(e *thingPoolEntry) bool {
+	for {
+		word := s.loadPasses()
+		if e.pass == word.round() {
+			return true
+		}
+
+		// Within a round the ring only shrinks, but for entries from the shelf, which were left out of the offer.
+		// The length of a ring that is shut means nothing, as its entries may be moving to another.
+		r := s.ring.Load()
+		if seen := r.load(); seen.isShut() || seen.length() >= word.left() || e.epoch != r.epoch {
+			return false
+		}
+
+		// One pass goes to e. This races with voidPasses: if it succeeds, all that was read above is of this round.
+		if !s.passes.CompareAndSwap(uint64(word), uint64(word-1)) {
+			continue
+		}
+
+		// The table is that of this round, or else the round is over and the pass is worthless.
+		if !s.table.Load().join(e) {
+			return false
+		}
+		e.pass = word.round()
+
+		return true
 	}
 }
 
 // openRing makes any change that the ring needs, for which it shuts it, and then opens it.
-// mustKeepLimit means that the store's limit rests on the ring's: see [thingPoolStore].
-func (s *thingPoolStore) openRing(objects int, mustKeepLimit bool) {
+func (s *thingPoolStore) openRing(objects int, besideCaches bool) {
 	const mostAtOnce = 32 // so that a large shelf does not hold the mutex for long
 
 	s.unshelve(mostAtOnce) // this is where the shelf shrinks, once a new sweep has started
 
-	if r := s.ring.Load(); thingPoolIsOversized(len(r.cells), objects) {
-		r.shut()
-		s.rebuildRing(r.epoch)
+	if thingPoolIsOversized(len(s.ring.Load().cells), objects) {
+		s.rebuildRing()
 	}
 
 	// Under FIFO the next entry to lend is then on the shelf. The ring was shut to put it there, and stays so.
@@ -5965,20 +6171,20 @@ func (s *thingPoolStore) openRing(objects int, mustKeepLimit bool) {
 		return
 	}
 
-	s.fitRingLimit(mustKeepLimit)
-	s.ring.Load().open(s.shelf.idle > 0)
+	if !besideCaches {
+		s.fitRingLimit()
+	}
+	s.ring.Load().open(s.shelf.idle > 0, besideCaches)
 }
 
 // fitRingLimit replaces the ring, if its limit will not do, with one that has the same channels and entries.
-func (s *thingPoolStore) fitRingLimit(mustKeepLimit bool) {
+func (s *thingPoolStore) fitRingLimit() {
 	r := s.ring.Load()
 	limit := s.ringLimit(len(r.cells))
 
-	// A new ring is an allocation, so a wrong limit stays for as long as it does no harm. One that is too high does
-	// none while nothing rests on it. One that is too low does none until the ring is full, and puts go to the mutex.
-	isTooHigh := r.limit > limit && mustKeepLimit
+	// A new ring is an allocation, so a limit that is too low stays until the ring is full, and puts go to the mutex.
 	isInTheWay := r.limit < limit && r.length() >= r.limit
-	if !isTooHigh && !isInTheWay {
+	if r.limit <= limit && !isInTheWay {
 		return
 	}
 
@@ -5992,36 +6198,46 @@ func (s *thingPoolStore) fitRingLimit(mustKeepLimit bool) {
 // ringLimit returns the length at which a ring of so many channels is full, or the whole store is at its limit.
 func (s *thingPoolStore) ringLimit(cells int) int { return thingPoolMin(cells, s.limit-s.shelf.idle) }
 
-// ringWithFreeCell returns the ring, which must be shut, after doubling it if no channel is free.
-func (s *thingPoolStore) ringWithFreeCell() *thingPoolRing {
-	if r := s.ring.Load(); r.length() == len(r.cells) {
-		s.rebuildRing(r.epoch)
+// addNewest makes e idle, whatever the limit. The ring must be shut.
+func (s *thingPoolStore) addNewest(e *thingPoolEntry) {
+	if s.findFreeCell() {
+		s.ring.Load().addNewest(e)
+		return
 	}
 
-	return s.ring.Load()
+	s.shelveRing()
+	s.shelf.addAhead(e)
 }
 
-// rebuildRing moves the entries of the ring, which must be shut, to one with new channels, of which some are free.
-// Its entries and the shelf's leave their tables, which may be old and large.
-func (s *thingPoolStore) rebuildRing(epoch uint32) {
+// findFreeCell sees that the ring, which must be shut, has a free channel. It reports false if it cannot.
+func (s *thingPoolStore) findFreeCell() bool {
+	r := s.ring.Load()
+
+	return r.length() < len(r.cells) || s.rebuildRing()
+}
+
+// rebuildRing shuts the ring, and moves its entries to one with new channels, of which some are free.
+// It does nothing, and reports false, in a bubble that is not the pool's: the channels would belong to that.
+func (s *thingPoolStore) rebuildRing() bool {
+	if s.clock.InForeignBubble() {
+		return false
+	}
+
 	old := s.ring.Load()
+	old.shut()
 
 	cells := make([]chan *thingPoolEntry, thingPoolPowerOfTwoAbove(old.length()))
 	for i := range cells {
 		cells[i] = make(chan *thingPoolEntry, 1)
 	}
 
-	r := thingPoolNewRing(cells, s.ringLimit(len(cells)), epoch)
+	r := thingPoolNewRing(cells, s.ringLimit(len(cells)), old.epoch)
 	for e := old.removeOldest(); e != nil; e = old.removeOldest() {
-		e.LeaveTable()
 		r.addNewest(e)
 	}
-
 	s.ring.Store(r)
 
-	for e := s.shelf.oldest; e != nil; e = e.newer {
-		e.LeaveTable()
-	}
+	return true
 }
 
 // A thingPoolRing is a queue of entries, each in a buffered channel of its own, that can be taken from at either end.
@@ -6040,13 +6256,14 @@ type thingPoolRing struct {
 	word  atomic.Uint64          // a ringWord
 }
 
-// A thingPoolRingWord is the position of the oldest entry (32 bits), two flags, and the number of entries (30).
+// A thingPoolRingWord is the position of the oldest entry (32 bits), three flags, and the number of entries (29).
 // Positions count on for ever, and wrap round. Their low bits choose a channel.
 type thingPoolRingWord uint64
 
 const (
-	thingPoolLengthBits  = 1<<30 - 1
+	thingPoolLengthBits  = 1<<29 - 1
 	thingPoolOneLonger   = 1
+	thingPoolCachesFlag  = 1 << 29 // the caches are open, so the ring takes no put
 	thingPoolShelfFlag   = 1 << 30 // the shelf has an idle entry, which is older than any here
 	thingPoolShutFlag    = 1 << 31
 	thingPoolOnePosition = 1 << 32
@@ -6054,6 +6271,7 @@ const (
 
 func (w thingPoolRingWord) length() int        { return int(w & thingPoolLengthBits) }
 func (w thingPoolRingWord) isShut() bool       { return w&thingPoolShutFlag != 0 }
+func (w thingPoolRingWord) refusesPuts() bool  { return w&(thingPoolShutFlag|thingPoolCachesFlag) != 0 }
 func (w thingPoolRingWord) shelfHasIdle() bool { return w&thingPoolShelfFlag != 0 }
 func (w thingPoolRingWord) oldest() uint32     { return uint32(w / thingPoolOnePosition) }
 func (w thingPoolRingWord) newest() uint32     { return w.oldest() + uint32(w.length()) - 1 }
@@ -6085,11 +6303,11 @@ func (r *thingPoolRing) cell(position uint32) chan *thingPoolEntry {
 	return r.cells[position&uint32(len(r.cells)-1)]
 }
 
-// put adds e as the newest, unless the ring is shut or at its limit, or e is retired.
+// put adds e as the newest, unless the ring refuses puts or is at its limit, or e is retired.
 func (r *thingPoolRing) put(e *thingPoolEntry) bool {
 	for {
 		word := r.load()
-		if word.isShut() || word.length() >= r.limit || e.epoch != r.epoch {
+		if word.refusesPuts() || word.length() >= r.limit || e.epoch != r.epoch {
 			return false
 		}
 
@@ -6151,16 +6369,19 @@ func (r *thingPoolRing) shut() {
 	}
 }
 
-// open opens the ring, if it is shut. The shelf's idle entries change only while it is.
-func (r *thingPoolRing) open(shelfHasIdle bool) {
+// open opens the ring, if it is shut. What the flags stand for changes only while it is.
+func (r *thingPoolRing) open(shelfHasIdle, cachesAreOpen bool) {
 	word := r.load()
 	if !word.isShut() {
 		return
 	}
 
-	word &^= thingPoolShutFlag | thingPoolShelfFlag
+	word &^= thingPoolShutFlag | thingPoolShelfFlag | thingPoolCachesFlag
 	if shelfHasIdle {
 		word |= thingPoolShelfFlag
+	}
+	if cachesAreOpen {
+		word |= thingPoolCachesFlag
 	}
 
 	r.set(word)
@@ -6312,10 +6533,31 @@ func (s *thingPoolStore) unshelve(most int) {
 		}
 
 		s.ring.Load().shut()
+		if !s.findFreeCell() {
+			return
+		}
 
 		e := sh.newest
 		sh.remove(e) // if the cursor was on e, it follows e into the ring
-		s.ringWithFreeCell().addOldest(e)
+		s.ring.Load().addOldest(e)
+	}
+}
+
+// shelveRing moves every entry of the ring, which must be shut, to the shelf. The cursor stays on the same entry.
+func (s *thingPoolStore) shelveRing() {
+	r := s.ring.Load()
+
+	for e := r.removeOldest(); e != nil; e = r.removeOldest() {
+		s.shelf.addAhead(e)
+	}
+}
+
+// addAhead links e as the newest, and as one that this sweep has yet to visit.
+func (sh *thingPoolShelf) addAhead(e *thingPoolEntry) {
+	sh.add(e)
+
+	if sh.cursorIsInRing() {
+		sh.cursor = e
 	}
 }
 
@@ -6394,16 +6636,9 @@ func (sh *thingPoolShelf) join(older, newer *thingPoolEntry) {
 // so the caller may look at them, and Withdraw any. The cursor stays on the same entry.
 func (s *thingPoolStore) Survey() []*thingPoolEntry {
 	s.Shut()
+	s.shelveRing()
 
-	r, sh := s.ring.Load(), &s.shelf
-	for e := r.removeOldest(); e != nil; e = r.removeOldest() {
-		sh.add(e)
-
-		if sh.cursorIsInRing() {
-			sh.cursor = e
-		}
-	}
-
+	sh := &s.shelf
 	idle := make([]*thingPoolEntry, 0, sh.idle)
 	for e := sh.oldest; e != nil; e = e.newer {
 		if !e.hidden {
@@ -6421,7 +6656,8 @@ func (s *thingPoolStore) Withdraw(e *thingPoolEntry) { s.shelf.remove(e) }
 func (s *thingPoolStore) EndSurvey() { s.unshelve(math.MaxInt) }
 
 // A thingPoolTable numbers entries, so that a cache can name one in 16 bits. It gives no number twice: a table that has run
-// out is replaced, and each entry joins the new one when it is next pushed.
+// out is replaced, and each entry joins the new one when it is next pushed. No entry refers to a table, so one that
+// never comes back keeps none in memory, and is itself kept only until its table is replaced.
 type thingPoolTable struct {
 	// rows has a power of two of them. The first and the last stay nil, and stand for an empty and a shut cache.
 	rows    []atomic.Pointer[thingPoolEntry]
@@ -6431,56 +6667,88 @@ type thingPoolTable struct {
 	// of loans. It lies here so that a pop learns which rule was in force at the very moment that it took effect.
 	PopsAreLoans bool
 
-	epoch   uint32        // only entries of this epoch may join
-	numbers atomic.Uint64 // how many have been asked for
+	rejoined atomic.Uint32 // the entries that had been in an earlier table, and so have shown that they come back
+	numbers  atomic.Uint64 // how many have been asked for
 }
 
-func thingPoolNewTable(rows int, epoch uint32, popsAreLoans bool) *thingPoolTable {
+// thingPoolMostNumbered is the most entries that a table is made for. It has twice as many numbers, so that it lasts long
+// enough to pay for itself.
+const thingPoolMostNumbered = math.MaxUint16 / 2
+
+func thingPoolNewTable(rows int, popsAreLoans bool) *thingPoolTable {
 	return &thingPoolTable{
 		rows:         make([]atomic.Pointer[thingPoolEntry], rows),
 		lastRow:      uint64(rows - 1),
 		PopsAreLoans: popsAreLoans,
-		epoch:        epoch,
 	}
 }
 
-// join gives e a number, unless e is retired or no number is left.
+// row returns the row that has the given number, if that is one of t's.
+func (t *thingPoolTable) row(number uint16) *atomic.Pointer[thingPoolEntry] {
+	return &t.rows[uint64(number)&t.lastRow]
+}
+
+func (t *thingPoolTable) has(e *thingPoolEntry) bool {
+	return uint64(e.number) < t.lastRow && t.row(e.number).Load() == e
+}
+
+// join sees that e has a number, unless none is left.
 func (t *thingPoolTable) join(e *thingPoolEntry) bool {
+	if t.has(e) {
+		return true
+	}
+
 	number := t.numbers.Add(1)
-	if e.epoch != t.epoch || number >= t.lastRow {
+	if number >= t.lastRow {
 		return false
 	}
 
-	e.LeaveTable()
-	e.table = t
+	if e.number != 0 {
+		t.rejoined.Add(1)
+	}
 	e.number = uint16(number)
-	t.rows[number].Store(e)
+	t.row(e.number).Store(e)
 
 	return true
+}
+
+// Forget lets go of an entry that is not idle, and will never be again.
+func (s *thingPoolStore) Forget(e *thingPoolEntry) {
+	if t := s.table.Load(); t.has(e) {
+		t.row(e.number).Store(nil)
+	}
+}
+
+// ForgetLoans shuts the store, and lets go of the entries that are not idle, if they could be many more than those
+// that are. They can still come back.
+func (s *thingPoolStore) ForgetLoans() {
+	s.Shut()
+
+	if t := s.table.Load(); thingPoolIsOversized(len(t.rows), s.Idle()) {
+		s.table.Store(thingPoolNewTable(1, t.PopsAreLoans))
+	}
 }
 
 // fitTable replaces the table if it no longer suits. That leaves the store shut.
 func (s *thingPoolStore) fitTable(objects int, popsAreLoans bool) {
 	old := s.table.Load()
-	epoch := s.ring.Load().epoch
 
-	isOutdated := old.PopsAreLoans != popsAreLoans || old.epoch != epoch
+	isOutdated := old.PopsAreLoans != popsAreLoans
 	hasRunOut := old.numbers.Load() >= old.lastRow
-	isTooLarge := thingPoolIsOversized(len(old.rows), objects)
-	if !isOutdated && !hasRunOut && !isTooLarge {
+	if !isOutdated && !hasRunOut && !thingPoolIsOversized(len(old.rows), objects) {
 		return
 	}
 
 	s.Shut()
 
-	// There are at least twice as many numbers as objects, so that a table lasts long enough to pay for itself.
-	const fewestRows = 4
-	rows := thingPoolMax(thingPoolPowerOfTwoAbove(2*objects), fewestRows)
-	s.table.Store(thingPoolNewTable(rows, epoch, popsAreLoans))
+	// Of many objects, most may be gone for good. So only a few are taken on trust.
+	const trusted, fewestRows = 32, 4
 
-	if isTooLarge {
-		s.rebuildRing(epoch) // which has the idle entries let go of the old table
-	}
+	inUse := thingPoolMax(int(old.rejoined.Load()), thingPoolMax(s.Idle(), trusted))
+	inUse = thingPoolMin(inUse, thingPoolMin(objects, thingPoolMostNumbered))
+
+	rows := thingPoolMax(thingPoolPowerOfTwoAbove(2*inUse), fewestRows)
+	s.table.Store(thingPoolNewTable(rows, popsAreLoans))
 }
 
 // thingPoolIsOversized reports whether a table or a ring is so much larger than is needed that its memory should be freed.
@@ -6491,6 +6759,130 @@ func thingPoolIsOversized(size, objects int) bool {
 }
 
 func thingPoolPowerOfTwoAbove(n int) int { return 1 << bits.Len(uint(n)) }
+
+// ======== The part affinity tells a goroutine which processor it is on. A wrong answer costs only time.
+//
+// The runtime says so only by way of a sync.Pool, and a round through one costs as much as half a loan. So a goroutine
+// that asks again and again leaves itself a hint, which it finds by the address of its stack. The next goroutine to ask
+// on that processor takes the hint away, so none outlasts a move to another processor for long.
+//
+// The state is that of the process, and is shared by all pools of this type. Nothing here needs a lock.
+
+// A thingPoolProcessor is the record of one. Whoever has taken it from processorRecords may write it.
+type thingPoolProcessor struct {
+	number uint16
+	asker  thingPoolStackID // the last to ask here
+	asked  uint             // so many times in a row
+
+	_ [64]byte // so that no two share a line of the processor's cache
+}
+
+// A thingPoolStackID stands for a goroutine, at about one depth of its calls.
+type thingPoolStackID uint64
+
+// A thingPoolHint is a stackID (48 bits), then the number of a processor (16). Zero is none.
+type thingPoolHint uint64
+
+const (
+	thingPoolSmallestStack = 2048 // in bytes. Each stack begins at a multiple of this
+	thingPoolHintBits      = 10   // there are 2^10 places for hints, and each processor fills one at most
+	thingPoolAsksForHint   = 3    // a hint is not worth its writes to a goroutine that asks less often
+	thingPoolAsksToRetry   = 256  // if the hint is lost. Two goroutines whose hints have one place must not fight over it
+	thingPoolOneStack      = 1 << 16
+)
+
+var (
+	thingPoolHints [1 << thingPoolHintBits]atomic.Uint64
+
+	thingPoolProcessorRecords sync.Pool // which keeps an item for each processor. The collector may empty it
+	thingPoolNumbersDealt     atomic.Uint32
+	thingPoolProcessorsSeen   atomic.Int64 // GOMAXPROCS, as of the last new record
+)
+
+func thingPoolCallersStack() thingPoolStackID {
+	var local byte
+
+	return thingPoolStackID(uintptr(unsafe.Pointer(&local)) / thingPoolSmallestStack) // the address is only ever a number
+}
+
+// place returns where id's hint is kept. The product spreads stacks that lie side by side over the places.
+func (id thingPoolStackID) place() *atomic.Uint64 {
+	const goldenRatio = 0x9e3779b97f4a7c15
+
+	return &thingPoolHints[(id*goldenRatio)>>(64-thingPoolHintBits)]
+}
+
+func (id thingPoolStackID) hintAt(number uint16) thingPoolHint {
+	return thingPoolHint(id)*thingPoolOneStack + thingPoolHint(number)
+}
+
+// thingPoolProcessorNumber returns the number of the caller's processor. The numbers are dealt in turn, and go on for ever.
+func thingPoolProcessorNumber() uint16 {
+	id := thingPoolCallersStack()
+
+	if h := thingPoolHint(id.place().Load()); h == id.hintAt(uint16(h)) {
+		return uint16(h)
+	}
+
+	return thingPoolAskRuntime(id)
+}
+
+func thingPoolAskRuntime(id thingPoolStackID) (number uint16) {
+	p := thingPoolTakeProcessor()
+
+	if p.asker != id {
+		p.forgetAsker()
+		p.asker = id
+	}
+
+	p.asked++
+	if p.asked%thingPoolAsksToRetry == thingPoolAsksForHint {
+		id.place().Store(uint64(id.hintAt(p.number)))
+	}
+
+	number = p.number
+	thingPoolProcessorRecords.Put(p)
+
+	return number
+}
+
+func thingPoolTakeProcessor() *thingPoolProcessor {
+	if p, ok := thingPoolProcessorRecords.Get().(*thingPoolProcessor); ok {
+		return p
+	}
+
+	// A processor that has just been added has no record, so this is where a rise of GOMAXPROCS is noticed.
+	thingPoolProcessorsSeen.Store(int64(runtime.GOMAXPROCS(0)))
+
+	return &thingPoolProcessor{number: thingPoolDealNumber()}
+}
+
+func thingPoolDealNumber() uint16 { return uint16(thingPoolNumbersDealt.Add(1)) }
+
+// forgetAsker takes away the hint of the last goroutine to ask here, if it has one.
+func (p *thingPoolProcessor) forgetAsker() {
+	if p.asked >= thingPoolAsksForHint {
+		p.asker.place().CompareAndSwap(uint64(p.asker.hintAt(p.number)), 0)
+	}
+
+	p.asked = 0
+}
+
+// thingPoolProcessors returns the number of processors, as far as calls of ProcessorNumber have shown it.
+func thingPoolProcessors() int { return thingPoolMax(int(thingPoolProcessorsSeen.Load()), 1) }
+
+// thingPoolRenumber gives the caller's processor another number, as its present one has led to a collision.
+func thingPoolRenumber() {
+	// The record that gave the caller its hint may be gone. The call that used it is a little further up the stack.
+	here := thingPoolCallersStack()
+	here.place().Store(0)
+	(here + 1).place().Store(0)
+
+	p := thingPoolTakeProcessor()
+	p.forgetAsker()
+	p.number = thingPoolDealNumber()
+	thingPoolProcessorRecords.Put(p)
+}
 
 // ======== The part waiters is the queue of borrowers: their order, their deadlines, and the totals of their waits.
 // It blocks and wakes nobody. Its owner does that, and guards the queue with a mutex.
@@ -6892,14 +7284,27 @@ type thingPoolTracker struct {
 	// pool is closed and nothing is left.
 	count    atomic.Int64
 	finished atomic.Bool   // count has been negative
-	done     chan struct{} // Close makes it, and whoever sets finished closes it
+	done     chan struct{} // whoever sets finished closes it
 }
 
 // Start starts the clock.
-func (t *thingPoolTracker) Start() { t.began = time.Now() }
+func (t *thingPoolTracker) Start() {
+	t.began = time.Now()
+	t.done = make(chan struct{}) // now, as Close may come in a foreign bubble
+}
 
 // Now returns the present instant.
 func (t *thingPoolTracker) Now() time.Duration { return time.Since(t.began) }
+
+// thingPoolIsForeign reports whether a reading of the clock was taken in a foreign bubble: one of testing/synctest that the
+// pool was not created in. The clock of a bubble starts in the year 2000, and no other goes back.
+//
+// A channel or timer that is made there belongs to that bubble, and its use anywhere else is fatal. So the pool
+// must keep none beyond the call that needs it.
+func thingPoolIsForeign(now time.Duration) bool { return now < 0 }
+
+// InForeignBubble reports whether the caller is in a foreign bubble: see [thingPoolIsForeign].
+func (t *thingPoolTracker) InForeignBubble() bool { return thingPoolIsForeign(t.Now()) }
 
 // Begin counts one more task.
 func (t *thingPoolTracker) Begin() { t.count.Add(1) }
@@ -6929,10 +7334,7 @@ func (t *thingPoolTracker) runAndEnd(job func()) {
 }
 
 // Close lets Wait return once no task is left. It may be called only once.
-func (t *thingPoolTracker) Close() {
-	t.done = make(chan struct{})
-	t.End()
-}
+func (t *thingPoolTracker) Close() { t.End() }
 
 // Wait returns nil once no task is left, or ctx's error if that ends first. It must follow Close.
 func (t *thingPoolTracker) Wait(ctx context.Context) error {
@@ -6955,7 +7357,12 @@ type thingPoolAlarm struct {
 
 	at    time.Duration // zero while it is stopped
 	timer *time.Timer   // nil until it is first needed
+
+	isForeign bool // the timer belongs to a foreign bubble
 }
+
+// IsForeign reports whether a was set in a foreign bubble. Its owner must stop it there, as soon as it can.
+func (a *thingPoolAlarm) IsForeign() bool { return a.isForeign }
 
 // Due returns the instant for which a was last set, even if it has fired since, or [thingPoolNever] if it is stopped.
 func (a *thingPoolAlarm) Due() time.Duration {
@@ -6976,6 +7383,11 @@ func (t *thingPoolTracker) Set(a *thingPoolAlarm, at time.Duration) {
 		defer t.End() // only after the Begin below, or for a moment no task would seem to be left
 	}
 
+	if a.isForeign {
+		a.timer = nil
+		a.isForeign = false
+	}
+
 	if at == thingPoolNever {
 		a.at = 0
 		return
@@ -6984,7 +7396,13 @@ func (t *thingPoolTracker) Set(a *thingPoolAlarm, at time.Duration) {
 	a.at = at
 	t.Begin()
 
-	switch left := at - t.Now(); {
+	now := t.Now()
+	if thingPoolIsForeign(now) {
+		a.timer = nil
+		a.isForeign = true
+	}
+
+	switch left := at - now; {
 	case left <= 0: // in a synctest bubble, a timer that is due when it is set can crash the race detector
 		go t.runAndEnd(a.Job)
 	case a.timer == nil:

@@ -122,12 +122,11 @@ func (p *KeyedThingPool) visit(key string, call func(*thingPoolCore) error) erro
 
 // Do is [ThingPool.Do] for one key.
 func (p *KeyedThingPool) Do(ctx context.Context, key string, use func(*Thing) error) error {
-	lease, err := p.Borrow(ctx, key)
-	if err != nil {
-		return err
+	if c, ok := p.roster.Cores.Load(key); ok {
+		return c.(*thingPoolCore).Do(ctx, use)
 	}
 
-	return thingPoolUse(ctx, lease, use)
+	return p.visit(key, func(c *thingPoolCore) error { return c.Do(ctx, use) })
 }
 
 // Add is [ThingPool.Add] for one key. It destroys nothing to make room.

@@ -61,10 +61,10 @@ func isSync(pkg *types.Package) bool {
 	return pkg != nil && (pkg.Path() == "sync" || pkg.Path() == "sync/atomic")
 }
 
-// redirectImport has the file's name for sync or sync/atomic mean package stepped.
+// redirectImport has the file's name for sync, sync/atomic or the part affinity mean package stepped.
 func (f *file) redirectImport(spec *ast.ImportSpec) {
 	name := f.info.PkgNameOf(spec)
-	if isSync(name.Imported()) {
+	if isSync(name.Imported()) || name.Imported().Path() == affinityPath {
 		f.replace(spec.Pos(), spec.End(), name.Name()+" "+strconv.Quote(steppedPath))
 	}
 }

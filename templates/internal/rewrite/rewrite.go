@@ -16,7 +16,10 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-const steppedPath = "github.com/poolgen/poolgen/templates/internal/stepped"
+const (
+	steppedPath  = "github.com/poolgen/poolgen/templates/internal/stepped"
+	affinityPath = "github.com/poolgen/poolgen/templates/pool/internal/affinity"
+)
 
 // Tags is the flag of the build that the overlay is for.
 const Tags = "-tags=stepped"

@@ -103,10 +103,8 @@ func (r *Runner) Check(by Caller, timeout time.Duration, checks bound.Hooks, v b
 			err = r.Factory.Activate(ctx, v)
 		case hook == bound.HookActivate:
 			err = bound.Activate(ctx, v)
-		case hook == bound.HookPassivate && r.Factory.Passivate != nil:
-			err = r.Factory.Passivate(ctx, v)
 		case hook == bound.HookPassivate:
-			err = bound.Passivate(ctx, v)
+			err = r.Passivate(ctx, v)
 		default:
 			err = bound.Reset(v)
 		}
@@ -117,6 +115,15 @@ func (r *Runner) Check(by Caller, timeout time.Duration, checks bound.Hooks, v b
 	}
 
 	return nil
+}
+
+// Passivate only calls that hook. Its error has no label.
+func (r *Runner) Passivate(ctx context.Context, v bound.V) error {
+	if r.Factory.Passivate != nil {
+		return r.Factory.Passivate(ctx, v)
+	}
+
+	return bound.Passivate(ctx, v)
 }
 
 // checkEachApart is Check, where each hook needs a context of its own, or its name on a panic.

@@ -118,12 +118,11 @@ func (p *KeyedThingPool) visit(key bound.K, call func(*pool.Core) error) error {
 
 // Do is [pool.ThingPool.Do] for one key.
 func (p *KeyedThingPool) Do(ctx context.Context, key bound.K, use func(bound.V) error) error {
-	lease, err := p.Borrow(ctx, key)
-	if err != nil {
-		return err
+	if c, ok := p.roster.Cores.Load(key); ok {
+		return c.(*pool.Core).Do(ctx, use)
 	}
 
-	return pool.Use(ctx, lease, use)
+	return p.visit(key, func(c *pool.Core) error { return c.Do(ctx, use) })
 }
 
 // Add is [pool.ThingPool.Add] for one key. It destroys nothing to make room.

@@ -35,6 +35,7 @@ func (c *Core) clearLocked() (condemned []*Object) {
 		c.condemnLocked(o, fateCleared)
 		condemned = append(condemned, o)
 	}
+	c.store.ForgetLoans()
 
 	return condemned
 }

@@ -11,8 +11,81 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 )
 
-// Use is Do, after the borrow that gave l.
-func Use(ctx context.Context, l ThingPoolLease, use func(bound.V) error) error {
+// Do is the pool's Do.
+//
+// If it pops an object that needs no check, it issues no lease. Nobody else can then end the loan, so it need not
+// change the stamp, which saves one of the three atomic operations of a loan.
+func (c *Core) Do(ctx context.Context, use func(bound.V) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+
+	if !c.settings.Load().lendsUnchecked {
+		return c.doWithLease(ctx, use)
+	}
+
+	e, table := c.store.TryPop(c.store.Homes.OfCaller())
+	if e == nil {
+		return c.doWithLease(ctx, use)
+	}
+
+	o := objectOf(e)
+	if checkWasJustSet := !table.PopsAreLoans; checkWasJustSet {
+		c.place(plainCaller(), o)
+		return c.doWithLease(ctx, use)
+	}
+
+	fateIfCrashed := fateInvalidated
+	defer func() {
+		if fateIfCrashed != fateNone {
+			c.condemnAndDrop(plainCaller(), o, fateIfCrashed, nil)
+		}
+	}()
+
+	err := use(o.value)
+	if err != nil && spoils(ctx, err) {
+		return err // the deferred call drops it
+	}
+
+	s := c.settings.Load()
+	if !s.returnsBare {
+		fateIfCrashed = fateNone
+		o.lease().Return()
+
+		return err
+	}
+
+	var resetErr error
+	if resetIsBound && s.onReturn != 0 {
+		fateIfCrashed = fateBad
+		resetErr = bound.Reset(o.value)
+	}
+	fateIfCrashed = fateNone
+
+	if resetErr != nil {
+		c.dropRefused(o, bound.HookReset, resetErr)
+	} else if seen, isReady := e.ReadyAsItIs(); !isReady || !c.store.TryPush(e, seen) {
+		c.endUnleasedLoan(o)
+	}
+
+	return err
+}
+
+// endUnleasedLoan ends the loan of an object that has been reset, in the usual way.
+func (c *Core) endUnleasedLoan(o *Object) {
+	seen, _ := o.entry.EndLoan(o.entry.Stamp())
+
+	if !c.store.TryPush(&o.entry, seen) {
+		c.putBack(o)
+	}
+}
+
+func (c *Core) doWithLease(ctx context.Context, use func(bound.V) error) error {
+	l, err := c.Borrow(ctx, api.ThingPoolBlock)
+	if err != nil {
+		return err
+	}
+
 	keep := false // it stays so if use panics, or a method of its error does
 	defer func() {
 		if keep {
@@ -22,7 +95,7 @@ func Use(ctx context.Context, l ThingPoolLease, use func(bound.V) error) error {
 		}
 	}()
 
-	err := use(l.value)
+	err = use(l.value)
 	keep = err == nil || !spoils(ctx, err)
 
 	return err

@@ -25,6 +25,8 @@ type Group struct {
 	upkeep     *upkeep // nil until a setting calls for it
 	lastEditor string  // the goroutine that last changed the config
 
+	postponesUpkeep bool // see setUpkeepAlarmLocked
+
 	closed atomic.Bool // is set under mu, and may be read without
 
 	// These need no lock.
@@ -41,6 +43,7 @@ type Group struct {
 func (g *Group) InitLocked(config api.ThingPoolConfig, existing bound.Hooks, makeTakesContext bool) {
 	g.Tasks.Start()
 	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
+	g.lifetime.Done() // which makes its channel now, and not in some foreign bubble
 
 	g.settings = &settings{existing: existing, makeTakesContext: makeTakesContext}
 	g.installLocked(newSettings(config, g.settings, g.Tasks.Now()))
@@ -54,7 +57,7 @@ func (g *Group) addCoreLocked(c *Core, f api.ThingPoolFactory, keyed keyRules) {
 	c.hooks = hooks.Runner{Factory: f, Log: &g.crashes}
 
 	c.settings.Store(g.settings)
-	c.store.Init(g.settings.LIFO, g.settings.idleLimit)
+	c.store.Init(g.settings.LIFO, g.settings.idleLimit, &g.Tasks)
 	c.topUps.isPrepared = keyed == nil
 	c.waitAlarm.Job = c.expireWaiters
 

@@ -111,7 +111,7 @@ func (p *steppedPool) hold(lease ThingPoolLease, err error) (steppedLoan, error)
 	if err != nil {
 		return steppedLoan{}, err
 	}
-	id := lease.object.value.ID
+	id := lease.value.ID
 	p.touch(id, "lent")
 	p.held[id] = true
 	p.loans++

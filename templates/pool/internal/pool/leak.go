@@ -26,9 +26,13 @@ type watchedLoan struct {
 	calls []uintptr // that led to the borrow
 }
 
-// watchLoan puts the loan of o on the watch.
+// watchLoan puts the loan of o on the watch, unless it begins by the clock of a foreign bubble.
 func (g *Group) watchLoan(o *Object) {
 	const mostCalls = 40
+
+	if g.Tasks.InForeignBubble() {
+		return
+	}
 
 	calls := make([]uintptr, mostCalls)
 	found := runtime.Callers(0, calls)
@@ -76,7 +80,7 @@ func (g *Group) nextLeakReportLocked() time.Duration {
 
 // scheduleLeakReportLocked goes on after Close, as a leak is what holds up Shutdown.
 func (g *Group) scheduleLeakReportLocked() {
-	g.Tasks.Set(&g.upkeep.leaks.alarm, g.nextLeakReportLocked())
+	g.setUpkeepAlarmLocked(&g.upkeep.leaks.alarm, g.nextLeakReportLocked())
 }
 
 // reportLeak is the job of the watch's alarm. It reports the oldest loan, if that is due. The alarm brings the next.
@@ -114,18 +118,22 @@ func (g *Group) endLeakReport() {
 	g.scheduleLeakReportLocked()
 }
 
-// formatStack lists the calls that led to a borrow. Those from the core's Borrow inward would tell the user nothing.
+// formatStack lists the calls that led to a borrow. Those inside the core would tell the user nothing.
 func formatStack(calls []uintptr) string {
 	var text strings.Builder
-	isOutsideCore := false
+	isPastBorrow := false
 
 	frames := runtime.CallersFrames(calls)
 	for {
 		frame, more := frames.Next()
-		if isOutsideCore {
+		isCalled := func(method string) bool { return strings.HasSuffix(frame.Function, "Core)."+method) }
+
+		switch {
+		case !isPastBorrow:
+			isPastBorrow = isCalled("Borrow")
+		case text.Len() == 0 && (isCalled("doWithLease") || isCalled("Do")):
+		default:
 			fmt.Fprintf(&text, "%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
-		} else {
-			isOutsideCore = strings.HasSuffix(frame.Function, "Core).Borrow")
 		}
 
 		if !more {

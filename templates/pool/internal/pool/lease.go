@@ -3,6 +3,8 @@
 package pool
 
 import (
+	"context"
+
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
@@ -59,19 +61,28 @@ func (l ThingPoolLease) Return() {
 		return
 	}
 
-	// This is checkOrDrop for reset alone. It is written out, as each call adds a tenth to the cost of a loan.
-	if resetIsBound && s.onReturn != 0 {
-		resetting := o
+	// This is checkOrDrop for passivate and reset. It is written out, as each call adds a tenth to the cost of a loan.
+	if s.onReturn != 0 {
+		checking := o
 		defer func() {
-			if resetting != nil {
-				resetting.dropAfterCrash(plainCaller())
+			if checking != nil {
+				checking.dropAfterCrash(plainCaller())
 			}
 		}()
 
-		err := bound.Reset(o.value)
-		resetting = nil
+		var err error
+		hook := bound.HookPassivate
+		if s.onReturn.Has(hook) {
+			err = c.hooks.Passivate(context.Background(), l.value)
+		}
+		if resetIsBound && err == nil && s.onReturn.Has(bound.HookReset) {
+			hook = bound.HookReset
+			err = bound.Reset(l.value)
+		}
+
+		checking = nil
 		if err != nil {
-			c.dropUnreset(o, err)
+			c.dropRefused(o, hook, err)
 			return
 		}
 	}
@@ -81,7 +92,14 @@ func (l ThingPoolLease) Return() {
 		o.idleSince = c.now()
 	}
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) {
+		c.putBack(o)
+	}
+}
+
+// putBack finds a place for an object that has come back and passed its checks.
+func (c *Core) putBack(o *Object) {
+	if !c.store.Put(&o.entry) {
 		o.noteLoanEnd()
 		c.place(plainCaller(), o)
 	}
@@ -90,16 +108,17 @@ func (l ThingPoolLease) Return() {
 // resetIsBound is a constant, so that a type with no reset pays nothing for it.
 const resetIsBound = bound.Bound&bound.HookReset != 0
 
-// returnSlow is Return when there is more to do than reset.
+// returnSlow is Return when there is more to do than passivate and reset.
 func (c *Core) returnSlow(s *settings, o *Object) {
 	o.noteLoanEnd()
 	c.group.unwatchLoan(o)
 	_ = c.takeIn(plainCaller(), s, o) // OnError has been told
 }
 
-// dropUnreset drops an object whose reset gave err, as it may still hold its borrower's data.
-func (c *Core) dropUnreset(o *Object, err error) {
-	c.condemnAndDrop(plainCaller(), o, fateBad, hooks.Labelled(bound.HookReset, o.value, err))
+// dropRefused drops an object that has come back, and whose hook gave err.
+func (c *Core) dropRefused(o *Object, hook bound.Hooks, err error) {
+	o.noteLoanEnd()
+	c.condemnAndDrop(plainCaller(), o, fateBad, hooks.Labelled(hook, o.value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error,

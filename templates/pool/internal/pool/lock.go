@@ -131,6 +131,11 @@ func (c *Core) settleLocked() {
 
 	c.startDestroysLocked(s.BackgroundDestroys)
 
+	if c.waitAlarm.IsForeign() && c.waiters.Len() == 0 {
+		c.tasks.Stop(&c.waitAlarm)
+	}
+	c.group.resumeUpkeepLocked()
+
 	// A make that would go past this takes the mutex, and so settles the core first.
 	mostObjects := math.MaxInt
 	if s.prunePeriod > 0 {
@@ -150,8 +155,9 @@ func (c *Core) settleLocked() {
 
 // openLocked opens the store and admission of a plain pool, as far as they may be open.
 func (c *Core) openLocked(s *settings, mostObjects int) {
-	// The caches need admission to stop where the store says, to keep MaxIdle: see [store.Store].
-	mostObjects = minmax.Min(mostObjects, c.openStoreLocked())
+	if isOpen := c.openStoreLocked(); !isOpen {
+		return
+	}
 
 	if isBackingOff := s.MakeBackoff > 0 && c.makes.lastFailure.Load() != nil; !isBackingOff {
 		c.slots.Open(minmax.Min(mostObjects, s.slotLimit))
@@ -159,7 +165,6 @@ func (c *Core) openLocked(s *settings, mostObjects int) {
 }
 
 // openStoreLocked opens the store, unless each return needs a decision.
-// It returns how many objects there may be before the core must be settled again.
 //
 // This is why no waiter is missed:
 //
@@ -168,13 +173,14 @@ func (c *Core) openLocked(s *settings, mostObjects int) {
 //   - Both stay shut while anyone waits, by the rule here. So each later return is refused, and comes to the mutex,
 //     where placeLocked finds the waiter.
 //   - A slot is only ever freed under the mutex, and Unlock then serves the queue.
-func (c *Core) openStoreLocked() (mostObjects int) {
-	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isDormant || c.isClosed() {
+func (c *Core) openStoreLocked() (isOpen bool) {
+	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isDormant || c.group.postponesUpkeep || c.isClosed() {
 		c.store.Shut()
-		return 0
+		return false
 	}
 
 	objects := c.slots.Taken() // each slot has an object, or soon may
+	c.store.Open(objects, c.settings.Load().lendsUnchecked)
 
-	return c.store.Open(objects, c.settings.Load().lendsUnchecked)
+	return true
 }

@@ -12,7 +12,7 @@ func (g *Group) scheduleMaintenanceLocked() {
 		return
 	}
 
-	g.Tasks.Set(&g.upkeep.maintenanceAlarm, tasks.Later(g.Tasks.Now(), period))
+	g.setUpkeepAlarmLocked(&g.upkeep.maintenanceAlarm, tasks.Later(g.Tasks.Now(), period))
 }
 
 func (g *Group) maintenanceIsOnLocked() bool { return g.upkeep.maintenanceAlarm.Due() != tasks.Never }

@@ -120,7 +120,7 @@ func (c *Core) freeLocked(o *Object) {
 	c.destroys.byFate[o.fate]++
 
 	c.freeSlotLocked()
-	o.entry.LeaveTable()
+	c.store.Forget(&o.entry)
 
 	if c.keyed != nil {
 		c.keyed.objectFreed(o)

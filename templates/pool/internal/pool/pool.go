@@ -50,8 +50,8 @@ import (
 // An object holds one of MaxActive slots, from the start of make to the end of destroy. Maintenance, which is off
 // by default, is an eviction run over the idle objects and then a top-up to MinIdle.
 //
-// Under testing/synctest, create it in the bubble.
-// For plain memory that needs no limit or destroy, [sync.Pool] is faster.
+// A pool that was created outside any bubble of testing/synctest can be used in one after another.
+// For plain memory, see [api.ThingPoolConfig.ForMemory].
 //
 //poolgen:hooks
 type ThingPool struct {
@@ -135,12 +135,7 @@ func (p *ThingPool) Get() ThingPoolLease {
 //
 // Success keeps the object, and so does any other error, io.EOF included.
 func (p *ThingPool) Do(ctx context.Context, use func(bound.V) error) error {
-	lease, err := p.core.Borrow(ctx, api.ThingPoolBlock)
-	if err != nil {
-		return err
-	}
-
-	return Use(ctx, lease, use)
+	return p.core.Do(ctx, use)
 }
 
 // Add makes an object and takes it in as Return would, so one that fails a hook, or is over MaxIdle, is destroyed with

@@ -45,10 +45,9 @@ func (c *Core) schedulePruningLocked(s *settings) (mostObjects int) {
 		return spared
 	}
 
-	// The clock is earlier than the pool only in a synctest bubble that is not its own, where no timer may be left.
 	// The period is the group's, as a Reconfigure may have yet to reach c.
-	if now := c.now(); now >= 0 && g.settings.prunePeriod > 0 {
-		c.tasks.Set(&g.upkeep.pruning.alarm, tasks.Later(now, g.settings.prunePeriod))
+	if period := g.settings.prunePeriod; period > 0 {
+		g.setUpkeepAlarmLocked(&g.upkeep.pruning.alarm, tasks.Later(c.now(), period))
 	}
 
 	return math.MaxInt
@@ -116,6 +115,7 @@ func (c *Core) pruneLocked() {
 	}
 
 	c.store.EndSurvey()
+	c.store.ForgetLoans()
 
 	// Objects on loan do not keep the alarm going, as they may never come back. The first that does sets it.
 	c.isDormant = c.store.Idle() <= c.neverPrunedLocked(s)

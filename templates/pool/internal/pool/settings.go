@@ -17,7 +17,8 @@ type settings struct {
 	// The quick paths obey only the store and admission, which refuse them when a decision is needed.
 	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
 	lendsUnchecked bool // an idle object is lent as it is, so a borrow may skip Core.lend
-	returnsQuickly bool // a return only resets the object and notes the time, and skips Core.takeIn
+	returnsQuickly bool // a return only passivates and resets the object and notes the time, and skips Core.takeIn
+	returnsBare    bool // and it only resets the object, so Core.Do may skip Return
 
 	// These are sets of the hooks that exist.
 	existing bound.Hooks
@@ -79,8 +80,10 @@ func newSettings(config api.ThingPoolConfig, old *settings, now time.Duration) *
 	s.readsClockOnBorrow = judgesAgeOnBorrow || (checksOnBorrow && s.MaxWait > 0)
 	s.lendsUnchecked = !checksOnBorrow && !judgesAgeOnBorrow && s.LeakAfter == 0
 
-	atMostResets := s.onReturn&^bound.HookReset == 0
-	s.returnsQuickly = atMostResets && s.MaxLifetime == 0 && !s.hasWatchedLeaks
+	passivates := s.onReturn.Has(bound.HookPassivate)
+	needsMoreThanACall := s.onReturn.Has(bound.HookValidate) || (passivates && s.HookTimeout > 0)
+	s.returnsQuickly = !needsMoreThanACall && s.MaxLifetime == 0 && !s.hasWatchedLeaks
+	s.returnsBare = s.returnsQuickly && !passivates && !s.keepsAges
 
 	return s
 }
@@ -99,6 +102,7 @@ func (s *settings) makeLimit() time.Duration {
 func (s *settings) keepAges(now time.Duration) {
 	if !s.keepsAges {
 		s.keepsAges = true
+		s.returnsBare = false
 		s.agesFrom = now
 	}
 }

@@ -2,7 +2,11 @@
 
 package pool
 
-import "github.com/poolgen/poolgen/templates/pool/internal/tasks"
+import (
+	"time"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
+)
 
 // upkeep is the state of all that a pool does by the clock, for no caller. Many pools have none. The mutex guards it.
 type upkeep struct {
@@ -32,6 +36,30 @@ func (g *Group) fitUpkeepLocked(old *settings) {
 	}
 	if s.prunePeriod != old.prunePeriod {
 		g.Tasks.Stop(&g.upkeep.pruning.alarm) // settling the cores sets it again
+	}
+	g.scheduleLeakReportLocked()
+}
+
+// setUpkeepAlarmLocked sets or stops an alarm that outlasts any call. That cannot be set in a foreign bubble, so it is
+// postponed. Each core that is settled meanwhile leaves its store shut, and so its next call comes to the mutex.
+func (g *Group) setUpkeepAlarmLocked(a *tasks.Alarm, at time.Duration) {
+	if at != tasks.Never && g.Tasks.InForeignBubble() {
+		g.postponesUpkeep = true
+		at = tasks.Never
+	}
+
+	g.Tasks.Set(a, at)
+}
+
+// resumeUpkeepLocked sets the alarms that were postponed, if it now can. That of pruning is set by each core.
+func (g *Group) resumeUpkeepLocked() {
+	if !g.postponesUpkeep || g.Tasks.InForeignBubble() {
+		return
+	}
+	g.postponesUpkeep = false
+
+	if !g.maintenanceIsOnLocked() {
+		g.scheduleMaintenanceLocked()
 	}
 	g.scheduleLeakReportLocked()
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
+	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 	"github.com/poolgen/poolgen/templates/pool/internal/waiters"
 )
 
@@ -89,7 +90,7 @@ func (b *borrower) ask() (grant, error) {
 func (b *borrower) enqueueLocked(action api.ThingPoolAction, now time.Duration) *request {
 	c := b.core
 
-	r := c.group.newRequest()
+	r := c.group.newRequest(now)
 	r.action = action
 	r.mayWait = b.mayWait(action)
 	r.done = b.done
@@ -126,9 +127,12 @@ func (g *Group) nextArrivalLocked() uint64 {
 	return g.arrivals
 }
 
-func (g *Group) newRequest() *request {
-	if r, ok := g.spareRequests.Get().(*request); ok {
-		return r
+// newRequest returns a request for a wait that begins now. In a foreign bubble, it has a channel of that bubble's.
+func (g *Group) newRequest(now time.Duration) *request {
+	if !tasks.IsForeign(now) {
+		if r, ok := g.spareRequests.Get().(*request); ok {
+			return r
+		}
 	}
 
 	r := &request{woken: make(chan struct{}, 1)}
@@ -139,6 +143,10 @@ func (g *Group) newRequest() *request {
 
 // recycle keeps r, which holds no error, for another wait. It lets go of all that r refers to.
 func (g *Group) recycle(r *request) {
+	if tasks.IsForeign(r.waiter.Since()) {
+		return
+	}
+
 	r.done = nil
 	r.nextServed = nil
 	r.grant = grant{}

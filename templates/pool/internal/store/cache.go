@@ -5,6 +5,8 @@ package store
 import (
 	"math"
 	"sync/atomic"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
 )
 
 // A Cache is a stack of entries that needs no lock. Its word names the top entry, and each entry's stamp names the
@@ -31,8 +33,6 @@ const (
 
 	// A lap is 4,096 pops. These bits of the word are all zero once in a lap, and that pop does some upkeep.
 	lapBits = 4095 * onePop
-
-	maxCacheDepth = math.MaxUint16 / 2 // as a table has twice as many numbers as there are objects
 )
 
 func (w CacheWord) top() uint16   { return uint16(w) }
@@ -79,8 +79,8 @@ func (s *Store) TryPop(c *Cache) (e *Entry, t *Table) {
 	return
 }
 
-// pop takes the top entry of c, unless c is empty or shut.
-func (s *Store) pop(c *Cache) (*Entry, Outcome) {
+// pop takes the top entry of c, unless c is empty or shut. isHome means that c is the caller's.
+func (s *Store) pop(c *Cache, isHome bool) (*Entry, Outcome) {
 	for {
 		// The word comes first. The swap vouches only for what was read after it.
 		word := c.load()
@@ -89,18 +89,19 @@ func (s *Store) pop(c *Cache) (*Entry, Outcome) {
 		}
 
 		t := s.table.Load()
-		e := t.rows[uint64(word.top())&t.lastRow].Load() // nil only if the word is out of date
+		e := t.row(word.top()).Load() // nil only if the word is out of date
 
 		// The top entry passes to the caller. This pairs with the swap in TryPush that put it there,
 		// and races with other pops and pushes, and with the swap in shut.
 		if e == nil || !c.swap(word, word.popped(e.Stamp().link())) {
-			s.Homes.noteCollision()
+			if isHome {
+				s.noteCollision()
+			}
 			continue
 		}
 
 		if word.endsLap() {
 			c.recentPops.Store(c.pops())
-			s.Homes.noteLap(c)
 		}
 
 		if t.PopsAreLoans {
@@ -111,26 +112,24 @@ func (s *Store) pop(c *Cache) (*Entry, Outcome) {
 	}
 }
 
+func (s *Store) noteCollision() { s.Homes.noteCollision(len(s.table.Load().rows)) }
+
 // TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, as EndLoan leaves it.
 //
-// It is only just short enough to be inlined, so it spells out isShut and withTop.
+// It is only just short enough to be inlined, so it spells out isShut, round and withTop.
 func (s *Store) TryPush(e *Entry, seen CacheWord) bool {
 	return uint16(seen) != shutTop &&
-		e.table == s.table.Load() &&
+		e.pass == s.passes.Load()/oneRound &&
 		// The entry, and all that was written to its object, passes to whoever pops it.
 		// This races with the swap in shut: either that finds e on the stack, or this fails.
 		e.cache.Load().word.CompareAndSwap(uint64(seen), uint64(seen&^topBits)+oneDeeper+uint64(e.number))
 }
 
-// push puts e on its cache, unless that is shut or e cannot have a number.
+// push puts e on its cache, unless that is shut or e cannot have a pass.
 func (s *Store) push(e *Entry) bool {
 	for {
 		word := e.cache.Load().load()
-		if word.isShut() {
-			return false
-		}
-
-		if t := s.table.Load(); e.table != t && !t.join(e) {
+		if word.isShut() || !s.givePass(e) {
 			return false
 		}
 
@@ -153,7 +152,7 @@ func (c *Cache) shut() (top uint16) {
 
 // shutCaches shuts the caches, and moves their entries to the ring, which must be shut.
 func (s *Store) shutCaches() {
-	s.cachesAreOpen.Store(false)
+	s.voidPasses()
 	t := s.table.Load()
 
 	for _, c := range s.Homes.list()[:s.openCaches] {
@@ -167,7 +166,7 @@ func (s *Store) shutCaches() {
 		for number := t.reverseStack(top); number != 0; {
 			e := t.rows[number].Load()
 			number = e.Stamp().link()
-			s.ringWithFreeCell().addNewest(e) // within the limit, or the caches would not have been open
+			s.addNewest(e) // within the limit, as it had a pass
 		}
 	}
 
@@ -195,6 +194,10 @@ func (s *Store) openAllCaches() {
 		return
 	}
 
+	if s.openCaches == 0 {
+		s.offerPasses(minmax.Min(s.limit-s.shelf.idle, mostPasses))
+	}
+
 	for _, c := range all[s.openCaches:] {
 		c.popsWhenOpened = c.pops()
 		c.recentPops.Store(c.popsWhenOpened)
@@ -202,5 +205,4 @@ func (s *Store) openAllCaches() {
 	}
 
 	s.openCaches = len(all)
-	s.cachesAreOpen.Store(true)
 }

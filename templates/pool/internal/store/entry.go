@@ -16,9 +16,9 @@ type Entry struct {
 
 	Owner any // the record that this entry is a field of. The store only carries it
 
-	table  *Table // the last that it joined, or nil
+	pass   uint64 // the round of its last, or zero: see [passWord]
 	epoch  uint32 // the number of times that Retire had been called when it was enrolled
-	number uint16 // its row in table
+	number uint16 // its row in the last table that it joined, or zero
 
 	// The mutex guards these, which are for the shelf.
 	hidden       bool
@@ -61,6 +61,18 @@ func (e *Entry) EndLoan(loan Stamp) (seen CacheWord, ended bool) {
 	return seen, ended
 }
 
+// ReadyAsItIs is EndLoan for a loan that began with a pop, and whose stamp the owner has shown to nobody. It changes
+// nothing, and reports whether e is already linked to the top of its cache. If so, the owner may skip EndLoan.
+//
+// The count of ended loans then misses this one, but still shows whether e is in use: it has counted e's first loan,
+// and counts the first after each time that the store is shut, as that does not begin with a pop.
+func (e *Entry) ReadyAsItIs() (seen CacheWord, isReady bool) {
+	seen = e.cache.Load().load()
+	stamp := e.Stamp()
+
+	return seen, stamp >= oneLoan && stamp.link() == seen.top()
+}
+
 // setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
 func (e *Entry) setLink(below uint16) {
 	if stamp := e.Stamp(); stamp.link() != below {
@@ -71,11 +83,3 @@ func (e *Entry) setLink(below uint16) {
 // CountLoan adds a loan of e that no pop has counted to the total of [Store.Loans].
 // That total is kept in parts, one in each cache, so that processors do not share a count.
 func (e *Entry) CountLoan() { e.cache.Load().otherLoans.Add(1) }
-
-// LeaveTable parts e, which must be in no cache, from its table, so that neither keeps the other in memory.
-func (e *Entry) LeaveTable() {
-	if e.table != nil {
-		e.table.rows[e.number].Store(nil)
-		e.table = nil
-	}
-}

@@ -3,4 +3,4 @@
 package store
 
 // Spread gives each thread of an interleaving search its own cache, as a collision does.
-func (s *Store) Spread() { s.Homes.noteCollision() }
+func (s *Store) Spread() { s.noteCollision() }

@@ -20,13 +20,14 @@ type ring struct {
 	word  atomic.Uint64 // a ringWord
 }
 
-// A ringWord is the position of the oldest entry (32 bits), two flags, and the number of entries (30).
+// A ringWord is the position of the oldest entry (32 bits), three flags, and the number of entries (29).
 // Positions count on for ever, and wrap round. Their low bits choose a channel.
 type ringWord uint64
 
 const (
-	lengthBits  = 1<<30 - 1
+	lengthBits  = 1<<29 - 1
 	oneLonger   = 1
+	cachesFlag  = 1 << 29 // the caches are open, so the ring takes no put
 	shelfFlag   = 1 << 30 // the shelf has an idle entry, which is older than any here
 	shutFlag    = 1 << 31
 	onePosition = 1 << 32
@@ -34,6 +35,7 @@ const (
 
 func (w ringWord) length() int        { return int(w & lengthBits) }
 func (w ringWord) isShut() bool       { return w&shutFlag != 0 }
+func (w ringWord) refusesPuts() bool  { return w&(shutFlag|cachesFlag) != 0 }
 func (w ringWord) shelfHasIdle() bool { return w&shelfFlag != 0 }
 func (w ringWord) oldest() uint32     { return uint32(w / onePosition) }
 func (w ringWord) newest() uint32     { return w.oldest() + uint32(w.length()) - 1 }
@@ -57,11 +59,11 @@ func (r *ring) length() int                 { return r.load().length() }
 
 func (r *ring) cell(position uint32) chan *Entry { return r.cells[position&uint32(len(r.cells)-1)] }
 
-// put adds e as the newest, unless the ring is shut or at its limit, or e is retired.
+// put adds e as the newest, unless the ring refuses puts or is at its limit, or e is retired.
 func (r *ring) put(e *Entry) bool {
 	for {
 		word := r.load()
-		if word.isShut() || word.length() >= r.limit || e.epoch != r.epoch {
+		if word.refusesPuts() || word.length() >= r.limit || e.epoch != r.epoch {
 			return false
 		}
 
@@ -123,16 +125,19 @@ func (r *ring) shut() {
 	}
 }
 
-// open opens the ring, if it is shut. The shelf's idle entries change only while it is.
-func (r *ring) open(shelfHasIdle bool) {
+// open opens the ring, if it is shut. What the flags stand for changes only while it is.
+func (r *ring) open(shelfHasIdle, cachesAreOpen bool) {
 	word := r.load()
 	if !word.isShut() {
 		return
 	}
 
-	word &^= shutFlag | shelfFlag
+	word &^= shutFlag | shelfFlag | cachesFlag
 	if shelfHasIdle {
 		word |= shelfFlag
+	}
+	if cachesAreOpen {
+		word |= cachesFlag
 	}
 
 	r.set(word)

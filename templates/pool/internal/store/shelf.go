@@ -109,10 +109,31 @@ func (s *Store) unshelve(most int) {
 		}
 
 		s.ring.Load().shut()
+		if !s.findFreeCell() {
+			return
+		}
 
 		e := sh.newest
 		sh.remove(e) // if the cursor was on e, it follows e into the ring
-		s.ringWithFreeCell().addOldest(e)
+		s.ring.Load().addOldest(e)
+	}
+}
+
+// shelveRing moves every entry of the ring, which must be shut, to the shelf. The cursor stays on the same entry.
+func (s *Store) shelveRing() {
+	r := s.ring.Load()
+
+	for e := r.removeOldest(); e != nil; e = r.removeOldest() {
+		s.shelf.addAhead(e)
+	}
+}
+
+// addAhead links e as the newest, and as one that this sweep has yet to visit.
+func (sh *shelf) addAhead(e *Entry) {
+	sh.add(e)
+
+	if sh.cursorIsInRing() {
+		sh.cursor = e
 	}
 }
 

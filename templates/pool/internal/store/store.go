@@ -4,7 +4,8 @@
 //
 // From older to newer, an entry is in one of three places:
 //
-//   - The shelf, a list that needs the mutex. It is empty unless an eviction run has been through the store.
+//   - The shelf, a list that needs the mutex. It is empty unless an eviction run has been through the store, or the
+//     ring has had to grow where it could make no channel.
 //   - The ring, a queue of buffered channels. It needs no lock.
 //   - A cache, a stack that needs no lock and is quicker than the ring. Only a LIFO store uses caches.
 //
@@ -13,31 +14,37 @@
 package store
 
 import (
-	"math"
 	"sync/atomic"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
+	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
 // A Store holds idle entries. Homes, Enroll, TryPop, Take, TryPush and Put need no lock.
 // The caller of any other method must hold its owner's mutex.
 //
 // It never holds more idle entries than its limit, which is the pool's MaxIdle. Add sees to that by counting, with the
-// store shut. For the ways in that need no lock, each Open chooses one of two rules, which holds until the next:
+// store shut. For returns that take no lock, each Open chooses one of two ways in:
 //
-//   - All objects together, idle or not, are within the limit. Then no put or push can pass it, so none need count,
-//     and the caches are open. The owner makes no more objects than the limit before it calls Open again.
-//   - Or else the caches are shut, and the ring refuses a put at the limit less the idle entries on the shelf.
+//   - The caches, which an entry needs a pass for: see [passWord].
+//   - Or else the ring, which refuses a put at the limit less the idle entries on the shelf.
+//
+// The caches are the quicker, unless so many objects are in use that the passes keep running out. With more objects
+// than the limit, only a trial can tell whether they are in use, so the store goes back to the caches now and then.
 //
 // A hidden entry is not idle, so others may fill the store meanwhile. It comes back by Add, which may then refuse it.
 type Store struct {
-	table         atomic.Pointer[Table] // is replaced only while the caches are shut
-	Homes         Homes
-	ring          atomic.Pointer[ring] // is replaced only while it is shut, and then stays shut for good
-	cachesAreOpen atomic.Bool          // tells Put where to try. Each cache's own word decides
-	lifo          bool                 // never changes
+	table  atomic.Pointer[Table] // is replaced only while the caches are shut
+	passes atomic.Uint64         // a passWord
+	Homes  Homes
+	ring   atomic.Pointer[ring] // is replaced only while it is shut, and then stays shut for good
+
+	// These never change.
+	clock *tasks.Tracker
+	lifo  bool
 
 	// The mutex guards the rest.
+	triesCaches bool   // however many objects there are
 	limit       int    // on the number of idle entries
 	openCaches  int    // the first so many of the caches are open
 	poppedLoans uint64 // the loans that pops had counted when their caches were last shut
@@ -45,12 +52,14 @@ type Store struct {
 }
 
 // Init readies an empty store, which is shut.
-func (s *Store) Init(lifo bool, limit int) {
+func (s *Store) Init(lifo bool, limit int, clock *tasks.Tracker) {
 	s.lifo = lifo
 	s.limit = limit
+	s.clock = clock
 
 	s.Homes.init()
-	s.table.Store(newTable(1, 0, false))
+	s.voidPasses()
+	s.table.Store(newTable(1, false))
 	s.ring.Store(newRing(nil, 0, 0))
 }
 
@@ -87,7 +96,7 @@ func (s *Store) Take(home *Cache) (*Entry, Outcome) {
 
 // takeNewest looks in the caller's cache, then in the ring, and then in the other caches.
 func (s *Store) takeNewest(home *Cache) (*Entry, Outcome) {
-	if e, outcome := s.pop(home); e != nil {
+	if e, outcome := s.pop(home, true); e != nil {
 		return e, outcome
 	}
 
@@ -100,7 +109,7 @@ func (s *Store) takeNewest(home *Cache) (*Entry, Outcome) {
 	}
 
 	for _, other := range s.Homes.list() {
-		if e, outcome := s.pop(other); e != nil {
+		if e, outcome := s.pop(other, false); e != nil {
 			return e, outcome
 		}
 	}
@@ -112,13 +121,26 @@ func (s *Store) takeNewest(home *Cache) (*Entry, Outcome) {
 	return nil, FoundNothing
 }
 
-// Put makes e idle. It refuses if the store is shut, is at its limit, has to grow, or has retired e.
+// Put makes e idle. It refuses if the store is shut, is at its limit, has to grow, has retired e, or would try the
+// caches again.
 func (s *Store) Put(e *Entry) bool {
-	if s.cachesAreOpen.Load() {
-		return s.push(e)
+	if s.lifo {
+		if s.push(e) {
+			return true
+		}
+		if e.isDueForTrial() {
+			return false
+		}
 	}
 
 	return s.ring.Load().put(e)
+}
+
+// isDueForTrial picks the returns at which the store tries the caches: an entry's first, and one in so many after.
+func (e *Entry) isDueForTrial() bool {
+	const loansPerTrial = 64
+
+	return e.EndedLoans()%loansPerTrial == 1
 }
 
 // Shut shuts the ring and the caches until Open, and moves the entries of the caches to the ring.
@@ -132,27 +154,22 @@ func (s *Store) Shut() {
 
 // Open opens the store, whether or not it is shut. objects is the number that exist or are being made, idle or not.
 // For popsAreLoans, see [Table].
-//
-// The owner must call Open again, or Shut, before there are more objects than mostObjects.
-func (s *Store) Open(objects int, popsAreLoans bool) (mostObjects int) {
-	mostCached := minmax.Min(s.limit, maxCacheDepth)
-	useCaches := s.lifo && objects <= mostCached
+func (s *Store) Open(objects int, popsAreLoans bool) {
+	allFit := objects <= minmax.Min(s.limit, mostNumbered)
+	useCaches := s.lifo && s.limit > 0 && (allFit || s.triesCaches)
 
-	if useCaches {
-		s.fitTable(objects, popsAreLoans)
-	} else if s.openCaches > 0 {
+	if wereOpen := s.openCaches > 0; useCaches != wereOpen {
 		s.Shut()
 	}
 
-	s.openRing(objects, !useCaches)
-
 	if !useCaches {
-		return math.MaxInt
+		s.openRing(objects, false)
+		return
 	}
 
+	s.fitTable(objects, popsAreLoans)
+	s.openRing(objects, true)
 	s.openAllCaches()
-
-	return mostCached
 }
 
 // Add shuts the store and makes e idle, unless that would pass the limit.
@@ -166,9 +183,11 @@ func (s *Store) Add(e *Entry) bool {
 
 	if e.hidden {
 		s.Unhide(e)
-	} else {
-		s.ringWithFreeCell().addNewest(e)
+		return true
 	}
+
+	s.addNewest(e)
+	s.triesCaches = e.isDueForTrial()
 
 	return true
 }
@@ -206,12 +225,12 @@ func (s *Store) SetLimit(limit int) {
 }
 
 // Retire shuts the store, and begins a new epoch: from now on Put refuses every entry that was enrolled before.
-// It is for the owner to remove those that are idle, and to give Add none.
+// The owner must have removed all that were idle, and must give Add none of the others.
 func (s *Store) Retire() {
 	s.Shut()
 
-	// The channels are new too. A call that is still on its way to an old one could leave a retired entry there.
-	s.rebuildRing(s.ring.Load().epoch + 1)
+	// No channel is kept. A call that is still on its way to one could leave a retired entry there.
+	s.ring.Store(newRing(nil, 0, s.ring.Load().epoch+1))
 }
 
 // IsRetired reports whether e was enrolled before the last Retire.

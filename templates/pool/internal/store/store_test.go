@@ -4,17 +4,22 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
 // modelled is a store, used as the pool uses it, and slices that must agree with it.
 type modelled struct {
 	Store
 	t      *testing.T
+	tasks  tasks.Tracker
 	limit  int
 	order  []*Entry // the idle and the hidden, oldest first
 	tested []*Entry // the hidden
@@ -26,7 +31,8 @@ type modelled struct {
 
 func newModelled(t *testing.T, lifo bool, limit int) *modelled {
 	m := &modelled{t: t, limit: limit, counts: true}
-	m.Init(lifo, limit)
+	m.tasks.Start()
+	m.Init(lifo, limit, &m.tasks)
 	return m
 }
 
@@ -108,7 +114,7 @@ func (m *modelled) giveBack(e *Entry) {
 	if m.lent = without(m.lent, e); kept {
 		m.order = append(m.order, e)
 	} else {
-		e.LeaveTable()
+		m.Forget(e)
 	}
 }
 
@@ -119,7 +125,7 @@ func (m *modelled) destroyIdle(newest bool) {
 	}
 	e := remove()
 	if m.wantEnd(e, newest); e != nil {
-		e.LeaveTable()
+		m.Forget(e)
 	}
 }
 
@@ -155,7 +161,7 @@ func (m *modelled) endTest(e *Entry, passed bool) {
 	}
 	if !passed || !fits {
 		m.Vacate(e)
-		e.LeaveTable()
+		m.Forget(e)
 		m.leave(e, false)
 	}
 	m.tested = without(m.tested, e)
@@ -164,6 +170,9 @@ func (m *modelled) endTest(e *Entry, passed bool) {
 // survey checks that a survey lists the idle entries in order, and withdraws some. The cursor must not move.
 func (m *modelled) survey(random *rand.Rand) {
 	shelved := m.shelf.idle
+	if m.tasks.InForeignBubble() { // the caches' entries may find no channel
+		shelved = m.Idle()
+	}
 
 	found := m.Survey()
 	require.True(m.t, slices.Equal(m.idle(), found), "the entries of a survey")
@@ -171,13 +180,14 @@ func (m *modelled) survey(random *rand.Rand) {
 	for _, e := range found {
 		if random.IntN(4) == 0 {
 			m.Withdraw(e)
-			e.LeaveTable()
+			m.Forget(e)
 			m.leave(e, false)
 		}
 	}
 
 	m.EndSurvey()
 	require.LessOrEqual(m.t, m.shelf.idle, shelved, "left on the shelf")
+	m.ForgetLoans()
 }
 
 func (m *modelled) check() {
@@ -249,6 +259,26 @@ func TestStoreMatchesASlice(t *testing.T) {
 	}
 }
 
+func TestStoreMatchesASliceInOneForeignBubbleAfterAnother(t *testing.T) {
+	for seed := range uint64(120) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		m := newModelled(t, seed%2 == 0, []int{4, math.MaxInt}[seed/2%2])
+		m.open()
+
+		steps := func(t *testing.T) {
+			m.t = t
+			for range 40 {
+				m.step(random, int(seed/4%4))
+				m.check()
+			}
+		}
+		for range 4 {
+			synctest.Test(t, steps)
+			steps(t)
+		}
+	}
+}
+
 func (m *modelled) fill(n int) {
 	for range n {
 		m.make()
@@ -300,7 +330,7 @@ func TestLoansAreCountedAcrossTheWrapOfACachesPops(t *testing.T) {
 func TestShutStoreRefusesAndAnotherCachesObjectIsFound(t *testing.T) {
 	m := newModelled(t, true, 8)
 	m.fill(1)
-	m.Homes.noteCollision()
+	m.noteCollision()
 	m.open()
 	for _, c := range m.Homes.list() {
 		m.borrow()
@@ -318,44 +348,95 @@ func TestShutStoreRefusesAndAnotherCachesObjectIsFound(t *testing.T) {
 	m.destroyIdle(true)
 }
 
-func TestStoreGoesBackToOneCacheOnlyOnceOneDoesAllTheLending(t *testing.T) {
+func TestEachCollisionAtMostDoublesTheCachesUpToTheSizeOfTheTable(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(64))
+
 	m := newModelled(t, true, 8)
 	m.fill(1)
-	m.Homes.noteCollision()
-	m.open()
-	caches, e := m.Homes.list(), m.Remove()
-	m.open()
-	lendFrom := func(c *Cache, laps int) {
-		e.cache.Store(c)
-		for range laps * 4096 {
-			require.True(t, m.Put(e))
-			popped, _ := m.pop(c)
-			require.True(t, popped == e)
-		}
+
+	var counts []int
+	for range 4 {
+		m.noteCollision()
+		m.Homes.OfCaller()
+		counts = append(counts, len(m.Homes.list())-1)
 	}
-	for lap := range 2 * lapsToShare {
-		lendFrom(caches[lap%2], 1)
-		require.Nil(t, m.Homes.shared.Load())
-	}
-	lendFrom(caches[1], lapsToShare)
-	assert.True(t, m.Homes.shared.Load() == caches[1])
+	assert.Equal(t, []int{2, 4, 4, 4}, counts)
 }
 
-func TestCachesOpenOnlyUnderLIFOAndWhileEveryObjectFits(t *testing.T) {
+func TestCachesFollowARiseOfGOMAXPROCS(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+
+	m := newModelled(t, true, math.MaxInt)
+	m.fill(200)
+
+	for _, processors := range []int{runtime.GOMAXPROCS(0), 2 * runtime.GOMAXPROCS(0)} {
+		runtime.GOMAXPROCS(processors)
+		runtime.GC() // twice, so that the caller's processor is as new
+		runtime.GC()
+
+		for range 20 {
+			m.noteCollision()
+		}
+		assert.GreaterOrEqual(t, len(m.Homes.list())-1, min(cachesPerProcessor*processors, 200))
+	}
+}
+
+func TestCachesOpenAtOnceOnlyUnderLIFOAndWhileEveryObjectFits(t *testing.T) {
 	for _, tc := range []struct {
-		lifo                 bool
-		limit, objects, most int
+		lifo           bool
+		limit, objects int
+		opens          bool
 	}{
-		{true, 8, 8, 8},
-		{true, 8, 9, math.MaxInt},
-		{false, 8, 8, math.MaxInt},
-		{true, math.MaxInt, maxCacheDepth, maxCacheDepth},
-		{true, math.MaxInt, maxCacheDepth + 1, math.MaxInt},
+		{true, 8, 8, true},
+		{true, 8, 9, false},
+		{true, 0, 0, false},
+		{false, 8, 8, false},
+		{true, math.MaxInt, mostNumbered, true},
+		{true, math.MaxInt, mostNumbered + 1, false},
 	} {
 		m := newModelled(t, tc.lifo, tc.limit)
-		assert.Equal(t, tc.most, m.Open(tc.objects, true), tc)
-		assert.Equal(t, tc.most != math.MaxInt, m.push(m.newEntry()), tc)
+		m.Open(tc.objects, true)
+		assert.Equal(t, tc.opens, m.push(m.newEntry()), tc)
 	}
+}
+
+func TestEntriesThatNeverComeBackKeepNoOtherFromTheCachesAndTheTableSmall(t *testing.T) {
+	for _, limit := range []int{1, 8, math.MaxInt} {
+		m := newModelled(t, true, limit)
+		for range 1000 {
+			m.fill(1)
+			m.borrow()
+		}
+		m.fill(1)
+
+		for range 100 {
+			m.borrow()
+			m.giveBack(m.lent[len(m.lent)-1])
+		}
+
+		assert.Equal(t, 1, m.Homes.first.load().depth(), "in the cache, under a limit of %d", limit)
+		assert.LessOrEqual(t, len(m.table.Load().rows), 128)
+	}
+}
+
+func TestATableGrowsToHoldTheEntriesThatKeepComingBackThoughFewAreEverIdle(t *testing.T) {
+	const inUse = 500
+
+	m := newModelled(t, true, math.MaxInt)
+	for range inUse {
+		m.make()
+	}
+	rotate := func(rounds int) {
+		for range rounds * inUse {
+			m.giveBack(m.lent[0])
+			m.borrow()
+		}
+	}
+
+	rotate(4)
+	table := m.table.Load()
+	rotate(4)
+	assert.Same(t, table, m.table.Load())
 }
 
 func TestLoansBesideAHiddenEntryNeedNoMutexAndNoNewRingEvenAtTheLimit(t *testing.T) {

@@ -8,16 +8,9 @@ import "math"
 // so the caller may look at them, and Withdraw any. The cursor stays on the same entry.
 func (s *Store) Survey() []*Entry {
 	s.Shut()
+	s.shelveRing()
 
-	r, sh := s.ring.Load(), &s.shelf
-	for e := r.removeOldest(); e != nil; e = r.removeOldest() {
-		sh.add(e)
-
-		if sh.cursorIsInRing() {
-			sh.cursor = e
-		}
-	}
-
+	sh := &s.shelf
 	idle := make([]*Entry, 0, sh.idle)
 	for e := sh.oldest; e != nil; e = e.newer {
 		if !e.hidden {

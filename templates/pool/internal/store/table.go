@@ -3,6 +3,7 @@
 package store
 
 import (
+	"math"
 	"math/bits"
 	"sync/atomic"
 
@@ -10,7 +11,8 @@ import (
 )
 
 // A Table numbers entries, so that a cache can name one in 16 bits. It gives no number twice: a table that has run
-// out is replaced, and each entry joins the new one when it is next pushed.
+// out is replaced, and each entry joins the new one when it is next pushed. No entry refers to a table, so one that
+// never comes back keeps none in memory, and is itself kept only until its table is replaced.
 type Table struct {
 	// rows has a power of two of them. The first and the last stay nil, and stand for an empty and a shut cache.
 	rows    []atomic.Pointer[Entry]
@@ -20,56 +22,86 @@ type Table struct {
 	// of loans. It lies here so that a pop learns which rule was in force at the very moment that it took effect.
 	PopsAreLoans bool
 
-	epoch   uint32        // only entries of this epoch may join
-	numbers atomic.Uint64 // how many have been asked for
+	rejoined atomic.Uint32 // the entries that had been in an earlier table, and so have shown that they come back
+	numbers  atomic.Uint64 // how many have been asked for
 }
 
-func newTable(rows int, epoch uint32, popsAreLoans bool) *Table {
+// mostNumbered is the most entries that a table is made for. It has twice as many numbers, so that it lasts long
+// enough to pay for itself.
+const mostNumbered = math.MaxUint16 / 2
+
+func newTable(rows int, popsAreLoans bool) *Table {
 	return &Table{
 		rows:         make([]atomic.Pointer[Entry], rows),
 		lastRow:      uint64(rows - 1),
 		PopsAreLoans: popsAreLoans,
-		epoch:        epoch,
 	}
 }
 
-// join gives e a number, unless e is retired or no number is left.
+// row returns the row that has the given number, if that is one of t's.
+func (t *Table) row(number uint16) *atomic.Pointer[Entry] { return &t.rows[uint64(number)&t.lastRow] }
+
+func (t *Table) has(e *Entry) bool {
+	return uint64(e.number) < t.lastRow && t.row(e.number).Load() == e
+}
+
+// join sees that e has a number, unless none is left.
 func (t *Table) join(e *Entry) bool {
+	if t.has(e) {
+		return true
+	}
+
 	number := t.numbers.Add(1)
-	if e.epoch != t.epoch || number >= t.lastRow {
+	if number >= t.lastRow {
 		return false
 	}
 
-	e.LeaveTable()
-	e.table = t
+	if e.number != 0 {
+		t.rejoined.Add(1)
+	}
 	e.number = uint16(number)
-	t.rows[number].Store(e)
+	t.row(e.number).Store(e)
 
 	return true
+}
+
+// Forget lets go of an entry that is not idle, and will never be again.
+func (s *Store) Forget(e *Entry) {
+	if t := s.table.Load(); t.has(e) {
+		t.row(e.number).Store(nil)
+	}
+}
+
+// ForgetLoans shuts the store, and lets go of the entries that are not idle, if they could be many more than those
+// that are. They can still come back.
+func (s *Store) ForgetLoans() {
+	s.Shut()
+
+	if t := s.table.Load(); isOversized(len(t.rows), s.Idle()) {
+		s.table.Store(newTable(1, t.PopsAreLoans))
+	}
 }
 
 // fitTable replaces the table if it no longer suits. That leaves the store shut.
 func (s *Store) fitTable(objects int, popsAreLoans bool) {
 	old := s.table.Load()
-	epoch := s.ring.Load().epoch
 
-	isOutdated := old.PopsAreLoans != popsAreLoans || old.epoch != epoch
+	isOutdated := old.PopsAreLoans != popsAreLoans
 	hasRunOut := old.numbers.Load() >= old.lastRow
-	isTooLarge := isOversized(len(old.rows), objects)
-	if !isOutdated && !hasRunOut && !isTooLarge {
+	if !isOutdated && !hasRunOut && !isOversized(len(old.rows), objects) {
 		return
 	}
 
 	s.Shut()
 
-	// There are at least twice as many numbers as objects, so that a table lasts long enough to pay for itself.
-	const fewestRows = 4
-	rows := minmax.Max(powerOfTwoAbove(2*objects), fewestRows)
-	s.table.Store(newTable(rows, epoch, popsAreLoans))
+	// Of many objects, most may be gone for good. So only a few are taken on trust.
+	const trusted, fewestRows = 32, 4
 
-	if isTooLarge {
-		s.rebuildRing(epoch) // which has the idle entries let go of the old table
-	}
+	inUse := minmax.Max(int(old.rejoined.Load()), minmax.Max(s.Idle(), trusted))
+	inUse = minmax.Min(inUse, minmax.Min(objects, mostNumbered))
+
+	rows := minmax.Max(powerOfTwoAbove(2*inUse), fewestRows)
+	s.table.Store(newTable(rows, popsAreLoans))
 }
 
 // isOversized reports whether a table or a ring is so much larger than is needed that its memory should be freed.

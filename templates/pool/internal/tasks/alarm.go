@@ -11,7 +11,12 @@ type Alarm struct {
 
 	at    time.Duration // zero while it is stopped
 	timer *time.Timer   // nil until it is first needed
+
+	isForeign bool // the timer belongs to a foreign bubble
 }
+
+// IsForeign reports whether a was set in a foreign bubble. Its owner must stop it there, as soon as it can.
+func (a *Alarm) IsForeign() bool { return a.isForeign }
 
 // Due returns the instant for which a was last set, even if it has fired since, or [Never] if it is stopped.
 func (a *Alarm) Due() time.Duration {
@@ -32,6 +37,11 @@ func (t *Tracker) Set(a *Alarm, at time.Duration) {
 		defer t.End() // only after the Begin below, or for a moment no task would seem to be left
 	}
 
+	if a.isForeign {
+		a.timer = nil
+		a.isForeign = false
+	}
+
 	if at == Never {
 		a.at = 0
 		return
@@ -40,7 +50,13 @@ func (t *Tracker) Set(a *Alarm, at time.Duration) {
 	a.at = at
 	t.Begin()
 
-	switch left := at - t.Now(); {
+	now := t.Now()
+	if IsForeign(now) {
+		a.timer = nil
+		a.isForeign = true
+	}
+
+	switch left := at - now; {
 	case left <= 0: // in a synctest bubble, a timer that is due when it is set can crash the race detector
 		go t.runAndEnd(a.Job)
 	case a.timer == nil:

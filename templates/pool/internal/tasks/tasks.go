@@ -31,14 +31,27 @@ type Tracker struct {
 	// pool is closed and nothing is left.
 	count    atomic.Int64
 	finished atomic.Bool   // count has been negative
-	done     chan struct{} // Close makes it, and whoever sets finished closes it
+	done     chan struct{} // whoever sets finished closes it
 }
 
 // Start starts the clock.
-func (t *Tracker) Start() { t.began = time.Now() }
+func (t *Tracker) Start() {
+	t.began = time.Now()
+	t.done = make(chan struct{}) // now, as Close may come in a foreign bubble
+}
 
 // Now returns the present instant.
 func (t *Tracker) Now() time.Duration { return time.Since(t.began) }
+
+// IsForeign reports whether a reading of the clock was taken in a foreign bubble: one of testing/synctest that the
+// pool was not created in. The clock of a bubble starts in the year 2000, and no other goes back.
+//
+// A channel or timer that is made there belongs to that bubble, and its use anywhere else is fatal. So the pool
+// must keep none beyond the call that needs it.
+func IsForeign(now time.Duration) bool { return now < 0 }
+
+// InForeignBubble reports whether the caller is in a foreign bubble: see [IsForeign].
+func (t *Tracker) InForeignBubble() bool { return IsForeign(t.Now()) }
 
 // Begin counts one more task.
 func (t *Tracker) Begin() { t.count.Add(1) }
@@ -68,10 +81,7 @@ func (t *Tracker) runAndEnd(job func()) {
 }
 
 // Close lets Wait return once no task is left. It may be called only once.
-func (t *Tracker) Close() {
-	t.done = make(chan struct{})
-	t.End()
-}
+func (t *Tracker) Close() { t.End() }
 
 // Wait returns nil once no task is left, or ctx's error if that ends first. It must follow Close.
 func (t *Tracker) Wait(ctx context.Context) error {

@@ -1,0 +1,133 @@
+//go:build go1.22
+
+// Package affinity tells a goroutine which processor it is on. A wrong answer costs only time.
+//
+// The runtime says so only by way of a sync.Pool, and a round through one costs as much as half a loan. So a goroutine
+// that asks again and again leaves itself a hint, which it finds by the address of its stack. The next goroutine to ask
+// on that processor takes the hint away, so none outlasts a move to another processor for long.
+//
+// The state is that of the process, and is shared by all pools of this type. Nothing here needs a lock.
+package affinity
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
+)
+
+// A processor is the record of one. Whoever has taken it from processorRecords may write it.
+type processor struct {
+	number uint16
+	asker  stackID // the last to ask here
+	asked  uint    // so many times in a row
+
+	_ [64]byte // so that no two share a line of the processor's cache
+}
+
+// A stackID stands for a goroutine, at about one depth of its calls.
+type stackID uint64
+
+// A hint is a stackID (48 bits), then the number of a processor (16). Zero is none.
+type hint uint64
+
+const (
+	smallestStack = 2048 // in bytes. Each stack begins at a multiple of this
+	hintBits      = 10   // there are 2^10 places for hints, and each processor fills one at most
+	asksForHint   = 3    // a hint is not worth its writes to a goroutine that asks less often
+	asksToRetry   = 256  // if the hint is lost. Two goroutines whose hints have one place must not fight over it
+	oneStack      = 1 << 16
+)
+
+var (
+	hints [1 << hintBits]atomic.Uint64
+
+	processorRecords sync.Pool // which keeps an item for each processor. The collector may empty it
+	numbersDealt     atomic.Uint32
+	processorsSeen   atomic.Int64 // GOMAXPROCS, as of the last new record
+)
+
+func callersStack() stackID {
+	var local byte
+
+	return stackID(uintptr(unsafe.Pointer(&local)) / smallestStack) // the address is only ever a number
+}
+
+// place returns where id's hint is kept. The product spreads stacks that lie side by side over the places.
+func (id stackID) place() *atomic.Uint64 {
+	const goldenRatio = 0x9e3779b97f4a7c15
+
+	return &hints[(id*goldenRatio)>>(64-hintBits)]
+}
+
+func (id stackID) hintAt(number uint16) hint { return hint(id)*oneStack + hint(number) }
+
+// ProcessorNumber returns the number of the caller's processor. The numbers are dealt in turn, and go on for ever.
+func ProcessorNumber() uint16 {
+	id := callersStack()
+
+	if h := hint(id.place().Load()); h == id.hintAt(uint16(h)) {
+		return uint16(h)
+	}
+
+	return askRuntime(id)
+}
+
+func askRuntime(id stackID) (number uint16) {
+	p := takeProcessor()
+
+	if p.asker != id {
+		p.forgetAsker()
+		p.asker = id
+	}
+
+	p.asked++
+	if p.asked%asksToRetry == asksForHint {
+		id.place().Store(uint64(id.hintAt(p.number)))
+	}
+
+	number = p.number
+	processorRecords.Put(p)
+
+	return number
+}
+
+func takeProcessor() *processor {
+	if p, ok := processorRecords.Get().(*processor); ok {
+		return p
+	}
+
+	// A processor that has just been added has no record, so this is where a rise of GOMAXPROCS is noticed.
+	processorsSeen.Store(int64(runtime.GOMAXPROCS(0)))
+
+	return &processor{number: dealNumber()}
+}
+
+func dealNumber() uint16 { return uint16(numbersDealt.Add(1)) }
+
+// forgetAsker takes away the hint of the last goroutine to ask here, if it has one.
+func (p *processor) forgetAsker() {
+	if p.asked >= asksForHint {
+		p.asker.place().CompareAndSwap(uint64(p.asker.hintAt(p.number)), 0)
+	}
+
+	p.asked = 0
+}
+
+// Processors returns the number of processors, as far as calls of ProcessorNumber have shown it.
+func Processors() int { return minmax.Max(int(processorsSeen.Load()), 1) }
+
+// Renumber gives the caller's processor another number, as its present one has led to a collision.
+func Renumber() {
+	// The record that gave the caller its hint may be gone. The call that used it is a little further up the stack.
+	here := callersStack()
+	here.place().Store(0)
+	(here + 1).place().Store(0)
+
+	p := takeProcessor()
+	p.forgetAsker()
+	p.number = dealNumber()
+	processorRecords.Put(p)
+}
