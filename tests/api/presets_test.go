@@ -1,6 +1,7 @@
 package api
 
 import (
+	"reflect"
 	"testing"
 	"time"
 
@@ -38,4 +39,23 @@ func TestForConnectionsValidatesOnlyAfterAPauseAndKeepsMinIdle(t *testing.T) {
 		rig.Pass(11 * time.Minute)
 		r.WantCounts(0, 2, 0)
 	})
+}
+
+func TestForMemorySetsThreeFieldsAndLeavesTheOthersAlone(t *testing.T) {
+	var unusual thing.ThingPoolConfig
+	for _, field := range reflect.ValueOf(&unusual).Elem().Fields() {
+		if field.Kind() == reflect.Bool {
+			field.SetBool(true)
+		} else {
+			field.SetInt(2)
+		}
+	}
+
+	for _, config := range []thing.ThingPoolConfig{{}, thing.DefaultThingPoolConfig(), unusual} {
+		want := config
+		want.MaxActive, want.MaxIdle, want.TrimAfter = -1, -1, 10*time.Second
+
+		config.ForMemory()
+		assert.Equal(t, want, config)
+	}
 }
