@@ -8,6 +8,7 @@
 //	value.go, key.go         resolve the pooled value, and the key of a keyed pool
 //	hooks.go, defaults.go    bind the hooks that flags name, and Reset and Close
 //	constraint.go            work out where all of those are built
+//	take.go, meanings.go     find the struct's field for its lease, which gives it Take and Put
 //	outputs.go, names.go     claim the file names and the Go names
 //	splice.go, glue.go       rename the templates, and add what depends on the type
 //
@@ -35,6 +36,9 @@ type pool struct {
 	builtOn      condition // where the type and its hooks exist
 	keyedBuiltOn condition // where the key and its make exist too
 	benchBuiltOn condition // where the -bench-factory exists too
+
+	leaseField string   // the field in which Take keeps the lease, or ""
+	leftOut    []string // the templates and twins that its files go without
 
 	yielded        map[string]string // what the templates' private names become, if the package has them
 	importNames    map[string]importName
@@ -104,6 +108,9 @@ func (pkg *loadedPackage) resolve(r request) (*pool, error) {
 		return nil, err
 	}
 	if p.builtOn, err = pkg.whereBuilt(p); err != nil {
+		return nil, err
+	}
+	if err := pkg.resolveTake(p); err != nil {
 		return nil, err
 	}
 	keyDeclared, err := pkg.whereDeclared(p.keyedReferences())

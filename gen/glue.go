@@ -44,6 +44,17 @@ func (p *pool) addGlue(file *jen.File) {
 	}
 }
 
+// addTakeGlue writes what templates/pool/internal/pool/glue_take.go is the twin of.
+func (p *pool) addTakeGlue(file *jen.File) {
+	if p.leaseField == "" {
+		return
+	}
+
+	file.Line().Comment(p.rename("thingPoolLeaseField returns the address of the field in which an object keeps its lease."))
+	file.Func().Add(p.id("thingPoolLeaseField")).Params(jen.Id("v").Add(exprCode(p.value.expr))).Op("*").Add(p.id("ThingPoolLease")).
+		Op("{").Return(jen.Op("&").Id("v").Dot(p.leaseField)).Op("}")
+}
+
 // addKeyedGlue writes what templates/pool/internal/bound/glue_keyed.go is the twin of.
 func (p *pool) addKeyedGlue(file *jen.File) {
 	file.Comment("These name the key's type and the pooled type inside functions, where a local could hide them.")

@@ -33,13 +33,14 @@ func (pkg *loadedPackage) claimNames(pools []*pool) error {
 			if !out.wanted {
 				continue
 			}
-			for _, name := range out.part.builtins() {
+			written := out.part.without(p.leftOut)
+			for _, name := range written.builtins() {
 				if sites := pkg.index[name]; sites != nil {
 					return fmt.Errorf("%s: %s hides Go's own %[2]s, which the pool needs; rename it, or generate the pool in another package",
 						pkg.position(sites[0].name.Pos()), name)
 				}
 			}
-			for _, name := range out.part.names() {
+			for _, name := range written.names() {
 				pkg.yieldName(p, name, imported)
 				name = p.rename(name)
 				if other := claimed[name]; other != nil {
@@ -50,7 +51,7 @@ func (pkg *loadedPackage) claimNames(pools []*pool) error {
 					return fmt.Errorf("-type %s: %w", p.typ.flag, err)
 				}
 			}
-			if err := pkg.checkMethodsFree(p, out.part); err != nil {
+			if err := pkg.checkMethodsFree(p, written); err != nil {
 				return fmt.Errorf("-type %s: %w", p.typ.flag, err)
 			}
 		}
@@ -104,12 +105,10 @@ func (pkg *loadedPackage) checkFree(name string, imported map[string]token.Pos) 
 
 // checkMethodsFree checks the methods that the package adds to p's types.
 func (pkg *loadedPackage) checkMethodsFree(p *pool, in *part) error {
-	for _, t := range flattened(in.templates) {
-		for _, member := range t.Members {
-			member = p.rename(member)
-			if sites := pkg.index[member]; sites != nil {
-				return fmt.Errorf("%s: poolgen writes a method or field %s too; rename or remove this method", pkg.position(sites[0].name.Pos()), member)
-			}
+	for _, member := range in.members() {
+		member = p.rename(member)
+		if sites := pkg.index[member]; sites != nil {
+			return fmt.Errorf("%s: poolgen writes a method or field %s too; rename or remove this method", pkg.position(sites[0].name.Pos()), member)
 		}
 	}
 	return nil

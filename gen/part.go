@@ -19,7 +19,7 @@ type part struct {
 var (
 	poolPart = &part{
 		templates:   templates.Pool,
-		twins:       []string{"internal/bound/glue.go"},
+		twins:       []string{"internal/bound/glue.go", "internal/pool/glue_take.go"},
 		glueImports: []string{"context", "errors"},
 	}
 	benchPart = &part{
@@ -40,6 +40,16 @@ var metricsSystems = []string{"prometheus", "otel"}
 
 func exporterPart(system string, keyed bool) *part {
 	return &part{keyed: keyed, templates: templates.Exporter(system, keyed)}
+}
+
+// without gives a copy of the part that lacks those templates and twins.
+func (p *part) without(paths []string) *part {
+	isLeftOut := func(path string) bool { return slices.Contains(paths, path) }
+
+	rest := *p
+	rest.templates = slices.DeleteFunc(slices.Clone(p.templates), isLeftOut)
+	rest.twins = slices.DeleteFunc(slices.Clone(p.twins), isLeftOut)
+	return &rest
 }
 
 var flattenOnce = sync.OnceValues(func() (map[string]*flatten.File, error) { return flatten.All(templates.Parts) })
@@ -67,6 +77,15 @@ func (p *part) names() []string {
 		names = append(names, t.Names...)
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return !flatten.Marker.MatchString(name) })
+}
+
+// members lists the methods and fields that the templates declare, as Type.Member.
+func (p *part) members() []string {
+	var members []string
+	for _, t := range flattened(p.templates) {
+		members = append(members, t.Members...)
+	}
+	return members
 }
 
 // builtins lists the predeclared names that the templates use. The glue uses no others.

@@ -35,12 +35,13 @@ func (p *pool) render(packageName string, out output) ([]byte, error) {
 		}
 	}
 
-	for _, t := range flattened(out.part.templates) {
+	for _, t := range flattened(out.part.without(p.leftOut).templates) {
 		file.Add(p.splice(t, out.part))
 	}
 	switch out.part {
 	case poolPart:
 		p.addGlue(file)
+		p.addTakeGlue(file)
 	case keyedPart:
 		p.addKeyedGlue(file)
 	case benchPart:
@@ -67,6 +68,8 @@ func (p *pool) splice(t *flatten.File, in *part) *jen.Statement {
 			text.WriteString(p.value.String())
 		case "K":
 			text.WriteString(p.key.String())
+		case flatten.LeaseField:
+			text.WriteString(p.leaseField)
 		case flatten.HookListLine:
 			text.WriteString(p.hookList(in))
 		}

@@ -27,6 +27,13 @@ var (
 	Benchmarks = of("benchmark")
 )
 
+// The files of Pool and Keyed that only a struct with a field for its lease gets.
+var (
+	LeaseField = []string{"internal/pool/take_field.go", "internal/pool/glue_take.go"} // what the other two need, and its twin
+	Take       = []string{"internal/pool/take.go"}
+	KeyedTake  = []string{"internal/keyed/take.go"}
+)
+
 // The part pool is in two outputs, as it holds some code that only a keyed pool needs.
 var plainPool, keyedPool = splitKeyed(of("pool"))
 

@@ -29,6 +29,8 @@ import (
 var (
 	exporters = slices.Concat(templates.Exporter("prometheus", true), templates.Exporter("otel", true))
 	listed    = slices.Concat(templates.Pool, templates.Benchmarks, templates.Keyed, exporters)
+
+	takeTemplates = slices.Concat(templates.LeaseField, templates.Take, templates.KeyedTake)
 )
 
 // checked is the templates and their twins as one package, with every name resolved.
@@ -258,12 +260,16 @@ func TestNoStandInReachesTheOutput(t *testing.T) {
 	hookLists := 0
 	for _, name := range listed {
 		hasKey := slices.Contains(templates.Keyed, name) || strings.HasSuffix(name, "_keyed.go")
+		hasLeaseField := slices.Contains(takeTemplates, name)
 		for _, group := range c.files[name].Comments {
 			for _, comment := range group.List {
 				assert.NotRegexp(t, thing, comment.Text, "%s", c.fset.Position(comment.Pos()))
 				assert.NotContains(t, comment.Text, "go:generate", "%s", c.fset.Position(comment.Pos()))
 				if !hasKey {
 					assert.NotRegexp(t, `\bK\b`, comment.Text, "%s", c.fset.Position(comment.Pos()))
+				}
+				if !hasLeaseField {
+					assert.NotContains(t, comment.Text, flatten.LeaseField, "%s", c.fset.Position(comment.Pos()))
 				}
 				if comment.Text == "//poolgen:hooks" && !hasKey {
 					hookLists++
@@ -285,15 +291,16 @@ func TestBuiltinsThatPackagesOftenRedeclareAreNotUsed(t *testing.T) {
 	})
 }
 
-// With -bench=false, no -key or no -metrics, the pool's file stands alone.
+// With -bench=false, no -key or no -metrics, the pool's file stands alone. So does each file without Take and Put.
 func TestEachFileNeedsOnlyItselfAndThePool(t *testing.T) {
 	c := check(t)
-	pool := slices.Concat(templates.Pool, []string{"internal/bound/glue.go", "internal/bound/thing.go"})
+	pool := withoutTake(slices.Concat(templates.Pool, []string{"internal/bound/glue.go", "internal/bound/thing.go"}))
 	benchmarks := slices.Concat(templates.Benchmarks, []string{"internal/benchmark/glue_bench.go"})
-	keyed := slices.Concat(templates.Keyed, []string{"internal/bound/glue_keyed.go"})
+	keyed := withoutTake(slices.Concat(templates.Keyed, []string{"internal/bound/glue_keyed.go"}))
 	for _, names := range [][]string{
 		pool, benchmarks, keyed, templates.Exporter("prometheus", false), templates.Exporter("otel", false),
 		slices.Concat(keyed, templates.Exporter("prometheus", true)), slices.Concat(keyed, templates.Exporter("otel", true)),
+		templates.LeaseField, slices.Concat(templates.LeaseField, templates.Take), slices.Concat(keyed, templates.LeaseField, templates.KeyedTake),
 	} {
 		c.inspect(t, names, func(n ast.Node, _ []ast.Node) string {
 			object := c.used(n)
@@ -306,6 +313,10 @@ func TestEachFileNeedsOnlyItselfAndThePool(t *testing.T) {
 			return ""
 		})
 	}
+}
+
+func withoutTake(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(takeTemplates, name) })
 }
 
 func TestExportedNamesAreDocumented(t *testing.T) {

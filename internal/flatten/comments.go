@@ -10,11 +10,11 @@ var (
 	qualifiedMention = regexp.MustCompile(`[^.\w]([a-z]\w*)\.(\w+)`)
 	ownLink          = regexp.MustCompile(`[^\]\w]\[\*?(\w+)(?:\.\w+)?\]`)
 	docOpening       = regexp.MustCompile(`^// (?:(?:A|An|The) )?(\w+)`)
-	gapMention       = regexp.MustCompile(`\b[VK]\b|^` + HookListLine + `$`)
+	gapMention       = regexp.MustCompile(`\b[VK]\b|` + regexp.QuoteMeta(LeaseField) + `|^` + HookListLine + `$`)
 )
 
 // editComments renames part.X, the doc link [X], and X where it opens its own
-// doc comment. It leaves a gap for each mention of V, K and the hook list.
+// doc comment. It leaves a gap for each mention of V, K, the lease's field and the hook list.
 func (f *File) editComments(p *parts) {
 	for _, group := range f.syntax.Comments {
 		for _, c := range group.List {

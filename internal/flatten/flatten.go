@@ -22,6 +22,9 @@ const PartsPath = "github.com/poolgen/poolgen/templates/pool/internal/"
 // HookListLine is the comment that stands for the list of bound hooks.
 const HookListLine = "//poolgen:hooks"
 
+// LeaseField stands, in a comment, for the name of the field in which an object keeps its lease.
+const LeaseField = "{field}"
+
 // Marker matches the place in a name where the stem goes.
 var Marker = regexp.MustCompile(`[Tt]hingPool`)
 
@@ -45,7 +48,7 @@ type Piece struct {
 
 // A Gap is a place whose text depends on the user's package. The zero Gap is none.
 type Gap struct {
-	Mention    string // in a comment: V, K or [HookListLine]
+	Mention    string // in a comment: V, K, [LeaseField] or [HookListLine]
 	Path, Name string // in code: an imported name, or with no path V, K or any
 }
 

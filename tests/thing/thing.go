@@ -9,6 +9,8 @@ type Thing struct {
 	Data       int    // a borrower's data, which Reset wipes
 	OnReset    func() // lets a test watch or disturb Reset
 	ResetError error  // what Reset gives
+
+	Lease ThingPoolLease // gives the pools Take and Put. Reset leaves it, unless OnReset wipes it
 }
 
 // Reset is the only method of Thing that poolgen binds.

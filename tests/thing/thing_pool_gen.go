@@ -3660,6 +3660,44 @@ func (c *thingPoolCore) existingLocked() int {
 
 func (c *thingPoolCore) peakLocked() int { return thingPoolMax(c.peak, c.existingLocked()) }
 
+// Take is [ThingPool.Get] that gives the object itself, and keeps the lease in its field Lease.
+// The caller must give it back by [ThingPool.Put], or end that lease.
+func (p *ThingPool) Take() *Thing {
+	// This is Get, written out to save a call.
+	return thingPoolKeepLease(thingPoolMust(p.core.Borrow(context.Background(), ThingPoolGrow)))
+}
+
+// Put returns an object that Take lent, by the lease in its field Lease. Reset may wipe that field, but a borrower
+// who does so during the loan has dropped the lease.
+//
+// Put does nothing for nil, for an object that this pool did not lend by Take, such as a copy of one that it did, or
+// for one that was just put. It cannot tell a stale Put after the object has been lent again: that ends the new loan.
+func (p *ThingPool) Put(v *Thing) {
+	if lease, ok := thingPoolKeptLease(&p.group, v); ok {
+		lease.Return()
+	}
+}
+
+// thingPoolKeepLease stores the lease of a loan that has just begun in its own object, and returns the object.
+func thingPoolKeepLease(l ThingPoolLease) *Thing {
+	*thingPoolLeaseField(l.value) = l
+
+	return l.value
+}
+
+// thingPoolKeptLease returns a copy of the lease that v holds, and whether it is for v itself and from g. It may have ended.
+// The field is left as it is: once the loan is over, its stamp is refused like that of any other copy.
+func thingPoolKeptLease(g *thingPoolGroup, v *Thing) (l ThingPoolLease, ok bool) {
+	if v == nil {
+		return l, false
+	}
+
+	l = *thingPoolLeaseField(v)
+	isOwn := l.value == v // not so for the zero lease, or in a copy of the struct
+
+	return l, isOwn && l.object.core.group == g
+}
+
 // An thingPoolEstimate is a moving average of lengths of time. Zero is none. It needs no lock, as a lost sample does no harm.
 type thingPoolEstimate struct{ nanoseconds atomic.Int64 }
 
@@ -7483,3 +7521,6 @@ func thingPoolReset(v *Thing) error {
 	return nil
 }
 func thingPoolDestroy(context.Context, *Thing) error { return nil }
+
+// thingPoolLeaseField returns the address of the field in which an object keeps its lease.
+func thingPoolLeaseField(v *Thing) *ThingPoolLease { return &v.Lease }

@@ -353,6 +353,24 @@ func (f *KeyedThingPoolFactory) of(key string) ThingPoolFactory {
 	return plain
 }
 
+// Take is [KeyedThingPool.Get] that gives the object itself, and keeps the lease in its field Lease.
+// The caller must give it back by [KeyedThingPool.Put], or end that lease.
+func (p *KeyedThingPool) Take(key string) *Thing {
+	// This is Get, written out to save a call.
+	return thingPoolKeepLease(thingPoolMust(p.borrow(context.Background(), key, ThingPoolGrow)))
+}
+
+// Put returns an object that Take lent, for any key, by the lease in its field Lease. Reset may wipe that field,
+// but a borrower who does so during the loan has dropped the lease.
+//
+// Put does nothing for nil, for an object that this pool did not lend by Take, such as a copy of one that it did, or
+// for one that was just put. It cannot tell a stale Put after the object has been lent again: that ends the new loan.
+func (p *KeyedThingPool) Put(v *Thing) {
+	if lease, ok := thingPoolKeptLease(&p.roster.Group, v); ok {
+		lease.Return()
+	}
+}
+
 // A thingPoolMember is the core of one key, with its keyRules: it tells the budget how things stand, and does as that decides.
 // The group's mutex guards all but the core and the key.
 //
