@@ -716,8 +716,10 @@ func (c *bufferPoolCore) withLastFailure(refusal error) error {
 // Borrow is the pool's Borrow, TryBorrow or Get, as asked is Block, Fail or Grow.
 // It takes no lock if an idle object passes the checks.
 func (c *bufferPoolCore) Borrow(ctx context.Context, asked BufferPoolAction) (BufferPoolLease, error) {
-	if err := ctx.Err(); err != nil {
-		return BufferPoolLease{}, err
+	if hasContext := asked != BufferPoolGrow; hasContext {
+		if err := ctx.Err(); err != nil {
+			return BufferPoolLease{}, err
+		}
 	}
 
 	home := c.store.Homes.OfCaller()
@@ -737,6 +739,11 @@ func (c *bufferPoolCore) Borrow(ctx context.Context, asked BufferPoolAction) (Bu
 	}
 
 	s := c.settings.Load() // after the object was taken, so that it misses no check that was set before
+	if s.lendsUnchecked {
+		e.CountLoan()
+		return bufferPoolObjectOf(e).lease(), nil
+	}
+
 	checkedAt, refusal := c.lend(ctx, s, bufferPoolObjectOf(e))
 	if refusal != nil {
 		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, bufferPoolObjectOf(e), refusal)
@@ -1216,6 +1223,7 @@ type bufferPoolCore struct {
 	makes     bufferPoolMakeCounts
 	inService atomic.Int64 // the number of objects in that state
 
+	spareRecord    atomic.Pointer[bufferPoolObject]                            // see newObject
 	lengthsByClass atomic.Pointer[[bufferPoolClassCount]bufferPoolLoanLengths] // nil until a borrower with a deadline has waited
 
 	// These never change.
@@ -1529,19 +1537,23 @@ func (c *bufferPoolCore) Do(ctx context.Context, use func(*bytes.Buffer) error) 
 
 	if resetErr != nil {
 		c.dropRefused(o, bufferPoolHookReset, resetErr)
-	} else if seen, isReady := e.ReadyAsItIs(); !isReady || !c.store.TryPush(e, seen) {
+		return err
+	}
+
+	// Trimming tells by the stamp whether an object is in use, so that must have changed since it last looked.
+	if seen, isLinked := e.IsLinked(); !isLinked || o.looksUnused() || !c.store.TryPush(e, seen) {
 		c.endUnleasedLoan(o)
 	}
 
 	return err
 }
 
-// endUnleasedLoan ends the loan of an object that has been reset, in the usual way.
+// endUnleasedLoan ends the loan of an object that has been reset, as Return would.
 func (c *bufferPoolCore) endUnleasedLoan(o *bufferPoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
-	if !c.store.TryPush(&o.entry, seen) {
-		c.putBack(o)
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		c.place(bufferPoolPlainCaller(), o)
 	}
 }
 
@@ -2147,6 +2159,7 @@ func (l BufferPoolLease) Return() {
 
 		checking = nil
 		if err != nil {
+			o.noteLoanEnd()
 			c.dropRefused(o, hook, err)
 			return
 		}
@@ -2157,14 +2170,7 @@ func (l BufferPoolLease) Return() {
 		o.idleSince = c.now()
 	}
 
-	if !c.store.TryPush(&o.entry, seen) {
-		c.putBack(o)
-	}
-}
-
-// putBack finds a place for an object that has come back and passed its checks.
-func (c *bufferPoolCore) putBack(o *bufferPoolObject) {
-	if !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
 		o.noteLoanEnd()
 		c.place(bufferPoolPlainCaller(), o)
 	}
@@ -2182,7 +2188,6 @@ func (c *bufferPoolCore) returnSlow(s *bufferPoolSettings, o *bufferPoolObject) 
 
 // dropRefused drops an object that has come back, and whose hook gave err.
 func (c *bufferPoolCore) dropRefused(o *bufferPoolObject, hook bufferPoolHooks, err error) {
-	o.noteLoanEnd()
 	c.condemnAndDrop(bufferPoolPlainCaller(), o, bufferPoolFateBad, bufferPoolLabelled(hook, o.value, err))
 }
 
@@ -2480,9 +2485,16 @@ func (c *bufferPoolCore) endMaintenanceRun() {
 
 // bufferPoolMakeCounts needs no lock, as a make need not take one.
 type bufferPoolMakeCounts struct {
-	running, succeeded, failed atomic.Int64
-	nanoseconds                atomic.Int64                          // that the ended ones took
-	lastFailure                atomic.Pointer[bufferPoolMakeFailure] // whoever changes it must then have the core settled
+	begun, succeeded, failed atomic.Int64
+	nanoseconds              atomic.Int64                          // that the ended ones took
+	lastFailure              atomic.Pointer[bufferPoolMakeFailure] // whoever changes it must then have the core settled
+}
+
+// running returns the number of makes that have begun and not ended. One that ends meanwhile may be counted.
+func (m *bufferPoolMakeCounts) running() int {
+	ended := m.succeeded.Load() + m.failed.Load()
+
+	return int(m.begun.Load() - ended)
 }
 
 // errBufferPoolCrashed stands for the error of a hook that does not return, and its text for that of a make.
@@ -2504,24 +2516,25 @@ func (c *bufferPoolCore) makeObject(by bufferPoolCaller, s *bufferPoolSettings) 
 }
 
 // callMake runs the make hook. The slot stays the caller's if that fails.
-func (c *bufferPoolCore) callMake(by bufferPoolCaller, s *bufferPoolSettings) (*bufferPoolObject, error) {
+func (c *bufferPoolCore) callMake(by bufferPoolCaller, s *bufferPoolSettings) (made *bufferPoolObject, err error) {
 	// The make counts itself and then looks for Close, and Close does the reverse.
-	// So either this sees that the pool is closed, or Shutdown waits for it.
+	// So either this sees that the pool is closed, or Shutdown waits for it. The task then passes to the object.
 	c.tasks.Begin()
-	defer c.tasks.End()
+	defer func() {
+		if made == nil {
+			c.tasks.End()
+		}
+	}()
 
 	if c.isClosed() {
 		return nil, ErrBufferPoolClosed
 	}
 
-	o := &bufferPoolObject{core: c, jitter: rand.Float32()}
-	c.store.Enroll(&o.entry, o)
-
+	o := c.newObject()
 	if err := c.runMakeHook(by, s, o); err != nil {
 		return nil, err
 	}
 
-	c.tasks.Begin() // Shutdown waits for the object too, until freeLocked
 	c.makes.succeeded.Add(1)
 
 	// This comes after the count. A make that fails meanwhile then either sees that this one is over, or is seen here.
@@ -2537,14 +2550,13 @@ func (c *bufferPoolCore) callMake(by bufferPoolCaller, s *bufferPoolSettings) (*
 
 // runMakeHook gives o its value, and notes how that went.
 func (c *bufferPoolCore) runMakeHook(by bufferPoolCaller, s *bufferPoolSettings, o *bufferPoolObject) (err error) {
-	c.makes.running.Add(1)
+	c.makes.begun.Add(1)
 	began := c.now()
 
 	defer func() {
 		o.madeAt = c.now()
 		o.seenAt = o.madeAt
 
-		c.makes.running.Add(-1)
 		c.makes.addTime(o.madeAt - began)
 
 		if err == nil {
@@ -2591,7 +2603,7 @@ func (c *bufferPoolCore) makingLocked() int { return c.slots.Taken() - c.existin
 
 // explain adds, to the error of a wait that was cut short, how makes may have held it up.
 func (m *bufferPoolMakeCounts) explain(err error) error {
-	if running := m.running.Load(); running > 0 {
+	if running := m.running(); running > 0 {
 		err = fmt.Errorf("%w; makes running: %d", err, running)
 	}
 
@@ -2883,6 +2895,28 @@ const (
 	bufferPoolFateCount
 )
 
+// newObject returns the record for a make that is about to begin.
+//
+// It may be that of an object which was freed. A lease of that one cannot end a later loan, as no stamp comes back.
+func (c *bufferPoolCore) newObject() *bufferPoolObject {
+	o := c.spareRecord.Swap(nil)
+	if o == nil {
+		o = &bufferPoolObject{core: c}
+	}
+
+	c.store.Enroll(&o.entry, o)
+
+	o.idleSince = 0
+	o.seenLoans = o.entry.EndedLoans()
+	o.jitter = rand.Float32()
+	o.lastRun = 0
+	o.timedClass = bufferPoolClassNone
+	o.state = bufferPoolStateNew
+	o.fate = bufferPoolFateNone
+
+	return o
+}
+
 func (o *bufferPoolObject) isNew() bool { return o.state == bufferPoolStateNew }
 
 // enterService counts a new object among those that are idle or active. It does nothing to any other.
@@ -2919,7 +2953,7 @@ func (c *bufferPoolCore) condemnAndDrop(by bufferPoolCaller, o *bufferPoolObject
 	o.Drop(by, cause)
 }
 
-// freeLocked ends a condemned object, whose destroy is over, and frees its slot.
+// freeLocked ends a condemned object, whose destroy is over, and frees its slot. The caller no longer holds o.
 func (c *bufferPoolCore) freeLocked(o *bufferPoolObject) {
 	c.peak = c.peakLocked() // as the count is about to fall
 
@@ -2933,6 +2967,10 @@ func (c *bufferPoolCore) freeLocked(o *bufferPoolObject) {
 	if c.keyed != nil {
 		c.keyed.objectFreed(o)
 	}
+
+	// The record passes to the next make. A pool that destroys often soon makes again.
+	o.value = nil
+	c.spareRecord.Store(o)
 
 	c.tasks.End() // pairs with the Begin in callMake
 }
@@ -2973,9 +3011,17 @@ func (c *bufferPoolCore) takeIn(by bufferPoolCaller, s *bufferPoolSettings, o *b
 
 // place decides under the mutex where an object goes, and sees it there.
 func (c *bufferPoolCore) place(by bufferPoolCaller, o *bufferPoolObject) {
-	now := c.now() // before the mutex, which others wait for
+	// Only a waiter needs the time, and the store is shut while there is one. Others may then wait for the mutex too,
+	// so the clock is read before it is taken.
+	now := bufferPoolNever
+	if c.store.IsShut() {
+		now = c.now()
+	}
 
 	c.lock()
+	if now == bufferPoolNever && c.waiters.Len() > 0 {
+		now = c.now()
+	}
 	next := c.placeLocked(o, false, now)
 	c.unlock()
 
@@ -2994,6 +3040,7 @@ const (
 
 // placeLocked hands o to the first waiter, or makes it idle, or condemns it.
 // isGrowth means that it was just made to grow the pool, and so is no surplus however many slots are taken.
+// now is used only if there is a waiter.
 func (c *bufferPoolCore) placeLocked(o *bufferPoolObject, isGrowth bool, now time.Duration) bufferPoolPlacingStep {
 	first := c.advanceToFirstLocked()
 
@@ -3191,14 +3238,17 @@ func (c *bufferPoolCore) trimFloorLocked(s *bufferPoolSettings, now time.Duratio
 
 // unusedFor returns a time for which o, which is idle, has surely had no loan. It goes by the count of its loans.
 func (o *bufferPoolObject) unusedFor(now time.Duration) time.Duration {
-	if loans := o.entry.EndedLoans(); loans != o.seenLoans {
+	if !o.looksUnused() {
 		o.seenAt = now
-		o.seenLoans = loans
+		o.seenLoans = o.entry.EndedLoans()
 		o.timedClass = bufferPoolClassNone
 	}
 
 	return now - o.seenAt
 }
+
+// looksUnused reports whether no loan of o has been counted as ended since it was last seen.
+func (o *bufferPoolObject) looksUnused() bool { return o.entry.EndedLoans() == o.seenLoans }
 
 // ReconfigureLocked puts config in force for the group. Each core must then adopt it.
 func (g *bufferPoolGroup) ReconfigureLocked(config BufferPoolConfig) error {
@@ -3629,7 +3679,7 @@ func (c *bufferPoolCore) statsLocked() BufferPoolStats {
 	// No loan counts itself as active. What is in service and not in the store must be on loan.
 	s.Idle = c.store.Idle()
 	s.Active = bufferPoolMax(c.idleOrActiveLocked()-s.Idle, 0)
-	s.Making = int(c.makes.running.Load())
+	s.Making = c.makes.running()
 	s.Destroying = c.destroys.condemned
 	s.Peak = c.peakLocked()
 
@@ -5055,7 +5105,12 @@ func (r *bufferPoolRunner) Make(by bufferPoolCaller, timeout time.Duration) (v *
 
 // Destroy runs the destroy hook, which no cancellation reaches: an object must be released whoever gives up.
 func (r *bufferPoolRunner) Destroy(by bufferPoolCaller, timeout time.Duration, v *bytes.Buffer) (err error) {
-	ctx, cancel := bufferPoolWithTimeLimit(context.WithoutCancel(by.Context), timeout)
+	ctx := by.Context
+	if ctx != context.Background() { // which would only cost an allocation
+		ctx = context.WithoutCancel(ctx)
+	}
+
+	ctx, cancel := bufferPoolWithTimeLimit(ctx, timeout)
 	defer cancel()
 
 	if by.InBackground {
@@ -5490,7 +5545,7 @@ func (c *bufferPoolCounter) FreeLocked() { c.takenOrOffered-- }
 // To shut the store is to make the ring and the caches refuse every caller that has no lock. The holder of the mutex
 // then sees every idle entry, and none comes or goes behind its back.
 
-// A bufferPoolStore holds idle entries. Homes, Enroll, TryPop, Take, TryPush and Put need no lock.
+// A bufferPoolStore holds idle entries. Homes, Enroll, TryPop, Take, TryPush, Put and IsShut need no lock.
 // The caller of any other method must hold its owner's mutex.
 //
 // It never holds more idle entries than its limit, which is the pool's MaxIdle. Add sees to that by counting, with the
@@ -5534,8 +5589,11 @@ func (s *bufferPoolStore) Init(lifo bool, limit int, clock *bufferPoolTracker) {
 }
 
 // Enroll readies the entry of an object whose make is about to begin, so that a Retire during the make catches it.
+// The entry is new, or one that the store has been told to Forget.
 func (s *bufferPoolStore) Enroll(e *bufferPoolEntry, owner any) {
 	e.Owner = owner
+	e.pass = 0
+	e.number = 0
 	e.epoch = s.ring.Load().epoch
 	e.cache.Store(s.Homes.OfCaller())
 }
@@ -5606,12 +5664,15 @@ func (s *bufferPoolStore) Put(e *bufferPoolEntry) bool {
 	return s.ring.Load().put(e)
 }
 
-// isDueForTrial picks the returns at which the store tries the caches: an entry's first, and one in so many after.
+// isDueForTrial picks the returns at which the store tries the caches: a new entry's first, and one in so many.
 func (e *bufferPoolEntry) isDueForTrial() bool {
 	const loansPerTrial = 64
 
 	return e.EndedLoans()%loansPerTrial == 1
 }
+
+// IsShut reports whether the store was shut a moment ago.
+func (s *bufferPoolStore) IsShut() bool { return s.ring.Load().load().isShut() }
 
 // Shut shuts the ring and the caches until Open, and moves the entries of the caches to the ring.
 func (s *bufferPoolStore) Shut() {
@@ -5998,16 +6059,12 @@ func (e *bufferPoolEntry) EndLoan(loan bufferPoolStamp) (seen bufferPoolCacheWor
 	return seen, ended
 }
 
-// ReadyAsItIs is EndLoan for a loan that began with a pop, and whose stamp the owner has shown to nobody. It changes
-// nothing, and reports whether e is already linked to the top of its cache. If so, the owner may skip EndLoan.
-//
-// The count of ended loans then misses this one, but still shows whether e is in use: it has counted e's first loan,
-// and counts the first after each time that the store is shut, as that does not begin with a pop.
-func (e *bufferPoolEntry) ReadyAsItIs() (seen bufferPoolCacheWord, isReady bool) {
+// IsLinked reports whether e is already linked to the top of its cache, as EndLoan would leave it. If so, and nobody
+// has been shown the stamp of its loan, the owner may skip EndLoan. That loan is then not counted as ended.
+func (e *bufferPoolEntry) IsLinked() (seen bufferPoolCacheWord, isLinked bool) {
 	seen = e.cache.Load().load()
-	stamp := e.Stamp()
 
-	return seen, stamp >= bufferPoolOneLoan && stamp.link() == seen.top()
+	return seen, e.Stamp().link() == seen.top()
 }
 
 // setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
@@ -6836,7 +6893,14 @@ func bufferPoolProcessorNumber() uint16 {
 
 func bufferPoolAskRuntime(id bufferPoolStackID) (number uint16) {
 	p := bufferPoolTakeProcessor()
+	number = p.answer(id)
+	bufferPoolProcessorRecords.Put(p)
 
+	return number
+}
+
+// answer returns p's number, and sees to the hints.
+func (p *bufferPoolProcessor) answer(id bufferPoolStackID) uint16 {
 	if p.asker != id {
 		p.forgetAsker()
 		p.asker = id
@@ -6847,10 +6911,7 @@ func bufferPoolAskRuntime(id bufferPoolStackID) (number uint16) {
 		id.place().Store(uint64(id.hintAt(p.number)))
 	}
 
-	number = p.number
-	bufferPoolProcessorRecords.Put(p)
-
-	return number
+	return p.number
 }
 
 func bufferPoolTakeProcessor() *bufferPoolProcessor {

@@ -713,8 +713,10 @@ func (c *gzipPoolCore) withLastFailure(refusal error) error {
 // Borrow is the pool's Borrow, TryBorrow or Get, as asked is Block, Fail or Grow.
 // It takes no lock if an idle object passes the checks.
 func (c *gzipPoolCore) Borrow(ctx context.Context, asked GzipPoolAction) (GzipPoolLease, error) {
-	if err := ctx.Err(); err != nil {
-		return GzipPoolLease{}, err
+	if hasContext := asked != GzipPoolGrow; hasContext {
+		if err := ctx.Err(); err != nil {
+			return GzipPoolLease{}, err
+		}
 	}
 
 	home := c.store.Homes.OfCaller()
@@ -734,6 +736,11 @@ func (c *gzipPoolCore) Borrow(ctx context.Context, asked GzipPoolAction) (GzipPo
 	}
 
 	s := c.settings.Load() // after the object was taken, so that it misses no check that was set before
+	if s.lendsUnchecked {
+		e.CountLoan()
+		return gzipPoolObjectOf(e).lease(), nil
+	}
+
 	checkedAt, refusal := c.lend(ctx, s, gzipPoolObjectOf(e))
 	if refusal != nil {
 		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, gzipPoolObjectOf(e), refusal)
@@ -1211,6 +1218,7 @@ type gzipPoolCore struct {
 	makes     gzipPoolMakeCounts
 	inService atomic.Int64 // the number of objects in that state
 
+	spareRecord    atomic.Pointer[gzipPoolObject]                          // see newObject
 	lengthsByClass atomic.Pointer[[gzipPoolClassCount]gzipPoolLoanLengths] // nil until a borrower with a deadline has waited
 
 	// These never change.
@@ -1524,19 +1532,23 @@ func (c *gzipPoolCore) Do(ctx context.Context, use func(*gzip.Writer) error) err
 
 	if resetErr != nil {
 		c.dropRefused(o, gzipPoolHookReset, resetErr)
-	} else if seen, isReady := e.ReadyAsItIs(); !isReady || !c.store.TryPush(e, seen) {
+		return err
+	}
+
+	// Trimming tells by the stamp whether an object is in use, so that must have changed since it last looked.
+	if seen, isLinked := e.IsLinked(); !isLinked || o.looksUnused() || !c.store.TryPush(e, seen) {
 		c.endUnleasedLoan(o)
 	}
 
 	return err
 }
 
-// endUnleasedLoan ends the loan of an object that has been reset, in the usual way.
+// endUnleasedLoan ends the loan of an object that has been reset, as Return would.
 func (c *gzipPoolCore) endUnleasedLoan(o *gzipPoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
-	if !c.store.TryPush(&o.entry, seen) {
-		c.putBack(o)
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		c.place(gzipPoolPlainCaller(), o)
 	}
 }
 
@@ -2142,6 +2154,7 @@ func (l GzipPoolLease) Return() {
 
 		checking = nil
 		if err != nil {
+			o.noteLoanEnd()
 			c.dropRefused(o, hook, err)
 			return
 		}
@@ -2152,14 +2165,7 @@ func (l GzipPoolLease) Return() {
 		o.idleSince = c.now()
 	}
 
-	if !c.store.TryPush(&o.entry, seen) {
-		c.putBack(o)
-	}
-}
-
-// putBack finds a place for an object that has come back and passed its checks.
-func (c *gzipPoolCore) putBack(o *gzipPoolObject) {
-	if !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
 		o.noteLoanEnd()
 		c.place(gzipPoolPlainCaller(), o)
 	}
@@ -2177,7 +2183,6 @@ func (c *gzipPoolCore) returnSlow(s *gzipPoolSettings, o *gzipPoolObject) {
 
 // dropRefused drops an object that has come back, and whose hook gave err.
 func (c *gzipPoolCore) dropRefused(o *gzipPoolObject, hook gzipPoolHooks, err error) {
-	o.noteLoanEnd()
 	c.condemnAndDrop(gzipPoolPlainCaller(), o, gzipPoolFateBad, gzipPoolLabelled(hook, o.value, err))
 }
 
@@ -2475,9 +2480,16 @@ func (c *gzipPoolCore) endMaintenanceRun() {
 
 // gzipPoolMakeCounts needs no lock, as a make need not take one.
 type gzipPoolMakeCounts struct {
-	running, succeeded, failed atomic.Int64
-	nanoseconds                atomic.Int64                        // that the ended ones took
-	lastFailure                atomic.Pointer[gzipPoolMakeFailure] // whoever changes it must then have the core settled
+	begun, succeeded, failed atomic.Int64
+	nanoseconds              atomic.Int64                        // that the ended ones took
+	lastFailure              atomic.Pointer[gzipPoolMakeFailure] // whoever changes it must then have the core settled
+}
+
+// running returns the number of makes that have begun and not ended. One that ends meanwhile may be counted.
+func (m *gzipPoolMakeCounts) running() int {
+	ended := m.succeeded.Load() + m.failed.Load()
+
+	return int(m.begun.Load() - ended)
 }
 
 // errGzipPoolCrashed stands for the error of a hook that does not return, and its text for that of a make.
@@ -2499,24 +2511,25 @@ func (c *gzipPoolCore) makeObject(by gzipPoolCaller, s *gzipPoolSettings) (o *gz
 }
 
 // callMake runs the make hook. The slot stays the caller's if that fails.
-func (c *gzipPoolCore) callMake(by gzipPoolCaller, s *gzipPoolSettings) (*gzipPoolObject, error) {
+func (c *gzipPoolCore) callMake(by gzipPoolCaller, s *gzipPoolSettings) (made *gzipPoolObject, err error) {
 	// The make counts itself and then looks for Close, and Close does the reverse.
-	// So either this sees that the pool is closed, or Shutdown waits for it.
+	// So either this sees that the pool is closed, or Shutdown waits for it. The task then passes to the object.
 	c.tasks.Begin()
-	defer c.tasks.End()
+	defer func() {
+		if made == nil {
+			c.tasks.End()
+		}
+	}()
 
 	if c.isClosed() {
 		return nil, ErrGzipPoolClosed
 	}
 
-	o := &gzipPoolObject{core: c, jitter: rand.Float32()}
-	c.store.Enroll(&o.entry, o)
-
+	o := c.newObject()
 	if err := c.runMakeHook(by, s, o); err != nil {
 		return nil, err
 	}
 
-	c.tasks.Begin() // Shutdown waits for the object too, until freeLocked
 	c.makes.succeeded.Add(1)
 
 	// This comes after the count. A make that fails meanwhile then either sees that this one is over, or is seen here.
@@ -2532,14 +2545,13 @@ func (c *gzipPoolCore) callMake(by gzipPoolCaller, s *gzipPoolSettings) (*gzipPo
 
 // runMakeHook gives o its value, and notes how that went.
 func (c *gzipPoolCore) runMakeHook(by gzipPoolCaller, s *gzipPoolSettings, o *gzipPoolObject) (err error) {
-	c.makes.running.Add(1)
+	c.makes.begun.Add(1)
 	began := c.now()
 
 	defer func() {
 		o.madeAt = c.now()
 		o.seenAt = o.madeAt
 
-		c.makes.running.Add(-1)
 		c.makes.addTime(o.madeAt - began)
 
 		if err == nil {
@@ -2586,7 +2598,7 @@ func (c *gzipPoolCore) makingLocked() int { return c.slots.Taken() - c.existingL
 
 // explain adds, to the error of a wait that was cut short, how makes may have held it up.
 func (m *gzipPoolMakeCounts) explain(err error) error {
-	if running := m.running.Load(); running > 0 {
+	if running := m.running(); running > 0 {
 		err = fmt.Errorf("%w; makes running: %d", err, running)
 	}
 
@@ -2878,6 +2890,28 @@ const (
 	gzipPoolFateCount
 )
 
+// newObject returns the record for a make that is about to begin.
+//
+// It may be that of an object which was freed. A lease of that one cannot end a later loan, as no stamp comes back.
+func (c *gzipPoolCore) newObject() *gzipPoolObject {
+	o := c.spareRecord.Swap(nil)
+	if o == nil {
+		o = &gzipPoolObject{core: c}
+	}
+
+	c.store.Enroll(&o.entry, o)
+
+	o.idleSince = 0
+	o.seenLoans = o.entry.EndedLoans()
+	o.jitter = rand.Float32()
+	o.lastRun = 0
+	o.timedClass = gzipPoolClassNone
+	o.state = gzipPoolStateNew
+	o.fate = gzipPoolFateNone
+
+	return o
+}
+
 func (o *gzipPoolObject) isNew() bool { return o.state == gzipPoolStateNew }
 
 // enterService counts a new object among those that are idle or active. It does nothing to any other.
@@ -2914,7 +2948,7 @@ func (c *gzipPoolCore) condemnAndDrop(by gzipPoolCaller, o *gzipPoolObject, fate
 	o.Drop(by, cause)
 }
 
-// freeLocked ends a condemned object, whose destroy is over, and frees its slot.
+// freeLocked ends a condemned object, whose destroy is over, and frees its slot. The caller no longer holds o.
 func (c *gzipPoolCore) freeLocked(o *gzipPoolObject) {
 	c.peak = c.peakLocked() // as the count is about to fall
 
@@ -2928,6 +2962,10 @@ func (c *gzipPoolCore) freeLocked(o *gzipPoolObject) {
 	if c.keyed != nil {
 		c.keyed.objectFreed(o)
 	}
+
+	// The record passes to the next make. A pool that destroys often soon makes again.
+	o.value = nil
+	c.spareRecord.Store(o)
 
 	c.tasks.End() // pairs with the Begin in callMake
 }
@@ -2968,9 +3006,17 @@ func (c *gzipPoolCore) takeIn(by gzipPoolCaller, s *gzipPoolSettings, o *gzipPoo
 
 // place decides under the mutex where an object goes, and sees it there.
 func (c *gzipPoolCore) place(by gzipPoolCaller, o *gzipPoolObject) {
-	now := c.now() // before the mutex, which others wait for
+	// Only a waiter needs the time, and the store is shut while there is one. Others may then wait for the mutex too,
+	// so the clock is read before it is taken.
+	now := gzipPoolNever
+	if c.store.IsShut() {
+		now = c.now()
+	}
 
 	c.lock()
+	if now == gzipPoolNever && c.waiters.Len() > 0 {
+		now = c.now()
+	}
 	next := c.placeLocked(o, false, now)
 	c.unlock()
 
@@ -2989,6 +3035,7 @@ const (
 
 // placeLocked hands o to the first waiter, or makes it idle, or condemns it.
 // isGrowth means that it was just made to grow the pool, and so is no surplus however many slots are taken.
+// now is used only if there is a waiter.
 func (c *gzipPoolCore) placeLocked(o *gzipPoolObject, isGrowth bool, now time.Duration) gzipPoolPlacingStep {
 	first := c.advanceToFirstLocked()
 
@@ -3186,14 +3233,17 @@ func (c *gzipPoolCore) trimFloorLocked(s *gzipPoolSettings, now time.Duration) i
 
 // unusedFor returns a time for which o, which is idle, has surely had no loan. It goes by the count of its loans.
 func (o *gzipPoolObject) unusedFor(now time.Duration) time.Duration {
-	if loans := o.entry.EndedLoans(); loans != o.seenLoans {
+	if !o.looksUnused() {
 		o.seenAt = now
-		o.seenLoans = loans
+		o.seenLoans = o.entry.EndedLoans()
 		o.timedClass = gzipPoolClassNone
 	}
 
 	return now - o.seenAt
 }
+
+// looksUnused reports whether no loan of o has been counted as ended since it was last seen.
+func (o *gzipPoolObject) looksUnused() bool { return o.entry.EndedLoans() == o.seenLoans }
 
 // ReconfigureLocked puts config in force for the group. Each core must then adopt it.
 func (g *gzipPoolGroup) ReconfigureLocked(config GzipPoolConfig) error {
@@ -3624,7 +3674,7 @@ func (c *gzipPoolCore) statsLocked() GzipPoolStats {
 	// No loan counts itself as active. What is in service and not in the store must be on loan.
 	s.Idle = c.store.Idle()
 	s.Active = gzipPoolMax(c.idleOrActiveLocked()-s.Idle, 0)
-	s.Making = int(c.makes.running.Load())
+	s.Making = c.makes.running()
 	s.Destroying = c.destroys.condemned
 	s.Peak = c.peakLocked()
 
@@ -5050,7 +5100,12 @@ func (r *gzipPoolRunner) Make(by gzipPoolCaller, timeout time.Duration) (v *gzip
 
 // Destroy runs the destroy hook, which no cancellation reaches: an object must be released whoever gives up.
 func (r *gzipPoolRunner) Destroy(by gzipPoolCaller, timeout time.Duration, v *gzip.Writer) (err error) {
-	ctx, cancel := gzipPoolWithTimeLimit(context.WithoutCancel(by.Context), timeout)
+	ctx := by.Context
+	if ctx != context.Background() { // which would only cost an allocation
+		ctx = context.WithoutCancel(ctx)
+	}
+
+	ctx, cancel := gzipPoolWithTimeLimit(ctx, timeout)
 	defer cancel()
 
 	if by.InBackground {
@@ -5485,7 +5540,7 @@ func (c *gzipPoolCounter) FreeLocked() { c.takenOrOffered-- }
 // To shut the store is to make the ring and the caches refuse every caller that has no lock. The holder of the mutex
 // then sees every idle entry, and none comes or goes behind its back.
 
-// A gzipPoolStore holds idle entries. Homes, Enroll, TryPop, Take, TryPush and Put need no lock.
+// A gzipPoolStore holds idle entries. Homes, Enroll, TryPop, Take, TryPush, Put and IsShut need no lock.
 // The caller of any other method must hold its owner's mutex.
 //
 // It never holds more idle entries than its limit, which is the pool's MaxIdle. Add sees to that by counting, with the
@@ -5529,8 +5584,11 @@ func (s *gzipPoolStore) Init(lifo bool, limit int, clock *gzipPoolTracker) {
 }
 
 // Enroll readies the entry of an object whose make is about to begin, so that a Retire during the make catches it.
+// The entry is new, or one that the store has been told to Forget.
 func (s *gzipPoolStore) Enroll(e *gzipPoolEntry, owner any) {
 	e.Owner = owner
+	e.pass = 0
+	e.number = 0
 	e.epoch = s.ring.Load().epoch
 	e.cache.Store(s.Homes.OfCaller())
 }
@@ -5601,12 +5659,15 @@ func (s *gzipPoolStore) Put(e *gzipPoolEntry) bool {
 	return s.ring.Load().put(e)
 }
 
-// isDueForTrial picks the returns at which the store tries the caches: an entry's first, and one in so many after.
+// isDueForTrial picks the returns at which the store tries the caches: a new entry's first, and one in so many.
 func (e *gzipPoolEntry) isDueForTrial() bool {
 	const loansPerTrial = 64
 
 	return e.EndedLoans()%loansPerTrial == 1
 }
+
+// IsShut reports whether the store was shut a moment ago.
+func (s *gzipPoolStore) IsShut() bool { return s.ring.Load().load().isShut() }
 
 // Shut shuts the ring and the caches until Open, and moves the entries of the caches to the ring.
 func (s *gzipPoolStore) Shut() {
@@ -5991,16 +6052,12 @@ func (e *gzipPoolEntry) EndLoan(loan gzipPoolStamp) (seen gzipPoolCacheWord, end
 	return seen, ended
 }
 
-// ReadyAsItIs is EndLoan for a loan that began with a pop, and whose stamp the owner has shown to nobody. It changes
-// nothing, and reports whether e is already linked to the top of its cache. If so, the owner may skip EndLoan.
-//
-// The count of ended loans then misses this one, but still shows whether e is in use: it has counted e's first loan,
-// and counts the first after each time that the store is shut, as that does not begin with a pop.
-func (e *gzipPoolEntry) ReadyAsItIs() (seen gzipPoolCacheWord, isReady bool) {
+// IsLinked reports whether e is already linked to the top of its cache, as EndLoan would leave it. If so, and nobody
+// has been shown the stamp of its loan, the owner may skip EndLoan. That loan is then not counted as ended.
+func (e *gzipPoolEntry) IsLinked() (seen gzipPoolCacheWord, isLinked bool) {
 	seen = e.cache.Load().load()
-	stamp := e.Stamp()
 
-	return seen, stamp >= gzipPoolOneLoan && stamp.link() == seen.top()
+	return seen, e.Stamp().link() == seen.top()
 }
 
 // setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
@@ -6825,7 +6882,14 @@ func gzipPoolProcessorNumber() uint16 {
 
 func gzipPoolAskRuntime(id gzipPoolStackID) (number uint16) {
 	p := gzipPoolTakeProcessor()
+	number = p.answer(id)
+	gzipPoolProcessorRecords.Put(p)
 
+	return number
+}
+
+// answer returns p's number, and sees to the hints.
+func (p *gzipPoolProcessor) answer(id gzipPoolStackID) uint16 {
 	if p.asker != id {
 		p.forgetAsker()
 		p.asker = id
@@ -6836,10 +6900,7 @@ func gzipPoolAskRuntime(id gzipPoolStackID) (number uint16) {
 		id.place().Store(uint64(id.hintAt(p.number)))
 	}
 
-	number = p.number
-	gzipPoolProcessorRecords.Put(p)
-
-	return number
+	return p.number
 }
 
 func gzipPoolTakeProcessor() *gzipPoolProcessor {

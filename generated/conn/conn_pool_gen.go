@@ -715,8 +715,10 @@ func (c *connPoolCore) withLastFailure(refusal error) error {
 // Borrow is the pool's Borrow, TryBorrow or Get, as asked is Block, Fail or Grow.
 // It takes no lock if an idle object passes the checks.
 func (c *connPoolCore) Borrow(ctx context.Context, asked ConnPoolAction) (ConnPoolLease, error) {
-	if err := ctx.Err(); err != nil {
-		return ConnPoolLease{}, err
+	if hasContext := asked != ConnPoolGrow; hasContext {
+		if err := ctx.Err(); err != nil {
+			return ConnPoolLease{}, err
+		}
 	}
 
 	home := c.store.Homes.OfCaller()
@@ -736,6 +738,11 @@ func (c *connPoolCore) Borrow(ctx context.Context, asked ConnPoolAction) (ConnPo
 	}
 
 	s := c.settings.Load() // after the object was taken, so that it misses no check that was set before
+	if s.lendsUnchecked {
+		e.CountLoan()
+		return connPoolObjectOf(e).lease(), nil
+	}
+
 	checkedAt, refusal := c.lend(ctx, s, connPoolObjectOf(e))
 	if refusal != nil {
 		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, connPoolObjectOf(e), refusal)
@@ -1213,6 +1220,7 @@ type connPoolCore struct {
 	makes     connPoolMakeCounts
 	inService atomic.Int64 // the number of objects in that state
 
+	spareRecord    atomic.Pointer[connPoolObject]                          // see newObject
 	lengthsByClass atomic.Pointer[[connPoolClassCount]connPoolLoanLengths] // nil until a borrower with a deadline has waited
 
 	// These never change.
@@ -1526,19 +1534,23 @@ func (c *connPoolCore) Do(ctx context.Context, use func(*Conn) error) error {
 
 	if resetErr != nil {
 		c.dropRefused(o, connPoolHookReset, resetErr)
-	} else if seen, isReady := e.ReadyAsItIs(); !isReady || !c.store.TryPush(e, seen) {
+		return err
+	}
+
+	// Trimming tells by the stamp whether an object is in use, so that must have changed since it last looked.
+	if seen, isLinked := e.IsLinked(); !isLinked || o.looksUnused() || !c.store.TryPush(e, seen) {
 		c.endUnleasedLoan(o)
 	}
 
 	return err
 }
 
-// endUnleasedLoan ends the loan of an object that has been reset, in the usual way.
+// endUnleasedLoan ends the loan of an object that has been reset, as Return would.
 func (c *connPoolCore) endUnleasedLoan(o *connPoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
-	if !c.store.TryPush(&o.entry, seen) {
-		c.putBack(o)
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		c.place(connPoolPlainCaller(), o)
 	}
 }
 
@@ -2144,6 +2156,7 @@ func (l ConnPoolLease) Return() {
 
 		checking = nil
 		if err != nil {
+			o.noteLoanEnd()
 			c.dropRefused(o, hook, err)
 			return
 		}
@@ -2154,14 +2167,7 @@ func (l ConnPoolLease) Return() {
 		o.idleSince = c.now()
 	}
 
-	if !c.store.TryPush(&o.entry, seen) {
-		c.putBack(o)
-	}
-}
-
-// putBack finds a place for an object that has come back and passed its checks.
-func (c *connPoolCore) putBack(o *connPoolObject) {
-	if !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
 		o.noteLoanEnd()
 		c.place(connPoolPlainCaller(), o)
 	}
@@ -2179,7 +2185,6 @@ func (c *connPoolCore) returnSlow(s *connPoolSettings, o *connPoolObject) {
 
 // dropRefused drops an object that has come back, and whose hook gave err.
 func (c *connPoolCore) dropRefused(o *connPoolObject, hook connPoolHooks, err error) {
-	o.noteLoanEnd()
 	c.condemnAndDrop(connPoolPlainCaller(), o, connPoolFateBad, connPoolLabelled(hook, o.value, err))
 }
 
@@ -2477,9 +2482,16 @@ func (c *connPoolCore) endMaintenanceRun() {
 
 // connPoolMakeCounts needs no lock, as a make need not take one.
 type connPoolMakeCounts struct {
-	running, succeeded, failed atomic.Int64
-	nanoseconds                atomic.Int64                        // that the ended ones took
-	lastFailure                atomic.Pointer[connPoolMakeFailure] // whoever changes it must then have the core settled
+	begun, succeeded, failed atomic.Int64
+	nanoseconds              atomic.Int64                        // that the ended ones took
+	lastFailure              atomic.Pointer[connPoolMakeFailure] // whoever changes it must then have the core settled
+}
+
+// running returns the number of makes that have begun and not ended. One that ends meanwhile may be counted.
+func (m *connPoolMakeCounts) running() int {
+	ended := m.succeeded.Load() + m.failed.Load()
+
+	return int(m.begun.Load() - ended)
 }
 
 // errConnPoolCrashed stands for the error of a hook that does not return, and its text for that of a make.
@@ -2501,24 +2513,25 @@ func (c *connPoolCore) makeObject(by connPoolCaller, s *connPoolSettings) (o *co
 }
 
 // callMake runs the make hook. The slot stays the caller's if that fails.
-func (c *connPoolCore) callMake(by connPoolCaller, s *connPoolSettings) (*connPoolObject, error) {
+func (c *connPoolCore) callMake(by connPoolCaller, s *connPoolSettings) (made *connPoolObject, err error) {
 	// The make counts itself and then looks for Close, and Close does the reverse.
-	// So either this sees that the pool is closed, or Shutdown waits for it.
+	// So either this sees that the pool is closed, or Shutdown waits for it. The task then passes to the object.
 	c.tasks.Begin()
-	defer c.tasks.End()
+	defer func() {
+		if made == nil {
+			c.tasks.End()
+		}
+	}()
 
 	if c.isClosed() {
 		return nil, ErrConnPoolClosed
 	}
 
-	o := &connPoolObject{core: c, jitter: rand.Float32()}
-	c.store.Enroll(&o.entry, o)
-
+	o := c.newObject()
 	if err := c.runMakeHook(by, s, o); err != nil {
 		return nil, err
 	}
 
-	c.tasks.Begin() // Shutdown waits for the object too, until freeLocked
 	c.makes.succeeded.Add(1)
 
 	// This comes after the count. A make that fails meanwhile then either sees that this one is over, or is seen here.
@@ -2534,14 +2547,13 @@ func (c *connPoolCore) callMake(by connPoolCaller, s *connPoolSettings) (*connPo
 
 // runMakeHook gives o its value, and notes how that went.
 func (c *connPoolCore) runMakeHook(by connPoolCaller, s *connPoolSettings, o *connPoolObject) (err error) {
-	c.makes.running.Add(1)
+	c.makes.begun.Add(1)
 	began := c.now()
 
 	defer func() {
 		o.madeAt = c.now()
 		o.seenAt = o.madeAt
 
-		c.makes.running.Add(-1)
 		c.makes.addTime(o.madeAt - began)
 
 		if err == nil {
@@ -2588,7 +2600,7 @@ func (c *connPoolCore) makingLocked() int { return c.slots.Taken() - c.existingL
 
 // explain adds, to the error of a wait that was cut short, how makes may have held it up.
 func (m *connPoolMakeCounts) explain(err error) error {
-	if running := m.running.Load(); running > 0 {
+	if running := m.running(); running > 0 {
 		err = fmt.Errorf("%w; makes running: %d", err, running)
 	}
 
@@ -2880,6 +2892,28 @@ const (
 	connPoolFateCount
 )
 
+// newObject returns the record for a make that is about to begin.
+//
+// It may be that of an object which was freed. A lease of that one cannot end a later loan, as no stamp comes back.
+func (c *connPoolCore) newObject() *connPoolObject {
+	o := c.spareRecord.Swap(nil)
+	if o == nil {
+		o = &connPoolObject{core: c}
+	}
+
+	c.store.Enroll(&o.entry, o)
+
+	o.idleSince = 0
+	o.seenLoans = o.entry.EndedLoans()
+	o.jitter = rand.Float32()
+	o.lastRun = 0
+	o.timedClass = connPoolClassNone
+	o.state = connPoolStateNew
+	o.fate = connPoolFateNone
+
+	return o
+}
+
 func (o *connPoolObject) isNew() bool { return o.state == connPoolStateNew }
 
 // enterService counts a new object among those that are idle or active. It does nothing to any other.
@@ -2916,7 +2950,7 @@ func (c *connPoolCore) condemnAndDrop(by connPoolCaller, o *connPoolObject, fate
 	o.Drop(by, cause)
 }
 
-// freeLocked ends a condemned object, whose destroy is over, and frees its slot.
+// freeLocked ends a condemned object, whose destroy is over, and frees its slot. The caller no longer holds o.
 func (c *connPoolCore) freeLocked(o *connPoolObject) {
 	c.peak = c.peakLocked() // as the count is about to fall
 
@@ -2930,6 +2964,10 @@ func (c *connPoolCore) freeLocked(o *connPoolObject) {
 	if c.keyed != nil {
 		c.keyed.objectFreed(o)
 	}
+
+	// The record passes to the next make. A pool that destroys often soon makes again.
+	o.value = nil
+	c.spareRecord.Store(o)
 
 	c.tasks.End() // pairs with the Begin in callMake
 }
@@ -2970,9 +3008,17 @@ func (c *connPoolCore) takeIn(by connPoolCaller, s *connPoolSettings, o *connPoo
 
 // place decides under the mutex where an object goes, and sees it there.
 func (c *connPoolCore) place(by connPoolCaller, o *connPoolObject) {
-	now := c.now() // before the mutex, which others wait for
+	// Only a waiter needs the time, and the store is shut while there is one. Others may then wait for the mutex too,
+	// so the clock is read before it is taken.
+	now := connPoolNever
+	if c.store.IsShut() {
+		now = c.now()
+	}
 
 	c.lock()
+	if now == connPoolNever && c.waiters.Len() > 0 {
+		now = c.now()
+	}
 	next := c.placeLocked(o, false, now)
 	c.unlock()
 
@@ -2991,6 +3037,7 @@ const (
 
 // placeLocked hands o to the first waiter, or makes it idle, or condemns it.
 // isGrowth means that it was just made to grow the pool, and so is no surplus however many slots are taken.
+// now is used only if there is a waiter.
 func (c *connPoolCore) placeLocked(o *connPoolObject, isGrowth bool, now time.Duration) connPoolPlacingStep {
 	first := c.advanceToFirstLocked()
 
@@ -3188,14 +3235,17 @@ func (c *connPoolCore) trimFloorLocked(s *connPoolSettings, now time.Duration) i
 
 // unusedFor returns a time for which o, which is idle, has surely had no loan. It goes by the count of its loans.
 func (o *connPoolObject) unusedFor(now time.Duration) time.Duration {
-	if loans := o.entry.EndedLoans(); loans != o.seenLoans {
+	if !o.looksUnused() {
 		o.seenAt = now
-		o.seenLoans = loans
+		o.seenLoans = o.entry.EndedLoans()
 		o.timedClass = connPoolClassNone
 	}
 
 	return now - o.seenAt
 }
+
+// looksUnused reports whether no loan of o has been counted as ended since it was last seen.
+func (o *connPoolObject) looksUnused() bool { return o.entry.EndedLoans() == o.seenLoans }
 
 // ReconfigureLocked puts config in force for the group. Each core must then adopt it.
 func (g *connPoolGroup) ReconfigureLocked(config ConnPoolConfig) error {
@@ -3626,7 +3676,7 @@ func (c *connPoolCore) statsLocked() ConnPoolStats {
 	// No loan counts itself as active. What is in service and not in the store must be on loan.
 	s.Idle = c.store.Idle()
 	s.Active = connPoolMax(c.idleOrActiveLocked()-s.Idle, 0)
-	s.Making = int(c.makes.running.Load())
+	s.Making = c.makes.running()
 	s.Destroying = c.destroys.condemned
 	s.Peak = c.peakLocked()
 
@@ -5052,7 +5102,12 @@ func (r *connPoolRunner) Make(by connPoolCaller, timeout time.Duration) (v *Conn
 
 // Destroy runs the destroy hook, which no cancellation reaches: an object must be released whoever gives up.
 func (r *connPoolRunner) Destroy(by connPoolCaller, timeout time.Duration, v *Conn) (err error) {
-	ctx, cancel := connPoolWithTimeLimit(context.WithoutCancel(by.Context), timeout)
+	ctx := by.Context
+	if ctx != context.Background() { // which would only cost an allocation
+		ctx = context.WithoutCancel(ctx)
+	}
+
+	ctx, cancel := connPoolWithTimeLimit(ctx, timeout)
 	defer cancel()
 
 	if by.InBackground {
@@ -5487,7 +5542,7 @@ func (c *connPoolCounter) FreeLocked() { c.takenOrOffered-- }
 // To shut the store is to make the ring and the caches refuse every caller that has no lock. The holder of the mutex
 // then sees every idle entry, and none comes or goes behind its back.
 
-// A connPoolStore holds idle entries. Homes, Enroll, TryPop, Take, TryPush and Put need no lock.
+// A connPoolStore holds idle entries. Homes, Enroll, TryPop, Take, TryPush, Put and IsShut need no lock.
 // The caller of any other method must hold its owner's mutex.
 //
 // It never holds more idle entries than its limit, which is the pool's MaxIdle. Add sees to that by counting, with the
@@ -5531,8 +5586,11 @@ func (s *connPoolStore) Init(lifo bool, limit int, clock *connPoolTracker) {
 }
 
 // Enroll readies the entry of an object whose make is about to begin, so that a Retire during the make catches it.
+// The entry is new, or one that the store has been told to Forget.
 func (s *connPoolStore) Enroll(e *connPoolEntry, owner any) {
 	e.Owner = owner
+	e.pass = 0
+	e.number = 0
 	e.epoch = s.ring.Load().epoch
 	e.cache.Store(s.Homes.OfCaller())
 }
@@ -5603,12 +5661,15 @@ func (s *connPoolStore) Put(e *connPoolEntry) bool {
 	return s.ring.Load().put(e)
 }
 
-// isDueForTrial picks the returns at which the store tries the caches: an entry's first, and one in so many after.
+// isDueForTrial picks the returns at which the store tries the caches: a new entry's first, and one in so many.
 func (e *connPoolEntry) isDueForTrial() bool {
 	const loansPerTrial = 64
 
 	return e.EndedLoans()%loansPerTrial == 1
 }
+
+// IsShut reports whether the store was shut a moment ago.
+func (s *connPoolStore) IsShut() bool { return s.ring.Load().load().isShut() }
 
 // Shut shuts the ring and the caches until Open, and moves the entries of the caches to the ring.
 func (s *connPoolStore) Shut() {
@@ -5993,16 +6054,12 @@ func (e *connPoolEntry) EndLoan(loan connPoolStamp) (seen connPoolCacheWord, end
 	return seen, ended
 }
 
-// ReadyAsItIs is EndLoan for a loan that began with a pop, and whose stamp the owner has shown to nobody. It changes
-// nothing, and reports whether e is already linked to the top of its cache. If so, the owner may skip EndLoan.
-//
-// The count of ended loans then misses this one, but still shows whether e is in use: it has counted e's first loan,
-// and counts the first after each time that the store is shut, as that does not begin with a pop.
-func (e *connPoolEntry) ReadyAsItIs() (seen connPoolCacheWord, isReady bool) {
+// IsLinked reports whether e is already linked to the top of its cache, as EndLoan would leave it. If so, and nobody
+// has been shown the stamp of its loan, the owner may skip EndLoan. That loan is then not counted as ended.
+func (e *connPoolEntry) IsLinked() (seen connPoolCacheWord, isLinked bool) {
 	seen = e.cache.Load().load()
-	stamp := e.Stamp()
 
-	return seen, stamp >= connPoolOneLoan && stamp.link() == seen.top()
+	return seen, e.Stamp().link() == seen.top()
 }
 
 // setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
@@ -6827,7 +6884,14 @@ func connPoolProcessorNumber() uint16 {
 
 func connPoolAskRuntime(id connPoolStackID) (number uint16) {
 	p := connPoolTakeProcessor()
+	number = p.answer(id)
+	connPoolProcessorRecords.Put(p)
 
+	return number
+}
+
+// answer returns p's number, and sees to the hints.
+func (p *connPoolProcessor) answer(id connPoolStackID) uint16 {
 	if p.asker != id {
 		p.forgetAsker()
 		p.asker = id
@@ -6838,10 +6902,7 @@ func connPoolAskRuntime(id connPoolStackID) (number uint16) {
 		id.place().Store(uint64(id.hintAt(p.number)))
 	}
 
-	number = p.number
-	connPoolProcessorRecords.Put(p)
-
-	return number
+	return p.number
 }
 
 func connPoolTakeProcessor() *connPoolProcessor {

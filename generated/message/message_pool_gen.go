@@ -713,8 +713,10 @@ func (c *messagePoolCore) withLastFailure(refusal error) error {
 // Borrow is the pool's Borrow, TryBorrow or Get, as asked is Block, Fail or Grow.
 // It takes no lock if an idle object passes the checks.
 func (c *messagePoolCore) Borrow(ctx context.Context, asked MessagePoolAction) (MessagePoolLease, error) {
-	if err := ctx.Err(); err != nil {
-		return MessagePoolLease{}, err
+	if hasContext := asked != MessagePoolGrow; hasContext {
+		if err := ctx.Err(); err != nil {
+			return MessagePoolLease{}, err
+		}
 	}
 
 	home := c.store.Homes.OfCaller()
@@ -734,6 +736,11 @@ func (c *messagePoolCore) Borrow(ctx context.Context, asked MessagePoolAction) (
 	}
 
 	s := c.settings.Load() // after the object was taken, so that it misses no check that was set before
+	if s.lendsUnchecked {
+		e.CountLoan()
+		return messagePoolObjectOf(e).lease(), nil
+	}
+
 	checkedAt, refusal := c.lend(ctx, s, messagePoolObjectOf(e))
 	if refusal != nil {
 		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, messagePoolObjectOf(e), refusal)
@@ -1213,6 +1220,7 @@ type messagePoolCore struct {
 	makes     messagePoolMakeCounts
 	inService atomic.Int64 // the number of objects in that state
 
+	spareRecord    atomic.Pointer[messagePoolObject]                             // see newObject
 	lengthsByClass atomic.Pointer[[messagePoolClassCount]messagePoolLoanLengths] // nil until a borrower with a deadline has waited
 
 	// These never change.
@@ -1528,19 +1536,23 @@ func (c *messagePoolCore) Do(ctx context.Context, use func(*Message) error) erro
 
 	if resetErr != nil {
 		c.dropRefused(o, messagePoolHookReset, resetErr)
-	} else if seen, isReady := e.ReadyAsItIs(); !isReady || !c.store.TryPush(e, seen) {
+		return err
+	}
+
+	// Trimming tells by the stamp whether an object is in use, so that must have changed since it last looked.
+	if seen, isLinked := e.IsLinked(); !isLinked || o.looksUnused() || !c.store.TryPush(e, seen) {
 		c.endUnleasedLoan(o)
 	}
 
 	return err
 }
 
-// endUnleasedLoan ends the loan of an object that has been reset, in the usual way.
+// endUnleasedLoan ends the loan of an object that has been reset, as Return would.
 func (c *messagePoolCore) endUnleasedLoan(o *messagePoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
-	if !c.store.TryPush(&o.entry, seen) {
-		c.putBack(o)
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		c.place(messagePoolPlainCaller(), o)
 	}
 }
 
@@ -2146,6 +2158,7 @@ func (l MessagePoolLease) Return() {
 
 		checking = nil
 		if err != nil {
+			o.noteLoanEnd()
 			c.dropRefused(o, hook, err)
 			return
 		}
@@ -2156,14 +2169,7 @@ func (l MessagePoolLease) Return() {
 		o.idleSince = c.now()
 	}
 
-	if !c.store.TryPush(&o.entry, seen) {
-		c.putBack(o)
-	}
-}
-
-// putBack finds a place for an object that has come back and passed its checks.
-func (c *messagePoolCore) putBack(o *messagePoolObject) {
-	if !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
 		o.noteLoanEnd()
 		c.place(messagePoolPlainCaller(), o)
 	}
@@ -2181,7 +2187,6 @@ func (c *messagePoolCore) returnSlow(s *messagePoolSettings, o *messagePoolObjec
 
 // dropRefused drops an object that has come back, and whose hook gave err.
 func (c *messagePoolCore) dropRefused(o *messagePoolObject, hook messagePoolHooks, err error) {
-	o.noteLoanEnd()
 	c.condemnAndDrop(messagePoolPlainCaller(), o, messagePoolFateBad, messagePoolLabelled(hook, o.value, err))
 }
 
@@ -2479,9 +2484,16 @@ func (c *messagePoolCore) endMaintenanceRun() {
 
 // messagePoolMakeCounts needs no lock, as a make need not take one.
 type messagePoolMakeCounts struct {
-	running, succeeded, failed atomic.Int64
-	nanoseconds                atomic.Int64                           // that the ended ones took
-	lastFailure                atomic.Pointer[messagePoolMakeFailure] // whoever changes it must then have the core settled
+	begun, succeeded, failed atomic.Int64
+	nanoseconds              atomic.Int64                           // that the ended ones took
+	lastFailure              atomic.Pointer[messagePoolMakeFailure] // whoever changes it must then have the core settled
+}
+
+// running returns the number of makes that have begun and not ended. One that ends meanwhile may be counted.
+func (m *messagePoolMakeCounts) running() int {
+	ended := m.succeeded.Load() + m.failed.Load()
+
+	return int(m.begun.Load() - ended)
 }
 
 // errMessagePoolCrashed stands for the error of a hook that does not return, and its text for that of a make.
@@ -2503,24 +2515,25 @@ func (c *messagePoolCore) makeObject(by messagePoolCaller, s *messagePoolSetting
 }
 
 // callMake runs the make hook. The slot stays the caller's if that fails.
-func (c *messagePoolCore) callMake(by messagePoolCaller, s *messagePoolSettings) (*messagePoolObject, error) {
+func (c *messagePoolCore) callMake(by messagePoolCaller, s *messagePoolSettings) (made *messagePoolObject, err error) {
 	// The make counts itself and then looks for Close, and Close does the reverse.
-	// So either this sees that the pool is closed, or Shutdown waits for it.
+	// So either this sees that the pool is closed, or Shutdown waits for it. The task then passes to the object.
 	c.tasks.Begin()
-	defer c.tasks.End()
+	defer func() {
+		if made == nil {
+			c.tasks.End()
+		}
+	}()
 
 	if c.isClosed() {
 		return nil, ErrMessagePoolClosed
 	}
 
-	o := &messagePoolObject{core: c, jitter: rand.Float32()}
-	c.store.Enroll(&o.entry, o)
-
+	o := c.newObject()
 	if err := c.runMakeHook(by, s, o); err != nil {
 		return nil, err
 	}
 
-	c.tasks.Begin() // Shutdown waits for the object too, until freeLocked
 	c.makes.succeeded.Add(1)
 
 	// This comes after the count. A make that fails meanwhile then either sees that this one is over, or is seen here.
@@ -2536,14 +2549,13 @@ func (c *messagePoolCore) callMake(by messagePoolCaller, s *messagePoolSettings)
 
 // runMakeHook gives o its value, and notes how that went.
 func (c *messagePoolCore) runMakeHook(by messagePoolCaller, s *messagePoolSettings, o *messagePoolObject) (err error) {
-	c.makes.running.Add(1)
+	c.makes.begun.Add(1)
 	began := c.now()
 
 	defer func() {
 		o.madeAt = c.now()
 		o.seenAt = o.madeAt
 
-		c.makes.running.Add(-1)
 		c.makes.addTime(o.madeAt - began)
 
 		if err == nil {
@@ -2590,7 +2602,7 @@ func (c *messagePoolCore) makingLocked() int { return c.slots.Taken() - c.existi
 
 // explain adds, to the error of a wait that was cut short, how makes may have held it up.
 func (m *messagePoolMakeCounts) explain(err error) error {
-	if running := m.running.Load(); running > 0 {
+	if running := m.running(); running > 0 {
 		err = fmt.Errorf("%w; makes running: %d", err, running)
 	}
 
@@ -2882,6 +2894,28 @@ const (
 	messagePoolFateCount
 )
 
+// newObject returns the record for a make that is about to begin.
+//
+// It may be that of an object which was freed. A lease of that one cannot end a later loan, as no stamp comes back.
+func (c *messagePoolCore) newObject() *messagePoolObject {
+	o := c.spareRecord.Swap(nil)
+	if o == nil {
+		o = &messagePoolObject{core: c}
+	}
+
+	c.store.Enroll(&o.entry, o)
+
+	o.idleSince = 0
+	o.seenLoans = o.entry.EndedLoans()
+	o.jitter = rand.Float32()
+	o.lastRun = 0
+	o.timedClass = messagePoolClassNone
+	o.state = messagePoolStateNew
+	o.fate = messagePoolFateNone
+
+	return o
+}
+
 func (o *messagePoolObject) isNew() bool { return o.state == messagePoolStateNew }
 
 // enterService counts a new object among those that are idle or active. It does nothing to any other.
@@ -2918,7 +2952,7 @@ func (c *messagePoolCore) condemnAndDrop(by messagePoolCaller, o *messagePoolObj
 	o.Drop(by, cause)
 }
 
-// freeLocked ends a condemned object, whose destroy is over, and frees its slot.
+// freeLocked ends a condemned object, whose destroy is over, and frees its slot. The caller no longer holds o.
 func (c *messagePoolCore) freeLocked(o *messagePoolObject) {
 	c.peak = c.peakLocked() // as the count is about to fall
 
@@ -2932,6 +2966,10 @@ func (c *messagePoolCore) freeLocked(o *messagePoolObject) {
 	if c.keyed != nil {
 		c.keyed.objectFreed(o)
 	}
+
+	// The record passes to the next make. A pool that destroys often soon makes again.
+	o.value = nil
+	c.spareRecord.Store(o)
 
 	c.tasks.End() // pairs with the Begin in callMake
 }
@@ -2972,9 +3010,17 @@ func (c *messagePoolCore) takeIn(by messagePoolCaller, s *messagePoolSettings, o
 
 // place decides under the mutex where an object goes, and sees it there.
 func (c *messagePoolCore) place(by messagePoolCaller, o *messagePoolObject) {
-	now := c.now() // before the mutex, which others wait for
+	// Only a waiter needs the time, and the store is shut while there is one. Others may then wait for the mutex too,
+	// so the clock is read before it is taken.
+	now := messagePoolNever
+	if c.store.IsShut() {
+		now = c.now()
+	}
 
 	c.lock()
+	if now == messagePoolNever && c.waiters.Len() > 0 {
+		now = c.now()
+	}
 	next := c.placeLocked(o, false, now)
 	c.unlock()
 
@@ -2993,6 +3039,7 @@ const (
 
 // placeLocked hands o to the first waiter, or makes it idle, or condemns it.
 // isGrowth means that it was just made to grow the pool, and so is no surplus however many slots are taken.
+// now is used only if there is a waiter.
 func (c *messagePoolCore) placeLocked(o *messagePoolObject, isGrowth bool, now time.Duration) messagePoolPlacingStep {
 	first := c.advanceToFirstLocked()
 
@@ -3190,14 +3237,17 @@ func (c *messagePoolCore) trimFloorLocked(s *messagePoolSettings, now time.Durat
 
 // unusedFor returns a time for which o, which is idle, has surely had no loan. It goes by the count of its loans.
 func (o *messagePoolObject) unusedFor(now time.Duration) time.Duration {
-	if loans := o.entry.EndedLoans(); loans != o.seenLoans {
+	if !o.looksUnused() {
 		o.seenAt = now
-		o.seenLoans = loans
+		o.seenLoans = o.entry.EndedLoans()
 		o.timedClass = messagePoolClassNone
 	}
 
 	return now - o.seenAt
 }
+
+// looksUnused reports whether no loan of o has been counted as ended since it was last seen.
+func (o *messagePoolObject) looksUnused() bool { return o.entry.EndedLoans() == o.seenLoans }
 
 // ReconfigureLocked puts config in force for the group. Each core must then adopt it.
 func (g *messagePoolGroup) ReconfigureLocked(config MessagePoolConfig) error {
@@ -3628,7 +3678,7 @@ func (c *messagePoolCore) statsLocked() MessagePoolStats {
 	// No loan counts itself as active. What is in service and not in the store must be on loan.
 	s.Idle = c.store.Idle()
 	s.Active = messagePoolMax(c.idleOrActiveLocked()-s.Idle, 0)
-	s.Making = int(c.makes.running.Load())
+	s.Making = c.makes.running()
 	s.Destroying = c.destroys.condemned
 	s.Peak = c.peakLocked()
 
@@ -5058,7 +5108,12 @@ func (r *messagePoolRunner) Make(by messagePoolCaller, timeout time.Duration) (v
 
 // Destroy runs the destroy hook, which no cancellation reaches: an object must be released whoever gives up.
 func (r *messagePoolRunner) Destroy(by messagePoolCaller, timeout time.Duration, v *Message) (err error) {
-	ctx, cancel := messagePoolWithTimeLimit(context.WithoutCancel(by.Context), timeout)
+	ctx := by.Context
+	if ctx != context.Background() { // which would only cost an allocation
+		ctx = context.WithoutCancel(ctx)
+	}
+
+	ctx, cancel := messagePoolWithTimeLimit(ctx, timeout)
 	defer cancel()
 
 	if by.InBackground {
@@ -5493,7 +5548,7 @@ func (c *messagePoolCounter) FreeLocked() { c.takenOrOffered-- }
 // To shut the store is to make the ring and the caches refuse every caller that has no lock. The holder of the mutex
 // then sees every idle entry, and none comes or goes behind its back.
 
-// A messagePoolStore holds idle entries. Homes, Enroll, TryPop, Take, TryPush and Put need no lock.
+// A messagePoolStore holds idle entries. Homes, Enroll, TryPop, Take, TryPush, Put and IsShut need no lock.
 // The caller of any other method must hold its owner's mutex.
 //
 // It never holds more idle entries than its limit, which is the pool's MaxIdle. Add sees to that by counting, with the
@@ -5537,8 +5592,11 @@ func (s *messagePoolStore) Init(lifo bool, limit int, clock *messagePoolTracker)
 }
 
 // Enroll readies the entry of an object whose make is about to begin, so that a Retire during the make catches it.
+// The entry is new, or one that the store has been told to Forget.
 func (s *messagePoolStore) Enroll(e *messagePoolEntry, owner any) {
 	e.Owner = owner
+	e.pass = 0
+	e.number = 0
 	e.epoch = s.ring.Load().epoch
 	e.cache.Store(s.Homes.OfCaller())
 }
@@ -5609,12 +5667,15 @@ func (s *messagePoolStore) Put(e *messagePoolEntry) bool {
 	return s.ring.Load().put(e)
 }
 
-// isDueForTrial picks the returns at which the store tries the caches: an entry's first, and one in so many after.
+// isDueForTrial picks the returns at which the store tries the caches: a new entry's first, and one in so many.
 func (e *messagePoolEntry) isDueForTrial() bool {
 	const loansPerTrial = 64
 
 	return e.EndedLoans()%loansPerTrial == 1
 }
+
+// IsShut reports whether the store was shut a moment ago.
+func (s *messagePoolStore) IsShut() bool { return s.ring.Load().load().isShut() }
 
 // Shut shuts the ring and the caches until Open, and moves the entries of the caches to the ring.
 func (s *messagePoolStore) Shut() {
@@ -6001,16 +6062,12 @@ func (e *messagePoolEntry) EndLoan(loan messagePoolStamp) (seen messagePoolCache
 	return seen, ended
 }
 
-// ReadyAsItIs is EndLoan for a loan that began with a pop, and whose stamp the owner has shown to nobody. It changes
-// nothing, and reports whether e is already linked to the top of its cache. If so, the owner may skip EndLoan.
-//
-// The count of ended loans then misses this one, but still shows whether e is in use: it has counted e's first loan,
-// and counts the first after each time that the store is shut, as that does not begin with a pop.
-func (e *messagePoolEntry) ReadyAsItIs() (seen messagePoolCacheWord, isReady bool) {
+// IsLinked reports whether e is already linked to the top of its cache, as EndLoan would leave it. If so, and nobody
+// has been shown the stamp of its loan, the owner may skip EndLoan. That loan is then not counted as ended.
+func (e *messagePoolEntry) IsLinked() (seen messagePoolCacheWord, isLinked bool) {
 	seen = e.cache.Load().load()
-	stamp := e.Stamp()
 
-	return seen, stamp >= messagePoolOneLoan && stamp.link() == seen.top()
+	return seen, e.Stamp().link() == seen.top()
 }
 
 // setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
@@ -6843,7 +6900,14 @@ func messagePoolProcessorNumber() uint16 {
 
 func messagePoolAskRuntime(id messagePoolStackID) (number uint16) {
 	p := messagePoolTakeProcessor()
+	number = p.answer(id)
+	messagePoolProcessorRecords.Put(p)
 
+	return number
+}
+
+// answer returns p's number, and sees to the hints.
+func (p *messagePoolProcessor) answer(id messagePoolStackID) uint16 {
 	if p.asker != id {
 		p.forgetAsker()
 		p.asker = id
@@ -6854,10 +6918,7 @@ func messagePoolAskRuntime(id messagePoolStackID) (number uint16) {
 		id.place().Store(uint64(id.hintAt(p.number)))
 	}
 
-	number = p.number
-	messagePoolProcessorRecords.Put(p)
-
-	return number
+	return p.number
 }
 
 func messagePoolTakeProcessor() *messagePoolProcessor {

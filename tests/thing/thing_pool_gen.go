@@ -713,8 +713,10 @@ func (c *thingPoolCore) withLastFailure(refusal error) error {
 // Borrow is the pool's Borrow, TryBorrow or Get, as asked is Block, Fail or Grow.
 // It takes no lock if an idle object passes the checks.
 func (c *thingPoolCore) Borrow(ctx context.Context, asked ThingPoolAction) (ThingPoolLease, error) {
-	if err := ctx.Err(); err != nil {
-		return ThingPoolLease{}, err
+	if hasContext := asked != ThingPoolGrow; hasContext {
+		if err := ctx.Err(); err != nil {
+			return ThingPoolLease{}, err
+		}
 	}
 
 	home := c.store.Homes.OfCaller()
@@ -734,6 +736,11 @@ func (c *thingPoolCore) Borrow(ctx context.Context, asked ThingPoolAction) (Thin
 	}
 
 	s := c.settings.Load() // after the object was taken, so that it misses no check that was set before
+	if s.lendsUnchecked {
+		e.CountLoan()
+		return thingPoolObjectOf(e).lease(), nil
+	}
+
 	checkedAt, refusal := c.lend(ctx, s, thingPoolObjectOf(e))
 	if refusal != nil {
 		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, thingPoolObjectOf(e), refusal)
@@ -1211,6 +1218,7 @@ type thingPoolCore struct {
 	makes     thingPoolMakeCounts
 	inService atomic.Int64 // the number of objects in that state
 
+	spareRecord    atomic.Pointer[thingPoolObject]                           // see newObject
 	lengthsByClass atomic.Pointer[[thingPoolClassCount]thingPoolLoanLengths] // nil until a borrower with a deadline has waited
 
 	// These never change.
@@ -1524,19 +1532,23 @@ func (c *thingPoolCore) Do(ctx context.Context, use func(*Thing) error) error {
 
 	if resetErr != nil {
 		c.dropRefused(o, thingPoolHookReset, resetErr)
-	} else if seen, isReady := e.ReadyAsItIs(); !isReady || !c.store.TryPush(e, seen) {
+		return err
+	}
+
+	// Trimming tells by the stamp whether an object is in use, so that must have changed since it last looked.
+	if seen, isLinked := e.IsLinked(); !isLinked || o.looksUnused() || !c.store.TryPush(e, seen) {
 		c.endUnleasedLoan(o)
 	}
 
 	return err
 }
 
-// endUnleasedLoan ends the loan of an object that has been reset, in the usual way.
+// endUnleasedLoan ends the loan of an object that has been reset, as Return would.
 func (c *thingPoolCore) endUnleasedLoan(o *thingPoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
-	if !c.store.TryPush(&o.entry, seen) {
-		c.putBack(o)
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		c.place(thingPoolPlainCaller(), o)
 	}
 }
 
@@ -2142,6 +2154,7 @@ func (l ThingPoolLease) Return() {
 
 		checking = nil
 		if err != nil {
+			o.noteLoanEnd()
 			c.dropRefused(o, hook, err)
 			return
 		}
@@ -2152,14 +2165,7 @@ func (l ThingPoolLease) Return() {
 		o.idleSince = c.now()
 	}
 
-	if !c.store.TryPush(&o.entry, seen) {
-		c.putBack(o)
-	}
-}
-
-// putBack finds a place for an object that has come back and passed its checks.
-func (c *thingPoolCore) putBack(o *thingPoolObject) {
-	if !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
 		o.noteLoanEnd()
 		c.place(thingPoolPlainCaller(), o)
 	}
@@ -2177,7 +2183,6 @@ func (c *thingPoolCore) returnSlow(s *thingPoolSettings, o *thingPoolObject) {
 
 // dropRefused drops an object that has come back, and whose hook gave err.
 func (c *thingPoolCore) dropRefused(o *thingPoolObject, hook thingPoolHooks, err error) {
-	o.noteLoanEnd()
 	c.condemnAndDrop(thingPoolPlainCaller(), o, thingPoolFateBad, thingPoolLabelled(hook, o.value, err))
 }
 
@@ -2475,9 +2480,16 @@ func (c *thingPoolCore) endMaintenanceRun() {
 
 // thingPoolMakeCounts needs no lock, as a make need not take one.
 type thingPoolMakeCounts struct {
-	running, succeeded, failed atomic.Int64
-	nanoseconds                atomic.Int64                         // that the ended ones took
-	lastFailure                atomic.Pointer[thingPoolMakeFailure] // whoever changes it must then have the core settled
+	begun, succeeded, failed atomic.Int64
+	nanoseconds              atomic.Int64                         // that the ended ones took
+	lastFailure              atomic.Pointer[thingPoolMakeFailure] // whoever changes it must then have the core settled
+}
+
+// running returns the number of makes that have begun and not ended. One that ends meanwhile may be counted.
+func (m *thingPoolMakeCounts) running() int {
+	ended := m.succeeded.Load() + m.failed.Load()
+
+	return int(m.begun.Load() - ended)
 }
 
 // errThingPoolCrashed stands for the error of a hook that does not return, and its text for that of a make.
@@ -2499,24 +2511,25 @@ func (c *thingPoolCore) makeObject(by thingPoolCaller, s *thingPoolSettings) (o 
 }
 
 // callMake runs the make hook. The slot stays the caller's if that fails.
-func (c *thingPoolCore) callMake(by thingPoolCaller, s *thingPoolSettings) (*thingPoolObject, error) {
+func (c *thingPoolCore) callMake(by thingPoolCaller, s *thingPoolSettings) (made *thingPoolObject, err error) {
 	// The make counts itself and then looks for Close, and Close does the reverse.
-	// So either this sees that the pool is closed, or Shutdown waits for it.
+	// So either this sees that the pool is closed, or Shutdown waits for it. The task then passes to the object.
 	c.tasks.Begin()
-	defer c.tasks.End()
+	defer func() {
+		if made == nil {
+			c.tasks.End()
+		}
+	}()
 
 	if c.isClosed() {
 		return nil, ErrThingPoolClosed
 	}
 
-	o := &thingPoolObject{core: c, jitter: rand.Float32()}
-	c.store.Enroll(&o.entry, o)
-
+	o := c.newObject()
 	if err := c.runMakeHook(by, s, o); err != nil {
 		return nil, err
 	}
 
-	c.tasks.Begin() // Shutdown waits for the object too, until freeLocked
 	c.makes.succeeded.Add(1)
 
 	// This comes after the count. A make that fails meanwhile then either sees that this one is over, or is seen here.
@@ -2532,14 +2545,13 @@ func (c *thingPoolCore) callMake(by thingPoolCaller, s *thingPoolSettings) (*thi
 
 // runMakeHook gives o its value, and notes how that went.
 func (c *thingPoolCore) runMakeHook(by thingPoolCaller, s *thingPoolSettings, o *thingPoolObject) (err error) {
-	c.makes.running.Add(1)
+	c.makes.begun.Add(1)
 	began := c.now()
 
 	defer func() {
 		o.madeAt = c.now()
 		o.seenAt = o.madeAt
 
-		c.makes.running.Add(-1)
 		c.makes.addTime(o.madeAt - began)
 
 		if err == nil {
@@ -2586,7 +2598,7 @@ func (c *thingPoolCore) makingLocked() int { return c.slots.Taken() - c.existing
 
 // explain adds, to the error of a wait that was cut short, how makes may have held it up.
 func (m *thingPoolMakeCounts) explain(err error) error {
-	if running := m.running.Load(); running > 0 {
+	if running := m.running(); running > 0 {
 		err = fmt.Errorf("%w; makes running: %d", err, running)
 	}
 
@@ -2878,6 +2890,28 @@ const (
 	thingPoolFateCount
 )
 
+// newObject returns the record for a make that is about to begin.
+//
+// It may be that of an object which was freed. A lease of that one cannot end a later loan, as no stamp comes back.
+func (c *thingPoolCore) newObject() *thingPoolObject {
+	o := c.spareRecord.Swap(nil)
+	if o == nil {
+		o = &thingPoolObject{core: c}
+	}
+
+	c.store.Enroll(&o.entry, o)
+
+	o.idleSince = 0
+	o.seenLoans = o.entry.EndedLoans()
+	o.jitter = rand.Float32()
+	o.lastRun = 0
+	o.timedClass = thingPoolClassNone
+	o.state = thingPoolStateNew
+	o.fate = thingPoolFateNone
+
+	return o
+}
+
 func (o *thingPoolObject) isNew() bool { return o.state == thingPoolStateNew }
 
 // enterService counts a new object among those that are idle or active. It does nothing to any other.
@@ -2914,7 +2948,7 @@ func (c *thingPoolCore) condemnAndDrop(by thingPoolCaller, o *thingPoolObject, f
 	o.Drop(by, cause)
 }
 
-// freeLocked ends a condemned object, whose destroy is over, and frees its slot.
+// freeLocked ends a condemned object, whose destroy is over, and frees its slot. The caller no longer holds o.
 func (c *thingPoolCore) freeLocked(o *thingPoolObject) {
 	c.peak = c.peakLocked() // as the count is about to fall
 
@@ -2928,6 +2962,10 @@ func (c *thingPoolCore) freeLocked(o *thingPoolObject) {
 	if c.keyed != nil {
 		c.keyed.objectFreed(o)
 	}
+
+	// The record passes to the next make. A pool that destroys often soon makes again.
+	o.value = nil
+	c.spareRecord.Store(o)
 
 	c.tasks.End() // pairs with the Begin in callMake
 }
@@ -2968,9 +3006,17 @@ func (c *thingPoolCore) takeIn(by thingPoolCaller, s *thingPoolSettings, o *thin
 
 // place decides under the mutex where an object goes, and sees it there.
 func (c *thingPoolCore) place(by thingPoolCaller, o *thingPoolObject) {
-	now := c.now() // before the mutex, which others wait for
+	// Only a waiter needs the time, and the store is shut while there is one. Others may then wait for the mutex too,
+	// so the clock is read before it is taken.
+	now := thingPoolNever
+	if c.store.IsShut() {
+		now = c.now()
+	}
 
 	c.lock()
+	if now == thingPoolNever && c.waiters.Len() > 0 {
+		now = c.now()
+	}
 	next := c.placeLocked(o, false, now)
 	c.unlock()
 
@@ -2989,6 +3035,7 @@ const (
 
 // placeLocked hands o to the first waiter, or makes it idle, or condemns it.
 // isGrowth means that it was just made to grow the pool, and so is no surplus however many slots are taken.
+// now is used only if there is a waiter.
 func (c *thingPoolCore) placeLocked(o *thingPoolObject, isGrowth bool, now time.Duration) thingPoolPlacingStep {
 	first := c.advanceToFirstLocked()
 
@@ -3186,14 +3233,17 @@ func (c *thingPoolCore) trimFloorLocked(s *thingPoolSettings, now time.Duration)
 
 // unusedFor returns a time for which o, which is idle, has surely had no loan. It goes by the count of its loans.
 func (o *thingPoolObject) unusedFor(now time.Duration) time.Duration {
-	if loans := o.entry.EndedLoans(); loans != o.seenLoans {
+	if !o.looksUnused() {
 		o.seenAt = now
-		o.seenLoans = loans
+		o.seenLoans = o.entry.EndedLoans()
 		o.timedClass = thingPoolClassNone
 	}
 
 	return now - o.seenAt
 }
+
+// looksUnused reports whether no loan of o has been counted as ended since it was last seen.
+func (o *thingPoolObject) looksUnused() bool { return o.entry.EndedLoans() == o.seenLoans }
 
 // ReconfigureLocked puts config in force for the group. Each core must then adopt it.
 func (g *thingPoolGroup) ReconfigureLocked(config ThingPoolConfig) error {
@@ -3624,7 +3674,7 @@ func (c *thingPoolCore) statsLocked() ThingPoolStats {
 	// No loan counts itself as active. What is in service and not in the store must be on loan.
 	s.Idle = c.store.Idle()
 	s.Active = thingPoolMax(c.idleOrActiveLocked()-s.Idle, 0)
-	s.Making = int(c.makes.running.Load())
+	s.Making = c.makes.running()
 	s.Destroying = c.destroys.condemned
 	s.Peak = c.peakLocked()
 
@@ -5088,7 +5138,12 @@ func (r *thingPoolRunner) Make(by thingPoolCaller, timeout time.Duration) (v *Th
 
 // Destroy runs the destroy hook, which no cancellation reaches: an object must be released whoever gives up.
 func (r *thingPoolRunner) Destroy(by thingPoolCaller, timeout time.Duration, v *Thing) (err error) {
-	ctx, cancel := thingPoolWithTimeLimit(context.WithoutCancel(by.Context), timeout)
+	ctx := by.Context
+	if ctx != context.Background() { // which would only cost an allocation
+		ctx = context.WithoutCancel(ctx)
+	}
+
+	ctx, cancel := thingPoolWithTimeLimit(ctx, timeout)
 	defer cancel()
 
 	if by.InBackground {
@@ -5523,7 +5578,7 @@ func (c *thingPoolCounter) FreeLocked() { c.takenOrOffered-- }
 // To shut the store is to make the ring and the caches refuse every caller that has no lock. The holder of the mutex
 // then sees every idle entry, and none comes or goes behind its back.
 
-// A thingPoolStore holds idle entries. Homes, Enroll, TryPop, Take, TryPush and Put need no lock.
+// A thingPoolStore holds idle entries. Homes, Enroll, TryPop, Take, TryPush, Put and IsShut need no lock.
 // The caller of any other method must hold its owner's mutex.
 //
 // It never holds more idle entries than its limit, which is the pool's MaxIdle. Add sees to that by counting, with the
@@ -5567,8 +5622,11 @@ func (s *thingPoolStore) Init(lifo bool, limit int, clock *thingPoolTracker) {
 }
 
 // Enroll readies the entry of an object whose make is about to begin, so that a Retire during the make catches it.
+// The entry is new, or one that the store has been told to Forget.
 func (s *thingPoolStore) Enroll(e *thingPoolEntry, owner any) {
 	e.Owner = owner
+	e.pass = 0
+	e.number = 0
 	e.epoch = s.ring.Load().epoch
 	e.cache.Store(s.Homes.OfCaller())
 }
@@ -5639,12 +5697,15 @@ func (s *thingPoolStore) Put(e *thingPoolEntry) bool {
 	return s.ring.Load().put(e)
 }
 
-// isDueForTrial picks the returns at which the store tries the caches: an entry's first, and one in so many after.
+// isDueForTrial picks the returns at which the store tries the caches: a new entry's first, and one in so many.
 func (e *thingPoolEntry) isDueForTrial() bool {
 	const loansPerTrial = 64
 
 	return e.EndedLoans()%loansPerTrial == 1
 }
+
+// IsShut reports whether the store was shut a moment ago.
+func (s *thingPoolStore) IsShut() bool { return s.ring.Load().load().isShut() }
 
 // Shut shuts the ring and the caches until Open, and moves the entries of the caches to the ring.
 func (s *thingPoolStore) Shut() {
@@ -6031,16 +6092,12 @@ func (e *thingPoolEntry) EndLoan(loan thingPoolStamp) (seen thingPoolCacheWord, 
 	return seen, ended
 }
 
-// ReadyAsItIs is EndLoan for a loan that began with a pop, and whose stamp the owner has shown to nobody. It changes
-// nothing, and reports whether e is already linked to the top of its cache. If so, the owner may skip EndLoan.
-//
-// The count of ended loans then misses this one, but still shows whether e is in use: it has counted e's first loan,
-// and counts the first after each time that the store is shut, as that does not begin with a pop.
-func (e *thingPoolEntry) ReadyAsItIs() (seen thingPoolCacheWord, isReady bool) {
+// IsLinked reports whether e is already linked to the top of its cache, as EndLoan would leave it. If so, and nobody
+// has been shown the stamp of its loan, the owner may skip EndLoan. That loan is then not counted as ended.
+func (e *thingPoolEntry) IsLinked() (seen thingPoolCacheWord, isLinked bool) {
 	seen = e.cache.Load().load()
-	stamp := e.Stamp()
 
-	return seen, stamp >= thingPoolOneLoan && stamp.link() == seen.top()
+	return seen, e.Stamp().link() == seen.top()
 }
 
 // setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
@@ -6867,7 +6924,14 @@ func thingPoolProcessorNumber() uint16 {
 
 func thingPoolAskRuntime(id thingPoolStackID) (number uint16) {
 	p := thingPoolTakeProcessor()
+	number = p.answer(id)
+	thingPoolProcessorRecords.Put(p)
 
+	return number
+}
+
+// answer returns p's number, and sees to the hints.
+func (p *thingPoolProcessor) answer(id thingPoolStackID) uint16 {
 	if p.asker != id {
 		p.forgetAsker()
 		p.asker = id
@@ -6878,10 +6942,7 @@ func thingPoolAskRuntime(id thingPoolStackID) (number uint16) {
 		id.place().Store(uint64(id.hintAt(p.number)))
 	}
 
-	number = p.number
-	thingPoolProcessorRecords.Put(p)
-
-	return number
+	return p.number
 }
 
 func thingPoolTakeProcessor() *thingPoolProcessor {

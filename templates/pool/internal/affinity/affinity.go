@@ -77,7 +77,14 @@ func ProcessorNumber() uint16 {
 
 func askRuntime(id stackID) (number uint16) {
 	p := takeProcessor()
+	number = p.answer(id)
+	processorRecords.Put(p)
 
+	return number
+}
+
+// answer returns p's number, and sees to the hints.
+func (p *processor) answer(id stackID) uint16 {
 	if p.asker != id {
 		p.forgetAsker()
 		p.asker = id
@@ -88,10 +95,7 @@ func askRuntime(id stackID) (number uint16) {
 		id.place().Store(uint64(id.hintAt(p.number)))
 	}
 
-	number = p.number
-	processorRecords.Put(p)
-
-	return number
+	return p.number
 }
 
 func takeProcessor() *processor {

@@ -65,7 +65,12 @@ func (r *Runner) Make(by Caller, timeout time.Duration) (v bound.V, err error) {
 
 // Destroy runs the destroy hook, which no cancellation reaches: an object must be released whoever gives up.
 func (r *Runner) Destroy(by Caller, timeout time.Duration, v bound.V) (err error) {
-	ctx, cancel := WithTimeLimit(context.WithoutCancel(by.Context), timeout)
+	ctx := by.Context
+	if ctx != context.Background() { // which would only cost an allocation
+		ctx = context.WithoutCancel(ctx)
+	}
+
+	ctx, cancel := WithTimeLimit(ctx, timeout)
 	defer cancel()
 
 	if by.InBackground {

@@ -16,8 +16,10 @@ import (
 // Borrow is the pool's Borrow, TryBorrow or Get, as asked is Block, Fail or Grow.
 // It takes no lock if an idle object passes the checks.
 func (c *Core) Borrow(ctx context.Context, asked api.ThingPoolAction) (ThingPoolLease, error) {
-	if err := ctx.Err(); err != nil {
-		return ThingPoolLease{}, err
+	if hasContext := asked != api.ThingPoolGrow; hasContext {
+		if err := ctx.Err(); err != nil {
+			return ThingPoolLease{}, err
+		}
 	}
 
 	home := c.store.Homes.OfCaller()
@@ -37,6 +39,11 @@ func (c *Core) Borrow(ctx context.Context, asked api.ThingPoolAction) (ThingPool
 	}
 
 	s := c.settings.Load() // after the object was taken, so that it misses no check that was set before
+	if s.lendsUnchecked {
+		e.CountLoan()
+		return objectOf(e).lease(), nil
+	}
+
 	checkedAt, refusal := c.lend(ctx, s, objectOf(e))
 	if refusal != nil {
 		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, objectOf(e), refusal)

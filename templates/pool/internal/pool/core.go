@@ -24,6 +24,7 @@ type Core struct {
 	makes     makeCounts
 	inService atomic.Int64 // the number of objects in that state
 
+	spareRecord    atomic.Pointer[Object]                  // see newObject
 	lengthsByClass atomic.Pointer[[classCount]loanLengths] // nil until a borrower with a deadline has waited
 
 	// These never change.

@@ -64,19 +64,23 @@ func (c *Core) Do(ctx context.Context, use func(bound.V) error) error {
 
 	if resetErr != nil {
 		c.dropRefused(o, bound.HookReset, resetErr)
-	} else if seen, isReady := e.ReadyAsItIs(); !isReady || !c.store.TryPush(e, seen) {
+		return err
+	}
+
+	// Trimming tells by the stamp whether an object is in use, so that must have changed since it last looked.
+	if seen, isLinked := e.IsLinked(); !isLinked || o.looksUnused() || !c.store.TryPush(e, seen) {
 		c.endUnleasedLoan(o)
 	}
 
 	return err
 }
 
-// endUnleasedLoan ends the loan of an object that has been reset, in the usual way.
+// endUnleasedLoan ends the loan of an object that has been reset, as Return would.
 func (c *Core) endUnleasedLoan(o *Object) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
-	if !c.store.TryPush(&o.entry, seen) {
-		c.putBack(o)
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		c.place(plainCaller(), o)
 	}
 }
 

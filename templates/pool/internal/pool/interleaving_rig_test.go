@@ -4,6 +4,7 @@ package pool
 
 import (
 	"context"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -143,6 +144,47 @@ func (p *steppedPool) patientCycle() {
 }
 
 func (p *steppedPool) set(edit func(*api.ThingPoolConfig)) { assert.NoError(p.t, p.Reconfigure(edit)) }
+
+// do is a loan through Do, which may wait.
+func (p *steppedPool) do() (id int, err error) {
+	err = p.Do(context.Background(), func(v *bound.Thing) error {
+		id = v.ID
+		p.touch(id, "lent")
+		p.loans++
+
+		p.held[id] = true
+		stepped.Step()
+		delete(p.held, id)
+
+		return nil
+	})
+
+	return id, err
+}
+
+// lendEachOnce leaves the order as it was. The next returns are then not those at which the store tries its caches.
+func (p *steppedPool) lendEachOnce() {
+	var loans []steppedLoan
+	for p.NumIdle() > 0 {
+		loans = append(loans, p.take())
+	}
+
+	slices.SortFunc(loans, func(a, b steppedLoan) int { return a.id - b.id })
+	for _, loan := range loans {
+		p.giveBack(loan)
+	}
+}
+
+// crowd sets MaxIdle below the number of objects, and says whether returns then go by the caches or by the ring.
+func (p *steppedPool) crowd(maxIdle int, byCaches bool) {
+	p.core.store.SetTrial(byCaches)
+	p.set(func(c *api.ThingPoolConfig) { c.MaxIdle = maxIdle })
+}
+
+const (
+	steppedByCaches = true
+	steppedByRing   = false
+)
 
 // checkAtRest checks the counts, and that closing finds every object that is not on loan.
 func (p *steppedPool) checkAtRest() {

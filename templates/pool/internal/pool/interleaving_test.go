@@ -228,7 +228,7 @@ func TestInterleavedCloseCountsASlotThatIsBeingTaken(t *testing.T) {
 	})
 }
 
-func TestInterleavedMakePastMaxIdleShutsTheCaches(t *testing.T) {
+func TestInterleavedMakesPastMaxIdleLeaveNoMoreIdle(t *testing.T) {
 	interleave(t, steppedLayouts, 2, func(p *steppedPool) stepped.Trial {
 		p.Clear()
 		p.set(func(c *api.ThingPoolConfig) { c.MaxIdle = 1 })
@@ -240,9 +240,10 @@ func TestInterleavedMakePastMaxIdleShutsTheCaches(t *testing.T) {
 func TestInterleavedChannelWaitsForTheSideThatIsLate(t *testing.T) {
 	for name, lifo := range map[string]bool{"newest": true, "oldest": false} {
 		interleave(t, []steppedLayout{{name, lifo, false}}, 3, func(p *steppedPool) stepped.Trial {
+			p.lendEachOnce()
 			a, b := p.take(), p.take()
 			p.take()
-			p.set(func(c *api.ThingPoolConfig) { c.MaxIdle = 2 }) // so the caches are shut
+			p.crowd(2, steppedByRing)
 			return steppedThreads(func() { p.giveBack(a) }, func() { p.giveBack(b) }, p.patientCycle)
 		})
 	}
@@ -251,9 +252,11 @@ func TestInterleavedChannelWaitsForTheSideThatIsLate(t *testing.T) {
 func TestInterleavedEvictorMeetsCallsThatAreStillInFlight(t *testing.T) {
 	for name, lifo := range map[string]bool{"newest": true, "oldest": false} {
 		interleave(t, []steppedLayout{{name, lifo, false}}, 4, func(p *steppedPool) stepped.Trial {
+			p.lendEachOnce()
 			a := p.take()
 			p.take()
-			p.set(func(c *api.ThingPoolConfig) { c.MaxIdle, c.TestWhileIdle, c.NumTestsPerEvictionRun = 3, true, 2 })
+			p.crowd(3, steppedByRing)
+			p.set(func(c *api.ThingPoolConfig) { c.TestWhileIdle, c.NumTestsPerEvictionRun = true, 2 })
 			return steppedThreads(p.patientCycle, func() {
 				p.giveBack(a)
 				assert.NoError(p.t, p.Evict())
@@ -265,8 +268,10 @@ func TestInterleavedEvictorMeetsCallsThatAreStillInFlight(t *testing.T) {
 // The run lowers the ring's limit, and loans then empty the shelf. The limit is raised once the ring is full and open.
 func TestInterleavedRingIsShutBeforeItsLimitChanges(t *testing.T) {
 	interleave(t, []steppedLayout{steppedShared}, 4, func(p *steppedPool) stepped.Trial {
+		p.lendEachOnce()
 		p.take()
-		p.set(func(c *api.ThingPoolConfig) { c.MaxIdle, c.NumTestsPerEvictionRun = 3, 1 })
+		p.crowd(3, steppedByRing)
+		p.set(func(c *api.ThingPoolConfig) { c.NumTestsPerEvictionRun = 1 })
 		assert.NoError(p.t, p.Evict())
 		a, b, c := p.take(), p.take(), p.take()
 		p.giveBack(a)
@@ -293,9 +298,11 @@ func TestInterleavedRingIsShutBeforeItShrinks(t *testing.T) {
 // The newest fails its idle test, which has kept the one before it on the shelf while the ring was open.
 func TestInterleavedRingIsShutBeforeTheShelfGoesBack(t *testing.T) {
 	interleave(t, []steppedLayout{steppedShared}, 3, func(p *steppedPool) stepped.Trial {
+		p.lendEachOnce()
 		loan := p.take()
 		p.unfit = 2
-		p.set(func(c *api.ThingPoolConfig) { c.MaxIdle, c.TestWhileIdle = 2, true })
+		p.crowd(2, steppedByRing)
+		p.set(func(c *api.ThingPoolConfig) { c.TestWhileIdle = true })
 		return steppedThreads(func() { assert.NoError(p.t, p.Evict()) }, func() { p.giveBack(loan) })
 	})
 }
@@ -304,10 +311,11 @@ func TestInterleavedRingIsShutBeforeTheShelfGoesBack(t *testing.T) {
 func TestInterleavedLateReturnLeavesNoRetiredObjectIdle(t *testing.T) {
 	const size = 3
 	interleave(t, []steppedLayout{steppedShared}, size, func(p *steppedPool) stepped.Trial {
+		p.lendEachOnce()
 		loan := p.take()
 		p.take()
 		p.Clear()
-		p.set(func(c *api.ThingPoolConfig) { c.MaxIdle = 1 }) // so the caches are shut
+		p.crowd(1, steppedByRing)
 		return stepped.Trial{
 			Threads: []func(){
 				func() { p.giveBack(loan) },
@@ -353,8 +361,9 @@ func TestInterleavedLoweredLimitsCatchAReturn(t *testing.T) {
 
 func TestInterleavedReturnsStopAtMaxIdle(t *testing.T) {
 	interleave(t, steppedLayouts, 3, func(p *steppedPool) stepped.Trial {
+		p.lendEachOnce()
 		a, b, c := p.take(), p.take(), p.take()
-		p.set(func(c *api.ThingPoolConfig) { c.MaxIdle = 2 })
+		p.crowd(2, steppedByRing)
 		return steppedThreads(func() { p.giveBack(a); p.giveBack(b) }, func() { p.giveBack(c); p.cycle() })
 	})
 }

@@ -82,6 +82,7 @@ func (l ThingPoolLease) Return() {
 
 		checking = nil
 		if err != nil {
+			o.noteLoanEnd()
 			c.dropRefused(o, hook, err)
 			return
 		}
@@ -92,14 +93,7 @@ func (l ThingPoolLease) Return() {
 		o.idleSince = c.now()
 	}
 
-	if !c.store.TryPush(&o.entry, seen) {
-		c.putBack(o)
-	}
-}
-
-// putBack finds a place for an object that has come back and passed its checks.
-func (c *Core) putBack(o *Object) {
-	if !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
 		o.noteLoanEnd()
 		c.place(plainCaller(), o)
 	}
@@ -117,7 +111,6 @@ func (c *Core) returnSlow(s *settings, o *Object) {
 
 // dropRefused drops an object that has come back, and whose hook gave err.
 func (c *Core) dropRefused(o *Object, hook bound.Hooks, err error) {
-	o.noteLoanEnd()
 	c.condemnAndDrop(plainCaller(), o, fateBad, hooks.Labelled(hook, o.value, err))
 }
 

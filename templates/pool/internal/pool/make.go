@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"sync/atomic"
 	"time"
 
@@ -18,9 +17,16 @@ import (
 
 // makeCounts needs no lock, as a make need not take one.
 type makeCounts struct {
-	running, succeeded, failed atomic.Int64
-	nanoseconds                atomic.Int64                // that the ended ones took
-	lastFailure                atomic.Pointer[makeFailure] // whoever changes it must then have the core settled
+	begun, succeeded, failed atomic.Int64
+	nanoseconds              atomic.Int64                // that the ended ones took
+	lastFailure              atomic.Pointer[makeFailure] // whoever changes it must then have the core settled
+}
+
+// running returns the number of makes that have begun and not ended. One that ends meanwhile may be counted.
+func (m *makeCounts) running() int {
+	ended := m.succeeded.Load() + m.failed.Load()
+
+	return int(m.begun.Load() - ended)
 }
 
 // errThingPoolCrashed stands for the error of a hook that does not return, and its text for that of a make.
@@ -42,24 +48,25 @@ func (c *Core) makeObject(by hooks.Caller, s *settings) (o *Object, err error) {
 }
 
 // callMake runs the make hook. The slot stays the caller's if that fails.
-func (c *Core) callMake(by hooks.Caller, s *settings) (*Object, error) {
+func (c *Core) callMake(by hooks.Caller, s *settings) (made *Object, err error) {
 	// The make counts itself and then looks for Close, and Close does the reverse.
-	// So either this sees that the pool is closed, or Shutdown waits for it.
+	// So either this sees that the pool is closed, or Shutdown waits for it. The task then passes to the object.
 	c.tasks.Begin()
-	defer c.tasks.End()
+	defer func() {
+		if made == nil {
+			c.tasks.End()
+		}
+	}()
 
 	if c.isClosed() {
 		return nil, api.ErrThingPoolClosed
 	}
 
-	o := &Object{core: c, jitter: rand.Float32()}
-	c.store.Enroll(&o.entry, o)
-
+	o := c.newObject()
 	if err := c.runMakeHook(by, s, o); err != nil {
 		return nil, err
 	}
 
-	c.tasks.Begin() // Shutdown waits for the object too, until freeLocked
 	c.makes.succeeded.Add(1)
 
 	// This comes after the count. A make that fails meanwhile then either sees that this one is over, or is seen here.
@@ -75,14 +82,13 @@ func (c *Core) callMake(by hooks.Caller, s *settings) (*Object, error) {
 
 // runMakeHook gives o its value, and notes how that went.
 func (c *Core) runMakeHook(by hooks.Caller, s *settings, o *Object) (err error) {
-	c.makes.running.Add(1)
+	c.makes.begun.Add(1)
 	began := c.now()
 
 	defer func() {
 		o.madeAt = c.now()
 		o.seenAt = o.madeAt
 
-		c.makes.running.Add(-1)
 		c.makes.addTime(o.madeAt - began)
 
 		if err == nil {
@@ -129,7 +135,7 @@ func (c *Core) makingLocked() int { return c.slots.Taken() - c.existingLocked() 
 
 // explain adds, to the error of a wait that was cut short, how makes may have held it up.
 func (m *makeCounts) explain(err error) error {
-	if running := m.running.Load(); running > 0 {
+	if running := m.running(); running > 0 {
 		err = fmt.Errorf("%w; makes running: %d", err, running)
 	}
 

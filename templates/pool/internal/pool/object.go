@@ -4,6 +4,7 @@ package pool
 
 import (
 	"container/list"
+	"math/rand/v2"
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
@@ -75,6 +76,28 @@ const (
 	fateCount
 )
 
+// newObject returns the record for a make that is about to begin.
+//
+// It may be that of an object which was freed. A lease of that one cannot end a later loan, as no stamp comes back.
+func (c *Core) newObject() *Object {
+	o := c.spareRecord.Swap(nil)
+	if o == nil {
+		o = &Object{core: c}
+	}
+
+	c.store.Enroll(&o.entry, o)
+
+	o.idleSince = 0
+	o.seenLoans = o.entry.EndedLoans()
+	o.jitter = rand.Float32()
+	o.lastRun = 0
+	o.timedClass = classNone
+	o.state = stateNew
+	o.fate = fateNone
+
+	return o
+}
+
 func (o *Object) isNew() bool { return o.state == stateNew }
 
 // enterService counts a new object among those that are idle or active. It does nothing to any other.
@@ -111,7 +134,7 @@ func (c *Core) condemnAndDrop(by hooks.Caller, o *Object, fate objectFate, cause
 	o.Drop(by, cause)
 }
 
-// freeLocked ends a condemned object, whose destroy is over, and frees its slot.
+// freeLocked ends a condemned object, whose destroy is over, and frees its slot. The caller no longer holds o.
 func (c *Core) freeLocked(o *Object) {
 	c.peak = c.peakLocked() // as the count is about to fall
 
@@ -125,6 +148,10 @@ func (c *Core) freeLocked(o *Object) {
 	if c.keyed != nil {
 		c.keyed.objectFreed(o)
 	}
+
+	// The record passes to the next make. A pool that destroys often soon makes again.
+	o.value = nil
+	c.spareRecord.Store(o)
 
 	c.tasks.End() // pairs with the Begin in callMake
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
+	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
 // takeIn runs the checks of a return on an object, and then places it or drops it. The object is one that was on
@@ -38,9 +39,17 @@ func (c *Core) takeIn(by hooks.Caller, s *settings, o *Object) error {
 
 // place decides under the mutex where an object goes, and sees it there.
 func (c *Core) place(by hooks.Caller, o *Object) {
-	now := c.now() // before the mutex, which others wait for
+	// Only a waiter needs the time, and the store is shut while there is one. Others may then wait for the mutex too,
+	// so the clock is read before it is taken.
+	now := tasks.Never
+	if c.store.IsShut() {
+		now = c.now()
+	}
 
 	c.lock()
+	if now == tasks.Never && c.waiters.Len() > 0 {
+		now = c.now()
+	}
 	next := c.placeLocked(o, false, now)
 	c.unlock()
 
@@ -59,6 +68,7 @@ const (
 
 // placeLocked hands o to the first waiter, or makes it idle, or condemns it.
 // isGrowth means that it was just made to grow the pool, and so is no surplus however many slots are taken.
+// now is used only if there is a waiter.
 func (c *Core) placeLocked(o *Object, isGrowth bool, now time.Duration) placingStep {
 	first := c.advanceToFirstLocked()
 

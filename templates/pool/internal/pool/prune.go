@@ -141,11 +141,14 @@ func (c *Core) trimFloorLocked(s *settings, now time.Duration) int {
 
 // unusedFor returns a time for which o, which is idle, has surely had no loan. It goes by the count of its loans.
 func (o *Object) unusedFor(now time.Duration) time.Duration {
-	if loans := o.entry.EndedLoans(); loans != o.seenLoans {
+	if !o.looksUnused() {
 		o.seenAt = now
-		o.seenLoans = loans
+		o.seenLoans = o.entry.EndedLoans()
 		o.timedClass = classNone
 	}
 
 	return now - o.seenAt
 }
+
+// looksUnused reports whether no loan of o has been counted as ended since it was last seen.
+func (o *Object) looksUnused() bool { return o.entry.EndedLoans() == o.seenLoans }

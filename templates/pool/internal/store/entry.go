@@ -61,16 +61,12 @@ func (e *Entry) EndLoan(loan Stamp) (seen CacheWord, ended bool) {
 	return seen, ended
 }
 
-// ReadyAsItIs is EndLoan for a loan that began with a pop, and whose stamp the owner has shown to nobody. It changes
-// nothing, and reports whether e is already linked to the top of its cache. If so, the owner may skip EndLoan.
-//
-// The count of ended loans then misses this one, but still shows whether e is in use: it has counted e's first loan,
-// and counts the first after each time that the store is shut, as that does not begin with a pop.
-func (e *Entry) ReadyAsItIs() (seen CacheWord, isReady bool) {
+// IsLinked reports whether e is already linked to the top of its cache, as EndLoan would leave it. If so, and nobody
+// has been shown the stamp of its loan, the owner may skip EndLoan. That loan is then not counted as ended.
+func (e *Entry) IsLinked() (seen CacheWord, isLinked bool) {
 	seen = e.cache.Load().load()
-	stamp := e.Stamp()
 
-	return seen, stamp >= oneLoan && stamp.link() == seen.top()
+	return seen, e.Stamp().link() == seen.top()
 }
 
 // setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.

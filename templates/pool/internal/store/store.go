@@ -20,7 +20,7 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
-// A Store holds idle entries. Homes, Enroll, TryPop, Take, TryPush and Put need no lock.
+// A Store holds idle entries. Homes, Enroll, TryPop, Take, TryPush, Put and IsShut need no lock.
 // The caller of any other method must hold its owner's mutex.
 //
 // It never holds more idle entries than its limit, which is the pool's MaxIdle. Add sees to that by counting, with the
@@ -64,8 +64,11 @@ func (s *Store) Init(lifo bool, limit int, clock *tasks.Tracker) {
 }
 
 // Enroll readies the entry of an object whose make is about to begin, so that a Retire during the make catches it.
+// The entry is new, or one that the store has been told to Forget.
 func (s *Store) Enroll(e *Entry, owner any) {
 	e.Owner = owner
+	e.pass = 0
+	e.number = 0
 	e.epoch = s.ring.Load().epoch
 	e.cache.Store(s.Homes.OfCaller())
 }
@@ -136,12 +139,15 @@ func (s *Store) Put(e *Entry) bool {
 	return s.ring.Load().put(e)
 }
 
-// isDueForTrial picks the returns at which the store tries the caches: an entry's first, and one in so many after.
+// isDueForTrial picks the returns at which the store tries the caches: a new entry's first, and one in so many.
 func (e *Entry) isDueForTrial() bool {
 	const loansPerTrial = 64
 
 	return e.EndedLoans()%loansPerTrial == 1
 }
+
+// IsShut reports whether the store was shut a moment ago.
+func (s *Store) IsShut() bool { return s.ring.Load().load().isShut() }
 
 // Shut shuts the ring and the caches until Open, and moves the entries of the caches to the ring.
 func (s *Store) Shut() {

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/poolgen/poolgen/templates/pool/internal/affinity"
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
@@ -348,8 +349,18 @@ func TestShutStoreRefusesAndAnotherCachesObjectIsFound(t *testing.T) {
 	m.destroyIdle(true)
 }
 
+// addProcessors sets GOMAXPROCS, and has the caller's processor seem to be one that has just been added.
+func addProcessors(t *testing.T, count int) {
+	before := runtime.GOMAXPROCS(count)
+	t.Cleanup(func() { runtime.GOMAXPROCS(before) })
+
+	runtime.GC() // twice, which empties a sync.Pool
+	runtime.GC()
+	affinity.Renumber()
+}
+
 func TestEachCollisionAtMostDoublesTheCachesUpToTheSizeOfTheTable(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(64))
+	addProcessors(t, 64)
 
 	m := newModelled(t, true, 8)
 	m.fill(1)
@@ -357,27 +368,22 @@ func TestEachCollisionAtMostDoublesTheCachesUpToTheSizeOfTheTable(t *testing.T) 
 	var counts []int
 	for range 4 {
 		m.noteCollision()
-		m.Homes.OfCaller()
 		counts = append(counts, len(m.Homes.list())-1)
 	}
 	assert.Equal(t, []int{2, 4, 4, 4}, counts)
 }
 
 func TestCachesFollowARiseOfGOMAXPROCS(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-
 	m := newModelled(t, true, math.MaxInt)
 	m.fill(200)
 
-	for _, processors := range []int{runtime.GOMAXPROCS(0), 2 * runtime.GOMAXPROCS(0)} {
-		runtime.GOMAXPROCS(processors)
-		runtime.GC() // twice, so that the caller's processor is as new
-		runtime.GC()
+	for _, processors := range []int{2, 16} {
+		addProcessors(t, processors)
 
 		for range 20 {
 			m.noteCollision()
 		}
-		assert.GreaterOrEqual(t, len(m.Homes.list())-1, min(cachesPerProcessor*processors, 200))
+		assert.Equal(t, cachesPerProcessor*processors, len(m.Homes.list())-1)
 	}
 }
 
