@@ -118,6 +118,16 @@ func TestDroppedLeasesLeaveLittleInThePool(t *testing.T) {
 			})
 		})
 	}
+
+	t.Run("all idle at once", func(t *testing.T) {
+		onBarePoolsInBothOrders(t, forMemory, func(t *testing.T, p *barePool) {
+			before := liveHeap()
+			waysToDrop["all idle at once"](p, drops)
+			rig.Pass(quiet)
+
+			assert.Less(t, liveHeap()-before, allowed)
+		})
+	})
 }
 
 // afterDrops runs test on pools that have lost a thousand leases, in each way.

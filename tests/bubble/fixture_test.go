@@ -62,6 +62,7 @@ type subject struct {
 	rig.Lender
 
 	made, destroyed, leaks atomic.Int64
+	makeFails              atomic.Bool
 }
 
 // newSubject must be called outside. The test ends with a Shutdown there, which must find nothing left.
@@ -76,6 +77,10 @@ func newSubject(t *testing.T, open rig.Opener, edit edit) *subject {
 func (p *subject) factory() thing.ThingPoolFactory {
 	return thing.ThingPoolFactory{
 		Make: func(context.Context) (*thing.Thing, error) {
+			if p.makeFails.Load() {
+				return nil, rig.ErrScripted
+			}
+
 			return &thing.Thing{ID: int(p.made.Add(1))}, nil
 		},
 		Validate: func(context.Context, *thing.Thing) error { return nil },

@@ -114,3 +114,24 @@ func TestKeysComeAndTakeOneAnothersSlotsInEachPlace(t *testing.T) {
 		})
 	}
 }
+
+func TestPoolRecoversFromAMakeThatFailedInAnotherPlace(t *testing.T) {
+	eachTour(t, func(t *testing.T, tour []place) {
+		onEachKind(t, func(c *thing.ThingPoolConfig) { c.MakeBackoff = soon }, func(t *testing.T, p *subject) {
+			for _, at := range tour {
+				at(t, func(t *testing.T) {
+					await(t, "a make after the pause", func() bool {
+						return p.Do(t.Context(), func(*thing.Thing) error { return nil }) == nil
+					})
+					p.Clear()
+
+					p.makeFails.Store(true)
+					defer p.makeFails.Store(false)
+
+					err := p.Do(t.Context(), func(*thing.Thing) error { return nil })
+					require.ErrorIs(t, err, rig.ErrScripted)
+				})
+			}
+		})
+	})
+}

@@ -59,7 +59,6 @@ func TestRandomCallsWorkInRandomPlaces(t *testing.T) {
 				oneOfMap(dice, settings)(c, roomy)
 				oneOfMap(dice, settings)(c, roomy)
 				c.MaxActive, c.MaxLifetimeJitter = roomy, 0
-				c.BackgroundMakes = 0 // it has borrowers queue, where a timer that fires outside would meet them
 				c.LIFO = dice.OneIn(2)
 			})
 			w := &walk{subject: p, dice: dice}

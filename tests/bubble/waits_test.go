@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/poolgen/poolgen/tests/rig"
 	"github.com/poolgen/poolgen/tests/thing"
 )
 
@@ -104,6 +105,20 @@ func TestContextEndsAWaitInEachPlaceInTurn(t *testing.T) {
 					require.ErrorIs(t, err, context.DeadlineExceeded)
 				})
 			}
+		})
+	})
+}
+
+func TestShutdownThatGaveUpInABubbleReturnsOutside(t *testing.T) {
+	onEachKind(t, rig.Defaults, func(t *testing.T, p *subject) {
+		lease := p.borrow(t)
+		defer lease.Return()
+
+		inside(t, func(t *testing.T) {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+			defer cancel()
+
+			require.ErrorIs(t, p.Shutdown(ctx), context.DeadlineExceeded)
 		})
 	})
 }
