@@ -25,7 +25,7 @@ var allowedImports = map[string][]string{
 	"minmax":    {},
 	"bound":     {},
 	"admission": {},
-	"tasks":     {},
+	"tasks":     {"minmax"},
 	"affinity":  {"minmax"},
 	"store":     {"affinity", "minmax", "tasks"},
 	"budget":    {"minmax"},

@@ -389,6 +389,11 @@ func (b *connPoolBorrower) queuesForMakeLocked(s *connPoolSettings, action ConnP
 		return false
 	}
 
+	// So does a borrower in a foreign bubble. Any goroutine of the pool's may touch a waiter's channels.
+	if connPoolIsForeign(b.startedAt) {
+		return false
+	}
+
 	// Makes are started in the order of the queue. So one that may grow the pool must not queue behind
 	// one that waits for a slot, as it can if WhenExhausted has changed.
 	last := b.core.waiters.Last()
@@ -599,8 +604,9 @@ func (c *connPoolCore) backsOffLocked(ahead int) *connPoolMakeFailure {
 		return f
 	}
 
-	retryAt := f.retryAt(s)
-	if isPausing := c.now() < retryAt; isPausing {
+	// The clock reads earlier than the failure only in a foreign bubble, where the pause would last for years.
+	now, retryAt := c.now(), f.retryAt(s)
+	if isPausing := f.at <= now && now < retryAt; isPausing {
 		c.wakeByLocked(retryAt) // so that whoever waits because of this answer is served then
 		return f
 	}
@@ -1133,7 +1139,7 @@ func (c *connPoolCore) clearLocked() (condemned []*connPoolObject) {
 		c.condemnLocked(o, connPoolFateCleared)
 		condemned = append(condemned, o)
 	}
-	c.store.ForgetLoans()
+	c.store.Shrink()
 
 	return condemned
 }
@@ -3206,7 +3212,7 @@ func (c *connPoolCore) pruneLocked() {
 	}
 
 	c.store.EndSurvey()
-	c.store.ForgetLoans()
+	c.store.Shrink()
 
 	// Objects on loan do not keep the alarm going, as they may never come back. The first that does sets it.
 	c.isDormant = c.store.Idle() <= c.neverPrunedLocked(s)
@@ -6208,6 +6214,20 @@ func (s *connPoolStore) givePass(e *connPoolEntry) bool {
 	}
 }
 
+// Shrink shuts the store, and frees what it keeps for entries that are not idle, if that is a lot.
+// They may never come back, though they still can.
+func (s *connPoolStore) Shrink() {
+	s.Shut()
+	idle := s.Idle()
+
+	if t := s.table.Load(); connPoolIsOversized(len(t.rows), idle) {
+		s.table.Store(connPoolNewTable(1, t.PopsAreLoans))
+	}
+	if connPoolIsOversized(len(s.ring.Load().cells), idle) {
+		s.rebuildRing()
+	}
+}
+
 // openRing makes any change that the ring needs, for which it shuts it, and then opens it.
 func (s *connPoolStore) openRing(objects int, besideCaches bool) {
 	const mostAtOnce = 32 // so that a large shelf does not hold the mutex for long
@@ -6771,16 +6791,6 @@ func (s *connPoolStore) Forget(e *connPoolEntry) {
 	}
 }
 
-// ForgetLoans shuts the store, and lets go of the entries that are not idle, if they could be many more than those
-// that are. They can still come back.
-func (s *connPoolStore) ForgetLoans() {
-	s.Shut()
-
-	if t := s.table.Load(); connPoolIsOversized(len(t.rows), s.Idle()) {
-		s.table.Store(connPoolNewTable(1, t.PopsAreLoans))
-	}
-}
-
 // fitTable replaces the table if it no longer suits. That leaves the store shut.
 func (s *connPoolStore) fitTable(objects int, popsAreLoans bool) {
 	old := s.table.Load()
@@ -7340,14 +7350,11 @@ type connPoolTracker struct {
 	// pool is closed and nothing is left.
 	count    atomic.Int64
 	finished atomic.Bool   // count has been negative
-	done     chan struct{} // whoever sets finished closes it
+	done     chan struct{} // Close makes it, unless in a foreign bubble. Whoever sets finished closes it
 }
 
 // Start starts the clock.
-func (t *connPoolTracker) Start() {
-	t.began = time.Now()
-	t.done = make(chan struct{}) // now, as Close may come in a foreign bubble
-}
+func (t *connPoolTracker) Start() { t.began = time.Now() }
 
 // Now returns the present instant.
 func (t *connPoolTracker) Now() time.Duration { return time.Since(t.began) }
@@ -7372,7 +7379,7 @@ func (t *connPoolTracker) End() {
 	}
 
 	// A late call can begin a task, find the pool closed and end it, so count may come here more than once.
-	if alreadyFinished := t.finished.Swap(true); !alreadyFinished {
+	if alreadyFinished := t.finished.Swap(true); !alreadyFinished && t.done != nil {
 		close(t.done)
 	}
 }
@@ -7390,13 +7397,24 @@ func (t *connPoolTracker) runAndEnd(job func()) {
 }
 
 // Close lets Wait return once no task is left. It may be called only once.
-func (t *connPoolTracker) Close() { t.End() }
+func (t *connPoolTracker) Close() {
+	if !t.InForeignBubble() {
+		t.done = make(chan struct{})
+	}
+
+	t.End()
+}
 
 // Wait returns nil once no task is left, or ctx's error if that ends first. It must follow Close.
 func (t *connPoolTracker) Wait(ctx context.Context) error {
-	select {
-	case <-t.done:
-	case <-ctx.Done():
+	// A bubble's clock stands still while one of its goroutines waits for a channel from outside.
+	if t.done == nil || t.InForeignBubble() {
+		t.poll(ctx)
+	} else {
+		select {
+		case <-t.done:
+		case <-ctx.Done():
+		}
 	}
 
 	if t.finished.Load() {
@@ -7404,6 +7422,19 @@ func (t *connPoolTracker) Wait(ctx context.Context) error {
 	}
 
 	return ctx.Err()
+}
+
+// poll returns once no task is left or ctx has ended, and shares no channel with anyone.
+func (t *connPoolTracker) poll(ctx context.Context) {
+	const longestPause = 100 * time.Millisecond
+
+	for pause := time.Microsecond; !t.finished.Load(); pause = connPoolMin(2*pause, longestPause) {
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 // An connPoolAlarm calls Job in a new goroutine, at the instant for which it is set. Its owner guards it with a mutex.

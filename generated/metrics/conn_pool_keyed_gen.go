@@ -432,7 +432,13 @@ func (m *connPoolMember) report() {
 func (m *connPoolMember) isResting() bool {
 	c := &m.core
 
-	if m.restsUntil == 0 || c.now() >= m.restsUntil {
+	if m.restsUntil == 0 {
+		return false
+	}
+
+	now := c.now()
+	isByAnotherClock := connPoolIsForeign(now) != connPoolIsForeign(m.restsUntil)
+	if isByAnotherClock || now >= m.restsUntil {
 		m.restsUntil = 0
 		return false
 	}

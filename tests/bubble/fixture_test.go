@@ -119,10 +119,8 @@ func (p *subject) shutDown(t *testing.T) {
 		return
 	}
 
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-
-	require.NoError(t, p.Shutdown(ctx))
+	// It has no deadline, as one by a bubble's clock would pass before the goroutines from outside had ended.
+	require.NoError(t, p.Shutdown(context.Background()))
 	assert.Equal(t, p.made.Load(), p.destroyed.Load(), "objects made, and destroyed")
 }
 

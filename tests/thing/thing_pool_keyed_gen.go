@@ -451,7 +451,13 @@ func (m *thingPoolMember) report() {
 func (m *thingPoolMember) isResting() bool {
 	c := &m.core
 
-	if m.restsUntil == 0 || c.now() >= m.restsUntil {
+	if m.restsUntil == 0 {
+		return false
+	}
+
+	now := c.now()
+	isByAnotherClock := thingPoolIsForeign(now) != thingPoolIsForeign(m.restsUntil)
+	if isByAnotherClock || now >= m.restsUntil {
 		m.restsUntil = 0
 		return false
 	}

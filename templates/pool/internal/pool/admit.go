@@ -7,6 +7,7 @@ import (
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
+	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
 // action returns what b does if the pool is exhausted.
@@ -102,6 +103,11 @@ func (b *borrower) refuseLocked(err error) error {
 func (b *borrower) queuesForMakeLocked(s *settings, action api.ThingPoolAction) bool {
 	// TryBorrow and Get make their own.
 	if s.BackgroundMakes == 0 || b.asked != api.ThingPoolBlock {
+		return false
+	}
+
+	// So does a borrower in a foreign bubble. Any goroutine of the pool's may touch a waiter's channels.
+	if tasks.IsForeign(b.startedAt) {
 		return false
 	}
 

@@ -101,8 +101,9 @@ func (c *Core) backsOffLocked(ahead int) *makeFailure {
 		return f
 	}
 
-	retryAt := f.retryAt(s)
-	if isPausing := c.now() < retryAt; isPausing {
+	// The clock reads earlier than the failure only in a foreign bubble, where the pause would last for years.
+	now, retryAt := c.now(), f.retryAt(s)
+	if isPausing := f.at <= now && now < retryAt; isPausing {
 		c.wakeByLocked(retryAt) // so that whoever waits because of this answer is served then
 		return f
 	}

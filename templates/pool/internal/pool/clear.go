@@ -35,7 +35,7 @@ func (c *Core) clearLocked() (condemned []*Object) {
 		c.condemnLocked(o, fateCleared)
 		condemned = append(condemned, o)
 	}
-	c.store.ForgetLoans()
+	c.store.Shrink()
 
 	return condemned
 }

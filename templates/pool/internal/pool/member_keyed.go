@@ -93,7 +93,13 @@ func (m *member) report() {
 func (m *member) isResting() bool {
 	c := &m.core
 
-	if m.restsUntil == 0 || c.now() >= m.restsUntil {
+	if m.restsUntil == 0 {
+		return false
+	}
+
+	now := c.now()
+	isByAnotherClock := tasks.IsForeign(now) != tasks.IsForeign(m.restsUntil)
+	if isByAnotherClock || now >= m.restsUntil {
 		m.restsUntil = 0
 		return false
 	}

@@ -115,7 +115,7 @@ func (c *Core) pruneLocked() {
 	}
 
 	c.store.EndSurvey()
-	c.store.ForgetLoans()
+	c.store.Shrink()
 
 	// Objects on loan do not keep the alarm going, as they may never come back. The first that does sets it.
 	c.isDormant = c.store.Idle() <= c.neverPrunedLocked(s)

@@ -4,6 +4,20 @@ package store
 
 import "github.com/poolgen/poolgen/templates/pool/internal/minmax"
 
+// Shrink shuts the store, and frees what it keeps for entries that are not idle, if that is a lot.
+// They may never come back, though they still can.
+func (s *Store) Shrink() {
+	s.Shut()
+	idle := s.Idle()
+
+	if t := s.table.Load(); isOversized(len(t.rows), idle) {
+		s.table.Store(newTable(1, t.PopsAreLoans))
+	}
+	if isOversized(len(s.ring.Load().cells), idle) {
+		s.rebuildRing()
+	}
+}
+
 // openRing makes any change that the ring needs, for which it shuts it, and then opens it.
 func (s *Store) openRing(objects int, besideCaches bool) {
 	const mostAtOnce = 32 // so that a large shelf does not hold the mutex for long

@@ -188,7 +188,7 @@ func (m *modelled) survey(random *rand.Rand) {
 
 	m.EndSurvey()
 	require.LessOrEqual(m.t, m.shelf.idle, shelved, "left on the shelf")
-	m.ForgetLoans()
+	m.Shrink()
 }
 
 func (m *modelled) check() {

@@ -72,16 +72,6 @@ func (s *Store) Forget(e *Entry) {
 	}
 }
 
-// ForgetLoans shuts the store, and lets go of the entries that are not idle, if they could be many more than those
-// that are. They can still come back.
-func (s *Store) ForgetLoans() {
-	s.Shut()
-
-	if t := s.table.Load(); isOversized(len(t.rows), s.Idle()) {
-		s.table.Store(newTable(1, t.PopsAreLoans))
-	}
-}
-
 // fitTable replaces the table if it no longer suits. That leaves the store shut.
 func (s *Store) fitTable(objects int, popsAreLoans bool) {
 	old := s.table.Load()

@@ -8,6 +8,8 @@ import (
 	"math"
 	"sync/atomic"
 	"time"
+
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
 )
 
 // Never is the latest instant. An instant is a Duration since the pool was created.
@@ -31,14 +33,11 @@ type Tracker struct {
 	// pool is closed and nothing is left.
 	count    atomic.Int64
 	finished atomic.Bool   // count has been negative
-	done     chan struct{} // whoever sets finished closes it
+	done     chan struct{} // Close makes it, unless in a foreign bubble. Whoever sets finished closes it
 }
 
 // Start starts the clock.
-func (t *Tracker) Start() {
-	t.began = time.Now()
-	t.done = make(chan struct{}) // now, as Close may come in a foreign bubble
-}
+func (t *Tracker) Start() { t.began = time.Now() }
 
 // Now returns the present instant.
 func (t *Tracker) Now() time.Duration { return time.Since(t.began) }
@@ -63,7 +62,7 @@ func (t *Tracker) End() {
 	}
 
 	// A late call can begin a task, find the pool closed and end it, so count may come here more than once.
-	if alreadyFinished := t.finished.Swap(true); !alreadyFinished {
+	if alreadyFinished := t.finished.Swap(true); !alreadyFinished && t.done != nil {
 		close(t.done)
 	}
 }
@@ -81,13 +80,24 @@ func (t *Tracker) runAndEnd(job func()) {
 }
 
 // Close lets Wait return once no task is left. It may be called only once.
-func (t *Tracker) Close() { t.End() }
+func (t *Tracker) Close() {
+	if !t.InForeignBubble() {
+		t.done = make(chan struct{})
+	}
+
+	t.End()
+}
 
 // Wait returns nil once no task is left, or ctx's error if that ends first. It must follow Close.
 func (t *Tracker) Wait(ctx context.Context) error {
-	select {
-	case <-t.done:
-	case <-ctx.Done():
+	// A bubble's clock stands still while one of its goroutines waits for a channel from outside.
+	if t.done == nil || t.InForeignBubble() {
+		t.poll(ctx)
+	} else {
+		select {
+		case <-t.done:
+		case <-ctx.Done():
+		}
 	}
 
 	if t.finished.Load() {
@@ -95,4 +105,17 @@ func (t *Tracker) Wait(ctx context.Context) error {
 	}
 
 	return ctx.Err()
+}
+
+// poll returns once no task is left or ctx has ended, and shares no channel with anyone.
+func (t *Tracker) poll(ctx context.Context) {
+	const longestPause = 100 * time.Millisecond
+
+	for pause := time.Microsecond; !t.finished.Load(); pause = minmax.Min(2*pause, longestPause) {
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return
+		}
+	}
 }
