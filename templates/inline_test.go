@@ -15,7 +15,8 @@ func TestTheFastPathIsInlined(t *testing.T) {
 	out, err := exec.Command("go", "build", "-race=false", "-gcflags=-m", "./pool/internal/pool", "./pool/internal/store").CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	for _, name := range []string{
-		"(*ThingPool).Borrow", "(*Homes).OfCaller", "(*Store).TryPop", "(*Store).TryPush", "(*Entry).EndLoan", "ThingPoolLease.Value",
+		"(*ThingPool).Borrow", "(*ThingPool).Get", "(*ThingPool).Do", "(*ThingPool).Take", "ThingPoolLease.Value",
+		"(*Homes).Known", "(*Store).Peek", "(*Cache).TryPop", "(*Store).TryPush", "(*Entry).EndLoan",
 	} {
 		assert.Contains(t, string(out), "can inline "+name+"\n")
 	}

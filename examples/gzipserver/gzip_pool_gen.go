@@ -137,9 +137,7 @@ func (p *GzipPool) TryBorrow(ctx context.Context) (GzipPoolLease, error) {
 
 // Get is Borrow for pools of memory: if nothing is idle it makes an object, even past MaxActive.
 // It waits only for MakeBackoff, and panics with Borrow's error. The caller must end the lease.
-func (p *GzipPool) Get() GzipPoolLease {
-	return gzipPoolMust(p.core.Borrow(context.Background(), GzipPoolGrow))
-}
+func (p *GzipPool) Get() GzipPoolLease { return p.core.Get() }
 
 // Do borrows an object, calls use, returns the object and gives use's error.
 //
@@ -330,6 +328,12 @@ func (b *gzipPoolBorrower) lookLocked(action GzipPoolAction, isOutOfTime bool) (
 		}
 	}
 
+	// This is only the usual outcome of the rest, reached sooner.
+	hasPlainLimits := c.keyed == nil && s.MakeBackoff == 0 && s.MaxWaiters == 0
+	if action == GzipPoolBlock && hasPlainLimits && c.slots.Taken() >= s.slotLimit {
+		return gzipPoolGrant{}, true, nil
+	}
+
 	// Nobody overtakes: the waiters that came earlier have first call on the slots.
 	waitersAhead, a := c.waiters.Len(), c.newcomerLocked(action)
 	if b.keepsTurn {
@@ -504,6 +508,10 @@ func (s *gzipPoolSettings) age(instant, now time.Duration) time.Duration {
 // fateByAge returns why o is too old to be lent or kept, or fateNone if it is not.
 func (s *gzipPoolSettings) fateByAge(o *gzipPoolObject, now time.Duration) gzipPoolObjectFate {
 	if s.MaxLifetime > 0 {
+		if o.jitter == 0 {
+			o.jitter = 1 - rand.Float32()
+		}
+
 		lifetime := s.MaxLifetime - time.Duration(float64(o.jitter)*float64(s.MaxLifetimeJitter))
 		if s.age(o.madeAt, now) > lifetime {
 			return gzipPoolFateExpired
@@ -716,43 +724,64 @@ func (c *gzipPoolCore) withLastFailure(refusal error) error {
 	return fmt.Errorf("%w; %w", refusal, f.err)
 }
 
-// Borrow is the pool's Borrow, TryBorrow or Get, as asked is Block, Fail or Grow.
+// Borrow is the pool's Borrow or TryBorrow, or the rest of Get, as asked is Block, Fail or Grow.
 // It takes no lock if an idle object passes the checks.
 func (c *gzipPoolCore) Borrow(ctx context.Context, asked GzipPoolAction) (GzipPoolLease, error) {
-	if hasContext := asked != GzipPoolGrow; hasContext {
-		if err := ctx.Err(); err != nil {
-			return GzipPoolLease{}, err
+	if err := ctx.Err(); err != nil {
+		return GzipPoolLease{}, err
+	}
+
+	home := c.store.Homes.Known(gzipPoolCallersStack())
+	if home == nil {
+		home = c.store.Homes.Find(gzipPoolCallersStack())
+	}
+
+	var o *gzipPoolObject
+	if e, seen, table := c.store.Peek(home); e != nil {
+		if top, stamp := gzipPoolObjectOf(e), e.Stamp(); home.TryPop(seen, stamp) {
+			if table.PopsAreLoans { // lend would have nothing to do
+				return top.leaseWith(stamp), nil
+			}
+			o = top
 		}
 	}
 
-	home := c.store.Homes.OfCaller()
-	e, table := c.store.TryPop(home)
-	if e != nil && table.PopsAreLoans { // lend would have nothing to do, so the pop was the loan
-		return gzipPoolObjectOf(e).lease(), nil
-	}
-
-	if e == nil {
-		var outcome gzipPoolOutcome
-		switch e, outcome = c.store.Take(home); outcome {
-		case gzipPoolFoundLoan:
-			return gzipPoolObjectOf(e).lease(), nil
-		case gzipPoolFoundNothing, gzipPoolFoundShut:
+	if o == nil {
+		e, outcome := c.store.Take(home)
+		if e == nil {
 			return c.borrowWithNothingIdle(ctx, asked, outcome)
+		}
+
+		o = gzipPoolObjectOf(e)
+		if outcome == gzipPoolFoundLoan {
+			return o.lease(), nil
 		}
 	}
 
 	s := c.settings.Load() // after the object was taken, so that it misses no check that was set before
 	if s.lendsUnchecked {
-		e.CountLoan()
-		return gzipPoolObjectOf(e).lease(), nil
+		o.entry.CountLoan()
+	} else if checkedAt, refusal := c.lend(ctx, s, o); refusal != nil {
+		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, o, refusal)
 	}
 
-	checkedAt, refusal := c.lend(ctx, s, gzipPoolObjectOf(e))
-	if refusal != nil {
-		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, gzipPoolObjectOf(e), refusal)
+	return o.lease(), nil
+}
+
+// Get is the pool's Get. It is the start of Borrow once more, as there is no context to ask and no error to pass on.
+func (c *gzipPoolCore) Get() GzipPoolLease {
+	home := c.store.Homes.Known(gzipPoolCallersStack())
+	if home == nil {
+		home = c.store.Homes.Find(gzipPoolCallersStack())
 	}
 
-	return gzipPoolObjectOf(e).lease(), nil
+	if e, seen, table := c.store.Peek(home); e != nil && table.PopsAreLoans {
+		if o, stamp := gzipPoolObjectOf(e), e.Stamp(); home.TryPop(seen, stamp) {
+			return o.leaseWith(stamp)
+		}
+	}
+
+	return gzipPoolMust(c.Borrow(context.Background(), GzipPoolGrow))
 }
 
 // lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.
@@ -856,7 +885,12 @@ func (c *gzipPoolCore) borrowWithNothingIdle(
 		}
 	}
 
-	return b.finish(b.ask())
+	g, queued, err := b.ask()
+	if queued != nil {
+		g, err = b.await(queued)
+	}
+
+	return b.finish(g, err)
 }
 
 // borrowAfterRefusal goes on with a borrow whose first object, an idle one, may not be lent.
@@ -943,7 +977,12 @@ func (b *gzipPoolBorrower) replace(bad *gzipPoolObject, refusal error) (gzipPool
 		return gzipPoolGrant{}, err
 	}
 
-	return b.ask()
+	g, queued, err := b.ask()
+	if queued != nil {
+		return b.await(queued)
+	}
+
+	return g, err
 }
 
 // noteTime starts MaxWait at the given instant, unless it has started.
@@ -1177,7 +1216,7 @@ func (g *gzipPoolGroup) Shutdown(ctx context.Context) error {
 	condemned := g.closeCores()
 
 	// A destroy hook may outlast ctx, so it cannot run in this goroutine.
-	if len(condemned) > 0 && condemned[0].core.settings.Load().existing.Has(gzipPoolHookDestroy) {
+	if len(condemned) > 0 && condemned[0].core.hasDestroy() {
 		g.Tasks.Go(func() { gzipPoolDropApart(condemned) })
 	} else {
 		gzipPoolDropAll(condemned)
@@ -1234,22 +1273,23 @@ type gzipPoolCore struct {
 	hooks gzipPoolRunner
 
 	// The group's mutex guards the rest.
-	index           int // in the group's cores
+	index           int32 // in the group's cores
+	makesInGrace    int32 // see grantGrace
 	destroys        gzipPoolDestroyCounts
 	destroyQueue    gzipPoolDestroyQueue
-	eviction        gzipPoolEvictionState
-	topUps          gzipPoolTopUpState
 	backgroundMakes gzipPoolBackgroundMakeCounts
-	makesInGrace    int           // see grantGrace
 	peak            int           // the most objects that have existed at once, as of the last time that one ended
 	refused         uint64        // borrows that failed as exhausted, without a wait
 	waitAlarm       gzipPoolAlarm // is set for no later than a waiter's deadline, or the end of a pause that holds one up
+	eviction        gzipPoolEvictionState
+	topUps          gzipPoolTopUpState
 
 	isOverMaxActive bool // MaxActive was lowered, and more slots than that are still taken
 	mayHaveGrowers  bool // a waiter that may grow the pool has queued under MakeBackoff
 	isDormant       bool // pruning has just found nothing to come back for, so the store is left shut until the next change
 
 	// Every wait writes these. They come last, so that in a plain pool they lie beside the mutex.
+	// With 64-bit words, and the sizes above, that makes two lines of the processor's cache and a histogram.
 	waiters       gzipPoolQueue
 	grantedLoans  uint64        // the loans that began under the mutex. The store counts the others
 	nextUnsettled *gzipPoolCore // in the list of Group.unsettled, whose last points to itself. Nil if it is not there
@@ -1392,9 +1432,10 @@ func (o *gzipPoolObject) Drop(by gzipPoolCaller, cause error) {
 	c.destroyQueue.waiting = append(c.destroyQueue.waiting, gzipPoolQueuedDestroy{o, cause})
 }
 
+func (c *gzipPoolCore) hasDestroy() bool { return c.settings.Load().existing.Has(gzipPoolHookDestroy) }
+
 func (c *gzipPoolCore) destroysInBackground() bool {
-	s := c.settings.Load()
-	return s.BackgroundDestroys > 0 && s.existing.Has(gzipPoolHookDestroy)
+	return c.settings.Load().BackgroundDestroys > 0 && c.hasDestroy()
 }
 
 // startDestroysLocked starts queued destroys, up to a limit.
@@ -1422,13 +1463,15 @@ const (
 // destroy runs the destroy hook on a condemned object. Then, even after a crash, it does as after says,
 // and last it tells OnError of cause and of the hook's error. So except under keepSlot, OnError finds the slot free.
 func (c *gzipPoolCore) destroy(by gzipPoolCaller, o *gzipPoolObject, cause error, after gzipPoolAfterDestroy) {
-	c.tasks.Begin() // so that Shutdown waits for OnError
-	defer c.tasks.End()
-
 	// These run from last to first. Each is deferred by itself, so that a crash in one does not lose the others.
 	var err error
-	defer func() { c.hooks.Report(err) }()
-	defer c.hooks.Report(cause)
+	if c.hooks.Factory.OnError != nil {
+		c.tasks.Begin() // so that Shutdown waits for OnError
+		defer c.tasks.End()
+
+		defer func() { c.hooks.Report(err) }()
+		defer c.hooks.Report(cause)
+	}
 	defer c.finishDestroy(o, after)
 
 	err = c.callDestroy(by, o)
@@ -1440,21 +1483,19 @@ func (c *gzipPoolCore) finishDestroy(o *gzipPoolObject, after gzipPoolAfterDestr
 	}
 
 	c.lock()
-	defer c.unlock()
-
 	if after == gzipPoolFreeSlotAndQueue {
 		c.destroyQueue.running--
 	}
 	c.freeLocked(o)
+	c.unlock()
 }
 
 func (c *gzipPoolCore) callDestroy(by gzipPoolCaller, o *gzipPoolObject) error {
-	s := c.settings.Load()
-	if !s.existing.Has(gzipPoolHookDestroy) {
+	if !c.hasDestroy() {
 		return nil
 	}
 
-	return c.hooks.Destroy(by, s.HookTimeout, o.value)
+	return c.hooks.Destroy(by, c.settings.Load().HookTimeout, o.value)
 }
 
 // gzipPoolDropAll drops condemned objects, in the caller's goroutine.
@@ -1494,18 +1535,18 @@ func (c *gzipPoolCore) Do(ctx context.Context, use func(*gzip.Writer) error) err
 		return err
 	}
 
-	if !c.settings.Load().lendsUnchecked {
-		return c.doWithLease(ctx, use)
+	home := c.store.Homes.Known(gzipPoolCallersStack())
+	if home == nil {
+		home = c.store.Homes.Find(gzipPoolCallersStack())
 	}
 
-	e, table := c.store.TryPop(c.store.Homes.OfCaller())
-	if e == nil {
+	e, seen, table := c.store.Peek(home)
+	if e == nil || !table.PopsAreLoans {
 		return c.doWithLease(ctx, use)
 	}
 
 	o := gzipPoolObjectOf(e)
-	if checkWasJustSet := !table.PopsAreLoans; checkWasJustSet {
-		c.place(gzipPoolPlainCaller(), o)
+	if !home.TryPop(seen, e.Stamp()) {
 		return c.doWithLease(ctx, use)
 	}
 
@@ -1521,8 +1562,7 @@ func (c *gzipPoolCore) Do(ctx context.Context, use func(*gzip.Writer) error) err
 		return err // the deferred call drops it
 	}
 
-	s := c.settings.Load()
-	if !s.returnsBare {
+	if !c.settings.Load().returnsBare {
 		fateIfCrashed = gzipPoolFateNone
 		o.lease().Return()
 
@@ -1530,13 +1570,14 @@ func (c *gzipPoolCore) Do(ctx context.Context, use func(*gzip.Writer) error) err
 	}
 
 	var resetErr error
-	if gzipPoolResetIsBound && s.onReturn != 0 {
+	if gzipPoolResetIsBound {
 		fateIfCrashed = gzipPoolFateBad
 		resetErr = gzipPoolReset(o.value)
 	}
 	fateIfCrashed = gzipPoolFateNone
 
 	if resetErr != nil {
+		e.EndLoan(e.Stamp())
 		c.dropRefused(o, gzipPoolHookReset, resetErr)
 		return err
 	}
@@ -1554,6 +1595,7 @@ func (c *gzipPoolCore) endUnleasedLoan(o *gzipPoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
 	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		o.noteLoanEnd()
 		c.place(gzipPoolPlainCaller(), o)
 	}
 }
@@ -1568,8 +1610,8 @@ func (c *gzipPoolCore) doWithLease(ctx context.Context, use func(*gzip.Writer) e
 	defer func() {
 		if keep {
 			l.Return()
-		} else if l.endAndCondemn(gzipPoolFateInvalidated) {
-			l.object.Drop(gzipPoolPlainCaller(), nil)
+		} else if l.end() {
+			l.object.core.condemnAndDrop(gzipPoolPlainCaller(), l.object, gzipPoolFateInvalidated, nil)
 		}
 	}()
 
@@ -1875,9 +1917,7 @@ type gzipPoolGroup struct {
 	cores      []*gzipPoolCore
 	settings   *gzipPoolSettings
 	upkeep     *gzipPoolUpkeep // nil until a setting calls for it
-	lastEditor string          // the goroutine that last changed the config
-
-	postponesUpkeep bool // see setUpkeepAlarmLocked
+	lastEditor uint32          // the goroutine that last changed the config
 
 	closed atomic.Bool // is set under mu, and may be read without
 
@@ -1913,7 +1953,7 @@ func (g *gzipPoolGroup) addCoreLocked(c *gzipPoolCore, f GzipPoolFactory, keyed 
 	c.topUps.isPrepared = keyed == nil
 	c.waitAlarm.Job = c.expireWaiters
 
-	c.index = len(g.cores)
+	c.index = int32(len(g.cores))
 	g.cores = append(g.cores, c)
 }
 
@@ -2078,7 +2118,7 @@ func gzipPoolFormatStack(calls []uintptr) string {
 		switch {
 		case !isPastBorrow:
 			isPastBorrow = isCalled("Borrow")
-		case text.Len() == 0 && (isCalled("doWithLease") || isCalled("Do")):
+		case text.Len() == 0 && (isCalled("Get") || isCalled("Do") || isCalled("doWithLease")):
 		default:
 			fmt.Fprintf(&text, "%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
 		}
@@ -2099,8 +2139,10 @@ type GzipPoolLease struct {
 
 // lease returns the lease of a loan that has just begun. The value moves there until the loan ends. So the pool has
 // no way to reach it meanwhile, and if the lease is dropped, the collector frees it.
-func (o *gzipPoolObject) lease() GzipPoolLease {
-	l := GzipPoolLease{object: o, stamp: o.entry.Stamp(), value: o.value}
+func (o *gzipPoolObject) lease() GzipPoolLease { return o.leaseWith(o.entry.Stamp()) }
+
+func (o *gzipPoolObject) leaseWith(stamp gzipPoolStamp) GzipPoolLease {
+	l := GzipPoolLease{object: o, stamp: stamp, value: o.value}
 	o.value = nil
 
 	return l
@@ -2108,7 +2150,7 @@ func (o *gzipPoolObject) lease() GzipPoolLease {
 
 // Value returns the object. It panics once the lease has ended.
 func (l GzipPoolLease) Value() *gzip.Writer {
-	if l.Ended() {
+	if l.object == nil || l.object.entry.Stamp() != l.stamp { // this is Ended, which would compile to more
 		panic(ErrGzipPoolReturned)
 	}
 
@@ -2126,44 +2168,78 @@ func (l GzipPoolLease) Return() {
 		return
 	}
 
+	c := o.core
+	s := c.settings.Load()
+
 	seen, ended := o.entry.EndLoan(l.stamp)
 	if !ended {
 		return
 	}
 	o.value = l.value
 
-	c := o.core
-	s := c.settings.Load()
-	if !s.returnsQuickly {
-		c.returnSlow(s, o)
+	if !s.returnsBare {
+		c.returnWithSteps(s, o, seen)
 		return
 	}
 
-	// This is checkOrDrop for passivate and reset. It is written out, as each call adds a tenth to the cost of a loan.
-	if s.onReturn != 0 {
-		checking := o
+	// This is checkOrDrop for reset alone. It is written out, as each call adds a tenth to the cost of a loan.
+	if gzipPoolResetIsBound {
+		resetting := o
 		defer func() {
-			if checking != nil {
-				checking.dropAfterCrash(gzipPoolPlainCaller())
+			if resetting != nil {
+				resetting.dropAfterCrash(gzipPoolPlainCaller())
 			}
 		}()
 
-		var err error
-		hook := gzipPoolHookPassivate
-		if s.onReturn.Has(hook) {
-			err = c.hooks.Passivate(context.Background(), l.value)
-		}
-		if gzipPoolResetIsBound && err == nil && s.onReturn.Has(gzipPoolHookReset) {
-			hook = gzipPoolHookReset
-			err = gzipPoolReset(l.value)
-		}
-
-		checking = nil
+		err := gzipPoolReset(l.value)
+		resetting = nil
 		if err != nil {
-			o.noteLoanEnd()
-			c.dropRefused(o, hook, err)
+			c.dropRefused(o, gzipPoolHookReset, err)
 			return
 		}
+	}
+
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		o.noteLoanEnd()
+		c.place(gzipPoolPlainCaller(), o)
+	}
+}
+
+// gzipPoolResetIsBound is a constant, so that a type with no reset pays nothing for it.
+const gzipPoolResetIsBound = gzipPoolBound&gzipPoolHookReset != 0
+
+// returnWithSteps goes on with a Return that has more to do than reset. seen is what EndLoan gave.
+func (c *gzipPoolCore) returnWithSteps(s *gzipPoolSettings, o *gzipPoolObject, seen gzipPoolCacheWord) {
+	if !s.returnsQuickly {
+		o.noteLoanEnd()
+		c.group.unwatchLoan(o)
+		_ = c.takeIn(gzipPoolPlainCaller(), s, o) // OnError has been told
+
+		return
+	}
+
+	// This is checkOrDrop for passivate and reset.
+	returned := false
+	defer func() {
+		if !returned {
+			o.dropAfterCrash(gzipPoolPlainCaller())
+		}
+	}()
+
+	var err error
+	hook := gzipPoolHookPassivate
+	if s.onReturn.Has(hook) {
+		err = c.hooks.Passivate(context.Background(), o.value)
+	}
+	if err == nil && s.onReturn.Has(gzipPoolHookReset) {
+		hook = gzipPoolHookReset
+		err = gzipPoolReset(o.value)
+	}
+	returned = true
+
+	if err != nil {
+		c.dropRefused(o, hook, err)
+		return
 	}
 
 	// This must come before the push, after which o may be another goroutine's.
@@ -2177,48 +2253,45 @@ func (l GzipPoolLease) Return() {
 	}
 }
 
-// gzipPoolResetIsBound is a constant, so that a type with no reset pays nothing for it.
-const gzipPoolResetIsBound = gzipPoolBound&gzipPoolHookReset != 0
-
-// returnSlow is Return when there is more to do than passivate and reset.
-func (c *gzipPoolCore) returnSlow(s *gzipPoolSettings, o *gzipPoolObject) {
-	o.noteLoanEnd()
-	c.group.unwatchLoan(o)
-	_ = c.takeIn(gzipPoolPlainCaller(), s, o) // OnError has been told
-}
-
 // dropRefused drops an object that has come back, and whose hook gave err.
 func (c *gzipPoolCore) dropRefused(o *gzipPoolObject, hook gzipPoolHooks, err error) {
+	o.noteLoanEnd()
 	c.condemnAndDrop(gzipPoolPlainCaller(), o, gzipPoolFateBad, gzipPoolLabelled(hook, o.value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error,
 // or [ErrGzipPoolReturned] once the lease has ended.
 func (l GzipPoolLease) Invalidate() error {
-	if !l.endAndCondemn(gzipPoolFateInvalidated) {
+	if !l.end() {
 		return ErrGzipPoolReturned
 	}
 
-	c := l.object.core
-	defer c.free(l.object)
+	o, c := l.object, l.object.core
+	if !c.hasDestroy() {
+		c.condemnAndFree(o, gzipPoolFateInvalidated)
+		return nil
+	}
 
-	return c.callDestroy(gzipPoolPlainCaller(), l.object)
+	c.condemn(o, gzipPoolFateInvalidated)
+	defer c.free(o)
+
+	return c.callDestroy(gzipPoolPlainCaller(), o)
 }
 
 // Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs.
 // It panics once the lease has ended.
 func (l GzipPoolLease) Detach() *gzip.Writer {
-	if !l.endAndCondemn(gzipPoolFateDetached) {
+	if !l.end() {
 		panic(ErrGzipPoolReturned)
 	}
 
-	l.object.core.free(l.object)
+	l.object.core.condemnAndFree(l.object, gzipPoolFateDetached)
 
 	return l.value
 }
 
-// endAndCondemn ends the loan and condemns the object. It reports false, and does nothing, if the lease had ended.
-func (l GzipPoolLease) endAndCondemn(fate gzipPoolObjectFate) bool {
+// end ends the loan, and the caller then holds the object. It reports false, and does nothing, if the lease had ended.
+func (l GzipPoolLease) end() bool {
 	o := l.object
 	if o == nil {
 		return false
@@ -2231,7 +2304,6 @@ func (l GzipPoolLease) endAndCondemn(fate gzipPoolObjectFate) bool {
 
 	o.noteLoanEnd()
 	o.core.group.unwatchLoan(o)
-	o.core.condemn(o, fate)
 
 	return true
 }
@@ -2350,26 +2422,29 @@ func (c *gzipPoolCore) settleLocked() {
 	s := c.settings.Load()
 
 	// If no slot is free, the first waiter is not worth a miss in the processor's cache.
-	if c.slots.Taken() < s.slotLimit || s.queuesAllActions || c.keyed != nil {
+	if c.waiters.Len() > 0 && (c.slots.Taken() < s.slotLimit || s.queuesAllActions || c.keyed != nil) {
 		c.serveLocked()
 	}
 
-	c.startDestroysLocked(s.BackgroundDestroys)
+	if len(c.destroyQueue.waiting) > 0 {
+		c.startDestroysLocked(s.BackgroundDestroys)
+	}
 
-	if c.waitAlarm.IsForeign() && c.waiters.Len() == 0 {
+	if c.waiters.Len() == 0 && c.waitAlarm.IsForeign() {
 		c.tasks.Stop(&c.waitAlarm)
 	}
-	c.group.resumeUpkeepLocked()
 
 	// A make that would go past this takes the mutex, and so settles the core first.
 	mostObjects := math.MaxInt
-	if s.prunePeriod > 0 {
+	if c.group.upkeep != nil {
+		c.group.resumeUpkeepLocked()
 		mostObjects = c.schedulePruningLocked(s)
 	}
 
-	if c.keyed != nil {
+	switch {
+	case c.keyed != nil:
 		c.keyed.settle()
-	} else {
+	case c.waiters.Len() == 0: // or else the first of them has shut everything
 		c.openLocked(s, mostObjects)
 	}
 
@@ -2399,7 +2474,8 @@ func (c *gzipPoolCore) openLocked(s *gzipPoolSettings, mostObjects int) {
 //     where placeLocked finds the waiter.
 //   - A slot is only ever freed under the mutex, and Unlock then serves the queue.
 func (c *gzipPoolCore) openStoreLocked() (isOpen bool) {
-	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isDormant || c.group.postponesUpkeep || c.isClosed() {
+	mustSetAlarm := c.isDormant || (c.group.upkeep != nil && c.group.upkeep.isPostponed)
+	if c.waiters.Len() > 0 || c.isOverMaxActive || mustSetAlarm || c.isClosed() {
 		c.store.Shut()
 		return false
 	}
@@ -2517,25 +2593,40 @@ func (c *gzipPoolCore) makeObject(by gzipPoolCaller, s *gzipPoolSettings) (o *gz
 }
 
 // callMake runs the make hook. The slot stays the caller's if that fails.
-func (c *gzipPoolCore) callMake(by gzipPoolCaller, s *gzipPoolSettings) (made *gzipPoolObject, err error) {
+func (c *gzipPoolCore) callMake(by gzipPoolCaller, s *gzipPoolSettings) (_ *gzipPoolObject, err error) {
 	// The make counts itself and then looks for Close, and Close does the reverse.
 	// So either this sees that the pool is closed, or Shutdown waits for it. The task then passes to the object.
 	c.tasks.Begin()
-	defer func() {
-		if made == nil {
-			c.tasks.End()
-		}
-	}()
-
 	if c.isClosed() {
+		c.tasks.End()
 		return nil, ErrGzipPoolClosed
 	}
 
 	o := c.newObject()
-	if err := c.runMakeHook(by, s, o); err != nil {
+	c.makes.begun.Add(1)
+	began := c.now()
+
+	err = errGzipPoolCrashed // unless the hook returns
+	defer func() {
+		if err != nil {
+			c.noteFailedMake(by, err, began)
+		}
+	}()
+
+	if o.value, err = c.hooks.Make(by, s.makeLimit()); err != nil {
 		return nil, err
 	}
+	c.noteMade(o, began)
 
+	return o, nil
+}
+
+func (c *gzipPoolCore) noteMade(o *gzipPoolObject, began time.Duration) {
+	o.madeAt = c.now()
+	o.seenAt = o.madeAt
+
+	c.group.recentMake.note(o.madeAt - began)
+	c.makes.addTime(o.madeAt - began)
 	c.makes.succeeded.Add(1)
 
 	// This comes after the count. A make that fails meanwhile then either sees that this one is over, or is seen here.
@@ -2545,35 +2636,13 @@ func (c *gzipPoolCore) callMake(by gzipPoolCaller, s *gzipPoolSettings) (made *g
 	if endsFailures || c.keyed != nil {
 		c.Settle()
 	}
-
-	return o, nil
 }
 
-// runMakeHook gives o its value, and notes how that went.
-func (c *gzipPoolCore) runMakeHook(by gzipPoolCaller, s *gzipPoolSettings, o *gzipPoolObject) (err error) {
-	c.makes.begun.Add(1)
-	began := c.now()
+func (c *gzipPoolCore) noteFailedMake(by gzipPoolCaller, err error, began time.Duration) {
+	defer c.tasks.End() // even if a method of err crashes
 
-	defer func() {
-		o.madeAt = c.now()
-		o.seenAt = o.madeAt
-
-		c.makes.addTime(o.madeAt - began)
-
-		if err == nil {
-			c.group.recentMake.note(o.madeAt - began)
-		} else {
-			c.noteFailedMake(by, err, began, o.madeAt)
-		}
-	}()
-
-	err = errGzipPoolCrashed // unless the hook returns
-	o.value, err = c.hooks.Make(by, s.makeLimit())
-
-	return err
-}
-
-func (c *gzipPoolCore) noteFailedMake(by gzipPoolCaller, err error, began, ended time.Duration) {
+	ended := c.now()
+	c.makes.addTime(ended - began)
 	c.makes.failed.Add(1)
 
 	if errors.Is(by.Context.Err(), context.Canceled) {
@@ -2854,7 +2923,7 @@ type gzipPoolObject struct {
 	seenAt    time.Duration
 	seenLoans uint32
 
-	jitter      float32           // its share of MaxLifetimeJitter, from 0 to 1
+	jitter      float32           // its share of MaxLifetimeJitter, up to 1. Zero until it is needed
 	watchedLoan *list.Element     // in the list of a leakWatch, if its loan began under LeakAfter
 	move        *gzipPoolSlotMove // if it was condemned so that another key can have its slot
 
@@ -2909,7 +2978,7 @@ func (c *gzipPoolCore) newObject() *gzipPoolObject {
 
 	o.idleSince = 0
 	o.seenLoans = o.entry.EndedLoans()
-	o.jitter = rand.Float32()
+	o.jitter = 0
 	o.lastRun = 0
 	o.timedClass = gzipPoolClassNone
 	o.state = gzipPoolStateNew
@@ -2942,10 +3011,23 @@ func (c *gzipPoolCore) condemnLocked(o *gzipPoolObject, fate gzipPoolObjectFate)
 }
 
 func (c *gzipPoolCore) condemn(o *gzipPoolObject, fate gzipPoolObjectFate) {
-	c.lock()
-	defer c.unlock()
+	c.group.LockWithoutCores()
+
+	// It keeps its slot, so only a waiter or another key could care. The core is settled when the slot is freed.
+	if c.waiters.Len() > 0 || c.keyed != nil {
+		c.group.includeLocked(c)
+	}
 
 	c.condemnLocked(o, fate)
+	c.unlock()
+}
+
+// condemnAndFree ends an object that needs no destroy.
+func (c *gzipPoolCore) condemnAndFree(o *gzipPoolObject, fate gzipPoolObjectFate) {
+	c.lock()
+	c.condemnLocked(o, fate)
+	c.freeLocked(o)
+	c.unlock()
 }
 
 // condemnAndDrop is both steps, for a caller that has nothing to do in between.
@@ -2978,9 +3060,8 @@ func (c *gzipPoolCore) freeLocked(o *gzipPoolObject) {
 
 func (c *gzipPoolCore) free(o *gzipPoolObject) {
 	c.lock()
-	defer c.unlock()
-
 	c.freeLocked(o)
+	c.unlock()
 }
 
 // takeIn runs the checks of a return on an object, and then places it or drops it. The object is one that was on
@@ -3023,7 +3104,12 @@ func (c *gzipPoolCore) place(by gzipPoolCaller, o *gzipPoolObject) {
 	if now == gzipPoolNever && c.waiters.Len() > 0 {
 		now = c.now()
 	}
+
 	next := c.placeLocked(o, false, now)
+	if next == gzipPoolThenDrop && !c.hasDestroy() {
+		c.freeLocked(o)
+		next = gzipPoolThenNothing
+	}
 	c.unlock()
 
 	c.finishPlacing(by, o, next)
@@ -3134,7 +3220,7 @@ func gzipPoolPrunePeriodOf(limits ...time.Duration) (period time.Duration) {
 // It returns how many objects there may be before the core must be settled again.
 func (c *gzipPoolCore) schedulePruningLocked(s *gzipPoolSettings) (mostObjects int) {
 	g := c.group
-	if g.upkeep.pruning.alarm.Due() != gzipPoolNever || c.isDormant || c.isClosed() {
+	if s.prunePeriod == 0 || g.upkeep.pruning.alarm.Due() != gzipPoolNever || c.isDormant || c.isClosed() {
 		return math.MaxInt
 	}
 
@@ -3291,7 +3377,7 @@ func (c *gzipPoolCore) adoptSettingsLocked() (surplus []*gzipPoolObject) {
 // No count of attempts could tell that from bad luck among concurrent calls, but the goroutine does: while
 // an editor waits for its edit, only that edit can change the config from the editor's goroutine.
 type gzipPoolEditor struct {
-	goroutine      string
+	goroutine      uint32 // the low bits of its number
 	overtookItself bool
 }
 
@@ -3300,8 +3386,9 @@ func gzipPoolNewEditor() gzipPoolEditor {
 	var stack [64]byte // it begins "goroutine 18 [running]:"
 	length := runtime.Stack(stack[:], false)
 	words := strings.Fields(string(stack[:length]))
+	number, _ := strconv.ParseUint(words[1], 10, 64)
 
-	return gzipPoolEditor{goroutine: words[1]}
+	return gzipPoolEditor{goroutine: uint32(number)}
 }
 
 // SignLocked records that e is changing the config.
@@ -3472,7 +3559,7 @@ type gzipPoolSettings struct {
 	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
 	lendsUnchecked bool // an idle object is lent as it is, so a borrow may skip Core.lend
 	returnsQuickly bool // a return only passivates and resets the object and notes the time, and skips Core.takeIn
-	returnsBare    bool // and it only resets the object, so Core.Do may skip Return
+	returnsBare    bool // and it only calls the reset, if one is bound
 
 	// These are sets of the hooks that exist.
 	existing gzipPoolHooks
@@ -3534,10 +3621,9 @@ func gzipPoolNewSettings(config GzipPoolConfig, old *gzipPoolSettings, now time.
 	s.readsClockOnBorrow = judgesAgeOnBorrow || (checksOnBorrow && s.MaxWait > 0)
 	s.lendsUnchecked = !checksOnBorrow && !judgesAgeOnBorrow && s.LeakAfter == 0
 
-	passivates := s.onReturn.Has(gzipPoolHookPassivate)
-	needsMoreThanACall := s.onReturn.Has(gzipPoolHookValidate) || (passivates && s.HookTimeout > 0)
-	s.returnsQuickly = !needsMoreThanACall && s.MaxLifetime == 0 && !s.hasWatchedLeaks
-	s.returnsBare = s.returnsQuickly && !passivates && !s.keepsAges
+	timesPassivate := s.onReturn.Has(gzipPoolHookPassivate) && s.HookTimeout > 0
+	s.returnsQuickly = !timesPassivate && !s.onReturn.Has(gzipPoolHookValidate) && s.MaxLifetime == 0 && !s.hasWatchedLeaks
+	s.returnsBare = s.returnsQuickly && s.onReturn == gzipPoolBound&gzipPoolHookReset && !s.keepsAges
 
 	return s
 }
@@ -3979,6 +4065,7 @@ type gzipPoolUpkeep struct {
 	maintenanceAlarm gzipPoolAlarm
 	pruning          gzipPoolPruningState
 	crew             gzipPoolCrew
+	isPostponed      bool // see setUpkeepAlarmLocked
 }
 
 // fitUpkeepLocked follows a change of the group's settings.
@@ -4009,7 +4096,7 @@ func (g *gzipPoolGroup) fitUpkeepLocked(old *gzipPoolSettings) {
 // postponed. Each core that is settled meanwhile leaves its store shut, and so its next call comes to the mutex.
 func (g *gzipPoolGroup) setUpkeepAlarmLocked(a *gzipPoolAlarm, at time.Duration) {
 	if at != gzipPoolNever && g.Tasks.InForeignBubble() {
-		g.postponesUpkeep = true
+		g.upkeep.isPostponed = true
 		at = gzipPoolNever
 	}
 
@@ -4018,10 +4105,10 @@ func (g *gzipPoolGroup) setUpkeepAlarmLocked(a *gzipPoolAlarm, at time.Duration)
 
 // resumeUpkeepLocked sets the alarms that were postponed, if it now can. That of pruning is set by each core.
 func (g *gzipPoolGroup) resumeUpkeepLocked() {
-	if !g.postponesUpkeep || g.Tasks.InForeignBubble() {
+	if !g.upkeep.isPostponed || g.Tasks.InForeignBubble() {
 		return
 	}
-	g.postponesUpkeep = false
+	g.upkeep.isPostponed = false
 
 	if !g.maintenanceIsOnLocked() {
 		g.scheduleMaintenanceLocked()
@@ -4079,8 +4166,10 @@ func (r *gzipPoolRequest) waitFor(move *gzipPoolSlotMove) {
 	move.request = r
 }
 
-// ask gets b a grant under the mutex, at once or after a wait.
-func (b *gzipPoolBorrower) ask() (gzipPoolGrant, error) {
+// ask gets b a grant or an error under the mutex, or else queues it. The caller must then await the request.
+//
+// It does not wait itself, as each call that a goroutine sleeps in costs it a wrong guess of the processor's on waking.
+func (b *gzipPoolBorrower) ask() (g gzipPoolGrant, queued *gzipPoolRequest, err error) {
 	// These come before the mutex, which others wait for.
 	b.readContext()
 	now := b.core.now()
@@ -4099,7 +4188,7 @@ func (b *gzipPoolBorrower) ask() (gzipPoolGrant, error) {
 	g, mustWait, err := b.lookLocked(action, isOutOfTime)
 	if !mustWait {
 		c.unlock()
-		return g, err
+		return g, nil, err
 	}
 
 	r := b.enqueueLocked(action, now)
@@ -4113,7 +4202,7 @@ func (b *gzipPoolBorrower) ask() (gzipPoolGrant, error) {
 	}
 	c.unlock()
 
-	return b.await(r)
+	return gzipPoolGrant{}, r, nil
 }
 
 // enqueueLocked makes b a waiter.
@@ -4187,7 +4276,12 @@ func (g *gzipPoolGroup) recycle(r *gzipPoolRequest) {
 // await blocks until r is answered, and returns the answer.
 func (b *gzipPoolBorrower) await(r *gzipPoolRequest) (gzipPoolGrant, error) {
 	c := b.core
-	c.blockUntilAnswered(r)
+
+	if r.done == nil { // a plain receive is much quicker than a select
+		<-r.woken
+	} else {
+		c.blockUntilAnsweredOrDone(r)
+	}
 
 	b.waits.hasWaited = true
 	b.waits.waited += r.waited
@@ -4222,13 +4316,8 @@ func (b *gzipPoolBorrower) await(r *gzipPoolRequest) (gzipPoolGrant, error) {
 	}
 }
 
-// blockUntilAnswered returns once r has left the queue, and is its borrower's again.
-func (c *gzipPoolCore) blockUntilAnswered(r *gzipPoolRequest) {
-	if r.done == nil { // a plain receive is much quicker than a select
-		<-r.woken
-		return
-	}
-
+// blockUntilAnsweredOrDone returns once r has left the queue, and is its borrower's again.
+func (c *gzipPoolCore) blockUntilAnsweredOrDone(r *gzipPoolRequest) {
 	select {
 	case <-r.woken:
 	case <-r.done:
@@ -5080,8 +5169,13 @@ func gzipPoolHooksOf(f GzipPoolFactory) gzipPoolHooks {
 
 // Make runs the make hook, which the end of by's context always reaches.
 func (r *gzipPoolRunner) Make(by gzipPoolCaller, timeout time.Duration) (v *gzip.Writer, err error) {
-	ctx, cancel := gzipPoolWithTimeLimit(by.Context, timeout)
-	defer cancel()
+	ctx := by.Context
+	if timeout > 0 {
+		limited, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+
+		ctx = limited
+	}
 
 	if by.InBackground {
 		defer gzipPoolBlame(gzipPoolHookMake, nil)
@@ -5111,8 +5205,12 @@ func (r *gzipPoolRunner) Destroy(by gzipPoolCaller, timeout time.Duration, v *gz
 		ctx = context.WithoutCancel(ctx)
 	}
 
-	ctx, cancel := gzipPoolWithTimeLimit(ctx, timeout)
-	defer cancel()
+	if timeout > 0 {
+		limited, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+
+		ctx = limited
+	}
 
 	if by.InBackground {
 		defer gzipPoolBlame(gzipPoolHookDestroy, v)
@@ -5546,7 +5644,7 @@ func (c *gzipPoolCounter) FreeLocked() { c.takenOrOffered-- }
 // To shut the store is to make the ring and the caches refuse every caller that has no lock. The holder of the mutex
 // then sees every idle entry, and none comes or goes behind its back.
 
-// A gzipPoolStore holds idle entries. Homes, Enroll, TryPop, Take, TryPush, Put and IsShut need no lock.
+// A gzipPoolStore holds idle entries. Homes, Enroll, Peek, Take, TryPush, Put and IsShut need no lock.
 // The caller of any other method must hold its owner's mutex.
 //
 // It never holds more idle entries than its limit, which is the pool's MaxIdle. Add sees to that by counting, with the
@@ -5570,9 +5668,9 @@ type gzipPoolStore struct {
 	lifo  bool
 
 	// The mutex guards the rest.
-	triesCaches bool   // however many objects there are
+	triesCaches bool   // however many objects there are, until the passes run out
+	openCaches  int32  // the first so many of the caches are open
 	limit       int    // on the number of idle entries
-	openCaches  int    // the first so many of the caches are open
 	poppedLoans uint64 // the loans that pops had counted when their caches were last shut
 	shelf       gzipPoolShelf
 }
@@ -5590,13 +5688,16 @@ func (s *gzipPoolStore) Init(lifo bool, limit int, clock *gzipPoolTracker) {
 }
 
 // Enroll readies the entry of an object whose make is about to begin, so that a Retire during the make catches it.
-// The entry is new, or one that the store has been told to Forget.
+// The entry is new, or one of the same owner that the store has been told to Forget.
 func (s *gzipPoolStore) Enroll(e *gzipPoolEntry, owner any) {
-	e.Owner = owner
+	if e.Owner == nil { // a late call of Peek may still read it
+		e.Owner = owner
+	}
+
 	e.pass = 0
 	e.number = 0
 	e.epoch = s.ring.Load().epoch
-	e.cache.Store(s.Homes.OfCaller())
+	e.moveTo(s.Homes.Find(gzipPoolCallersStack()))
 }
 
 // An gzipPoolOutcome is how a call of Take ended.
@@ -5616,8 +5717,8 @@ func (s *gzipPoolStore) Take(home *gzipPoolCache) (*gzipPoolEntry, gzipPoolOutco
 	}
 
 	e, outcome := s.takeNewest(home)
-	if e != nil && e.cache.Load() != home {
-		e.cache.Store(home)
+	if e != nil {
+		e.moveTo(home)
 	}
 
 	return e, outcome
@@ -5625,8 +5726,10 @@ func (s *gzipPoolStore) Take(home *gzipPoolCache) (*gzipPoolEntry, gzipPoolOutco
 
 // takeNewest looks in the caller's cache, then in the ring, and then in the other caches.
 func (s *gzipPoolStore) takeNewest(home *gzipPoolCache) (*gzipPoolEntry, gzipPoolOutcome) {
-	if e, outcome := s.pop(home, true); e != nil {
-		return e, outcome
+	if home.hasEntry() {
+		if e, outcome := s.pop(home, true); e != nil {
+			return e, outcome
+		}
 	}
 
 	e, seen := s.ring.Load().takeNewest()
@@ -5638,6 +5741,10 @@ func (s *gzipPoolStore) takeNewest(home *gzipPoolCache) (*gzipPoolEntry, gzipPoo
 	}
 
 	for _, other := range s.Homes.list() {
+		if !other.hasEntry() {
+			continue
+		}
+
 		if e, outcome := s.pop(other, false); e != nil {
 			return e, outcome
 		}
@@ -5653,21 +5760,19 @@ func (s *gzipPoolStore) takeNewest(home *gzipPoolCache) (*gzipPoolEntry, gzipPoo
 // Put makes e idle. It refuses if the store is shut, is at its limit, has to grow, has retired e, or would try the
 // caches again.
 func (s *gzipPoolStore) Put(e *gzipPoolEntry) bool {
-	if s.lifo {
-		if s.push(e) {
-			return true
-		}
-		if e.isDueForTrial() {
-			return false
-		}
+	switch r := s.ring.Load(); {
+	case r.load().refusesPuts():
+		return s.push(e)
+	case s.lifo && e.isDueForTrial():
+		return false
+	default:
+		return r.put(e)
 	}
-
-	return s.ring.Load().put(e)
 }
 
 // isDueForTrial picks the returns at which the store tries the caches: a new entry's first, and one in so many.
 func (e *gzipPoolEntry) isDueForTrial() bool {
-	const loansPerTrial = 64
+	const loansPerTrial = 4096
 
 	return e.EndedLoans()%loansPerTrial == 1
 }
@@ -5690,8 +5795,11 @@ func (s *gzipPoolStore) Open(objects int, popsAreLoans bool) {
 	allFit := objects <= gzipPoolMin(s.limit, gzipPoolMostNumbered)
 	useCaches := s.lifo && s.limit > 0 && (allFit || s.triesCaches)
 
-	if wereOpen := s.openCaches > 0; useCaches != wereOpen {
+	switch wereOpen := s.openCaches > 0; {
+	case useCaches != wereOpen:
 		s.Shut()
+	case wereOpen && s.needsNoChange(objects, popsAreLoans):
+		return
 	}
 
 	if !useCaches {
@@ -5702,6 +5810,13 @@ func (s *gzipPoolStore) Open(objects int, popsAreLoans bool) {
 	s.fitTable(objects, popsAreLoans)
 	s.openRing(objects, true)
 	s.openAllCaches()
+}
+
+// needsNoChange reports whether a store whose caches are open, and are to be, is as Open would leave it.
+func (s *gzipPoolStore) needsNoChange(objects int, popsAreLoans bool) bool {
+	ringSuits := !s.IsShut() && s.shelf.cursorIsInRing() && !gzipPoolIsOversized(len(s.ring.Load().cells), objects)
+
+	return ringSuits && s.table.Load().suits(objects, popsAreLoans) && int(s.openCaches) == len(s.Homes.list())
 }
 
 // Add shuts the store and makes e idle, unless that would pass the limit.
@@ -5719,7 +5834,9 @@ func (s *gzipPoolStore) Add(e *gzipPoolEntry) bool {
 	}
 
 	s.addNewest(e)
-	s.triesCaches = e.isDueForTrial()
+	if e.isDueForTrial() {
+		s.triesCaches = true
+	}
 
 	return true
 }
@@ -5786,7 +5903,7 @@ func (s *gzipPoolStore) Loans() uint64 {
 	for i, c := range s.Homes.list() {
 		loans += c.otherLoans.Load()
 
-		if isOpen := i < s.openCaches; isOpen && popsAreLoans {
+		if isOpen := i < int(s.openCaches); isOpen && popsAreLoans {
 			loans += c.pops() - c.popsWhenOpened
 		}
 	}
@@ -5844,6 +5961,8 @@ func (w gzipPoolCacheWord) shut() gzipPoolCacheWord {
 
 func (c *gzipPoolCache) load() gzipPoolCacheWord { return gzipPoolCacheWord(c.word.Load()) }
 
+func (c *gzipPoolCache) hasEntry() bool { return c.load().depth() > 0 }
+
 func (c *gzipPoolCache) swap(from, to gzipPoolCacheWord) bool {
 	return c.word.CompareAndSwap(uint64(from), uint64(to))
 }
@@ -5856,35 +5975,34 @@ func (c *gzipPoolCache) pops() uint64 {
 	return recent + uint64(since)
 }
 
-// TryPop is one attempt at [gzipPoolStore.pop], which gives nil where that would do more. t is the table that was in force.
-//
-// It is only just short enough to be inlined, so it spells out endsLap, popped and link.
-func (s *gzipPoolStore) TryPop(c *gzipPoolCache) (e *gzipPoolEntry, t *gzipPoolTable) {
-	word := c.word.Load()
+// Peek returns the top entry of c, or nil if c is empty or shut, with the word and the table that it saw.
+// The entry is not the caller's, and only its Owner and its stamp may be read, until TryPop succeeds.
+func (s *gzipPoolStore) Peek(c *gzipPoolCache) (e *gzipPoolEntry, seen gzipPoolCacheWord, t *gzipPoolTable) {
+	// The word comes first. The swap vouches only for what was read after it.
+	seen = c.load()
 	t = s.table.Load()
-	e = t.rows[word&t.lastRow].Load() // nil if c is empty or shut
 
-	if e == nil ||
-		word&gzipPoolLapBits == 0 ||
-		// The top entry passes to the caller, as in pop.
-		!c.word.CompareAndSwap(word, (word&^gzipPoolTopBits)+(gzipPoolOnePop-gzipPoolOneDeeper)+(e.stamp.Load()&gzipPoolLinkBits)) {
-		e = nil
+	if top := int(seen.top()); top < len(t.rows) { // which that of another table need not be
+		e = t.rows[top].Load()
 	}
 
-	return
+	return e, seen, t
+}
+
+// TryPop is one attempt to take the entry that Peek has found, whose stamp has been read since.
+//
+// The two are apart so that all that a loan must read comes before the swap. Whatever comes after has to wait for it.
+func (c *gzipPoolCache) TryPop(seen gzipPoolCacheWord, top gzipPoolStamp) bool {
+	return !seen.endsLap() && c.swap(seen, seen.popped(top.link())) // as in pop, which sees to the laps
 }
 
 // pop takes the top entry of c, unless c is empty or shut. isHome means that c is the caller's.
 func (s *gzipPoolStore) pop(c *gzipPoolCache, isHome bool) (*gzipPoolEntry, gzipPoolOutcome) {
 	for {
-		// The word comes first. The swap vouches only for what was read after it.
-		word := c.load()
+		e, word, t := s.Peek(c) // e is nil, though c is not empty, only if the word is out of date
 		if word.depth() == 0 {
 			return nil, gzipPoolFoundNothing
 		}
-
-		t := s.table.Load()
-		e := t.row(word.top()).Load() // nil only if the word is out of date
 
 		// The top entry passes to the caller. This pairs with the swap in TryPush that put it there,
 		// and races with other pops and pushes, and with the swap in shut.
@@ -5910,14 +6028,12 @@ func (s *gzipPoolStore) pop(c *gzipPoolCache, isHome bool) (*gzipPoolEntry, gzip
 func (s *gzipPoolStore) noteCollision() { s.Homes.noteCollision(len(s.table.Load().rows)) }
 
 // TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, as EndLoan leaves it.
-//
-// It is only just short enough to be inlined, so it spells out isShut, round and withTop.
 func (s *gzipPoolStore) TryPush(e *gzipPoolEntry, seen gzipPoolCacheWord) bool {
-	return uint16(seen) != gzipPoolShutTop &&
-		e.pass == s.passes.Load()/gzipPoolOneRound &&
+	return !seen.isShut() &&
+		e.pass == s.loadPasses().round() &&
 		// The entry, and all that was written to its object, passes to whoever pops it.
 		// This races with the swap in shut: either that finds e on the stack, or this fails.
-		e.cache.Load().word.CompareAndSwap(uint64(seen), uint64(seen&^gzipPoolTopBits)+gzipPoolOneDeeper+uint64(e.number))
+		e.cache.Load().word.CompareAndSwap(uint64(seen), uint64(seen.withTop(e.number)+gzipPoolOneDeeper))
 }
 
 // push puts e on its cache, unless that is shut or e cannot have a pass.
@@ -5947,6 +6063,10 @@ func (c *gzipPoolCache) shut() (top uint16) {
 
 // shutCaches shuts the caches, and moves their entries to the ring, which must be shut.
 func (s *gzipPoolStore) shutCaches() {
+	if hasRunOut := s.loadPasses().left() <= s.ring.Load().length(); hasRunOut {
+		s.triesCaches = false
+	}
+
 	s.voidPasses()
 	t := s.table.Load()
 
@@ -5985,7 +6105,7 @@ func (t *gzipPoolTable) reverseStack(top uint16) (oldest uint16) {
 // openAllCaches opens the caches that are shut. Those that a collision has added since the last call are among them.
 func (s *gzipPoolStore) openAllCaches() {
 	all := s.Homes.list()
-	if s.openCaches == len(all) {
+	if int(s.openCaches) == len(all) {
 		return
 	}
 
@@ -5999,7 +6119,7 @@ func (s *gzipPoolStore) openAllCaches() {
 		c.word.Store(uint64(c.load().emptied()))
 	}
 
-	s.openCaches = len(all)
+	s.openCaches = int32(len(all))
 }
 
 // An gzipPoolEntry stands for one object for all of its life. At any time it has one holder: the store, a borrower, or the
@@ -6066,6 +6186,13 @@ func (e *gzipPoolEntry) IsLinked() (seen gzipPoolCacheWord, isLinked bool) {
 	return seen, e.Stamp().link() == seen.top()
 }
 
+// moveTo makes home the cache that e goes back to.
+func (e *gzipPoolEntry) moveTo(home *gzipPoolCache) {
+	if e.cache.Load() != home {
+		e.cache.Store(home)
+	}
+}
+
 // setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
 func (e *gzipPoolEntry) setLink(below uint16) {
 	if stamp := e.Stamp(); stamp.link() != below {
@@ -6083,9 +6210,8 @@ func (e *gzipPoolEntry) CountLoan() { e.cache.Load().otherLoans.Add(1) }
 // and each collision doubles the caches until there are enough. Nothing here needs a lock, and a wrong answer costs
 // only time.
 type gzipPoolHomes struct {
-	spread    atomic.Pointer[[]*gzipPoolCache] // first, and then a power of two more. Nil until a collision
-	first     gzipPoolCache                    // the home of all until then, and of none after, as it has no padding
-	onlyFirst [1]*gzipPoolCache
+	spread atomic.Pointer[[]*gzipPoolCache] // first, and then a power of two more. Nil until a collision
+	first  gzipPoolCache                    // the home of all until then, and of none after, as it has no padding
 }
 
 // gzipPoolCachesPerProcessor is so that a processor which collides soon finds one that is free.
@@ -6098,10 +6224,7 @@ type gzipPoolPaddedCache struct {
 }
 
 // init readies one cache, which is shut.
-func (h *gzipPoolHomes) init() {
-	h.first.word.Store(gzipPoolShutTop)
-	h.onlyFirst[0] = &h.first
-}
+func (h *gzipPoolHomes) init() { h.first.word.Store(gzipPoolShutTop) }
 
 // list returns every cache. Each keeps its place in the list for good.
 func (h *gzipPoolHomes) list() []*gzipPoolCache {
@@ -6109,29 +6232,40 @@ func (h *gzipPoolHomes) list() []*gzipPoolCache {
 		return *all
 	}
 
-	return h.onlyFirst[:]
+	return []*gzipPoolCache{&h.first}
 }
 
-// OfCaller returns the caller's cache. It is only just short enough to be inlined.
-func (h *gzipPoolHomes) OfCaller() *gzipPoolCache {
-	if h.spread.Load() == nil {
+// Known returns the home of the caller, whose stack is given, or nil if that takes a call of Find.
+// It is only just short enough to be inlined.
+func (h *gzipPoolHomes) Known(stack gzipPoolStackID) *gzipPoolCache {
+	all := h.spread.Load()
+	if all == nil {
 		return &h.first
 	}
 
-	return h.ofProcessor()
+	if number, ok := stack.Hint(); ok {
+		return (*all)[1+int(number)&(len(*all)-2)]
+	}
+
+	return nil
 }
 
-func (h *gzipPoolHomes) ofProcessor() *gzipPoolCache {
-	padded := (*h.spread.Load())[1:]
+// Find returns the home of the caller, whose stack is given.
+func (h *gzipPoolHomes) Find(stack gzipPoolStackID) *gzipPoolCache {
+	if home := h.Known(stack); home != nil {
+		return home
+	}
 
-	return padded[int(gzipPoolProcessorNumber())&(len(padded)-1)]
+	all := h.spread.Load()
+
+	return (*all)[1+int(stack.Ask())&(len(*all)-2)]
 }
 
 // noteCollision follows a collision in the caller's home. More than mostUseful caches could never all have an entry.
 func (h *gzipPoolHomes) noteCollision(mostUseful int) {
 	old := h.spread.Load()
 	if old == nil {
-		h.addCaches(nil, h.onlyFirst[:], gzipPoolCachesPerProcessor)
+		h.addCaches(nil, []*gzipPoolCache{&h.first}, gzipPoolCachesPerProcessor)
 		return
 	}
 
@@ -6327,6 +6461,8 @@ type gzipPoolRing struct {
 	limit int                   // put refuses at this length. It is at most the number of cells
 	epoch uint32                // put refuses the entries of any other
 	word  atomic.Uint64         // a ringWord
+
+	_ [16]byte // fills a line of the processor's cache, or writes to the word would slow reads of the table
 }
 
 // A gzipPoolRingWord is the position of the oldest entry (32 bits), three flags, and the number of entries (29).
@@ -6732,9 +6868,9 @@ func (s *gzipPoolStore) EndSurvey() { s.unshelve(math.MaxInt) }
 // out is replaced, and each entry joins the new one when it is next pushed. No entry refers to a table, so one that
 // never comes back keeps none in memory, and is itself kept only until its table is replaced.
 type gzipPoolTable struct {
-	// rows has a power of two of them. The first and the last stay nil, and stand for an empty and a shut cache.
-	rows    []atomic.Pointer[gzipPoolEntry]
-	lastRow uint64 // as a mask, it keeps any number in range, even one from another table
+	// rows has a power of two of them. The first stays nil, and stands for an empty cache.
+	// So does the last, which in the largest table stands for one that is shut.
+	rows []atomic.Pointer[gzipPoolEntry]
 
 	// PopsAreLoans means that the owner lends whatever it pops, unchecked. The count of pops then serves as the count
 	// of loans. It lies here so that a pop learns which rule was in force at the very moment that it took effect.
@@ -6749,20 +6885,13 @@ type gzipPoolTable struct {
 const gzipPoolMostNumbered = math.MaxUint16 / 2
 
 func gzipPoolNewTable(rows int, popsAreLoans bool) *gzipPoolTable {
-	return &gzipPoolTable{
-		rows:         make([]atomic.Pointer[gzipPoolEntry], rows),
-		lastRow:      uint64(rows - 1),
-		PopsAreLoans: popsAreLoans,
-	}
+	return &gzipPoolTable{rows: make([]atomic.Pointer[gzipPoolEntry], rows), PopsAreLoans: popsAreLoans}
 }
 
-// row returns the row that has the given number, if that is one of t's.
-func (t *gzipPoolTable) row(number uint16) *atomic.Pointer[gzipPoolEntry] {
-	return &t.rows[uint64(number)&t.lastRow]
-}
+func (t *gzipPoolTable) lastRow() uint64 { return uint64(len(t.rows) - 1) }
 
 func (t *gzipPoolTable) has(e *gzipPoolEntry) bool {
-	return uint64(e.number) < t.lastRow && t.row(e.number).Load() == e
+	return int(e.number) < len(t.rows) && t.rows[e.number].Load() == e
 }
 
 // join sees that e has a number, unless none is left.
@@ -6772,7 +6901,7 @@ func (t *gzipPoolTable) join(e *gzipPoolEntry) bool {
 	}
 
 	number := t.numbers.Add(1)
-	if number >= t.lastRow {
+	if number >= t.lastRow() {
 		return false
 	}
 
@@ -6780,7 +6909,7 @@ func (t *gzipPoolTable) join(e *gzipPoolEntry) bool {
 		t.rejoined.Add(1)
 	}
 	e.number = uint16(number)
-	t.row(e.number).Store(e)
+	t.rows[e.number].Store(e)
 
 	return true
 }
@@ -6788,17 +6917,20 @@ func (t *gzipPoolTable) join(e *gzipPoolEntry) bool {
 // Forget lets go of an entry that is not idle, and will never be again.
 func (s *gzipPoolStore) Forget(e *gzipPoolEntry) {
 	if t := s.table.Load(); t.has(e) {
-		t.row(e.number).Store(nil)
+		t.rows[e.number].Store(nil)
 	}
+}
+
+func (t *gzipPoolTable) suits(objects int, popsAreLoans bool) bool {
+	hasRunOut := t.numbers.Load() >= t.lastRow()
+
+	return t.PopsAreLoans == popsAreLoans && !hasRunOut && !gzipPoolIsOversized(len(t.rows), objects)
 }
 
 // fitTable replaces the table if it no longer suits. That leaves the store shut.
 func (s *gzipPoolStore) fitTable(objects int, popsAreLoans bool) {
 	old := s.table.Load()
-
-	isOutdated := old.PopsAreLoans != popsAreLoans
-	hasRunOut := old.numbers.Load() >= old.lastRow
-	if !isOutdated && !hasRunOut && !gzipPoolIsOversized(len(old.rows), objects) {
+	if old.suits(objects, popsAreLoans) {
 		return
 	}
 
@@ -6843,7 +6975,7 @@ type gzipPoolProcessor struct {
 // A gzipPoolStackID stands for a goroutine, at about one depth of its calls.
 type gzipPoolStackID uint64
 
-// A gzipPoolHint is a stackID (48 bits), then the number of a processor (16). Zero is none.
+// A gzipPoolHint is a StackID (48 bits), then the number of a processor (16). Zero is none.
 type gzipPoolHint uint64
 
 const (
@@ -6862,6 +6994,7 @@ var (
 	gzipPoolProcessorsSeen   atomic.Int64 // GOMAXPROCS, as of the last new record
 )
 
+// gzipPoolCallersStack returns the ID of the calling goroutine. It changes if the stack moves.
 func gzipPoolCallersStack() gzipPoolStackID {
 	var local byte
 
@@ -6879,18 +7012,15 @@ func (id gzipPoolStackID) hintAt(number uint16) gzipPoolHint {
 	return gzipPoolHint(id)*gzipPoolOneStack + gzipPoolHint(number)
 }
 
-// gzipPoolProcessorNumber returns the number of the caller's processor. The numbers are dealt in turn, and go on for ever.
-func gzipPoolProcessorNumber() uint16 {
-	id := gzipPoolCallersStack()
+// Hint returns the number that Ask would probably give, if id has a hint.
+func (id gzipPoolStackID) Hint() (number uint16, ok bool) {
+	h := id.place().Load()
 
-	if h := gzipPoolHint(id.place().Load()); h == id.hintAt(uint16(h)) {
-		return uint16(h)
-	}
-
-	return gzipPoolAskRuntime(id)
+	return uint16(h), gzipPoolStackID(h/gzipPoolOneStack) == id
 }
 
-func gzipPoolAskRuntime(id gzipPoolStackID) (number uint16) {
+// Ask returns the number of the caller's processor. The numbers are dealt in turn, and go on for ever.
+func (id gzipPoolStackID) Ask() (number uint16) {
 	p := gzipPoolTakeProcessor()
 	number = p.answer(id)
 	gzipPoolProcessorRecords.Put(p)
@@ -6935,7 +7065,7 @@ func (p *gzipPoolProcessor) forgetAsker() {
 	p.asked = 0
 }
 
-// gzipPoolProcessors returns the number of processors, as far as calls of ProcessorNumber have shown it.
+// gzipPoolProcessors returns the number of processors, as far as calls of Ask have shown it.
 func gzipPoolProcessors() int { return gzipPoolMax(int(gzipPoolProcessorsSeen.Load()), 1) }
 
 // gzipPoolRenumber gives the caller's processor another number, as its present one has led to a collision.

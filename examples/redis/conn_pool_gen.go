@@ -140,9 +140,7 @@ func (p *ConnPool) TryBorrow(ctx context.Context) (ConnPoolLease, error) {
 
 // Get is Borrow for pools of memory: if nothing is idle it makes an object, even past MaxActive.
 // It waits only for MakeBackoff, and panics with Borrow's error. The caller must end the lease.
-func (p *ConnPool) Get() ConnPoolLease {
-	return connPoolMust(p.core.Borrow(context.Background(), ConnPoolGrow))
-}
+func (p *ConnPool) Get() ConnPoolLease { return p.core.Get() }
 
 // Do borrows an object, calls use, returns the object and gives use's error.
 //
@@ -333,6 +331,12 @@ func (b *connPoolBorrower) lookLocked(action ConnPoolAction, isOutOfTime bool) (
 		}
 	}
 
+	// This is only the usual outcome of the rest, reached sooner.
+	hasPlainLimits := c.keyed == nil && s.MakeBackoff == 0 && s.MaxWaiters == 0
+	if action == ConnPoolBlock && hasPlainLimits && c.slots.Taken() >= s.slotLimit {
+		return connPoolGrant{}, true, nil
+	}
+
 	// Nobody overtakes: the waiters that came earlier have first call on the slots.
 	waitersAhead, a := c.waiters.Len(), c.newcomerLocked(action)
 	if b.keepsTurn {
@@ -507,6 +511,10 @@ func (s *connPoolSettings) age(instant, now time.Duration) time.Duration {
 // fateByAge returns why o is too old to be lent or kept, or fateNone if it is not.
 func (s *connPoolSettings) fateByAge(o *connPoolObject, now time.Duration) connPoolObjectFate {
 	if s.MaxLifetime > 0 {
+		if o.jitter == 0 {
+			o.jitter = 1 - rand.Float32()
+		}
+
 		lifetime := s.MaxLifetime - time.Duration(float64(o.jitter)*float64(s.MaxLifetimeJitter))
 		if s.age(o.madeAt, now) > lifetime {
 			return connPoolFateExpired
@@ -719,43 +727,64 @@ func (c *connPoolCore) withLastFailure(refusal error) error {
 	return fmt.Errorf("%w; %w", refusal, f.err)
 }
 
-// Borrow is the pool's Borrow, TryBorrow or Get, as asked is Block, Fail or Grow.
+// Borrow is the pool's Borrow or TryBorrow, or the rest of Get, as asked is Block, Fail or Grow.
 // It takes no lock if an idle object passes the checks.
 func (c *connPoolCore) Borrow(ctx context.Context, asked ConnPoolAction) (ConnPoolLease, error) {
-	if hasContext := asked != ConnPoolGrow; hasContext {
-		if err := ctx.Err(); err != nil {
-			return ConnPoolLease{}, err
+	if err := ctx.Err(); err != nil {
+		return ConnPoolLease{}, err
+	}
+
+	home := c.store.Homes.Known(connPoolCallersStack())
+	if home == nil {
+		home = c.store.Homes.Find(connPoolCallersStack())
+	}
+
+	var o *connPoolObject
+	if e, seen, table := c.store.Peek(home); e != nil {
+		if top, stamp := connPoolObjectOf(e), e.Stamp(); home.TryPop(seen, stamp) {
+			if table.PopsAreLoans { // lend would have nothing to do
+				return top.leaseWith(stamp), nil
+			}
+			o = top
 		}
 	}
 
-	home := c.store.Homes.OfCaller()
-	e, table := c.store.TryPop(home)
-	if e != nil && table.PopsAreLoans { // lend would have nothing to do, so the pop was the loan
-		return connPoolObjectOf(e).lease(), nil
-	}
-
-	if e == nil {
-		var outcome connPoolOutcome
-		switch e, outcome = c.store.Take(home); outcome {
-		case connPoolFoundLoan:
-			return connPoolObjectOf(e).lease(), nil
-		case connPoolFoundNothing, connPoolFoundShut:
+	if o == nil {
+		e, outcome := c.store.Take(home)
+		if e == nil {
 			return c.borrowWithNothingIdle(ctx, asked, outcome)
+		}
+
+		o = connPoolObjectOf(e)
+		if outcome == connPoolFoundLoan {
+			return o.lease(), nil
 		}
 	}
 
 	s := c.settings.Load() // after the object was taken, so that it misses no check that was set before
 	if s.lendsUnchecked {
-		e.CountLoan()
-		return connPoolObjectOf(e).lease(), nil
+		o.entry.CountLoan()
+	} else if checkedAt, refusal := c.lend(ctx, s, o); refusal != nil {
+		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, o, refusal)
 	}
 
-	checkedAt, refusal := c.lend(ctx, s, connPoolObjectOf(e))
-	if refusal != nil {
-		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, connPoolObjectOf(e), refusal)
+	return o.lease(), nil
+}
+
+// Get is the pool's Get. It is the start of Borrow once more, as there is no context to ask and no error to pass on.
+func (c *connPoolCore) Get() ConnPoolLease {
+	home := c.store.Homes.Known(connPoolCallersStack())
+	if home == nil {
+		home = c.store.Homes.Find(connPoolCallersStack())
 	}
 
-	return connPoolObjectOf(e).lease(), nil
+	if e, seen, table := c.store.Peek(home); e != nil && table.PopsAreLoans {
+		if o, stamp := connPoolObjectOf(e), e.Stamp(); home.TryPop(seen, stamp) {
+			return o.leaseWith(stamp)
+		}
+	}
+
+	return connPoolMust(c.Borrow(context.Background(), ConnPoolGrow))
 }
 
 // lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.
@@ -859,7 +888,12 @@ func (c *connPoolCore) borrowWithNothingIdle(
 		}
 	}
 
-	return b.finish(b.ask())
+	g, queued, err := b.ask()
+	if queued != nil {
+		g, err = b.await(queued)
+	}
+
+	return b.finish(g, err)
 }
 
 // borrowAfterRefusal goes on with a borrow whose first object, an idle one, may not be lent.
@@ -946,7 +980,12 @@ func (b *connPoolBorrower) replace(bad *connPoolObject, refusal error) (connPool
 		return connPoolGrant{}, err
 	}
 
-	return b.ask()
+	g, queued, err := b.ask()
+	if queued != nil {
+		return b.await(queued)
+	}
+
+	return g, err
 }
 
 // noteTime starts MaxWait at the given instant, unless it has started.
@@ -1180,7 +1219,7 @@ func (g *connPoolGroup) Shutdown(ctx context.Context) error {
 	condemned := g.closeCores()
 
 	// A destroy hook may outlast ctx, so it cannot run in this goroutine.
-	if len(condemned) > 0 && condemned[0].core.settings.Load().existing.Has(connPoolHookDestroy) {
+	if len(condemned) > 0 && condemned[0].core.hasDestroy() {
 		g.Tasks.Go(func() { connPoolDropApart(condemned) })
 	} else {
 		connPoolDropAll(condemned)
@@ -1237,22 +1276,23 @@ type connPoolCore struct {
 	hooks connPoolRunner
 
 	// The group's mutex guards the rest.
-	index           int // in the group's cores
+	index           int32 // in the group's cores
+	makesInGrace    int32 // see grantGrace
 	destroys        connPoolDestroyCounts
 	destroyQueue    connPoolDestroyQueue
-	eviction        connPoolEvictionState
-	topUps          connPoolTopUpState
 	backgroundMakes connPoolBackgroundMakeCounts
-	makesInGrace    int           // see grantGrace
 	peak            int           // the most objects that have existed at once, as of the last time that one ended
 	refused         uint64        // borrows that failed as exhausted, without a wait
 	waitAlarm       connPoolAlarm // is set for no later than a waiter's deadline, or the end of a pause that holds one up
+	eviction        connPoolEvictionState
+	topUps          connPoolTopUpState
 
 	isOverMaxActive bool // MaxActive was lowered, and more slots than that are still taken
 	mayHaveGrowers  bool // a waiter that may grow the pool has queued under MakeBackoff
 	isDormant       bool // pruning has just found nothing to come back for, so the store is left shut until the next change
 
 	// Every wait writes these. They come last, so that in a plain pool they lie beside the mutex.
+	// With 64-bit words, and the sizes above, that makes two lines of the processor's cache and a histogram.
 	waiters       connPoolQueue
 	grantedLoans  uint64        // the loans that began under the mutex. The store counts the others
 	nextUnsettled *connPoolCore // in the list of Group.unsettled, whose last points to itself. Nil if it is not there
@@ -1395,9 +1435,10 @@ func (o *connPoolObject) Drop(by connPoolCaller, cause error) {
 	c.destroyQueue.waiting = append(c.destroyQueue.waiting, connPoolQueuedDestroy{o, cause})
 }
 
+func (c *connPoolCore) hasDestroy() bool { return c.settings.Load().existing.Has(connPoolHookDestroy) }
+
 func (c *connPoolCore) destroysInBackground() bool {
-	s := c.settings.Load()
-	return s.BackgroundDestroys > 0 && s.existing.Has(connPoolHookDestroy)
+	return c.settings.Load().BackgroundDestroys > 0 && c.hasDestroy()
 }
 
 // startDestroysLocked starts queued destroys, up to a limit.
@@ -1425,13 +1466,15 @@ const (
 // destroy runs the destroy hook on a condemned object. Then, even after a crash, it does as after says,
 // and last it tells OnError of cause and of the hook's error. So except under keepSlot, OnError finds the slot free.
 func (c *connPoolCore) destroy(by connPoolCaller, o *connPoolObject, cause error, after connPoolAfterDestroy) {
-	c.tasks.Begin() // so that Shutdown waits for OnError
-	defer c.tasks.End()
-
 	// These run from last to first. Each is deferred by itself, so that a crash in one does not lose the others.
 	var err error
-	defer func() { c.hooks.Report(err) }()
-	defer c.hooks.Report(cause)
+	if c.hooks.Factory.OnError != nil {
+		c.tasks.Begin() // so that Shutdown waits for OnError
+		defer c.tasks.End()
+
+		defer func() { c.hooks.Report(err) }()
+		defer c.hooks.Report(cause)
+	}
 	defer c.finishDestroy(o, after)
 
 	err = c.callDestroy(by, o)
@@ -1443,21 +1486,19 @@ func (c *connPoolCore) finishDestroy(o *connPoolObject, after connPoolAfterDestr
 	}
 
 	c.lock()
-	defer c.unlock()
-
 	if after == connPoolFreeSlotAndQueue {
 		c.destroyQueue.running--
 	}
 	c.freeLocked(o)
+	c.unlock()
 }
 
 func (c *connPoolCore) callDestroy(by connPoolCaller, o *connPoolObject) error {
-	s := c.settings.Load()
-	if !s.existing.Has(connPoolHookDestroy) {
+	if !c.hasDestroy() {
 		return nil
 	}
 
-	return c.hooks.Destroy(by, s.HookTimeout, o.value)
+	return c.hooks.Destroy(by, c.settings.Load().HookTimeout, o.value)
 }
 
 // connPoolDropAll drops condemned objects, in the caller's goroutine.
@@ -1497,18 +1538,18 @@ func (c *connPoolCore) Do(ctx context.Context, use func(redis.Conn) error) error
 		return err
 	}
 
-	if !c.settings.Load().lendsUnchecked {
-		return c.doWithLease(ctx, use)
+	home := c.store.Homes.Known(connPoolCallersStack())
+	if home == nil {
+		home = c.store.Homes.Find(connPoolCallersStack())
 	}
 
-	e, table := c.store.TryPop(c.store.Homes.OfCaller())
-	if e == nil {
+	e, seen, table := c.store.Peek(home)
+	if e == nil || !table.PopsAreLoans {
 		return c.doWithLease(ctx, use)
 	}
 
 	o := connPoolObjectOf(e)
-	if checkWasJustSet := !table.PopsAreLoans; checkWasJustSet {
-		c.place(connPoolPlainCaller(), o)
+	if !home.TryPop(seen, e.Stamp()) {
 		return c.doWithLease(ctx, use)
 	}
 
@@ -1524,8 +1565,7 @@ func (c *connPoolCore) Do(ctx context.Context, use func(redis.Conn) error) error
 		return err // the deferred call drops it
 	}
 
-	s := c.settings.Load()
-	if !s.returnsBare {
+	if !c.settings.Load().returnsBare {
 		fateIfCrashed = connPoolFateNone
 		o.lease().Return()
 
@@ -1533,13 +1573,14 @@ func (c *connPoolCore) Do(ctx context.Context, use func(redis.Conn) error) error
 	}
 
 	var resetErr error
-	if connPoolResetIsBound && s.onReturn != 0 {
+	if connPoolResetIsBound {
 		fateIfCrashed = connPoolFateBad
 		resetErr = connPoolReset(o.value)
 	}
 	fateIfCrashed = connPoolFateNone
 
 	if resetErr != nil {
+		e.EndLoan(e.Stamp())
 		c.dropRefused(o, connPoolHookReset, resetErr)
 		return err
 	}
@@ -1557,6 +1598,7 @@ func (c *connPoolCore) endUnleasedLoan(o *connPoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
 	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		o.noteLoanEnd()
 		c.place(connPoolPlainCaller(), o)
 	}
 }
@@ -1571,8 +1613,8 @@ func (c *connPoolCore) doWithLease(ctx context.Context, use func(redis.Conn) err
 	defer func() {
 		if keep {
 			l.Return()
-		} else if l.endAndCondemn(connPoolFateInvalidated) {
-			l.object.Drop(connPoolPlainCaller(), nil)
+		} else if l.end() {
+			l.object.core.condemnAndDrop(connPoolPlainCaller(), l.object, connPoolFateInvalidated, nil)
 		}
 	}()
 
@@ -1878,9 +1920,7 @@ type connPoolGroup struct {
 	cores      []*connPoolCore
 	settings   *connPoolSettings
 	upkeep     *connPoolUpkeep // nil until a setting calls for it
-	lastEditor string          // the goroutine that last changed the config
-
-	postponesUpkeep bool // see setUpkeepAlarmLocked
+	lastEditor uint32          // the goroutine that last changed the config
 
 	closed atomic.Bool // is set under mu, and may be read without
 
@@ -1916,7 +1956,7 @@ func (g *connPoolGroup) addCoreLocked(c *connPoolCore, f ConnPoolFactory, keyed 
 	c.topUps.isPrepared = keyed == nil
 	c.waitAlarm.Job = c.expireWaiters
 
-	c.index = len(g.cores)
+	c.index = int32(len(g.cores))
 	g.cores = append(g.cores, c)
 }
 
@@ -2081,7 +2121,7 @@ func connPoolFormatStack(calls []uintptr) string {
 		switch {
 		case !isPastBorrow:
 			isPastBorrow = isCalled("Borrow")
-		case text.Len() == 0 && (isCalled("doWithLease") || isCalled("Do")):
+		case text.Len() == 0 && (isCalled("Get") || isCalled("Do") || isCalled("doWithLease")):
 		default:
 			fmt.Fprintf(&text, "%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
 		}
@@ -2102,8 +2142,10 @@ type ConnPoolLease struct {
 
 // lease returns the lease of a loan that has just begun. The value moves there until the loan ends. So the pool has
 // no way to reach it meanwhile, and if the lease is dropped, the collector frees it.
-func (o *connPoolObject) lease() ConnPoolLease {
-	l := ConnPoolLease{object: o, stamp: o.entry.Stamp(), value: o.value}
+func (o *connPoolObject) lease() ConnPoolLease { return o.leaseWith(o.entry.Stamp()) }
+
+func (o *connPoolObject) leaseWith(stamp connPoolStamp) ConnPoolLease {
+	l := ConnPoolLease{object: o, stamp: stamp, value: o.value}
 	o.value = nil
 
 	return l
@@ -2111,7 +2153,7 @@ func (o *connPoolObject) lease() ConnPoolLease {
 
 // Value returns the object. It panics once the lease has ended.
 func (l ConnPoolLease) Value() redis.Conn {
-	if l.Ended() {
+	if l.object == nil || l.object.entry.Stamp() != l.stamp { // this is Ended, which would compile to more
 		panic(ErrConnPoolReturned)
 	}
 
@@ -2129,44 +2171,78 @@ func (l ConnPoolLease) Return() {
 		return
 	}
 
+	c := o.core
+	s := c.settings.Load()
+
 	seen, ended := o.entry.EndLoan(l.stamp)
 	if !ended {
 		return
 	}
 	o.value = l.value
 
-	c := o.core
-	s := c.settings.Load()
-	if !s.returnsQuickly {
-		c.returnSlow(s, o)
+	if !s.returnsBare {
+		c.returnWithSteps(s, o, seen)
 		return
 	}
 
-	// This is checkOrDrop for passivate and reset. It is written out, as each call adds a tenth to the cost of a loan.
-	if s.onReturn != 0 {
-		checking := o
+	// This is checkOrDrop for reset alone. It is written out, as each call adds a tenth to the cost of a loan.
+	if connPoolResetIsBound {
+		resetting := o
 		defer func() {
-			if checking != nil {
-				checking.dropAfterCrash(connPoolPlainCaller())
+			if resetting != nil {
+				resetting.dropAfterCrash(connPoolPlainCaller())
 			}
 		}()
 
-		var err error
-		hook := connPoolHookPassivate
-		if s.onReturn.Has(hook) {
-			err = c.hooks.Passivate(context.Background(), l.value)
-		}
-		if connPoolResetIsBound && err == nil && s.onReturn.Has(connPoolHookReset) {
-			hook = connPoolHookReset
-			err = connPoolReset(l.value)
-		}
-
-		checking = nil
+		err := connPoolReset(l.value)
+		resetting = nil
 		if err != nil {
-			o.noteLoanEnd()
-			c.dropRefused(o, hook, err)
+			c.dropRefused(o, connPoolHookReset, err)
 			return
 		}
+	}
+
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		o.noteLoanEnd()
+		c.place(connPoolPlainCaller(), o)
+	}
+}
+
+// connPoolResetIsBound is a constant, so that a type with no reset pays nothing for it.
+const connPoolResetIsBound = connPoolBound&connPoolHookReset != 0
+
+// returnWithSteps goes on with a Return that has more to do than reset. seen is what EndLoan gave.
+func (c *connPoolCore) returnWithSteps(s *connPoolSettings, o *connPoolObject, seen connPoolCacheWord) {
+	if !s.returnsQuickly {
+		o.noteLoanEnd()
+		c.group.unwatchLoan(o)
+		_ = c.takeIn(connPoolPlainCaller(), s, o) // OnError has been told
+
+		return
+	}
+
+	// This is checkOrDrop for passivate and reset.
+	returned := false
+	defer func() {
+		if !returned {
+			o.dropAfterCrash(connPoolPlainCaller())
+		}
+	}()
+
+	var err error
+	hook := connPoolHookPassivate
+	if s.onReturn.Has(hook) {
+		err = c.hooks.Passivate(context.Background(), o.value)
+	}
+	if err == nil && s.onReturn.Has(connPoolHookReset) {
+		hook = connPoolHookReset
+		err = connPoolReset(o.value)
+	}
+	returned = true
+
+	if err != nil {
+		c.dropRefused(o, hook, err)
+		return
 	}
 
 	// This must come before the push, after which o may be another goroutine's.
@@ -2180,48 +2256,45 @@ func (l ConnPoolLease) Return() {
 	}
 }
 
-// connPoolResetIsBound is a constant, so that a type with no reset pays nothing for it.
-const connPoolResetIsBound = connPoolBound&connPoolHookReset != 0
-
-// returnSlow is Return when there is more to do than passivate and reset.
-func (c *connPoolCore) returnSlow(s *connPoolSettings, o *connPoolObject) {
-	o.noteLoanEnd()
-	c.group.unwatchLoan(o)
-	_ = c.takeIn(connPoolPlainCaller(), s, o) // OnError has been told
-}
-
 // dropRefused drops an object that has come back, and whose hook gave err.
 func (c *connPoolCore) dropRefused(o *connPoolObject, hook connPoolHooks, err error) {
+	o.noteLoanEnd()
 	c.condemnAndDrop(connPoolPlainCaller(), o, connPoolFateBad, connPoolLabelled(hook, o.value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error,
 // or [ErrConnPoolReturned] once the lease has ended.
 func (l ConnPoolLease) Invalidate() error {
-	if !l.endAndCondemn(connPoolFateInvalidated) {
+	if !l.end() {
 		return ErrConnPoolReturned
 	}
 
-	c := l.object.core
-	defer c.free(l.object)
+	o, c := l.object, l.object.core
+	if !c.hasDestroy() {
+		c.condemnAndFree(o, connPoolFateInvalidated)
+		return nil
+	}
 
-	return c.callDestroy(connPoolPlainCaller(), l.object)
+	c.condemn(o, connPoolFateInvalidated)
+	defer c.free(o)
+
+	return c.callDestroy(connPoolPlainCaller(), o)
 }
 
 // Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs.
 // It panics once the lease has ended.
 func (l ConnPoolLease) Detach() redis.Conn {
-	if !l.endAndCondemn(connPoolFateDetached) {
+	if !l.end() {
 		panic(ErrConnPoolReturned)
 	}
 
-	l.object.core.free(l.object)
+	l.object.core.condemnAndFree(l.object, connPoolFateDetached)
 
 	return l.value
 }
 
-// endAndCondemn ends the loan and condemns the object. It reports false, and does nothing, if the lease had ended.
-func (l ConnPoolLease) endAndCondemn(fate connPoolObjectFate) bool {
+// end ends the loan, and the caller then holds the object. It reports false, and does nothing, if the lease had ended.
+func (l ConnPoolLease) end() bool {
 	o := l.object
 	if o == nil {
 		return false
@@ -2234,7 +2307,6 @@ func (l ConnPoolLease) endAndCondemn(fate connPoolObjectFate) bool {
 
 	o.noteLoanEnd()
 	o.core.group.unwatchLoan(o)
-	o.core.condemn(o, fate)
 
 	return true
 }
@@ -2353,26 +2425,29 @@ func (c *connPoolCore) settleLocked() {
 	s := c.settings.Load()
 
 	// If no slot is free, the first waiter is not worth a miss in the processor's cache.
-	if c.slots.Taken() < s.slotLimit || s.queuesAllActions || c.keyed != nil {
+	if c.waiters.Len() > 0 && (c.slots.Taken() < s.slotLimit || s.queuesAllActions || c.keyed != nil) {
 		c.serveLocked()
 	}
 
-	c.startDestroysLocked(s.BackgroundDestroys)
+	if len(c.destroyQueue.waiting) > 0 {
+		c.startDestroysLocked(s.BackgroundDestroys)
+	}
 
-	if c.waitAlarm.IsForeign() && c.waiters.Len() == 0 {
+	if c.waiters.Len() == 0 && c.waitAlarm.IsForeign() {
 		c.tasks.Stop(&c.waitAlarm)
 	}
-	c.group.resumeUpkeepLocked()
 
 	// A make that would go past this takes the mutex, and so settles the core first.
 	mostObjects := math.MaxInt
-	if s.prunePeriod > 0 {
+	if c.group.upkeep != nil {
+		c.group.resumeUpkeepLocked()
 		mostObjects = c.schedulePruningLocked(s)
 	}
 
-	if c.keyed != nil {
+	switch {
+	case c.keyed != nil:
 		c.keyed.settle()
-	} else {
+	case c.waiters.Len() == 0: // or else the first of them has shut everything
 		c.openLocked(s, mostObjects)
 	}
 
@@ -2402,7 +2477,8 @@ func (c *connPoolCore) openLocked(s *connPoolSettings, mostObjects int) {
 //     where placeLocked finds the waiter.
 //   - A slot is only ever freed under the mutex, and Unlock then serves the queue.
 func (c *connPoolCore) openStoreLocked() (isOpen bool) {
-	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isDormant || c.group.postponesUpkeep || c.isClosed() {
+	mustSetAlarm := c.isDormant || (c.group.upkeep != nil && c.group.upkeep.isPostponed)
+	if c.waiters.Len() > 0 || c.isOverMaxActive || mustSetAlarm || c.isClosed() {
 		c.store.Shut()
 		return false
 	}
@@ -2520,25 +2596,40 @@ func (c *connPoolCore) makeObject(by connPoolCaller, s *connPoolSettings) (o *co
 }
 
 // callMake runs the make hook. The slot stays the caller's if that fails.
-func (c *connPoolCore) callMake(by connPoolCaller, s *connPoolSettings) (made *connPoolObject, err error) {
+func (c *connPoolCore) callMake(by connPoolCaller, s *connPoolSettings) (_ *connPoolObject, err error) {
 	// The make counts itself and then looks for Close, and Close does the reverse.
 	// So either this sees that the pool is closed, or Shutdown waits for it. The task then passes to the object.
 	c.tasks.Begin()
-	defer func() {
-		if made == nil {
-			c.tasks.End()
-		}
-	}()
-
 	if c.isClosed() {
+		c.tasks.End()
 		return nil, ErrConnPoolClosed
 	}
 
 	o := c.newObject()
-	if err := c.runMakeHook(by, s, o); err != nil {
+	c.makes.begun.Add(1)
+	began := c.now()
+
+	err = errConnPoolCrashed // unless the hook returns
+	defer func() {
+		if err != nil {
+			c.noteFailedMake(by, err, began)
+		}
+	}()
+
+	if o.value, err = c.hooks.Make(by, s.makeLimit()); err != nil {
 		return nil, err
 	}
+	c.noteMade(o, began)
 
+	return o, nil
+}
+
+func (c *connPoolCore) noteMade(o *connPoolObject, began time.Duration) {
+	o.madeAt = c.now()
+	o.seenAt = o.madeAt
+
+	c.group.recentMake.note(o.madeAt - began)
+	c.makes.addTime(o.madeAt - began)
 	c.makes.succeeded.Add(1)
 
 	// This comes after the count. A make that fails meanwhile then either sees that this one is over, or is seen here.
@@ -2548,35 +2639,13 @@ func (c *connPoolCore) callMake(by connPoolCaller, s *connPoolSettings) (made *c
 	if endsFailures || c.keyed != nil {
 		c.Settle()
 	}
-
-	return o, nil
 }
 
-// runMakeHook gives o its value, and notes how that went.
-func (c *connPoolCore) runMakeHook(by connPoolCaller, s *connPoolSettings, o *connPoolObject) (err error) {
-	c.makes.begun.Add(1)
-	began := c.now()
+func (c *connPoolCore) noteFailedMake(by connPoolCaller, err error, began time.Duration) {
+	defer c.tasks.End() // even if a method of err crashes
 
-	defer func() {
-		o.madeAt = c.now()
-		o.seenAt = o.madeAt
-
-		c.makes.addTime(o.madeAt - began)
-
-		if err == nil {
-			c.group.recentMake.note(o.madeAt - began)
-		} else {
-			c.noteFailedMake(by, err, began, o.madeAt)
-		}
-	}()
-
-	err = errConnPoolCrashed // unless the hook returns
-	o.value, err = c.hooks.Make(by, s.makeLimit())
-
-	return err
-}
-
-func (c *connPoolCore) noteFailedMake(by connPoolCaller, err error, began, ended time.Duration) {
+	ended := c.now()
+	c.makes.addTime(ended - began)
 	c.makes.failed.Add(1)
 
 	if errors.Is(by.Context.Err(), context.Canceled) {
@@ -2857,7 +2926,7 @@ type connPoolObject struct {
 	seenAt    time.Duration
 	seenLoans uint32
 
-	jitter      float32           // its share of MaxLifetimeJitter, from 0 to 1
+	jitter      float32           // its share of MaxLifetimeJitter, up to 1. Zero until it is needed
 	watchedLoan *list.Element     // in the list of a leakWatch, if its loan began under LeakAfter
 	move        *connPoolSlotMove // if it was condemned so that another key can have its slot
 
@@ -2912,7 +2981,7 @@ func (c *connPoolCore) newObject() *connPoolObject {
 
 	o.idleSince = 0
 	o.seenLoans = o.entry.EndedLoans()
-	o.jitter = rand.Float32()
+	o.jitter = 0
 	o.lastRun = 0
 	o.timedClass = connPoolClassNone
 	o.state = connPoolStateNew
@@ -2945,10 +3014,23 @@ func (c *connPoolCore) condemnLocked(o *connPoolObject, fate connPoolObjectFate)
 }
 
 func (c *connPoolCore) condemn(o *connPoolObject, fate connPoolObjectFate) {
-	c.lock()
-	defer c.unlock()
+	c.group.LockWithoutCores()
+
+	// It keeps its slot, so only a waiter or another key could care. The core is settled when the slot is freed.
+	if c.waiters.Len() > 0 || c.keyed != nil {
+		c.group.includeLocked(c)
+	}
 
 	c.condemnLocked(o, fate)
+	c.unlock()
+}
+
+// condemnAndFree ends an object that needs no destroy.
+func (c *connPoolCore) condemnAndFree(o *connPoolObject, fate connPoolObjectFate) {
+	c.lock()
+	c.condemnLocked(o, fate)
+	c.freeLocked(o)
+	c.unlock()
 }
 
 // condemnAndDrop is both steps, for a caller that has nothing to do in between.
@@ -2981,9 +3063,8 @@ func (c *connPoolCore) freeLocked(o *connPoolObject) {
 
 func (c *connPoolCore) free(o *connPoolObject) {
 	c.lock()
-	defer c.unlock()
-
 	c.freeLocked(o)
+	c.unlock()
 }
 
 // takeIn runs the checks of a return on an object, and then places it or drops it. The object is one that was on
@@ -3026,7 +3107,12 @@ func (c *connPoolCore) place(by connPoolCaller, o *connPoolObject) {
 	if now == connPoolNever && c.waiters.Len() > 0 {
 		now = c.now()
 	}
+
 	next := c.placeLocked(o, false, now)
+	if next == connPoolThenDrop && !c.hasDestroy() {
+		c.freeLocked(o)
+		next = connPoolThenNothing
+	}
 	c.unlock()
 
 	c.finishPlacing(by, o, next)
@@ -3137,7 +3223,7 @@ func connPoolPrunePeriodOf(limits ...time.Duration) (period time.Duration) {
 // It returns how many objects there may be before the core must be settled again.
 func (c *connPoolCore) schedulePruningLocked(s *connPoolSettings) (mostObjects int) {
 	g := c.group
-	if g.upkeep.pruning.alarm.Due() != connPoolNever || c.isDormant || c.isClosed() {
+	if s.prunePeriod == 0 || g.upkeep.pruning.alarm.Due() != connPoolNever || c.isDormant || c.isClosed() {
 		return math.MaxInt
 	}
 
@@ -3294,7 +3380,7 @@ func (c *connPoolCore) adoptSettingsLocked() (surplus []*connPoolObject) {
 // No count of attempts could tell that from bad luck among concurrent calls, but the goroutine does: while
 // an editor waits for its edit, only that edit can change the config from the editor's goroutine.
 type connPoolEditor struct {
-	goroutine      string
+	goroutine      uint32 // the low bits of its number
 	overtookItself bool
 }
 
@@ -3303,8 +3389,9 @@ func connPoolNewEditor() connPoolEditor {
 	var stack [64]byte // it begins "goroutine 18 [running]:"
 	length := runtime.Stack(stack[:], false)
 	words := strings.Fields(string(stack[:length]))
+	number, _ := strconv.ParseUint(words[1], 10, 64)
 
-	return connPoolEditor{goroutine: words[1]}
+	return connPoolEditor{goroutine: uint32(number)}
 }
 
 // SignLocked records that e is changing the config.
@@ -3475,7 +3562,7 @@ type connPoolSettings struct {
 	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
 	lendsUnchecked bool // an idle object is lent as it is, so a borrow may skip Core.lend
 	returnsQuickly bool // a return only passivates and resets the object and notes the time, and skips Core.takeIn
-	returnsBare    bool // and it only resets the object, so Core.Do may skip Return
+	returnsBare    bool // and it only calls the reset, if one is bound
 
 	// These are sets of the hooks that exist.
 	existing connPoolHooks
@@ -3537,10 +3624,9 @@ func connPoolNewSettings(config ConnPoolConfig, old *connPoolSettings, now time.
 	s.readsClockOnBorrow = judgesAgeOnBorrow || (checksOnBorrow && s.MaxWait > 0)
 	s.lendsUnchecked = !checksOnBorrow && !judgesAgeOnBorrow && s.LeakAfter == 0
 
-	passivates := s.onReturn.Has(connPoolHookPassivate)
-	needsMoreThanACall := s.onReturn.Has(connPoolHookValidate) || (passivates && s.HookTimeout > 0)
-	s.returnsQuickly = !needsMoreThanACall && s.MaxLifetime == 0 && !s.hasWatchedLeaks
-	s.returnsBare = s.returnsQuickly && !passivates && !s.keepsAges
+	timesPassivate := s.onReturn.Has(connPoolHookPassivate) && s.HookTimeout > 0
+	s.returnsQuickly = !timesPassivate && !s.onReturn.Has(connPoolHookValidate) && s.MaxLifetime == 0 && !s.hasWatchedLeaks
+	s.returnsBare = s.returnsQuickly && s.onReturn == connPoolBound&connPoolHookReset && !s.keepsAges
 
 	return s
 }
@@ -3982,6 +4068,7 @@ type connPoolUpkeep struct {
 	maintenanceAlarm connPoolAlarm
 	pruning          connPoolPruningState
 	crew             connPoolCrew
+	isPostponed      bool // see setUpkeepAlarmLocked
 }
 
 // fitUpkeepLocked follows a change of the group's settings.
@@ -4012,7 +4099,7 @@ func (g *connPoolGroup) fitUpkeepLocked(old *connPoolSettings) {
 // postponed. Each core that is settled meanwhile leaves its store shut, and so its next call comes to the mutex.
 func (g *connPoolGroup) setUpkeepAlarmLocked(a *connPoolAlarm, at time.Duration) {
 	if at != connPoolNever && g.Tasks.InForeignBubble() {
-		g.postponesUpkeep = true
+		g.upkeep.isPostponed = true
 		at = connPoolNever
 	}
 
@@ -4021,10 +4108,10 @@ func (g *connPoolGroup) setUpkeepAlarmLocked(a *connPoolAlarm, at time.Duration)
 
 // resumeUpkeepLocked sets the alarms that were postponed, if it now can. That of pruning is set by each core.
 func (g *connPoolGroup) resumeUpkeepLocked() {
-	if !g.postponesUpkeep || g.Tasks.InForeignBubble() {
+	if !g.upkeep.isPostponed || g.Tasks.InForeignBubble() {
 		return
 	}
-	g.postponesUpkeep = false
+	g.upkeep.isPostponed = false
 
 	if !g.maintenanceIsOnLocked() {
 		g.scheduleMaintenanceLocked()
@@ -4082,8 +4169,10 @@ func (r *connPoolRequest) waitFor(move *connPoolSlotMove) {
 	move.request = r
 }
 
-// ask gets b a grant under the mutex, at once or after a wait.
-func (b *connPoolBorrower) ask() (connPoolGrant, error) {
+// ask gets b a grant or an error under the mutex, or else queues it. The caller must then await the request.
+//
+// It does not wait itself, as each call that a goroutine sleeps in costs it a wrong guess of the processor's on waking.
+func (b *connPoolBorrower) ask() (g connPoolGrant, queued *connPoolRequest, err error) {
 	// These come before the mutex, which others wait for.
 	b.readContext()
 	now := b.core.now()
@@ -4102,7 +4191,7 @@ func (b *connPoolBorrower) ask() (connPoolGrant, error) {
 	g, mustWait, err := b.lookLocked(action, isOutOfTime)
 	if !mustWait {
 		c.unlock()
-		return g, err
+		return g, nil, err
 	}
 
 	r := b.enqueueLocked(action, now)
@@ -4116,7 +4205,7 @@ func (b *connPoolBorrower) ask() (connPoolGrant, error) {
 	}
 	c.unlock()
 
-	return b.await(r)
+	return connPoolGrant{}, r, nil
 }
 
 // enqueueLocked makes b a waiter.
@@ -4190,7 +4279,12 @@ func (g *connPoolGroup) recycle(r *connPoolRequest) {
 // await blocks until r is answered, and returns the answer.
 func (b *connPoolBorrower) await(r *connPoolRequest) (connPoolGrant, error) {
 	c := b.core
-	c.blockUntilAnswered(r)
+
+	if r.done == nil { // a plain receive is much quicker than a select
+		<-r.woken
+	} else {
+		c.blockUntilAnsweredOrDone(r)
+	}
 
 	b.waits.hasWaited = true
 	b.waits.waited += r.waited
@@ -4225,13 +4319,8 @@ func (b *connPoolBorrower) await(r *connPoolRequest) (connPoolGrant, error) {
 	}
 }
 
-// blockUntilAnswered returns once r has left the queue, and is its borrower's again.
-func (c *connPoolCore) blockUntilAnswered(r *connPoolRequest) {
-	if r.done == nil { // a plain receive is much quicker than a select
-		<-r.woken
-		return
-	}
-
+// blockUntilAnsweredOrDone returns once r has left the queue, and is its borrower's again.
+func (c *connPoolCore) blockUntilAnsweredOrDone(r *connPoolRequest) {
 	select {
 	case <-r.woken:
 	case <-r.done:
@@ -5083,8 +5172,13 @@ func connPoolHooksOf(f ConnPoolFactory) connPoolHooks {
 
 // Make runs the make hook, which the end of by's context always reaches.
 func (r *connPoolRunner) Make(by connPoolCaller, timeout time.Duration) (v redis.Conn, err error) {
-	ctx, cancel := connPoolWithTimeLimit(by.Context, timeout)
-	defer cancel()
+	ctx := by.Context
+	if timeout > 0 {
+		limited, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+
+		ctx = limited
+	}
 
 	if by.InBackground {
 		defer connPoolBlame(connPoolHookMake, nil)
@@ -5114,8 +5208,12 @@ func (r *connPoolRunner) Destroy(by connPoolCaller, timeout time.Duration, v red
 		ctx = context.WithoutCancel(ctx)
 	}
 
-	ctx, cancel := connPoolWithTimeLimit(ctx, timeout)
-	defer cancel()
+	if timeout > 0 {
+		limited, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+
+		ctx = limited
+	}
 
 	if by.InBackground {
 		defer connPoolBlame(connPoolHookDestroy, v)
@@ -5549,7 +5647,7 @@ func (c *connPoolCounter) FreeLocked() { c.takenOrOffered-- }
 // To shut the store is to make the ring and the caches refuse every caller that has no lock. The holder of the mutex
 // then sees every idle entry, and none comes or goes behind its back.
 
-// A connPoolStore holds idle entries. Homes, Enroll, TryPop, Take, TryPush, Put and IsShut need no lock.
+// A connPoolStore holds idle entries. Homes, Enroll, Peek, Take, TryPush, Put and IsShut need no lock.
 // The caller of any other method must hold its owner's mutex.
 //
 // It never holds more idle entries than its limit, which is the pool's MaxIdle. Add sees to that by counting, with the
@@ -5573,9 +5671,9 @@ type connPoolStore struct {
 	lifo  bool
 
 	// The mutex guards the rest.
-	triesCaches bool   // however many objects there are
+	triesCaches bool   // however many objects there are, until the passes run out
+	openCaches  int32  // the first so many of the caches are open
 	limit       int    // on the number of idle entries
-	openCaches  int    // the first so many of the caches are open
 	poppedLoans uint64 // the loans that pops had counted when their caches were last shut
 	shelf       connPoolShelf
 }
@@ -5593,13 +5691,16 @@ func (s *connPoolStore) Init(lifo bool, limit int, clock *connPoolTracker) {
 }
 
 // Enroll readies the entry of an object whose make is about to begin, so that a Retire during the make catches it.
-// The entry is new, or one that the store has been told to Forget.
+// The entry is new, or one of the same owner that the store has been told to Forget.
 func (s *connPoolStore) Enroll(e *connPoolEntry, owner any) {
-	e.Owner = owner
+	if e.Owner == nil { // a late call of Peek may still read it
+		e.Owner = owner
+	}
+
 	e.pass = 0
 	e.number = 0
 	e.epoch = s.ring.Load().epoch
-	e.cache.Store(s.Homes.OfCaller())
+	e.moveTo(s.Homes.Find(connPoolCallersStack()))
 }
 
 // An connPoolOutcome is how a call of Take ended.
@@ -5619,8 +5720,8 @@ func (s *connPoolStore) Take(home *connPoolCache) (*connPoolEntry, connPoolOutco
 	}
 
 	e, outcome := s.takeNewest(home)
-	if e != nil && e.cache.Load() != home {
-		e.cache.Store(home)
+	if e != nil {
+		e.moveTo(home)
 	}
 
 	return e, outcome
@@ -5628,8 +5729,10 @@ func (s *connPoolStore) Take(home *connPoolCache) (*connPoolEntry, connPoolOutco
 
 // takeNewest looks in the caller's cache, then in the ring, and then in the other caches.
 func (s *connPoolStore) takeNewest(home *connPoolCache) (*connPoolEntry, connPoolOutcome) {
-	if e, outcome := s.pop(home, true); e != nil {
-		return e, outcome
+	if home.hasEntry() {
+		if e, outcome := s.pop(home, true); e != nil {
+			return e, outcome
+		}
 	}
 
 	e, seen := s.ring.Load().takeNewest()
@@ -5641,6 +5744,10 @@ func (s *connPoolStore) takeNewest(home *connPoolCache) (*connPoolEntry, connPoo
 	}
 
 	for _, other := range s.Homes.list() {
+		if !other.hasEntry() {
+			continue
+		}
+
 		if e, outcome := s.pop(other, false); e != nil {
 			return e, outcome
 		}
@@ -5656,21 +5763,19 @@ func (s *connPoolStore) takeNewest(home *connPoolCache) (*connPoolEntry, connPoo
 // Put makes e idle. It refuses if the store is shut, is at its limit, has to grow, has retired e, or would try the
 // caches again.
 func (s *connPoolStore) Put(e *connPoolEntry) bool {
-	if s.lifo {
-		if s.push(e) {
-			return true
-		}
-		if e.isDueForTrial() {
-			return false
-		}
+	switch r := s.ring.Load(); {
+	case r.load().refusesPuts():
+		return s.push(e)
+	case s.lifo && e.isDueForTrial():
+		return false
+	default:
+		return r.put(e)
 	}
-
-	return s.ring.Load().put(e)
 }
 
 // isDueForTrial picks the returns at which the store tries the caches: a new entry's first, and one in so many.
 func (e *connPoolEntry) isDueForTrial() bool {
-	const loansPerTrial = 64
+	const loansPerTrial = 4096
 
 	return e.EndedLoans()%loansPerTrial == 1
 }
@@ -5693,8 +5798,11 @@ func (s *connPoolStore) Open(objects int, popsAreLoans bool) {
 	allFit := objects <= connPoolMin(s.limit, connPoolMostNumbered)
 	useCaches := s.lifo && s.limit > 0 && (allFit || s.triesCaches)
 
-	if wereOpen := s.openCaches > 0; useCaches != wereOpen {
+	switch wereOpen := s.openCaches > 0; {
+	case useCaches != wereOpen:
 		s.Shut()
+	case wereOpen && s.needsNoChange(objects, popsAreLoans):
+		return
 	}
 
 	if !useCaches {
@@ -5705,6 +5813,13 @@ func (s *connPoolStore) Open(objects int, popsAreLoans bool) {
 	s.fitTable(objects, popsAreLoans)
 	s.openRing(objects, true)
 	s.openAllCaches()
+}
+
+// needsNoChange reports whether a store whose caches are open, and are to be, is as Open would leave it.
+func (s *connPoolStore) needsNoChange(objects int, popsAreLoans bool) bool {
+	ringSuits := !s.IsShut() && s.shelf.cursorIsInRing() && !connPoolIsOversized(len(s.ring.Load().cells), objects)
+
+	return ringSuits && s.table.Load().suits(objects, popsAreLoans) && int(s.openCaches) == len(s.Homes.list())
 }
 
 // Add shuts the store and makes e idle, unless that would pass the limit.
@@ -5722,7 +5837,9 @@ func (s *connPoolStore) Add(e *connPoolEntry) bool {
 	}
 
 	s.addNewest(e)
-	s.triesCaches = e.isDueForTrial()
+	if e.isDueForTrial() {
+		s.triesCaches = true
+	}
 
 	return true
 }
@@ -5789,7 +5906,7 @@ func (s *connPoolStore) Loans() uint64 {
 	for i, c := range s.Homes.list() {
 		loans += c.otherLoans.Load()
 
-		if isOpen := i < s.openCaches; isOpen && popsAreLoans {
+		if isOpen := i < int(s.openCaches); isOpen && popsAreLoans {
 			loans += c.pops() - c.popsWhenOpened
 		}
 	}
@@ -5847,6 +5964,8 @@ func (w connPoolCacheWord) shut() connPoolCacheWord {
 
 func (c *connPoolCache) load() connPoolCacheWord { return connPoolCacheWord(c.word.Load()) }
 
+func (c *connPoolCache) hasEntry() bool { return c.load().depth() > 0 }
+
 func (c *connPoolCache) swap(from, to connPoolCacheWord) bool {
 	return c.word.CompareAndSwap(uint64(from), uint64(to))
 }
@@ -5859,35 +5978,34 @@ func (c *connPoolCache) pops() uint64 {
 	return recent + uint64(since)
 }
 
-// TryPop is one attempt at [connPoolStore.pop], which gives nil where that would do more. t is the table that was in force.
-//
-// It is only just short enough to be inlined, so it spells out endsLap, popped and link.
-func (s *connPoolStore) TryPop(c *connPoolCache) (e *connPoolEntry, t *connPoolTable) {
-	word := c.word.Load()
+// Peek returns the top entry of c, or nil if c is empty or shut, with the word and the table that it saw.
+// The entry is not the caller's, and only its Owner and its stamp may be read, until TryPop succeeds.
+func (s *connPoolStore) Peek(c *connPoolCache) (e *connPoolEntry, seen connPoolCacheWord, t *connPoolTable) {
+	// The word comes first. The swap vouches only for what was read after it.
+	seen = c.load()
 	t = s.table.Load()
-	e = t.rows[word&t.lastRow].Load() // nil if c is empty or shut
 
-	if e == nil ||
-		word&connPoolLapBits == 0 ||
-		// The top entry passes to the caller, as in pop.
-		!c.word.CompareAndSwap(word, (word&^connPoolTopBits)+(connPoolOnePop-connPoolOneDeeper)+(e.stamp.Load()&connPoolLinkBits)) {
-		e = nil
+	if top := int(seen.top()); top < len(t.rows) { // which that of another table need not be
+		e = t.rows[top].Load()
 	}
 
-	return
+	return e, seen, t
+}
+
+// TryPop is one attempt to take the entry that Peek has found, whose stamp has been read since.
+//
+// The two are apart so that all that a loan must read comes before the swap. Whatever comes after has to wait for it.
+func (c *connPoolCache) TryPop(seen connPoolCacheWord, top connPoolStamp) bool {
+	return !seen.endsLap() && c.swap(seen, seen.popped(top.link())) // as in pop, which sees to the laps
 }
 
 // pop takes the top entry of c, unless c is empty or shut. isHome means that c is the caller's.
 func (s *connPoolStore) pop(c *connPoolCache, isHome bool) (*connPoolEntry, connPoolOutcome) {
 	for {
-		// The word comes first. The swap vouches only for what was read after it.
-		word := c.load()
+		e, word, t := s.Peek(c) // e is nil, though c is not empty, only if the word is out of date
 		if word.depth() == 0 {
 			return nil, connPoolFoundNothing
 		}
-
-		t := s.table.Load()
-		e := t.row(word.top()).Load() // nil only if the word is out of date
 
 		// The top entry passes to the caller. This pairs with the swap in TryPush that put it there,
 		// and races with other pops and pushes, and with the swap in shut.
@@ -5913,14 +6031,12 @@ func (s *connPoolStore) pop(c *connPoolCache, isHome bool) (*connPoolEntry, conn
 func (s *connPoolStore) noteCollision() { s.Homes.noteCollision(len(s.table.Load().rows)) }
 
 // TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, as EndLoan leaves it.
-//
-// It is only just short enough to be inlined, so it spells out isShut, round and withTop.
 func (s *connPoolStore) TryPush(e *connPoolEntry, seen connPoolCacheWord) bool {
-	return uint16(seen) != connPoolShutTop &&
-		e.pass == s.passes.Load()/connPoolOneRound &&
+	return !seen.isShut() &&
+		e.pass == s.loadPasses().round() &&
 		// The entry, and all that was written to its object, passes to whoever pops it.
 		// This races with the swap in shut: either that finds e on the stack, or this fails.
-		e.cache.Load().word.CompareAndSwap(uint64(seen), uint64(seen&^connPoolTopBits)+connPoolOneDeeper+uint64(e.number))
+		e.cache.Load().word.CompareAndSwap(uint64(seen), uint64(seen.withTop(e.number)+connPoolOneDeeper))
 }
 
 // push puts e on its cache, unless that is shut or e cannot have a pass.
@@ -5950,6 +6066,10 @@ func (c *connPoolCache) shut() (top uint16) {
 
 // shutCaches shuts the caches, and moves their entries to the ring, which must be shut.
 func (s *connPoolStore) shutCaches() {
+	if hasRunOut := s.loadPasses().left() <= s.ring.Load().length(); hasRunOut {
+		s.triesCaches = false
+	}
+
 	s.voidPasses()
 	t := s.table.Load()
 
@@ -5988,7 +6108,7 @@ func (t *connPoolTable) reverseStack(top uint16) (oldest uint16) {
 // openAllCaches opens the caches that are shut. Those that a collision has added since the last call are among them.
 func (s *connPoolStore) openAllCaches() {
 	all := s.Homes.list()
-	if s.openCaches == len(all) {
+	if int(s.openCaches) == len(all) {
 		return
 	}
 
@@ -6002,7 +6122,7 @@ func (s *connPoolStore) openAllCaches() {
 		c.word.Store(uint64(c.load().emptied()))
 	}
 
-	s.openCaches = len(all)
+	s.openCaches = int32(len(all))
 }
 
 // An connPoolEntry stands for one object for all of its life. At any time it has one holder: the store, a borrower, or the
@@ -6069,6 +6189,13 @@ func (e *connPoolEntry) IsLinked() (seen connPoolCacheWord, isLinked bool) {
 	return seen, e.Stamp().link() == seen.top()
 }
 
+// moveTo makes home the cache that e goes back to.
+func (e *connPoolEntry) moveTo(home *connPoolCache) {
+	if e.cache.Load() != home {
+		e.cache.Store(home)
+	}
+}
+
 // setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
 func (e *connPoolEntry) setLink(below uint16) {
 	if stamp := e.Stamp(); stamp.link() != below {
@@ -6086,9 +6213,8 @@ func (e *connPoolEntry) CountLoan() { e.cache.Load().otherLoans.Add(1) }
 // and each collision doubles the caches until there are enough. Nothing here needs a lock, and a wrong answer costs
 // only time.
 type connPoolHomes struct {
-	spread    atomic.Pointer[[]*connPoolCache] // first, and then a power of two more. Nil until a collision
-	first     connPoolCache                    // the home of all until then, and of none after, as it has no padding
-	onlyFirst [1]*connPoolCache
+	spread atomic.Pointer[[]*connPoolCache] // first, and then a power of two more. Nil until a collision
+	first  connPoolCache                    // the home of all until then, and of none after, as it has no padding
 }
 
 // connPoolCachesPerProcessor is so that a processor which collides soon finds one that is free.
@@ -6101,10 +6227,7 @@ type connPoolPaddedCache struct {
 }
 
 // init readies one cache, which is shut.
-func (h *connPoolHomes) init() {
-	h.first.word.Store(connPoolShutTop)
-	h.onlyFirst[0] = &h.first
-}
+func (h *connPoolHomes) init() { h.first.word.Store(connPoolShutTop) }
 
 // list returns every cache. Each keeps its place in the list for good.
 func (h *connPoolHomes) list() []*connPoolCache {
@@ -6112,29 +6235,40 @@ func (h *connPoolHomes) list() []*connPoolCache {
 		return *all
 	}
 
-	return h.onlyFirst[:]
+	return []*connPoolCache{&h.first}
 }
 
-// OfCaller returns the caller's cache. It is only just short enough to be inlined.
-func (h *connPoolHomes) OfCaller() *connPoolCache {
-	if h.spread.Load() == nil {
+// Known returns the home of the caller, whose stack is given, or nil if that takes a call of Find.
+// It is only just short enough to be inlined.
+func (h *connPoolHomes) Known(stack connPoolStackID) *connPoolCache {
+	all := h.spread.Load()
+	if all == nil {
 		return &h.first
 	}
 
-	return h.ofProcessor()
+	if number, ok := stack.Hint(); ok {
+		return (*all)[1+int(number)&(len(*all)-2)]
+	}
+
+	return nil
 }
 
-func (h *connPoolHomes) ofProcessor() *connPoolCache {
-	padded := (*h.spread.Load())[1:]
+// Find returns the home of the caller, whose stack is given.
+func (h *connPoolHomes) Find(stack connPoolStackID) *connPoolCache {
+	if home := h.Known(stack); home != nil {
+		return home
+	}
 
-	return padded[int(connPoolProcessorNumber())&(len(padded)-1)]
+	all := h.spread.Load()
+
+	return (*all)[1+int(stack.Ask())&(len(*all)-2)]
 }
 
 // noteCollision follows a collision in the caller's home. More than mostUseful caches could never all have an entry.
 func (h *connPoolHomes) noteCollision(mostUseful int) {
 	old := h.spread.Load()
 	if old == nil {
-		h.addCaches(nil, h.onlyFirst[:], connPoolCachesPerProcessor)
+		h.addCaches(nil, []*connPoolCache{&h.first}, connPoolCachesPerProcessor)
 		return
 	}
 
@@ -6330,6 +6464,8 @@ type connPoolRing struct {
 	limit int                   // put refuses at this length. It is at most the number of cells
 	epoch uint32                // put refuses the entries of any other
 	word  atomic.Uint64         // a ringWord
+
+	_ [16]byte // fills a line of the processor's cache, or writes to the word would slow reads of the table
 }
 
 // A connPoolRingWord is the position of the oldest entry (32 bits), three flags, and the number of entries (29).
@@ -6735,9 +6871,9 @@ func (s *connPoolStore) EndSurvey() { s.unshelve(math.MaxInt) }
 // out is replaced, and each entry joins the new one when it is next pushed. No entry refers to a table, so one that
 // never comes back keeps none in memory, and is itself kept only until its table is replaced.
 type connPoolTable struct {
-	// rows has a power of two of them. The first and the last stay nil, and stand for an empty and a shut cache.
-	rows    []atomic.Pointer[connPoolEntry]
-	lastRow uint64 // as a mask, it keeps any number in range, even one from another table
+	// rows has a power of two of them. The first stays nil, and stands for an empty cache.
+	// So does the last, which in the largest table stands for one that is shut.
+	rows []atomic.Pointer[connPoolEntry]
 
 	// PopsAreLoans means that the owner lends whatever it pops, unchecked. The count of pops then serves as the count
 	// of loans. It lies here so that a pop learns which rule was in force at the very moment that it took effect.
@@ -6752,20 +6888,13 @@ type connPoolTable struct {
 const connPoolMostNumbered = math.MaxUint16 / 2
 
 func connPoolNewTable(rows int, popsAreLoans bool) *connPoolTable {
-	return &connPoolTable{
-		rows:         make([]atomic.Pointer[connPoolEntry], rows),
-		lastRow:      uint64(rows - 1),
-		PopsAreLoans: popsAreLoans,
-	}
+	return &connPoolTable{rows: make([]atomic.Pointer[connPoolEntry], rows), PopsAreLoans: popsAreLoans}
 }
 
-// row returns the row that has the given number, if that is one of t's.
-func (t *connPoolTable) row(number uint16) *atomic.Pointer[connPoolEntry] {
-	return &t.rows[uint64(number)&t.lastRow]
-}
+func (t *connPoolTable) lastRow() uint64 { return uint64(len(t.rows) - 1) }
 
 func (t *connPoolTable) has(e *connPoolEntry) bool {
-	return uint64(e.number) < t.lastRow && t.row(e.number).Load() == e
+	return int(e.number) < len(t.rows) && t.rows[e.number].Load() == e
 }
 
 // join sees that e has a number, unless none is left.
@@ -6775,7 +6904,7 @@ func (t *connPoolTable) join(e *connPoolEntry) bool {
 	}
 
 	number := t.numbers.Add(1)
-	if number >= t.lastRow {
+	if number >= t.lastRow() {
 		return false
 	}
 
@@ -6783,7 +6912,7 @@ func (t *connPoolTable) join(e *connPoolEntry) bool {
 		t.rejoined.Add(1)
 	}
 	e.number = uint16(number)
-	t.row(e.number).Store(e)
+	t.rows[e.number].Store(e)
 
 	return true
 }
@@ -6791,17 +6920,20 @@ func (t *connPoolTable) join(e *connPoolEntry) bool {
 // Forget lets go of an entry that is not idle, and will never be again.
 func (s *connPoolStore) Forget(e *connPoolEntry) {
 	if t := s.table.Load(); t.has(e) {
-		t.row(e.number).Store(nil)
+		t.rows[e.number].Store(nil)
 	}
+}
+
+func (t *connPoolTable) suits(objects int, popsAreLoans bool) bool {
+	hasRunOut := t.numbers.Load() >= t.lastRow()
+
+	return t.PopsAreLoans == popsAreLoans && !hasRunOut && !connPoolIsOversized(len(t.rows), objects)
 }
 
 // fitTable replaces the table if it no longer suits. That leaves the store shut.
 func (s *connPoolStore) fitTable(objects int, popsAreLoans bool) {
 	old := s.table.Load()
-
-	isOutdated := old.PopsAreLoans != popsAreLoans
-	hasRunOut := old.numbers.Load() >= old.lastRow
-	if !isOutdated && !hasRunOut && !connPoolIsOversized(len(old.rows), objects) {
+	if old.suits(objects, popsAreLoans) {
 		return
 	}
 
@@ -6846,7 +6978,7 @@ type connPoolProcessor struct {
 // A connPoolStackID stands for a goroutine, at about one depth of its calls.
 type connPoolStackID uint64
 
-// A connPoolHint is a stackID (48 bits), then the number of a processor (16). Zero is none.
+// A connPoolHint is a StackID (48 bits), then the number of a processor (16). Zero is none.
 type connPoolHint uint64
 
 const (
@@ -6865,6 +6997,7 @@ var (
 	connPoolProcessorsSeen   atomic.Int64 // GOMAXPROCS, as of the last new record
 )
 
+// connPoolCallersStack returns the ID of the calling goroutine. It changes if the stack moves.
 func connPoolCallersStack() connPoolStackID {
 	var local byte
 
@@ -6882,18 +7015,15 @@ func (id connPoolStackID) hintAt(number uint16) connPoolHint {
 	return connPoolHint(id)*connPoolOneStack + connPoolHint(number)
 }
 
-// connPoolProcessorNumber returns the number of the caller's processor. The numbers are dealt in turn, and go on for ever.
-func connPoolProcessorNumber() uint16 {
-	id := connPoolCallersStack()
+// Hint returns the number that Ask would probably give, if id has a hint.
+func (id connPoolStackID) Hint() (number uint16, ok bool) {
+	h := id.place().Load()
 
-	if h := connPoolHint(id.place().Load()); h == id.hintAt(uint16(h)) {
-		return uint16(h)
-	}
-
-	return connPoolAskRuntime(id)
+	return uint16(h), connPoolStackID(h/connPoolOneStack) == id
 }
 
-func connPoolAskRuntime(id connPoolStackID) (number uint16) {
+// Ask returns the number of the caller's processor. The numbers are dealt in turn, and go on for ever.
+func (id connPoolStackID) Ask() (number uint16) {
 	p := connPoolTakeProcessor()
 	number = p.answer(id)
 	connPoolProcessorRecords.Put(p)
@@ -6938,7 +7068,7 @@ func (p *connPoolProcessor) forgetAsker() {
 	p.asked = 0
 }
 
-// connPoolProcessors returns the number of processors, as far as calls of ProcessorNumber have shown it.
+// connPoolProcessors returns the number of processors, as far as calls of Ask have shown it.
 func connPoolProcessors() int { return connPoolMax(int(connPoolProcessorsSeen.Load()), 1) }
 
 // connPoolRenumber gives the caller's processor another number, as its present one has led to a collision.

@@ -86,6 +86,10 @@ func (p *KeyedConnPool) TryBorrow(ctx context.Context, key string) (ConnPoolLeas
 // Get is Borrow that makes an object even past MaxActive, and past MaxTotal if no key has an idle one.
 // It panics with Borrow's error.
 func (p *KeyedConnPool) Get(key string) ConnPoolLease {
+	if c, ok := p.roster.Cores.Load(key); ok {
+		return c.(*connPoolCore).Get()
+	}
+
 	return connPoolMust(p.borrow(context.Background(), key, ConnPoolGrow))
 }
 
@@ -616,7 +620,7 @@ func (m *connPoolMember) findSlot(a connPoolApplicant) (ok bool, begun *connPool
 		m.beginMove(victim)
 
 		giver := victim.core
-		if giver.settings.Load().existing.Has(connPoolHookDestroy) {
+		if giver.hasDestroy() {
 			giver.spawn(func() { victim.Drop(giver.itself(), nil) })
 			return false, victim.move
 		}

@@ -139,9 +139,7 @@ func (p *BufferPool) TryBorrow(ctx context.Context) (BufferPoolLease, error) {
 
 // Get is Borrow for pools of memory: if nothing is idle it makes an object, even past MaxActive.
 // It waits only for MakeBackoff, and panics with Borrow's error. The caller must end the lease.
-func (p *BufferPool) Get() BufferPoolLease {
-	return bufferPoolMust(p.core.Borrow(context.Background(), BufferPoolGrow))
-}
+func (p *BufferPool) Get() BufferPoolLease { return p.core.Get() }
 
 // Do borrows an object, calls use, returns the object and gives use's error.
 //
@@ -332,6 +330,12 @@ func (b *bufferPoolBorrower) lookLocked(action BufferPoolAction, isOutOfTime boo
 		}
 	}
 
+	// This is only the usual outcome of the rest, reached sooner.
+	hasPlainLimits := c.keyed == nil && s.MakeBackoff == 0 && s.MaxWaiters == 0
+	if action == BufferPoolBlock && hasPlainLimits && c.slots.Taken() >= s.slotLimit {
+		return bufferPoolGrant{}, true, nil
+	}
+
 	// Nobody overtakes: the waiters that came earlier have first call on the slots.
 	waitersAhead, a := c.waiters.Len(), c.newcomerLocked(action)
 	if b.keepsTurn {
@@ -506,6 +510,10 @@ func (s *bufferPoolSettings) age(instant, now time.Duration) time.Duration {
 // fateByAge returns why o is too old to be lent or kept, or fateNone if it is not.
 func (s *bufferPoolSettings) fateByAge(o *bufferPoolObject, now time.Duration) bufferPoolObjectFate {
 	if s.MaxLifetime > 0 {
+		if o.jitter == 0 {
+			o.jitter = 1 - rand.Float32()
+		}
+
 		lifetime := s.MaxLifetime - time.Duration(float64(o.jitter)*float64(s.MaxLifetimeJitter))
 		if s.age(o.madeAt, now) > lifetime {
 			return bufferPoolFateExpired
@@ -718,43 +726,64 @@ func (c *bufferPoolCore) withLastFailure(refusal error) error {
 	return fmt.Errorf("%w; %w", refusal, f.err)
 }
 
-// Borrow is the pool's Borrow, TryBorrow or Get, as asked is Block, Fail or Grow.
+// Borrow is the pool's Borrow or TryBorrow, or the rest of Get, as asked is Block, Fail or Grow.
 // It takes no lock if an idle object passes the checks.
 func (c *bufferPoolCore) Borrow(ctx context.Context, asked BufferPoolAction) (BufferPoolLease, error) {
-	if hasContext := asked != BufferPoolGrow; hasContext {
-		if err := ctx.Err(); err != nil {
-			return BufferPoolLease{}, err
+	if err := ctx.Err(); err != nil {
+		return BufferPoolLease{}, err
+	}
+
+	home := c.store.Homes.Known(bufferPoolCallersStack())
+	if home == nil {
+		home = c.store.Homes.Find(bufferPoolCallersStack())
+	}
+
+	var o *bufferPoolObject
+	if e, seen, table := c.store.Peek(home); e != nil {
+		if top, stamp := bufferPoolObjectOf(e), e.Stamp(); home.TryPop(seen, stamp) {
+			if table.PopsAreLoans { // lend would have nothing to do
+				return top.leaseWith(stamp), nil
+			}
+			o = top
 		}
 	}
 
-	home := c.store.Homes.OfCaller()
-	e, table := c.store.TryPop(home)
-	if e != nil && table.PopsAreLoans { // lend would have nothing to do, so the pop was the loan
-		return bufferPoolObjectOf(e).lease(), nil
-	}
-
-	if e == nil {
-		var outcome bufferPoolOutcome
-		switch e, outcome = c.store.Take(home); outcome {
-		case bufferPoolFoundLoan:
-			return bufferPoolObjectOf(e).lease(), nil
-		case bufferPoolFoundNothing, bufferPoolFoundShut:
+	if o == nil {
+		e, outcome := c.store.Take(home)
+		if e == nil {
 			return c.borrowWithNothingIdle(ctx, asked, outcome)
+		}
+
+		o = bufferPoolObjectOf(e)
+		if outcome == bufferPoolFoundLoan {
+			return o.lease(), nil
 		}
 	}
 
 	s := c.settings.Load() // after the object was taken, so that it misses no check that was set before
 	if s.lendsUnchecked {
-		e.CountLoan()
-		return bufferPoolObjectOf(e).lease(), nil
+		o.entry.CountLoan()
+	} else if checkedAt, refusal := c.lend(ctx, s, o); refusal != nil {
+		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, o, refusal)
 	}
 
-	checkedAt, refusal := c.lend(ctx, s, bufferPoolObjectOf(e))
-	if refusal != nil {
-		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, bufferPoolObjectOf(e), refusal)
+	return o.lease(), nil
+}
+
+// Get is the pool's Get. It is the start of Borrow once more, as there is no context to ask and no error to pass on.
+func (c *bufferPoolCore) Get() BufferPoolLease {
+	home := c.store.Homes.Known(bufferPoolCallersStack())
+	if home == nil {
+		home = c.store.Homes.Find(bufferPoolCallersStack())
 	}
 
-	return bufferPoolObjectOf(e).lease(), nil
+	if e, seen, table := c.store.Peek(home); e != nil && table.PopsAreLoans {
+		if o, stamp := bufferPoolObjectOf(e), e.Stamp(); home.TryPop(seen, stamp) {
+			return o.leaseWith(stamp)
+		}
+	}
+
+	return bufferPoolMust(c.Borrow(context.Background(), BufferPoolGrow))
 }
 
 // lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.
@@ -858,7 +887,12 @@ func (c *bufferPoolCore) borrowWithNothingIdle(
 		}
 	}
 
-	return b.finish(b.ask())
+	g, queued, err := b.ask()
+	if queued != nil {
+		g, err = b.await(queued)
+	}
+
+	return b.finish(g, err)
 }
 
 // borrowAfterRefusal goes on with a borrow whose first object, an idle one, may not be lent.
@@ -945,7 +979,12 @@ func (b *bufferPoolBorrower) replace(bad *bufferPoolObject, refusal error) (buff
 		return bufferPoolGrant{}, err
 	}
 
-	return b.ask()
+	g, queued, err := b.ask()
+	if queued != nil {
+		return b.await(queued)
+	}
+
+	return g, err
 }
 
 // noteTime starts MaxWait at the given instant, unless it has started.
@@ -1181,7 +1220,7 @@ func (g *bufferPoolGroup) Shutdown(ctx context.Context) error {
 	condemned := g.closeCores()
 
 	// A destroy hook may outlast ctx, so it cannot run in this goroutine.
-	if len(condemned) > 0 && condemned[0].core.settings.Load().existing.Has(bufferPoolHookDestroy) {
+	if len(condemned) > 0 && condemned[0].core.hasDestroy() {
 		g.Tasks.Go(func() { bufferPoolDropApart(condemned) })
 	} else {
 		bufferPoolDropAll(condemned)
@@ -1238,22 +1277,23 @@ type bufferPoolCore struct {
 	hooks bufferPoolRunner
 
 	// The group's mutex guards the rest.
-	index           int // in the group's cores
+	index           int32 // in the group's cores
+	makesInGrace    int32 // see grantGrace
 	destroys        bufferPoolDestroyCounts
 	destroyQueue    bufferPoolDestroyQueue
-	eviction        bufferPoolEvictionState
-	topUps          bufferPoolTopUpState
 	backgroundMakes bufferPoolBackgroundMakeCounts
-	makesInGrace    int             // see grantGrace
 	peak            int             // the most objects that have existed at once, as of the last time that one ended
 	refused         uint64          // borrows that failed as exhausted, without a wait
 	waitAlarm       bufferPoolAlarm // is set for no later than a waiter's deadline, or the end of a pause that holds one up
+	eviction        bufferPoolEvictionState
+	topUps          bufferPoolTopUpState
 
 	isOverMaxActive bool // MaxActive was lowered, and more slots than that are still taken
 	mayHaveGrowers  bool // a waiter that may grow the pool has queued under MakeBackoff
 	isDormant       bool // pruning has just found nothing to come back for, so the store is left shut until the next change
 
 	// Every wait writes these. They come last, so that in a plain pool they lie beside the mutex.
+	// With 64-bit words, and the sizes above, that makes two lines of the processor's cache and a histogram.
 	waiters       bufferPoolQueue
 	grantedLoans  uint64          // the loans that began under the mutex. The store counts the others
 	nextUnsettled *bufferPoolCore // in the list of Group.unsettled, whose last points to itself. Nil if it is not there
@@ -1396,9 +1436,12 @@ func (o *bufferPoolObject) Drop(by bufferPoolCaller, cause error) {
 	c.destroyQueue.waiting = append(c.destroyQueue.waiting, bufferPoolQueuedDestroy{o, cause})
 }
 
+func (c *bufferPoolCore) hasDestroy() bool {
+	return c.settings.Load().existing.Has(bufferPoolHookDestroy)
+}
+
 func (c *bufferPoolCore) destroysInBackground() bool {
-	s := c.settings.Load()
-	return s.BackgroundDestroys > 0 && s.existing.Has(bufferPoolHookDestroy)
+	return c.settings.Load().BackgroundDestroys > 0 && c.hasDestroy()
 }
 
 // startDestroysLocked starts queued destroys, up to a limit.
@@ -1426,13 +1469,15 @@ const (
 // destroy runs the destroy hook on a condemned object. Then, even after a crash, it does as after says,
 // and last it tells OnError of cause and of the hook's error. So except under keepSlot, OnError finds the slot free.
 func (c *bufferPoolCore) destroy(by bufferPoolCaller, o *bufferPoolObject, cause error, after bufferPoolAfterDestroy) {
-	c.tasks.Begin() // so that Shutdown waits for OnError
-	defer c.tasks.End()
-
 	// These run from last to first. Each is deferred by itself, so that a crash in one does not lose the others.
 	var err error
-	defer func() { c.hooks.Report(err) }()
-	defer c.hooks.Report(cause)
+	if c.hooks.Factory.OnError != nil {
+		c.tasks.Begin() // so that Shutdown waits for OnError
+		defer c.tasks.End()
+
+		defer func() { c.hooks.Report(err) }()
+		defer c.hooks.Report(cause)
+	}
 	defer c.finishDestroy(o, after)
 
 	err = c.callDestroy(by, o)
@@ -1444,21 +1489,19 @@ func (c *bufferPoolCore) finishDestroy(o *bufferPoolObject, after bufferPoolAfte
 	}
 
 	c.lock()
-	defer c.unlock()
-
 	if after == bufferPoolFreeSlotAndQueue {
 		c.destroyQueue.running--
 	}
 	c.freeLocked(o)
+	c.unlock()
 }
 
 func (c *bufferPoolCore) callDestroy(by bufferPoolCaller, o *bufferPoolObject) error {
-	s := c.settings.Load()
-	if !s.existing.Has(bufferPoolHookDestroy) {
+	if !c.hasDestroy() {
 		return nil
 	}
 
-	return c.hooks.Destroy(by, s.HookTimeout, o.value)
+	return c.hooks.Destroy(by, c.settings.Load().HookTimeout, o.value)
 }
 
 // bufferPoolDropAll drops condemned objects, in the caller's goroutine.
@@ -1498,18 +1541,18 @@ func (c *bufferPoolCore) Do(ctx context.Context, use func(*bytes.Buffer) error) 
 		return err
 	}
 
-	if !c.settings.Load().lendsUnchecked {
-		return c.doWithLease(ctx, use)
+	home := c.store.Homes.Known(bufferPoolCallersStack())
+	if home == nil {
+		home = c.store.Homes.Find(bufferPoolCallersStack())
 	}
 
-	e, table := c.store.TryPop(c.store.Homes.OfCaller())
-	if e == nil {
+	e, seen, table := c.store.Peek(home)
+	if e == nil || !table.PopsAreLoans {
 		return c.doWithLease(ctx, use)
 	}
 
 	o := bufferPoolObjectOf(e)
-	if checkWasJustSet := !table.PopsAreLoans; checkWasJustSet {
-		c.place(bufferPoolPlainCaller(), o)
+	if !home.TryPop(seen, e.Stamp()) {
 		return c.doWithLease(ctx, use)
 	}
 
@@ -1525,8 +1568,7 @@ func (c *bufferPoolCore) Do(ctx context.Context, use func(*bytes.Buffer) error) 
 		return err // the deferred call drops it
 	}
 
-	s := c.settings.Load()
-	if !s.returnsBare {
+	if !c.settings.Load().returnsBare {
 		fateIfCrashed = bufferPoolFateNone
 		o.lease().Return()
 
@@ -1534,13 +1576,14 @@ func (c *bufferPoolCore) Do(ctx context.Context, use func(*bytes.Buffer) error) 
 	}
 
 	var resetErr error
-	if bufferPoolResetIsBound && s.onReturn != 0 {
+	if bufferPoolResetIsBound {
 		fateIfCrashed = bufferPoolFateBad
 		resetErr = bufferPoolReset(o.value)
 	}
 	fateIfCrashed = bufferPoolFateNone
 
 	if resetErr != nil {
+		e.EndLoan(e.Stamp())
 		c.dropRefused(o, bufferPoolHookReset, resetErr)
 		return err
 	}
@@ -1558,6 +1601,7 @@ func (c *bufferPoolCore) endUnleasedLoan(o *bufferPoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
 	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		o.noteLoanEnd()
 		c.place(bufferPoolPlainCaller(), o)
 	}
 }
@@ -1572,8 +1616,8 @@ func (c *bufferPoolCore) doWithLease(ctx context.Context, use func(*bytes.Buffer
 	defer func() {
 		if keep {
 			l.Return()
-		} else if l.endAndCondemn(bufferPoolFateInvalidated) {
-			l.object.Drop(bufferPoolPlainCaller(), nil)
+		} else if l.end() {
+			l.object.core.condemnAndDrop(bufferPoolPlainCaller(), l.object, bufferPoolFateInvalidated, nil)
 		}
 	}()
 
@@ -1879,9 +1923,7 @@ type bufferPoolGroup struct {
 	cores      []*bufferPoolCore
 	settings   *bufferPoolSettings
 	upkeep     *bufferPoolUpkeep // nil until a setting calls for it
-	lastEditor string            // the goroutine that last changed the config
-
-	postponesUpkeep bool // see setUpkeepAlarmLocked
+	lastEditor uint32            // the goroutine that last changed the config
 
 	closed atomic.Bool // is set under mu, and may be read without
 
@@ -1917,7 +1959,7 @@ func (g *bufferPoolGroup) addCoreLocked(c *bufferPoolCore, f BufferPoolFactory, 
 	c.topUps.isPrepared = keyed == nil
 	c.waitAlarm.Job = c.expireWaiters
 
-	c.index = len(g.cores)
+	c.index = int32(len(g.cores))
 	g.cores = append(g.cores, c)
 }
 
@@ -2082,7 +2124,7 @@ func bufferPoolFormatStack(calls []uintptr) string {
 		switch {
 		case !isPastBorrow:
 			isPastBorrow = isCalled("Borrow")
-		case text.Len() == 0 && (isCalled("doWithLease") || isCalled("Do")):
+		case text.Len() == 0 && (isCalled("Get") || isCalled("Do") || isCalled("doWithLease")):
 		default:
 			fmt.Fprintf(&text, "%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
 		}
@@ -2103,8 +2145,10 @@ type BufferPoolLease struct {
 
 // lease returns the lease of a loan that has just begun. The value moves there until the loan ends. So the pool has
 // no way to reach it meanwhile, and if the lease is dropped, the collector frees it.
-func (o *bufferPoolObject) lease() BufferPoolLease {
-	l := BufferPoolLease{object: o, stamp: o.entry.Stamp(), value: o.value}
+func (o *bufferPoolObject) lease() BufferPoolLease { return o.leaseWith(o.entry.Stamp()) }
+
+func (o *bufferPoolObject) leaseWith(stamp bufferPoolStamp) BufferPoolLease {
+	l := BufferPoolLease{object: o, stamp: stamp, value: o.value}
 	o.value = nil
 
 	return l
@@ -2112,7 +2156,7 @@ func (o *bufferPoolObject) lease() BufferPoolLease {
 
 // Value returns the object. It panics once the lease has ended.
 func (l BufferPoolLease) Value() *bytes.Buffer {
-	if l.Ended() {
+	if l.object == nil || l.object.entry.Stamp() != l.stamp { // this is Ended, which would compile to more
 		panic(ErrBufferPoolReturned)
 	}
 
@@ -2130,44 +2174,78 @@ func (l BufferPoolLease) Return() {
 		return
 	}
 
+	c := o.core
+	s := c.settings.Load()
+
 	seen, ended := o.entry.EndLoan(l.stamp)
 	if !ended {
 		return
 	}
 	o.value = l.value
 
-	c := o.core
-	s := c.settings.Load()
-	if !s.returnsQuickly {
-		c.returnSlow(s, o)
+	if !s.returnsBare {
+		c.returnWithSteps(s, o, seen)
 		return
 	}
 
-	// This is checkOrDrop for passivate and reset. It is written out, as each call adds a tenth to the cost of a loan.
-	if s.onReturn != 0 {
-		checking := o
+	// This is checkOrDrop for reset alone. It is written out, as each call adds a tenth to the cost of a loan.
+	if bufferPoolResetIsBound {
+		resetting := o
 		defer func() {
-			if checking != nil {
-				checking.dropAfterCrash(bufferPoolPlainCaller())
+			if resetting != nil {
+				resetting.dropAfterCrash(bufferPoolPlainCaller())
 			}
 		}()
 
-		var err error
-		hook := bufferPoolHookPassivate
-		if s.onReturn.Has(hook) {
-			err = c.hooks.Passivate(context.Background(), l.value)
-		}
-		if bufferPoolResetIsBound && err == nil && s.onReturn.Has(bufferPoolHookReset) {
-			hook = bufferPoolHookReset
-			err = bufferPoolReset(l.value)
-		}
-
-		checking = nil
+		err := bufferPoolReset(l.value)
+		resetting = nil
 		if err != nil {
-			o.noteLoanEnd()
-			c.dropRefused(o, hook, err)
+			c.dropRefused(o, bufferPoolHookReset, err)
 			return
 		}
+	}
+
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		o.noteLoanEnd()
+		c.place(bufferPoolPlainCaller(), o)
+	}
+}
+
+// bufferPoolResetIsBound is a constant, so that a type with no reset pays nothing for it.
+const bufferPoolResetIsBound = bufferPoolBound&bufferPoolHookReset != 0
+
+// returnWithSteps goes on with a Return that has more to do than reset. seen is what EndLoan gave.
+func (c *bufferPoolCore) returnWithSteps(s *bufferPoolSettings, o *bufferPoolObject, seen bufferPoolCacheWord) {
+	if !s.returnsQuickly {
+		o.noteLoanEnd()
+		c.group.unwatchLoan(o)
+		_ = c.takeIn(bufferPoolPlainCaller(), s, o) // OnError has been told
+
+		return
+	}
+
+	// This is checkOrDrop for passivate and reset.
+	returned := false
+	defer func() {
+		if !returned {
+			o.dropAfterCrash(bufferPoolPlainCaller())
+		}
+	}()
+
+	var err error
+	hook := bufferPoolHookPassivate
+	if s.onReturn.Has(hook) {
+		err = c.hooks.Passivate(context.Background(), o.value)
+	}
+	if err == nil && s.onReturn.Has(bufferPoolHookReset) {
+		hook = bufferPoolHookReset
+		err = bufferPoolReset(o.value)
+	}
+	returned = true
+
+	if err != nil {
+		c.dropRefused(o, hook, err)
+		return
 	}
 
 	// This must come before the push, after which o may be another goroutine's.
@@ -2181,48 +2259,45 @@ func (l BufferPoolLease) Return() {
 	}
 }
 
-// bufferPoolResetIsBound is a constant, so that a type with no reset pays nothing for it.
-const bufferPoolResetIsBound = bufferPoolBound&bufferPoolHookReset != 0
-
-// returnSlow is Return when there is more to do than passivate and reset.
-func (c *bufferPoolCore) returnSlow(s *bufferPoolSettings, o *bufferPoolObject) {
-	o.noteLoanEnd()
-	c.group.unwatchLoan(o)
-	_ = c.takeIn(bufferPoolPlainCaller(), s, o) // OnError has been told
-}
-
 // dropRefused drops an object that has come back, and whose hook gave err.
 func (c *bufferPoolCore) dropRefused(o *bufferPoolObject, hook bufferPoolHooks, err error) {
+	o.noteLoanEnd()
 	c.condemnAndDrop(bufferPoolPlainCaller(), o, bufferPoolFateBad, bufferPoolLabelled(hook, o.value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error,
 // or [ErrBufferPoolReturned] once the lease has ended.
 func (l BufferPoolLease) Invalidate() error {
-	if !l.endAndCondemn(bufferPoolFateInvalidated) {
+	if !l.end() {
 		return ErrBufferPoolReturned
 	}
 
-	c := l.object.core
-	defer c.free(l.object)
+	o, c := l.object, l.object.core
+	if !c.hasDestroy() {
+		c.condemnAndFree(o, bufferPoolFateInvalidated)
+		return nil
+	}
 
-	return c.callDestroy(bufferPoolPlainCaller(), l.object)
+	c.condemn(o, bufferPoolFateInvalidated)
+	defer c.free(o)
+
+	return c.callDestroy(bufferPoolPlainCaller(), o)
 }
 
 // Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs.
 // It panics once the lease has ended.
 func (l BufferPoolLease) Detach() *bytes.Buffer {
-	if !l.endAndCondemn(bufferPoolFateDetached) {
+	if !l.end() {
 		panic(ErrBufferPoolReturned)
 	}
 
-	l.object.core.free(l.object)
+	l.object.core.condemnAndFree(l.object, bufferPoolFateDetached)
 
 	return l.value
 }
 
-// endAndCondemn ends the loan and condemns the object. It reports false, and does nothing, if the lease had ended.
-func (l BufferPoolLease) endAndCondemn(fate bufferPoolObjectFate) bool {
+// end ends the loan, and the caller then holds the object. It reports false, and does nothing, if the lease had ended.
+func (l BufferPoolLease) end() bool {
 	o := l.object
 	if o == nil {
 		return false
@@ -2235,7 +2310,6 @@ func (l BufferPoolLease) endAndCondemn(fate bufferPoolObjectFate) bool {
 
 	o.noteLoanEnd()
 	o.core.group.unwatchLoan(o)
-	o.core.condemn(o, fate)
 
 	return true
 }
@@ -2354,26 +2428,29 @@ func (c *bufferPoolCore) settleLocked() {
 	s := c.settings.Load()
 
 	// If no slot is free, the first waiter is not worth a miss in the processor's cache.
-	if c.slots.Taken() < s.slotLimit || s.queuesAllActions || c.keyed != nil {
+	if c.waiters.Len() > 0 && (c.slots.Taken() < s.slotLimit || s.queuesAllActions || c.keyed != nil) {
 		c.serveLocked()
 	}
 
-	c.startDestroysLocked(s.BackgroundDestroys)
+	if len(c.destroyQueue.waiting) > 0 {
+		c.startDestroysLocked(s.BackgroundDestroys)
+	}
 
-	if c.waitAlarm.IsForeign() && c.waiters.Len() == 0 {
+	if c.waiters.Len() == 0 && c.waitAlarm.IsForeign() {
 		c.tasks.Stop(&c.waitAlarm)
 	}
-	c.group.resumeUpkeepLocked()
 
 	// A make that would go past this takes the mutex, and so settles the core first.
 	mostObjects := math.MaxInt
-	if s.prunePeriod > 0 {
+	if c.group.upkeep != nil {
+		c.group.resumeUpkeepLocked()
 		mostObjects = c.schedulePruningLocked(s)
 	}
 
-	if c.keyed != nil {
+	switch {
+	case c.keyed != nil:
 		c.keyed.settle()
-	} else {
+	case c.waiters.Len() == 0: // or else the first of them has shut everything
 		c.openLocked(s, mostObjects)
 	}
 
@@ -2403,7 +2480,8 @@ func (c *bufferPoolCore) openLocked(s *bufferPoolSettings, mostObjects int) {
 //     where placeLocked finds the waiter.
 //   - A slot is only ever freed under the mutex, and Unlock then serves the queue.
 func (c *bufferPoolCore) openStoreLocked() (isOpen bool) {
-	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isDormant || c.group.postponesUpkeep || c.isClosed() {
+	mustSetAlarm := c.isDormant || (c.group.upkeep != nil && c.group.upkeep.isPostponed)
+	if c.waiters.Len() > 0 || c.isOverMaxActive || mustSetAlarm || c.isClosed() {
 		c.store.Shut()
 		return false
 	}
@@ -2521,25 +2599,40 @@ func (c *bufferPoolCore) makeObject(by bufferPoolCaller, s *bufferPoolSettings) 
 }
 
 // callMake runs the make hook. The slot stays the caller's if that fails.
-func (c *bufferPoolCore) callMake(by bufferPoolCaller, s *bufferPoolSettings) (made *bufferPoolObject, err error) {
+func (c *bufferPoolCore) callMake(by bufferPoolCaller, s *bufferPoolSettings) (_ *bufferPoolObject, err error) {
 	// The make counts itself and then looks for Close, and Close does the reverse.
 	// So either this sees that the pool is closed, or Shutdown waits for it. The task then passes to the object.
 	c.tasks.Begin()
-	defer func() {
-		if made == nil {
-			c.tasks.End()
-		}
-	}()
-
 	if c.isClosed() {
+		c.tasks.End()
 		return nil, ErrBufferPoolClosed
 	}
 
 	o := c.newObject()
-	if err := c.runMakeHook(by, s, o); err != nil {
+	c.makes.begun.Add(1)
+	began := c.now()
+
+	err = errBufferPoolCrashed // unless the hook returns
+	defer func() {
+		if err != nil {
+			c.noteFailedMake(by, err, began)
+		}
+	}()
+
+	if o.value, err = c.hooks.Make(by, s.makeLimit()); err != nil {
 		return nil, err
 	}
+	c.noteMade(o, began)
 
+	return o, nil
+}
+
+func (c *bufferPoolCore) noteMade(o *bufferPoolObject, began time.Duration) {
+	o.madeAt = c.now()
+	o.seenAt = o.madeAt
+
+	c.group.recentMake.note(o.madeAt - began)
+	c.makes.addTime(o.madeAt - began)
 	c.makes.succeeded.Add(1)
 
 	// This comes after the count. A make that fails meanwhile then either sees that this one is over, or is seen here.
@@ -2549,35 +2642,13 @@ func (c *bufferPoolCore) callMake(by bufferPoolCaller, s *bufferPoolSettings) (m
 	if endsFailures || c.keyed != nil {
 		c.Settle()
 	}
-
-	return o, nil
 }
 
-// runMakeHook gives o its value, and notes how that went.
-func (c *bufferPoolCore) runMakeHook(by bufferPoolCaller, s *bufferPoolSettings, o *bufferPoolObject) (err error) {
-	c.makes.begun.Add(1)
-	began := c.now()
+func (c *bufferPoolCore) noteFailedMake(by bufferPoolCaller, err error, began time.Duration) {
+	defer c.tasks.End() // even if a method of err crashes
 
-	defer func() {
-		o.madeAt = c.now()
-		o.seenAt = o.madeAt
-
-		c.makes.addTime(o.madeAt - began)
-
-		if err == nil {
-			c.group.recentMake.note(o.madeAt - began)
-		} else {
-			c.noteFailedMake(by, err, began, o.madeAt)
-		}
-	}()
-
-	err = errBufferPoolCrashed // unless the hook returns
-	o.value, err = c.hooks.Make(by, s.makeLimit())
-
-	return err
-}
-
-func (c *bufferPoolCore) noteFailedMake(by bufferPoolCaller, err error, began, ended time.Duration) {
+	ended := c.now()
+	c.makes.addTime(ended - began)
 	c.makes.failed.Add(1)
 
 	if errors.Is(by.Context.Err(), context.Canceled) {
@@ -2858,7 +2929,7 @@ type bufferPoolObject struct {
 	seenAt    time.Duration
 	seenLoans uint32
 
-	jitter      float32             // its share of MaxLifetimeJitter, from 0 to 1
+	jitter      float32             // its share of MaxLifetimeJitter, up to 1. Zero until it is needed
 	watchedLoan *list.Element       // in the list of a leakWatch, if its loan began under LeakAfter
 	move        *bufferPoolSlotMove // if it was condemned so that another key can have its slot
 
@@ -2913,7 +2984,7 @@ func (c *bufferPoolCore) newObject() *bufferPoolObject {
 
 	o.idleSince = 0
 	o.seenLoans = o.entry.EndedLoans()
-	o.jitter = rand.Float32()
+	o.jitter = 0
 	o.lastRun = 0
 	o.timedClass = bufferPoolClassNone
 	o.state = bufferPoolStateNew
@@ -2946,10 +3017,23 @@ func (c *bufferPoolCore) condemnLocked(o *bufferPoolObject, fate bufferPoolObjec
 }
 
 func (c *bufferPoolCore) condemn(o *bufferPoolObject, fate bufferPoolObjectFate) {
-	c.lock()
-	defer c.unlock()
+	c.group.LockWithoutCores()
+
+	// It keeps its slot, so only a waiter or another key could care. The core is settled when the slot is freed.
+	if c.waiters.Len() > 0 || c.keyed != nil {
+		c.group.includeLocked(c)
+	}
 
 	c.condemnLocked(o, fate)
+	c.unlock()
+}
+
+// condemnAndFree ends an object that needs no destroy.
+func (c *bufferPoolCore) condemnAndFree(o *bufferPoolObject, fate bufferPoolObjectFate) {
+	c.lock()
+	c.condemnLocked(o, fate)
+	c.freeLocked(o)
+	c.unlock()
 }
 
 // condemnAndDrop is both steps, for a caller that has nothing to do in between.
@@ -2982,9 +3066,8 @@ func (c *bufferPoolCore) freeLocked(o *bufferPoolObject) {
 
 func (c *bufferPoolCore) free(o *bufferPoolObject) {
 	c.lock()
-	defer c.unlock()
-
 	c.freeLocked(o)
+	c.unlock()
 }
 
 // takeIn runs the checks of a return on an object, and then places it or drops it. The object is one that was on
@@ -3027,7 +3110,12 @@ func (c *bufferPoolCore) place(by bufferPoolCaller, o *bufferPoolObject) {
 	if now == bufferPoolNever && c.waiters.Len() > 0 {
 		now = c.now()
 	}
+
 	next := c.placeLocked(o, false, now)
+	if next == bufferPoolThenDrop && !c.hasDestroy() {
+		c.freeLocked(o)
+		next = bufferPoolThenNothing
+	}
 	c.unlock()
 
 	c.finishPlacing(by, o, next)
@@ -3138,7 +3226,7 @@ func bufferPoolPrunePeriodOf(limits ...time.Duration) (period time.Duration) {
 // It returns how many objects there may be before the core must be settled again.
 func (c *bufferPoolCore) schedulePruningLocked(s *bufferPoolSettings) (mostObjects int) {
 	g := c.group
-	if g.upkeep.pruning.alarm.Due() != bufferPoolNever || c.isDormant || c.isClosed() {
+	if s.prunePeriod == 0 || g.upkeep.pruning.alarm.Due() != bufferPoolNever || c.isDormant || c.isClosed() {
 		return math.MaxInt
 	}
 
@@ -3295,7 +3383,7 @@ func (c *bufferPoolCore) adoptSettingsLocked() (surplus []*bufferPoolObject) {
 // No count of attempts could tell that from bad luck among concurrent calls, but the goroutine does: while
 // an editor waits for its edit, only that edit can change the config from the editor's goroutine.
 type bufferPoolEditor struct {
-	goroutine      string
+	goroutine      uint32 // the low bits of its number
 	overtookItself bool
 }
 
@@ -3304,8 +3392,9 @@ func bufferPoolNewEditor() bufferPoolEditor {
 	var stack [64]byte // it begins "goroutine 18 [running]:"
 	length := runtime.Stack(stack[:], false)
 	words := strings.Fields(string(stack[:length]))
+	number, _ := strconv.ParseUint(words[1], 10, 64)
 
-	return bufferPoolEditor{goroutine: words[1]}
+	return bufferPoolEditor{goroutine: uint32(number)}
 }
 
 // SignLocked records that e is changing the config.
@@ -3476,7 +3565,7 @@ type bufferPoolSettings struct {
 	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
 	lendsUnchecked bool // an idle object is lent as it is, so a borrow may skip Core.lend
 	returnsQuickly bool // a return only passivates and resets the object and notes the time, and skips Core.takeIn
-	returnsBare    bool // and it only resets the object, so Core.Do may skip Return
+	returnsBare    bool // and it only calls the reset, if one is bound
 
 	// These are sets of the hooks that exist.
 	existing bufferPoolHooks
@@ -3538,10 +3627,9 @@ func bufferPoolNewSettings(config BufferPoolConfig, old *bufferPoolSettings, now
 	s.readsClockOnBorrow = judgesAgeOnBorrow || (checksOnBorrow && s.MaxWait > 0)
 	s.lendsUnchecked = !checksOnBorrow && !judgesAgeOnBorrow && s.LeakAfter == 0
 
-	passivates := s.onReturn.Has(bufferPoolHookPassivate)
-	needsMoreThanACall := s.onReturn.Has(bufferPoolHookValidate) || (passivates && s.HookTimeout > 0)
-	s.returnsQuickly = !needsMoreThanACall && s.MaxLifetime == 0 && !s.hasWatchedLeaks
-	s.returnsBare = s.returnsQuickly && !passivates && !s.keepsAges
+	timesPassivate := s.onReturn.Has(bufferPoolHookPassivate) && s.HookTimeout > 0
+	s.returnsQuickly = !timesPassivate && !s.onReturn.Has(bufferPoolHookValidate) && s.MaxLifetime == 0 && !s.hasWatchedLeaks
+	s.returnsBare = s.returnsQuickly && s.onReturn == bufferPoolBound&bufferPoolHookReset && !s.keepsAges
 
 	return s
 }
@@ -3983,6 +4071,7 @@ type bufferPoolUpkeep struct {
 	maintenanceAlarm bufferPoolAlarm
 	pruning          bufferPoolPruningState
 	crew             bufferPoolCrew
+	isPostponed      bool // see setUpkeepAlarmLocked
 }
 
 // fitUpkeepLocked follows a change of the group's settings.
@@ -4013,7 +4102,7 @@ func (g *bufferPoolGroup) fitUpkeepLocked(old *bufferPoolSettings) {
 // postponed. Each core that is settled meanwhile leaves its store shut, and so its next call comes to the mutex.
 func (g *bufferPoolGroup) setUpkeepAlarmLocked(a *bufferPoolAlarm, at time.Duration) {
 	if at != bufferPoolNever && g.Tasks.InForeignBubble() {
-		g.postponesUpkeep = true
+		g.upkeep.isPostponed = true
 		at = bufferPoolNever
 	}
 
@@ -4022,10 +4111,10 @@ func (g *bufferPoolGroup) setUpkeepAlarmLocked(a *bufferPoolAlarm, at time.Durat
 
 // resumeUpkeepLocked sets the alarms that were postponed, if it now can. That of pruning is set by each core.
 func (g *bufferPoolGroup) resumeUpkeepLocked() {
-	if !g.postponesUpkeep || g.Tasks.InForeignBubble() {
+	if !g.upkeep.isPostponed || g.Tasks.InForeignBubble() {
 		return
 	}
-	g.postponesUpkeep = false
+	g.upkeep.isPostponed = false
 
 	if !g.maintenanceIsOnLocked() {
 		g.scheduleMaintenanceLocked()
@@ -4083,8 +4172,10 @@ func (r *bufferPoolRequest) waitFor(move *bufferPoolSlotMove) {
 	move.request = r
 }
 
-// ask gets b a grant under the mutex, at once or after a wait.
-func (b *bufferPoolBorrower) ask() (bufferPoolGrant, error) {
+// ask gets b a grant or an error under the mutex, or else queues it. The caller must then await the request.
+//
+// It does not wait itself, as each call that a goroutine sleeps in costs it a wrong guess of the processor's on waking.
+func (b *bufferPoolBorrower) ask() (g bufferPoolGrant, queued *bufferPoolRequest, err error) {
 	// These come before the mutex, which others wait for.
 	b.readContext()
 	now := b.core.now()
@@ -4103,7 +4194,7 @@ func (b *bufferPoolBorrower) ask() (bufferPoolGrant, error) {
 	g, mustWait, err := b.lookLocked(action, isOutOfTime)
 	if !mustWait {
 		c.unlock()
-		return g, err
+		return g, nil, err
 	}
 
 	r := b.enqueueLocked(action, now)
@@ -4117,7 +4208,7 @@ func (b *bufferPoolBorrower) ask() (bufferPoolGrant, error) {
 	}
 	c.unlock()
 
-	return b.await(r)
+	return bufferPoolGrant{}, r, nil
 }
 
 // enqueueLocked makes b a waiter.
@@ -4191,7 +4282,12 @@ func (g *bufferPoolGroup) recycle(r *bufferPoolRequest) {
 // await blocks until r is answered, and returns the answer.
 func (b *bufferPoolBorrower) await(r *bufferPoolRequest) (bufferPoolGrant, error) {
 	c := b.core
-	c.blockUntilAnswered(r)
+
+	if r.done == nil { // a plain receive is much quicker than a select
+		<-r.woken
+	} else {
+		c.blockUntilAnsweredOrDone(r)
+	}
 
 	b.waits.hasWaited = true
 	b.waits.waited += r.waited
@@ -4226,13 +4322,8 @@ func (b *bufferPoolBorrower) await(r *bufferPoolRequest) (bufferPoolGrant, error
 	}
 }
 
-// blockUntilAnswered returns once r has left the queue, and is its borrower's again.
-func (c *bufferPoolCore) blockUntilAnswered(r *bufferPoolRequest) {
-	if r.done == nil { // a plain receive is much quicker than a select
-		<-r.woken
-		return
-	}
-
+// blockUntilAnsweredOrDone returns once r has left the queue, and is its borrower's again.
+func (c *bufferPoolCore) blockUntilAnsweredOrDone(r *bufferPoolRequest) {
 	select {
 	case <-r.woken:
 	case <-r.done:
@@ -5084,8 +5175,13 @@ func bufferPoolHooksOf(f BufferPoolFactory) bufferPoolHooks {
 
 // Make runs the make hook, which the end of by's context always reaches.
 func (r *bufferPoolRunner) Make(by bufferPoolCaller, timeout time.Duration) (v *bytes.Buffer, err error) {
-	ctx, cancel := bufferPoolWithTimeLimit(by.Context, timeout)
-	defer cancel()
+	ctx := by.Context
+	if timeout > 0 {
+		limited, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+
+		ctx = limited
+	}
 
 	if by.InBackground {
 		defer bufferPoolBlame(bufferPoolHookMake, nil)
@@ -5115,8 +5211,12 @@ func (r *bufferPoolRunner) Destroy(by bufferPoolCaller, timeout time.Duration, v
 		ctx = context.WithoutCancel(ctx)
 	}
 
-	ctx, cancel := bufferPoolWithTimeLimit(ctx, timeout)
-	defer cancel()
+	if timeout > 0 {
+		limited, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+
+		ctx = limited
+	}
 
 	if by.InBackground {
 		defer bufferPoolBlame(bufferPoolHookDestroy, v)
@@ -5550,7 +5650,7 @@ func (c *bufferPoolCounter) FreeLocked() { c.takenOrOffered-- }
 // To shut the store is to make the ring and the caches refuse every caller that has no lock. The holder of the mutex
 // then sees every idle entry, and none comes or goes behind its back.
 
-// A bufferPoolStore holds idle entries. Homes, Enroll, TryPop, Take, TryPush, Put and IsShut need no lock.
+// A bufferPoolStore holds idle entries. Homes, Enroll, Peek, Take, TryPush, Put and IsShut need no lock.
 // The caller of any other method must hold its owner's mutex.
 //
 // It never holds more idle entries than its limit, which is the pool's MaxIdle. Add sees to that by counting, with the
@@ -5574,9 +5674,9 @@ type bufferPoolStore struct {
 	lifo  bool
 
 	// The mutex guards the rest.
-	triesCaches bool   // however many objects there are
+	triesCaches bool   // however many objects there are, until the passes run out
+	openCaches  int32  // the first so many of the caches are open
 	limit       int    // on the number of idle entries
-	openCaches  int    // the first so many of the caches are open
 	poppedLoans uint64 // the loans that pops had counted when their caches were last shut
 	shelf       bufferPoolShelf
 }
@@ -5594,13 +5694,16 @@ func (s *bufferPoolStore) Init(lifo bool, limit int, clock *bufferPoolTracker) {
 }
 
 // Enroll readies the entry of an object whose make is about to begin, so that a Retire during the make catches it.
-// The entry is new, or one that the store has been told to Forget.
+// The entry is new, or one of the same owner that the store has been told to Forget.
 func (s *bufferPoolStore) Enroll(e *bufferPoolEntry, owner any) {
-	e.Owner = owner
+	if e.Owner == nil { // a late call of Peek may still read it
+		e.Owner = owner
+	}
+
 	e.pass = 0
 	e.number = 0
 	e.epoch = s.ring.Load().epoch
-	e.cache.Store(s.Homes.OfCaller())
+	e.moveTo(s.Homes.Find(bufferPoolCallersStack()))
 }
 
 // An bufferPoolOutcome is how a call of Take ended.
@@ -5620,8 +5723,8 @@ func (s *bufferPoolStore) Take(home *bufferPoolCache) (*bufferPoolEntry, bufferP
 	}
 
 	e, outcome := s.takeNewest(home)
-	if e != nil && e.cache.Load() != home {
-		e.cache.Store(home)
+	if e != nil {
+		e.moveTo(home)
 	}
 
 	return e, outcome
@@ -5629,8 +5732,10 @@ func (s *bufferPoolStore) Take(home *bufferPoolCache) (*bufferPoolEntry, bufferP
 
 // takeNewest looks in the caller's cache, then in the ring, and then in the other caches.
 func (s *bufferPoolStore) takeNewest(home *bufferPoolCache) (*bufferPoolEntry, bufferPoolOutcome) {
-	if e, outcome := s.pop(home, true); e != nil {
-		return e, outcome
+	if home.hasEntry() {
+		if e, outcome := s.pop(home, true); e != nil {
+			return e, outcome
+		}
 	}
 
 	e, seen := s.ring.Load().takeNewest()
@@ -5642,6 +5747,10 @@ func (s *bufferPoolStore) takeNewest(home *bufferPoolCache) (*bufferPoolEntry, b
 	}
 
 	for _, other := range s.Homes.list() {
+		if !other.hasEntry() {
+			continue
+		}
+
 		if e, outcome := s.pop(other, false); e != nil {
 			return e, outcome
 		}
@@ -5657,21 +5766,19 @@ func (s *bufferPoolStore) takeNewest(home *bufferPoolCache) (*bufferPoolEntry, b
 // Put makes e idle. It refuses if the store is shut, is at its limit, has to grow, has retired e, or would try the
 // caches again.
 func (s *bufferPoolStore) Put(e *bufferPoolEntry) bool {
-	if s.lifo {
-		if s.push(e) {
-			return true
-		}
-		if e.isDueForTrial() {
-			return false
-		}
+	switch r := s.ring.Load(); {
+	case r.load().refusesPuts():
+		return s.push(e)
+	case s.lifo && e.isDueForTrial():
+		return false
+	default:
+		return r.put(e)
 	}
-
-	return s.ring.Load().put(e)
 }
 
 // isDueForTrial picks the returns at which the store tries the caches: a new entry's first, and one in so many.
 func (e *bufferPoolEntry) isDueForTrial() bool {
-	const loansPerTrial = 64
+	const loansPerTrial = 4096
 
 	return e.EndedLoans()%loansPerTrial == 1
 }
@@ -5694,8 +5801,11 @@ func (s *bufferPoolStore) Open(objects int, popsAreLoans bool) {
 	allFit := objects <= bufferPoolMin(s.limit, bufferPoolMostNumbered)
 	useCaches := s.lifo && s.limit > 0 && (allFit || s.triesCaches)
 
-	if wereOpen := s.openCaches > 0; useCaches != wereOpen {
+	switch wereOpen := s.openCaches > 0; {
+	case useCaches != wereOpen:
 		s.Shut()
+	case wereOpen && s.needsNoChange(objects, popsAreLoans):
+		return
 	}
 
 	if !useCaches {
@@ -5706,6 +5816,13 @@ func (s *bufferPoolStore) Open(objects int, popsAreLoans bool) {
 	s.fitTable(objects, popsAreLoans)
 	s.openRing(objects, true)
 	s.openAllCaches()
+}
+
+// needsNoChange reports whether a store whose caches are open, and are to be, is as Open would leave it.
+func (s *bufferPoolStore) needsNoChange(objects int, popsAreLoans bool) bool {
+	ringSuits := !s.IsShut() && s.shelf.cursorIsInRing() && !bufferPoolIsOversized(len(s.ring.Load().cells), objects)
+
+	return ringSuits && s.table.Load().suits(objects, popsAreLoans) && int(s.openCaches) == len(s.Homes.list())
 }
 
 // Add shuts the store and makes e idle, unless that would pass the limit.
@@ -5723,7 +5840,9 @@ func (s *bufferPoolStore) Add(e *bufferPoolEntry) bool {
 	}
 
 	s.addNewest(e)
-	s.triesCaches = e.isDueForTrial()
+	if e.isDueForTrial() {
+		s.triesCaches = true
+	}
 
 	return true
 }
@@ -5790,7 +5909,7 @@ func (s *bufferPoolStore) Loans() uint64 {
 	for i, c := range s.Homes.list() {
 		loans += c.otherLoans.Load()
 
-		if isOpen := i < s.openCaches; isOpen && popsAreLoans {
+		if isOpen := i < int(s.openCaches); isOpen && popsAreLoans {
 			loans += c.pops() - c.popsWhenOpened
 		}
 	}
@@ -5848,6 +5967,8 @@ func (w bufferPoolCacheWord) shut() bufferPoolCacheWord {
 
 func (c *bufferPoolCache) load() bufferPoolCacheWord { return bufferPoolCacheWord(c.word.Load()) }
 
+func (c *bufferPoolCache) hasEntry() bool { return c.load().depth() > 0 }
+
 func (c *bufferPoolCache) swap(from, to bufferPoolCacheWord) bool {
 	return c.word.CompareAndSwap(uint64(from), uint64(to))
 }
@@ -5860,35 +5981,34 @@ func (c *bufferPoolCache) pops() uint64 {
 	return recent + uint64(since)
 }
 
-// TryPop is one attempt at [bufferPoolStore.pop], which gives nil where that would do more. t is the table that was in force.
-//
-// It is only just short enough to be inlined, so it spells out endsLap, popped and link.
-func (s *bufferPoolStore) TryPop(c *bufferPoolCache) (e *bufferPoolEntry, t *bufferPoolTable) {
-	word := c.word.Load()
+// Peek returns the top entry of c, or nil if c is empty or shut, with the word and the table that it saw.
+// The entry is not the caller's, and only its Owner and its stamp may be read, until TryPop succeeds.
+func (s *bufferPoolStore) Peek(c *bufferPoolCache) (e *bufferPoolEntry, seen bufferPoolCacheWord, t *bufferPoolTable) {
+	// The word comes first. The swap vouches only for what was read after it.
+	seen = c.load()
 	t = s.table.Load()
-	e = t.rows[word&t.lastRow].Load() // nil if c is empty or shut
 
-	if e == nil ||
-		word&bufferPoolLapBits == 0 ||
-		// The top entry passes to the caller, as in pop.
-		!c.word.CompareAndSwap(word, (word&^bufferPoolTopBits)+(bufferPoolOnePop-bufferPoolOneDeeper)+(e.stamp.Load()&bufferPoolLinkBits)) {
-		e = nil
+	if top := int(seen.top()); top < len(t.rows) { // which that of another table need not be
+		e = t.rows[top].Load()
 	}
 
-	return
+	return e, seen, t
+}
+
+// TryPop is one attempt to take the entry that Peek has found, whose stamp has been read since.
+//
+// The two are apart so that all that a loan must read comes before the swap. Whatever comes after has to wait for it.
+func (c *bufferPoolCache) TryPop(seen bufferPoolCacheWord, top bufferPoolStamp) bool {
+	return !seen.endsLap() && c.swap(seen, seen.popped(top.link())) // as in pop, which sees to the laps
 }
 
 // pop takes the top entry of c, unless c is empty or shut. isHome means that c is the caller's.
 func (s *bufferPoolStore) pop(c *bufferPoolCache, isHome bool) (*bufferPoolEntry, bufferPoolOutcome) {
 	for {
-		// The word comes first. The swap vouches only for what was read after it.
-		word := c.load()
+		e, word, t := s.Peek(c) // e is nil, though c is not empty, only if the word is out of date
 		if word.depth() == 0 {
 			return nil, bufferPoolFoundNothing
 		}
-
-		t := s.table.Load()
-		e := t.row(word.top()).Load() // nil only if the word is out of date
 
 		// The top entry passes to the caller. This pairs with the swap in TryPush that put it there,
 		// and races with other pops and pushes, and with the swap in shut.
@@ -5914,14 +6034,12 @@ func (s *bufferPoolStore) pop(c *bufferPoolCache, isHome bool) (*bufferPoolEntry
 func (s *bufferPoolStore) noteCollision() { s.Homes.noteCollision(len(s.table.Load().rows)) }
 
 // TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, as EndLoan leaves it.
-//
-// It is only just short enough to be inlined, so it spells out isShut, round and withTop.
 func (s *bufferPoolStore) TryPush(e *bufferPoolEntry, seen bufferPoolCacheWord) bool {
-	return uint16(seen) != bufferPoolShutTop &&
-		e.pass == s.passes.Load()/bufferPoolOneRound &&
+	return !seen.isShut() &&
+		e.pass == s.loadPasses().round() &&
 		// The entry, and all that was written to its object, passes to whoever pops it.
 		// This races with the swap in shut: either that finds e on the stack, or this fails.
-		e.cache.Load().word.CompareAndSwap(uint64(seen), uint64(seen&^bufferPoolTopBits)+bufferPoolOneDeeper+uint64(e.number))
+		e.cache.Load().word.CompareAndSwap(uint64(seen), uint64(seen.withTop(e.number)+bufferPoolOneDeeper))
 }
 
 // push puts e on its cache, unless that is shut or e cannot have a pass.
@@ -5951,6 +6069,10 @@ func (c *bufferPoolCache) shut() (top uint16) {
 
 // shutCaches shuts the caches, and moves their entries to the ring, which must be shut.
 func (s *bufferPoolStore) shutCaches() {
+	if hasRunOut := s.loadPasses().left() <= s.ring.Load().length(); hasRunOut {
+		s.triesCaches = false
+	}
+
 	s.voidPasses()
 	t := s.table.Load()
 
@@ -5989,7 +6111,7 @@ func (t *bufferPoolTable) reverseStack(top uint16) (oldest uint16) {
 // openAllCaches opens the caches that are shut. Those that a collision has added since the last call are among them.
 func (s *bufferPoolStore) openAllCaches() {
 	all := s.Homes.list()
-	if s.openCaches == len(all) {
+	if int(s.openCaches) == len(all) {
 		return
 	}
 
@@ -6003,7 +6125,7 @@ func (s *bufferPoolStore) openAllCaches() {
 		c.word.Store(uint64(c.load().emptied()))
 	}
 
-	s.openCaches = len(all)
+	s.openCaches = int32(len(all))
 }
 
 // An bufferPoolEntry stands for one object for all of its life. At any time it has one holder: the store, a borrower, or the
@@ -6072,6 +6194,13 @@ func (e *bufferPoolEntry) IsLinked() (seen bufferPoolCacheWord, isLinked bool) {
 	return seen, e.Stamp().link() == seen.top()
 }
 
+// moveTo makes home the cache that e goes back to.
+func (e *bufferPoolEntry) moveTo(home *bufferPoolCache) {
+	if e.cache.Load() != home {
+		e.cache.Store(home)
+	}
+}
+
 // setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
 func (e *bufferPoolEntry) setLink(below uint16) {
 	if stamp := e.Stamp(); stamp.link() != below {
@@ -6089,9 +6218,8 @@ func (e *bufferPoolEntry) CountLoan() { e.cache.Load().otherLoans.Add(1) }
 // and each collision doubles the caches until there are enough. Nothing here needs a lock, and a wrong answer costs
 // only time.
 type bufferPoolHomes struct {
-	spread    atomic.Pointer[[]*bufferPoolCache] // first, and then a power of two more. Nil until a collision
-	first     bufferPoolCache                    // the home of all until then, and of none after, as it has no padding
-	onlyFirst [1]*bufferPoolCache
+	spread atomic.Pointer[[]*bufferPoolCache] // first, and then a power of two more. Nil until a collision
+	first  bufferPoolCache                    // the home of all until then, and of none after, as it has no padding
 }
 
 // bufferPoolCachesPerProcessor is so that a processor which collides soon finds one that is free.
@@ -6104,10 +6232,7 @@ type bufferPoolPaddedCache struct {
 }
 
 // init readies one cache, which is shut.
-func (h *bufferPoolHomes) init() {
-	h.first.word.Store(bufferPoolShutTop)
-	h.onlyFirst[0] = &h.first
-}
+func (h *bufferPoolHomes) init() { h.first.word.Store(bufferPoolShutTop) }
 
 // list returns every cache. Each keeps its place in the list for good.
 func (h *bufferPoolHomes) list() []*bufferPoolCache {
@@ -6115,29 +6240,40 @@ func (h *bufferPoolHomes) list() []*bufferPoolCache {
 		return *all
 	}
 
-	return h.onlyFirst[:]
+	return []*bufferPoolCache{&h.first}
 }
 
-// OfCaller returns the caller's cache. It is only just short enough to be inlined.
-func (h *bufferPoolHomes) OfCaller() *bufferPoolCache {
-	if h.spread.Load() == nil {
+// Known returns the home of the caller, whose stack is given, or nil if that takes a call of Find.
+// It is only just short enough to be inlined.
+func (h *bufferPoolHomes) Known(stack bufferPoolStackID) *bufferPoolCache {
+	all := h.spread.Load()
+	if all == nil {
 		return &h.first
 	}
 
-	return h.ofProcessor()
+	if number, ok := stack.Hint(); ok {
+		return (*all)[1+int(number)&(len(*all)-2)]
+	}
+
+	return nil
 }
 
-func (h *bufferPoolHomes) ofProcessor() *bufferPoolCache {
-	padded := (*h.spread.Load())[1:]
+// Find returns the home of the caller, whose stack is given.
+func (h *bufferPoolHomes) Find(stack bufferPoolStackID) *bufferPoolCache {
+	if home := h.Known(stack); home != nil {
+		return home
+	}
 
-	return padded[int(bufferPoolProcessorNumber())&(len(padded)-1)]
+	all := h.spread.Load()
+
+	return (*all)[1+int(stack.Ask())&(len(*all)-2)]
 }
 
 // noteCollision follows a collision in the caller's home. More than mostUseful caches could never all have an entry.
 func (h *bufferPoolHomes) noteCollision(mostUseful int) {
 	old := h.spread.Load()
 	if old == nil {
-		h.addCaches(nil, h.onlyFirst[:], bufferPoolCachesPerProcessor)
+		h.addCaches(nil, []*bufferPoolCache{&h.first}, bufferPoolCachesPerProcessor)
 		return
 	}
 
@@ -6335,6 +6471,8 @@ type bufferPoolRing struct {
 	limit int                     // put refuses at this length. It is at most the number of cells
 	epoch uint32                  // put refuses the entries of any other
 	word  atomic.Uint64           // a ringWord
+
+	_ [16]byte // fills a line of the processor's cache, or writes to the word would slow reads of the table
 }
 
 // A bufferPoolRingWord is the position of the oldest entry (32 bits), three flags, and the number of entries (29).
@@ -6742,9 +6880,9 @@ func (s *bufferPoolStore) EndSurvey() { s.unshelve(math.MaxInt) }
 // out is replaced, and each entry joins the new one when it is next pushed. No entry refers to a table, so one that
 // never comes back keeps none in memory, and is itself kept only until its table is replaced.
 type bufferPoolTable struct {
-	// rows has a power of two of them. The first and the last stay nil, and stand for an empty and a shut cache.
-	rows    []atomic.Pointer[bufferPoolEntry]
-	lastRow uint64 // as a mask, it keeps any number in range, even one from another table
+	// rows has a power of two of them. The first stays nil, and stands for an empty cache.
+	// So does the last, which in the largest table stands for one that is shut.
+	rows []atomic.Pointer[bufferPoolEntry]
 
 	// PopsAreLoans means that the owner lends whatever it pops, unchecked. The count of pops then serves as the count
 	// of loans. It lies here so that a pop learns which rule was in force at the very moment that it took effect.
@@ -6759,20 +6897,13 @@ type bufferPoolTable struct {
 const bufferPoolMostNumbered = math.MaxUint16 / 2
 
 func bufferPoolNewTable(rows int, popsAreLoans bool) *bufferPoolTable {
-	return &bufferPoolTable{
-		rows:         make([]atomic.Pointer[bufferPoolEntry], rows),
-		lastRow:      uint64(rows - 1),
-		PopsAreLoans: popsAreLoans,
-	}
+	return &bufferPoolTable{rows: make([]atomic.Pointer[bufferPoolEntry], rows), PopsAreLoans: popsAreLoans}
 }
 
-// row returns the row that has the given number, if that is one of t's.
-func (t *bufferPoolTable) row(number uint16) *atomic.Pointer[bufferPoolEntry] {
-	return &t.rows[uint64(number)&t.lastRow]
-}
+func (t *bufferPoolTable) lastRow() uint64 { return uint64(len(t.rows) - 1) }
 
 func (t *bufferPoolTable) has(e *bufferPoolEntry) bool {
-	return uint64(e.number) < t.lastRow && t.row(e.number).Load() == e
+	return int(e.number) < len(t.rows) && t.rows[e.number].Load() == e
 }
 
 // join sees that e has a number, unless none is left.
@@ -6782,7 +6913,7 @@ func (t *bufferPoolTable) join(e *bufferPoolEntry) bool {
 	}
 
 	number := t.numbers.Add(1)
-	if number >= t.lastRow {
+	if number >= t.lastRow() {
 		return false
 	}
 
@@ -6790,7 +6921,7 @@ func (t *bufferPoolTable) join(e *bufferPoolEntry) bool {
 		t.rejoined.Add(1)
 	}
 	e.number = uint16(number)
-	t.row(e.number).Store(e)
+	t.rows[e.number].Store(e)
 
 	return true
 }
@@ -6798,17 +6929,20 @@ func (t *bufferPoolTable) join(e *bufferPoolEntry) bool {
 // Forget lets go of an entry that is not idle, and will never be again.
 func (s *bufferPoolStore) Forget(e *bufferPoolEntry) {
 	if t := s.table.Load(); t.has(e) {
-		t.row(e.number).Store(nil)
+		t.rows[e.number].Store(nil)
 	}
+}
+
+func (t *bufferPoolTable) suits(objects int, popsAreLoans bool) bool {
+	hasRunOut := t.numbers.Load() >= t.lastRow()
+
+	return t.PopsAreLoans == popsAreLoans && !hasRunOut && !bufferPoolIsOversized(len(t.rows), objects)
 }
 
 // fitTable replaces the table if it no longer suits. That leaves the store shut.
 func (s *bufferPoolStore) fitTable(objects int, popsAreLoans bool) {
 	old := s.table.Load()
-
-	isOutdated := old.PopsAreLoans != popsAreLoans
-	hasRunOut := old.numbers.Load() >= old.lastRow
-	if !isOutdated && !hasRunOut && !bufferPoolIsOversized(len(old.rows), objects) {
+	if old.suits(objects, popsAreLoans) {
 		return
 	}
 
@@ -6853,7 +6987,7 @@ type bufferPoolProcessor struct {
 // A bufferPoolStackID stands for a goroutine, at about one depth of its calls.
 type bufferPoolStackID uint64
 
-// A bufferPoolHint is a stackID (48 bits), then the number of a processor (16). Zero is none.
+// A bufferPoolHint is a StackID (48 bits), then the number of a processor (16). Zero is none.
 type bufferPoolHint uint64
 
 const (
@@ -6872,6 +7006,7 @@ var (
 	bufferPoolProcessorsSeen   atomic.Int64 // GOMAXPROCS, as of the last new record
 )
 
+// bufferPoolCallersStack returns the ID of the calling goroutine. It changes if the stack moves.
 func bufferPoolCallersStack() bufferPoolStackID {
 	var local byte
 
@@ -6889,18 +7024,15 @@ func (id bufferPoolStackID) hintAt(number uint16) bufferPoolHint {
 	return bufferPoolHint(id)*bufferPoolOneStack + bufferPoolHint(number)
 }
 
-// bufferPoolProcessorNumber returns the number of the caller's processor. The numbers are dealt in turn, and go on for ever.
-func bufferPoolProcessorNumber() uint16 {
-	id := bufferPoolCallersStack()
+// Hint returns the number that Ask would probably give, if id has a hint.
+func (id bufferPoolStackID) Hint() (number uint16, ok bool) {
+	h := id.place().Load()
 
-	if h := bufferPoolHint(id.place().Load()); h == id.hintAt(uint16(h)) {
-		return uint16(h)
-	}
-
-	return bufferPoolAskRuntime(id)
+	return uint16(h), bufferPoolStackID(h/bufferPoolOneStack) == id
 }
 
-func bufferPoolAskRuntime(id bufferPoolStackID) (number uint16) {
+// Ask returns the number of the caller's processor. The numbers are dealt in turn, and go on for ever.
+func (id bufferPoolStackID) Ask() (number uint16) {
 	p := bufferPoolTakeProcessor()
 	number = p.answer(id)
 	bufferPoolProcessorRecords.Put(p)
@@ -6945,7 +7077,7 @@ func (p *bufferPoolProcessor) forgetAsker() {
 	p.asked = 0
 }
 
-// bufferPoolProcessors returns the number of processors, as far as calls of ProcessorNumber have shown it.
+// bufferPoolProcessors returns the number of processors, as far as calls of Ask have shown it.
 func bufferPoolProcessors() int { return bufferPoolMax(int(bufferPoolProcessorsSeen.Load()), 1) }
 
 // bufferPoolRenumber gives the caller's processor another number, as its present one has led to a collision.

@@ -137,9 +137,7 @@ func (p *ThingPool) TryBorrow(ctx context.Context) (ThingPoolLease, error) {
 
 // Get is Borrow for pools of memory: if nothing is idle it makes an object, even past MaxActive.
 // It waits only for MakeBackoff, and panics with Borrow's error. The caller must end the lease.
-func (p *ThingPool) Get() ThingPoolLease {
-	return thingPoolMust(p.core.Borrow(context.Background(), ThingPoolGrow))
-}
+func (p *ThingPool) Get() ThingPoolLease { return p.core.Get() }
 
 // Do borrows an object, calls use, returns the object and gives use's error.
 //
@@ -330,6 +328,12 @@ func (b *thingPoolBorrower) lookLocked(action ThingPoolAction, isOutOfTime bool)
 		}
 	}
 
+	// This is only the usual outcome of the rest, reached sooner.
+	hasPlainLimits := c.keyed == nil && s.MakeBackoff == 0 && s.MaxWaiters == 0
+	if action == ThingPoolBlock && hasPlainLimits && c.slots.Taken() >= s.slotLimit {
+		return thingPoolGrant{}, true, nil
+	}
+
 	// Nobody overtakes: the waiters that came earlier have first call on the slots.
 	waitersAhead, a := c.waiters.Len(), c.newcomerLocked(action)
 	if b.keepsTurn {
@@ -504,6 +508,10 @@ func (s *thingPoolSettings) age(instant, now time.Duration) time.Duration {
 // fateByAge returns why o is too old to be lent or kept, or fateNone if it is not.
 func (s *thingPoolSettings) fateByAge(o *thingPoolObject, now time.Duration) thingPoolObjectFate {
 	if s.MaxLifetime > 0 {
+		if o.jitter == 0 {
+			o.jitter = 1 - rand.Float32()
+		}
+
 		lifetime := s.MaxLifetime - time.Duration(float64(o.jitter)*float64(s.MaxLifetimeJitter))
 		if s.age(o.madeAt, now) > lifetime {
 			return thingPoolFateExpired
@@ -716,43 +724,64 @@ func (c *thingPoolCore) withLastFailure(refusal error) error {
 	return fmt.Errorf("%w; %w", refusal, f.err)
 }
 
-// Borrow is the pool's Borrow, TryBorrow or Get, as asked is Block, Fail or Grow.
+// Borrow is the pool's Borrow or TryBorrow, or the rest of Get, as asked is Block, Fail or Grow.
 // It takes no lock if an idle object passes the checks.
 func (c *thingPoolCore) Borrow(ctx context.Context, asked ThingPoolAction) (ThingPoolLease, error) {
-	if hasContext := asked != ThingPoolGrow; hasContext {
-		if err := ctx.Err(); err != nil {
-			return ThingPoolLease{}, err
+	if err := ctx.Err(); err != nil {
+		return ThingPoolLease{}, err
+	}
+
+	home := c.store.Homes.Known(thingPoolCallersStack())
+	if home == nil {
+		home = c.store.Homes.Find(thingPoolCallersStack())
+	}
+
+	var o *thingPoolObject
+	if e, seen, table := c.store.Peek(home); e != nil {
+		if top, stamp := thingPoolObjectOf(e), e.Stamp(); home.TryPop(seen, stamp) {
+			if table.PopsAreLoans { // lend would have nothing to do
+				return top.leaseWith(stamp), nil
+			}
+			o = top
 		}
 	}
 
-	home := c.store.Homes.OfCaller()
-	e, table := c.store.TryPop(home)
-	if e != nil && table.PopsAreLoans { // lend would have nothing to do, so the pop was the loan
-		return thingPoolObjectOf(e).lease(), nil
-	}
-
-	if e == nil {
-		var outcome thingPoolOutcome
-		switch e, outcome = c.store.Take(home); outcome {
-		case thingPoolFoundLoan:
-			return thingPoolObjectOf(e).lease(), nil
-		case thingPoolFoundNothing, thingPoolFoundShut:
+	if o == nil {
+		e, outcome := c.store.Take(home)
+		if e == nil {
 			return c.borrowWithNothingIdle(ctx, asked, outcome)
+		}
+
+		o = thingPoolObjectOf(e)
+		if outcome == thingPoolFoundLoan {
+			return o.lease(), nil
 		}
 	}
 
 	s := c.settings.Load() // after the object was taken, so that it misses no check that was set before
 	if s.lendsUnchecked {
-		e.CountLoan()
-		return thingPoolObjectOf(e).lease(), nil
+		o.entry.CountLoan()
+	} else if checkedAt, refusal := c.lend(ctx, s, o); refusal != nil {
+		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, o, refusal)
 	}
 
-	checkedAt, refusal := c.lend(ctx, s, thingPoolObjectOf(e))
-	if refusal != nil {
-		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, thingPoolObjectOf(e), refusal)
+	return o.lease(), nil
+}
+
+// Get is the pool's Get. It is the start of Borrow once more, as there is no context to ask and no error to pass on.
+func (c *thingPoolCore) Get() ThingPoolLease {
+	home := c.store.Homes.Known(thingPoolCallersStack())
+	if home == nil {
+		home = c.store.Homes.Find(thingPoolCallersStack())
 	}
 
-	return thingPoolObjectOf(e).lease(), nil
+	if e, seen, table := c.store.Peek(home); e != nil && table.PopsAreLoans {
+		if o, stamp := thingPoolObjectOf(e), e.Stamp(); home.TryPop(seen, stamp) {
+			return o.leaseWith(stamp)
+		}
+	}
+
+	return thingPoolMust(c.Borrow(context.Background(), ThingPoolGrow))
 }
 
 // lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.
@@ -856,7 +885,12 @@ func (c *thingPoolCore) borrowWithNothingIdle(
 		}
 	}
 
-	return b.finish(b.ask())
+	g, queued, err := b.ask()
+	if queued != nil {
+		g, err = b.await(queued)
+	}
+
+	return b.finish(g, err)
 }
 
 // borrowAfterRefusal goes on with a borrow whose first object, an idle one, may not be lent.
@@ -943,7 +977,12 @@ func (b *thingPoolBorrower) replace(bad *thingPoolObject, refusal error) (thingP
 		return thingPoolGrant{}, err
 	}
 
-	return b.ask()
+	g, queued, err := b.ask()
+	if queued != nil {
+		return b.await(queued)
+	}
+
+	return g, err
 }
 
 // noteTime starts MaxWait at the given instant, unless it has started.
@@ -1177,7 +1216,7 @@ func (g *thingPoolGroup) Shutdown(ctx context.Context) error {
 	condemned := g.closeCores()
 
 	// A destroy hook may outlast ctx, so it cannot run in this goroutine.
-	if len(condemned) > 0 && condemned[0].core.settings.Load().existing.Has(thingPoolHookDestroy) {
+	if len(condemned) > 0 && condemned[0].core.hasDestroy() {
 		g.Tasks.Go(func() { thingPoolDropApart(condemned) })
 	} else {
 		thingPoolDropAll(condemned)
@@ -1234,22 +1273,23 @@ type thingPoolCore struct {
 	hooks thingPoolRunner
 
 	// The group's mutex guards the rest.
-	index           int // in the group's cores
+	index           int32 // in the group's cores
+	makesInGrace    int32 // see grantGrace
 	destroys        thingPoolDestroyCounts
 	destroyQueue    thingPoolDestroyQueue
-	eviction        thingPoolEvictionState
-	topUps          thingPoolTopUpState
 	backgroundMakes thingPoolBackgroundMakeCounts
-	makesInGrace    int            // see grantGrace
 	peak            int            // the most objects that have existed at once, as of the last time that one ended
 	refused         uint64         // borrows that failed as exhausted, without a wait
 	waitAlarm       thingPoolAlarm // is set for no later than a waiter's deadline, or the end of a pause that holds one up
+	eviction        thingPoolEvictionState
+	topUps          thingPoolTopUpState
 
 	isOverMaxActive bool // MaxActive was lowered, and more slots than that are still taken
 	mayHaveGrowers  bool // a waiter that may grow the pool has queued under MakeBackoff
 	isDormant       bool // pruning has just found nothing to come back for, so the store is left shut until the next change
 
 	// Every wait writes these. They come last, so that in a plain pool they lie beside the mutex.
+	// With 64-bit words, and the sizes above, that makes two lines of the processor's cache and a histogram.
 	waiters       thingPoolQueue
 	grantedLoans  uint64         // the loans that began under the mutex. The store counts the others
 	nextUnsettled *thingPoolCore // in the list of Group.unsettled, whose last points to itself. Nil if it is not there
@@ -1392,9 +1432,12 @@ func (o *thingPoolObject) Drop(by thingPoolCaller, cause error) {
 	c.destroyQueue.waiting = append(c.destroyQueue.waiting, thingPoolQueuedDestroy{o, cause})
 }
 
+func (c *thingPoolCore) hasDestroy() bool {
+	return c.settings.Load().existing.Has(thingPoolHookDestroy)
+}
+
 func (c *thingPoolCore) destroysInBackground() bool {
-	s := c.settings.Load()
-	return s.BackgroundDestroys > 0 && s.existing.Has(thingPoolHookDestroy)
+	return c.settings.Load().BackgroundDestroys > 0 && c.hasDestroy()
 }
 
 // startDestroysLocked starts queued destroys, up to a limit.
@@ -1422,13 +1465,15 @@ const (
 // destroy runs the destroy hook on a condemned object. Then, even after a crash, it does as after says,
 // and last it tells OnError of cause and of the hook's error. So except under keepSlot, OnError finds the slot free.
 func (c *thingPoolCore) destroy(by thingPoolCaller, o *thingPoolObject, cause error, after thingPoolAfterDestroy) {
-	c.tasks.Begin() // so that Shutdown waits for OnError
-	defer c.tasks.End()
-
 	// These run from last to first. Each is deferred by itself, so that a crash in one does not lose the others.
 	var err error
-	defer func() { c.hooks.Report(err) }()
-	defer c.hooks.Report(cause)
+	if c.hooks.Factory.OnError != nil {
+		c.tasks.Begin() // so that Shutdown waits for OnError
+		defer c.tasks.End()
+
+		defer func() { c.hooks.Report(err) }()
+		defer c.hooks.Report(cause)
+	}
 	defer c.finishDestroy(o, after)
 
 	err = c.callDestroy(by, o)
@@ -1440,21 +1485,19 @@ func (c *thingPoolCore) finishDestroy(o *thingPoolObject, after thingPoolAfterDe
 	}
 
 	c.lock()
-	defer c.unlock()
-
 	if after == thingPoolFreeSlotAndQueue {
 		c.destroyQueue.running--
 	}
 	c.freeLocked(o)
+	c.unlock()
 }
 
 func (c *thingPoolCore) callDestroy(by thingPoolCaller, o *thingPoolObject) error {
-	s := c.settings.Load()
-	if !s.existing.Has(thingPoolHookDestroy) {
+	if !c.hasDestroy() {
 		return nil
 	}
 
-	return c.hooks.Destroy(by, s.HookTimeout, o.value)
+	return c.hooks.Destroy(by, c.settings.Load().HookTimeout, o.value)
 }
 
 // thingPoolDropAll drops condemned objects, in the caller's goroutine.
@@ -1494,18 +1537,18 @@ func (c *thingPoolCore) Do(ctx context.Context, use func(*Thing) error) error {
 		return err
 	}
 
-	if !c.settings.Load().lendsUnchecked {
-		return c.doWithLease(ctx, use)
+	home := c.store.Homes.Known(thingPoolCallersStack())
+	if home == nil {
+		home = c.store.Homes.Find(thingPoolCallersStack())
 	}
 
-	e, table := c.store.TryPop(c.store.Homes.OfCaller())
-	if e == nil {
+	e, seen, table := c.store.Peek(home)
+	if e == nil || !table.PopsAreLoans {
 		return c.doWithLease(ctx, use)
 	}
 
 	o := thingPoolObjectOf(e)
-	if checkWasJustSet := !table.PopsAreLoans; checkWasJustSet {
-		c.place(thingPoolPlainCaller(), o)
+	if !home.TryPop(seen, e.Stamp()) {
 		return c.doWithLease(ctx, use)
 	}
 
@@ -1521,8 +1564,7 @@ func (c *thingPoolCore) Do(ctx context.Context, use func(*Thing) error) error {
 		return err // the deferred call drops it
 	}
 
-	s := c.settings.Load()
-	if !s.returnsBare {
+	if !c.settings.Load().returnsBare {
 		fateIfCrashed = thingPoolFateNone
 		o.lease().Return()
 
@@ -1530,13 +1572,14 @@ func (c *thingPoolCore) Do(ctx context.Context, use func(*Thing) error) error {
 	}
 
 	var resetErr error
-	if thingPoolResetIsBound && s.onReturn != 0 {
+	if thingPoolResetIsBound {
 		fateIfCrashed = thingPoolFateBad
 		resetErr = thingPoolReset(o.value)
 	}
 	fateIfCrashed = thingPoolFateNone
 
 	if resetErr != nil {
+		e.EndLoan(e.Stamp())
 		c.dropRefused(o, thingPoolHookReset, resetErr)
 		return err
 	}
@@ -1554,6 +1597,7 @@ func (c *thingPoolCore) endUnleasedLoan(o *thingPoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
 	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		o.noteLoanEnd()
 		c.place(thingPoolPlainCaller(), o)
 	}
 }
@@ -1568,8 +1612,8 @@ func (c *thingPoolCore) doWithLease(ctx context.Context, use func(*Thing) error)
 	defer func() {
 		if keep {
 			l.Return()
-		} else if l.endAndCondemn(thingPoolFateInvalidated) {
-			l.object.Drop(thingPoolPlainCaller(), nil)
+		} else if l.end() {
+			l.object.core.condemnAndDrop(thingPoolPlainCaller(), l.object, thingPoolFateInvalidated, nil)
 		}
 	}()
 
@@ -1875,9 +1919,7 @@ type thingPoolGroup struct {
 	cores      []*thingPoolCore
 	settings   *thingPoolSettings
 	upkeep     *thingPoolUpkeep // nil until a setting calls for it
-	lastEditor string           // the goroutine that last changed the config
-
-	postponesUpkeep bool // see setUpkeepAlarmLocked
+	lastEditor uint32           // the goroutine that last changed the config
 
 	closed atomic.Bool // is set under mu, and may be read without
 
@@ -1913,7 +1955,7 @@ func (g *thingPoolGroup) addCoreLocked(c *thingPoolCore, f ThingPoolFactory, key
 	c.topUps.isPrepared = keyed == nil
 	c.waitAlarm.Job = c.expireWaiters
 
-	c.index = len(g.cores)
+	c.index = int32(len(g.cores))
 	g.cores = append(g.cores, c)
 }
 
@@ -2078,7 +2120,7 @@ func thingPoolFormatStack(calls []uintptr) string {
 		switch {
 		case !isPastBorrow:
 			isPastBorrow = isCalled("Borrow")
-		case text.Len() == 0 && (isCalled("doWithLease") || isCalled("Do")):
+		case text.Len() == 0 && (isCalled("Get") || isCalled("Do") || isCalled("doWithLease")):
 		default:
 			fmt.Fprintf(&text, "%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
 		}
@@ -2099,8 +2141,10 @@ type ThingPoolLease struct {
 
 // lease returns the lease of a loan that has just begun. The value moves there until the loan ends. So the pool has
 // no way to reach it meanwhile, and if the lease is dropped, the collector frees it.
-func (o *thingPoolObject) lease() ThingPoolLease {
-	l := ThingPoolLease{object: o, stamp: o.entry.Stamp(), value: o.value}
+func (o *thingPoolObject) lease() ThingPoolLease { return o.leaseWith(o.entry.Stamp()) }
+
+func (o *thingPoolObject) leaseWith(stamp thingPoolStamp) ThingPoolLease {
+	l := ThingPoolLease{object: o, stamp: stamp, value: o.value}
 	o.value = nil
 
 	return l
@@ -2108,7 +2152,7 @@ func (o *thingPoolObject) lease() ThingPoolLease {
 
 // Value returns the object. It panics once the lease has ended.
 func (l ThingPoolLease) Value() *Thing {
-	if l.Ended() {
+	if l.object == nil || l.object.entry.Stamp() != l.stamp { // this is Ended, which would compile to more
 		panic(ErrThingPoolReturned)
 	}
 
@@ -2126,44 +2170,78 @@ func (l ThingPoolLease) Return() {
 		return
 	}
 
+	c := o.core
+	s := c.settings.Load()
+
 	seen, ended := o.entry.EndLoan(l.stamp)
 	if !ended {
 		return
 	}
 	o.value = l.value
 
-	c := o.core
-	s := c.settings.Load()
-	if !s.returnsQuickly {
-		c.returnSlow(s, o)
+	if !s.returnsBare {
+		c.returnWithSteps(s, o, seen)
 		return
 	}
 
-	// This is checkOrDrop for passivate and reset. It is written out, as each call adds a tenth to the cost of a loan.
-	if s.onReturn != 0 {
-		checking := o
+	// This is checkOrDrop for reset alone. It is written out, as each call adds a tenth to the cost of a loan.
+	if thingPoolResetIsBound {
+		resetting := o
 		defer func() {
-			if checking != nil {
-				checking.dropAfterCrash(thingPoolPlainCaller())
+			if resetting != nil {
+				resetting.dropAfterCrash(thingPoolPlainCaller())
 			}
 		}()
 
-		var err error
-		hook := thingPoolHookPassivate
-		if s.onReturn.Has(hook) {
-			err = c.hooks.Passivate(context.Background(), l.value)
-		}
-		if thingPoolResetIsBound && err == nil && s.onReturn.Has(thingPoolHookReset) {
-			hook = thingPoolHookReset
-			err = thingPoolReset(l.value)
-		}
-
-		checking = nil
+		err := thingPoolReset(l.value)
+		resetting = nil
 		if err != nil {
-			o.noteLoanEnd()
-			c.dropRefused(o, hook, err)
+			c.dropRefused(o, thingPoolHookReset, err)
 			return
 		}
+	}
+
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		o.noteLoanEnd()
+		c.place(thingPoolPlainCaller(), o)
+	}
+}
+
+// thingPoolResetIsBound is a constant, so that a type with no reset pays nothing for it.
+const thingPoolResetIsBound = thingPoolBound&thingPoolHookReset != 0
+
+// returnWithSteps goes on with a Return that has more to do than reset. seen is what EndLoan gave.
+func (c *thingPoolCore) returnWithSteps(s *thingPoolSettings, o *thingPoolObject, seen thingPoolCacheWord) {
+	if !s.returnsQuickly {
+		o.noteLoanEnd()
+		c.group.unwatchLoan(o)
+		_ = c.takeIn(thingPoolPlainCaller(), s, o) // OnError has been told
+
+		return
+	}
+
+	// This is checkOrDrop for passivate and reset.
+	returned := false
+	defer func() {
+		if !returned {
+			o.dropAfterCrash(thingPoolPlainCaller())
+		}
+	}()
+
+	var err error
+	hook := thingPoolHookPassivate
+	if s.onReturn.Has(hook) {
+		err = c.hooks.Passivate(context.Background(), o.value)
+	}
+	if err == nil && s.onReturn.Has(thingPoolHookReset) {
+		hook = thingPoolHookReset
+		err = thingPoolReset(o.value)
+	}
+	returned = true
+
+	if err != nil {
+		c.dropRefused(o, hook, err)
+		return
 	}
 
 	// This must come before the push, after which o may be another goroutine's.
@@ -2177,48 +2255,45 @@ func (l ThingPoolLease) Return() {
 	}
 }
 
-// thingPoolResetIsBound is a constant, so that a type with no reset pays nothing for it.
-const thingPoolResetIsBound = thingPoolBound&thingPoolHookReset != 0
-
-// returnSlow is Return when there is more to do than passivate and reset.
-func (c *thingPoolCore) returnSlow(s *thingPoolSettings, o *thingPoolObject) {
-	o.noteLoanEnd()
-	c.group.unwatchLoan(o)
-	_ = c.takeIn(thingPoolPlainCaller(), s, o) // OnError has been told
-}
-
 // dropRefused drops an object that has come back, and whose hook gave err.
 func (c *thingPoolCore) dropRefused(o *thingPoolObject, hook thingPoolHooks, err error) {
+	o.noteLoanEnd()
 	c.condemnAndDrop(thingPoolPlainCaller(), o, thingPoolFateBad, thingPoolLabelled(hook, o.value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error,
 // or [ErrThingPoolReturned] once the lease has ended.
 func (l ThingPoolLease) Invalidate() error {
-	if !l.endAndCondemn(thingPoolFateInvalidated) {
+	if !l.end() {
 		return ErrThingPoolReturned
 	}
 
-	c := l.object.core
-	defer c.free(l.object)
+	o, c := l.object, l.object.core
+	if !c.hasDestroy() {
+		c.condemnAndFree(o, thingPoolFateInvalidated)
+		return nil
+	}
 
-	return c.callDestroy(thingPoolPlainCaller(), l.object)
+	c.condemn(o, thingPoolFateInvalidated)
+	defer c.free(o)
+
+	return c.callDestroy(thingPoolPlainCaller(), o)
 }
 
 // Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs.
 // It panics once the lease has ended.
 func (l ThingPoolLease) Detach() *Thing {
-	if !l.endAndCondemn(thingPoolFateDetached) {
+	if !l.end() {
 		panic(ErrThingPoolReturned)
 	}
 
-	l.object.core.free(l.object)
+	l.object.core.condemnAndFree(l.object, thingPoolFateDetached)
 
 	return l.value
 }
 
-// endAndCondemn ends the loan and condemns the object. It reports false, and does nothing, if the lease had ended.
-func (l ThingPoolLease) endAndCondemn(fate thingPoolObjectFate) bool {
+// end ends the loan, and the caller then holds the object. It reports false, and does nothing, if the lease had ended.
+func (l ThingPoolLease) end() bool {
 	o := l.object
 	if o == nil {
 		return false
@@ -2231,7 +2306,6 @@ func (l ThingPoolLease) endAndCondemn(fate thingPoolObjectFate) bool {
 
 	o.noteLoanEnd()
 	o.core.group.unwatchLoan(o)
-	o.core.condemn(o, fate)
 
 	return true
 }
@@ -2350,26 +2424,29 @@ func (c *thingPoolCore) settleLocked() {
 	s := c.settings.Load()
 
 	// If no slot is free, the first waiter is not worth a miss in the processor's cache.
-	if c.slots.Taken() < s.slotLimit || s.queuesAllActions || c.keyed != nil {
+	if c.waiters.Len() > 0 && (c.slots.Taken() < s.slotLimit || s.queuesAllActions || c.keyed != nil) {
 		c.serveLocked()
 	}
 
-	c.startDestroysLocked(s.BackgroundDestroys)
+	if len(c.destroyQueue.waiting) > 0 {
+		c.startDestroysLocked(s.BackgroundDestroys)
+	}
 
-	if c.waitAlarm.IsForeign() && c.waiters.Len() == 0 {
+	if c.waiters.Len() == 0 && c.waitAlarm.IsForeign() {
 		c.tasks.Stop(&c.waitAlarm)
 	}
-	c.group.resumeUpkeepLocked()
 
 	// A make that would go past this takes the mutex, and so settles the core first.
 	mostObjects := math.MaxInt
-	if s.prunePeriod > 0 {
+	if c.group.upkeep != nil {
+		c.group.resumeUpkeepLocked()
 		mostObjects = c.schedulePruningLocked(s)
 	}
 
-	if c.keyed != nil {
+	switch {
+	case c.keyed != nil:
 		c.keyed.settle()
-	} else {
+	case c.waiters.Len() == 0: // or else the first of them has shut everything
 		c.openLocked(s, mostObjects)
 	}
 
@@ -2399,7 +2476,8 @@ func (c *thingPoolCore) openLocked(s *thingPoolSettings, mostObjects int) {
 //     where placeLocked finds the waiter.
 //   - A slot is only ever freed under the mutex, and Unlock then serves the queue.
 func (c *thingPoolCore) openStoreLocked() (isOpen bool) {
-	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isDormant || c.group.postponesUpkeep || c.isClosed() {
+	mustSetAlarm := c.isDormant || (c.group.upkeep != nil && c.group.upkeep.isPostponed)
+	if c.waiters.Len() > 0 || c.isOverMaxActive || mustSetAlarm || c.isClosed() {
 		c.store.Shut()
 		return false
 	}
@@ -2517,25 +2595,40 @@ func (c *thingPoolCore) makeObject(by thingPoolCaller, s *thingPoolSettings) (o 
 }
 
 // callMake runs the make hook. The slot stays the caller's if that fails.
-func (c *thingPoolCore) callMake(by thingPoolCaller, s *thingPoolSettings) (made *thingPoolObject, err error) {
+func (c *thingPoolCore) callMake(by thingPoolCaller, s *thingPoolSettings) (_ *thingPoolObject, err error) {
 	// The make counts itself and then looks for Close, and Close does the reverse.
 	// So either this sees that the pool is closed, or Shutdown waits for it. The task then passes to the object.
 	c.tasks.Begin()
-	defer func() {
-		if made == nil {
-			c.tasks.End()
-		}
-	}()
-
 	if c.isClosed() {
+		c.tasks.End()
 		return nil, ErrThingPoolClosed
 	}
 
 	o := c.newObject()
-	if err := c.runMakeHook(by, s, o); err != nil {
+	c.makes.begun.Add(1)
+	began := c.now()
+
+	err = errThingPoolCrashed // unless the hook returns
+	defer func() {
+		if err != nil {
+			c.noteFailedMake(by, err, began)
+		}
+	}()
+
+	if o.value, err = c.hooks.Make(by, s.makeLimit()); err != nil {
 		return nil, err
 	}
+	c.noteMade(o, began)
 
+	return o, nil
+}
+
+func (c *thingPoolCore) noteMade(o *thingPoolObject, began time.Duration) {
+	o.madeAt = c.now()
+	o.seenAt = o.madeAt
+
+	c.group.recentMake.note(o.madeAt - began)
+	c.makes.addTime(o.madeAt - began)
 	c.makes.succeeded.Add(1)
 
 	// This comes after the count. A make that fails meanwhile then either sees that this one is over, or is seen here.
@@ -2545,35 +2638,13 @@ func (c *thingPoolCore) callMake(by thingPoolCaller, s *thingPoolSettings) (made
 	if endsFailures || c.keyed != nil {
 		c.Settle()
 	}
-
-	return o, nil
 }
 
-// runMakeHook gives o its value, and notes how that went.
-func (c *thingPoolCore) runMakeHook(by thingPoolCaller, s *thingPoolSettings, o *thingPoolObject) (err error) {
-	c.makes.begun.Add(1)
-	began := c.now()
+func (c *thingPoolCore) noteFailedMake(by thingPoolCaller, err error, began time.Duration) {
+	defer c.tasks.End() // even if a method of err crashes
 
-	defer func() {
-		o.madeAt = c.now()
-		o.seenAt = o.madeAt
-
-		c.makes.addTime(o.madeAt - began)
-
-		if err == nil {
-			c.group.recentMake.note(o.madeAt - began)
-		} else {
-			c.noteFailedMake(by, err, began, o.madeAt)
-		}
-	}()
-
-	err = errThingPoolCrashed // unless the hook returns
-	o.value, err = c.hooks.Make(by, s.makeLimit())
-
-	return err
-}
-
-func (c *thingPoolCore) noteFailedMake(by thingPoolCaller, err error, began, ended time.Duration) {
+	ended := c.now()
+	c.makes.addTime(ended - began)
 	c.makes.failed.Add(1)
 
 	if errors.Is(by.Context.Err(), context.Canceled) {
@@ -2854,7 +2925,7 @@ type thingPoolObject struct {
 	seenAt    time.Duration
 	seenLoans uint32
 
-	jitter      float32            // its share of MaxLifetimeJitter, from 0 to 1
+	jitter      float32            // its share of MaxLifetimeJitter, up to 1. Zero until it is needed
 	watchedLoan *list.Element      // in the list of a leakWatch, if its loan began under LeakAfter
 	move        *thingPoolSlotMove // if it was condemned so that another key can have its slot
 
@@ -2909,7 +2980,7 @@ func (c *thingPoolCore) newObject() *thingPoolObject {
 
 	o.idleSince = 0
 	o.seenLoans = o.entry.EndedLoans()
-	o.jitter = rand.Float32()
+	o.jitter = 0
 	o.lastRun = 0
 	o.timedClass = thingPoolClassNone
 	o.state = thingPoolStateNew
@@ -2942,10 +3013,23 @@ func (c *thingPoolCore) condemnLocked(o *thingPoolObject, fate thingPoolObjectFa
 }
 
 func (c *thingPoolCore) condemn(o *thingPoolObject, fate thingPoolObjectFate) {
-	c.lock()
-	defer c.unlock()
+	c.group.LockWithoutCores()
+
+	// It keeps its slot, so only a waiter or another key could care. The core is settled when the slot is freed.
+	if c.waiters.Len() > 0 || c.keyed != nil {
+		c.group.includeLocked(c)
+	}
 
 	c.condemnLocked(o, fate)
+	c.unlock()
+}
+
+// condemnAndFree ends an object that needs no destroy.
+func (c *thingPoolCore) condemnAndFree(o *thingPoolObject, fate thingPoolObjectFate) {
+	c.lock()
+	c.condemnLocked(o, fate)
+	c.freeLocked(o)
+	c.unlock()
 }
 
 // condemnAndDrop is both steps, for a caller that has nothing to do in between.
@@ -2978,9 +3062,8 @@ func (c *thingPoolCore) freeLocked(o *thingPoolObject) {
 
 func (c *thingPoolCore) free(o *thingPoolObject) {
 	c.lock()
-	defer c.unlock()
-
 	c.freeLocked(o)
+	c.unlock()
 }
 
 // takeIn runs the checks of a return on an object, and then places it or drops it. The object is one that was on
@@ -3023,7 +3106,12 @@ func (c *thingPoolCore) place(by thingPoolCaller, o *thingPoolObject) {
 	if now == thingPoolNever && c.waiters.Len() > 0 {
 		now = c.now()
 	}
+
 	next := c.placeLocked(o, false, now)
+	if next == thingPoolThenDrop && !c.hasDestroy() {
+		c.freeLocked(o)
+		next = thingPoolThenNothing
+	}
 	c.unlock()
 
 	c.finishPlacing(by, o, next)
@@ -3134,7 +3222,7 @@ func thingPoolPrunePeriodOf(limits ...time.Duration) (period time.Duration) {
 // It returns how many objects there may be before the core must be settled again.
 func (c *thingPoolCore) schedulePruningLocked(s *thingPoolSettings) (mostObjects int) {
 	g := c.group
-	if g.upkeep.pruning.alarm.Due() != thingPoolNever || c.isDormant || c.isClosed() {
+	if s.prunePeriod == 0 || g.upkeep.pruning.alarm.Due() != thingPoolNever || c.isDormant || c.isClosed() {
 		return math.MaxInt
 	}
 
@@ -3291,7 +3379,7 @@ func (c *thingPoolCore) adoptSettingsLocked() (surplus []*thingPoolObject) {
 // No count of attempts could tell that from bad luck among concurrent calls, but the goroutine does: while
 // an editor waits for its edit, only that edit can change the config from the editor's goroutine.
 type thingPoolEditor struct {
-	goroutine      string
+	goroutine      uint32 // the low bits of its number
 	overtookItself bool
 }
 
@@ -3300,8 +3388,9 @@ func thingPoolNewEditor() thingPoolEditor {
 	var stack [64]byte // it begins "goroutine 18 [running]:"
 	length := runtime.Stack(stack[:], false)
 	words := strings.Fields(string(stack[:length]))
+	number, _ := strconv.ParseUint(words[1], 10, 64)
 
-	return thingPoolEditor{goroutine: words[1]}
+	return thingPoolEditor{goroutine: uint32(number)}
 }
 
 // SignLocked records that e is changing the config.
@@ -3472,7 +3561,7 @@ type thingPoolSettings struct {
 	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
 	lendsUnchecked bool // an idle object is lent as it is, so a borrow may skip Core.lend
 	returnsQuickly bool // a return only passivates and resets the object and notes the time, and skips Core.takeIn
-	returnsBare    bool // and it only resets the object, so Core.Do may skip Return
+	returnsBare    bool // and it only calls the reset, if one is bound
 
 	// These are sets of the hooks that exist.
 	existing thingPoolHooks
@@ -3534,10 +3623,9 @@ func thingPoolNewSettings(config ThingPoolConfig, old *thingPoolSettings, now ti
 	s.readsClockOnBorrow = judgesAgeOnBorrow || (checksOnBorrow && s.MaxWait > 0)
 	s.lendsUnchecked = !checksOnBorrow && !judgesAgeOnBorrow && s.LeakAfter == 0
 
-	passivates := s.onReturn.Has(thingPoolHookPassivate)
-	needsMoreThanACall := s.onReturn.Has(thingPoolHookValidate) || (passivates && s.HookTimeout > 0)
-	s.returnsQuickly = !needsMoreThanACall && s.MaxLifetime == 0 && !s.hasWatchedLeaks
-	s.returnsBare = s.returnsQuickly && !passivates && !s.keepsAges
+	timesPassivate := s.onReturn.Has(thingPoolHookPassivate) && s.HookTimeout > 0
+	s.returnsQuickly = !timesPassivate && !s.onReturn.Has(thingPoolHookValidate) && s.MaxLifetime == 0 && !s.hasWatchedLeaks
+	s.returnsBare = s.returnsQuickly && s.onReturn == thingPoolBound&thingPoolHookReset && !s.keepsAges
 
 	return s
 }
@@ -3718,10 +3806,7 @@ func (c *thingPoolCore) peakLocked() int { return thingPoolMax(c.peak, c.existin
 
 // Take is [ThingPool.Get] that gives the object itself, and keeps the lease in its field Lease.
 // The caller must give it back by [ThingPool.Put], or end that lease.
-func (p *ThingPool) Take() *Thing {
-	// This is Get, written out to save a call.
-	return thingPoolKeepLease(thingPoolMust(p.core.Borrow(context.Background(), ThingPoolGrow)))
-}
+func (p *ThingPool) Take() *Thing { return thingPoolKeepLease(p.core.Get()) }
 
 // Put returns an object that Take lent, by the lease in its field Lease. Reset may wipe that field, but a borrower
 // who does so during the loan has dropped the lease.
@@ -4017,6 +4102,7 @@ type thingPoolUpkeep struct {
 	maintenanceAlarm thingPoolAlarm
 	pruning          thingPoolPruningState
 	crew             thingPoolCrew
+	isPostponed      bool // see setUpkeepAlarmLocked
 }
 
 // fitUpkeepLocked follows a change of the group's settings.
@@ -4047,7 +4133,7 @@ func (g *thingPoolGroup) fitUpkeepLocked(old *thingPoolSettings) {
 // postponed. Each core that is settled meanwhile leaves its store shut, and so its next call comes to the mutex.
 func (g *thingPoolGroup) setUpkeepAlarmLocked(a *thingPoolAlarm, at time.Duration) {
 	if at != thingPoolNever && g.Tasks.InForeignBubble() {
-		g.postponesUpkeep = true
+		g.upkeep.isPostponed = true
 		at = thingPoolNever
 	}
 
@@ -4056,10 +4142,10 @@ func (g *thingPoolGroup) setUpkeepAlarmLocked(a *thingPoolAlarm, at time.Duratio
 
 // resumeUpkeepLocked sets the alarms that were postponed, if it now can. That of pruning is set by each core.
 func (g *thingPoolGroup) resumeUpkeepLocked() {
-	if !g.postponesUpkeep || g.Tasks.InForeignBubble() {
+	if !g.upkeep.isPostponed || g.Tasks.InForeignBubble() {
 		return
 	}
-	g.postponesUpkeep = false
+	g.upkeep.isPostponed = false
 
 	if !g.maintenanceIsOnLocked() {
 		g.scheduleMaintenanceLocked()
@@ -4117,8 +4203,10 @@ func (r *thingPoolRequest) waitFor(move *thingPoolSlotMove) {
 	move.request = r
 }
 
-// ask gets b a grant under the mutex, at once or after a wait.
-func (b *thingPoolBorrower) ask() (thingPoolGrant, error) {
+// ask gets b a grant or an error under the mutex, or else queues it. The caller must then await the request.
+//
+// It does not wait itself, as each call that a goroutine sleeps in costs it a wrong guess of the processor's on waking.
+func (b *thingPoolBorrower) ask() (g thingPoolGrant, queued *thingPoolRequest, err error) {
 	// These come before the mutex, which others wait for.
 	b.readContext()
 	now := b.core.now()
@@ -4137,7 +4225,7 @@ func (b *thingPoolBorrower) ask() (thingPoolGrant, error) {
 	g, mustWait, err := b.lookLocked(action, isOutOfTime)
 	if !mustWait {
 		c.unlock()
-		return g, err
+		return g, nil, err
 	}
 
 	r := b.enqueueLocked(action, now)
@@ -4151,7 +4239,7 @@ func (b *thingPoolBorrower) ask() (thingPoolGrant, error) {
 	}
 	c.unlock()
 
-	return b.await(r)
+	return thingPoolGrant{}, r, nil
 }
 
 // enqueueLocked makes b a waiter.
@@ -4225,7 +4313,12 @@ func (g *thingPoolGroup) recycle(r *thingPoolRequest) {
 // await blocks until r is answered, and returns the answer.
 func (b *thingPoolBorrower) await(r *thingPoolRequest) (thingPoolGrant, error) {
 	c := b.core
-	c.blockUntilAnswered(r)
+
+	if r.done == nil { // a plain receive is much quicker than a select
+		<-r.woken
+	} else {
+		c.blockUntilAnsweredOrDone(r)
+	}
 
 	b.waits.hasWaited = true
 	b.waits.waited += r.waited
@@ -4260,13 +4353,8 @@ func (b *thingPoolBorrower) await(r *thingPoolRequest) (thingPoolGrant, error) {
 	}
 }
 
-// blockUntilAnswered returns once r has left the queue, and is its borrower's again.
-func (c *thingPoolCore) blockUntilAnswered(r *thingPoolRequest) {
-	if r.done == nil { // a plain receive is much quicker than a select
-		<-r.woken
-		return
-	}
-
+// blockUntilAnsweredOrDone returns once r has left the queue, and is its borrower's again.
+func (c *thingPoolCore) blockUntilAnsweredOrDone(r *thingPoolRequest) {
 	select {
 	case <-r.woken:
 	case <-r.done:
@@ -5118,8 +5206,13 @@ func thingPoolHooksOf(f ThingPoolFactory) thingPoolHooks {
 
 // Make runs the make hook, which the end of by's context always reaches.
 func (r *thingPoolRunner) Make(by thingPoolCaller, timeout time.Duration) (v *Thing, err error) {
-	ctx, cancel := thingPoolWithTimeLimit(by.Context, timeout)
-	defer cancel()
+	ctx := by.Context
+	if timeout > 0 {
+		limited, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+
+		ctx = limited
+	}
 
 	if by.InBackground {
 		defer thingPoolBlame(thingPoolHookMake, nil)
@@ -5149,8 +5242,12 @@ func (r *thingPoolRunner) Destroy(by thingPoolCaller, timeout time.Duration, v *
 		ctx = context.WithoutCancel(ctx)
 	}
 
-	ctx, cancel := thingPoolWithTimeLimit(ctx, timeout)
-	defer cancel()
+	if timeout > 0 {
+		limited, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+
+		ctx = limited
+	}
 
 	if by.InBackground {
 		defer thingPoolBlame(thingPoolHookDestroy, v)
@@ -5584,7 +5681,7 @@ func (c *thingPoolCounter) FreeLocked() { c.takenOrOffered-- }
 // To shut the store is to make the ring and the caches refuse every caller that has no lock. The holder of the mutex
 // then sees every idle entry, and none comes or goes behind its back.
 
-// A thingPoolStore holds idle entries. Homes, Enroll, TryPop, Take, TryPush, Put and IsShut need no lock.
+// A thingPoolStore holds idle entries. Homes, Enroll, Peek, Take, TryPush, Put and IsShut need no lock.
 // The caller of any other method must hold its owner's mutex.
 //
 // It never holds more idle entries than its limit, which is the pool's MaxIdle. Add sees to that by counting, with the
@@ -5608,9 +5705,9 @@ type thingPoolStore struct {
 	lifo  bool
 
 	// The mutex guards the rest.
-	triesCaches bool   // however many objects there are
+	triesCaches bool   // however many objects there are, until the passes run out
+	openCaches  int32  // the first so many of the caches are open
 	limit       int    // on the number of idle entries
-	openCaches  int    // the first so many of the caches are open
 	poppedLoans uint64 // the loans that pops had counted when their caches were last shut
 	shelf       thingPoolShelf
 }
@@ -5628,13 +5725,16 @@ func (s *thingPoolStore) Init(lifo bool, limit int, clock *thingPoolTracker) {
 }
 
 // Enroll readies the entry of an object whose make is about to begin, so that a Retire during the make catches it.
-// The entry is new, or one that the store has been told to Forget.
+// The entry is new, or one of the same owner that the store has been told to Forget.
 func (s *thingPoolStore) Enroll(e *thingPoolEntry, owner any) {
-	e.Owner = owner
+	if e.Owner == nil { // a late call of Peek may still read it
+		e.Owner = owner
+	}
+
 	e.pass = 0
 	e.number = 0
 	e.epoch = s.ring.Load().epoch
-	e.cache.Store(s.Homes.OfCaller())
+	e.moveTo(s.Homes.Find(thingPoolCallersStack()))
 }
 
 // An thingPoolOutcome is how a call of Take ended.
@@ -5654,8 +5754,8 @@ func (s *thingPoolStore) Take(home *thingPoolCache) (*thingPoolEntry, thingPoolO
 	}
 
 	e, outcome := s.takeNewest(home)
-	if e != nil && e.cache.Load() != home {
-		e.cache.Store(home)
+	if e != nil {
+		e.moveTo(home)
 	}
 
 	return e, outcome
@@ -5663,8 +5763,10 @@ func (s *thingPoolStore) Take(home *thingPoolCache) (*thingPoolEntry, thingPoolO
 
 // takeNewest looks in the caller's cache, then in the ring, and then in the other caches.
 func (s *thingPoolStore) takeNewest(home *thingPoolCache) (*thingPoolEntry, thingPoolOutcome) {
-	if e, outcome := s.pop(home, true); e != nil {
-		return e, outcome
+	if home.hasEntry() {
+		if e, outcome := s.pop(home, true); e != nil {
+			return e, outcome
+		}
 	}
 
 	e, seen := s.ring.Load().takeNewest()
@@ -5676,6 +5778,10 @@ func (s *thingPoolStore) takeNewest(home *thingPoolCache) (*thingPoolEntry, thin
 	}
 
 	for _, other := range s.Homes.list() {
+		if !other.hasEntry() {
+			continue
+		}
+
 		if e, outcome := s.pop(other, false); e != nil {
 			return e, outcome
 		}
@@ -5691,21 +5797,19 @@ func (s *thingPoolStore) takeNewest(home *thingPoolCache) (*thingPoolEntry, thin
 // Put makes e idle. It refuses if the store is shut, is at its limit, has to grow, has retired e, or would try the
 // caches again.
 func (s *thingPoolStore) Put(e *thingPoolEntry) bool {
-	if s.lifo {
-		if s.push(e) {
-			return true
-		}
-		if e.isDueForTrial() {
-			return false
-		}
+	switch r := s.ring.Load(); {
+	case r.load().refusesPuts():
+		return s.push(e)
+	case s.lifo && e.isDueForTrial():
+		return false
+	default:
+		return r.put(e)
 	}
-
-	return s.ring.Load().put(e)
 }
 
 // isDueForTrial picks the returns at which the store tries the caches: a new entry's first, and one in so many.
 func (e *thingPoolEntry) isDueForTrial() bool {
-	const loansPerTrial = 64
+	const loansPerTrial = 4096
 
 	return e.EndedLoans()%loansPerTrial == 1
 }
@@ -5728,8 +5832,11 @@ func (s *thingPoolStore) Open(objects int, popsAreLoans bool) {
 	allFit := objects <= thingPoolMin(s.limit, thingPoolMostNumbered)
 	useCaches := s.lifo && s.limit > 0 && (allFit || s.triesCaches)
 
-	if wereOpen := s.openCaches > 0; useCaches != wereOpen {
+	switch wereOpen := s.openCaches > 0; {
+	case useCaches != wereOpen:
 		s.Shut()
+	case wereOpen && s.needsNoChange(objects, popsAreLoans):
+		return
 	}
 
 	if !useCaches {
@@ -5740,6 +5847,13 @@ func (s *thingPoolStore) Open(objects int, popsAreLoans bool) {
 	s.fitTable(objects, popsAreLoans)
 	s.openRing(objects, true)
 	s.openAllCaches()
+}
+
+// needsNoChange reports whether a store whose caches are open, and are to be, is as Open would leave it.
+func (s *thingPoolStore) needsNoChange(objects int, popsAreLoans bool) bool {
+	ringSuits := !s.IsShut() && s.shelf.cursorIsInRing() && !thingPoolIsOversized(len(s.ring.Load().cells), objects)
+
+	return ringSuits && s.table.Load().suits(objects, popsAreLoans) && int(s.openCaches) == len(s.Homes.list())
 }
 
 // Add shuts the store and makes e idle, unless that would pass the limit.
@@ -5757,7 +5871,9 @@ func (s *thingPoolStore) Add(e *thingPoolEntry) bool {
 	}
 
 	s.addNewest(e)
-	s.triesCaches = e.isDueForTrial()
+	if e.isDueForTrial() {
+		s.triesCaches = true
+	}
 
 	return true
 }
@@ -5824,7 +5940,7 @@ func (s *thingPoolStore) Loans() uint64 {
 	for i, c := range s.Homes.list() {
 		loans += c.otherLoans.Load()
 
-		if isOpen := i < s.openCaches; isOpen && popsAreLoans {
+		if isOpen := i < int(s.openCaches); isOpen && popsAreLoans {
 			loans += c.pops() - c.popsWhenOpened
 		}
 	}
@@ -5882,6 +5998,8 @@ func (w thingPoolCacheWord) shut() thingPoolCacheWord {
 
 func (c *thingPoolCache) load() thingPoolCacheWord { return thingPoolCacheWord(c.word.Load()) }
 
+func (c *thingPoolCache) hasEntry() bool { return c.load().depth() > 0 }
+
 func (c *thingPoolCache) swap(from, to thingPoolCacheWord) bool {
 	return c.word.CompareAndSwap(uint64(from), uint64(to))
 }
@@ -5894,35 +6012,34 @@ func (c *thingPoolCache) pops() uint64 {
 	return recent + uint64(since)
 }
 
-// TryPop is one attempt at [thingPoolStore.pop], which gives nil where that would do more. t is the table that was in force.
-//
-// It is only just short enough to be inlined, so it spells out endsLap, popped and link.
-func (s *thingPoolStore) TryPop(c *thingPoolCache) (e *thingPoolEntry, t *thingPoolTable) {
-	word := c.word.Load()
+// Peek returns the top entry of c, or nil if c is empty or shut, with the word and the table that it saw.
+// The entry is not the caller's, and only its Owner and its stamp may be read, until TryPop succeeds.
+func (s *thingPoolStore) Peek(c *thingPoolCache) (e *thingPoolEntry, seen thingPoolCacheWord, t *thingPoolTable) {
+	// The word comes first. The swap vouches only for what was read after it.
+	seen = c.load()
 	t = s.table.Load()
-	e = t.rows[word&t.lastRow].Load() // nil if c is empty or shut
 
-	if e == nil ||
-		word&thingPoolLapBits == 0 ||
-		// The top entry passes to the caller, as in pop.
-		!c.word.CompareAndSwap(word, (word&^thingPoolTopBits)+(thingPoolOnePop-thingPoolOneDeeper)+(e.stamp.Load()&thingPoolLinkBits)) {
-		e = nil
+	if top := int(seen.top()); top < len(t.rows) { // which that of another table need not be
+		e = t.rows[top].Load()
 	}
 
-	return
+	return e, seen, t
+}
+
+// TryPop is one attempt to take the entry that Peek has found, whose stamp has been read since.
+//
+// The two are apart so that all that a loan must read comes before the swap. Whatever comes after has to wait for it.
+func (c *thingPoolCache) TryPop(seen thingPoolCacheWord, top thingPoolStamp) bool {
+	return !seen.endsLap() && c.swap(seen, seen.popped(top.link())) // as in pop, which sees to the laps
 }
 
 // pop takes the top entry of c, unless c is empty or shut. isHome means that c is the caller's.
 func (s *thingPoolStore) pop(c *thingPoolCache, isHome bool) (*thingPoolEntry, thingPoolOutcome) {
 	for {
-		// The word comes first. The swap vouches only for what was read after it.
-		word := c.load()
+		e, word, t := s.Peek(c) // e is nil, though c is not empty, only if the word is out of date
 		if word.depth() == 0 {
 			return nil, thingPoolFoundNothing
 		}
-
-		t := s.table.Load()
-		e := t.row(word.top()).Load() // nil only if the word is out of date
 
 		// The top entry passes to the caller. This pairs with the swap in TryPush that put it there,
 		// and races with other pops and pushes, and with the swap in shut.
@@ -5948,14 +6065,12 @@ func (s *thingPoolStore) pop(c *thingPoolCache, isHome bool) (*thingPoolEntry, t
 func (s *thingPoolStore) noteCollision() { s.Homes.noteCollision(len(s.table.Load().rows)) }
 
 // TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, as EndLoan leaves it.
-//
-// It is only just short enough to be inlined, so it spells out isShut, round and withTop.
 func (s *thingPoolStore) TryPush(e *thingPoolEntry, seen thingPoolCacheWord) bool {
-	return uint16(seen) != thingPoolShutTop &&
-		e.pass == s.passes.Load()/thingPoolOneRound &&
+	return !seen.isShut() &&
+		e.pass == s.loadPasses().round() &&
 		// The entry, and all that was written to its object, passes to whoever pops it.
 		// This races with the swap in shut: either that finds e on the stack, or this fails.
-		e.cache.Load().word.CompareAndSwap(uint64(seen), uint64(seen&^thingPoolTopBits)+thingPoolOneDeeper+uint64(e.number))
+		e.cache.Load().word.CompareAndSwap(uint64(seen), uint64(seen.withTop(e.number)+thingPoolOneDeeper))
 }
 
 // push puts e on its cache, unless that is shut or e cannot have a pass.
@@ -5985,6 +6100,10 @@ func (c *thingPoolCache) shut() (top uint16) {
 
 // shutCaches shuts the caches, and moves their entries to the ring, which must be shut.
 func (s *thingPoolStore) shutCaches() {
+	if hasRunOut := s.loadPasses().left() <= s.ring.Load().length(); hasRunOut {
+		s.triesCaches = false
+	}
+
 	s.voidPasses()
 	t := s.table.Load()
 
@@ -6023,7 +6142,7 @@ func (t *thingPoolTable) reverseStack(top uint16) (oldest uint16) {
 // openAllCaches opens the caches that are shut. Those that a collision has added since the last call are among them.
 func (s *thingPoolStore) openAllCaches() {
 	all := s.Homes.list()
-	if s.openCaches == len(all) {
+	if int(s.openCaches) == len(all) {
 		return
 	}
 
@@ -6037,7 +6156,7 @@ func (s *thingPoolStore) openAllCaches() {
 		c.word.Store(uint64(c.load().emptied()))
 	}
 
-	s.openCaches = len(all)
+	s.openCaches = int32(len(all))
 }
 
 // An thingPoolEntry stands for one object for all of its life. At any time it has one holder: the store, a borrower, or the
@@ -6106,6 +6225,13 @@ func (e *thingPoolEntry) IsLinked() (seen thingPoolCacheWord, isLinked bool) {
 	return seen, e.Stamp().link() == seen.top()
 }
 
+// moveTo makes home the cache that e goes back to.
+func (e *thingPoolEntry) moveTo(home *thingPoolCache) {
+	if e.cache.Load() != home {
+		e.cache.Store(home)
+	}
+}
+
 // setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
 func (e *thingPoolEntry) setLink(below uint16) {
 	if stamp := e.Stamp(); stamp.link() != below {
@@ -6123,9 +6249,8 @@ func (e *thingPoolEntry) CountLoan() { e.cache.Load().otherLoans.Add(1) }
 // and each collision doubles the caches until there are enough. Nothing here needs a lock, and a wrong answer costs
 // only time.
 type thingPoolHomes struct {
-	spread    atomic.Pointer[[]*thingPoolCache] // first, and then a power of two more. Nil until a collision
-	first     thingPoolCache                    // the home of all until then, and of none after, as it has no padding
-	onlyFirst [1]*thingPoolCache
+	spread atomic.Pointer[[]*thingPoolCache] // first, and then a power of two more. Nil until a collision
+	first  thingPoolCache                    // the home of all until then, and of none after, as it has no padding
 }
 
 // thingPoolCachesPerProcessor is so that a processor which collides soon finds one that is free.
@@ -6138,10 +6263,7 @@ type thingPoolPaddedCache struct {
 }
 
 // init readies one cache, which is shut.
-func (h *thingPoolHomes) init() {
-	h.first.word.Store(thingPoolShutTop)
-	h.onlyFirst[0] = &h.first
-}
+func (h *thingPoolHomes) init() { h.first.word.Store(thingPoolShutTop) }
 
 // list returns every cache. Each keeps its place in the list for good.
 func (h *thingPoolHomes) list() []*thingPoolCache {
@@ -6149,29 +6271,40 @@ func (h *thingPoolHomes) list() []*thingPoolCache {
 		return *all
 	}
 
-	return h.onlyFirst[:]
+	return []*thingPoolCache{&h.first}
 }
 
-// OfCaller returns the caller's cache. It is only just short enough to be inlined.
-func (h *thingPoolHomes) OfCaller() *thingPoolCache {
-	if h.spread.Load() == nil {
+// Known returns the home of the caller, whose stack is given, or nil if that takes a call of Find.
+// It is only just short enough to be inlined.
+func (h *thingPoolHomes) Known(stack thingPoolStackID) *thingPoolCache {
+	all := h.spread.Load()
+	if all == nil {
 		return &h.first
 	}
 
-	return h.ofProcessor()
+	if number, ok := stack.Hint(); ok {
+		return (*all)[1+int(number)&(len(*all)-2)]
+	}
+
+	return nil
 }
 
-func (h *thingPoolHomes) ofProcessor() *thingPoolCache {
-	padded := (*h.spread.Load())[1:]
+// Find returns the home of the caller, whose stack is given.
+func (h *thingPoolHomes) Find(stack thingPoolStackID) *thingPoolCache {
+	if home := h.Known(stack); home != nil {
+		return home
+	}
 
-	return padded[int(thingPoolProcessorNumber())&(len(padded)-1)]
+	all := h.spread.Load()
+
+	return (*all)[1+int(stack.Ask())&(len(*all)-2)]
 }
 
 // noteCollision follows a collision in the caller's home. More than mostUseful caches could never all have an entry.
 func (h *thingPoolHomes) noteCollision(mostUseful int) {
 	old := h.spread.Load()
 	if old == nil {
-		h.addCaches(nil, h.onlyFirst[:], thingPoolCachesPerProcessor)
+		h.addCaches(nil, []*thingPoolCache{&h.first}, thingPoolCachesPerProcessor)
 		return
 	}
 
@@ -6369,6 +6502,8 @@ type thingPoolRing struct {
 	limit int                    // put refuses at this length. It is at most the number of cells
 	epoch uint32                 // put refuses the entries of any other
 	word  atomic.Uint64          // a ringWord
+
+	_ [16]byte // fills a line of the processor's cache, or writes to the word would slow reads of the table
 }
 
 // A thingPoolRingWord is the position of the oldest entry (32 bits), three flags, and the number of entries (29).
@@ -6774,9 +6909,9 @@ func (s *thingPoolStore) EndSurvey() { s.unshelve(math.MaxInt) }
 // out is replaced, and each entry joins the new one when it is next pushed. No entry refers to a table, so one that
 // never comes back keeps none in memory, and is itself kept only until its table is replaced.
 type thingPoolTable struct {
-	// rows has a power of two of them. The first and the last stay nil, and stand for an empty and a shut cache.
-	rows    []atomic.Pointer[thingPoolEntry]
-	lastRow uint64 // as a mask, it keeps any number in range, even one from another table
+	// rows has a power of two of them. The first stays nil, and stands for an empty cache.
+	// So does the last, which in the largest table stands for one that is shut.
+	rows []atomic.Pointer[thingPoolEntry]
 
 	// PopsAreLoans means that the owner lends whatever it pops, unchecked. The count of pops then serves as the count
 	// of loans. It lies here so that a pop learns which rule was in force at the very moment that it took effect.
@@ -6791,20 +6926,13 @@ type thingPoolTable struct {
 const thingPoolMostNumbered = math.MaxUint16 / 2
 
 func thingPoolNewTable(rows int, popsAreLoans bool) *thingPoolTable {
-	return &thingPoolTable{
-		rows:         make([]atomic.Pointer[thingPoolEntry], rows),
-		lastRow:      uint64(rows - 1),
-		PopsAreLoans: popsAreLoans,
-	}
+	return &thingPoolTable{rows: make([]atomic.Pointer[thingPoolEntry], rows), PopsAreLoans: popsAreLoans}
 }
 
-// row returns the row that has the given number, if that is one of t's.
-func (t *thingPoolTable) row(number uint16) *atomic.Pointer[thingPoolEntry] {
-	return &t.rows[uint64(number)&t.lastRow]
-}
+func (t *thingPoolTable) lastRow() uint64 { return uint64(len(t.rows) - 1) }
 
 func (t *thingPoolTable) has(e *thingPoolEntry) bool {
-	return uint64(e.number) < t.lastRow && t.row(e.number).Load() == e
+	return int(e.number) < len(t.rows) && t.rows[e.number].Load() == e
 }
 
 // join sees that e has a number, unless none is left.
@@ -6814,7 +6942,7 @@ func (t *thingPoolTable) join(e *thingPoolEntry) bool {
 	}
 
 	number := t.numbers.Add(1)
-	if number >= t.lastRow {
+	if number >= t.lastRow() {
 		return false
 	}
 
@@ -6822,7 +6950,7 @@ func (t *thingPoolTable) join(e *thingPoolEntry) bool {
 		t.rejoined.Add(1)
 	}
 	e.number = uint16(number)
-	t.row(e.number).Store(e)
+	t.rows[e.number].Store(e)
 
 	return true
 }
@@ -6830,17 +6958,20 @@ func (t *thingPoolTable) join(e *thingPoolEntry) bool {
 // Forget lets go of an entry that is not idle, and will never be again.
 func (s *thingPoolStore) Forget(e *thingPoolEntry) {
 	if t := s.table.Load(); t.has(e) {
-		t.row(e.number).Store(nil)
+		t.rows[e.number].Store(nil)
 	}
+}
+
+func (t *thingPoolTable) suits(objects int, popsAreLoans bool) bool {
+	hasRunOut := t.numbers.Load() >= t.lastRow()
+
+	return t.PopsAreLoans == popsAreLoans && !hasRunOut && !thingPoolIsOversized(len(t.rows), objects)
 }
 
 // fitTable replaces the table if it no longer suits. That leaves the store shut.
 func (s *thingPoolStore) fitTable(objects int, popsAreLoans bool) {
 	old := s.table.Load()
-
-	isOutdated := old.PopsAreLoans != popsAreLoans
-	hasRunOut := old.numbers.Load() >= old.lastRow
-	if !isOutdated && !hasRunOut && !thingPoolIsOversized(len(old.rows), objects) {
+	if old.suits(objects, popsAreLoans) {
 		return
 	}
 
@@ -6885,7 +7016,7 @@ type thingPoolProcessor struct {
 // A thingPoolStackID stands for a goroutine, at about one depth of its calls.
 type thingPoolStackID uint64
 
-// A thingPoolHint is a stackID (48 bits), then the number of a processor (16). Zero is none.
+// A thingPoolHint is a StackID (48 bits), then the number of a processor (16). Zero is none.
 type thingPoolHint uint64
 
 const (
@@ -6904,6 +7035,7 @@ var (
 	thingPoolProcessorsSeen   atomic.Int64 // GOMAXPROCS, as of the last new record
 )
 
+// thingPoolCallersStack returns the ID of the calling goroutine. It changes if the stack moves.
 func thingPoolCallersStack() thingPoolStackID {
 	var local byte
 
@@ -6921,18 +7053,15 @@ func (id thingPoolStackID) hintAt(number uint16) thingPoolHint {
 	return thingPoolHint(id)*thingPoolOneStack + thingPoolHint(number)
 }
 
-// thingPoolProcessorNumber returns the number of the caller's processor. The numbers are dealt in turn, and go on for ever.
-func thingPoolProcessorNumber() uint16 {
-	id := thingPoolCallersStack()
+// Hint returns the number that Ask would probably give, if id has a hint.
+func (id thingPoolStackID) Hint() (number uint16, ok bool) {
+	h := id.place().Load()
 
-	if h := thingPoolHint(id.place().Load()); h == id.hintAt(uint16(h)) {
-		return uint16(h)
-	}
-
-	return thingPoolAskRuntime(id)
+	return uint16(h), thingPoolStackID(h/thingPoolOneStack) == id
 }
 
-func thingPoolAskRuntime(id thingPoolStackID) (number uint16) {
+// Ask returns the number of the caller's processor. The numbers are dealt in turn, and go on for ever.
+func (id thingPoolStackID) Ask() (number uint16) {
 	p := thingPoolTakeProcessor()
 	number = p.answer(id)
 	thingPoolProcessorRecords.Put(p)
@@ -6977,7 +7106,7 @@ func (p *thingPoolProcessor) forgetAsker() {
 	p.asked = 0
 }
 
-// thingPoolProcessors returns the number of processors, as far as calls of ProcessorNumber have shown it.
+// thingPoolProcessors returns the number of processors, as far as calls of Ask have shown it.
 func thingPoolProcessors() int { return thingPoolMax(int(thingPoolProcessorsSeen.Load()), 1) }
 
 // thingPoolRenumber gives the caller's processor another number, as its present one has led to a collision.

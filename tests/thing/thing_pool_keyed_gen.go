@@ -83,6 +83,10 @@ func (p *KeyedThingPool) TryBorrow(ctx context.Context, key string) (ThingPoolLe
 // Get is Borrow that makes an object even past MaxActive, and past MaxTotal if no key has an idle one.
 // It panics with Borrow's error.
 func (p *KeyedThingPool) Get(key string) ThingPoolLease {
+	if c, ok := p.roster.Cores.Load(key); ok {
+		return c.(*thingPoolCore).Get()
+	}
+
 	return thingPoolMust(p.borrow(context.Background(), key, ThingPoolGrow))
 }
 
@@ -355,10 +359,7 @@ func (f *KeyedThingPoolFactory) of(key string) ThingPoolFactory {
 
 // Take is [KeyedThingPool.Get] that gives the object itself, and keeps the lease in its field Lease.
 // The caller must give it back by [KeyedThingPool.Put], or end that lease.
-func (p *KeyedThingPool) Take(key string) *Thing {
-	// This is Get, written out to save a call.
-	return thingPoolKeepLease(thingPoolMust(p.borrow(context.Background(), key, ThingPoolGrow)))
-}
+func (p *KeyedThingPool) Take(key string) *Thing { return thingPoolKeepLease(p.Get(key)) }
 
 // Put returns an object that Take lent, for any key, by the lease in its field Lease. Reset may wipe that field,
 // but a borrower who does so during the loan has dropped the lease.
@@ -631,7 +632,7 @@ func (m *thingPoolMember) findSlot(a thingPoolApplicant) (ok bool, begun *thingP
 		m.beginMove(victim)
 
 		giver := victim.core
-		if giver.settings.Load().existing.Has(thingPoolHookDestroy) {
+		if giver.hasDestroy() {
 			giver.spawn(func() { victim.Drop(giver.itself(), nil) })
 			return false, victim.move
 		}

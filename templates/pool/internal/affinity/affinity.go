@@ -21,16 +21,16 @@ import (
 // A processor is the record of one. Whoever has taken it from processorRecords may write it.
 type processor struct {
 	number uint16
-	asker  stackID // the last to ask here
+	asker  StackID // the last to ask here
 	asked  uint    // so many times in a row
 
 	_ [64]byte // so that no two share a line of the processor's cache
 }
 
-// A stackID stands for a goroutine, at about one depth of its calls.
-type stackID uint64
+// A StackID stands for a goroutine, at about one depth of its calls.
+type StackID uint64
 
-// A hint is a stackID (48 bits), then the number of a processor (16). Zero is none.
+// A hint is a StackID (48 bits), then the number of a processor (16). Zero is none.
 type hint uint64
 
 const (
@@ -49,33 +49,31 @@ var (
 	processorsSeen   atomic.Int64 // GOMAXPROCS, as of the last new record
 )
 
-func callersStack() stackID {
+// CallersStack returns the ID of the calling goroutine. It changes if the stack moves.
+func CallersStack() StackID {
 	var local byte
 
-	return stackID(uintptr(unsafe.Pointer(&local)) / smallestStack) // the address is only ever a number
+	return StackID(uintptr(unsafe.Pointer(&local)) / smallestStack) // the address is only ever a number
 }
 
 // place returns where id's hint is kept. The product spreads stacks that lie side by side over the places.
-func (id stackID) place() *atomic.Uint64 {
+func (id StackID) place() *atomic.Uint64 {
 	const goldenRatio = 0x9e3779b97f4a7c15
 
 	return &hints[(id*goldenRatio)>>(64-hintBits)]
 }
 
-func (id stackID) hintAt(number uint16) hint { return hint(id)*oneStack + hint(number) }
+func (id StackID) hintAt(number uint16) hint { return hint(id)*oneStack + hint(number) }
 
-// ProcessorNumber returns the number of the caller's processor. The numbers are dealt in turn, and go on for ever.
-func ProcessorNumber() uint16 {
-	id := callersStack()
+// Hint returns the number that Ask would probably give, if id has a hint.
+func (id StackID) Hint() (number uint16, ok bool) {
+	h := id.place().Load()
 
-	if h := hint(id.place().Load()); h == id.hintAt(uint16(h)) {
-		return uint16(h)
-	}
-
-	return askRuntime(id)
+	return uint16(h), StackID(h/oneStack) == id
 }
 
-func askRuntime(id stackID) (number uint16) {
+// Ask returns the number of the caller's processor. The numbers are dealt in turn, and go on for ever.
+func (id StackID) Ask() (number uint16) {
 	p := takeProcessor()
 	number = p.answer(id)
 	processorRecords.Put(p)
@@ -84,7 +82,7 @@ func askRuntime(id stackID) (number uint16) {
 }
 
 // answer returns p's number, and sees to the hints.
-func (p *processor) answer(id stackID) uint16 {
+func (p *processor) answer(id StackID) uint16 {
 	if p.asker != id {
 		p.forgetAsker()
 		p.asker = id
@@ -120,13 +118,13 @@ func (p *processor) forgetAsker() {
 	p.asked = 0
 }
 
-// Processors returns the number of processors, as far as calls of ProcessorNumber have shown it.
+// Processors returns the number of processors, as far as calls of Ask have shown it.
 func Processors() int { return minmax.Max(int(processorsSeen.Load()), 1) }
 
 // Renumber gives the caller's processor another number, as its present one has led to a collision.
 func Renumber() {
 	// The record that gave the caller its hint may be gone. The call that used it is a little further up the stack.
-	here := callersStack()
+	here := CallersStack()
 	here.place().Store(0)
 	(here + 1).place().Store(0)
 

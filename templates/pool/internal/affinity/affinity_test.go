@@ -7,16 +7,16 @@ import (
 )
 
 // askOften asks a given record, as under the race detector a sync.Pool loses items at random.
-func askOften(p *processor, id stackID, times int) {
+func askOften(p *processor, id StackID, times int) {
 	for range times {
 		p.answer(id)
 	}
 }
 
-func hasHint(id stackID, number uint16) bool { return hint(id.place().Load()) == id.hintAt(number) }
+func hasHint(id StackID, number uint16) bool { return hint(id.place().Load()) == id.hintAt(number) }
 
 func TestOnlyAGoroutineThatAsksAgainAndAgainGetsAHint(t *testing.T) {
-	const first, second stackID = 1, 2
+	const first, second StackID = 1, 2
 	p := &processor{number: 7}
 
 	for range asksToRetry {
@@ -30,7 +30,7 @@ func TestOnlyAGoroutineThatAsksAgainAndAgainGetsAHint(t *testing.T) {
 }
 
 func TestTheNextGoroutineOnAProcessorTakesTheHintAway(t *testing.T) {
-	const first, second stackID = 3, 4
+	const first, second StackID = 3, 4
 	p := &processor{number: 7}
 
 	askOften(p, first, asksForHint)
@@ -39,7 +39,7 @@ func TestTheNextGoroutineOnAProcessorTakesTheHintAway(t *testing.T) {
 }
 
 func TestAHintOfAnotherProcessorIsLeftAlone(t *testing.T) {
-	const mover, next stackID = 5, 6
+	const mover, next StackID = 5, 6
 	old, present := &processor{number: 7}, &processor{number: 8}
 
 	askOften(old, mover, asksForHint)
@@ -49,7 +49,7 @@ func TestAHintOfAnotherProcessorIsLeftAlone(t *testing.T) {
 }
 
 func TestALostHintIsLeftAgainButNotAtOnce(t *testing.T) {
-	const id stackID = 7
+	const id StackID = 7
 	p := &processor{number: 7}
 
 	askOften(p, id, asksForHint)
@@ -68,11 +68,11 @@ func TestRenumberEndsTheCallersHintAtAnyDepthOfItsStack(t *testing.T) {
 
 	var atDepth func(calls int)
 	atDepth = func(calls int) {
-		id := callersStack()
+		id := CallersStack()
 		id.place().Store(uint64(id.hintAt(stale)))
 
 		Renumber()
-		if hasMoved := callersStack() != id; !hasMoved {
+		if hasMoved := CallersStack() != id; !hasMoved {
 			assert.False(t, hasHint(id, stale))
 		}
 

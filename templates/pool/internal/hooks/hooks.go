@@ -39,8 +39,13 @@ func HooksOf(f api.ThingPoolFactory) bound.Hooks {
 
 // Make runs the make hook, which the end of by's context always reaches.
 func (r *Runner) Make(by Caller, timeout time.Duration) (v bound.V, err error) {
-	ctx, cancel := WithTimeLimit(by.Context, timeout)
-	defer cancel()
+	ctx := by.Context
+	if timeout > 0 {
+		limited, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+
+		ctx = limited
+	}
 
 	if by.InBackground {
 		defer blame(bound.HookMake, nil)
@@ -70,8 +75,12 @@ func (r *Runner) Destroy(by Caller, timeout time.Duration, v bound.V) (err error
 		ctx = context.WithoutCancel(ctx)
 	}
 
-	ctx, cancel := WithTimeLimit(ctx, timeout)
-	defer cancel()
+	if timeout > 0 {
+		limited, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+
+		ctx = limited
+	}
 
 	if by.InBackground {
 		defer blame(bound.HookDestroy, v)

@@ -79,6 +79,10 @@ func (p *KeyedThingPool) TryBorrow(ctx context.Context, key bound.K) (pool.Thing
 // Get is Borrow that makes an object even past MaxActive, and past MaxTotal if no key has an idle one.
 // It panics with Borrow's error.
 func (p *KeyedThingPool) Get(key bound.K) pool.ThingPoolLease {
+	if c, ok := p.roster.Cores.Load(key); ok {
+		return c.(*pool.Core).Get()
+	}
+
 	return pool.Must(p.borrow(context.Background(), key, api.ThingPoolGrow))
 }
 

@@ -3,19 +3,13 @@
 package keyed
 
 import (
-	"context"
-
-	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 	"github.com/poolgen/poolgen/templates/pool/internal/pool"
 )
 
 // Take is [KeyedThingPool.Get] that gives the object itself, and keeps the lease in its field {field}.
 // The caller must give it back by [KeyedThingPool.Put], or end that lease.
-func (p *KeyedThingPool) Take(key bound.K) bound.V {
-	// This is Get, written out to save a call.
-	return pool.KeepLease(pool.Must(p.borrow(context.Background(), key, api.ThingPoolGrow)))
-}
+func (p *KeyedThingPool) Take(key bound.K) bound.V { return pool.KeepLease(p.Get(key)) }
 
 // Put returns an object that Take lent, for any key, by the lease in its field {field}. Reset may wipe that field,
 // but a borrower who does so during the loan has dropped the lease.

@@ -46,6 +46,12 @@ func (b *borrower) lookLocked(action api.ThingPoolAction, isOutOfTime bool) (g g
 		}
 	}
 
+	// This is only the usual outcome of the rest, reached sooner.
+	hasPlainLimits := c.keyed == nil && s.MakeBackoff == 0 && s.MaxWaiters == 0
+	if action == api.ThingPoolBlock && hasPlainLimits && c.slots.Taken() >= s.slotLimit {
+		return grant{}, true, nil
+	}
+
 	// Nobody overtakes: the waiters that came earlier have first call on the slots.
 	waitersAhead, a := c.waiters.Len(), c.newcomerLocked(action)
 	if b.keepsTurn {

@@ -3,6 +3,7 @@
 package pool
 
 import (
+	"math/rand/v2"
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
@@ -16,6 +17,10 @@ func (s *settings) age(instant, now time.Duration) time.Duration {
 // fateByAge returns why o is too old to be lent or kept, or fateNone if it is not.
 func (s *settings) fateByAge(o *Object, now time.Duration) objectFate {
 	if s.MaxLifetime > 0 {
+		if o.jitter == 0 {
+			o.jitter = 1 - rand.Float32()
+		}
+
 		lifetime := s.MaxLifetime - time.Duration(float64(o.jitter)*float64(s.MaxLifetimeJitter))
 		if s.age(o.madeAt, now) > lifetime {
 			return fateExpired

@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/poolgen/poolgen/templates/pool/internal/affinity"
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 	"github.com/poolgen/poolgen/templates/pool/internal/hooks"
@@ -13,43 +14,64 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
-// Borrow is the pool's Borrow, TryBorrow or Get, as asked is Block, Fail or Grow.
+// Borrow is the pool's Borrow or TryBorrow, or the rest of Get, as asked is Block, Fail or Grow.
 // It takes no lock if an idle object passes the checks.
 func (c *Core) Borrow(ctx context.Context, asked api.ThingPoolAction) (ThingPoolLease, error) {
-	if hasContext := asked != api.ThingPoolGrow; hasContext {
-		if err := ctx.Err(); err != nil {
-			return ThingPoolLease{}, err
+	if err := ctx.Err(); err != nil {
+		return ThingPoolLease{}, err
+	}
+
+	home := c.store.Homes.Known(affinity.CallersStack())
+	if home == nil {
+		home = c.store.Homes.Find(affinity.CallersStack())
+	}
+
+	var o *Object
+	if e, seen, table := c.store.Peek(home); e != nil {
+		if top, stamp := objectOf(e), e.Stamp(); home.TryPop(seen, stamp) {
+			if table.PopsAreLoans { // lend would have nothing to do
+				return top.leaseWith(stamp), nil
+			}
+			o = top
 		}
 	}
 
-	home := c.store.Homes.OfCaller()
-	e, table := c.store.TryPop(home)
-	if e != nil && table.PopsAreLoans { // lend would have nothing to do, so the pop was the loan
-		return objectOf(e).lease(), nil
-	}
-
-	if e == nil {
-		var outcome store.Outcome
-		switch e, outcome = c.store.Take(home); outcome {
-		case store.FoundLoan:
-			return objectOf(e).lease(), nil
-		case store.FoundNothing, store.FoundShut:
+	if o == nil {
+		e, outcome := c.store.Take(home)
+		if e == nil {
 			return c.borrowWithNothingIdle(ctx, asked, outcome)
+		}
+
+		o = objectOf(e)
+		if outcome == store.FoundLoan {
+			return o.lease(), nil
 		}
 	}
 
 	s := c.settings.Load() // after the object was taken, so that it misses no check that was set before
 	if s.lendsUnchecked {
-		e.CountLoan()
-		return objectOf(e).lease(), nil
+		o.entry.CountLoan()
+	} else if checkedAt, refusal := c.lend(ctx, s, o); refusal != nil {
+		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, o, refusal)
 	}
 
-	checkedAt, refusal := c.lend(ctx, s, objectOf(e))
-	if refusal != nil {
-		return c.borrowAfterRefusal(ctx, asked, s, checkedAt, objectOf(e), refusal)
+	return o.lease(), nil
+}
+
+// Get is the pool's Get. It is the start of Borrow once more, as there is no context to ask and no error to pass on.
+func (c *Core) Get() ThingPoolLease {
+	home := c.store.Homes.Known(affinity.CallersStack())
+	if home == nil {
+		home = c.store.Homes.Find(affinity.CallersStack())
 	}
 
-	return objectOf(e).lease(), nil
+	if e, seen, table := c.store.Peek(home); e != nil && table.PopsAreLoans {
+		if o, stamp := objectOf(e), e.Stamp(); home.TryPop(seen, stamp) {
+			return o.leaseWith(stamp)
+		}
+	}
+
+	return Must(c.Borrow(context.Background(), api.ThingPoolGrow))
 }
 
 // lend checks o, and begins its loan. Every loan comes through here, unless settings.lendsUnchecked.

@@ -58,7 +58,12 @@ func (c *Core) borrowWithNothingIdle(
 		}
 	}
 
-	return b.finish(b.ask())
+	g, queued, err := b.ask()
+	if queued != nil {
+		g, err = b.await(queued)
+	}
+
+	return b.finish(g, err)
 }
 
 // borrowAfterRefusal goes on with a borrow whose first object, an idle one, may not be lent.
@@ -145,7 +150,12 @@ func (b *borrower) replace(bad *Object, refusal error) (grant, error) {
 		return grant{}, err
 	}
 
-	return b.ask()
+	g, queued, err := b.ask()
+	if queued != nil {
+		return b.await(queued)
+	}
+
+	return g, err
 }
 
 // noteTime starts MaxWait at the given instant, unless it has started.

@@ -6,7 +6,6 @@ import (
 	"context"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
-	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 )
 
 // Close is the pool's Close.
@@ -20,7 +19,7 @@ func (g *Group) Shutdown(ctx context.Context) error {
 	condemned := g.closeCores()
 
 	// A destroy hook may outlast ctx, so it cannot run in this goroutine.
-	if len(condemned) > 0 && condemned[0].core.settings.Load().existing.Has(bound.HookDestroy) {
+	if len(condemned) > 0 && condemned[0].core.hasDestroy() {
 		g.Tasks.Go(func() { DropApart(condemned) })
 	} else {
 		DropAll(condemned)

@@ -34,22 +34,23 @@ type Core struct {
 	hooks hooks.Runner
 
 	// The group's mutex guards the rest.
-	index           int // in the group's cores
+	index           int32 // in the group's cores
+	makesInGrace    int32 // see grantGrace
 	destroys        destroyCounts
 	destroyQueue    destroyQueue
-	eviction        evictionState
-	topUps          topUpState
 	backgroundMakes backgroundMakeCounts
-	makesInGrace    int         // see grantGrace
 	peak            int         // the most objects that have existed at once, as of the last time that one ended
 	refused         uint64      // borrows that failed as exhausted, without a wait
 	waitAlarm       tasks.Alarm // is set for no later than a waiter's deadline, or the end of a pause that holds one up
+	eviction        evictionState
+	topUps          topUpState
 
 	isOverMaxActive bool // MaxActive was lowered, and more slots than that are still taken
 	mayHaveGrowers  bool // a waiter that may grow the pool has queued under MakeBackoff
 	isDormant       bool // pruning has just found nothing to come back for, so the store is left shut until the next change
 
 	// Every wait writes these. They come last, so that in a plain pool they lie beside the mutex.
+	// With 64-bit words, and the sizes above, that makes two lines of the processor's cache and a histogram.
 	waiters       waiters.Queue
 	grantedLoans  uint64 // the loans that began under the mutex. The store counts the others
 	nextUnsettled *Core  // in the list of Group.unsettled, whose last points to itself. Nil if it is not there

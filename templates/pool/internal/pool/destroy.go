@@ -40,9 +40,10 @@ func (o *Object) Drop(by hooks.Caller, cause error) {
 	c.destroyQueue.waiting = append(c.destroyQueue.waiting, queuedDestroy{o, cause})
 }
 
+func (c *Core) hasDestroy() bool { return c.settings.Load().existing.Has(bound.HookDestroy) }
+
 func (c *Core) destroysInBackground() bool {
-	s := c.settings.Load()
-	return s.BackgroundDestroys > 0 && s.existing.Has(bound.HookDestroy)
+	return c.settings.Load().BackgroundDestroys > 0 && c.hasDestroy()
 }
 
 // startDestroysLocked starts queued destroys, up to a limit.
@@ -70,13 +71,15 @@ const (
 // destroy runs the destroy hook on a condemned object. Then, even after a crash, it does as after says,
 // and last it tells OnError of cause and of the hook's error. So except under keepSlot, OnError finds the slot free.
 func (c *Core) destroy(by hooks.Caller, o *Object, cause error, after afterDestroy) {
-	c.tasks.Begin() // so that Shutdown waits for OnError
-	defer c.tasks.End()
-
 	// These run from last to first. Each is deferred by itself, so that a crash in one does not lose the others.
 	var err error
-	defer func() { c.hooks.Report(err) }()
-	defer c.hooks.Report(cause)
+	if c.hooks.Factory.OnError != nil {
+		c.tasks.Begin() // so that Shutdown waits for OnError
+		defer c.tasks.End()
+
+		defer func() { c.hooks.Report(err) }()
+		defer c.hooks.Report(cause)
+	}
 	defer c.finishDestroy(o, after)
 
 	err = c.callDestroy(by, o)
@@ -88,21 +91,19 @@ func (c *Core) finishDestroy(o *Object, after afterDestroy) {
 	}
 
 	c.lock()
-	defer c.unlock()
-
 	if after == freeSlotAndQueue {
 		c.destroyQueue.running--
 	}
 	c.freeLocked(o)
+	c.unlock()
 }
 
 func (c *Core) callDestroy(by hooks.Caller, o *Object) error {
-	s := c.settings.Load()
-	if !s.existing.Has(bound.HookDestroy) {
+	if !c.hasDestroy() {
 		return nil
 	}
 
-	return c.hooks.Destroy(by, s.HookTimeout, o.value)
+	return c.hooks.Destroy(by, c.settings.Load().HookTimeout, o.value)
 }
 
 // DropAll drops condemned objects, in the caller's goroutine.

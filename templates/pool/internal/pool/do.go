@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/poolgen/poolgen/templates/pool/internal/affinity"
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 )
@@ -20,18 +21,18 @@ func (c *Core) Do(ctx context.Context, use func(bound.V) error) error {
 		return err
 	}
 
-	if !c.settings.Load().lendsUnchecked {
-		return c.doWithLease(ctx, use)
+	home := c.store.Homes.Known(affinity.CallersStack())
+	if home == nil {
+		home = c.store.Homes.Find(affinity.CallersStack())
 	}
 
-	e, table := c.store.TryPop(c.store.Homes.OfCaller())
-	if e == nil {
+	e, seen, table := c.store.Peek(home)
+	if e == nil || !table.PopsAreLoans {
 		return c.doWithLease(ctx, use)
 	}
 
 	o := objectOf(e)
-	if checkWasJustSet := !table.PopsAreLoans; checkWasJustSet {
-		c.place(plainCaller(), o)
+	if !home.TryPop(seen, e.Stamp()) {
 		return c.doWithLease(ctx, use)
 	}
 
@@ -47,8 +48,7 @@ func (c *Core) Do(ctx context.Context, use func(bound.V) error) error {
 		return err // the deferred call drops it
 	}
 
-	s := c.settings.Load()
-	if !s.returnsBare {
+	if !c.settings.Load().returnsBare {
 		fateIfCrashed = fateNone
 		o.lease().Return()
 
@@ -56,13 +56,14 @@ func (c *Core) Do(ctx context.Context, use func(bound.V) error) error {
 	}
 
 	var resetErr error
-	if resetIsBound && s.onReturn != 0 {
+	if resetIsBound {
 		fateIfCrashed = fateBad
 		resetErr = bound.Reset(o.value)
 	}
 	fateIfCrashed = fateNone
 
 	if resetErr != nil {
+		e.EndLoan(e.Stamp())
 		c.dropRefused(o, bound.HookReset, resetErr)
 		return err
 	}
@@ -80,6 +81,7 @@ func (c *Core) endUnleasedLoan(o *Object) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
 	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		o.noteLoanEnd()
 		c.place(plainCaller(), o)
 	}
 }
@@ -94,8 +96,8 @@ func (c *Core) doWithLease(ctx context.Context, use func(bound.V) error) error {
 	defer func() {
 		if keep {
 			l.Return()
-		} else if l.endAndCondemn(fateInvalidated) {
-			l.object.Drop(plainCaller(), nil)
+		} else if l.end() {
+			l.object.core.condemnAndDrop(plainCaller(), l.object, fateInvalidated, nil)
 		}
 	}()
 

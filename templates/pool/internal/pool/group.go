@@ -23,9 +23,7 @@ type Group struct {
 	cores      []*Core
 	settings   *settings
 	upkeep     *upkeep // nil until a setting calls for it
-	lastEditor string  // the goroutine that last changed the config
-
-	postponesUpkeep bool // see setUpkeepAlarmLocked
+	lastEditor uint32  // the goroutine that last changed the config
 
 	closed atomic.Bool // is set under mu, and may be read without
 
@@ -61,6 +59,6 @@ func (g *Group) addCoreLocked(c *Core, f api.ThingPoolFactory, keyed keyRules) {
 	c.topUps.isPrepared = keyed == nil
 	c.waitAlarm.Job = c.expireWaiters
 
-	c.index = len(g.cores)
+	c.index = int32(len(g.cores))
 	g.cores = append(g.cores, c)
 }

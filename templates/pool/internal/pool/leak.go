@@ -131,7 +131,7 @@ func formatStack(calls []uintptr) string {
 		switch {
 		case !isPastBorrow:
 			isPastBorrow = isCalled("Borrow")
-		case text.Len() == 0 && (isCalled("doWithLease") || isCalled("Do")):
+		case text.Len() == 0 && (isCalled("Get") || isCalled("Do") || isCalled("doWithLease")):
 		default:
 			fmt.Fprintf(&text, "%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
 		}

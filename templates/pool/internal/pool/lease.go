@@ -21,8 +21,10 @@ type ThingPoolLease struct {
 
 // lease returns the lease of a loan that has just begun. The value moves there until the loan ends. So the pool has
 // no way to reach it meanwhile, and if the lease is dropped, the collector frees it.
-func (o *Object) lease() ThingPoolLease {
-	l := ThingPoolLease{object: o, stamp: o.entry.Stamp(), value: o.value}
+func (o *Object) lease() ThingPoolLease { return o.leaseWith(o.entry.Stamp()) }
+
+func (o *Object) leaseWith(stamp store.Stamp) ThingPoolLease {
+	l := ThingPoolLease{object: o, stamp: stamp, value: o.value}
 	o.value = nil
 
 	return l
@@ -30,7 +32,7 @@ func (o *Object) lease() ThingPoolLease {
 
 // Value returns the object. It panics once the lease has ended.
 func (l ThingPoolLease) Value() bound.V {
-	if l.Ended() {
+	if l.object == nil || l.object.entry.Stamp() != l.stamp { // this is Ended, which would compile to more
 		panic(api.ErrThingPoolReturned)
 	}
 
@@ -48,44 +50,78 @@ func (l ThingPoolLease) Return() {
 		return
 	}
 
+	c := o.core
+	s := c.settings.Load()
+
 	seen, ended := o.entry.EndLoan(l.stamp)
 	if !ended {
 		return
 	}
 	o.value = l.value
 
-	c := o.core
-	s := c.settings.Load()
-	if !s.returnsQuickly {
-		c.returnSlow(s, o)
+	if !s.returnsBare {
+		c.returnWithSteps(s, o, seen)
 		return
 	}
 
-	// This is checkOrDrop for passivate and reset. It is written out, as each call adds a tenth to the cost of a loan.
-	if s.onReturn != 0 {
-		checking := o
+	// This is checkOrDrop for reset alone. It is written out, as each call adds a tenth to the cost of a loan.
+	if resetIsBound {
+		resetting := o
 		defer func() {
-			if checking != nil {
-				checking.dropAfterCrash(plainCaller())
+			if resetting != nil {
+				resetting.dropAfterCrash(plainCaller())
 			}
 		}()
 
-		var err error
-		hook := bound.HookPassivate
-		if s.onReturn.Has(hook) {
-			err = c.hooks.Passivate(context.Background(), l.value)
-		}
-		if resetIsBound && err == nil && s.onReturn.Has(bound.HookReset) {
-			hook = bound.HookReset
-			err = bound.Reset(l.value)
-		}
-
-		checking = nil
+		err := bound.Reset(l.value)
+		resetting = nil
 		if err != nil {
-			o.noteLoanEnd()
-			c.dropRefused(o, hook, err)
+			c.dropRefused(o, bound.HookReset, err)
 			return
 		}
+	}
+
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+		o.noteLoanEnd()
+		c.place(plainCaller(), o)
+	}
+}
+
+// resetIsBound is a constant, so that a type with no reset pays nothing for it.
+const resetIsBound = bound.Bound&bound.HookReset != 0
+
+// returnWithSteps goes on with a Return that has more to do than reset. seen is what EndLoan gave.
+func (c *Core) returnWithSteps(s *settings, o *Object, seen store.CacheWord) {
+	if !s.returnsQuickly {
+		o.noteLoanEnd()
+		c.group.unwatchLoan(o)
+		_ = c.takeIn(plainCaller(), s, o) // OnError has been told
+
+		return
+	}
+
+	// This is checkOrDrop for passivate and reset.
+	returned := false
+	defer func() {
+		if !returned {
+			o.dropAfterCrash(plainCaller())
+		}
+	}()
+
+	var err error
+	hook := bound.HookPassivate
+	if s.onReturn.Has(hook) {
+		err = c.hooks.Passivate(context.Background(), o.value)
+	}
+	if err == nil && s.onReturn.Has(bound.HookReset) {
+		hook = bound.HookReset
+		err = bound.Reset(o.value)
+	}
+	returned = true
+
+	if err != nil {
+		c.dropRefused(o, hook, err)
+		return
 	}
 
 	// This must come before the push, after which o may be another goroutine's.
@@ -99,48 +135,45 @@ func (l ThingPoolLease) Return() {
 	}
 }
 
-// resetIsBound is a constant, so that a type with no reset pays nothing for it.
-const resetIsBound = bound.Bound&bound.HookReset != 0
-
-// returnSlow is Return when there is more to do than passivate and reset.
-func (c *Core) returnSlow(s *settings, o *Object) {
-	o.noteLoanEnd()
-	c.group.unwatchLoan(o)
-	_ = c.takeIn(plainCaller(), s, o) // OnError has been told
-}
-
 // dropRefused drops an object that has come back, and whose hook gave err.
 func (c *Core) dropRefused(o *Object, hook bound.Hooks, err error) {
+	o.noteLoanEnd()
 	c.condemnAndDrop(plainCaller(), o, fateBad, hooks.Labelled(hook, o.value, err))
 }
 
 // Invalidate destroys the object, frees its slot, and gives destroy's error,
 // or [api.ErrThingPoolReturned] once the lease has ended.
 func (l ThingPoolLease) Invalidate() error {
-	if !l.endAndCondemn(fateInvalidated) {
+	if !l.end() {
 		return api.ErrThingPoolReturned
 	}
 
-	c := l.object.core
-	defer c.free(l.object)
+	o, c := l.object, l.object.core
+	if !c.hasDestroy() {
+		c.condemnAndFree(o, fateInvalidated)
+		return nil
+	}
 
-	return c.callDestroy(plainCaller(), l.object)
+	c.condemn(o, fateInvalidated)
+	defer c.free(o)
+
+	return c.callDestroy(plainCaller(), o)
 }
 
 // Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs.
 // It panics once the lease has ended.
 func (l ThingPoolLease) Detach() bound.V {
-	if !l.endAndCondemn(fateDetached) {
+	if !l.end() {
 		panic(api.ErrThingPoolReturned)
 	}
 
-	l.object.core.free(l.object)
+	l.object.core.condemnAndFree(l.object, fateDetached)
 
 	return l.value
 }
 
-// endAndCondemn ends the loan and condemns the object. It reports false, and does nothing, if the lease had ended.
-func (l ThingPoolLease) endAndCondemn(fate objectFate) bool {
+// end ends the loan, and the caller then holds the object. It reports false, and does nothing, if the lease had ended.
+func (l ThingPoolLease) end() bool {
 	o := l.object
 	if o == nil {
 		return false
@@ -153,7 +186,6 @@ func (l ThingPoolLease) endAndCondemn(fate objectFate) bool {
 
 	o.noteLoanEnd()
 	o.core.group.unwatchLoan(o)
-	o.core.condemn(o, fate)
 
 	return true
 }

@@ -125,26 +125,29 @@ func (c *Core) settleLocked() {
 	s := c.settings.Load()
 
 	// If no slot is free, the first waiter is not worth a miss in the processor's cache.
-	if c.slots.Taken() < s.slotLimit || s.queuesAllActions || c.keyed != nil {
+	if c.waiters.Len() > 0 && (c.slots.Taken() < s.slotLimit || s.queuesAllActions || c.keyed != nil) {
 		c.serveLocked()
 	}
 
-	c.startDestroysLocked(s.BackgroundDestroys)
+	if len(c.destroyQueue.waiting) > 0 {
+		c.startDestroysLocked(s.BackgroundDestroys)
+	}
 
-	if c.waitAlarm.IsForeign() && c.waiters.Len() == 0 {
+	if c.waiters.Len() == 0 && c.waitAlarm.IsForeign() {
 		c.tasks.Stop(&c.waitAlarm)
 	}
-	c.group.resumeUpkeepLocked()
 
 	// A make that would go past this takes the mutex, and so settles the core first.
 	mostObjects := math.MaxInt
-	if s.prunePeriod > 0 {
+	if c.group.upkeep != nil {
+		c.group.resumeUpkeepLocked()
 		mostObjects = c.schedulePruningLocked(s)
 	}
 
-	if c.keyed != nil {
+	switch {
+	case c.keyed != nil:
 		c.keyed.settle()
-	} else {
+	case c.waiters.Len() == 0: // or else the first of them has shut everything
 		c.openLocked(s, mostObjects)
 	}
 
@@ -174,7 +177,8 @@ func (c *Core) openLocked(s *settings, mostObjects int) {
 //     where placeLocked finds the waiter.
 //   - A slot is only ever freed under the mutex, and Unlock then serves the queue.
 func (c *Core) openStoreLocked() (isOpen bool) {
-	if c.waiters.Len() > 0 || c.isOverMaxActive || c.isDormant || c.group.postponesUpkeep || c.isClosed() {
+	mustSetAlarm := c.isDormant || (c.group.upkeep != nil && c.group.upkeep.isPostponed)
+	if c.waiters.Len() > 0 || c.isOverMaxActive || mustSetAlarm || c.isClosed() {
 		c.store.Shut()
 		return false
 	}

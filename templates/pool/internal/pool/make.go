@@ -48,25 +48,40 @@ func (c *Core) makeObject(by hooks.Caller, s *settings) (o *Object, err error) {
 }
 
 // callMake runs the make hook. The slot stays the caller's if that fails.
-func (c *Core) callMake(by hooks.Caller, s *settings) (made *Object, err error) {
+func (c *Core) callMake(by hooks.Caller, s *settings) (_ *Object, err error) {
 	// The make counts itself and then looks for Close, and Close does the reverse.
 	// So either this sees that the pool is closed, or Shutdown waits for it. The task then passes to the object.
 	c.tasks.Begin()
-	defer func() {
-		if made == nil {
-			c.tasks.End()
-		}
-	}()
-
 	if c.isClosed() {
+		c.tasks.End()
 		return nil, api.ErrThingPoolClosed
 	}
 
 	o := c.newObject()
-	if err := c.runMakeHook(by, s, o); err != nil {
+	c.makes.begun.Add(1)
+	began := c.now()
+
+	err = errThingPoolCrashed // unless the hook returns
+	defer func() {
+		if err != nil {
+			c.noteFailedMake(by, err, began)
+		}
+	}()
+
+	if o.value, err = c.hooks.Make(by, s.makeLimit()); err != nil {
 		return nil, err
 	}
+	c.noteMade(o, began)
 
+	return o, nil
+}
+
+func (c *Core) noteMade(o *Object, began time.Duration) {
+	o.madeAt = c.now()
+	o.seenAt = o.madeAt
+
+	c.group.recentMake.note(o.madeAt - began)
+	c.makes.addTime(o.madeAt - began)
 	c.makes.succeeded.Add(1)
 
 	// This comes after the count. A make that fails meanwhile then either sees that this one is over, or is seen here.
@@ -76,35 +91,13 @@ func (c *Core) callMake(by hooks.Caller, s *settings) (made *Object, err error) 
 	if endsFailures || c.keyed != nil {
 		c.Settle()
 	}
-
-	return o, nil
 }
 
-// runMakeHook gives o its value, and notes how that went.
-func (c *Core) runMakeHook(by hooks.Caller, s *settings, o *Object) (err error) {
-	c.makes.begun.Add(1)
-	began := c.now()
+func (c *Core) noteFailedMake(by hooks.Caller, err error, began time.Duration) {
+	defer c.tasks.End() // even if a method of err crashes
 
-	defer func() {
-		o.madeAt = c.now()
-		o.seenAt = o.madeAt
-
-		c.makes.addTime(o.madeAt - began)
-
-		if err == nil {
-			c.group.recentMake.note(o.madeAt - began)
-		} else {
-			c.noteFailedMake(by, err, began, o.madeAt)
-		}
-	}()
-
-	err = errThingPoolCrashed // unless the hook returns
-	o.value, err = c.hooks.Make(by, s.makeLimit())
-
-	return err
-}
-
-func (c *Core) noteFailedMake(by hooks.Caller, err error, began, ended time.Duration) {
+	ended := c.now()
+	c.makes.addTime(ended - began)
 	c.makes.failed.Add(1)
 
 	if errors.Is(by.Context.Err(), context.Canceled) {

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
-	"github.com/poolgen/poolgen/templates/pool/internal/bound"
 	"github.com/poolgen/poolgen/templates/pool/internal/budget"
 	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
@@ -33,7 +32,7 @@ func (m *member) findSlot(a applicant) (ok bool, begun *slotMove) {
 		m.beginMove(victim)
 
 		giver := victim.core
-		if giver.settings.Load().existing.Has(bound.HookDestroy) {
+		if giver.hasDestroy() {
 			giver.spawn(func() { victim.Drop(giver.itself(), nil) })
 			return false, victim.move
 		}

@@ -4,7 +4,6 @@ package pool
 
 import (
 	"container/list"
-	"math/rand/v2"
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
@@ -34,7 +33,7 @@ type Object struct {
 	seenAt    time.Duration
 	seenLoans uint32
 
-	jitter      float32       // its share of MaxLifetimeJitter, from 0 to 1
+	jitter      float32       // its share of MaxLifetimeJitter, up to 1. Zero until it is needed
 	watchedLoan *list.Element // in the list of a leakWatch, if its loan began under LeakAfter
 	move        *slotMove     // if it was condemned so that another key can have its slot
 
@@ -89,7 +88,7 @@ func (c *Core) newObject() *Object {
 
 	o.idleSince = 0
 	o.seenLoans = o.entry.EndedLoans()
-	o.jitter = rand.Float32()
+	o.jitter = 0
 	o.lastRun = 0
 	o.timedClass = classNone
 	o.state = stateNew
@@ -122,10 +121,23 @@ func (c *Core) condemnLocked(o *Object, fate objectFate) {
 }
 
 func (c *Core) condemn(o *Object, fate objectFate) {
-	c.lock()
-	defer c.unlock()
+	c.group.LockWithoutCores()
+
+	// It keeps its slot, so only a waiter or another key could care. The core is settled when the slot is freed.
+	if c.waiters.Len() > 0 || c.keyed != nil {
+		c.group.includeLocked(c)
+	}
 
 	c.condemnLocked(o, fate)
+	c.unlock()
+}
+
+// condemnAndFree ends an object that needs no destroy.
+func (c *Core) condemnAndFree(o *Object, fate objectFate) {
+	c.lock()
+	c.condemnLocked(o, fate)
+	c.freeLocked(o)
+	c.unlock()
 }
 
 // condemnAndDrop is both steps, for a caller that has nothing to do in between.
@@ -158,7 +170,6 @@ func (c *Core) freeLocked(o *Object) {
 
 func (c *Core) free(o *Object) {
 	c.lock()
-	defer c.unlock()
-
 	c.freeLocked(o)
+	c.unlock()
 }

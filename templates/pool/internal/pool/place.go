@@ -50,7 +50,12 @@ func (c *Core) place(by hooks.Caller, o *Object) {
 	if now == tasks.Never && c.waiters.Len() > 0 {
 		now = c.now()
 	}
+
 	next := c.placeLocked(o, false, now)
+	if next == thenDrop && !c.hasDestroy() {
+		c.freeLocked(o)
+		next = thenNothing
+	}
 	c.unlock()
 
 	c.finishPlacing(by, o, next)

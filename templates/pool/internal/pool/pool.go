@@ -121,9 +121,7 @@ func (p *ThingPool) TryBorrow(ctx context.Context) (ThingPoolLease, error) {
 
 // Get is Borrow for pools of memory: if nothing is idle it makes an object, even past MaxActive.
 // It waits only for MakeBackoff, and panics with Borrow's error. The caller must end the lease.
-func (p *ThingPool) Get() ThingPoolLease {
-	return Must(p.core.Borrow(context.Background(), api.ThingPoolGrow))
-}
+func (p *ThingPool) Get() ThingPoolLease { return p.core.Get() }
 
 // Do borrows an object, calls use, returns the object and gives use's error.
 //

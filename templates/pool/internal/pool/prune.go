@@ -36,7 +36,7 @@ func prunePeriodOf(limits ...time.Duration) (period time.Duration) {
 // It returns how many objects there may be before the core must be settled again.
 func (c *Core) schedulePruningLocked(s *settings) (mostObjects int) {
 	g := c.group
-	if g.upkeep.pruning.alarm.Due() != tasks.Never || c.isDormant || c.isClosed() {
+	if s.prunePeriod == 0 || g.upkeep.pruning.alarm.Due() != tasks.Never || c.isDormant || c.isClosed() {
 		return math.MaxInt
 	}
 

@@ -5,6 +5,7 @@ package pool
 import (
 	"errors"
 	"runtime"
+	"strconv"
 	"strings"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
@@ -50,7 +51,7 @@ func (c *Core) adoptSettingsLocked() (surplus []*Object) {
 // No count of attempts could tell that from bad luck among concurrent calls, but the goroutine does: while
 // an editor waits for its edit, only that edit can change the config from the editor's goroutine.
 type Editor struct {
-	goroutine      string
+	goroutine      uint32 // the low bits of its number
 	overtookItself bool
 }
 
@@ -59,8 +60,9 @@ func NewEditor() Editor {
 	var stack [64]byte // it begins "goroutine 18 [running]:"
 	length := runtime.Stack(stack[:], false)
 	words := strings.Fields(string(stack[:length]))
+	number, _ := strconv.ParseUint(words[1], 10, 64)
 
-	return Editor{goroutine: words[1]}
+	return Editor{goroutine: uint32(number)}
 }
 
 // SignLocked records that e is changing the config.

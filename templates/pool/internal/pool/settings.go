@@ -18,7 +18,7 @@ type settings struct {
 	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
 	lendsUnchecked bool // an idle object is lent as it is, so a borrow may skip Core.lend
 	returnsQuickly bool // a return only passivates and resets the object and notes the time, and skips Core.takeIn
-	returnsBare    bool // and it only resets the object, so Core.Do may skip Return
+	returnsBare    bool // and it only calls the reset, if one is bound
 
 	// These are sets of the hooks that exist.
 	existing bound.Hooks
@@ -80,10 +80,9 @@ func newSettings(config api.ThingPoolConfig, old *settings, now time.Duration) *
 	s.readsClockOnBorrow = judgesAgeOnBorrow || (checksOnBorrow && s.MaxWait > 0)
 	s.lendsUnchecked = !checksOnBorrow && !judgesAgeOnBorrow && s.LeakAfter == 0
 
-	passivates := s.onReturn.Has(bound.HookPassivate)
-	needsMoreThanACall := s.onReturn.Has(bound.HookValidate) || (passivates && s.HookTimeout > 0)
-	s.returnsQuickly = !needsMoreThanACall && s.MaxLifetime == 0 && !s.hasWatchedLeaks
-	s.returnsBare = s.returnsQuickly && !passivates && !s.keepsAges
+	timesPassivate := s.onReturn.Has(bound.HookPassivate) && s.HookTimeout > 0
+	s.returnsQuickly = !timesPassivate && !s.onReturn.Has(bound.HookValidate) && s.MaxLifetime == 0 && !s.hasWatchedLeaks
+	s.returnsBare = s.returnsQuickly && s.onReturn == bound.Bound&bound.HookReset && !s.keepsAges
 
 	return s
 }

@@ -2,19 +2,11 @@
 
 package pool
 
-import (
-	"context"
-
-	"github.com/poolgen/poolgen/templates/pool/internal/api"
-	"github.com/poolgen/poolgen/templates/pool/internal/bound"
-)
+import "github.com/poolgen/poolgen/templates/pool/internal/bound"
 
 // Take is [ThingPool.Get] that gives the object itself, and keeps the lease in its field {field}.
 // The caller must give it back by [ThingPool.Put], or end that lease.
-func (p *ThingPool) Take() bound.V {
-	// This is Get, written out to save a call.
-	return KeepLease(Must(p.core.Borrow(context.Background(), api.ThingPoolGrow)))
-}
+func (p *ThingPool) Take() bound.V { return KeepLease(p.core.Get()) }
 
 // Put returns an object that Take lent, by the lease in its field {field}. Reset may wipe that field, but a borrower
 // who does so during the loan has dropped the lease.

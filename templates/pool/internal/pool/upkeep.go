@@ -14,6 +14,7 @@ type upkeep struct {
 	maintenanceAlarm tasks.Alarm
 	pruning          pruningState
 	crew             crew
+	isPostponed      bool // see setUpkeepAlarmLocked
 }
 
 // fitUpkeepLocked follows a change of the group's settings.
@@ -44,7 +45,7 @@ func (g *Group) fitUpkeepLocked(old *settings) {
 // postponed. Each core that is settled meanwhile leaves its store shut, and so its next call comes to the mutex.
 func (g *Group) setUpkeepAlarmLocked(a *tasks.Alarm, at time.Duration) {
 	if at != tasks.Never && g.Tasks.InForeignBubble() {
-		g.postponesUpkeep = true
+		g.upkeep.isPostponed = true
 		at = tasks.Never
 	}
 
@@ -53,10 +54,10 @@ func (g *Group) setUpkeepAlarmLocked(a *tasks.Alarm, at time.Duration) {
 
 // resumeUpkeepLocked sets the alarms that were postponed, if it now can. That of pruning is set by each core.
 func (g *Group) resumeUpkeepLocked() {
-	if !g.postponesUpkeep || g.Tasks.InForeignBubble() {
+	if !g.upkeep.isPostponed || g.Tasks.InForeignBubble() {
 		return
 	}
-	g.postponesUpkeep = false
+	g.upkeep.isPostponed = false
 
 	if !g.maintenanceIsOnLocked() {
 		g.scheduleMaintenanceLocked()

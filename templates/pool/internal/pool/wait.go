@@ -49,8 +49,10 @@ func (r *request) waitFor(move *slotMove) {
 	move.request = r
 }
 
-// ask gets b a grant under the mutex, at once or after a wait.
-func (b *borrower) ask() (grant, error) {
+// ask gets b a grant or an error under the mutex, or else queues it. The caller must then await the request.
+//
+// It does not wait itself, as each call that a goroutine sleeps in costs it a wrong guess of the processor's on waking.
+func (b *borrower) ask() (g grant, queued *request, err error) {
 	// These come before the mutex, which others wait for.
 	b.readContext()
 	now := b.core.now()
@@ -69,7 +71,7 @@ func (b *borrower) ask() (grant, error) {
 	g, mustWait, err := b.lookLocked(action, isOutOfTime)
 	if !mustWait {
 		c.unlock()
-		return g, err
+		return g, nil, err
 	}
 
 	r := b.enqueueLocked(action, now)
@@ -83,7 +85,7 @@ func (b *borrower) ask() (grant, error) {
 	}
 	c.unlock()
 
-	return b.await(r)
+	return grant{}, r, nil
 }
 
 // enqueueLocked makes b a waiter.
@@ -157,7 +159,12 @@ func (g *Group) recycle(r *request) {
 // await blocks until r is answered, and returns the answer.
 func (b *borrower) await(r *request) (grant, error) {
 	c := b.core
-	c.blockUntilAnswered(r)
+
+	if r.done == nil { // a plain receive is much quicker than a select
+		<-r.woken
+	} else {
+		c.blockUntilAnsweredOrDone(r)
+	}
 
 	b.waits.hasWaited = true
 	b.waits.waited += r.waited
@@ -192,13 +199,8 @@ func (b *borrower) await(r *request) (grant, error) {
 	}
 }
 
-// blockUntilAnswered returns once r has left the queue, and is its borrower's again.
-func (c *Core) blockUntilAnswered(r *request) {
-	if r.done == nil { // a plain receive is much quicker than a select
-		<-r.woken
-		return
-	}
-
+// blockUntilAnsweredOrDone returns once r has left the queue, and is its borrower's again.
+func (c *Core) blockUntilAnsweredOrDone(r *request) {
 	select {
 	case <-r.woken:
 	case <-r.done:

@@ -51,6 +51,8 @@ func (w CacheWord) shut() CacheWord { return w.emptied().withTop(shutTop) + oneP
 
 func (c *Cache) load() CacheWord { return CacheWord(c.word.Load()) }
 
+func (c *Cache) hasEntry() bool { return c.load().depth() > 0 }
+
 func (c *Cache) swap(from, to CacheWord) bool { return c.word.CompareAndSwap(uint64(from), uint64(to)) }
 
 // pops returns the count of pops in full.
@@ -61,35 +63,34 @@ func (c *Cache) pops() uint64 {
 	return recent + uint64(since)
 }
 
-// TryPop is one attempt at [Store.pop], which gives nil where that would do more. t is the table that was in force.
-//
-// It is only just short enough to be inlined, so it spells out endsLap, popped and link.
-func (s *Store) TryPop(c *Cache) (e *Entry, t *Table) {
-	word := c.word.Load()
+// Peek returns the top entry of c, or nil if c is empty or shut, with the word and the table that it saw.
+// The entry is not the caller's, and only its Owner and its stamp may be read, until TryPop succeeds.
+func (s *Store) Peek(c *Cache) (e *Entry, seen CacheWord, t *Table) {
+	// The word comes first. The swap vouches only for what was read after it.
+	seen = c.load()
 	t = s.table.Load()
-	e = t.rows[word&t.lastRow].Load() // nil if c is empty or shut
 
-	if e == nil ||
-		word&lapBits == 0 ||
-		// The top entry passes to the caller, as in pop.
-		!c.word.CompareAndSwap(word, (word&^topBits)+(onePop-oneDeeper)+(e.stamp.Load()&linkBits)) {
-		e = nil
+	if top := int(seen.top()); top < len(t.rows) { // which that of another table need not be
+		e = t.rows[top].Load()
 	}
 
-	return
+	return e, seen, t
+}
+
+// TryPop is one attempt to take the entry that Peek has found, whose stamp has been read since.
+//
+// The two are apart so that all that a loan must read comes before the swap. Whatever comes after has to wait for it.
+func (c *Cache) TryPop(seen CacheWord, top Stamp) bool {
+	return !seen.endsLap() && c.swap(seen, seen.popped(top.link())) // as in pop, which sees to the laps
 }
 
 // pop takes the top entry of c, unless c is empty or shut. isHome means that c is the caller's.
 func (s *Store) pop(c *Cache, isHome bool) (*Entry, Outcome) {
 	for {
-		// The word comes first. The swap vouches only for what was read after it.
-		word := c.load()
+		e, word, t := s.Peek(c) // e is nil, though c is not empty, only if the word is out of date
 		if word.depth() == 0 {
 			return nil, FoundNothing
 		}
-
-		t := s.table.Load()
-		e := t.row(word.top()).Load() // nil only if the word is out of date
 
 		// The top entry passes to the caller. This pairs with the swap in TryPush that put it there,
 		// and races with other pops and pushes, and with the swap in shut.
@@ -115,14 +116,12 @@ func (s *Store) pop(c *Cache, isHome bool) (*Entry, Outcome) {
 func (s *Store) noteCollision() { s.Homes.noteCollision(len(s.table.Load().rows)) }
 
 // TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, as EndLoan leaves it.
-//
-// It is only just short enough to be inlined, so it spells out isShut, round and withTop.
 func (s *Store) TryPush(e *Entry, seen CacheWord) bool {
-	return uint16(seen) != shutTop &&
-		e.pass == s.passes.Load()/oneRound &&
+	return !seen.isShut() &&
+		e.pass == s.loadPasses().round() &&
 		// The entry, and all that was written to its object, passes to whoever pops it.
 		// This races with the swap in shut: either that finds e on the stack, or this fails.
-		e.cache.Load().word.CompareAndSwap(uint64(seen), uint64(seen&^topBits)+oneDeeper+uint64(e.number))
+		e.cache.Load().word.CompareAndSwap(uint64(seen), uint64(seen.withTop(e.number)+oneDeeper))
 }
 
 // push puts e on its cache, unless that is shut or e cannot have a pass.
@@ -152,6 +151,10 @@ func (c *Cache) shut() (top uint16) {
 
 // shutCaches shuts the caches, and moves their entries to the ring, which must be shut.
 func (s *Store) shutCaches() {
+	if hasRunOut := s.loadPasses().left() <= s.ring.Load().length(); hasRunOut {
+		s.triesCaches = false
+	}
+
 	s.voidPasses()
 	t := s.table.Load()
 
@@ -190,7 +193,7 @@ func (t *Table) reverseStack(top uint16) (oldest uint16) {
 // openAllCaches opens the caches that are shut. Those that a collision has added since the last call are among them.
 func (s *Store) openAllCaches() {
 	all := s.Homes.list()
-	if s.openCaches == len(all) {
+	if int(s.openCaches) == len(all) {
 		return
 	}
 
@@ -204,5 +207,5 @@ func (s *Store) openAllCaches() {
 		c.word.Store(uint64(c.load().emptied()))
 	}
 
-	s.openCaches = len(all)
+	s.openCaches = int32(len(all))
 }

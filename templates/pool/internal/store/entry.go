@@ -69,6 +69,13 @@ func (e *Entry) IsLinked() (seen CacheWord, isLinked bool) {
 	return seen, e.Stamp().link() == seen.top()
 }
 
+// moveTo makes home the cache that e goes back to.
+func (e *Entry) moveTo(home *Cache) {
+	if e.cache.Load() != home {
+		e.cache.Store(home)
+	}
+}
+
 // setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
 func (e *Entry) setLink(below uint16) {
 	if stamp := e.Stamp(); stamp.link() != below {

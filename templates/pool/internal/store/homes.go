@@ -15,9 +15,8 @@ import (
 // and each collision doubles the caches until there are enough. Nothing here needs a lock, and a wrong answer costs
 // only time.
 type Homes struct {
-	spread    atomic.Pointer[[]*Cache] // first, and then a power of two more. Nil until a collision
-	first     Cache                    // the home of all until then, and of none after, as it has no padding
-	onlyFirst [1]*Cache
+	spread atomic.Pointer[[]*Cache] // first, and then a power of two more. Nil until a collision
+	first  Cache                    // the home of all until then, and of none after, as it has no padding
 }
 
 // cachesPerProcessor is so that a processor which collides soon finds one that is free.
@@ -30,10 +29,7 @@ type paddedCache struct {
 }
 
 // init readies one cache, which is shut.
-func (h *Homes) init() {
-	h.first.word.Store(shutTop)
-	h.onlyFirst[0] = &h.first
-}
+func (h *Homes) init() { h.first.word.Store(shutTop) }
 
 // list returns every cache. Each keeps its place in the list for good.
 func (h *Homes) list() []*Cache {
@@ -41,29 +37,40 @@ func (h *Homes) list() []*Cache {
 		return *all
 	}
 
-	return h.onlyFirst[:]
+	return []*Cache{&h.first}
 }
 
-// OfCaller returns the caller's cache. It is only just short enough to be inlined.
-func (h *Homes) OfCaller() *Cache {
-	if h.spread.Load() == nil {
+// Known returns the home of the caller, whose stack is given, or nil if that takes a call of Find.
+// It is only just short enough to be inlined.
+func (h *Homes) Known(stack affinity.StackID) *Cache {
+	all := h.spread.Load()
+	if all == nil {
 		return &h.first
 	}
 
-	return h.ofProcessor()
+	if number, ok := stack.Hint(); ok {
+		return (*all)[1+int(number)&(len(*all)-2)]
+	}
+
+	return nil
 }
 
-func (h *Homes) ofProcessor() *Cache {
-	padded := (*h.spread.Load())[1:]
+// Find returns the home of the caller, whose stack is given.
+func (h *Homes) Find(stack affinity.StackID) *Cache {
+	if home := h.Known(stack); home != nil {
+		return home
+	}
 
-	return padded[int(affinity.ProcessorNumber())&(len(padded)-1)]
+	all := h.spread.Load()
+
+	return (*all)[1+int(stack.Ask())&(len(*all)-2)]
 }
 
 // noteCollision follows a collision in the caller's home. More than mostUseful caches could never all have an entry.
 func (h *Homes) noteCollision(mostUseful int) {
 	old := h.spread.Load()
 	if old == nil {
-		h.addCaches(nil, h.onlyFirst[:], cachesPerProcessor)
+		h.addCaches(nil, []*Cache{&h.first}, cachesPerProcessor)
 		return
 	}
 

@@ -18,6 +18,8 @@ type ring struct {
 	limit int           // put refuses at this length. It is at most the number of cells
 	epoch uint32        // put refuses the entries of any other
 	word  atomic.Uint64 // a ringWord
+
+	_ [16]byte // fills a line of the processor's cache, or writes to the word would slow reads of the table
 }
 
 // A ringWord is the position of the oldest entry (32 bits), three flags, and the number of entries (29).

@@ -16,11 +16,12 @@ package store
 import (
 	"sync/atomic"
 
+	"github.com/poolgen/poolgen/templates/pool/internal/affinity"
 	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
 	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
-// A Store holds idle entries. Homes, Enroll, TryPop, Take, TryPush, Put and IsShut need no lock.
+// A Store holds idle entries. Homes, Enroll, Peek, Take, TryPush, Put and IsShut need no lock.
 // The caller of any other method must hold its owner's mutex.
 //
 // It never holds more idle entries than its limit, which is the pool's MaxIdle. Add sees to that by counting, with the
@@ -44,9 +45,9 @@ type Store struct {
 	lifo  bool
 
 	// The mutex guards the rest.
-	triesCaches bool   // however many objects there are
+	triesCaches bool   // however many objects there are, until the passes run out
+	openCaches  int32  // the first so many of the caches are open
 	limit       int    // on the number of idle entries
-	openCaches  int    // the first so many of the caches are open
 	poppedLoans uint64 // the loans that pops had counted when their caches were last shut
 	shelf       shelf
 }
@@ -64,13 +65,16 @@ func (s *Store) Init(lifo bool, limit int, clock *tasks.Tracker) {
 }
 
 // Enroll readies the entry of an object whose make is about to begin, so that a Retire during the make catches it.
-// The entry is new, or one that the store has been told to Forget.
+// The entry is new, or one of the same owner that the store has been told to Forget.
 func (s *Store) Enroll(e *Entry, owner any) {
-	e.Owner = owner
+	if e.Owner == nil { // a late call of Peek may still read it
+		e.Owner = owner
+	}
+
 	e.pass = 0
 	e.number = 0
 	e.epoch = s.ring.Load().epoch
-	e.cache.Store(s.Homes.OfCaller())
+	e.moveTo(s.Homes.Find(affinity.CallersStack()))
 }
 
 // An Outcome is how a call of Take ended.
@@ -90,8 +94,8 @@ func (s *Store) Take(home *Cache) (*Entry, Outcome) {
 	}
 
 	e, outcome := s.takeNewest(home)
-	if e != nil && e.cache.Load() != home {
-		e.cache.Store(home)
+	if e != nil {
+		e.moveTo(home)
 	}
 
 	return e, outcome
@@ -99,8 +103,10 @@ func (s *Store) Take(home *Cache) (*Entry, Outcome) {
 
 // takeNewest looks in the caller's cache, then in the ring, and then in the other caches.
 func (s *Store) takeNewest(home *Cache) (*Entry, Outcome) {
-	if e, outcome := s.pop(home, true); e != nil {
-		return e, outcome
+	if home.hasEntry() {
+		if e, outcome := s.pop(home, true); e != nil {
+			return e, outcome
+		}
 	}
 
 	e, seen := s.ring.Load().takeNewest()
@@ -112,6 +118,10 @@ func (s *Store) takeNewest(home *Cache) (*Entry, Outcome) {
 	}
 
 	for _, other := range s.Homes.list() {
+		if !other.hasEntry() {
+			continue
+		}
+
 		if e, outcome := s.pop(other, false); e != nil {
 			return e, outcome
 		}
@@ -127,21 +137,19 @@ func (s *Store) takeNewest(home *Cache) (*Entry, Outcome) {
 // Put makes e idle. It refuses if the store is shut, is at its limit, has to grow, has retired e, or would try the
 // caches again.
 func (s *Store) Put(e *Entry) bool {
-	if s.lifo {
-		if s.push(e) {
-			return true
-		}
-		if e.isDueForTrial() {
-			return false
-		}
+	switch r := s.ring.Load(); {
+	case r.load().refusesPuts():
+		return s.push(e)
+	case s.lifo && e.isDueForTrial():
+		return false
+	default:
+		return r.put(e)
 	}
-
-	return s.ring.Load().put(e)
 }
 
 // isDueForTrial picks the returns at which the store tries the caches: a new entry's first, and one in so many.
 func (e *Entry) isDueForTrial() bool {
-	const loansPerTrial = 64
+	const loansPerTrial = 4096
 
 	return e.EndedLoans()%loansPerTrial == 1
 }
@@ -164,8 +172,11 @@ func (s *Store) Open(objects int, popsAreLoans bool) {
 	allFit := objects <= minmax.Min(s.limit, mostNumbered)
 	useCaches := s.lifo && s.limit > 0 && (allFit || s.triesCaches)
 
-	if wereOpen := s.openCaches > 0; useCaches != wereOpen {
+	switch wereOpen := s.openCaches > 0; {
+	case useCaches != wereOpen:
 		s.Shut()
+	case wereOpen && s.needsNoChange(objects, popsAreLoans):
+		return
 	}
 
 	if !useCaches {
@@ -176,6 +187,13 @@ func (s *Store) Open(objects int, popsAreLoans bool) {
 	s.fitTable(objects, popsAreLoans)
 	s.openRing(objects, true)
 	s.openAllCaches()
+}
+
+// needsNoChange reports whether a store whose caches are open, and are to be, is as Open would leave it.
+func (s *Store) needsNoChange(objects int, popsAreLoans bool) bool {
+	ringSuits := !s.IsShut() && s.shelf.cursorIsInRing() && !isOversized(len(s.ring.Load().cells), objects)
+
+	return ringSuits && s.table.Load().suits(objects, popsAreLoans) && int(s.openCaches) == len(s.Homes.list())
 }
 
 // Add shuts the store and makes e idle, unless that would pass the limit.
@@ -193,7 +211,9 @@ func (s *Store) Add(e *Entry) bool {
 	}
 
 	s.addNewest(e)
-	s.triesCaches = e.isDueForTrial()
+	if e.isDueForTrial() {
+		s.triesCaches = true
+	}
 
 	return true
 }
@@ -260,7 +280,7 @@ func (s *Store) Loans() uint64 {
 	for i, c := range s.Homes.list() {
 		loans += c.otherLoans.Load()
 
-		if isOpen := i < s.openCaches; isOpen && popsAreLoans {
+		if isOpen := i < int(s.openCaches); isOpen && popsAreLoans {
 			loans += c.pops() - c.popsWhenOpened
 		}
 	}

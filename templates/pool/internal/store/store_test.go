@@ -45,6 +45,8 @@ func (m *modelled) idle() []*Entry {
 	return slices.DeleteFunc(slices.Clone(m.order), func(e *Entry) bool { return slices.Contains(m.tested, e) })
 }
 
+func (m *modelled) home() *Cache { return m.Homes.Find(affinity.CallersStack()) }
+
 func (m *modelled) open() { m.Open(len(m.order)+len(m.lent), m.counts) }
 
 func (m *modelled) newEntry() *Entry {
@@ -81,11 +83,12 @@ func (m *modelled) wantEnd(e *Entry, newest bool) {
 }
 
 func (m *modelled) borrow() {
-	e, table := m.TryPop(m.Homes.OfCaller())
+	home := m.home()
+	e, seen, table := m.Peek(home)
 	counted := table.PopsAreLoans
 	outcome := FoundEntry
-	if e == nil {
-		e, outcome = m.Take(m.Homes.OfCaller())
+	if e == nil || !home.TryPop(seen, e.Stamp()) {
+		e, outcome = m.Take(m.home())
 		counted = outcome == FoundLoan
 	}
 	if outcome == FoundShut {
@@ -342,7 +345,7 @@ func TestShutStoreRefusesAndAnotherCachesObjectIsFound(t *testing.T) {
 	}
 	m.make()
 	m.Shut()
-	e, outcome := m.Take(m.Homes.OfCaller())
+	e, outcome := m.Take(m.home())
 	assert.True(t, e == nil && outcome == FoundShut)
 	word, _ := m.lent[0].EndLoan(m.lent[0].Stamp())
 	assert.False(t, m.TryPush(m.lent[0], word) || m.Put(m.lent[0]))
@@ -464,7 +467,7 @@ func TestLoansBesideAHiddenEntryNeedNoMutexAndNoNewRingEvenAtTheLimit(t *testing
 
 			r := m.ring.Load()
 			for range 3 * limit {
-				e, _ := m.Take(m.Homes.OfCaller())
+				e, _ := m.Take(m.home())
 				require.NotNil(t, e)
 				require.True(t, m.Put(e))
 			}

@@ -14,9 +14,9 @@ import (
 // out is replaced, and each entry joins the new one when it is next pushed. No entry refers to a table, so one that
 // never comes back keeps none in memory, and is itself kept only until its table is replaced.
 type Table struct {
-	// rows has a power of two of them. The first and the last stay nil, and stand for an empty and a shut cache.
-	rows    []atomic.Pointer[Entry]
-	lastRow uint64 // as a mask, it keeps any number in range, even one from another table
+	// rows has a power of two of them. The first stays nil, and stands for an empty cache.
+	// So does the last, which in the largest table stands for one that is shut.
+	rows []atomic.Pointer[Entry]
 
 	// PopsAreLoans means that the owner lends whatever it pops, unchecked. The count of pops then serves as the count
 	// of loans. It lies here so that a pop learns which rule was in force at the very moment that it took effect.
@@ -31,18 +31,13 @@ type Table struct {
 const mostNumbered = math.MaxUint16 / 2
 
 func newTable(rows int, popsAreLoans bool) *Table {
-	return &Table{
-		rows:         make([]atomic.Pointer[Entry], rows),
-		lastRow:      uint64(rows - 1),
-		PopsAreLoans: popsAreLoans,
-	}
+	return &Table{rows: make([]atomic.Pointer[Entry], rows), PopsAreLoans: popsAreLoans}
 }
 
-// row returns the row that has the given number, if that is one of t's.
-func (t *Table) row(number uint16) *atomic.Pointer[Entry] { return &t.rows[uint64(number)&t.lastRow] }
+func (t *Table) lastRow() uint64 { return uint64(len(t.rows) - 1) }
 
 func (t *Table) has(e *Entry) bool {
-	return uint64(e.number) < t.lastRow && t.row(e.number).Load() == e
+	return int(e.number) < len(t.rows) && t.rows[e.number].Load() == e
 }
 
 // join sees that e has a number, unless none is left.
@@ -52,7 +47,7 @@ func (t *Table) join(e *Entry) bool {
 	}
 
 	number := t.numbers.Add(1)
-	if number >= t.lastRow {
+	if number >= t.lastRow() {
 		return false
 	}
 
@@ -60,7 +55,7 @@ func (t *Table) join(e *Entry) bool {
 		t.rejoined.Add(1)
 	}
 	e.number = uint16(number)
-	t.row(e.number).Store(e)
+	t.rows[e.number].Store(e)
 
 	return true
 }
@@ -68,17 +63,20 @@ func (t *Table) join(e *Entry) bool {
 // Forget lets go of an entry that is not idle, and will never be again.
 func (s *Store) Forget(e *Entry) {
 	if t := s.table.Load(); t.has(e) {
-		t.row(e.number).Store(nil)
+		t.rows[e.number].Store(nil)
 	}
+}
+
+func (t *Table) suits(objects int, popsAreLoans bool) bool {
+	hasRunOut := t.numbers.Load() >= t.lastRow()
+
+	return t.PopsAreLoans == popsAreLoans && !hasRunOut && !isOversized(len(t.rows), objects)
 }
 
 // fitTable replaces the table if it no longer suits. That leaves the store shut.
 func (s *Store) fitTable(objects int, popsAreLoans bool) {
 	old := s.table.Load()
-
-	isOutdated := old.PopsAreLoans != popsAreLoans
-	hasRunOut := old.numbers.Load() >= old.lastRow
-	if !isOutdated && !hasRunOut && !isOversized(len(old.rows), objects) {
+	if old.suits(objects, popsAreLoans) {
 		return
 	}
 
