@@ -32,7 +32,7 @@ var allowedImports = map[string][]string{
 	"api":       {"bound", "minmax"},
 	"hooks":     {"api", "bound"},
 	"waiters":   {"api", "minmax", "tasks"},
-	"pool":      {"admission", "api", "bound", "budget", "hooks", "minmax", "store", "tasks", "waiters"},
+	"pool":      {"admission", "affinity", "api", "bound", "budget", "hooks", "minmax", "store", "tasks", "waiters"},
 	"keyed":     {"api", "bound", "hooks", "pool"},
 	"benchmark": {"api", "bound", "minmax", "pool"},
 	"metrics":   {},
