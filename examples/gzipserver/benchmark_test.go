@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"sync"
 	"testing"
 
@@ -16,14 +17,14 @@ import (
 // The handlers differ only in where their buffers and writer come from.
 var implementations = []struct {
 	name       string
-	newHandler func() http.HandlerFunc
+	newHandler func(testing.TB) http.HandlerFunc
 }{
-	{"poolgen", func() http.HandlerFunc { return newServer().serveGzip }},
+	{"poolgen", func(tb testing.TB) http.HandlerFunc { return newTestServer(tb).serveGzip }},
 	{"syncpool", newSyncPoolHandler},
-	{"new", func() http.HandlerFunc { return serveWithNoPool }},
+	{"new", func(testing.TB) http.HandlerFunc { return serveWithNoPool }},
 }
 
-func newSyncPoolHandler() http.HandlerFunc {
+func newSyncPoolHandler(testing.TB) http.HandlerFunc {
 	buffers := sync.Pool{New: func() any { return new(bytes.Buffer) }}
 	writers := sync.Pool{New: func() any { return newGzipWriter() }}
 	put := func(b *bytes.Buffer) {
@@ -55,7 +56,7 @@ func serveWithNoPool(w http.ResponseWriter, r *http.Request) {
 
 func TestEveryImplementationDoesTheSameWork(t *testing.T) {
 	for _, impl := range implementations {
-		handler := impl.newHandler()
+		handler := impl.newHandler(t)
 		for seed := range uint64(3) {
 			sent := logLines(seed, 1000)
 			got, err := gunzip(post(handler, bytes.NewReader(sent)).Body)
@@ -75,7 +76,7 @@ func BenchmarkRequest(b *testing.B) {
 		sent := logLines(1, kib<<10)
 		for _, impl := range implementations {
 			b.Run(fmt.Sprintf("body=%dKiB/impl=%s", kib, impl.name), func(b *testing.B) {
-				handler := impl.newHandler()
+				handler := impl.newHandler(b)
 				b.ReportAllocs()
 				b.RunParallel(func(pb *testing.PB) {
 					body := new(rewindableBody)
@@ -87,6 +88,27 @@ func BenchmarkRequest(b *testing.B) {
 					}
 					assert.Equal(b, http.StatusOK, response.Code)
 				})
+			})
+		}
+	}
+}
+
+// BenchmarkBurst gives the cost of a whole burst, and of the collections before it. Two of those empty a sync.Pool.
+func BenchmarkBurst(b *testing.B) {
+	sent := logLines(1, 1<<10)
+	for _, collections := range []int{0, 2} {
+		for _, impl := range implementations {
+			b.Run(fmt.Sprintf("collections=%d/impl=%s", collections, impl.name), func(b *testing.B) {
+				handler, clients := impl.newHandler(b), newBurst(b)
+				clients.send(b, handler, sent) // fills the pools
+				b.ReportAllocs()
+
+				for b.Loop() {
+					for range collections {
+						runtime.GC()
+					}
+					clients.send(b, handler, sent)
+				}
 			})
 		}
 	}

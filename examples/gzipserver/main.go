@@ -30,6 +30,10 @@ func main() {
 		log.Fatal(err)
 	}
 	log.Print("listening on ", listener.Addr())
-	httpServer := &http.Server{Handler: newServer().routes(), ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute}
-	log.Fatal(httpServer.Serve(listener))
+
+	s := newServer()
+	httpServer := &http.Server{Handler: s.routes(), ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute}
+	err = httpServer.Serve(listener)
+	s.close()
+	log.Fatal(err)
 }

@@ -11,7 +11,7 @@ import (
 //
 //go:generate go tool poolgen -type bytes.Buffer -make new -passivate refuseOversized -destroy release -metrics prometheus -bench=false
 
-// maxKeptBuffer stops one large request from holding on to its memory for good.
+// maxKeptBuffer stops one large request from leaving its memory in a buffer that small ones keep busy.
 const maxKeptBuffer = 256 << 10
 
 func refuseOversized(b *bytes.Buffer) error {
@@ -24,9 +24,9 @@ func refuseOversized(b *bytes.Buffer) error {
 // release lets go of b's memory, as an idle gzip.Writer may still point to b.
 func release(b *bytes.Buffer) { *b = bytes.Buffer{} }
 
-// newBufferPool is for Get, which never waits, so MaxIdle is the only limit.
+// newBufferPool follows demand, as a request holds its buffers for as long as its client takes.
 func newBufferPool() *BufferPool {
-	return MustNewBufferPool(BufferPoolFactory{}, func(c *BufferPoolConfig) { c.MaxIdle = 128 })
+	return MustNewBufferPool(BufferPoolFactory{}, (*BufferPoolConfig).ForMemory)
 }
 
 // Close is no destroy: it ends a stream, and could write to a buffer that has
@@ -36,12 +36,12 @@ func newBufferPool() *BufferPool {
 
 func newGzipWriter() *gzip.Writer { return gzip.NewWriter(io.Discard) }
 
-// newGzipPool holds a writer for each processor. They are large and never wait
-// for I/O, so more would cost memory and compress no faster.
+// newGzipPool follows demand up to a writer for each processor. They are large
+// and never wait for I/O, so more would cost memory and compress no faster.
 func newGzipPool() *GzipPool {
 	return MustNewGzipPool(GzipPoolFactory{}, func(c *GzipPoolConfig) {
+		c.ForMemory()
 		c.MaxActive = runtime.GOMAXPROCS(0)
-		c.MaxIdle = c.MaxActive
 		c.MaxWaiters = 1000
 	})
 }

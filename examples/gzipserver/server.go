@@ -20,6 +20,12 @@ type server struct {
 
 func newServer() *server { return &server{newBufferPool(), newGzipPool()} }
 
+// close frees the idle objects now. Their timers would keep the pools until they were trimmed.
+func (s *server) close() {
+	s.buffers.Close()
+	s.writers.Close()
+}
+
 func (s *server) routes() http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(s.buffers.PrometheusCollector("buffers"), s.writers.PrometheusCollector("gzip"))

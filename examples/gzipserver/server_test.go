@@ -43,8 +43,14 @@ func post(handler http.Handler, body io.Reader) *httptest.ResponseRecorder {
 	return response
 }
 
-func TestConcurrentClientsEachGetTheirOwnBody(t *testing.T) {
+func newTestServer(tb testing.TB) *server {
 	s := newServer()
+	tb.Cleanup(s.close)
+	return s
+}
+
+func TestConcurrentClientsEachGetTheirOwnBody(t *testing.T) {
+	s := newTestServer(t)
 	site := httptest.NewServer(s.routes())
 	defer site.Close()
 	var clients sync.WaitGroup
@@ -71,7 +77,7 @@ func TestConcurrentClientsEachGetTheirOwnBody(t *testing.T) {
 }
 
 func TestAnOversizedBufferIsDiscardedAndShowsInTheMetrics(t *testing.T) {
-	routes := newServer().routes()
+	routes := newTestServer(t).routes()
 	for _, size := range []int{1000, 1000, maxKeptBuffer + 1} {
 		require.Equal(t, http.StatusOK, post(routes, bytes.NewReader(logLines(1, size))).Code)
 	}
@@ -89,7 +95,7 @@ func TestAnOversizedBufferIsDiscardedAndShowsInTheMetrics(t *testing.T) {
 }
 
 func TestADiscardedBufferLetsGoOfItsMemory(t *testing.T) {
-	lease := newBufferPool().Get()
+	lease := newTestServer(t).buffers.Get()
 	buffer := lease.Value()
 	buffer.Grow(maxKeptBuffer + 1)
 	lease.Return()
@@ -97,7 +103,7 @@ func TestADiscardedBufferLetsGoOfItsMemory(t *testing.T) {
 }
 
 func TestABadBodyIsRefusedAndCostsNoLoan(t *testing.T) {
-	s := newServer()
+	s := newTestServer(t)
 	assert.Equal(t, http.StatusRequestEntityTooLarge, post(s.routes(), bytes.NewReader(make([]byte, maxBody+1))).Code)
 	assert.Equal(t, http.StatusBadRequest, post(s.routes(), iotest.ErrReader(io.ErrUnexpectedEOF)).Code)
 	assert.Zero(t, s.buffers.NumActive())
@@ -105,7 +111,7 @@ func TestABadBodyIsRefusedAndCostsNoLoan(t *testing.T) {
 
 func TestRequestsQueueForAWriterAndTheExcessIsShed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newServer()
+		s := newTestServer(t)
 		require.NoError(t, s.writers.Reconfigure(func(c *GzipPoolConfig) { c.MaxActive, c.MaxWaiters = 1, 1 }))
 		routes, busy := s.routes(), s.writers.Get()
 		queued := make(chan int)
