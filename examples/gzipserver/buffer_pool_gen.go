@@ -398,7 +398,7 @@ func (b *bufferPoolBorrower) queuesForMakeLocked(s *bufferPoolSettings, action B
 	}
 
 	// So does a borrower in a foreign bubble. Any goroutine of the pool's may touch a waiter's channels.
-	if bufferPoolIsForeign(b.startedAt) {
+	if b.core.tasks.InForeignBubble() {
 		return false
 	}
 
@@ -862,6 +862,8 @@ type bufferPoolBorrower struct {
 	arrival uint64              // its place in the order of waiters, or zero if it has not queued
 	move    *bufferPoolSlotMove // of a slot that it has taken from another key, until it queues for that
 	waits   bufferPoolWaitReport
+
+	hasForeignRequest bool // which must not be used again
 }
 
 // A bufferPoolGrant is what a borrower is given: an object, or else a slot in which to make one.
@@ -1601,9 +1603,8 @@ func (c *bufferPoolCore) Do(ctx context.Context, use func(*bytes.Buffer) error) 
 func (c *bufferPoolCore) endUnleasedLoan(o *bufferPoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
-		o.noteLoanEnd()
-		c.place(bufferPoolPlainCaller(), o)
+	if !c.store.TryPush(&o.entry, seen) {
+		c.putBack(o)
 	}
 }
 
@@ -1973,6 +1974,9 @@ type bufferPoolKeyRules interface {
 	// findSlot is the part of Core.findSlotLocked that concerns MaxTotal.
 	findSlot(a bufferPoolApplicant) (ok bool, begun *bufferPoolSlotMove)
 
+	// condemnForRoom condemns an idle object of another key, if a borrower that came now would need its slot.
+	condemnForRoom(action BufferPoolAction) *bufferPoolObject
+
 	// cede reports whether an object that has come back must give up its slot. first is the first waiter, or nil.
 	cede(o *bufferPoolObject, first *bufferPoolRequest, now time.Duration) bool
 
@@ -2206,7 +2210,7 @@ func (l BufferPoolLease) Return() {
 		}
 	}
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) { // this is putBack, written out
 		o.noteLoanEnd()
 		c.place(bufferPoolPlainCaller(), o)
 	}
@@ -2254,7 +2258,14 @@ func (c *bufferPoolCore) returnWithSteps(s *bufferPoolSettings, o *bufferPoolObj
 		o.idleSince = c.now()
 	}
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) {
+		c.putBack(o)
+	}
+}
+
+// putBack finds a place for an object whose loan has ended, and that has passed its checks.
+func (c *bufferPoolCore) putBack(o *bufferPoolObject) {
+	if !c.store.Put(&o.entry) {
 		o.noteLoanEnd()
 		c.place(bufferPoolPlainCaller(), o)
 	}
@@ -2908,7 +2919,7 @@ func (c *bufferPoolCore) deliverFailure(err error) {
 	}
 }
 
-// An bufferPoolObject is the pool's record of one of the user's values, from make to destroy.
+// An bufferPoolObject is the pool's record of one of the user's values, from make to destroy. See also newObject.
 //
 // At any time it has one holder: the store, a borrower, or the goroutine that is moving it between them. It changes
 // hands only by a compare-and-swap that one caller wins, through a channel, or under the mutex. Only the holder may
@@ -2947,7 +2958,7 @@ type bufferPoolObject struct {
 // bufferPoolObjectOf returns the object that an entry of the store stands for.
 func bufferPoolObjectOf(e *bufferPoolEntry) *bufferPoolObject { return e.Owner.(*bufferPoolObject) }
 
-// An bufferPoolObjectState only ever moves down this list, by enterService and condemnLocked.
+// An bufferPoolObjectState only ever moves down this list, by enterService and condemnLocked, until the object is freed.
 type bufferPoolObjectState uint8
 
 const (
@@ -3306,10 +3317,10 @@ func (c *bufferPoolCore) pruneLocked() {
 	}
 
 	c.store.EndSurvey()
-	c.store.Shrink()
+	mayFreeMore := c.store.ShrinkToUse()
 
 	// Objects on loan do not keep the alarm going, as they may never come back. The first that does sets it.
-	c.isDormant = c.store.Idle() <= c.neverPrunedLocked(s)
+	c.isDormant = c.store.Idle() <= c.neverPrunedLocked(s) && !mayFreeMore
 }
 
 func (c *bufferPoolCore) withdrawLocked(o *bufferPoolObject, fate bufferPoolObjectFate) {
@@ -4184,6 +4195,10 @@ func (b *bufferPoolBorrower) ask() (g bufferPoolGrant, queued *bufferPoolRequest
 	action := b.action()
 	isOutOfTime := b.keepsTurn && now >= b.deadline()
 
+	if bufferPoolIsForeign(now) && b.core.keyed != nil && b.destroyed == nil {
+		b.makeRoom(action)
+	}
+
 	b.core = b.core.lockCurrent()
 	c := b.core
 
@@ -4212,11 +4227,24 @@ func (b *bufferPoolBorrower) ask() (g bufferPoolGrant, queued *bufferPoolRequest
 	return bufferPoolGrant{}, r, nil
 }
 
+// makeRoom destroys the idle object of another key whose slot b would take, so that b need not queue for it.
+// It is for a foreign bubble, as any goroutine of the pool's may touch a waiter's channels.
+func (b *bufferPoolBorrower) makeRoom(action BufferPoolAction) {
+	c := b.core.lockCurrent()
+	victim := c.keyed.condemnForRoom(action)
+	c.unlock()
+
+	if victim != nil {
+		giver := victim.core
+		giver.shield(func() { giver.destroy(giver.itself(), victim, nil, bufferPoolFreeSlotNow) })
+	}
+}
+
 // enqueueLocked makes b a waiter.
 func (b *bufferPoolBorrower) enqueueLocked(action BufferPoolAction, now time.Duration) *bufferPoolRequest {
 	c := b.core
 
-	r := c.group.newRequest(now)
+	r := b.newRequest(now)
 	r.action = action
 	r.mayWait = b.mayWait(action)
 	r.done = b.done
@@ -4254,7 +4282,9 @@ func (g *bufferPoolGroup) nextArrivalLocked() uint64 {
 }
 
 // newRequest returns a request for a wait that begins now. In a foreign bubble, it has a channel of that bubble's.
-func (g *bufferPoolGroup) newRequest(now time.Duration) *bufferPoolRequest {
+func (b *bufferPoolBorrower) newRequest(now time.Duration) *bufferPoolRequest {
+	g := b.core.group
+
 	if !bufferPoolIsForeign(now) {
 		if r, ok := g.spareRequests.Get().(*bufferPoolRequest); ok {
 			return r
@@ -4263,13 +4293,14 @@ func (g *bufferPoolGroup) newRequest(now time.Duration) *bufferPoolRequest {
 
 	r := &bufferPoolRequest{woken: make(chan struct{}, 1)}
 	r.waiter.Owner = r
+	b.hasForeignRequest = g.Tasks.InForeignBubble()
 
 	return r
 }
 
 // recycle keeps r, which holds no error, for another wait. It lets go of all that r refers to.
-func (g *bufferPoolGroup) recycle(r *bufferPoolRequest) {
-	if bufferPoolIsForeign(r.waiter.Since()) {
+func (b *bufferPoolBorrower) recycle(r *bufferPoolRequest) {
+	if b.hasForeignRequest {
 		return
 	}
 
@@ -4277,7 +4308,7 @@ func (g *bufferPoolGroup) recycle(r *bufferPoolRequest) {
 	r.nextServed = nil
 	r.grant = bufferPoolGrant{}
 
-	g.spareRequests.Put(r)
+	b.core.group.spareRequests.Put(r)
 }
 
 // await blocks until r is answered, and returns the answer.
@@ -4296,7 +4327,7 @@ func (b *bufferPoolBorrower) await(r *bufferPoolRequest) (bufferPoolGrant, error
 
 	g := r.grant
 	if g.isLoan {
-		c.group.recycle(r)
+		b.recycle(r)
 		return g, nil
 	}
 
@@ -4305,7 +4336,7 @@ func (b *bufferPoolBorrower) await(r *bufferPoolRequest) (bufferPoolGrant, error
 
 	r.err = nil
 	r.cutShort = false
-	c.group.recycle(r)
+	b.recycle(r)
 
 	// A grant can come just as the context ends. Hooks that ran with that context would fail, and spoil the object.
 	cameTooLate := !cutShort && err == nil && bufferPoolIsDone(b.done)
@@ -5177,7 +5208,7 @@ func bufferPoolHooksOf(f BufferPoolFactory) bufferPoolHooks {
 // Make runs the make hook, which the end of by's context always reaches.
 func (r *bufferPoolRunner) Make(by bufferPoolCaller, timeout time.Duration) (v *bytes.Buffer, err error) {
 	ctx := by.Context
-	if timeout > 0 {
+	if timeout > 0 { // WithTimeLimit would cost two calls
 		limited, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 
@@ -5675,11 +5706,12 @@ type bufferPoolStore struct {
 	lifo  bool
 
 	// The mutex guards the rest.
-	triesCaches bool   // however many objects there are, until the passes run out
-	openCaches  int32  // the first so many of the caches are open
-	limit       int    // on the number of idle entries
-	poppedLoans uint64 // the loans that pops had counted when their caches were last shut
-	shelf       bufferPoolShelf
+	triesCaches     bool   // however many objects there are, until the passes run out
+	openCaches      uint16 // the first so many of the caches are open
+	loansWhenShrunk uint32 // the low bits of Loans, at the last ShrinkToUse
+	limit           int    // on the number of idle entries
+	poppedLoans     uint64 // the loans that pops had counted when their caches were last shut
+	shelf           bufferPoolShelf
 }
 
 // Init readies an empty store, which is shut.
@@ -5777,7 +5809,7 @@ func (s *bufferPoolStore) Put(e *bufferPoolEntry) bool {
 	}
 }
 
-// isDueForTrial picks the returns at which the store tries the caches: a new entry's first, and one in so many.
+// isDueForTrial picks the returns at which the store tries the caches: an entry's very first, and one in so many.
 func (e *bufferPoolEntry) isDueForTrial() bool {
 	const loansPerTrial = 4096
 
@@ -6034,7 +6066,7 @@ func (s *bufferPoolStore) pop(c *bufferPoolCache, isHome bool) (*bufferPoolEntry
 
 func (s *bufferPoolStore) noteCollision() { s.Homes.noteCollision(len(s.table.Load().rows)) }
 
-// TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, as EndLoan leaves it.
+// TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, by EndLoan or already.
 func (s *bufferPoolStore) TryPush(e *bufferPoolEntry, seen bufferPoolCacheWord) bool {
 	return !seen.isShut() &&
 		e.pass == s.loadPasses().round() &&
@@ -6126,12 +6158,12 @@ func (s *bufferPoolStore) openAllCaches() {
 		c.word.Store(uint64(c.load().emptied()))
 	}
 
-	s.openCaches = int32(len(all))
+	s.openCaches = uint16(len(all))
 }
 
-// An bufferPoolEntry stands for one object for all of its life. At any time it has one holder: the store, a borrower, or the
-// goroutine that is moving it. Only the holder may write its plain fields. While it is hidden, the store and the
-// holder share it, and both write only under the mutex.
+// An bufferPoolEntry stands for one object from Enroll to Forget, and may then stand for another. At any time it has one holder:
+// the store, a borrower, or the goroutine that is moving it. Only the holder may write its plain fields. While it is
+// hidden, the store and the holder share it, and both write only under the mutex.
 type bufferPoolEntry struct {
 	stamp atomic.Uint64                   // a Stamp
 	cache atomic.Pointer[bufferPoolCache] // that of its last borrower, to which it goes back
@@ -6147,7 +6179,7 @@ type bufferPoolEntry struct {
 	older, newer *bufferPoolEntry
 }
 
-// A bufferPoolStamp identifies one loan of an entry: it stays the same from start to end, and never comes back.
+// A bufferPoolStamp identifies the loan of a lease: it stays the same from start to end, and never comes back.
 //
 // It is a count of ended loans (48 bits), then a link (16). While the entry is in a cache, the link is the number of
 // the entry below it. They share a word so that one write ends a loan and readies the push that follows.
@@ -6202,7 +6234,7 @@ func (e *bufferPoolEntry) moveTo(home *bufferPoolCache) {
 	}
 }
 
-// setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
+// setLink needs no compare-and-swap: no lease has e's stamp, so no EndLoan can succeed.
 func (e *bufferPoolEntry) setLink(below uint16) {
 	if stamp := e.Stamp(); stamp.link() != below {
 		e.stamp.Store(uint64(stamp.linkedTo(below)))
@@ -6216,8 +6248,8 @@ func (e *bufferPoolEntry) CountLoan() { e.cache.Load().otherLoans.Add(1) }
 // bufferPoolHomes tells each goroutine which cache is its home: the one that it tries first, and that its loans go back to.
 //
 // All share one cache, which keeps LIFO exact, until two collide on it. From then on it is the processor that decides,
-// and each collision doubles the caches until there are enough. Nothing here needs a lock, and a wrong answer costs
-// only time.
+// and each collision doubles the caches or, once there are enough, moves a processor to another. Nothing here needs
+// a lock, and a wrong answer costs only time.
 type bufferPoolHomes struct {
 	spread atomic.Pointer[[]*bufferPoolCache] // first, and then a power of two more. Nil until a collision
 	first  bufferPoolCache                    // the home of all until then, and of none after, as it has no padding
@@ -6278,11 +6310,10 @@ func (h *bufferPoolHomes) noteCollision(mostUseful int) {
 		return
 	}
 
-	switch padded := len(*old) - 1; {
-	case padded >= bufferPoolCachesPerProcessor*bufferPoolProcessors():
-		bufferPoolRenumber()
-	case padded < mostUseful:
+	if padded := len(*old) - 1; padded < bufferPoolMin(mostUseful, bufferPoolCachesPerProcessor*bufferPoolProcessors()) {
 		h.addCaches(old, *old, padded)
+	} else {
+		bufferPoolRenumber()
 	}
 }
 
@@ -6364,12 +6395,32 @@ func (s *bufferPoolStore) givePass(e *bufferPoolEntry) bool {
 // They may never come back, though they still can.
 func (s *bufferPoolStore) Shrink() {
 	s.Shut()
-	idle := s.Idle()
+	s.shrinkTo(s.Idle())
+}
 
-	if t := s.table.Load(); bufferPoolIsOversized(len(t.rows), idle) {
+// ShrinkToUse is Shrink, but spares enough for each loan since the last call. It reports whether the next call
+// could free more.
+func (s *bufferPoolStore) ShrinkToUse() (mayFreeMore bool) {
+	const plenty = 1 << 24 // and fits any int, even times the slack
+
+	s.Shut()
+
+	loans := uint32(s.Loans())
+	recent := bufferPoolMin(loans-s.loansWhenShrunk, plenty)
+	s.loansWhenShrunk = loans
+
+	idle := s.Idle()
+	s.shrinkTo(idle + int(recent))
+
+	return bufferPoolIsOversized(len(s.table.Load().rows), idle+bufferPoolTrusted) || bufferPoolIsOversized(len(s.ring.Load().cells), idle+bufferPoolTrusted)
+}
+
+func (s *bufferPoolStore) shrinkTo(entries int) {
+	if t := s.table.Load(); bufferPoolIsOversized(len(t.rows), entries) {
 		s.table.Store(bufferPoolNewTable(1, t.PopsAreLoans))
 	}
-	if bufferPoolIsOversized(len(s.ring.Load().cells), idle) {
+
+	if bufferPoolIsOversized(len(s.ring.Load().cells), entries) {
 		s.rebuildRing()
 	}
 }
@@ -6897,6 +6948,9 @@ type bufferPoolTable struct {
 // enough to pay for itself.
 const bufferPoolMostNumbered = math.MaxUint16 / 2
 
+// bufferPoolTrusted is the number of entries that are taken to be in use with no sign of it. Any more may be gone for good.
+const bufferPoolTrusted = 32
+
 func bufferPoolNewTable(rows int, popsAreLoans bool) *bufferPoolTable {
 	return &bufferPoolTable{rows: make([]atomic.Pointer[bufferPoolEntry], rows), PopsAreLoans: popsAreLoans}
 }
@@ -6927,8 +6981,12 @@ func (t *bufferPoolTable) join(e *bufferPoolEntry) bool {
 	return true
 }
 
-// Forget lets go of an entry that is not idle, and will never be again.
+// Forget lets go of an entry that is not idle, and whose object has ended. Another may have its pass.
 func (s *bufferPoolStore) Forget(e *bufferPoolEntry) {
+	if e.pass == s.loadPasses().round() {
+		s.passes.Add(1)
+	}
+
 	if t := s.table.Load(); t.has(e) {
 		t.rows[e.number].Store(nil)
 	}
@@ -6949,10 +7007,9 @@ func (s *bufferPoolStore) fitTable(objects int, popsAreLoans bool) {
 
 	s.Shut()
 
-	// Of many objects, most may be gone for good. So only a few are taken on trust.
-	const trusted, fewestRows = 32, 4
+	const fewestRows = 4
 
-	inUse := bufferPoolMax(int(old.rejoined.Load()), bufferPoolMax(s.Idle(), trusted))
+	inUse := bufferPoolMax(int(old.rejoined.Load()), bufferPoolMax(s.Idle(), bufferPoolTrusted))
 	inUse = bufferPoolMin(inUse, bufferPoolMin(objects, bufferPoolMostNumbered))
 
 	rows := bufferPoolMax(bufferPoolPowerOfTwoAbove(2*inUse), fewestRows)
@@ -6972,7 +7029,7 @@ func bufferPoolPowerOfTwoAbove(n int) int { return 1 << bits.Len(uint(n)) }
 //
 // The runtime says so only by way of a sync.Pool, and a round through one costs as much as half a loan. So a goroutine
 // that asks again and again leaves itself a hint, which it finds by the address of its stack. The next goroutine to ask
-// on that processor takes the hint away, so none outlasts a move to another processor for long.
+// on that processor takes the hint away, and so does a collision. So one that is out of date does no harm for long.
 //
 // The state is that of the process, and is shared by all pools of this type. Nothing here needs a lock.
 
@@ -6993,7 +7050,7 @@ type bufferPoolHint uint64
 
 const (
 	bufferPoolSmallestStack = 2048 // in bytes. Each stack begins at a multiple of this
-	bufferPoolHintBits      = 10   // there are 2^10 places for hints, and each processor fills one at most
+	bufferPoolHintBits      = 10   // there are 2^10 places for hints, and each record fills one at most
 	bufferPoolAsksForHint   = 3    // a hint is not worth its writes to a goroutine that asks less often
 	bufferPoolAsksToRetry   = 256  // if the hint is lost. Two goroutines whose hints have one place must not fight over it
 	bufferPoolOneStack      = 1 << 16
@@ -7478,9 +7535,10 @@ func (q *bufferPoolQueue) Stats() BufferPoolStats {
 // bufferPoolNever is the latest instant. An instant is a Duration since the pool was created.
 const bufferPoolNever = time.Duration(math.MaxInt64)
 
-// bufferPoolLater returns the instant that is d after another, or [bufferPoolNever] if that would overflow. d must not be negative.
+// bufferPoolLater returns the instant that is d after another, or [bufferPoolNever] if d is, or the sum would overflow.
+// d must not be negative.
 func bufferPoolLater(instant, d time.Duration) time.Duration {
-	if instant > bufferPoolNever-d {
+	if d == bufferPoolNever || instant > bufferPoolNever-d {
 		return bufferPoolNever
 	}
 
@@ -7505,15 +7563,23 @@ func (t *bufferPoolTracker) Start() { t.began = time.Now() }
 // Now returns the present instant.
 func (t *bufferPoolTracker) Now() time.Duration { return time.Since(t.began) }
 
-// bufferPoolIsForeign reports whether a reading of the clock was taken in a foreign bubble: one of testing/synctest that the
-// pool was not created in. The clock of a bubble starts in the year 2000, and no other goes back.
+// InForeignBubble reports whether the caller is in a bubble of testing/synctest that the pool was not created in.
 //
 // A channel or timer that is made there belongs to that bubble, and its use anywhere else is fatal. So the pool
 // must keep none beyond the call that needs it.
-func bufferPoolIsForeign(now time.Duration) bool { return now < 0 }
+func (t *bufferPoolTracker) InForeignBubble() bool {
+	now := time.Now()
 
-// InForeignBubble reports whether the caller is in a foreign bubble: see [bufferPoolIsForeign].
-func (t *bufferPoolTracker) InForeignBubble() bool { return bufferPoolIsForeign(t.Now()) }
+	// A bubble's clock starts in the year 2000. Even once a test has slept past today, it has no monotonic reading.
+	return now.Before(t.began) || (bufferPoolIsMonotonic(t.began) && !bufferPoolIsMonotonic(now))
+}
+
+func bufferPoolIsMonotonic(t time.Time) bool {
+	return t != t.Round(0) //nolint:revive // Equal would not see the reading that Round takes off
+}
+
+// bufferPoolIsForeign is InForeignBubble for a reading of the clock that is at hand. It misses a bubble that has slept past today.
+func bufferPoolIsForeign(now time.Duration) bool { return now < 0 }
 
 // Begin counts one more task.
 func (t *bufferPoolTracker) Begin() { t.count.Add(1) }
@@ -7629,13 +7695,12 @@ func (t *bufferPoolTracker) Set(a *bufferPoolAlarm, at time.Duration) {
 	a.at = at
 	t.Begin()
 
-	now := t.Now()
-	if bufferPoolIsForeign(now) {
+	if t.InForeignBubble() {
 		a.timer = nil
 		a.isForeign = true
 	}
 
-	switch left := at - now; {
+	switch left := at - t.Now(); {
 	case left <= 0: // in a synctest bubble, a timer that is due when it is set can crash the race detector
 		go t.runAndEnd(a.Job)
 	case a.timer == nil:

@@ -395,7 +395,7 @@ func (b *gzipPoolBorrower) queuesForMakeLocked(s *gzipPoolSettings, action GzipP
 	}
 
 	// So does a borrower in a foreign bubble. Any goroutine of the pool's may touch a waiter's channels.
-	if gzipPoolIsForeign(b.startedAt) {
+	if b.core.tasks.InForeignBubble() {
 		return false
 	}
 
@@ -859,6 +859,8 @@ type gzipPoolBorrower struct {
 	arrival uint64            // its place in the order of waiters, or zero if it has not queued
 	move    *gzipPoolSlotMove // of a slot that it has taken from another key, until it queues for that
 	waits   gzipPoolWaitReport
+
+	hasForeignRequest bool // which must not be used again
 }
 
 // A gzipPoolGrant is what a borrower is given: an object, or else a slot in which to make one.
@@ -1594,9 +1596,8 @@ func (c *gzipPoolCore) Do(ctx context.Context, use func(*gzip.Writer) error) err
 func (c *gzipPoolCore) endUnleasedLoan(o *gzipPoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
-		o.noteLoanEnd()
-		c.place(gzipPoolPlainCaller(), o)
+	if !c.store.TryPush(&o.entry, seen) {
+		c.putBack(o)
 	}
 }
 
@@ -1966,6 +1967,9 @@ type gzipPoolKeyRules interface {
 	// findSlot is the part of Core.findSlotLocked that concerns MaxTotal.
 	findSlot(a gzipPoolApplicant) (ok bool, begun *gzipPoolSlotMove)
 
+	// condemnForRoom condemns an idle object of another key, if a borrower that came now would need its slot.
+	condemnForRoom(action GzipPoolAction) *gzipPoolObject
+
 	// cede reports whether an object that has come back must give up its slot. first is the first waiter, or nil.
 	cede(o *gzipPoolObject, first *gzipPoolRequest, now time.Duration) bool
 
@@ -2199,7 +2203,7 @@ func (l GzipPoolLease) Return() {
 		}
 	}
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) { // this is putBack, written out
 		o.noteLoanEnd()
 		c.place(gzipPoolPlainCaller(), o)
 	}
@@ -2247,7 +2251,14 @@ func (c *gzipPoolCore) returnWithSteps(s *gzipPoolSettings, o *gzipPoolObject, s
 		o.idleSince = c.now()
 	}
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) {
+		c.putBack(o)
+	}
+}
+
+// putBack finds a place for an object whose loan has ended, and that has passed its checks.
+func (c *gzipPoolCore) putBack(o *gzipPoolObject) {
+	if !c.store.Put(&o.entry) {
 		o.noteLoanEnd()
 		c.place(gzipPoolPlainCaller(), o)
 	}
@@ -2901,7 +2912,7 @@ func (c *gzipPoolCore) deliverFailure(err error) {
 	}
 }
 
-// An gzipPoolObject is the pool's record of one of the user's values, from make to destroy.
+// An gzipPoolObject is the pool's record of one of the user's values, from make to destroy. See also newObject.
 //
 // At any time it has one holder: the store, a borrower, or the goroutine that is moving it between them. It changes
 // hands only by a compare-and-swap that one caller wins, through a channel, or under the mutex. Only the holder may
@@ -2940,7 +2951,7 @@ type gzipPoolObject struct {
 // gzipPoolObjectOf returns the object that an entry of the store stands for.
 func gzipPoolObjectOf(e *gzipPoolEntry) *gzipPoolObject { return e.Owner.(*gzipPoolObject) }
 
-// An gzipPoolObjectState only ever moves down this list, by enterService and condemnLocked.
+// An gzipPoolObjectState only ever moves down this list, by enterService and condemnLocked, until the object is freed.
 type gzipPoolObjectState uint8
 
 const (
@@ -3299,10 +3310,10 @@ func (c *gzipPoolCore) pruneLocked() {
 	}
 
 	c.store.EndSurvey()
-	c.store.Shrink()
+	mayFreeMore := c.store.ShrinkToUse()
 
 	// Objects on loan do not keep the alarm going, as they may never come back. The first that does sets it.
-	c.isDormant = c.store.Idle() <= c.neverPrunedLocked(s)
+	c.isDormant = c.store.Idle() <= c.neverPrunedLocked(s) && !mayFreeMore
 }
 
 func (c *gzipPoolCore) withdrawLocked(o *gzipPoolObject, fate gzipPoolObjectFate) {
@@ -4177,6 +4188,10 @@ func (b *gzipPoolBorrower) ask() (g gzipPoolGrant, queued *gzipPoolRequest, err 
 	action := b.action()
 	isOutOfTime := b.keepsTurn && now >= b.deadline()
 
+	if gzipPoolIsForeign(now) && b.core.keyed != nil && b.destroyed == nil {
+		b.makeRoom(action)
+	}
+
 	b.core = b.core.lockCurrent()
 	c := b.core
 
@@ -4205,11 +4220,24 @@ func (b *gzipPoolBorrower) ask() (g gzipPoolGrant, queued *gzipPoolRequest, err 
 	return gzipPoolGrant{}, r, nil
 }
 
+// makeRoom destroys the idle object of another key whose slot b would take, so that b need not queue for it.
+// It is for a foreign bubble, as any goroutine of the pool's may touch a waiter's channels.
+func (b *gzipPoolBorrower) makeRoom(action GzipPoolAction) {
+	c := b.core.lockCurrent()
+	victim := c.keyed.condemnForRoom(action)
+	c.unlock()
+
+	if victim != nil {
+		giver := victim.core
+		giver.shield(func() { giver.destroy(giver.itself(), victim, nil, gzipPoolFreeSlotNow) })
+	}
+}
+
 // enqueueLocked makes b a waiter.
 func (b *gzipPoolBorrower) enqueueLocked(action GzipPoolAction, now time.Duration) *gzipPoolRequest {
 	c := b.core
 
-	r := c.group.newRequest(now)
+	r := b.newRequest(now)
 	r.action = action
 	r.mayWait = b.mayWait(action)
 	r.done = b.done
@@ -4247,7 +4275,9 @@ func (g *gzipPoolGroup) nextArrivalLocked() uint64 {
 }
 
 // newRequest returns a request for a wait that begins now. In a foreign bubble, it has a channel of that bubble's.
-func (g *gzipPoolGroup) newRequest(now time.Duration) *gzipPoolRequest {
+func (b *gzipPoolBorrower) newRequest(now time.Duration) *gzipPoolRequest {
+	g := b.core.group
+
 	if !gzipPoolIsForeign(now) {
 		if r, ok := g.spareRequests.Get().(*gzipPoolRequest); ok {
 			return r
@@ -4256,13 +4286,14 @@ func (g *gzipPoolGroup) newRequest(now time.Duration) *gzipPoolRequest {
 
 	r := &gzipPoolRequest{woken: make(chan struct{}, 1)}
 	r.waiter.Owner = r
+	b.hasForeignRequest = g.Tasks.InForeignBubble()
 
 	return r
 }
 
 // recycle keeps r, which holds no error, for another wait. It lets go of all that r refers to.
-func (g *gzipPoolGroup) recycle(r *gzipPoolRequest) {
-	if gzipPoolIsForeign(r.waiter.Since()) {
+func (b *gzipPoolBorrower) recycle(r *gzipPoolRequest) {
+	if b.hasForeignRequest {
 		return
 	}
 
@@ -4270,7 +4301,7 @@ func (g *gzipPoolGroup) recycle(r *gzipPoolRequest) {
 	r.nextServed = nil
 	r.grant = gzipPoolGrant{}
 
-	g.spareRequests.Put(r)
+	b.core.group.spareRequests.Put(r)
 }
 
 // await blocks until r is answered, and returns the answer.
@@ -4289,7 +4320,7 @@ func (b *gzipPoolBorrower) await(r *gzipPoolRequest) (gzipPoolGrant, error) {
 
 	g := r.grant
 	if g.isLoan {
-		c.group.recycle(r)
+		b.recycle(r)
 		return g, nil
 	}
 
@@ -4298,7 +4329,7 @@ func (b *gzipPoolBorrower) await(r *gzipPoolRequest) (gzipPoolGrant, error) {
 
 	r.err = nil
 	r.cutShort = false
-	c.group.recycle(r)
+	b.recycle(r)
 
 	// A grant can come just as the context ends. Hooks that ran with that context would fail, and spoil the object.
 	cameTooLate := !cutShort && err == nil && gzipPoolIsDone(b.done)
@@ -5170,7 +5201,7 @@ func gzipPoolHooksOf(f GzipPoolFactory) gzipPoolHooks {
 // Make runs the make hook, which the end of by's context always reaches.
 func (r *gzipPoolRunner) Make(by gzipPoolCaller, timeout time.Duration) (v *gzip.Writer, err error) {
 	ctx := by.Context
-	if timeout > 0 {
+	if timeout > 0 { // WithTimeLimit would cost two calls
 		limited, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 
@@ -5668,11 +5699,12 @@ type gzipPoolStore struct {
 	lifo  bool
 
 	// The mutex guards the rest.
-	triesCaches bool   // however many objects there are, until the passes run out
-	openCaches  int32  // the first so many of the caches are open
-	limit       int    // on the number of idle entries
-	poppedLoans uint64 // the loans that pops had counted when their caches were last shut
-	shelf       gzipPoolShelf
+	triesCaches     bool   // however many objects there are, until the passes run out
+	openCaches      uint16 // the first so many of the caches are open
+	loansWhenShrunk uint32 // the low bits of Loans, at the last ShrinkToUse
+	limit           int    // on the number of idle entries
+	poppedLoans     uint64 // the loans that pops had counted when their caches were last shut
+	shelf           gzipPoolShelf
 }
 
 // Init readies an empty store, which is shut.
@@ -5770,7 +5802,7 @@ func (s *gzipPoolStore) Put(e *gzipPoolEntry) bool {
 	}
 }
 
-// isDueForTrial picks the returns at which the store tries the caches: a new entry's first, and one in so many.
+// isDueForTrial picks the returns at which the store tries the caches: an entry's very first, and one in so many.
 func (e *gzipPoolEntry) isDueForTrial() bool {
 	const loansPerTrial = 4096
 
@@ -6027,7 +6059,7 @@ func (s *gzipPoolStore) pop(c *gzipPoolCache, isHome bool) (*gzipPoolEntry, gzip
 
 func (s *gzipPoolStore) noteCollision() { s.Homes.noteCollision(len(s.table.Load().rows)) }
 
-// TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, as EndLoan leaves it.
+// TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, by EndLoan or already.
 func (s *gzipPoolStore) TryPush(e *gzipPoolEntry, seen gzipPoolCacheWord) bool {
 	return !seen.isShut() &&
 		e.pass == s.loadPasses().round() &&
@@ -6119,12 +6151,12 @@ func (s *gzipPoolStore) openAllCaches() {
 		c.word.Store(uint64(c.load().emptied()))
 	}
 
-	s.openCaches = int32(len(all))
+	s.openCaches = uint16(len(all))
 }
 
-// An gzipPoolEntry stands for one object for all of its life. At any time it has one holder: the store, a borrower, or the
-// goroutine that is moving it. Only the holder may write its plain fields. While it is hidden, the store and the
-// holder share it, and both write only under the mutex.
+// An gzipPoolEntry stands for one object from Enroll to Forget, and may then stand for another. At any time it has one holder:
+// the store, a borrower, or the goroutine that is moving it. Only the holder may write its plain fields. While it is
+// hidden, the store and the holder share it, and both write only under the mutex.
 type gzipPoolEntry struct {
 	stamp atomic.Uint64                 // a Stamp
 	cache atomic.Pointer[gzipPoolCache] // that of its last borrower, to which it goes back
@@ -6140,7 +6172,7 @@ type gzipPoolEntry struct {
 	older, newer *gzipPoolEntry
 }
 
-// A gzipPoolStamp identifies one loan of an entry: it stays the same from start to end, and never comes back.
+// A gzipPoolStamp identifies the loan of a lease: it stays the same from start to end, and never comes back.
 //
 // It is a count of ended loans (48 bits), then a link (16). While the entry is in a cache, the link is the number of
 // the entry below it. They share a word so that one write ends a loan and readies the push that follows.
@@ -6193,7 +6225,7 @@ func (e *gzipPoolEntry) moveTo(home *gzipPoolCache) {
 	}
 }
 
-// setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
+// setLink needs no compare-and-swap: no lease has e's stamp, so no EndLoan can succeed.
 func (e *gzipPoolEntry) setLink(below uint16) {
 	if stamp := e.Stamp(); stamp.link() != below {
 		e.stamp.Store(uint64(stamp.linkedTo(below)))
@@ -6207,8 +6239,8 @@ func (e *gzipPoolEntry) CountLoan() { e.cache.Load().otherLoans.Add(1) }
 // gzipPoolHomes tells each goroutine which cache is its home: the one that it tries first, and that its loans go back to.
 //
 // All share one cache, which keeps LIFO exact, until two collide on it. From then on it is the processor that decides,
-// and each collision doubles the caches until there are enough. Nothing here needs a lock, and a wrong answer costs
-// only time.
+// and each collision doubles the caches or, once there are enough, moves a processor to another. Nothing here needs
+// a lock, and a wrong answer costs only time.
 type gzipPoolHomes struct {
 	spread atomic.Pointer[[]*gzipPoolCache] // first, and then a power of two more. Nil until a collision
 	first  gzipPoolCache                    // the home of all until then, and of none after, as it has no padding
@@ -6269,11 +6301,10 @@ func (h *gzipPoolHomes) noteCollision(mostUseful int) {
 		return
 	}
 
-	switch padded := len(*old) - 1; {
-	case padded >= gzipPoolCachesPerProcessor*gzipPoolProcessors():
-		gzipPoolRenumber()
-	case padded < mostUseful:
+	if padded := len(*old) - 1; padded < gzipPoolMin(mostUseful, gzipPoolCachesPerProcessor*gzipPoolProcessors()) {
 		h.addCaches(old, *old, padded)
+	} else {
+		gzipPoolRenumber()
 	}
 }
 
@@ -6353,12 +6384,32 @@ func (s *gzipPoolStore) givePass(e *gzipPoolEntry) bool {
 // They may never come back, though they still can.
 func (s *gzipPoolStore) Shrink() {
 	s.Shut()
-	idle := s.Idle()
+	s.shrinkTo(s.Idle())
+}
 
-	if t := s.table.Load(); gzipPoolIsOversized(len(t.rows), idle) {
+// ShrinkToUse is Shrink, but spares enough for each loan since the last call. It reports whether the next call
+// could free more.
+func (s *gzipPoolStore) ShrinkToUse() (mayFreeMore bool) {
+	const plenty = 1 << 24 // and fits any int, even times the slack
+
+	s.Shut()
+
+	loans := uint32(s.Loans())
+	recent := gzipPoolMin(loans-s.loansWhenShrunk, plenty)
+	s.loansWhenShrunk = loans
+
+	idle := s.Idle()
+	s.shrinkTo(idle + int(recent))
+
+	return gzipPoolIsOversized(len(s.table.Load().rows), idle+gzipPoolTrusted) || gzipPoolIsOversized(len(s.ring.Load().cells), idle+gzipPoolTrusted)
+}
+
+func (s *gzipPoolStore) shrinkTo(entries int) {
+	if t := s.table.Load(); gzipPoolIsOversized(len(t.rows), entries) {
 		s.table.Store(gzipPoolNewTable(1, t.PopsAreLoans))
 	}
-	if gzipPoolIsOversized(len(s.ring.Load().cells), idle) {
+
+	if gzipPoolIsOversized(len(s.ring.Load().cells), entries) {
 		s.rebuildRing()
 	}
 }
@@ -6884,6 +6935,9 @@ type gzipPoolTable struct {
 // enough to pay for itself.
 const gzipPoolMostNumbered = math.MaxUint16 / 2
 
+// gzipPoolTrusted is the number of entries that are taken to be in use with no sign of it. Any more may be gone for good.
+const gzipPoolTrusted = 32
+
 func gzipPoolNewTable(rows int, popsAreLoans bool) *gzipPoolTable {
 	return &gzipPoolTable{rows: make([]atomic.Pointer[gzipPoolEntry], rows), PopsAreLoans: popsAreLoans}
 }
@@ -6914,8 +6968,12 @@ func (t *gzipPoolTable) join(e *gzipPoolEntry) bool {
 	return true
 }
 
-// Forget lets go of an entry that is not idle, and will never be again.
+// Forget lets go of an entry that is not idle, and whose object has ended. Another may have its pass.
 func (s *gzipPoolStore) Forget(e *gzipPoolEntry) {
+	if e.pass == s.loadPasses().round() {
+		s.passes.Add(1)
+	}
+
 	if t := s.table.Load(); t.has(e) {
 		t.rows[e.number].Store(nil)
 	}
@@ -6936,10 +6994,9 @@ func (s *gzipPoolStore) fitTable(objects int, popsAreLoans bool) {
 
 	s.Shut()
 
-	// Of many objects, most may be gone for good. So only a few are taken on trust.
-	const trusted, fewestRows = 32, 4
+	const fewestRows = 4
 
-	inUse := gzipPoolMax(int(old.rejoined.Load()), gzipPoolMax(s.Idle(), trusted))
+	inUse := gzipPoolMax(int(old.rejoined.Load()), gzipPoolMax(s.Idle(), gzipPoolTrusted))
 	inUse = gzipPoolMin(inUse, gzipPoolMin(objects, gzipPoolMostNumbered))
 
 	rows := gzipPoolMax(gzipPoolPowerOfTwoAbove(2*inUse), fewestRows)
@@ -6959,7 +7016,7 @@ func gzipPoolPowerOfTwoAbove(n int) int { return 1 << bits.Len(uint(n)) }
 //
 // The runtime says so only by way of a sync.Pool, and a round through one costs as much as half a loan. So a goroutine
 // that asks again and again leaves itself a hint, which it finds by the address of its stack. The next goroutine to ask
-// on that processor takes the hint away, so none outlasts a move to another processor for long.
+// on that processor takes the hint away, and so does a collision. So one that is out of date does no harm for long.
 //
 // The state is that of the process, and is shared by all pools of this type. Nothing here needs a lock.
 
@@ -6980,7 +7037,7 @@ type gzipPoolHint uint64
 
 const (
 	gzipPoolSmallestStack = 2048 // in bytes. Each stack begins at a multiple of this
-	gzipPoolHintBits      = 10   // there are 2^10 places for hints, and each processor fills one at most
+	gzipPoolHintBits      = 10   // there are 2^10 places for hints, and each record fills one at most
 	gzipPoolAsksForHint   = 3    // a hint is not worth its writes to a goroutine that asks less often
 	gzipPoolAsksToRetry   = 256  // if the hint is lost. Two goroutines whose hints have one place must not fight over it
 	gzipPoolOneStack      = 1 << 16
@@ -7463,9 +7520,10 @@ func (q *gzipPoolQueue) Stats() GzipPoolStats {
 // gzipPoolNever is the latest instant. An instant is a Duration since the pool was created.
 const gzipPoolNever = time.Duration(math.MaxInt64)
 
-// gzipPoolLater returns the instant that is d after another, or [gzipPoolNever] if that would overflow. d must not be negative.
+// gzipPoolLater returns the instant that is d after another, or [gzipPoolNever] if d is, or the sum would overflow.
+// d must not be negative.
 func gzipPoolLater(instant, d time.Duration) time.Duration {
-	if instant > gzipPoolNever-d {
+	if d == gzipPoolNever || instant > gzipPoolNever-d {
 		return gzipPoolNever
 	}
 
@@ -7490,15 +7548,23 @@ func (t *gzipPoolTracker) Start() { t.began = time.Now() }
 // Now returns the present instant.
 func (t *gzipPoolTracker) Now() time.Duration { return time.Since(t.began) }
 
-// gzipPoolIsForeign reports whether a reading of the clock was taken in a foreign bubble: one of testing/synctest that the
-// pool was not created in. The clock of a bubble starts in the year 2000, and no other goes back.
+// InForeignBubble reports whether the caller is in a bubble of testing/synctest that the pool was not created in.
 //
 // A channel or timer that is made there belongs to that bubble, and its use anywhere else is fatal. So the pool
 // must keep none beyond the call that needs it.
-func gzipPoolIsForeign(now time.Duration) bool { return now < 0 }
+func (t *gzipPoolTracker) InForeignBubble() bool {
+	now := time.Now()
 
-// InForeignBubble reports whether the caller is in a foreign bubble: see [gzipPoolIsForeign].
-func (t *gzipPoolTracker) InForeignBubble() bool { return gzipPoolIsForeign(t.Now()) }
+	// A bubble's clock starts in the year 2000. Even once a test has slept past today, it has no monotonic reading.
+	return now.Before(t.began) || (gzipPoolIsMonotonic(t.began) && !gzipPoolIsMonotonic(now))
+}
+
+func gzipPoolIsMonotonic(t time.Time) bool {
+	return t != t.Round(0) //nolint:revive // Equal would not see the reading that Round takes off
+}
+
+// gzipPoolIsForeign is InForeignBubble for a reading of the clock that is at hand. It misses a bubble that has slept past today.
+func gzipPoolIsForeign(now time.Duration) bool { return now < 0 }
 
 // Begin counts one more task.
 func (t *gzipPoolTracker) Begin() { t.count.Add(1) }
@@ -7614,13 +7680,12 @@ func (t *gzipPoolTracker) Set(a *gzipPoolAlarm, at time.Duration) {
 	a.at = at
 	t.Begin()
 
-	now := t.Now()
-	if gzipPoolIsForeign(now) {
+	if t.InForeignBubble() {
 		a.timer = nil
 		a.isForeign = true
 	}
 
-	switch left := at - now; {
+	switch left := at - t.Now(); {
 	case left <= 0: // in a synctest bubble, a timer that is due when it is set can crash the race detector
 		go t.runAndEnd(a.Job)
 	case a.timer == nil:

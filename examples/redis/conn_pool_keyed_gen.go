@@ -632,6 +632,19 @@ func (m *connPoolMember) findSlot(a connPoolApplicant) (ok bool, begun *connPool
 	return true, nil
 }
 
+func (m *connPoolMember) condemnForRoom(action ConnPoolAction) *connPoolObject {
+	c := &m.core
+	a := c.newcomerLocked(action)
+	m.report()
+
+	needsSlot := c.store.Idle() == 0 && c.allowsSlotLocked(a)
+	if !needsSlot || m.roster.ledger.HasSlotFor(&m.account, a.arrival) {
+		return nil
+	}
+
+	return m.condemnVictim(a)
+}
+
 // condemnVictim condemns an idle object of any key, if there is one and a may have its slot.
 func (m *connPoolMember) condemnVictim(a connPoolApplicant) *connPoolObject {
 	r := m.roster

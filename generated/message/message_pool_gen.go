@@ -395,7 +395,7 @@ func (b *messagePoolBorrower) queuesForMakeLocked(s *messagePoolSettings, action
 	}
 
 	// So does a borrower in a foreign bubble. Any goroutine of the pool's may touch a waiter's channels.
-	if messagePoolIsForeign(b.startedAt) {
+	if b.core.tasks.InForeignBubble() {
 		return false
 	}
 
@@ -859,6 +859,8 @@ type messagePoolBorrower struct {
 	arrival uint64               // its place in the order of waiters, or zero if it has not queued
 	move    *messagePoolSlotMove // of a slot that it has taken from another key, until it queues for that
 	waits   messagePoolWaitReport
+
+	hasForeignRequest bool // which must not be used again
 }
 
 // A messagePoolGrant is what a borrower is given: an object, or else a slot in which to make one.
@@ -1600,9 +1602,8 @@ func (c *messagePoolCore) Do(ctx context.Context, use func(*Message) error) erro
 func (c *messagePoolCore) endUnleasedLoan(o *messagePoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
-		o.noteLoanEnd()
-		c.place(messagePoolPlainCaller(), o)
+	if !c.store.TryPush(&o.entry, seen) {
+		c.putBack(o)
 	}
 }
 
@@ -1972,6 +1973,9 @@ type messagePoolKeyRules interface {
 	// findSlot is the part of Core.findSlotLocked that concerns MaxTotal.
 	findSlot(a messagePoolApplicant) (ok bool, begun *messagePoolSlotMove)
 
+	// condemnForRoom condemns an idle object of another key, if a borrower that came now would need its slot.
+	condemnForRoom(action MessagePoolAction) *messagePoolObject
+
 	// cede reports whether an object that has come back must give up its slot. first is the first waiter, or nil.
 	cede(o *messagePoolObject, first *messagePoolRequest, now time.Duration) bool
 
@@ -2205,7 +2209,7 @@ func (l MessagePoolLease) Return() {
 		}
 	}
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) { // this is putBack, written out
 		o.noteLoanEnd()
 		c.place(messagePoolPlainCaller(), o)
 	}
@@ -2253,7 +2257,14 @@ func (c *messagePoolCore) returnWithSteps(s *messagePoolSettings, o *messagePool
 		o.idleSince = c.now()
 	}
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) {
+		c.putBack(o)
+	}
+}
+
+// putBack finds a place for an object whose loan has ended, and that has passed its checks.
+func (c *messagePoolCore) putBack(o *messagePoolObject) {
+	if !c.store.Put(&o.entry) {
 		o.noteLoanEnd()
 		c.place(messagePoolPlainCaller(), o)
 	}
@@ -2907,7 +2918,7 @@ func (c *messagePoolCore) deliverFailure(err error) {
 	}
 }
 
-// An messagePoolObject is the pool's record of one of the user's values, from make to destroy.
+// An messagePoolObject is the pool's record of one of the user's values, from make to destroy. See also newObject.
 //
 // At any time it has one holder: the store, a borrower, or the goroutine that is moving it between them. It changes
 // hands only by a compare-and-swap that one caller wins, through a channel, or under the mutex. Only the holder may
@@ -2946,7 +2957,7 @@ type messagePoolObject struct {
 // messagePoolObjectOf returns the object that an entry of the store stands for.
 func messagePoolObjectOf(e *messagePoolEntry) *messagePoolObject { return e.Owner.(*messagePoolObject) }
 
-// An messagePoolObjectState only ever moves down this list, by enterService and condemnLocked.
+// An messagePoolObjectState only ever moves down this list, by enterService and condemnLocked, until the object is freed.
 type messagePoolObjectState uint8
 
 const (
@@ -3305,10 +3316,10 @@ func (c *messagePoolCore) pruneLocked() {
 	}
 
 	c.store.EndSurvey()
-	c.store.Shrink()
+	mayFreeMore := c.store.ShrinkToUse()
 
 	// Objects on loan do not keep the alarm going, as they may never come back. The first that does sets it.
-	c.isDormant = c.store.Idle() <= c.neverPrunedLocked(s)
+	c.isDormant = c.store.Idle() <= c.neverPrunedLocked(s) && !mayFreeMore
 }
 
 func (c *messagePoolCore) withdrawLocked(o *messagePoolObject, fate messagePoolObjectFate) {
@@ -4185,6 +4196,10 @@ func (b *messagePoolBorrower) ask() (g messagePoolGrant, queued *messagePoolRequ
 	action := b.action()
 	isOutOfTime := b.keepsTurn && now >= b.deadline()
 
+	if messagePoolIsForeign(now) && b.core.keyed != nil && b.destroyed == nil {
+		b.makeRoom(action)
+	}
+
 	b.core = b.core.lockCurrent()
 	c := b.core
 
@@ -4213,11 +4228,24 @@ func (b *messagePoolBorrower) ask() (g messagePoolGrant, queued *messagePoolRequ
 	return messagePoolGrant{}, r, nil
 }
 
+// makeRoom destroys the idle object of another key whose slot b would take, so that b need not queue for it.
+// It is for a foreign bubble, as any goroutine of the pool's may touch a waiter's channels.
+func (b *messagePoolBorrower) makeRoom(action MessagePoolAction) {
+	c := b.core.lockCurrent()
+	victim := c.keyed.condemnForRoom(action)
+	c.unlock()
+
+	if victim != nil {
+		giver := victim.core
+		giver.shield(func() { giver.destroy(giver.itself(), victim, nil, messagePoolFreeSlotNow) })
+	}
+}
+
 // enqueueLocked makes b a waiter.
 func (b *messagePoolBorrower) enqueueLocked(action MessagePoolAction, now time.Duration) *messagePoolRequest {
 	c := b.core
 
-	r := c.group.newRequest(now)
+	r := b.newRequest(now)
 	r.action = action
 	r.mayWait = b.mayWait(action)
 	r.done = b.done
@@ -4255,7 +4283,9 @@ func (g *messagePoolGroup) nextArrivalLocked() uint64 {
 }
 
 // newRequest returns a request for a wait that begins now. In a foreign bubble, it has a channel of that bubble's.
-func (g *messagePoolGroup) newRequest(now time.Duration) *messagePoolRequest {
+func (b *messagePoolBorrower) newRequest(now time.Duration) *messagePoolRequest {
+	g := b.core.group
+
 	if !messagePoolIsForeign(now) {
 		if r, ok := g.spareRequests.Get().(*messagePoolRequest); ok {
 			return r
@@ -4264,13 +4294,14 @@ func (g *messagePoolGroup) newRequest(now time.Duration) *messagePoolRequest {
 
 	r := &messagePoolRequest{woken: make(chan struct{}, 1)}
 	r.waiter.Owner = r
+	b.hasForeignRequest = g.Tasks.InForeignBubble()
 
 	return r
 }
 
 // recycle keeps r, which holds no error, for another wait. It lets go of all that r refers to.
-func (g *messagePoolGroup) recycle(r *messagePoolRequest) {
-	if messagePoolIsForeign(r.waiter.Since()) {
+func (b *messagePoolBorrower) recycle(r *messagePoolRequest) {
+	if b.hasForeignRequest {
 		return
 	}
 
@@ -4278,7 +4309,7 @@ func (g *messagePoolGroup) recycle(r *messagePoolRequest) {
 	r.nextServed = nil
 	r.grant = messagePoolGrant{}
 
-	g.spareRequests.Put(r)
+	b.core.group.spareRequests.Put(r)
 }
 
 // await blocks until r is answered, and returns the answer.
@@ -4297,7 +4328,7 @@ func (b *messagePoolBorrower) await(r *messagePoolRequest) (messagePoolGrant, er
 
 	g := r.grant
 	if g.isLoan {
-		c.group.recycle(r)
+		b.recycle(r)
 		return g, nil
 	}
 
@@ -4306,7 +4337,7 @@ func (b *messagePoolBorrower) await(r *messagePoolRequest) (messagePoolGrant, er
 
 	r.err = nil
 	r.cutShort = false
-	c.group.recycle(r)
+	b.recycle(r)
 
 	// A grant can come just as the context ends. Hooks that ran with that context would fail, and spoil the object.
 	cameTooLate := !cutShort && err == nil && messagePoolIsDone(b.done)
@@ -5180,7 +5211,7 @@ func messagePoolHooksOf(f MessagePoolFactory) messagePoolHooks {
 // Make runs the make hook, which the end of by's context always reaches.
 func (r *messagePoolRunner) Make(by messagePoolCaller, timeout time.Duration) (v *Message, err error) {
 	ctx := by.Context
-	if timeout > 0 {
+	if timeout > 0 { // WithTimeLimit would cost two calls
 		limited, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 
@@ -5678,11 +5709,12 @@ type messagePoolStore struct {
 	lifo  bool
 
 	// The mutex guards the rest.
-	triesCaches bool   // however many objects there are, until the passes run out
-	openCaches  int32  // the first so many of the caches are open
-	limit       int    // on the number of idle entries
-	poppedLoans uint64 // the loans that pops had counted when their caches were last shut
-	shelf       messagePoolShelf
+	triesCaches     bool   // however many objects there are, until the passes run out
+	openCaches      uint16 // the first so many of the caches are open
+	loansWhenShrunk uint32 // the low bits of Loans, at the last ShrinkToUse
+	limit           int    // on the number of idle entries
+	poppedLoans     uint64 // the loans that pops had counted when their caches were last shut
+	shelf           messagePoolShelf
 }
 
 // Init readies an empty store, which is shut.
@@ -5780,7 +5812,7 @@ func (s *messagePoolStore) Put(e *messagePoolEntry) bool {
 	}
 }
 
-// isDueForTrial picks the returns at which the store tries the caches: a new entry's first, and one in so many.
+// isDueForTrial picks the returns at which the store tries the caches: an entry's very first, and one in so many.
 func (e *messagePoolEntry) isDueForTrial() bool {
 	const loansPerTrial = 4096
 
@@ -6037,7 +6069,7 @@ func (s *messagePoolStore) pop(c *messagePoolCache, isHome bool) (*messagePoolEn
 
 func (s *messagePoolStore) noteCollision() { s.Homes.noteCollision(len(s.table.Load().rows)) }
 
-// TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, as EndLoan leaves it.
+// TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, by EndLoan or already.
 func (s *messagePoolStore) TryPush(e *messagePoolEntry, seen messagePoolCacheWord) bool {
 	return !seen.isShut() &&
 		e.pass == s.loadPasses().round() &&
@@ -6129,12 +6161,12 @@ func (s *messagePoolStore) openAllCaches() {
 		c.word.Store(uint64(c.load().emptied()))
 	}
 
-	s.openCaches = int32(len(all))
+	s.openCaches = uint16(len(all))
 }
 
-// An messagePoolEntry stands for one object for all of its life. At any time it has one holder: the store, a borrower, or the
-// goroutine that is moving it. Only the holder may write its plain fields. While it is hidden, the store and the
-// holder share it, and both write only under the mutex.
+// An messagePoolEntry stands for one object from Enroll to Forget, and may then stand for another. At any time it has one holder:
+// the store, a borrower, or the goroutine that is moving it. Only the holder may write its plain fields. While it is
+// hidden, the store and the holder share it, and both write only under the mutex.
 type messagePoolEntry struct {
 	stamp atomic.Uint64                    // a Stamp
 	cache atomic.Pointer[messagePoolCache] // that of its last borrower, to which it goes back
@@ -6150,7 +6182,7 @@ type messagePoolEntry struct {
 	older, newer *messagePoolEntry
 }
 
-// A messagePoolStamp identifies one loan of an entry: it stays the same from start to end, and never comes back.
+// A messagePoolStamp identifies the loan of a lease: it stays the same from start to end, and never comes back.
 //
 // It is a count of ended loans (48 bits), then a link (16). While the entry is in a cache, the link is the number of
 // the entry below it. They share a word so that one write ends a loan and readies the push that follows.
@@ -6205,7 +6237,7 @@ func (e *messagePoolEntry) moveTo(home *messagePoolCache) {
 	}
 }
 
-// setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
+// setLink needs no compare-and-swap: no lease has e's stamp, so no EndLoan can succeed.
 func (e *messagePoolEntry) setLink(below uint16) {
 	if stamp := e.Stamp(); stamp.link() != below {
 		e.stamp.Store(uint64(stamp.linkedTo(below)))
@@ -6219,8 +6251,8 @@ func (e *messagePoolEntry) CountLoan() { e.cache.Load().otherLoans.Add(1) }
 // messagePoolHomes tells each goroutine which cache is its home: the one that it tries first, and that its loans go back to.
 //
 // All share one cache, which keeps LIFO exact, until two collide on it. From then on it is the processor that decides,
-// and each collision doubles the caches until there are enough. Nothing here needs a lock, and a wrong answer costs
-// only time.
+// and each collision doubles the caches or, once there are enough, moves a processor to another. Nothing here needs
+// a lock, and a wrong answer costs only time.
 type messagePoolHomes struct {
 	spread atomic.Pointer[[]*messagePoolCache] // first, and then a power of two more. Nil until a collision
 	first  messagePoolCache                    // the home of all until then, and of none after, as it has no padding
@@ -6281,11 +6313,10 @@ func (h *messagePoolHomes) noteCollision(mostUseful int) {
 		return
 	}
 
-	switch padded := len(*old) - 1; {
-	case padded >= messagePoolCachesPerProcessor*messagePoolProcessors():
-		messagePoolRenumber()
-	case padded < mostUseful:
+	if padded := len(*old) - 1; padded < messagePoolMin(mostUseful, messagePoolCachesPerProcessor*messagePoolProcessors()) {
 		h.addCaches(old, *old, padded)
+	} else {
+		messagePoolRenumber()
 	}
 }
 
@@ -6369,12 +6400,32 @@ func (s *messagePoolStore) givePass(e *messagePoolEntry) bool {
 // They may never come back, though they still can.
 func (s *messagePoolStore) Shrink() {
 	s.Shut()
-	idle := s.Idle()
+	s.shrinkTo(s.Idle())
+}
 
-	if t := s.table.Load(); messagePoolIsOversized(len(t.rows), idle) {
+// ShrinkToUse is Shrink, but spares enough for each loan since the last call. It reports whether the next call
+// could free more.
+func (s *messagePoolStore) ShrinkToUse() (mayFreeMore bool) {
+	const plenty = 1 << 24 // and fits any int, even times the slack
+
+	s.Shut()
+
+	loans := uint32(s.Loans())
+	recent := messagePoolMin(loans-s.loansWhenShrunk, plenty)
+	s.loansWhenShrunk = loans
+
+	idle := s.Idle()
+	s.shrinkTo(idle + int(recent))
+
+	return messagePoolIsOversized(len(s.table.Load().rows), idle+messagePoolTrusted) || messagePoolIsOversized(len(s.ring.Load().cells), idle+messagePoolTrusted)
+}
+
+func (s *messagePoolStore) shrinkTo(entries int) {
+	if t := s.table.Load(); messagePoolIsOversized(len(t.rows), entries) {
 		s.table.Store(messagePoolNewTable(1, t.PopsAreLoans))
 	}
-	if messagePoolIsOversized(len(s.ring.Load().cells), idle) {
+
+	if messagePoolIsOversized(len(s.ring.Load().cells), entries) {
 		s.rebuildRing()
 	}
 }
@@ -6904,6 +6955,9 @@ type messagePoolTable struct {
 // enough to pay for itself.
 const messagePoolMostNumbered = math.MaxUint16 / 2
 
+// messagePoolTrusted is the number of entries that are taken to be in use with no sign of it. Any more may be gone for good.
+const messagePoolTrusted = 32
+
 func messagePoolNewTable(rows int, popsAreLoans bool) *messagePoolTable {
 	return &messagePoolTable{rows: make([]atomic.Pointer[messagePoolEntry], rows), PopsAreLoans: popsAreLoans}
 }
@@ -6934,8 +6988,12 @@ func (t *messagePoolTable) join(e *messagePoolEntry) bool {
 	return true
 }
 
-// Forget lets go of an entry that is not idle, and will never be again.
+// Forget lets go of an entry that is not idle, and whose object has ended. Another may have its pass.
 func (s *messagePoolStore) Forget(e *messagePoolEntry) {
+	if e.pass == s.loadPasses().round() {
+		s.passes.Add(1)
+	}
+
 	if t := s.table.Load(); t.has(e) {
 		t.rows[e.number].Store(nil)
 	}
@@ -6956,10 +7014,9 @@ func (s *messagePoolStore) fitTable(objects int, popsAreLoans bool) {
 
 	s.Shut()
 
-	// Of many objects, most may be gone for good. So only a few are taken on trust.
-	const trusted, fewestRows = 32, 4
+	const fewestRows = 4
 
-	inUse := messagePoolMax(int(old.rejoined.Load()), messagePoolMax(s.Idle(), trusted))
+	inUse := messagePoolMax(int(old.rejoined.Load()), messagePoolMax(s.Idle(), messagePoolTrusted))
 	inUse = messagePoolMin(inUse, messagePoolMin(objects, messagePoolMostNumbered))
 
 	rows := messagePoolMax(messagePoolPowerOfTwoAbove(2*inUse), fewestRows)
@@ -6979,7 +7036,7 @@ func messagePoolPowerOfTwoAbove(n int) int { return 1 << bits.Len(uint(n)) }
 //
 // The runtime says so only by way of a sync.Pool, and a round through one costs as much as half a loan. So a goroutine
 // that asks again and again leaves itself a hint, which it finds by the address of its stack. The next goroutine to ask
-// on that processor takes the hint away, so none outlasts a move to another processor for long.
+// on that processor takes the hint away, and so does a collision. So one that is out of date does no harm for long.
 //
 // The state is that of the process, and is shared by all pools of this type. Nothing here needs a lock.
 
@@ -7000,7 +7057,7 @@ type messagePoolHint uint64
 
 const (
 	messagePoolSmallestStack = 2048 // in bytes. Each stack begins at a multiple of this
-	messagePoolHintBits      = 10   // there are 2^10 places for hints, and each processor fills one at most
+	messagePoolHintBits      = 10   // there are 2^10 places for hints, and each record fills one at most
 	messagePoolAsksForHint   = 3    // a hint is not worth its writes to a goroutine that asks less often
 	messagePoolAsksToRetry   = 256  // if the hint is lost. Two goroutines whose hints have one place must not fight over it
 	messagePoolOneStack      = 1 << 16
@@ -7485,9 +7542,10 @@ func (q *messagePoolQueue) Stats() MessagePoolStats {
 // messagePoolNever is the latest instant. An instant is a Duration since the pool was created.
 const messagePoolNever = time.Duration(math.MaxInt64)
 
-// messagePoolLater returns the instant that is d after another, or [messagePoolNever] if that would overflow. d must not be negative.
+// messagePoolLater returns the instant that is d after another, or [messagePoolNever] if d is, or the sum would overflow.
+// d must not be negative.
 func messagePoolLater(instant, d time.Duration) time.Duration {
-	if instant > messagePoolNever-d {
+	if d == messagePoolNever || instant > messagePoolNever-d {
 		return messagePoolNever
 	}
 
@@ -7512,15 +7570,23 @@ func (t *messagePoolTracker) Start() { t.began = time.Now() }
 // Now returns the present instant.
 func (t *messagePoolTracker) Now() time.Duration { return time.Since(t.began) }
 
-// messagePoolIsForeign reports whether a reading of the clock was taken in a foreign bubble: one of testing/synctest that the
-// pool was not created in. The clock of a bubble starts in the year 2000, and no other goes back.
+// InForeignBubble reports whether the caller is in a bubble of testing/synctest that the pool was not created in.
 //
 // A channel or timer that is made there belongs to that bubble, and its use anywhere else is fatal. So the pool
 // must keep none beyond the call that needs it.
-func messagePoolIsForeign(now time.Duration) bool { return now < 0 }
+func (t *messagePoolTracker) InForeignBubble() bool {
+	now := time.Now()
 
-// InForeignBubble reports whether the caller is in a foreign bubble: see [messagePoolIsForeign].
-func (t *messagePoolTracker) InForeignBubble() bool { return messagePoolIsForeign(t.Now()) }
+	// A bubble's clock starts in the year 2000. Even once a test has slept past today, it has no monotonic reading.
+	return now.Before(t.began) || (messagePoolIsMonotonic(t.began) && !messagePoolIsMonotonic(now))
+}
+
+func messagePoolIsMonotonic(t time.Time) bool {
+	return t != t.Round(0) //nolint:revive // Equal would not see the reading that Round takes off
+}
+
+// messagePoolIsForeign is InForeignBubble for a reading of the clock that is at hand. It misses a bubble that has slept past today.
+func messagePoolIsForeign(now time.Duration) bool { return now < 0 }
 
 // Begin counts one more task.
 func (t *messagePoolTracker) Begin() { t.count.Add(1) }
@@ -7636,13 +7702,12 @@ func (t *messagePoolTracker) Set(a *messagePoolAlarm, at time.Duration) {
 	a.at = at
 	t.Begin()
 
-	now := t.Now()
-	if messagePoolIsForeign(now) {
+	if t.InForeignBubble() {
 		a.timer = nil
 		a.isForeign = true
 	}
 
-	switch left := at - now; {
+	switch left := at - t.Now(); {
 	case left <= 0: // in a synctest bubble, a timer that is due when it is set can crash the race detector
 		go t.runAndEnd(a.Job)
 	case a.timer == nil:

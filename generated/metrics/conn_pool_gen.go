@@ -394,7 +394,7 @@ func (b *connPoolBorrower) queuesForMakeLocked(s *connPoolSettings, action ConnP
 	}
 
 	// So does a borrower in a foreign bubble. Any goroutine of the pool's may touch a waiter's channels.
-	if connPoolIsForeign(b.startedAt) {
+	if b.core.tasks.InForeignBubble() {
 		return false
 	}
 
@@ -858,6 +858,8 @@ type connPoolBorrower struct {
 	arrival uint64            // its place in the order of waiters, or zero if it has not queued
 	move    *connPoolSlotMove // of a slot that it has taken from another key, until it queues for that
 	waits   connPoolWaitReport
+
+	hasForeignRequest bool // which must not be used again
 }
 
 // A connPoolGrant is what a borrower is given: an object, or else a slot in which to make one.
@@ -1593,9 +1595,8 @@ func (c *connPoolCore) Do(ctx context.Context, use func(*Conn) error) error {
 func (c *connPoolCore) endUnleasedLoan(o *connPoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
-		o.noteLoanEnd()
-		c.place(connPoolPlainCaller(), o)
+	if !c.store.TryPush(&o.entry, seen) {
+		c.putBack(o)
 	}
 }
 
@@ -1965,6 +1966,9 @@ type connPoolKeyRules interface {
 	// findSlot is the part of Core.findSlotLocked that concerns MaxTotal.
 	findSlot(a connPoolApplicant) (ok bool, begun *connPoolSlotMove)
 
+	// condemnForRoom condemns an idle object of another key, if a borrower that came now would need its slot.
+	condemnForRoom(action ConnPoolAction) *connPoolObject
+
 	// cede reports whether an object that has come back must give up its slot. first is the first waiter, or nil.
 	cede(o *connPoolObject, first *connPoolRequest, now time.Duration) bool
 
@@ -2198,7 +2202,7 @@ func (l ConnPoolLease) Return() {
 		}
 	}
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) { // this is putBack, written out
 		o.noteLoanEnd()
 		c.place(connPoolPlainCaller(), o)
 	}
@@ -2246,7 +2250,14 @@ func (c *connPoolCore) returnWithSteps(s *connPoolSettings, o *connPoolObject, s
 		o.idleSince = c.now()
 	}
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) {
+		c.putBack(o)
+	}
+}
+
+// putBack finds a place for an object whose loan has ended, and that has passed its checks.
+func (c *connPoolCore) putBack(o *connPoolObject) {
+	if !c.store.Put(&o.entry) {
 		o.noteLoanEnd()
 		c.place(connPoolPlainCaller(), o)
 	}
@@ -2900,7 +2911,7 @@ func (c *connPoolCore) deliverFailure(err error) {
 	}
 }
 
-// An connPoolObject is the pool's record of one of the user's values, from make to destroy.
+// An connPoolObject is the pool's record of one of the user's values, from make to destroy. See also newObject.
 //
 // At any time it has one holder: the store, a borrower, or the goroutine that is moving it between them. It changes
 // hands only by a compare-and-swap that one caller wins, through a channel, or under the mutex. Only the holder may
@@ -2939,7 +2950,7 @@ type connPoolObject struct {
 // connPoolObjectOf returns the object that an entry of the store stands for.
 func connPoolObjectOf(e *connPoolEntry) *connPoolObject { return e.Owner.(*connPoolObject) }
 
-// An connPoolObjectState only ever moves down this list, by enterService and condemnLocked.
+// An connPoolObjectState only ever moves down this list, by enterService and condemnLocked, until the object is freed.
 type connPoolObjectState uint8
 
 const (
@@ -3298,10 +3309,10 @@ func (c *connPoolCore) pruneLocked() {
 	}
 
 	c.store.EndSurvey()
-	c.store.Shrink()
+	mayFreeMore := c.store.ShrinkToUse()
 
 	// Objects on loan do not keep the alarm going, as they may never come back. The first that does sets it.
-	c.isDormant = c.store.Idle() <= c.neverPrunedLocked(s)
+	c.isDormant = c.store.Idle() <= c.neverPrunedLocked(s) && !mayFreeMore
 }
 
 func (c *connPoolCore) withdrawLocked(o *connPoolObject, fate connPoolObjectFate) {
@@ -4176,6 +4187,10 @@ func (b *connPoolBorrower) ask() (g connPoolGrant, queued *connPoolRequest, err 
 	action := b.action()
 	isOutOfTime := b.keepsTurn && now >= b.deadline()
 
+	if connPoolIsForeign(now) && b.core.keyed != nil && b.destroyed == nil {
+		b.makeRoom(action)
+	}
+
 	b.core = b.core.lockCurrent()
 	c := b.core
 
@@ -4204,11 +4219,24 @@ func (b *connPoolBorrower) ask() (g connPoolGrant, queued *connPoolRequest, err 
 	return connPoolGrant{}, r, nil
 }
 
+// makeRoom destroys the idle object of another key whose slot b would take, so that b need not queue for it.
+// It is for a foreign bubble, as any goroutine of the pool's may touch a waiter's channels.
+func (b *connPoolBorrower) makeRoom(action ConnPoolAction) {
+	c := b.core.lockCurrent()
+	victim := c.keyed.condemnForRoom(action)
+	c.unlock()
+
+	if victim != nil {
+		giver := victim.core
+		giver.shield(func() { giver.destroy(giver.itself(), victim, nil, connPoolFreeSlotNow) })
+	}
+}
+
 // enqueueLocked makes b a waiter.
 func (b *connPoolBorrower) enqueueLocked(action ConnPoolAction, now time.Duration) *connPoolRequest {
 	c := b.core
 
-	r := c.group.newRequest(now)
+	r := b.newRequest(now)
 	r.action = action
 	r.mayWait = b.mayWait(action)
 	r.done = b.done
@@ -4246,7 +4274,9 @@ func (g *connPoolGroup) nextArrivalLocked() uint64 {
 }
 
 // newRequest returns a request for a wait that begins now. In a foreign bubble, it has a channel of that bubble's.
-func (g *connPoolGroup) newRequest(now time.Duration) *connPoolRequest {
+func (b *connPoolBorrower) newRequest(now time.Duration) *connPoolRequest {
+	g := b.core.group
+
 	if !connPoolIsForeign(now) {
 		if r, ok := g.spareRequests.Get().(*connPoolRequest); ok {
 			return r
@@ -4255,13 +4285,14 @@ func (g *connPoolGroup) newRequest(now time.Duration) *connPoolRequest {
 
 	r := &connPoolRequest{woken: make(chan struct{}, 1)}
 	r.waiter.Owner = r
+	b.hasForeignRequest = g.Tasks.InForeignBubble()
 
 	return r
 }
 
 // recycle keeps r, which holds no error, for another wait. It lets go of all that r refers to.
-func (g *connPoolGroup) recycle(r *connPoolRequest) {
-	if connPoolIsForeign(r.waiter.Since()) {
+func (b *connPoolBorrower) recycle(r *connPoolRequest) {
+	if b.hasForeignRequest {
 		return
 	}
 
@@ -4269,7 +4300,7 @@ func (g *connPoolGroup) recycle(r *connPoolRequest) {
 	r.nextServed = nil
 	r.grant = connPoolGrant{}
 
-	g.spareRequests.Put(r)
+	b.core.group.spareRequests.Put(r)
 }
 
 // await blocks until r is answered, and returns the answer.
@@ -4288,7 +4319,7 @@ func (b *connPoolBorrower) await(r *connPoolRequest) (connPoolGrant, error) {
 
 	g := r.grant
 	if g.isLoan {
-		c.group.recycle(r)
+		b.recycle(r)
 		return g, nil
 	}
 
@@ -4297,7 +4328,7 @@ func (b *connPoolBorrower) await(r *connPoolRequest) (connPoolGrant, error) {
 
 	r.err = nil
 	r.cutShort = false
-	c.group.recycle(r)
+	b.recycle(r)
 
 	// A grant can come just as the context ends. Hooks that ran with that context would fail, and spoil the object.
 	cameTooLate := !cutShort && err == nil && connPoolIsDone(b.done)
@@ -5169,7 +5200,7 @@ func connPoolHooksOf(f ConnPoolFactory) connPoolHooks {
 // Make runs the make hook, which the end of by's context always reaches.
 func (r *connPoolRunner) Make(by connPoolCaller, timeout time.Duration) (v *Conn, err error) {
 	ctx := by.Context
-	if timeout > 0 {
+	if timeout > 0 { // WithTimeLimit would cost two calls
 		limited, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 
@@ -5667,11 +5698,12 @@ type connPoolStore struct {
 	lifo  bool
 
 	// The mutex guards the rest.
-	triesCaches bool   // however many objects there are, until the passes run out
-	openCaches  int32  // the first so many of the caches are open
-	limit       int    // on the number of idle entries
-	poppedLoans uint64 // the loans that pops had counted when their caches were last shut
-	shelf       connPoolShelf
+	triesCaches     bool   // however many objects there are, until the passes run out
+	openCaches      uint16 // the first so many of the caches are open
+	loansWhenShrunk uint32 // the low bits of Loans, at the last ShrinkToUse
+	limit           int    // on the number of idle entries
+	poppedLoans     uint64 // the loans that pops had counted when their caches were last shut
+	shelf           connPoolShelf
 }
 
 // Init readies an empty store, which is shut.
@@ -5769,7 +5801,7 @@ func (s *connPoolStore) Put(e *connPoolEntry) bool {
 	}
 }
 
-// isDueForTrial picks the returns at which the store tries the caches: a new entry's first, and one in so many.
+// isDueForTrial picks the returns at which the store tries the caches: an entry's very first, and one in so many.
 func (e *connPoolEntry) isDueForTrial() bool {
 	const loansPerTrial = 4096
 
@@ -6026,7 +6058,7 @@ func (s *connPoolStore) pop(c *connPoolCache, isHome bool) (*connPoolEntry, conn
 
 func (s *connPoolStore) noteCollision() { s.Homes.noteCollision(len(s.table.Load().rows)) }
 
-// TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, as EndLoan leaves it.
+// TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, by EndLoan or already.
 func (s *connPoolStore) TryPush(e *connPoolEntry, seen connPoolCacheWord) bool {
 	return !seen.isShut() &&
 		e.pass == s.loadPasses().round() &&
@@ -6118,12 +6150,12 @@ func (s *connPoolStore) openAllCaches() {
 		c.word.Store(uint64(c.load().emptied()))
 	}
 
-	s.openCaches = int32(len(all))
+	s.openCaches = uint16(len(all))
 }
 
-// An connPoolEntry stands for one object for all of its life. At any time it has one holder: the store, a borrower, or the
-// goroutine that is moving it. Only the holder may write its plain fields. While it is hidden, the store and the
-// holder share it, and both write only under the mutex.
+// An connPoolEntry stands for one object from Enroll to Forget, and may then stand for another. At any time it has one holder:
+// the store, a borrower, or the goroutine that is moving it. Only the holder may write its plain fields. While it is
+// hidden, the store and the holder share it, and both write only under the mutex.
 type connPoolEntry struct {
 	stamp atomic.Uint64                 // a Stamp
 	cache atomic.Pointer[connPoolCache] // that of its last borrower, to which it goes back
@@ -6139,7 +6171,7 @@ type connPoolEntry struct {
 	older, newer *connPoolEntry
 }
 
-// A connPoolStamp identifies one loan of an entry: it stays the same from start to end, and never comes back.
+// A connPoolStamp identifies the loan of a lease: it stays the same from start to end, and never comes back.
 //
 // It is a count of ended loans (48 bits), then a link (16). While the entry is in a cache, the link is the number of
 // the entry below it. They share a word so that one write ends a loan and readies the push that follows.
@@ -6192,7 +6224,7 @@ func (e *connPoolEntry) moveTo(home *connPoolCache) {
 	}
 }
 
-// setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
+// setLink needs no compare-and-swap: no lease has e's stamp, so no EndLoan can succeed.
 func (e *connPoolEntry) setLink(below uint16) {
 	if stamp := e.Stamp(); stamp.link() != below {
 		e.stamp.Store(uint64(stamp.linkedTo(below)))
@@ -6206,8 +6238,8 @@ func (e *connPoolEntry) CountLoan() { e.cache.Load().otherLoans.Add(1) }
 // connPoolHomes tells each goroutine which cache is its home: the one that it tries first, and that its loans go back to.
 //
 // All share one cache, which keeps LIFO exact, until two collide on it. From then on it is the processor that decides,
-// and each collision doubles the caches until there are enough. Nothing here needs a lock, and a wrong answer costs
-// only time.
+// and each collision doubles the caches or, once there are enough, moves a processor to another. Nothing here needs
+// a lock, and a wrong answer costs only time.
 type connPoolHomes struct {
 	spread atomic.Pointer[[]*connPoolCache] // first, and then a power of two more. Nil until a collision
 	first  connPoolCache                    // the home of all until then, and of none after, as it has no padding
@@ -6268,11 +6300,10 @@ func (h *connPoolHomes) noteCollision(mostUseful int) {
 		return
 	}
 
-	switch padded := len(*old) - 1; {
-	case padded >= connPoolCachesPerProcessor*connPoolProcessors():
-		connPoolRenumber()
-	case padded < mostUseful:
+	if padded := len(*old) - 1; padded < connPoolMin(mostUseful, connPoolCachesPerProcessor*connPoolProcessors()) {
 		h.addCaches(old, *old, padded)
+	} else {
+		connPoolRenumber()
 	}
 }
 
@@ -6352,12 +6383,32 @@ func (s *connPoolStore) givePass(e *connPoolEntry) bool {
 // They may never come back, though they still can.
 func (s *connPoolStore) Shrink() {
 	s.Shut()
-	idle := s.Idle()
+	s.shrinkTo(s.Idle())
+}
 
-	if t := s.table.Load(); connPoolIsOversized(len(t.rows), idle) {
+// ShrinkToUse is Shrink, but spares enough for each loan since the last call. It reports whether the next call
+// could free more.
+func (s *connPoolStore) ShrinkToUse() (mayFreeMore bool) {
+	const plenty = 1 << 24 // and fits any int, even times the slack
+
+	s.Shut()
+
+	loans := uint32(s.Loans())
+	recent := connPoolMin(loans-s.loansWhenShrunk, plenty)
+	s.loansWhenShrunk = loans
+
+	idle := s.Idle()
+	s.shrinkTo(idle + int(recent))
+
+	return connPoolIsOversized(len(s.table.Load().rows), idle+connPoolTrusted) || connPoolIsOversized(len(s.ring.Load().cells), idle+connPoolTrusted)
+}
+
+func (s *connPoolStore) shrinkTo(entries int) {
+	if t := s.table.Load(); connPoolIsOversized(len(t.rows), entries) {
 		s.table.Store(connPoolNewTable(1, t.PopsAreLoans))
 	}
-	if connPoolIsOversized(len(s.ring.Load().cells), idle) {
+
+	if connPoolIsOversized(len(s.ring.Load().cells), entries) {
 		s.rebuildRing()
 	}
 }
@@ -6883,6 +6934,9 @@ type connPoolTable struct {
 // enough to pay for itself.
 const connPoolMostNumbered = math.MaxUint16 / 2
 
+// connPoolTrusted is the number of entries that are taken to be in use with no sign of it. Any more may be gone for good.
+const connPoolTrusted = 32
+
 func connPoolNewTable(rows int, popsAreLoans bool) *connPoolTable {
 	return &connPoolTable{rows: make([]atomic.Pointer[connPoolEntry], rows), PopsAreLoans: popsAreLoans}
 }
@@ -6913,8 +6967,12 @@ func (t *connPoolTable) join(e *connPoolEntry) bool {
 	return true
 }
 
-// Forget lets go of an entry that is not idle, and will never be again.
+// Forget lets go of an entry that is not idle, and whose object has ended. Another may have its pass.
 func (s *connPoolStore) Forget(e *connPoolEntry) {
+	if e.pass == s.loadPasses().round() {
+		s.passes.Add(1)
+	}
+
 	if t := s.table.Load(); t.has(e) {
 		t.rows[e.number].Store(nil)
 	}
@@ -6935,10 +6993,9 @@ func (s *connPoolStore) fitTable(objects int, popsAreLoans bool) {
 
 	s.Shut()
 
-	// Of many objects, most may be gone for good. So only a few are taken on trust.
-	const trusted, fewestRows = 32, 4
+	const fewestRows = 4
 
-	inUse := connPoolMax(int(old.rejoined.Load()), connPoolMax(s.Idle(), trusted))
+	inUse := connPoolMax(int(old.rejoined.Load()), connPoolMax(s.Idle(), connPoolTrusted))
 	inUse = connPoolMin(inUse, connPoolMin(objects, connPoolMostNumbered))
 
 	rows := connPoolMax(connPoolPowerOfTwoAbove(2*inUse), fewestRows)
@@ -6958,7 +7015,7 @@ func connPoolPowerOfTwoAbove(n int) int { return 1 << bits.Len(uint(n)) }
 //
 // The runtime says so only by way of a sync.Pool, and a round through one costs as much as half a loan. So a goroutine
 // that asks again and again leaves itself a hint, which it finds by the address of its stack. The next goroutine to ask
-// on that processor takes the hint away, so none outlasts a move to another processor for long.
+// on that processor takes the hint away, and so does a collision. So one that is out of date does no harm for long.
 //
 // The state is that of the process, and is shared by all pools of this type. Nothing here needs a lock.
 
@@ -6979,7 +7036,7 @@ type connPoolHint uint64
 
 const (
 	connPoolSmallestStack = 2048 // in bytes. Each stack begins at a multiple of this
-	connPoolHintBits      = 10   // there are 2^10 places for hints, and each processor fills one at most
+	connPoolHintBits      = 10   // there are 2^10 places for hints, and each record fills one at most
 	connPoolAsksForHint   = 3    // a hint is not worth its writes to a goroutine that asks less often
 	connPoolAsksToRetry   = 256  // if the hint is lost. Two goroutines whose hints have one place must not fight over it
 	connPoolOneStack      = 1 << 16
@@ -7462,9 +7519,10 @@ func (q *connPoolQueue) Stats() ConnPoolStats {
 // connPoolNever is the latest instant. An instant is a Duration since the pool was created.
 const connPoolNever = time.Duration(math.MaxInt64)
 
-// connPoolLater returns the instant that is d after another, or [connPoolNever] if that would overflow. d must not be negative.
+// connPoolLater returns the instant that is d after another, or [connPoolNever] if d is, or the sum would overflow.
+// d must not be negative.
 func connPoolLater(instant, d time.Duration) time.Duration {
-	if instant > connPoolNever-d {
+	if d == connPoolNever || instant > connPoolNever-d {
 		return connPoolNever
 	}
 
@@ -7489,15 +7547,23 @@ func (t *connPoolTracker) Start() { t.began = time.Now() }
 // Now returns the present instant.
 func (t *connPoolTracker) Now() time.Duration { return time.Since(t.began) }
 
-// connPoolIsForeign reports whether a reading of the clock was taken in a foreign bubble: one of testing/synctest that the
-// pool was not created in. The clock of a bubble starts in the year 2000, and no other goes back.
+// InForeignBubble reports whether the caller is in a bubble of testing/synctest that the pool was not created in.
 //
 // A channel or timer that is made there belongs to that bubble, and its use anywhere else is fatal. So the pool
 // must keep none beyond the call that needs it.
-func connPoolIsForeign(now time.Duration) bool { return now < 0 }
+func (t *connPoolTracker) InForeignBubble() bool {
+	now := time.Now()
 
-// InForeignBubble reports whether the caller is in a foreign bubble: see [connPoolIsForeign].
-func (t *connPoolTracker) InForeignBubble() bool { return connPoolIsForeign(t.Now()) }
+	// A bubble's clock starts in the year 2000. Even once a test has slept past today, it has no monotonic reading.
+	return now.Before(t.began) || (connPoolIsMonotonic(t.began) && !connPoolIsMonotonic(now))
+}
+
+func connPoolIsMonotonic(t time.Time) bool {
+	return t != t.Round(0) //nolint:revive // Equal would not see the reading that Round takes off
+}
+
+// connPoolIsForeign is InForeignBubble for a reading of the clock that is at hand. It misses a bubble that has slept past today.
+func connPoolIsForeign(now time.Duration) bool { return now < 0 }
 
 // Begin counts one more task.
 func (t *connPoolTracker) Begin() { t.count.Add(1) }
@@ -7613,13 +7679,12 @@ func (t *connPoolTracker) Set(a *connPoolAlarm, at time.Duration) {
 	a.at = at
 	t.Begin()
 
-	now := t.Now()
-	if connPoolIsForeign(now) {
+	if t.InForeignBubble() {
 		a.timer = nil
 		a.isForeign = true
 	}
 
-	switch left := at - now; {
+	switch left := at - t.Now(); {
 	case left <= 0: // in a synctest bubble, a timer that is due when it is set can crash the race detector
 		go t.runAndEnd(a.Job)
 	case a.timer == nil:

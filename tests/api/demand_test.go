@@ -139,6 +139,21 @@ func TestForMemoryNeverTrimsAnObjectThatIsInUse(t *testing.T) {
 	}
 }
 
+func TestTrimmingSeesTheFirstLoanOfAnAddedObject(t *testing.T) {
+	for name, loan := range singleLoans {
+		t.Run(name, func(t *testing.T) {
+			onBarePoolsInBothOrders(t, forMemory, func(t *testing.T, p *barePool) {
+				require.NoError(t, p.Add(t.Context()))
+				rig.Pass(4 * time.Second)
+				loan(t, p)
+
+				rig.Pass(9 * time.Second)
+				assert.Equal(t, 1, p.NumIdle())
+			})
+		})
+	}
+}
+
 func TestForMemoryNeverTrimsObjectsThatNestedCallsOfDoUse(t *testing.T) {
 	const depth = 5
 

@@ -28,6 +28,16 @@ func outside(t *testing.T, step func(*testing.T)) { step(t) }
 
 func inside(t *testing.T, step func(*testing.T)) { synctest.Test(t, step) }
 
+// insideAtALaterDate is a bubble whose test has set the clock to after today.
+func insideAtALaterDate(t *testing.T, step func(*testing.T)) {
+	date := time.Now().AddDate(3, 0, 0)
+
+	inside(t, func(t *testing.T) {
+		time.Sleep(time.Until(date))
+		step(t)
+	})
+}
+
 // tours have each place come first, and follow each other.
 var tours = map[string][]place{
 	"inside first":  {inside, outside, inside, inside, outside},

@@ -1,6 +1,7 @@
 package bubble
 
 import (
+	"context"
 	"fmt"
 	"testing"
 
@@ -134,4 +135,46 @@ func TestPoolRecoversFromAMakeThatFailedInAnotherPlace(t *testing.T) {
 			}
 		})
 	})
+}
+
+func TestPoolLendsInABubbleWhoseClockHasPassedToday(t *testing.T) {
+	const size = 20
+
+	underEachSetting(t, size, func(t *testing.T, p *subject) {
+		for i, at := range []place{insideAtALaterDate, outside, insideAtALaterDate, inside} {
+			at(t, func(t *testing.T) { p.burst(t, (i+1)*size/4) })
+		}
+
+		assert.Zero(t, p.NumActive())
+	})
+}
+
+func TestKeyTakesASlotInABubbleWhileADestroyFromOutsideRuns(t *testing.T) {
+	const slow = 1
+	release := make(chan struct{})
+
+	p := thing.MustNewKeyedThingPool(thing.KeyedThingPoolFactory{
+		Destroy: func(_ context.Context, v *thing.Thing) error {
+			if v.ID == slow {
+				<-release
+			}
+			return nil
+		},
+	}, func(c *thing.KeyedThingPoolConfig) { c.MaxTotal, c.PerKey.BackgroundDestroys = 2, 1 })
+
+	cleared, kept := p.Get("old"), p.Get("old")
+	cleared.Value().ID = slow
+	cleared.Return()
+	p.Clear()
+	kept.Return()
+
+	inside(t, func(t *testing.T) {
+		lease, err := p.TryBorrow(t.Context(), "new")
+		require.NoError(t, err)
+		lease.Return()
+	})
+	assert.Zero(t, p.Stats().Waits)
+
+	close(release)
+	require.NoError(t, p.Shutdown(t.Context()))
 }

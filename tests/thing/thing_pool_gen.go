@@ -395,7 +395,7 @@ func (b *thingPoolBorrower) queuesForMakeLocked(s *thingPoolSettings, action Thi
 	}
 
 	// So does a borrower in a foreign bubble. Any goroutine of the pool's may touch a waiter's channels.
-	if thingPoolIsForeign(b.startedAt) {
+	if b.core.tasks.InForeignBubble() {
 		return false
 	}
 
@@ -859,6 +859,8 @@ type thingPoolBorrower struct {
 	arrival uint64             // its place in the order of waiters, or zero if it has not queued
 	move    *thingPoolSlotMove // of a slot that it has taken from another key, until it queues for that
 	waits   thingPoolWaitReport
+
+	hasForeignRequest bool // which must not be used again
 }
 
 // A thingPoolGrant is what a borrower is given: an object, or else a slot in which to make one.
@@ -1596,9 +1598,8 @@ func (c *thingPoolCore) Do(ctx context.Context, use func(*Thing) error) error {
 func (c *thingPoolCore) endUnleasedLoan(o *thingPoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
-		o.noteLoanEnd()
-		c.place(thingPoolPlainCaller(), o)
+	if !c.store.TryPush(&o.entry, seen) {
+		c.putBack(o)
 	}
 }
 
@@ -1968,6 +1969,9 @@ type thingPoolKeyRules interface {
 	// findSlot is the part of Core.findSlotLocked that concerns MaxTotal.
 	findSlot(a thingPoolApplicant) (ok bool, begun *thingPoolSlotMove)
 
+	// condemnForRoom condemns an idle object of another key, if a borrower that came now would need its slot.
+	condemnForRoom(action ThingPoolAction) *thingPoolObject
+
 	// cede reports whether an object that has come back must give up its slot. first is the first waiter, or nil.
 	cede(o *thingPoolObject, first *thingPoolRequest, now time.Duration) bool
 
@@ -2201,7 +2205,7 @@ func (l ThingPoolLease) Return() {
 		}
 	}
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) { // this is putBack, written out
 		o.noteLoanEnd()
 		c.place(thingPoolPlainCaller(), o)
 	}
@@ -2249,7 +2253,14 @@ func (c *thingPoolCore) returnWithSteps(s *thingPoolSettings, o *thingPoolObject
 		o.idleSince = c.now()
 	}
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) {
+		c.putBack(o)
+	}
+}
+
+// putBack finds a place for an object whose loan has ended, and that has passed its checks.
+func (c *thingPoolCore) putBack(o *thingPoolObject) {
+	if !c.store.Put(&o.entry) {
 		o.noteLoanEnd()
 		c.place(thingPoolPlainCaller(), o)
 	}
@@ -2903,7 +2914,7 @@ func (c *thingPoolCore) deliverFailure(err error) {
 	}
 }
 
-// An thingPoolObject is the pool's record of one of the user's values, from make to destroy.
+// An thingPoolObject is the pool's record of one of the user's values, from make to destroy. See also newObject.
 //
 // At any time it has one holder: the store, a borrower, or the goroutine that is moving it between them. It changes
 // hands only by a compare-and-swap that one caller wins, through a channel, or under the mutex. Only the holder may
@@ -2942,7 +2953,7 @@ type thingPoolObject struct {
 // thingPoolObjectOf returns the object that an entry of the store stands for.
 func thingPoolObjectOf(e *thingPoolEntry) *thingPoolObject { return e.Owner.(*thingPoolObject) }
 
-// An thingPoolObjectState only ever moves down this list, by enterService and condemnLocked.
+// An thingPoolObjectState only ever moves down this list, by enterService and condemnLocked, until the object is freed.
 type thingPoolObjectState uint8
 
 const (
@@ -3301,10 +3312,10 @@ func (c *thingPoolCore) pruneLocked() {
 	}
 
 	c.store.EndSurvey()
-	c.store.Shrink()
+	mayFreeMore := c.store.ShrinkToUse()
 
 	// Objects on loan do not keep the alarm going, as they may never come back. The first that does sets it.
-	c.isDormant = c.store.Idle() <= c.neverPrunedLocked(s)
+	c.isDormant = c.store.Idle() <= c.neverPrunedLocked(s) && !mayFreeMore
 }
 
 func (c *thingPoolCore) withdrawLocked(o *thingPoolObject, fate thingPoolObjectFate) {
@@ -4214,6 +4225,10 @@ func (b *thingPoolBorrower) ask() (g thingPoolGrant, queued *thingPoolRequest, e
 	action := b.action()
 	isOutOfTime := b.keepsTurn && now >= b.deadline()
 
+	if thingPoolIsForeign(now) && b.core.keyed != nil && b.destroyed == nil {
+		b.makeRoom(action)
+	}
+
 	b.core = b.core.lockCurrent()
 	c := b.core
 
@@ -4242,11 +4257,24 @@ func (b *thingPoolBorrower) ask() (g thingPoolGrant, queued *thingPoolRequest, e
 	return thingPoolGrant{}, r, nil
 }
 
+// makeRoom destroys the idle object of another key whose slot b would take, so that b need not queue for it.
+// It is for a foreign bubble, as any goroutine of the pool's may touch a waiter's channels.
+func (b *thingPoolBorrower) makeRoom(action ThingPoolAction) {
+	c := b.core.lockCurrent()
+	victim := c.keyed.condemnForRoom(action)
+	c.unlock()
+
+	if victim != nil {
+		giver := victim.core
+		giver.shield(func() { giver.destroy(giver.itself(), victim, nil, thingPoolFreeSlotNow) })
+	}
+}
+
 // enqueueLocked makes b a waiter.
 func (b *thingPoolBorrower) enqueueLocked(action ThingPoolAction, now time.Duration) *thingPoolRequest {
 	c := b.core
 
-	r := c.group.newRequest(now)
+	r := b.newRequest(now)
 	r.action = action
 	r.mayWait = b.mayWait(action)
 	r.done = b.done
@@ -4284,7 +4312,9 @@ func (g *thingPoolGroup) nextArrivalLocked() uint64 {
 }
 
 // newRequest returns a request for a wait that begins now. In a foreign bubble, it has a channel of that bubble's.
-func (g *thingPoolGroup) newRequest(now time.Duration) *thingPoolRequest {
+func (b *thingPoolBorrower) newRequest(now time.Duration) *thingPoolRequest {
+	g := b.core.group
+
 	if !thingPoolIsForeign(now) {
 		if r, ok := g.spareRequests.Get().(*thingPoolRequest); ok {
 			return r
@@ -4293,13 +4323,14 @@ func (g *thingPoolGroup) newRequest(now time.Duration) *thingPoolRequest {
 
 	r := &thingPoolRequest{woken: make(chan struct{}, 1)}
 	r.waiter.Owner = r
+	b.hasForeignRequest = g.Tasks.InForeignBubble()
 
 	return r
 }
 
 // recycle keeps r, which holds no error, for another wait. It lets go of all that r refers to.
-func (g *thingPoolGroup) recycle(r *thingPoolRequest) {
-	if thingPoolIsForeign(r.waiter.Since()) {
+func (b *thingPoolBorrower) recycle(r *thingPoolRequest) {
+	if b.hasForeignRequest {
 		return
 	}
 
@@ -4307,7 +4338,7 @@ func (g *thingPoolGroup) recycle(r *thingPoolRequest) {
 	r.nextServed = nil
 	r.grant = thingPoolGrant{}
 
-	g.spareRequests.Put(r)
+	b.core.group.spareRequests.Put(r)
 }
 
 // await blocks until r is answered, and returns the answer.
@@ -4326,7 +4357,7 @@ func (b *thingPoolBorrower) await(r *thingPoolRequest) (thingPoolGrant, error) {
 
 	g := r.grant
 	if g.isLoan {
-		c.group.recycle(r)
+		b.recycle(r)
 		return g, nil
 	}
 
@@ -4335,7 +4366,7 @@ func (b *thingPoolBorrower) await(r *thingPoolRequest) (thingPoolGrant, error) {
 
 	r.err = nil
 	r.cutShort = false
-	c.group.recycle(r)
+	b.recycle(r)
 
 	// A grant can come just as the context ends. Hooks that ran with that context would fail, and spoil the object.
 	cameTooLate := !cutShort && err == nil && thingPoolIsDone(b.done)
@@ -5207,7 +5238,7 @@ func thingPoolHooksOf(f ThingPoolFactory) thingPoolHooks {
 // Make runs the make hook, which the end of by's context always reaches.
 func (r *thingPoolRunner) Make(by thingPoolCaller, timeout time.Duration) (v *Thing, err error) {
 	ctx := by.Context
-	if timeout > 0 {
+	if timeout > 0 { // WithTimeLimit would cost two calls
 		limited, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 
@@ -5705,11 +5736,12 @@ type thingPoolStore struct {
 	lifo  bool
 
 	// The mutex guards the rest.
-	triesCaches bool   // however many objects there are, until the passes run out
-	openCaches  int32  // the first so many of the caches are open
-	limit       int    // on the number of idle entries
-	poppedLoans uint64 // the loans that pops had counted when their caches were last shut
-	shelf       thingPoolShelf
+	triesCaches     bool   // however many objects there are, until the passes run out
+	openCaches      uint16 // the first so many of the caches are open
+	loansWhenShrunk uint32 // the low bits of Loans, at the last ShrinkToUse
+	limit           int    // on the number of idle entries
+	poppedLoans     uint64 // the loans that pops had counted when their caches were last shut
+	shelf           thingPoolShelf
 }
 
 // Init readies an empty store, which is shut.
@@ -5807,7 +5839,7 @@ func (s *thingPoolStore) Put(e *thingPoolEntry) bool {
 	}
 }
 
-// isDueForTrial picks the returns at which the store tries the caches: a new entry's first, and one in so many.
+// isDueForTrial picks the returns at which the store tries the caches: an entry's very first, and one in so many.
 func (e *thingPoolEntry) isDueForTrial() bool {
 	const loansPerTrial = 4096
 
@@ -6064,7 +6096,7 @@ func (s *thingPoolStore) pop(c *thingPoolCache, isHome bool) (*thingPoolEntry, t
 
 func (s *thingPoolStore) noteCollision() { s.Homes.noteCollision(len(s.table.Load().rows)) }
 
-// TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, as EndLoan leaves it.
+// TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, by EndLoan or already.
 func (s *thingPoolStore) TryPush(e *thingPoolEntry, seen thingPoolCacheWord) bool {
 	return !seen.isShut() &&
 		e.pass == s.loadPasses().round() &&
@@ -6156,12 +6188,12 @@ func (s *thingPoolStore) openAllCaches() {
 		c.word.Store(uint64(c.load().emptied()))
 	}
 
-	s.openCaches = int32(len(all))
+	s.openCaches = uint16(len(all))
 }
 
-// An thingPoolEntry stands for one object for all of its life. At any time it has one holder: the store, a borrower, or the
-// goroutine that is moving it. Only the holder may write its plain fields. While it is hidden, the store and the
-// holder share it, and both write only under the mutex.
+// An thingPoolEntry stands for one object from Enroll to Forget, and may then stand for another. At any time it has one holder:
+// the store, a borrower, or the goroutine that is moving it. Only the holder may write its plain fields. While it is
+// hidden, the store and the holder share it, and both write only under the mutex.
 type thingPoolEntry struct {
 	stamp atomic.Uint64                  // a Stamp
 	cache atomic.Pointer[thingPoolCache] // that of its last borrower, to which it goes back
@@ -6177,7 +6209,7 @@ type thingPoolEntry struct {
 	older, newer *thingPoolEntry
 }
 
-// A thingPoolStamp identifies one loan of an entry: it stays the same from start to end, and never comes back.
+// A thingPoolStamp identifies the loan of a lease: it stays the same from start to end, and never comes back.
 //
 // It is a count of ended loans (48 bits), then a link (16). While the entry is in a cache, the link is the number of
 // the entry below it. They share a word so that one write ends a loan and readies the push that follows.
@@ -6232,7 +6264,7 @@ func (e *thingPoolEntry) moveTo(home *thingPoolCache) {
 	}
 }
 
-// setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
+// setLink needs no compare-and-swap: no lease has e's stamp, so no EndLoan can succeed.
 func (e *thingPoolEntry) setLink(below uint16) {
 	if stamp := e.Stamp(); stamp.link() != below {
 		e.stamp.Store(uint64(stamp.linkedTo(below)))
@@ -6246,8 +6278,8 @@ func (e *thingPoolEntry) CountLoan() { e.cache.Load().otherLoans.Add(1) }
 // thingPoolHomes tells each goroutine which cache is its home: the one that it tries first, and that its loans go back to.
 //
 // All share one cache, which keeps LIFO exact, until two collide on it. From then on it is the processor that decides,
-// and each collision doubles the caches until there are enough. Nothing here needs a lock, and a wrong answer costs
-// only time.
+// and each collision doubles the caches or, once there are enough, moves a processor to another. Nothing here needs
+// a lock, and a wrong answer costs only time.
 type thingPoolHomes struct {
 	spread atomic.Pointer[[]*thingPoolCache] // first, and then a power of two more. Nil until a collision
 	first  thingPoolCache                    // the home of all until then, and of none after, as it has no padding
@@ -6308,11 +6340,10 @@ func (h *thingPoolHomes) noteCollision(mostUseful int) {
 		return
 	}
 
-	switch padded := len(*old) - 1; {
-	case padded >= thingPoolCachesPerProcessor*thingPoolProcessors():
-		thingPoolRenumber()
-	case padded < mostUseful:
+	if padded := len(*old) - 1; padded < thingPoolMin(mostUseful, thingPoolCachesPerProcessor*thingPoolProcessors()) {
 		h.addCaches(old, *old, padded)
+	} else {
+		thingPoolRenumber()
 	}
 }
 
@@ -6394,12 +6425,32 @@ func (s *thingPoolStore) givePass(e *thingPoolEntry) bool {
 // They may never come back, though they still can.
 func (s *thingPoolStore) Shrink() {
 	s.Shut()
-	idle := s.Idle()
+	s.shrinkTo(s.Idle())
+}
 
-	if t := s.table.Load(); thingPoolIsOversized(len(t.rows), idle) {
+// ShrinkToUse is Shrink, but spares enough for each loan since the last call. It reports whether the next call
+// could free more.
+func (s *thingPoolStore) ShrinkToUse() (mayFreeMore bool) {
+	const plenty = 1 << 24 // and fits any int, even times the slack
+
+	s.Shut()
+
+	loans := uint32(s.Loans())
+	recent := thingPoolMin(loans-s.loansWhenShrunk, plenty)
+	s.loansWhenShrunk = loans
+
+	idle := s.Idle()
+	s.shrinkTo(idle + int(recent))
+
+	return thingPoolIsOversized(len(s.table.Load().rows), idle+thingPoolTrusted) || thingPoolIsOversized(len(s.ring.Load().cells), idle+thingPoolTrusted)
+}
+
+func (s *thingPoolStore) shrinkTo(entries int) {
+	if t := s.table.Load(); thingPoolIsOversized(len(t.rows), entries) {
 		s.table.Store(thingPoolNewTable(1, t.PopsAreLoans))
 	}
-	if thingPoolIsOversized(len(s.ring.Load().cells), idle) {
+
+	if thingPoolIsOversized(len(s.ring.Load().cells), entries) {
 		s.rebuildRing()
 	}
 }
@@ -6925,6 +6976,9 @@ type thingPoolTable struct {
 // enough to pay for itself.
 const thingPoolMostNumbered = math.MaxUint16 / 2
 
+// thingPoolTrusted is the number of entries that are taken to be in use with no sign of it. Any more may be gone for good.
+const thingPoolTrusted = 32
+
 func thingPoolNewTable(rows int, popsAreLoans bool) *thingPoolTable {
 	return &thingPoolTable{rows: make([]atomic.Pointer[thingPoolEntry], rows), PopsAreLoans: popsAreLoans}
 }
@@ -6955,8 +7009,12 @@ func (t *thingPoolTable) join(e *thingPoolEntry) bool {
 	return true
 }
 
-// Forget lets go of an entry that is not idle, and will never be again.
+// Forget lets go of an entry that is not idle, and whose object has ended. Another may have its pass.
 func (s *thingPoolStore) Forget(e *thingPoolEntry) {
+	if e.pass == s.loadPasses().round() {
+		s.passes.Add(1)
+	}
+
 	if t := s.table.Load(); t.has(e) {
 		t.rows[e.number].Store(nil)
 	}
@@ -6977,10 +7035,9 @@ func (s *thingPoolStore) fitTable(objects int, popsAreLoans bool) {
 
 	s.Shut()
 
-	// Of many objects, most may be gone for good. So only a few are taken on trust.
-	const trusted, fewestRows = 32, 4
+	const fewestRows = 4
 
-	inUse := thingPoolMax(int(old.rejoined.Load()), thingPoolMax(s.Idle(), trusted))
+	inUse := thingPoolMax(int(old.rejoined.Load()), thingPoolMax(s.Idle(), thingPoolTrusted))
 	inUse = thingPoolMin(inUse, thingPoolMin(objects, thingPoolMostNumbered))
 
 	rows := thingPoolMax(thingPoolPowerOfTwoAbove(2*inUse), fewestRows)
@@ -7000,7 +7057,7 @@ func thingPoolPowerOfTwoAbove(n int) int { return 1 << bits.Len(uint(n)) }
 //
 // The runtime says so only by way of a sync.Pool, and a round through one costs as much as half a loan. So a goroutine
 // that asks again and again leaves itself a hint, which it finds by the address of its stack. The next goroutine to ask
-// on that processor takes the hint away, so none outlasts a move to another processor for long.
+// on that processor takes the hint away, and so does a collision. So one that is out of date does no harm for long.
 //
 // The state is that of the process, and is shared by all pools of this type. Nothing here needs a lock.
 
@@ -7021,7 +7078,7 @@ type thingPoolHint uint64
 
 const (
 	thingPoolSmallestStack = 2048 // in bytes. Each stack begins at a multiple of this
-	thingPoolHintBits      = 10   // there are 2^10 places for hints, and each processor fills one at most
+	thingPoolHintBits      = 10   // there are 2^10 places for hints, and each record fills one at most
 	thingPoolAsksForHint   = 3    // a hint is not worth its writes to a goroutine that asks less often
 	thingPoolAsksToRetry   = 256  // if the hint is lost. Two goroutines whose hints have one place must not fight over it
 	thingPoolOneStack      = 1 << 16
@@ -7504,9 +7561,10 @@ func (q *thingPoolQueue) Stats() ThingPoolStats {
 // thingPoolNever is the latest instant. An instant is a Duration since the pool was created.
 const thingPoolNever = time.Duration(math.MaxInt64)
 
-// thingPoolLater returns the instant that is d after another, or [thingPoolNever] if that would overflow. d must not be negative.
+// thingPoolLater returns the instant that is d after another, or [thingPoolNever] if d is, or the sum would overflow.
+// d must not be negative.
 func thingPoolLater(instant, d time.Duration) time.Duration {
-	if instant > thingPoolNever-d {
+	if d == thingPoolNever || instant > thingPoolNever-d {
 		return thingPoolNever
 	}
 
@@ -7531,15 +7589,23 @@ func (t *thingPoolTracker) Start() { t.began = time.Now() }
 // Now returns the present instant.
 func (t *thingPoolTracker) Now() time.Duration { return time.Since(t.began) }
 
-// thingPoolIsForeign reports whether a reading of the clock was taken in a foreign bubble: one of testing/synctest that the
-// pool was not created in. The clock of a bubble starts in the year 2000, and no other goes back.
+// InForeignBubble reports whether the caller is in a bubble of testing/synctest that the pool was not created in.
 //
 // A channel or timer that is made there belongs to that bubble, and its use anywhere else is fatal. So the pool
 // must keep none beyond the call that needs it.
-func thingPoolIsForeign(now time.Duration) bool { return now < 0 }
+func (t *thingPoolTracker) InForeignBubble() bool {
+	now := time.Now()
 
-// InForeignBubble reports whether the caller is in a foreign bubble: see [thingPoolIsForeign].
-func (t *thingPoolTracker) InForeignBubble() bool { return thingPoolIsForeign(t.Now()) }
+	// A bubble's clock starts in the year 2000. Even once a test has slept past today, it has no monotonic reading.
+	return now.Before(t.began) || (thingPoolIsMonotonic(t.began) && !thingPoolIsMonotonic(now))
+}
+
+func thingPoolIsMonotonic(t time.Time) bool {
+	return t != t.Round(0) //nolint:revive // Equal would not see the reading that Round takes off
+}
+
+// thingPoolIsForeign is InForeignBubble for a reading of the clock that is at hand. It misses a bubble that has slept past today.
+func thingPoolIsForeign(now time.Duration) bool { return now < 0 }
 
 // Begin counts one more task.
 func (t *thingPoolTracker) Begin() { t.count.Add(1) }
@@ -7655,13 +7721,12 @@ func (t *thingPoolTracker) Set(a *thingPoolAlarm, at time.Duration) {
 	a.at = at
 	t.Begin()
 
-	now := t.Now()
-	if thingPoolIsForeign(now) {
+	if t.InForeignBubble() {
 		a.timer = nil
 		a.isForeign = true
 	}
 
-	switch left := at - now; {
+	switch left := at - t.Now(); {
 	case left <= 0: // in a synctest bubble, a timer that is due when it is set can crash the race detector
 		go t.runAndEnd(a.Job)
 	case a.timer == nil:

@@ -644,6 +644,19 @@ func (m *thingPoolMember) findSlot(a thingPoolApplicant) (ok bool, begun *thingP
 	return true, nil
 }
 
+func (m *thingPoolMember) condemnForRoom(action ThingPoolAction) *thingPoolObject {
+	c := &m.core
+	a := c.newcomerLocked(action)
+	m.report()
+
+	needsSlot := c.store.Idle() == 0 && c.allowsSlotLocked(a)
+	if !needsSlot || m.roster.ledger.HasSlotFor(&m.account, a.arrival) {
+		return nil
+	}
+
+	return m.condemnVictim(a)
+}
+
 // condemnVictim condemns an idle object of any key, if there is one and a may have its slot.
 func (m *thingPoolMember) condemnVictim(a thingPoolApplicant) *thingPoolObject {
 	r := m.roster

@@ -4,7 +4,7 @@
 //
 // The runtime says so only by way of a sync.Pool, and a round through one costs as much as half a loan. So a goroutine
 // that asks again and again leaves itself a hint, which it finds by the address of its stack. The next goroutine to ask
-// on that processor takes the hint away, so none outlasts a move to another processor for long.
+// on that processor takes the hint away, and so does a collision. So one that is out of date does no harm for long.
 //
 // The state is that of the process, and is shared by all pools of this type. Nothing here needs a lock.
 package affinity
@@ -35,7 +35,7 @@ type hint uint64
 
 const (
 	smallestStack = 2048 // in bytes. Each stack begins at a multiple of this
-	hintBits      = 10   // there are 2^10 places for hints, and each processor fills one at most
+	hintBits      = 10   // there are 2^10 places for hints, and each record fills one at most
 	asksForHint   = 3    // a hint is not worth its writes to a goroutine that asks less often
 	asksToRetry   = 256  // if the hint is lost. Two goroutines whose hints have one place must not fight over it
 	oneStack      = 1 << 16

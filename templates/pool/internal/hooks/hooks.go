@@ -40,7 +40,7 @@ func HooksOf(f api.ThingPoolFactory) bound.Hooks {
 // Make runs the make hook, which the end of by's context always reaches.
 func (r *Runner) Make(by Caller, timeout time.Duration) (v bound.V, err error) {
 	ctx := by.Context
-	if timeout > 0 {
+	if timeout > 0 { // WithTimeLimit would cost two calls
 		limited, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 

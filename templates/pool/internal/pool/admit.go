@@ -7,7 +7,6 @@ import (
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
-	"github.com/poolgen/poolgen/templates/pool/internal/tasks"
 )
 
 // action returns what b does if the pool is exhausted.
@@ -113,7 +112,7 @@ func (b *borrower) queuesForMakeLocked(s *settings, action api.ThingPoolAction) 
 	}
 
 	// So does a borrower in a foreign bubble. Any goroutine of the pool's may touch a waiter's channels.
-	if tasks.IsForeign(b.startedAt) {
+	if b.core.tasks.InForeignBubble() {
 		return false
 	}
 

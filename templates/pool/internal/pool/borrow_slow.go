@@ -32,6 +32,8 @@ type borrower struct {
 	arrival uint64    // its place in the order of waiters, or zero if it has not queued
 	move    *slotMove // of a slot that it has taken from another key, until it queues for that
 	waits   waitReport
+
+	hasForeignRequest bool // which must not be used again
 }
 
 // A grant is what a borrower is given: an object, or else a slot in which to make one.

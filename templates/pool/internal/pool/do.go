@@ -80,9 +80,8 @@ func (c *Core) Do(ctx context.Context, use func(bound.V) error) error {
 func (c *Core) endUnleasedLoan(o *Object) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
-		o.noteLoanEnd()
-		c.place(plainCaller(), o)
+	if !c.store.TryPush(&o.entry, seen) {
+		c.putBack(o)
 	}
 }
 

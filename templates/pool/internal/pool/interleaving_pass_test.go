@@ -76,8 +76,24 @@ func TestInterleavedRingThatIsBeingEmptiedGivesNoPass(t *testing.T) {
 		}
 
 		a, b := p.take(), p.take()
+		p.set(func(c *api.ThingPoolConfig) { c.TestOnBorrow = true }) // for a table that need not shrink too
 		p.crowd(1, steppedByCaches)
 
 		return steppedThreads(func() { invalidate(a) }, func() { p.giveBack(b) })
+	})
+}
+
+func TestInterleavedPassOfADestroyedObjectGoesToOneOther(t *testing.T) {
+	interleave(t, []steppedLayout{steppedShared}, 3, func(p *steppedPool) stepped.Trial {
+		a, b, c := p.take(), p.take(), p.take()
+		p.crowd(1, steppedByCaches)
+		p.giveBack(a)
+		a = p.take() // with the only pass
+		delete(p.held, a.id)
+
+		return stepped.Trial{
+			Threads: []func(){func() { assert.NoError(p.t, a.Invalidate()); p.giveBack(b) }, func() { p.giveBack(c) }},
+			Check:   func() { assert.Equal(p.t, 1, p.NumIdle()) },
+		}
 	})
 }

@@ -164,6 +164,8 @@ func (p *steppedPool) do() (id int, err error) {
 
 // lendEachOnce leaves the order as it was. The next returns are then not those at which the store tries its caches.
 func (p *steppedPool) lendEachOnce() {
+	p.set(func(*api.ThingPoolConfig) {}) // which gives the ring a channel for each
+
 	var loans []steppedLoan
 	for p.NumIdle() > 0 {
 		loans = append(loans, p.take())
@@ -177,7 +179,11 @@ func (p *steppedPool) lendEachOnce() {
 
 // crowd sets MaxIdle below the number of objects, and says whether returns then go by the caches or by the ring.
 func (p *steppedPool) crowd(maxIdle int, byCaches bool) {
+	p.core.lock()
+	p.core.store.Shut() // which could end a trial
 	p.core.store.SetTrial(byCaches)
+	p.core.unlock()
+
 	p.set(func(c *api.ThingPoolConfig) { c.MaxIdle = maxIdle })
 }
 

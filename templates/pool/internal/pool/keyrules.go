@@ -18,6 +18,9 @@ type keyRules interface {
 	// findSlot is the part of Core.findSlotLocked that concerns MaxTotal.
 	findSlot(a applicant) (ok bool, begun *slotMove)
 
+	// condemnForRoom condemns an idle object of another key, if a borrower that came now would need its slot.
+	condemnForRoom(action api.ThingPoolAction) *Object
+
 	// cede reports whether an object that has come back must give up its slot. first is the first waiter, or nil.
 	cede(o *Object, first *request, now time.Duration) bool
 

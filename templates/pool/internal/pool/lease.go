@@ -81,7 +81,7 @@ func (l ThingPoolLease) Return() {
 		}
 	}
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) { // this is putBack, written out
 		o.noteLoanEnd()
 		c.place(plainCaller(), o)
 	}
@@ -129,7 +129,14 @@ func (c *Core) returnWithSteps(s *settings, o *Object, seen store.CacheWord) {
 		o.idleSince = c.now()
 	}
 
-	if !c.store.TryPush(&o.entry, seen) && !c.store.Put(&o.entry) {
+	if !c.store.TryPush(&o.entry, seen) {
+		c.putBack(o)
+	}
+}
+
+// putBack finds a place for an object whose loan has ended, and that has passed its checks.
+func (c *Core) putBack(o *Object) {
+	if !c.store.Put(&o.entry) {
 		o.noteLoanEnd()
 		c.place(plainCaller(), o)
 	}

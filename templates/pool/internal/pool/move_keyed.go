@@ -44,6 +44,19 @@ func (m *member) findSlot(a applicant) (ok bool, begun *slotMove) {
 	return true, nil
 }
 
+func (m *member) condemnForRoom(action api.ThingPoolAction) *Object {
+	c := &m.core
+	a := c.newcomerLocked(action)
+	m.report()
+
+	needsSlot := c.store.Idle() == 0 && c.allowsSlotLocked(a)
+	if !needsSlot || m.roster.ledger.HasSlotFor(&m.account, a.arrival) {
+		return nil
+	}
+
+	return m.condemnVictim(a)
+}
+
 // condemnVictim condemns an idle object of any key, if there is one and a may have its slot.
 func (m *member) condemnVictim(a applicant) *Object {
 	r := m.roster

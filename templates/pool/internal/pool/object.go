@@ -11,7 +11,7 @@ import (
 	"github.com/poolgen/poolgen/templates/pool/internal/store"
 )
 
-// An Object is the pool's record of one of the user's values, from make to destroy.
+// An Object is the pool's record of one of the user's values, from make to destroy. See also newObject.
 //
 // At any time it has one holder: the store, a borrower, or the goroutine that is moving it between them. It changes
 // hands only by a compare-and-swap that one caller wins, through a channel, or under the mutex. Only the holder may
@@ -50,7 +50,7 @@ type Object struct {
 // objectOf returns the object that an entry of the store stands for.
 func objectOf(e *store.Entry) *Object { return e.Owner.(*Object) }
 
-// An objectState only ever moves down this list, by enterService and condemnLocked.
+// An objectState only ever moves down this list, by enterService and condemnLocked, until the object is freed.
 type objectState uint8
 
 const (

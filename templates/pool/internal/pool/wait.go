@@ -60,6 +60,10 @@ func (b *borrower) ask() (g grant, queued *request, err error) {
 	action := b.action()
 	isOutOfTime := b.keepsTurn && now >= b.deadline()
 
+	if tasks.IsForeign(now) && b.core.keyed != nil && b.destroyed == nil {
+		b.makeRoom(action)
+	}
+
 	b.core = b.core.lockCurrent()
 	c := b.core
 
@@ -88,11 +92,24 @@ func (b *borrower) ask() (g grant, queued *request, err error) {
 	return grant{}, r, nil
 }
 
+// makeRoom destroys the idle object of another key whose slot b would take, so that b need not queue for it.
+// It is for a foreign bubble, as any goroutine of the pool's may touch a waiter's channels.
+func (b *borrower) makeRoom(action api.ThingPoolAction) {
+	c := b.core.lockCurrent()
+	victim := c.keyed.condemnForRoom(action)
+	c.unlock()
+
+	if victim != nil {
+		giver := victim.core
+		giver.shield(func() { giver.destroy(giver.itself(), victim, nil, freeSlotNow) })
+	}
+}
+
 // enqueueLocked makes b a waiter.
 func (b *borrower) enqueueLocked(action api.ThingPoolAction, now time.Duration) *request {
 	c := b.core
 
-	r := c.group.newRequest(now)
+	r := b.newRequest(now)
 	r.action = action
 	r.mayWait = b.mayWait(action)
 	r.done = b.done
@@ -130,7 +147,9 @@ func (g *Group) nextArrivalLocked() uint64 {
 }
 
 // newRequest returns a request for a wait that begins now. In a foreign bubble, it has a channel of that bubble's.
-func (g *Group) newRequest(now time.Duration) *request {
+func (b *borrower) newRequest(now time.Duration) *request {
+	g := b.core.group
+
 	if !tasks.IsForeign(now) {
 		if r, ok := g.spareRequests.Get().(*request); ok {
 			return r
@@ -139,13 +158,14 @@ func (g *Group) newRequest(now time.Duration) *request {
 
 	r := &request{woken: make(chan struct{}, 1)}
 	r.waiter.Owner = r
+	b.hasForeignRequest = g.Tasks.InForeignBubble()
 
 	return r
 }
 
 // recycle keeps r, which holds no error, for another wait. It lets go of all that r refers to.
-func (g *Group) recycle(r *request) {
-	if tasks.IsForeign(r.waiter.Since()) {
+func (b *borrower) recycle(r *request) {
+	if b.hasForeignRequest {
 		return
 	}
 
@@ -153,7 +173,7 @@ func (g *Group) recycle(r *request) {
 	r.nextServed = nil
 	r.grant = grant{}
 
-	g.spareRequests.Put(r)
+	b.core.group.spareRequests.Put(r)
 }
 
 // await blocks until r is answered, and returns the answer.
@@ -172,7 +192,7 @@ func (b *borrower) await(r *request) (grant, error) {
 
 	g := r.grant
 	if g.isLoan {
-		c.group.recycle(r)
+		b.recycle(r)
 		return g, nil
 	}
 
@@ -181,7 +201,7 @@ func (b *borrower) await(r *request) (grant, error) {
 
 	r.err = nil
 	r.cutShort = false
-	c.group.recycle(r)
+	b.recycle(r)
 
 	// A grant can come just as the context ends. Hooks that ran with that context would fail, and spoil the object.
 	cameTooLate := !cutShort && err == nil && isDone(b.done)

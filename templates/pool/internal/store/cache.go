@@ -115,7 +115,7 @@ func (s *Store) pop(c *Cache, isHome bool) (*Entry, Outcome) {
 
 func (s *Store) noteCollision() { s.Homes.noteCollision(len(s.table.Load().rows)) }
 
-// TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, as EndLoan leaves it.
+// TryPush is one attempt to push e on its cache. e must be linked to the top that was seen, by EndLoan or already.
 func (s *Store) TryPush(e *Entry, seen CacheWord) bool {
 	return !seen.isShut() &&
 		e.pass == s.loadPasses().round() &&
@@ -207,5 +207,5 @@ func (s *Store) openAllCaches() {
 		c.word.Store(uint64(c.load().emptied()))
 	}
 
-	s.openCaches = int32(len(all))
+	s.openCaches = uint16(len(all))
 }

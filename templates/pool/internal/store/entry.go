@@ -7,9 +7,9 @@ import (
 	"sync/atomic"
 )
 
-// An Entry stands for one object for all of its life. At any time it has one holder: the store, a borrower, or the
-// goroutine that is moving it. Only the holder may write its plain fields. While it is hidden, the store and the
-// holder share it, and both write only under the mutex.
+// An Entry stands for one object from Enroll to Forget, and may then stand for another. At any time it has one holder:
+// the store, a borrower, or the goroutine that is moving it. Only the holder may write its plain fields. While it is
+// hidden, the store and the holder share it, and both write only under the mutex.
 type Entry struct {
 	stamp atomic.Uint64         // a Stamp
 	cache atomic.Pointer[Cache] // that of its last borrower, to which it goes back
@@ -25,7 +25,7 @@ type Entry struct {
 	older, newer *Entry
 }
 
-// A Stamp identifies one loan of an entry: it stays the same from start to end, and never comes back.
+// A Stamp identifies the loan of a lease: it stays the same from start to end, and never comes back.
 //
 // It is a count of ended loans (48 bits), then a link (16). While the entry is in a cache, the link is the number of
 // the entry below it. They share a word so that one write ends a loan and readies the push that follows.
@@ -76,7 +76,7 @@ func (e *Entry) moveTo(home *Cache) {
 	}
 }
 
-// setLink needs no compare-and-swap: e is not on loan, so no EndLoan can succeed.
+// setLink needs no compare-and-swap: no lease has e's stamp, so no EndLoan can succeed.
 func (e *Entry) setLink(below uint16) {
 	if stamp := e.Stamp(); stamp.link() != below {
 		e.stamp.Store(uint64(stamp.linkedTo(below)))

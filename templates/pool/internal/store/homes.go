@@ -7,13 +7,14 @@ import (
 	"sync/atomic"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/affinity"
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
 )
 
 // Homes tells each goroutine which cache is its home: the one that it tries first, and that its loans go back to.
 //
 // All share one cache, which keeps LIFO exact, until two collide on it. From then on it is the processor that decides,
-// and each collision doubles the caches until there are enough. Nothing here needs a lock, and a wrong answer costs
-// only time.
+// and each collision doubles the caches or, once there are enough, moves a processor to another. Nothing here needs
+// a lock, and a wrong answer costs only time.
 type Homes struct {
 	spread atomic.Pointer[[]*Cache] // first, and then a power of two more. Nil until a collision
 	first  Cache                    // the home of all until then, and of none after, as it has no padding
@@ -74,11 +75,10 @@ func (h *Homes) noteCollision(mostUseful int) {
 		return
 	}
 
-	switch padded := len(*old) - 1; {
-	case padded >= cachesPerProcessor*affinity.Processors():
-		affinity.Renumber()
-	case padded < mostUseful:
+	if padded := len(*old) - 1; padded < minmax.Min(mostUseful, cachesPerProcessor*affinity.Processors()) {
 		h.addCaches(old, *old, padded)
+	} else {
+		affinity.Renumber()
 	}
 }
 

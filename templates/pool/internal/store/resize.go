@@ -8,12 +8,32 @@ import "github.com/poolgen/poolgen/templates/pool/internal/minmax"
 // They may never come back, though they still can.
 func (s *Store) Shrink() {
 	s.Shut()
-	idle := s.Idle()
+	s.shrinkTo(s.Idle())
+}
 
-	if t := s.table.Load(); isOversized(len(t.rows), idle) {
+// ShrinkToUse is Shrink, but spares enough for each loan since the last call. It reports whether the next call
+// could free more.
+func (s *Store) ShrinkToUse() (mayFreeMore bool) {
+	const plenty = 1 << 24 // and fits any int, even times the slack
+
+	s.Shut()
+
+	loans := uint32(s.Loans())
+	recent := minmax.Min(loans-s.loansWhenShrunk, plenty)
+	s.loansWhenShrunk = loans
+
+	idle := s.Idle()
+	s.shrinkTo(idle + int(recent))
+
+	return isOversized(len(s.table.Load().rows), idle+trusted) || isOversized(len(s.ring.Load().cells), idle+trusted)
+}
+
+func (s *Store) shrinkTo(entries int) {
+	if t := s.table.Load(); isOversized(len(t.rows), entries) {
 		s.table.Store(newTable(1, t.PopsAreLoans))
 	}
-	if isOversized(len(s.ring.Load().cells), idle) {
+
+	if isOversized(len(s.ring.Load().cells), entries) {
 		s.rebuildRing()
 	}
 }

@@ -45,11 +45,12 @@ type Store struct {
 	lifo  bool
 
 	// The mutex guards the rest.
-	triesCaches bool   // however many objects there are, until the passes run out
-	openCaches  int32  // the first so many of the caches are open
-	limit       int    // on the number of idle entries
-	poppedLoans uint64 // the loans that pops had counted when their caches were last shut
-	shelf       shelf
+	triesCaches     bool   // however many objects there are, until the passes run out
+	openCaches      uint16 // the first so many of the caches are open
+	loansWhenShrunk uint32 // the low bits of Loans, at the last ShrinkToUse
+	limit           int    // on the number of idle entries
+	poppedLoans     uint64 // the loans that pops had counted when their caches were last shut
+	shelf           shelf
 }
 
 // Init readies an empty store, which is shut.
@@ -147,7 +148,7 @@ func (s *Store) Put(e *Entry) bool {
 	}
 }
 
-// isDueForTrial picks the returns at which the store tries the caches: a new entry's first, and one in so many.
+// isDueForTrial picks the returns at which the store tries the caches: an entry's very first, and one in so many.
 func (e *Entry) isDueForTrial() bool {
 	const loansPerTrial = 4096
 

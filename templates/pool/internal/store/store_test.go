@@ -376,6 +376,23 @@ func TestEachCollisionAtMostDoublesTheCachesUpToTheSizeOfTheTable(t *testing.T) 
 	assert.Equal(t, []int{2, 4, 4, 4}, counts)
 }
 
+func TestCollisionsMoveTheCallerOnceTheCachesHaveStoppedDoubling(t *testing.T) {
+	addProcessors(t, 64)
+
+	m := newModelled(t, true, 8)
+	m.fill(1)
+	for range 4 {
+		m.noteCollision()
+	}
+
+	homes := map[*Cache]bool{}
+	for range 100 {
+		m.noteCollision()
+		homes[m.home()] = true
+	}
+	assert.Len(t, homes, 4)
+}
+
 func TestCachesFollowARiseOfGOMAXPROCS(t *testing.T) {
 	m := newModelled(t, true, math.MaxInt)
 	m.fill(200)
@@ -426,6 +443,37 @@ func TestEntriesThatNeverComeBackKeepNoOtherFromTheCachesAndTheTableSmall(t *tes
 		assert.Equal(t, 1, m.Homes.first.load().depth(), "in the cache, under a limit of %d", limit)
 		assert.LessOrEqual(t, len(m.table.Load().rows), 128)
 	}
+}
+
+func TestAnObjectThatEndsLeavesItsPassToTheNext(t *testing.T) {
+	m := newModelled(t, true, 1)
+	m.fill(1)
+	m.borrow()
+	m.giveBack(m.lent[0])
+	m.borrow()
+
+	m.Forget(m.lent[0])
+	assert.True(t, m.push(m.newEntry()))
+	assert.False(t, m.push(m.newEntry()))
+}
+
+func TestShrinkingToUseSparesABurstThatIsUnderWay(t *testing.T) {
+	const burst = 500
+
+	m := newModelled(t, true, math.MaxInt)
+	m.fill(burst)
+	for range burst {
+		m.borrow()
+	}
+	table, cells := m.table.Load(), len(m.ring.Load().cells)
+
+	assert.True(t, m.ShrinkToUse())
+	assert.Same(t, table, m.table.Load())
+	assert.Len(t, m.ring.Load().cells, cells)
+
+	assert.False(t, m.ShrinkToUse(), "with no loan since")
+	assert.Len(t, m.table.Load().rows, 1)
+	assert.Len(t, m.ring.Load().cells, 1)
 }
 
 func TestATableGrowsToHoldTheEntriesThatKeepComingBackThoughFewAreEverIdle(t *testing.T) {

@@ -30,6 +30,9 @@ type Table struct {
 // enough to pay for itself.
 const mostNumbered = math.MaxUint16 / 2
 
+// trusted is the number of entries that are taken to be in use with no sign of it. Any more may be gone for good.
+const trusted = 32
+
 func newTable(rows int, popsAreLoans bool) *Table {
 	return &Table{rows: make([]atomic.Pointer[Entry], rows), PopsAreLoans: popsAreLoans}
 }
@@ -60,8 +63,12 @@ func (t *Table) join(e *Entry) bool {
 	return true
 }
 
-// Forget lets go of an entry that is not idle, and will never be again.
+// Forget lets go of an entry that is not idle, and whose object has ended. Another may have its pass.
 func (s *Store) Forget(e *Entry) {
+	if e.pass == s.loadPasses().round() {
+		s.passes.Add(1)
+	}
+
 	if t := s.table.Load(); t.has(e) {
 		t.rows[e.number].Store(nil)
 	}
@@ -82,8 +89,7 @@ func (s *Store) fitTable(objects int, popsAreLoans bool) {
 
 	s.Shut()
 
-	// Of many objects, most may be gone for good. So only a few are taken on trust.
-	const trusted, fewestRows = 32, 4
+	const fewestRows = 4
 
 	inUse := minmax.Max(int(old.rejoined.Load()), minmax.Max(s.Idle(), trusted))
 	inUse = minmax.Min(inUse, minmax.Min(objects, mostNumbered))

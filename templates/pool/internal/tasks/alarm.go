@@ -50,13 +50,12 @@ func (t *Tracker) Set(a *Alarm, at time.Duration) {
 	a.at = at
 	t.Begin()
 
-	now := t.Now()
-	if IsForeign(now) {
+	if t.InForeignBubble() {
 		a.timer = nil
 		a.isForeign = true
 	}
 
-	switch left := at - now; {
+	switch left := at - t.Now(); {
 	case left <= 0: // in a synctest bubble, a timer that is due when it is set can crash the race detector
 		go t.runAndEnd(a.Job)
 	case a.timer == nil:

@@ -15,9 +15,10 @@ import (
 // Never is the latest instant. An instant is a Duration since the pool was created.
 const Never = time.Duration(math.MaxInt64)
 
-// Later returns the instant that is d after another, or [Never] if that would overflow. d must not be negative.
+// Later returns the instant that is d after another, or [Never] if d is, or the sum would overflow.
+// d must not be negative.
 func Later(instant, d time.Duration) time.Duration {
-	if instant > Never-d {
+	if d == Never || instant > Never-d {
 		return Never
 	}
 
@@ -42,15 +43,23 @@ func (t *Tracker) Start() { t.began = time.Now() }
 // Now returns the present instant.
 func (t *Tracker) Now() time.Duration { return time.Since(t.began) }
 
-// IsForeign reports whether a reading of the clock was taken in a foreign bubble: one of testing/synctest that the
-// pool was not created in. The clock of a bubble starts in the year 2000, and no other goes back.
+// InForeignBubble reports whether the caller is in a bubble of testing/synctest that the pool was not created in.
 //
 // A channel or timer that is made there belongs to that bubble, and its use anywhere else is fatal. So the pool
 // must keep none beyond the call that needs it.
-func IsForeign(now time.Duration) bool { return now < 0 }
+func (t *Tracker) InForeignBubble() bool {
+	now := time.Now()
 
-// InForeignBubble reports whether the caller is in a foreign bubble: see [IsForeign].
-func (t *Tracker) InForeignBubble() bool { return IsForeign(t.Now()) }
+	// A bubble's clock starts in the year 2000. Even once a test has slept past today, it has no monotonic reading.
+	return now.Before(t.began) || (isMonotonic(t.began) && !isMonotonic(now))
+}
+
+func isMonotonic(t time.Time) bool {
+	return t != t.Round(0) //nolint:revive // Equal would not see the reading that Round takes off
+}
+
+// IsForeign is InForeignBubble for a reading of the clock that is at hand. It misses a bubble that has slept past today.
+func IsForeign(now time.Duration) bool { return now < 0 }
 
 // Begin counts one more task.
 func (t *Tracker) Begin() { t.count.Add(1) }

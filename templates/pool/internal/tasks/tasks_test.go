@@ -28,7 +28,8 @@ func TestLaterStopsAtNever(t *testing.T) {
 	assert.Equal(t, 3*time.Second, Later(time.Second, 2*time.Second))
 	assert.Equal(t, Never, Later(2, Never-1))
 	assert.Equal(t, Never, Later(Never, Never))
-	assert.Equal(t, Never-1, Later(-1, Never))
+	assert.Equal(t, Never, Later(-time.Hour, Never), "from an instant in a foreign bubble")
+	assert.Equal(t, Never-2, Later(-1, Never-1))
 }
 
 func TestDoneWaitsForEveryGoroutineHoweverItEnds(t *testing.T) {
