@@ -143,6 +143,7 @@ func TestTrimmingSeesTheFirstLoanOfAnAddedObject(t *testing.T) {
 	for name, loan := range singleLoans {
 		t.Run(name, func(t *testing.T) {
 			onBarePoolsInBothOrders(t, forMemory, func(t *testing.T, p *barePool) {
+				p.Clear() // or the loan would be the first of a cache, which is never a quick one
 				require.NoError(t, p.Add(t.Context()))
 				rig.Pass(4 * time.Second)
 				loan(t, p)
