@@ -75,7 +75,7 @@ var targets = []target{
 	{"dropped-parallel", workload.Release, workload.UnitTime, 2, 0},
 	{"dropped-parallel", "parallel", workload.UnitTime, 0, 1},
 	{"make-destroy", workload.Release, workload.UnitTime, 1.3, 2},
-	{"make-invalidate", workload.Release, workload.UnitTime, 1.1, 2},
+	{"make-invalidate", workload.Release, workload.UnitTime, 1.3, 2},
 	{"cost-make", workload.Release, workload.UnitTime, 1.3, 2},
 	{"crowded", workload.Release, workload.UnitTime, 0.9, 0},
 	{"crowded-parallel", workload.Release, workload.UnitTime, 0.9, 0},

@@ -38,7 +38,7 @@ func (p *pool) addGlue(file *jen.File) {
 	file.Const().Add(p.id("thingPoolBound")).Op("=").Add(p.boundSet(hooks...)).Line()
 	file.Comment(p.rename("thingPoolMakeTakesContext is whether a make that takes a context was bound at generation time."))
 	file.Const().Add(p.id("thingPoolMakeTakesContext")).Op("=").Lit(p.makeTakesContext()).Line()
-	file.Comment("The functions below give each bound hook one signature. The pool calls no unbound one.")
+	file.Comment("The functions below give each bound hook one signature. One that is not bound does nothing.")
 	for _, h := range hooks {
 		file.Add(p.hookFunc(h))
 	}

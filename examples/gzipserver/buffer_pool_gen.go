@@ -115,7 +115,7 @@ func bufferPoolOpen(f BufferPoolFactory, allowed bufferPoolHooks, options ...fun
 	p := &BufferPool{}
 
 	p.group.LockWithoutCores()
-	p.group.InitLocked(config, existing, f.Make != nil || bufferPoolMakeTakesContext)
+	p.group.InitLocked(config, existing, bufferPoolHooksOf(f), f.Make != nil || bufferPoolMakeTakesContext)
 	p.group.addCoreLocked(&p.core, f, nil)
 	p.group.includeLocked(&p.core) // so that Unlock opens it
 	p.group.Unlock()
@@ -1578,16 +1578,14 @@ func (c *bufferPoolCore) Do(ctx context.Context, use func(*bytes.Buffer) error) 
 		return err
 	}
 
-	var resetErr error
-	if bufferPoolResetIsBound {
-		fateIfCrashed = bufferPoolFateBad
-		resetErr = bufferPoolReset(o.value)
-	}
+	fateIfCrashed = bufferPoolFateBad
+	hook, refusal := bufferPoolCallBoundOnReturn(o.value)
 	fateIfCrashed = bufferPoolFateNone
 
-	if resetErr != nil {
+	if refusal != nil {
 		e.EndLoan(e.Stamp())
-		c.dropRefused(o, bufferPoolHookReset, resetErr)
+		c.dropRefused(o, hook, refusal)
+
 		return err
 	}
 
@@ -1599,7 +1597,7 @@ func (c *bufferPoolCore) Do(ctx context.Context, use func(*bytes.Buffer) error) 
 	return err
 }
 
-// endUnleasedLoan ends the loan of an object that has been reset, as Return would.
+// endUnleasedLoan ends the loan of an object that has passed its checks, as Return would.
 func (c *bufferPoolCore) endUnleasedLoan(o *bufferPoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
@@ -1940,12 +1938,12 @@ type bufferPoolGroup struct {
 }
 
 // InitLocked readies a group with no core. existing is the set of hooks that the factory has or that are bound.
-func (g *bufferPoolGroup) InitLocked(config BufferPoolConfig, existing bufferPoolHooks, makeTakesContext bool) {
+func (g *bufferPoolGroup) InitLocked(config BufferPoolConfig, existing, ofFactory bufferPoolHooks, makeTakesContext bool) {
 	g.Tasks.Start()
 	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
 	g.lifetime.Done() // which makes its channel now, and not in some foreign bubble
 
-	g.settings = &bufferPoolSettings{existing: existing, makeTakesContext: makeTakesContext}
+	g.settings = &bufferPoolSettings{existing: existing, ofFactory: ofFactory, makeTakesContext: makeTakesContext}
 	g.installLocked(bufferPoolNewSettings(config, g.settings, g.Tasks.Now()))
 }
 
@@ -2193,19 +2191,19 @@ func (l BufferPoolLease) Return() {
 		return
 	}
 
-	// This is checkOrDrop for reset alone. It is written out, as each call adds a tenth to the cost of a loan.
-	if bufferPoolResetIsBound {
-		resetting := o
+	// This is checkOrDrop for the bound checks. It is written out, as each call adds a tenth to the cost of a loan.
+	if bufferPoolBoundOnReturn != 0 {
+		checking := o
 		defer func() {
-			if resetting != nil {
-				resetting.dropAfterCrash(bufferPoolPlainCaller())
+			if checking != nil {
+				checking.dropAfterCrash(bufferPoolPlainCaller())
 			}
 		}()
 
-		err := bufferPoolReset(l.value)
-		resetting = nil
+		hook, err := bufferPoolCallBoundOnReturn(l.value)
+		checking = nil
 		if err != nil {
-			c.dropRefused(o, bufferPoolHookReset, err)
+			c.dropRefused(o, hook, err)
 			return
 		}
 	}
@@ -2216,10 +2214,21 @@ func (l BufferPoolLease) Return() {
 	}
 }
 
-// bufferPoolResetIsBound is a constant, so that a type with no reset pays nothing for it.
-const bufferPoolResetIsBound = bufferPoolBound&bufferPoolHookReset != 0
+// bufferPoolBoundOnReturn is a constant, so that a type pays nothing for a hook that it lacks.
+const bufferPoolBoundOnReturn = bufferPoolBound & (bufferPoolHookPassivate | bufferPoolHookReset)
 
-// returnWithSteps goes on with a Return that has more to do than reset. seen is what EndLoan gave.
+// bufferPoolCallBoundOnReturn calls those hooks, up to the first that fails, which it names.
+func bufferPoolCallBoundOnReturn(v *bytes.Buffer) (last bufferPoolHooks, err error) {
+	if bufferPoolBoundOnReturn&bufferPoolHookPassivate != 0 {
+		if err := bufferPoolPassivate(context.Background(), v); err != nil {
+			return bufferPoolHookPassivate, err
+		}
+	}
+
+	return bufferPoolHookReset, bufferPoolReset(v) // which does nothing if none is bound
+}
+
+// returnWithSteps goes on with a Return that has more to do than call the bound checks. seen is what EndLoan gave.
 func (c *bufferPoolCore) returnWithSteps(s *bufferPoolSettings, o *bufferPoolObject, seen bufferPoolCacheWord) {
 	if !s.returnsQuickly {
 		o.noteLoanEnd()
@@ -3577,13 +3586,14 @@ type bufferPoolSettings struct {
 	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
 	lendsUnchecked bool // an idle object is lent as it is, so a borrow may skip Core.lend
 	returnsQuickly bool // a return only passivates and resets the object and notes the time, and skips Core.takeIn
-	returnsBare    bool // and it only calls the reset, if one is bound
+	returnsBare    bool // and it only calls the passivate and reset that are bound
 
 	// These are sets of the hooks that exist.
-	existing bufferPoolHooks
-	onBorrow bufferPoolHooks // the checks before each loan
-	onReturn bufferPoolHooks // the checks as an object is taken in
-	onCreate bufferPoolHooks // what a new object must pass besides
+	existing  bufferPoolHooks
+	ofFactory bufferPoolHooks // which stand in for any that are bound
+	onBorrow  bufferPoolHooks // the checks before each loan
+	onReturn  bufferPoolHooks // the checks as an object is taken in
+	onCreate  bufferPoolHooks // what a new object must pass besides
 
 	readsClockOnBorrow bool // to judge an idle object's age, or to count its checks against MaxWait
 	makeTakesContext   bool
@@ -3608,6 +3618,7 @@ func bufferPoolNewSettings(config BufferPoolConfig, old *bufferPoolSettings, now
 	s := &bufferPoolSettings{
 		BufferPoolConfig: config,
 		existing:         old.existing,
+		ofFactory:        old.ofFactory,
 		makeTakesContext: old.makeTakesContext,
 
 		keepsAges:        old.keepsAges,
@@ -3641,7 +3652,8 @@ func bufferPoolNewSettings(config BufferPoolConfig, old *bufferPoolSettings, now
 
 	timesPassivate := s.onReturn.Has(bufferPoolHookPassivate) && s.HookTimeout > 0
 	s.returnsQuickly = !timesPassivate && !s.onReturn.Has(bufferPoolHookValidate) && s.MaxLifetime == 0 && !s.hasWatchedLeaks
-	s.returnsBare = s.returnsQuickly && s.onReturn == bufferPoolBound&bufferPoolHookReset && !s.keepsAges
+	checksAreBound := s.onReturn == bufferPoolBoundOnReturn && s.onReturn&s.ofFactory == 0
+	s.returnsBare = s.returnsQuickly && checksAreBound && !s.keepsAges
 
 	return s
 }
@@ -7768,7 +7780,7 @@ const bufferPoolBound = bufferPoolHookMake | bufferPoolHookPassivate | bufferPoo
 // bufferPoolMakeTakesContext is whether a make that takes a context was bound at generation time.
 const bufferPoolMakeTakesContext = false
 
-// The functions below give each bound hook one signature. The pool calls no unbound one.
+// The functions below give each bound hook one signature. One that is not bound does nothing.
 func bufferPoolMake(context.Context) (*bytes.Buffer, error)        { return new(bytes.Buffer), nil }
 func bufferPoolActivate(context.Context, *bytes.Buffer) error      { return nil }
 func bufferPoolValidate(context.Context, *bytes.Buffer) error      { return nil }

@@ -112,7 +112,7 @@ func gzipPoolOpen(f GzipPoolFactory, allowed gzipPoolHooks, options ...func(*Gzi
 	p := &GzipPool{}
 
 	p.group.LockWithoutCores()
-	p.group.InitLocked(config, existing, f.Make != nil || gzipPoolMakeTakesContext)
+	p.group.InitLocked(config, existing, gzipPoolHooksOf(f), f.Make != nil || gzipPoolMakeTakesContext)
 	p.group.addCoreLocked(&p.core, f, nil)
 	p.group.includeLocked(&p.core) // so that Unlock opens it
 	p.group.Unlock()
@@ -1571,16 +1571,14 @@ func (c *gzipPoolCore) Do(ctx context.Context, use func(*gzip.Writer) error) err
 		return err
 	}
 
-	var resetErr error
-	if gzipPoolResetIsBound {
-		fateIfCrashed = gzipPoolFateBad
-		resetErr = gzipPoolReset(o.value)
-	}
+	fateIfCrashed = gzipPoolFateBad
+	hook, refusal := gzipPoolCallBoundOnReturn(o.value)
 	fateIfCrashed = gzipPoolFateNone
 
-	if resetErr != nil {
+	if refusal != nil {
 		e.EndLoan(e.Stamp())
-		c.dropRefused(o, gzipPoolHookReset, resetErr)
+		c.dropRefused(o, hook, refusal)
+
 		return err
 	}
 
@@ -1592,7 +1590,7 @@ func (c *gzipPoolCore) Do(ctx context.Context, use func(*gzip.Writer) error) err
 	return err
 }
 
-// endUnleasedLoan ends the loan of an object that has been reset, as Return would.
+// endUnleasedLoan ends the loan of an object that has passed its checks, as Return would.
 func (c *gzipPoolCore) endUnleasedLoan(o *gzipPoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
@@ -1933,12 +1931,12 @@ type gzipPoolGroup struct {
 }
 
 // InitLocked readies a group with no core. existing is the set of hooks that the factory has or that are bound.
-func (g *gzipPoolGroup) InitLocked(config GzipPoolConfig, existing gzipPoolHooks, makeTakesContext bool) {
+func (g *gzipPoolGroup) InitLocked(config GzipPoolConfig, existing, ofFactory gzipPoolHooks, makeTakesContext bool) {
 	g.Tasks.Start()
 	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
 	g.lifetime.Done() // which makes its channel now, and not in some foreign bubble
 
-	g.settings = &gzipPoolSettings{existing: existing, makeTakesContext: makeTakesContext}
+	g.settings = &gzipPoolSettings{existing: existing, ofFactory: ofFactory, makeTakesContext: makeTakesContext}
 	g.installLocked(gzipPoolNewSettings(config, g.settings, g.Tasks.Now()))
 }
 
@@ -2186,19 +2184,19 @@ func (l GzipPoolLease) Return() {
 		return
 	}
 
-	// This is checkOrDrop for reset alone. It is written out, as each call adds a tenth to the cost of a loan.
-	if gzipPoolResetIsBound {
-		resetting := o
+	// This is checkOrDrop for the bound checks. It is written out, as each call adds a tenth to the cost of a loan.
+	if gzipPoolBoundOnReturn != 0 {
+		checking := o
 		defer func() {
-			if resetting != nil {
-				resetting.dropAfterCrash(gzipPoolPlainCaller())
+			if checking != nil {
+				checking.dropAfterCrash(gzipPoolPlainCaller())
 			}
 		}()
 
-		err := gzipPoolReset(l.value)
-		resetting = nil
+		hook, err := gzipPoolCallBoundOnReturn(l.value)
+		checking = nil
 		if err != nil {
-			c.dropRefused(o, gzipPoolHookReset, err)
+			c.dropRefused(o, hook, err)
 			return
 		}
 	}
@@ -2209,10 +2207,21 @@ func (l GzipPoolLease) Return() {
 	}
 }
 
-// gzipPoolResetIsBound is a constant, so that a type with no reset pays nothing for it.
-const gzipPoolResetIsBound = gzipPoolBound&gzipPoolHookReset != 0
+// gzipPoolBoundOnReturn is a constant, so that a type pays nothing for a hook that it lacks.
+const gzipPoolBoundOnReturn = gzipPoolBound & (gzipPoolHookPassivate | gzipPoolHookReset)
 
-// returnWithSteps goes on with a Return that has more to do than reset. seen is what EndLoan gave.
+// gzipPoolCallBoundOnReturn calls those hooks, up to the first that fails, which it names.
+func gzipPoolCallBoundOnReturn(v *gzip.Writer) (last gzipPoolHooks, err error) {
+	if gzipPoolBoundOnReturn&gzipPoolHookPassivate != 0 {
+		if err := gzipPoolPassivate(context.Background(), v); err != nil {
+			return gzipPoolHookPassivate, err
+		}
+	}
+
+	return gzipPoolHookReset, gzipPoolReset(v) // which does nothing if none is bound
+}
+
+// returnWithSteps goes on with a Return that has more to do than call the bound checks. seen is what EndLoan gave.
 func (c *gzipPoolCore) returnWithSteps(s *gzipPoolSettings, o *gzipPoolObject, seen gzipPoolCacheWord) {
 	if !s.returnsQuickly {
 		o.noteLoanEnd()
@@ -3570,13 +3579,14 @@ type gzipPoolSettings struct {
 	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
 	lendsUnchecked bool // an idle object is lent as it is, so a borrow may skip Core.lend
 	returnsQuickly bool // a return only passivates and resets the object and notes the time, and skips Core.takeIn
-	returnsBare    bool // and it only calls the reset, if one is bound
+	returnsBare    bool // and it only calls the passivate and reset that are bound
 
 	// These are sets of the hooks that exist.
-	existing gzipPoolHooks
-	onBorrow gzipPoolHooks // the checks before each loan
-	onReturn gzipPoolHooks // the checks as an object is taken in
-	onCreate gzipPoolHooks // what a new object must pass besides
+	existing  gzipPoolHooks
+	ofFactory gzipPoolHooks // which stand in for any that are bound
+	onBorrow  gzipPoolHooks // the checks before each loan
+	onReturn  gzipPoolHooks // the checks as an object is taken in
+	onCreate  gzipPoolHooks // what a new object must pass besides
 
 	readsClockOnBorrow bool // to judge an idle object's age, or to count its checks against MaxWait
 	makeTakesContext   bool
@@ -3601,6 +3611,7 @@ func gzipPoolNewSettings(config GzipPoolConfig, old *gzipPoolSettings, now time.
 	s := &gzipPoolSettings{
 		GzipPoolConfig:   config,
 		existing:         old.existing,
+		ofFactory:        old.ofFactory,
 		makeTakesContext: old.makeTakesContext,
 
 		keepsAges:        old.keepsAges,
@@ -3634,7 +3645,8 @@ func gzipPoolNewSettings(config GzipPoolConfig, old *gzipPoolSettings, now time.
 
 	timesPassivate := s.onReturn.Has(gzipPoolHookPassivate) && s.HookTimeout > 0
 	s.returnsQuickly = !timesPassivate && !s.onReturn.Has(gzipPoolHookValidate) && s.MaxLifetime == 0 && !s.hasWatchedLeaks
-	s.returnsBare = s.returnsQuickly && s.onReturn == gzipPoolBound&gzipPoolHookReset && !s.keepsAges
+	checksAreBound := s.onReturn == gzipPoolBoundOnReturn && s.onReturn&s.ofFactory == 0
+	s.returnsBare = s.returnsQuickly && checksAreBound && !s.keepsAges
 
 	return s
 }
@@ -7753,7 +7765,7 @@ const gzipPoolBound = gzipPoolHookMake
 // gzipPoolMakeTakesContext is whether a make that takes a context was bound at generation time.
 const gzipPoolMakeTakesContext = false
 
-// The functions below give each bound hook one signature. The pool calls no unbound one.
+// The functions below give each bound hook one signature. One that is not bound does nothing.
 func gzipPoolMake(context.Context) (*gzip.Writer, error)    { return newGzipWriter(), nil }
 func gzipPoolActivate(context.Context, *gzip.Writer) error  { return nil }
 func gzipPoolValidate(context.Context, *gzip.Writer) error  { return nil }

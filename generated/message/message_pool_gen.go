@@ -112,7 +112,7 @@ func messagePoolOpen(f MessagePoolFactory, allowed messagePoolHooks, options ...
 	p := &MessagePool{}
 
 	p.group.LockWithoutCores()
-	p.group.InitLocked(config, existing, f.Make != nil || messagePoolMakeTakesContext)
+	p.group.InitLocked(config, existing, messagePoolHooksOf(f), f.Make != nil || messagePoolMakeTakesContext)
 	p.group.addCoreLocked(&p.core, f, nil)
 	p.group.includeLocked(&p.core) // so that Unlock opens it
 	p.group.Unlock()
@@ -1577,16 +1577,14 @@ func (c *messagePoolCore) Do(ctx context.Context, use func(*Message) error) erro
 		return err
 	}
 
-	var resetErr error
-	if messagePoolResetIsBound {
-		fateIfCrashed = messagePoolFateBad
-		resetErr = messagePoolReset(o.value)
-	}
+	fateIfCrashed = messagePoolFateBad
+	hook, refusal := messagePoolCallBoundOnReturn(o.value)
 	fateIfCrashed = messagePoolFateNone
 
-	if resetErr != nil {
+	if refusal != nil {
 		e.EndLoan(e.Stamp())
-		c.dropRefused(o, messagePoolHookReset, resetErr)
+		c.dropRefused(o, hook, refusal)
+
 		return err
 	}
 
@@ -1598,7 +1596,7 @@ func (c *messagePoolCore) Do(ctx context.Context, use func(*Message) error) erro
 	return err
 }
 
-// endUnleasedLoan ends the loan of an object that has been reset, as Return would.
+// endUnleasedLoan ends the loan of an object that has passed its checks, as Return would.
 func (c *messagePoolCore) endUnleasedLoan(o *messagePoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
@@ -1939,12 +1937,12 @@ type messagePoolGroup struct {
 }
 
 // InitLocked readies a group with no core. existing is the set of hooks that the factory has or that are bound.
-func (g *messagePoolGroup) InitLocked(config MessagePoolConfig, existing messagePoolHooks, makeTakesContext bool) {
+func (g *messagePoolGroup) InitLocked(config MessagePoolConfig, existing, ofFactory messagePoolHooks, makeTakesContext bool) {
 	g.Tasks.Start()
 	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
 	g.lifetime.Done() // which makes its channel now, and not in some foreign bubble
 
-	g.settings = &messagePoolSettings{existing: existing, makeTakesContext: makeTakesContext}
+	g.settings = &messagePoolSettings{existing: existing, ofFactory: ofFactory, makeTakesContext: makeTakesContext}
 	g.installLocked(messagePoolNewSettings(config, g.settings, g.Tasks.Now()))
 }
 
@@ -2192,19 +2190,19 @@ func (l MessagePoolLease) Return() {
 		return
 	}
 
-	// This is checkOrDrop for reset alone. It is written out, as each call adds a tenth to the cost of a loan.
-	if messagePoolResetIsBound {
-		resetting := o
+	// This is checkOrDrop for the bound checks. It is written out, as each call adds a tenth to the cost of a loan.
+	if messagePoolBoundOnReturn != 0 {
+		checking := o
 		defer func() {
-			if resetting != nil {
-				resetting.dropAfterCrash(messagePoolPlainCaller())
+			if checking != nil {
+				checking.dropAfterCrash(messagePoolPlainCaller())
 			}
 		}()
 
-		err := messagePoolReset(l.value)
-		resetting = nil
+		hook, err := messagePoolCallBoundOnReturn(l.value)
+		checking = nil
 		if err != nil {
-			c.dropRefused(o, messagePoolHookReset, err)
+			c.dropRefused(o, hook, err)
 			return
 		}
 	}
@@ -2215,10 +2213,21 @@ func (l MessagePoolLease) Return() {
 	}
 }
 
-// messagePoolResetIsBound is a constant, so that a type with no reset pays nothing for it.
-const messagePoolResetIsBound = messagePoolBound&messagePoolHookReset != 0
+// messagePoolBoundOnReturn is a constant, so that a type pays nothing for a hook that it lacks.
+const messagePoolBoundOnReturn = messagePoolBound & (messagePoolHookPassivate | messagePoolHookReset)
 
-// returnWithSteps goes on with a Return that has more to do than reset. seen is what EndLoan gave.
+// messagePoolCallBoundOnReturn calls those hooks, up to the first that fails, which it names.
+func messagePoolCallBoundOnReturn(v *Message) (last messagePoolHooks, err error) {
+	if messagePoolBoundOnReturn&messagePoolHookPassivate != 0 {
+		if err := messagePoolPassivate(context.Background(), v); err != nil {
+			return messagePoolHookPassivate, err
+		}
+	}
+
+	return messagePoolHookReset, messagePoolReset(v) // which does nothing if none is bound
+}
+
+// returnWithSteps goes on with a Return that has more to do than call the bound checks. seen is what EndLoan gave.
 func (c *messagePoolCore) returnWithSteps(s *messagePoolSettings, o *messagePoolObject, seen messagePoolCacheWord) {
 	if !s.returnsQuickly {
 		o.noteLoanEnd()
@@ -3576,13 +3585,14 @@ type messagePoolSettings struct {
 	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
 	lendsUnchecked bool // an idle object is lent as it is, so a borrow may skip Core.lend
 	returnsQuickly bool // a return only passivates and resets the object and notes the time, and skips Core.takeIn
-	returnsBare    bool // and it only calls the reset, if one is bound
+	returnsBare    bool // and it only calls the passivate and reset that are bound
 
 	// These are sets of the hooks that exist.
-	existing messagePoolHooks
-	onBorrow messagePoolHooks // the checks before each loan
-	onReturn messagePoolHooks // the checks as an object is taken in
-	onCreate messagePoolHooks // what a new object must pass besides
+	existing  messagePoolHooks
+	ofFactory messagePoolHooks // which stand in for any that are bound
+	onBorrow  messagePoolHooks // the checks before each loan
+	onReturn  messagePoolHooks // the checks as an object is taken in
+	onCreate  messagePoolHooks // what a new object must pass besides
 
 	readsClockOnBorrow bool // to judge an idle object's age, or to count its checks against MaxWait
 	makeTakesContext   bool
@@ -3607,6 +3617,7 @@ func messagePoolNewSettings(config MessagePoolConfig, old *messagePoolSettings, 
 	s := &messagePoolSettings{
 		MessagePoolConfig: config,
 		existing:          old.existing,
+		ofFactory:         old.ofFactory,
 		makeTakesContext:  old.makeTakesContext,
 
 		keepsAges:        old.keepsAges,
@@ -3640,7 +3651,8 @@ func messagePoolNewSettings(config MessagePoolConfig, old *messagePoolSettings, 
 
 	timesPassivate := s.onReturn.Has(messagePoolHookPassivate) && s.HookTimeout > 0
 	s.returnsQuickly = !timesPassivate && !s.onReturn.Has(messagePoolHookValidate) && s.MaxLifetime == 0 && !s.hasWatchedLeaks
-	s.returnsBare = s.returnsQuickly && s.onReturn == messagePoolBound&messagePoolHookReset && !s.keepsAges
+	checksAreBound := s.onReturn == messagePoolBoundOnReturn && s.onReturn&s.ofFactory == 0
+	s.returnsBare = s.returnsQuickly && checksAreBound && !s.keepsAges
 
 	return s
 }
@@ -7775,7 +7787,7 @@ const messagePoolBound = messagePoolHookMake | messagePoolHookReset
 // messagePoolMakeTakesContext is whether a make that takes a context was bound at generation time.
 const messagePoolMakeTakesContext = false
 
-// The functions below give each bound hook one signature. The pool calls no unbound one.
+// The functions below give each bound hook one signature. One that is not bound does nothing.
 func messagePoolMake(context.Context) (*Message, error)    { return new(Message), nil }
 func messagePoolActivate(context.Context, *Message) error  { return nil }
 func messagePoolValidate(context.Context, *Message) error  { return nil }

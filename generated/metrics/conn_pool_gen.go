@@ -111,7 +111,7 @@ func connPoolOpen(f ConnPoolFactory, allowed connPoolHooks, options ...func(*Con
 	p := &ConnPool{}
 
 	p.group.LockWithoutCores()
-	p.group.InitLocked(config, existing, f.Make != nil || connPoolMakeTakesContext)
+	p.group.InitLocked(config, existing, connPoolHooksOf(f), f.Make != nil || connPoolMakeTakesContext)
 	p.group.addCoreLocked(&p.core, f, nil)
 	p.group.includeLocked(&p.core) // so that Unlock opens it
 	p.group.Unlock()
@@ -1570,16 +1570,14 @@ func (c *connPoolCore) Do(ctx context.Context, use func(*Conn) error) error {
 		return err
 	}
 
-	var resetErr error
-	if connPoolResetIsBound {
-		fateIfCrashed = connPoolFateBad
-		resetErr = connPoolReset(o.value)
-	}
+	fateIfCrashed = connPoolFateBad
+	hook, refusal := connPoolCallBoundOnReturn(o.value)
 	fateIfCrashed = connPoolFateNone
 
-	if resetErr != nil {
+	if refusal != nil {
 		e.EndLoan(e.Stamp())
-		c.dropRefused(o, connPoolHookReset, resetErr)
+		c.dropRefused(o, hook, refusal)
+
 		return err
 	}
 
@@ -1591,7 +1589,7 @@ func (c *connPoolCore) Do(ctx context.Context, use func(*Conn) error) error {
 	return err
 }
 
-// endUnleasedLoan ends the loan of an object that has been reset, as Return would.
+// endUnleasedLoan ends the loan of an object that has passed its checks, as Return would.
 func (c *connPoolCore) endUnleasedLoan(o *connPoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
@@ -1932,12 +1930,12 @@ type connPoolGroup struct {
 }
 
 // InitLocked readies a group with no core. existing is the set of hooks that the factory has or that are bound.
-func (g *connPoolGroup) InitLocked(config ConnPoolConfig, existing connPoolHooks, makeTakesContext bool) {
+func (g *connPoolGroup) InitLocked(config ConnPoolConfig, existing, ofFactory connPoolHooks, makeTakesContext bool) {
 	g.Tasks.Start()
 	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
 	g.lifetime.Done() // which makes its channel now, and not in some foreign bubble
 
-	g.settings = &connPoolSettings{existing: existing, makeTakesContext: makeTakesContext}
+	g.settings = &connPoolSettings{existing: existing, ofFactory: ofFactory, makeTakesContext: makeTakesContext}
 	g.installLocked(connPoolNewSettings(config, g.settings, g.Tasks.Now()))
 }
 
@@ -2185,19 +2183,19 @@ func (l ConnPoolLease) Return() {
 		return
 	}
 
-	// This is checkOrDrop for reset alone. It is written out, as each call adds a tenth to the cost of a loan.
-	if connPoolResetIsBound {
-		resetting := o
+	// This is checkOrDrop for the bound checks. It is written out, as each call adds a tenth to the cost of a loan.
+	if connPoolBoundOnReturn != 0 {
+		checking := o
 		defer func() {
-			if resetting != nil {
-				resetting.dropAfterCrash(connPoolPlainCaller())
+			if checking != nil {
+				checking.dropAfterCrash(connPoolPlainCaller())
 			}
 		}()
 
-		err := connPoolReset(l.value)
-		resetting = nil
+		hook, err := connPoolCallBoundOnReturn(l.value)
+		checking = nil
 		if err != nil {
-			c.dropRefused(o, connPoolHookReset, err)
+			c.dropRefused(o, hook, err)
 			return
 		}
 	}
@@ -2208,10 +2206,21 @@ func (l ConnPoolLease) Return() {
 	}
 }
 
-// connPoolResetIsBound is a constant, so that a type with no reset pays nothing for it.
-const connPoolResetIsBound = connPoolBound&connPoolHookReset != 0
+// connPoolBoundOnReturn is a constant, so that a type pays nothing for a hook that it lacks.
+const connPoolBoundOnReturn = connPoolBound & (connPoolHookPassivate | connPoolHookReset)
 
-// returnWithSteps goes on with a Return that has more to do than reset. seen is what EndLoan gave.
+// connPoolCallBoundOnReturn calls those hooks, up to the first that fails, which it names.
+func connPoolCallBoundOnReturn(v *Conn) (last connPoolHooks, err error) {
+	if connPoolBoundOnReturn&connPoolHookPassivate != 0 {
+		if err := connPoolPassivate(context.Background(), v); err != nil {
+			return connPoolHookPassivate, err
+		}
+	}
+
+	return connPoolHookReset, connPoolReset(v) // which does nothing if none is bound
+}
+
+// returnWithSteps goes on with a Return that has more to do than call the bound checks. seen is what EndLoan gave.
 func (c *connPoolCore) returnWithSteps(s *connPoolSettings, o *connPoolObject, seen connPoolCacheWord) {
 	if !s.returnsQuickly {
 		o.noteLoanEnd()
@@ -3569,13 +3578,14 @@ type connPoolSettings struct {
 	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
 	lendsUnchecked bool // an idle object is lent as it is, so a borrow may skip Core.lend
 	returnsQuickly bool // a return only passivates and resets the object and notes the time, and skips Core.takeIn
-	returnsBare    bool // and it only calls the reset, if one is bound
+	returnsBare    bool // and it only calls the passivate and reset that are bound
 
 	// These are sets of the hooks that exist.
-	existing connPoolHooks
-	onBorrow connPoolHooks // the checks before each loan
-	onReturn connPoolHooks // the checks as an object is taken in
-	onCreate connPoolHooks // what a new object must pass besides
+	existing  connPoolHooks
+	ofFactory connPoolHooks // which stand in for any that are bound
+	onBorrow  connPoolHooks // the checks before each loan
+	onReturn  connPoolHooks // the checks as an object is taken in
+	onCreate  connPoolHooks // what a new object must pass besides
 
 	readsClockOnBorrow bool // to judge an idle object's age, or to count its checks against MaxWait
 	makeTakesContext   bool
@@ -3600,6 +3610,7 @@ func connPoolNewSettings(config ConnPoolConfig, old *connPoolSettings, now time.
 	s := &connPoolSettings{
 		ConnPoolConfig:   config,
 		existing:         old.existing,
+		ofFactory:        old.ofFactory,
 		makeTakesContext: old.makeTakesContext,
 
 		keepsAges:        old.keepsAges,
@@ -3633,7 +3644,8 @@ func connPoolNewSettings(config ConnPoolConfig, old *connPoolSettings, now time.
 
 	timesPassivate := s.onReturn.Has(connPoolHookPassivate) && s.HookTimeout > 0
 	s.returnsQuickly = !timesPassivate && !s.onReturn.Has(connPoolHookValidate) && s.MaxLifetime == 0 && !s.hasWatchedLeaks
-	s.returnsBare = s.returnsQuickly && s.onReturn == connPoolBound&connPoolHookReset && !s.keepsAges
+	checksAreBound := s.onReturn == connPoolBoundOnReturn && s.onReturn&s.ofFactory == 0
+	s.returnsBare = s.returnsQuickly && checksAreBound && !s.keepsAges
 
 	return s
 }
@@ -7752,7 +7764,7 @@ const connPoolBound = connPoolHookMake
 // connPoolMakeTakesContext is whether a make that takes a context was bound at generation time.
 const connPoolMakeTakesContext = false
 
-// The functions below give each bound hook one signature. The pool calls no unbound one.
+// The functions below give each bound hook one signature. One that is not bound does nothing.
 func connPoolMake(context.Context) (*Conn, error)    { return new(Conn), nil }
 func connPoolActivate(context.Context, *Conn) error  { return nil }
 func connPoolValidate(context.Context, *Conn) error  { return nil }

@@ -48,7 +48,8 @@ func NewKeyedConnPool(f KeyedConnPoolFactory, options ...func(*KeyedConnPoolConf
 	}
 
 	var anyKey connPoolKey
-	existing := connPoolBound | connPoolHooksOf(f.of(anyKey))
+	ofFactory := connPoolHooksOf(f.of(anyKey))
+	existing := connPoolBound | ofFactory
 	if !existing.Has(connPoolHookMake) {
 		return nil, errors.New("ConnPool: no way to make an object: " +
 			"set KeyedConnPoolFactory.Make, or generate the pool with -make")
@@ -58,7 +59,7 @@ func NewKeyedConnPool(f KeyedConnPoolFactory, options ...func(*KeyedConnPoolConf
 
 	p.roster.Group.LockWithoutCores()
 	p.setConfigLocked(config)
-	p.roster.Group.InitLocked(config.PerKey, existing, makeTakesContext)
+	p.roster.Group.InitLocked(config.PerKey, existing, ofFactory, makeTakesContext)
 	p.roster.Group.Unlock()
 
 	return p, nil

@@ -112,7 +112,7 @@ func thingPoolOpen(f ThingPoolFactory, allowed thingPoolHooks, options ...func(*
 	p := &ThingPool{}
 
 	p.group.LockWithoutCores()
-	p.group.InitLocked(config, existing, f.Make != nil || thingPoolMakeTakesContext)
+	p.group.InitLocked(config, existing, thingPoolHooksOf(f), f.Make != nil || thingPoolMakeTakesContext)
 	p.group.addCoreLocked(&p.core, f, nil)
 	p.group.includeLocked(&p.core) // so that Unlock opens it
 	p.group.Unlock()
@@ -1573,16 +1573,14 @@ func (c *thingPoolCore) Do(ctx context.Context, use func(*Thing) error) error {
 		return err
 	}
 
-	var resetErr error
-	if thingPoolResetIsBound {
-		fateIfCrashed = thingPoolFateBad
-		resetErr = thingPoolReset(o.value)
-	}
+	fateIfCrashed = thingPoolFateBad
+	hook, refusal := thingPoolCallBoundOnReturn(o.value)
 	fateIfCrashed = thingPoolFateNone
 
-	if resetErr != nil {
+	if refusal != nil {
 		e.EndLoan(e.Stamp())
-		c.dropRefused(o, thingPoolHookReset, resetErr)
+		c.dropRefused(o, hook, refusal)
+
 		return err
 	}
 
@@ -1594,7 +1592,7 @@ func (c *thingPoolCore) Do(ctx context.Context, use func(*Thing) error) error {
 	return err
 }
 
-// endUnleasedLoan ends the loan of an object that has been reset, as Return would.
+// endUnleasedLoan ends the loan of an object that has passed its checks, as Return would.
 func (c *thingPoolCore) endUnleasedLoan(o *thingPoolObject) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 
@@ -1935,12 +1933,12 @@ type thingPoolGroup struct {
 }
 
 // InitLocked readies a group with no core. existing is the set of hooks that the factory has or that are bound.
-func (g *thingPoolGroup) InitLocked(config ThingPoolConfig, existing thingPoolHooks, makeTakesContext bool) {
+func (g *thingPoolGroup) InitLocked(config ThingPoolConfig, existing, ofFactory thingPoolHooks, makeTakesContext bool) {
 	g.Tasks.Start()
 	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
 	g.lifetime.Done() // which makes its channel now, and not in some foreign bubble
 
-	g.settings = &thingPoolSettings{existing: existing, makeTakesContext: makeTakesContext}
+	g.settings = &thingPoolSettings{existing: existing, ofFactory: ofFactory, makeTakesContext: makeTakesContext}
 	g.installLocked(thingPoolNewSettings(config, g.settings, g.Tasks.Now()))
 }
 
@@ -2188,19 +2186,19 @@ func (l ThingPoolLease) Return() {
 		return
 	}
 
-	// This is checkOrDrop for reset alone. It is written out, as each call adds a tenth to the cost of a loan.
-	if thingPoolResetIsBound {
-		resetting := o
+	// This is checkOrDrop for the bound checks. It is written out, as each call adds a tenth to the cost of a loan.
+	if thingPoolBoundOnReturn != 0 {
+		checking := o
 		defer func() {
-			if resetting != nil {
-				resetting.dropAfterCrash(thingPoolPlainCaller())
+			if checking != nil {
+				checking.dropAfterCrash(thingPoolPlainCaller())
 			}
 		}()
 
-		err := thingPoolReset(l.value)
-		resetting = nil
+		hook, err := thingPoolCallBoundOnReturn(l.value)
+		checking = nil
 		if err != nil {
-			c.dropRefused(o, thingPoolHookReset, err)
+			c.dropRefused(o, hook, err)
 			return
 		}
 	}
@@ -2211,10 +2209,21 @@ func (l ThingPoolLease) Return() {
 	}
 }
 
-// thingPoolResetIsBound is a constant, so that a type with no reset pays nothing for it.
-const thingPoolResetIsBound = thingPoolBound&thingPoolHookReset != 0
+// thingPoolBoundOnReturn is a constant, so that a type pays nothing for a hook that it lacks.
+const thingPoolBoundOnReturn = thingPoolBound & (thingPoolHookPassivate | thingPoolHookReset)
 
-// returnWithSteps goes on with a Return that has more to do than reset. seen is what EndLoan gave.
+// thingPoolCallBoundOnReturn calls those hooks, up to the first that fails, which it names.
+func thingPoolCallBoundOnReturn(v *Thing) (last thingPoolHooks, err error) {
+	if thingPoolBoundOnReturn&thingPoolHookPassivate != 0 {
+		if err := thingPoolPassivate(context.Background(), v); err != nil {
+			return thingPoolHookPassivate, err
+		}
+	}
+
+	return thingPoolHookReset, thingPoolReset(v) // which does nothing if none is bound
+}
+
+// returnWithSteps goes on with a Return that has more to do than call the bound checks. seen is what EndLoan gave.
 func (c *thingPoolCore) returnWithSteps(s *thingPoolSettings, o *thingPoolObject, seen thingPoolCacheWord) {
 	if !s.returnsQuickly {
 		o.noteLoanEnd()
@@ -3572,13 +3581,14 @@ type thingPoolSettings struct {
 	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
 	lendsUnchecked bool // an idle object is lent as it is, so a borrow may skip Core.lend
 	returnsQuickly bool // a return only passivates and resets the object and notes the time, and skips Core.takeIn
-	returnsBare    bool // and it only calls the reset, if one is bound
+	returnsBare    bool // and it only calls the passivate and reset that are bound
 
 	// These are sets of the hooks that exist.
-	existing thingPoolHooks
-	onBorrow thingPoolHooks // the checks before each loan
-	onReturn thingPoolHooks // the checks as an object is taken in
-	onCreate thingPoolHooks // what a new object must pass besides
+	existing  thingPoolHooks
+	ofFactory thingPoolHooks // which stand in for any that are bound
+	onBorrow  thingPoolHooks // the checks before each loan
+	onReturn  thingPoolHooks // the checks as an object is taken in
+	onCreate  thingPoolHooks // what a new object must pass besides
 
 	readsClockOnBorrow bool // to judge an idle object's age, or to count its checks against MaxWait
 	makeTakesContext   bool
@@ -3603,6 +3613,7 @@ func thingPoolNewSettings(config ThingPoolConfig, old *thingPoolSettings, now ti
 	s := &thingPoolSettings{
 		ThingPoolConfig:  config,
 		existing:         old.existing,
+		ofFactory:        old.ofFactory,
 		makeTakesContext: old.makeTakesContext,
 
 		keepsAges:        old.keepsAges,
@@ -3636,7 +3647,8 @@ func thingPoolNewSettings(config ThingPoolConfig, old *thingPoolSettings, now ti
 
 	timesPassivate := s.onReturn.Has(thingPoolHookPassivate) && s.HookTimeout > 0
 	s.returnsQuickly = !timesPassivate && !s.onReturn.Has(thingPoolHookValidate) && s.MaxLifetime == 0 && !s.hasWatchedLeaks
-	s.returnsBare = s.returnsQuickly && s.onReturn == thingPoolBound&thingPoolHookReset && !s.keepsAges
+	checksAreBound := s.onReturn == thingPoolBoundOnReturn && s.onReturn&s.ofFactory == 0
+	s.returnsBare = s.returnsQuickly && checksAreBound && !s.keepsAges
 
 	return s
 }
@@ -7794,7 +7806,7 @@ const thingPoolBound = thingPoolHookMake | thingPoolHookReset
 // thingPoolMakeTakesContext is whether a make that takes a context was bound at generation time.
 const thingPoolMakeTakesContext = false
 
-// The functions below give each bound hook one signature. The pool calls no unbound one.
+// The functions below give each bound hook one signature. One that is not bound does nothing.
 func thingPoolMake(context.Context) (*Thing, error)    { return new(Thing), nil }
 func thingPoolActivate(context.Context, *Thing) error  { return nil }
 func thingPoolValidate(context.Context, *Thing) error  { return nil }

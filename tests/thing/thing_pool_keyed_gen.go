@@ -49,7 +49,8 @@ func NewKeyedThingPool(f KeyedThingPoolFactory, options ...func(*KeyedThingPoolC
 	}
 
 	var anyKey thingPoolKey
-	existing := thingPoolBound | thingPoolHooksOf(f.of(anyKey))
+	ofFactory := thingPoolHooksOf(f.of(anyKey))
+	existing := thingPoolBound | ofFactory
 	if !existing.Has(thingPoolHookMake) {
 		return nil, errors.New("ThingPool: no way to make an object: " +
 			"set KeyedThingPoolFactory.Make, or generate the pool with -make")
@@ -59,7 +60,7 @@ func NewKeyedThingPool(f KeyedThingPoolFactory, options ...func(*KeyedThingPoolC
 
 	p.roster.Group.LockWithoutCores()
 	p.setConfigLocked(config)
-	p.roster.Group.InitLocked(config.PerKey, existing, makeTakesContext)
+	p.roster.Group.InitLocked(config.PerKey, existing, ofFactory, makeTakesContext)
 	p.roster.Group.Unlock()
 
 	return p, nil

@@ -45,7 +45,8 @@ func NewKeyedThingPool(f KeyedThingPoolFactory, options ...func(*KeyedThingPoolC
 	}
 
 	var anyKey bound.Key
-	existing := bound.Bound | hooks.HooksOf(f.of(anyKey))
+	ofFactory := hooks.HooksOf(f.of(anyKey))
+	existing := bound.Bound | ofFactory
 	if !existing.Has(bound.HookMake) {
 		return nil, errors.New("ThingPool: no way to make an object: " +
 			"set KeyedThingPoolFactory.Make, or generate the pool with -make")
@@ -55,7 +56,7 @@ func NewKeyedThingPool(f KeyedThingPoolFactory, options ...func(*KeyedThingPoolC
 
 	p.roster.Group.LockWithoutCores()
 	p.setConfigLocked(config)
-	p.roster.Group.InitLocked(config.PerKey, existing, makeTakesContext)
+	p.roster.Group.InitLocked(config.PerKey, existing, ofFactory, makeTakesContext)
 	p.roster.Group.Unlock()
 
 	return p, nil

@@ -55,16 +55,14 @@ func (c *Core) Do(ctx context.Context, use func(bound.V) error) error {
 		return err
 	}
 
-	var resetErr error
-	if resetIsBound {
-		fateIfCrashed = fateBad
-		resetErr = bound.Reset(o.value)
-	}
+	fateIfCrashed = fateBad
+	hook, refusal := callBoundOnReturn(o.value)
 	fateIfCrashed = fateNone
 
-	if resetErr != nil {
+	if refusal != nil {
 		e.EndLoan(e.Stamp())
-		c.dropRefused(o, bound.HookReset, resetErr)
+		c.dropRefused(o, hook, refusal)
+
 		return err
 	}
 
@@ -76,7 +74,7 @@ func (c *Core) Do(ctx context.Context, use func(bound.V) error) error {
 	return err
 }
 
-// endUnleasedLoan ends the loan of an object that has been reset, as Return would.
+// endUnleasedLoan ends the loan of an object that has passed its checks, as Return would.
 func (c *Core) endUnleasedLoan(o *Object) {
 	seen, _ := o.entry.EndLoan(o.entry.Stamp())
 

@@ -38,12 +38,12 @@ type Group struct {
 }
 
 // InitLocked readies a group with no core. existing is the set of hooks that the factory has or that are bound.
-func (g *Group) InitLocked(config api.ThingPoolConfig, existing bound.Hooks, makeTakesContext bool) {
+func (g *Group) InitLocked(config api.ThingPoolConfig, existing, ofFactory bound.Hooks, makeTakesContext bool) {
 	g.Tasks.Start()
 	g.lifetime, g.endLifetime = context.WithCancel(context.Background())
 	g.lifetime.Done() // which makes its channel now, and not in some foreign bubble
 
-	g.settings = &settings{existing: existing, makeTakesContext: makeTakesContext}
+	g.settings = &settings{existing: existing, ofFactory: ofFactory, makeTakesContext: makeTakesContext}
 	g.installLocked(newSettings(config, g.settings, g.Tasks.Now()))
 }
 

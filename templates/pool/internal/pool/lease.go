@@ -64,19 +64,19 @@ func (l ThingPoolLease) Return() {
 		return
 	}
 
-	// This is checkOrDrop for reset alone. It is written out, as each call adds a tenth to the cost of a loan.
-	if resetIsBound {
-		resetting := o
+	// This is checkOrDrop for the bound checks. It is written out, as each call adds a tenth to the cost of a loan.
+	if boundOnReturn != 0 {
+		checking := o
 		defer func() {
-			if resetting != nil {
-				resetting.dropAfterCrash(plainCaller())
+			if checking != nil {
+				checking.dropAfterCrash(plainCaller())
 			}
 		}()
 
-		err := bound.Reset(l.value)
-		resetting = nil
+		hook, err := callBoundOnReturn(l.value)
+		checking = nil
 		if err != nil {
-			c.dropRefused(o, bound.HookReset, err)
+			c.dropRefused(o, hook, err)
 			return
 		}
 	}
@@ -87,10 +87,21 @@ func (l ThingPoolLease) Return() {
 	}
 }
 
-// resetIsBound is a constant, so that a type with no reset pays nothing for it.
-const resetIsBound = bound.Bound&bound.HookReset != 0
+// boundOnReturn is a constant, so that a type pays nothing for a hook that it lacks.
+const boundOnReturn = bound.Bound & (bound.HookPassivate | bound.HookReset)
 
-// returnWithSteps goes on with a Return that has more to do than reset. seen is what EndLoan gave.
+// callBoundOnReturn calls those hooks, up to the first that fails, which it names.
+func callBoundOnReturn(v bound.V) (last bound.Hooks, err error) {
+	if boundOnReturn&bound.HookPassivate != 0 {
+		if err := bound.Passivate(context.Background(), v); err != nil {
+			return bound.HookPassivate, err
+		}
+	}
+
+	return bound.HookReset, bound.Reset(v) // which does nothing if none is bound
+}
+
+// returnWithSteps goes on with a Return that has more to do than call the bound checks. seen is what EndLoan gave.
 func (c *Core) returnWithSteps(s *settings, o *Object, seen store.CacheWord) {
 	if !s.returnsQuickly {
 		o.noteLoanEnd()

@@ -96,7 +96,7 @@ func Open(f api.ThingPoolFactory, allowed bound.Hooks, options ...func(*api.Thin
 	p := &ThingPool{}
 
 	p.group.LockWithoutCores()
-	p.group.InitLocked(config, existing, f.Make != nil || bound.MakeTakesContext)
+	p.group.InitLocked(config, existing, hooks.HooksOf(f), f.Make != nil || bound.MakeTakesContext)
 	p.group.addCoreLocked(&p.core, f, nil)
 	p.group.includeLocked(&p.core) // so that Unlock opens it
 	p.group.Unlock()

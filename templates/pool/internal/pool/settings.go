@@ -18,13 +18,14 @@ type settings struct {
 	// A setting that adds a step to each borrow or return must turn its quick path off, in newSettings.
 	lendsUnchecked bool // an idle object is lent as it is, so a borrow may skip Core.lend
 	returnsQuickly bool // a return only passivates and resets the object and notes the time, and skips Core.takeIn
-	returnsBare    bool // and it only calls the reset, if one is bound
+	returnsBare    bool // and it only calls the passivate and reset that are bound
 
 	// These are sets of the hooks that exist.
-	existing bound.Hooks
-	onBorrow bound.Hooks // the checks before each loan
-	onReturn bound.Hooks // the checks as an object is taken in
-	onCreate bound.Hooks // what a new object must pass besides
+	existing  bound.Hooks
+	ofFactory bound.Hooks // which stand in for any that are bound
+	onBorrow  bound.Hooks // the checks before each loan
+	onReturn  bound.Hooks // the checks as an object is taken in
+	onCreate  bound.Hooks // what a new object must pass besides
 
 	readsClockOnBorrow bool // to judge an idle object's age, or to count its checks against MaxWait
 	makeTakesContext   bool
@@ -49,6 +50,7 @@ func newSettings(config api.ThingPoolConfig, old *settings, now time.Duration) *
 	s := &settings{
 		ThingPoolConfig:  config,
 		existing:         old.existing,
+		ofFactory:        old.ofFactory,
 		makeTakesContext: old.makeTakesContext,
 
 		keepsAges:        old.keepsAges,
@@ -82,7 +84,8 @@ func newSettings(config api.ThingPoolConfig, old *settings, now time.Duration) *
 
 	timesPassivate := s.onReturn.Has(bound.HookPassivate) && s.HookTimeout > 0
 	s.returnsQuickly = !timesPassivate && !s.onReturn.Has(bound.HookValidate) && s.MaxLifetime == 0 && !s.hasWatchedLeaks
-	s.returnsBare = s.returnsQuickly && s.onReturn == bound.Bound&bound.HookReset && !s.keepsAges
+	checksAreBound := s.onReturn == boundOnReturn && s.onReturn&s.ofFactory == 0
+	s.returnsBare = s.returnsQuickly && checksAreBound && !s.keepsAges
 
 	return s
 }
