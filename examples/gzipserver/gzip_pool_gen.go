@@ -922,7 +922,7 @@ func (b *gzipPoolBorrower) finish(g gzipPoolGrant, err error) (GzipPoolLease, er
 		return GzipPoolLease{}, b.waits.addTo(err)
 	}
 
-	if b.waits.hasWaited {
+	if b.waits.hasWaited && !b.queueIsQuick() {
 		b.timeLoan(g.object)
 	}
 
@@ -2334,11 +2334,16 @@ func (l GzipPoolLease) end() bool {
 // LockWithoutCores takes the mutex for a query, or for a change that no borrower can be waiting for.
 func (g *gzipPoolGroup) LockWithoutCores() {
 	// The mutex is held for less time than a sync.Mutex pauses between its attempts, so quick ones come first.
-	const quickAttempts = 200
+	const quickAttempts, turnsBetween = 30, 100
 
 	for range quickAttempts {
 		if g.mu.TryLock() {
 			return
+		}
+
+		// Each attempt takes a line of the processor's cache from the holder, which needs it to finish.
+		for range turnsBetween {
+			continue
 		}
 	}
 
@@ -3132,7 +3137,9 @@ func (c *gzipPoolCore) place(by gzipPoolCaller, o *gzipPoolObject) {
 	}
 	c.unlock()
 
-	c.finishPlacing(by, o, next)
+	if next != gzipPoolThenNothing {
+		c.finishPlacing(by, o, next)
+	}
 }
 
 // A gzipPoolPlacingStep is what is left to do for an object once the mutex is released.
@@ -3901,16 +3908,18 @@ func gzipPoolClassOf(now, endsAt time.Duration) gzipPoolLoanClass {
 	return gzipPoolMin(gzipPoolClassNoDeadline+1+powerOfFour, gzipPoolClassCount-1)
 }
 
+// queueIsQuick reports whether b's wait, and recent loans, were so short that nobody will be shed.
+func (b *gzipPoolBorrower) queueIsQuick() bool {
+	const brief = 500 * time.Microsecond
+
+	recent := b.core.group.recentLoan.get()
+
+	return recent > 0 && recent < brief && b.waits.waited < brief
+}
+
 // timeLoan has the loan of o timed, which b has just been given after a wait.
 // So only those loans are timed that shedding can have a bearing on, and no other reads the clock.
 func (b *gzipPoolBorrower) timeLoan(o *gzipPoolObject) {
-	const brief = 500 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
-
-	recent := b.core.group.recentLoan.get()
-	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {
-		return
-	}
-
 	o.timedClass = gzipPoolClassOf(b.startedAt, b.endsAt)
 	o.seenAt = b.servedAt(o)
 	o.seenLoans = o.entry.EndedLoans()
@@ -5759,6 +5768,9 @@ func (s *gzipPoolStore) Take(home *gzipPoolCache) (*gzipPoolEntry, gzipPoolOutco
 	if !s.lifo {
 		return s.ring.Load().takeOldest()
 	}
+	if s.IsShut() {
+		return nil, gzipPoolFoundShut
+	}
 
 	e, outcome := s.takeNewest(home)
 	if e != nil {
@@ -5804,8 +5816,12 @@ func (s *gzipPoolStore) takeNewest(home *gzipPoolCache) (*gzipPoolEntry, gzipPoo
 // Put makes e idle. It refuses if the store is shut, is at its limit, has to grow, has retired e, or would try the
 // caches again.
 func (s *gzipPoolStore) Put(e *gzipPoolEntry) bool {
-	switch r := s.ring.Load(); {
-	case r.load().refusesPuts():
+	r := s.ring.Load()
+
+	switch word := r.load(); {
+	case word.isShut():
+		return false
+	case word.refusesPuts():
 		return s.push(e)
 	case s.lifo && e.isDueForTrial():
 		return false

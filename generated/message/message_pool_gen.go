@@ -922,7 +922,7 @@ func (b *messagePoolBorrower) finish(g messagePoolGrant, err error) (MessagePool
 		return MessagePoolLease{}, b.waits.addTo(err)
 	}
 
-	if b.waits.hasWaited {
+	if b.waits.hasWaited && !b.queueIsQuick() {
 		b.timeLoan(g.object)
 	}
 
@@ -2340,11 +2340,16 @@ func (l MessagePoolLease) end() bool {
 // LockWithoutCores takes the mutex for a query, or for a change that no borrower can be waiting for.
 func (g *messagePoolGroup) LockWithoutCores() {
 	// The mutex is held for less time than a sync.Mutex pauses between its attempts, so quick ones come first.
-	const quickAttempts = 200
+	const quickAttempts, turnsBetween = 30, 100
 
 	for range quickAttempts {
 		if g.mu.TryLock() {
 			return
+		}
+
+		// Each attempt takes a line of the processor's cache from the holder, which needs it to finish.
+		for range turnsBetween {
+			continue
 		}
 	}
 
@@ -3138,7 +3143,9 @@ func (c *messagePoolCore) place(by messagePoolCaller, o *messagePoolObject) {
 	}
 	c.unlock()
 
-	c.finishPlacing(by, o, next)
+	if next != messagePoolThenNothing {
+		c.finishPlacing(by, o, next)
+	}
 }
 
 // A messagePoolPlacingStep is what is left to do for an object once the mutex is released.
@@ -3907,16 +3914,18 @@ func messagePoolClassOf(now, endsAt time.Duration) messagePoolLoanClass {
 	return messagePoolMin(messagePoolClassNoDeadline+1+powerOfFour, messagePoolClassCount-1)
 }
 
+// queueIsQuick reports whether b's wait, and recent loans, were so short that nobody will be shed.
+func (b *messagePoolBorrower) queueIsQuick() bool {
+	const brief = 500 * time.Microsecond
+
+	recent := b.core.group.recentLoan.get()
+
+	return recent > 0 && recent < brief && b.waits.waited < brief
+}
+
 // timeLoan has the loan of o timed, which b has just been given after a wait.
 // So only those loans are timed that shedding can have a bearing on, and no other reads the clock.
 func (b *messagePoolBorrower) timeLoan(o *messagePoolObject) {
-	const brief = 500 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
-
-	recent := b.core.group.recentLoan.get()
-	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {
-		return
-	}
-
 	o.timedClass = messagePoolClassOf(b.startedAt, b.endsAt)
 	o.seenAt = b.servedAt(o)
 	o.seenLoans = o.entry.EndedLoans()
@@ -5769,6 +5778,9 @@ func (s *messagePoolStore) Take(home *messagePoolCache) (*messagePoolEntry, mess
 	if !s.lifo {
 		return s.ring.Load().takeOldest()
 	}
+	if s.IsShut() {
+		return nil, messagePoolFoundShut
+	}
 
 	e, outcome := s.takeNewest(home)
 	if e != nil {
@@ -5814,8 +5826,12 @@ func (s *messagePoolStore) takeNewest(home *messagePoolCache) (*messagePoolEntry
 // Put makes e idle. It refuses if the store is shut, is at its limit, has to grow, has retired e, or would try the
 // caches again.
 func (s *messagePoolStore) Put(e *messagePoolEntry) bool {
-	switch r := s.ring.Load(); {
-	case r.load().refusesPuts():
+	r := s.ring.Load()
+
+	switch word := r.load(); {
+	case word.isShut():
+		return false
+	case word.refusesPuts():
 		return s.push(e)
 	case s.lifo && e.isDueForTrial():
 		return false

@@ -921,7 +921,7 @@ func (b *bufferPoolBorrower) finish(g bufferPoolGrant, err error) (BufferPoolLea
 		return BufferPoolLease{}, b.waits.addTo(err)
 	}
 
-	if b.waits.hasWaited {
+	if b.waits.hasWaited && !b.queueIsQuick() {
 		b.timeLoan(g.object)
 	}
 
@@ -2337,11 +2337,16 @@ func (l BufferPoolLease) end() bool {
 // LockWithoutCores takes the mutex for a query, or for a change that no borrower can be waiting for.
 func (g *bufferPoolGroup) LockWithoutCores() {
 	// The mutex is held for less time than a sync.Mutex pauses between its attempts, so quick ones come first.
-	const quickAttempts = 200
+	const quickAttempts, turnsBetween = 30, 100
 
 	for range quickAttempts {
 		if g.mu.TryLock() {
 			return
+		}
+
+		// Each attempt takes a line of the processor's cache from the holder, which needs it to finish.
+		for range turnsBetween {
+			continue
 		}
 	}
 
@@ -3135,7 +3140,9 @@ func (c *bufferPoolCore) place(by bufferPoolCaller, o *bufferPoolObject) {
 	}
 	c.unlock()
 
-	c.finishPlacing(by, o, next)
+	if next != bufferPoolThenNothing {
+		c.finishPlacing(by, o, next)
+	}
 }
 
 // A bufferPoolPlacingStep is what is left to do for an object once the mutex is released.
@@ -3904,16 +3911,18 @@ func bufferPoolClassOf(now, endsAt time.Duration) bufferPoolLoanClass {
 	return bufferPoolMin(bufferPoolClassNoDeadline+1+powerOfFour, bufferPoolClassCount-1)
 }
 
+// queueIsQuick reports whether b's wait, and recent loans, were so short that nobody will be shed.
+func (b *bufferPoolBorrower) queueIsQuick() bool {
+	const brief = 500 * time.Microsecond
+
+	recent := b.core.group.recentLoan.get()
+
+	return recent > 0 && recent < brief && b.waits.waited < brief
+}
+
 // timeLoan has the loan of o timed, which b has just been given after a wait.
 // So only those loans are timed that shedding can have a bearing on, and no other reads the clock.
 func (b *bufferPoolBorrower) timeLoan(o *bufferPoolObject) {
-	const brief = 500 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
-
-	recent := b.core.group.recentLoan.get()
-	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {
-		return
-	}
-
 	o.timedClass = bufferPoolClassOf(b.startedAt, b.endsAt)
 	o.seenAt = b.servedAt(o)
 	o.seenLoans = o.entry.EndedLoans()
@@ -5762,6 +5771,9 @@ func (s *bufferPoolStore) Take(home *bufferPoolCache) (*bufferPoolEntry, bufferP
 	if !s.lifo {
 		return s.ring.Load().takeOldest()
 	}
+	if s.IsShut() {
+		return nil, bufferPoolFoundShut
+	}
 
 	e, outcome := s.takeNewest(home)
 	if e != nil {
@@ -5807,8 +5819,12 @@ func (s *bufferPoolStore) takeNewest(home *bufferPoolCache) (*bufferPoolEntry, b
 // Put makes e idle. It refuses if the store is shut, is at its limit, has to grow, has retired e, or would try the
 // caches again.
 func (s *bufferPoolStore) Put(e *bufferPoolEntry) bool {
-	switch r := s.ring.Load(); {
-	case r.load().refusesPuts():
+	r := s.ring.Load()
+
+	switch word := r.load(); {
+	case word.isShut():
+		return false
+	case word.refusesPuts():
 		return s.push(e)
 	case s.lifo && e.isDueForTrial():
 		return false

@@ -921,7 +921,7 @@ func (b *connPoolBorrower) finish(g connPoolGrant, err error) (ConnPoolLease, er
 		return ConnPoolLease{}, b.waits.addTo(err)
 	}
 
-	if b.waits.hasWaited {
+	if b.waits.hasWaited && !b.queueIsQuick() {
 		b.timeLoan(g.object)
 	}
 
@@ -2333,11 +2333,16 @@ func (l ConnPoolLease) end() bool {
 // LockWithoutCores takes the mutex for a query, or for a change that no borrower can be waiting for.
 func (g *connPoolGroup) LockWithoutCores() {
 	// The mutex is held for less time than a sync.Mutex pauses between its attempts, so quick ones come first.
-	const quickAttempts = 200
+	const quickAttempts, turnsBetween = 30, 100
 
 	for range quickAttempts {
 		if g.mu.TryLock() {
 			return
+		}
+
+		// Each attempt takes a line of the processor's cache from the holder, which needs it to finish.
+		for range turnsBetween {
+			continue
 		}
 	}
 
@@ -3131,7 +3136,9 @@ func (c *connPoolCore) place(by connPoolCaller, o *connPoolObject) {
 	}
 	c.unlock()
 
-	c.finishPlacing(by, o, next)
+	if next != connPoolThenNothing {
+		c.finishPlacing(by, o, next)
+	}
 }
 
 // A connPoolPlacingStep is what is left to do for an object once the mutex is released.
@@ -3900,16 +3907,18 @@ func connPoolClassOf(now, endsAt time.Duration) connPoolLoanClass {
 	return connPoolMin(connPoolClassNoDeadline+1+powerOfFour, connPoolClassCount-1)
 }
 
+// queueIsQuick reports whether b's wait, and recent loans, were so short that nobody will be shed.
+func (b *connPoolBorrower) queueIsQuick() bool {
+	const brief = 500 * time.Microsecond
+
+	recent := b.core.group.recentLoan.get()
+
+	return recent > 0 && recent < brief && b.waits.waited < brief
+}
+
 // timeLoan has the loan of o timed, which b has just been given after a wait.
 // So only those loans are timed that shedding can have a bearing on, and no other reads the clock.
 func (b *connPoolBorrower) timeLoan(o *connPoolObject) {
-	const brief = 500 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
-
-	recent := b.core.group.recentLoan.get()
-	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {
-		return
-	}
-
 	o.timedClass = connPoolClassOf(b.startedAt, b.endsAt)
 	o.seenAt = b.servedAt(o)
 	o.seenLoans = o.entry.EndedLoans()
@@ -5758,6 +5767,9 @@ func (s *connPoolStore) Take(home *connPoolCache) (*connPoolEntry, connPoolOutco
 	if !s.lifo {
 		return s.ring.Load().takeOldest()
 	}
+	if s.IsShut() {
+		return nil, connPoolFoundShut
+	}
 
 	e, outcome := s.takeNewest(home)
 	if e != nil {
@@ -5803,8 +5815,12 @@ func (s *connPoolStore) takeNewest(home *connPoolCache) (*connPoolEntry, connPoo
 // Put makes e idle. It refuses if the store is shut, is at its limit, has to grow, has retired e, or would try the
 // caches again.
 func (s *connPoolStore) Put(e *connPoolEntry) bool {
-	switch r := s.ring.Load(); {
-	case r.load().refusesPuts():
+	r := s.ring.Load()
+
+	switch word := r.load(); {
+	case word.isShut():
+		return false
+	case word.refusesPuts():
 		return s.push(e)
 	case s.lifo && e.isDueForTrial():
 		return false

@@ -922,7 +922,7 @@ func (b *thingPoolBorrower) finish(g thingPoolGrant, err error) (ThingPoolLease,
 		return ThingPoolLease{}, b.waits.addTo(err)
 	}
 
-	if b.waits.hasWaited {
+	if b.waits.hasWaited && !b.queueIsQuick() {
 		b.timeLoan(g.object)
 	}
 
@@ -2336,11 +2336,16 @@ func (l ThingPoolLease) end() bool {
 // LockWithoutCores takes the mutex for a query, or for a change that no borrower can be waiting for.
 func (g *thingPoolGroup) LockWithoutCores() {
 	// The mutex is held for less time than a sync.Mutex pauses between its attempts, so quick ones come first.
-	const quickAttempts = 200
+	const quickAttempts, turnsBetween = 30, 100
 
 	for range quickAttempts {
 		if g.mu.TryLock() {
 			return
+		}
+
+		// Each attempt takes a line of the processor's cache from the holder, which needs it to finish.
+		for range turnsBetween {
+			continue
 		}
 	}
 
@@ -3134,7 +3139,9 @@ func (c *thingPoolCore) place(by thingPoolCaller, o *thingPoolObject) {
 	}
 	c.unlock()
 
-	c.finishPlacing(by, o, next)
+	if next != thingPoolThenNothing {
+		c.finishPlacing(by, o, next)
+	}
 }
 
 // A thingPoolPlacingStep is what is left to do for an object once the mutex is released.
@@ -3938,16 +3945,18 @@ func thingPoolClassOf(now, endsAt time.Duration) thingPoolLoanClass {
 	return thingPoolMin(thingPoolClassNoDeadline+1+powerOfFour, thingPoolClassCount-1)
 }
 
+// queueIsQuick reports whether b's wait, and recent loans, were so short that nobody will be shed.
+func (b *thingPoolBorrower) queueIsQuick() bool {
+	const brief = 500 * time.Microsecond
+
+	recent := b.core.group.recentLoan.get()
+
+	return recent > 0 && recent < brief && b.waits.waited < brief
+}
+
 // timeLoan has the loan of o timed, which b has just been given after a wait.
 // So only those loans are timed that shedding can have a bearing on, and no other reads the clock.
 func (b *thingPoolBorrower) timeLoan(o *thingPoolObject) {
-	const brief = 500 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
-
-	recent := b.core.group.recentLoan.get()
-	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {
-		return
-	}
-
 	o.timedClass = thingPoolClassOf(b.startedAt, b.endsAt)
 	o.seenAt = b.servedAt(o)
 	o.seenLoans = o.entry.EndedLoans()
@@ -5796,6 +5805,9 @@ func (s *thingPoolStore) Take(home *thingPoolCache) (*thingPoolEntry, thingPoolO
 	if !s.lifo {
 		return s.ring.Load().takeOldest()
 	}
+	if s.IsShut() {
+		return nil, thingPoolFoundShut
+	}
 
 	e, outcome := s.takeNewest(home)
 	if e != nil {
@@ -5841,8 +5853,12 @@ func (s *thingPoolStore) takeNewest(home *thingPoolCache) (*thingPoolEntry, thin
 // Put makes e idle. It refuses if the store is shut, is at its limit, has to grow, has retired e, or would try the
 // caches again.
 func (s *thingPoolStore) Put(e *thingPoolEntry) bool {
-	switch r := s.ring.Load(); {
-	case r.load().refusesPuts():
+	r := s.ring.Load()
+
+	switch word := r.load(); {
+	case word.isShut():
+		return false
+	case word.refusesPuts():
 		return s.push(e)
 	case s.lifo && e.isDueForTrial():
 		return false

@@ -95,7 +95,7 @@ func (b *borrower) finish(g grant, err error) (ThingPoolLease, error) {
 		return ThingPoolLease{}, b.waits.addTo(err)
 	}
 
-	if b.waits.hasWaited {
+	if b.waits.hasWaited && !b.queueIsQuick() {
 		b.timeLoan(g.object)
 	}
 

@@ -17,11 +17,16 @@ import (
 // LockWithoutCores takes the mutex for a query, or for a change that no borrower can be waiting for.
 func (g *Group) LockWithoutCores() {
 	// The mutex is held for less time than a sync.Mutex pauses between its attempts, so quick ones come first.
-	const quickAttempts = 200
+	const quickAttempts, turnsBetween = 30, 100
 
 	for range quickAttempts {
 		if g.mu.TryLock() {
 			return
+		}
+
+		// Each attempt takes a line of the processor's cache from the holder, which needs it to finish.
+		for range turnsBetween {
+			continue
 		}
 	}
 

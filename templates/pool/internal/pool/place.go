@@ -58,7 +58,9 @@ func (c *Core) place(by hooks.Caller, o *Object) {
 	}
 	c.unlock()
 
-	c.finishPlacing(by, o, next)
+	if next != thenNothing {
+		c.finishPlacing(by, o, next)
+	}
 }
 
 // A placingStep is what is left to do for an object once the mutex is released.

@@ -87,16 +87,18 @@ func classOf(now, endsAt time.Duration) loanClass {
 	return minmax.Min(classNoDeadline+1+powerOfFour, classCount-1)
 }
 
+// queueIsQuick reports whether b's wait, and recent loans, were so short that nobody will be shed.
+func (b *borrower) queueIsQuick() bool {
+	const brief = 500 * time.Microsecond
+
+	recent := b.core.group.recentLoan.get()
+
+	return recent > 0 && recent < brief && b.waits.waited < brief
+}
+
 // timeLoan has the loan of o timed, which b has just been given after a wait.
 // So only those loans are timed that shedding can have a bearing on, and no other reads the clock.
 func (b *borrower) timeLoan(o *Object) {
-	const brief = 500 * time.Microsecond // a queue whose waits and loans are so short sheds nobody
-
-	recent := b.core.group.recentLoan.get()
-	if loansAreBrief := recent > 0 && recent < brief; loansAreBrief && b.waits.waited < brief {
-		return
-	}
-
 	o.timedClass = classOf(b.startedAt, b.endsAt)
 	o.seenAt = b.servedAt(o)
 	o.seenLoans = o.entry.EndedLoans()

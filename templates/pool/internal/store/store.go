@@ -93,6 +93,9 @@ func (s *Store) Take(home *Cache) (*Entry, Outcome) {
 	if !s.lifo {
 		return s.ring.Load().takeOldest()
 	}
+	if s.IsShut() {
+		return nil, FoundShut
+	}
 
 	e, outcome := s.takeNewest(home)
 	if e != nil {
@@ -138,8 +141,12 @@ func (s *Store) takeNewest(home *Cache) (*Entry, Outcome) {
 // Put makes e idle. It refuses if the store is shut, is at its limit, has to grow, has retired e, or would try the
 // caches again.
 func (s *Store) Put(e *Entry) bool {
-	switch r := s.ring.Load(); {
-	case r.load().refusesPuts():
+	r := s.ring.Load()
+
+	switch word := r.load(); {
+	case word.isShut():
+		return false
+	case word.refusesPuts():
 		return s.push(e)
 	case s.lifo && e.isDueForTrial():
 		return false
