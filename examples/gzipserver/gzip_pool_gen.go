@@ -2162,6 +2162,55 @@ func (l GzipPoolLease) Value() *gzip.Writer {
 // Ended reports whether the loan is over.
 func (l GzipPoolLease) Ended() bool { return l.object == nil || l.object.entry.Stamp() != l.stamp }
 
+// Invalidate destroys the object, frees its slot, and gives destroy's error,
+// or [ErrGzipPoolReturned] once the lease has ended.
+func (l GzipPoolLease) Invalidate() error {
+	if !l.end() {
+		return ErrGzipPoolReturned
+	}
+
+	o, c := l.object, l.object.core
+	if !c.hasDestroy() {
+		c.condemnAndFree(o, gzipPoolFateInvalidated)
+		return nil
+	}
+
+	c.condemn(o, gzipPoolFateInvalidated)
+	defer c.free(o)
+
+	return c.callDestroy(gzipPoolPlainCaller(), o)
+}
+
+// Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs.
+// It panics once the lease has ended.
+func (l GzipPoolLease) Detach() *gzip.Writer {
+	if !l.end() {
+		panic(ErrGzipPoolReturned)
+	}
+
+	l.object.core.condemnAndFree(l.object, gzipPoolFateDetached)
+
+	return l.value
+}
+
+// end ends the loan, and the caller then holds the object. It reports false, and does nothing, if the lease had ended.
+func (l GzipPoolLease) end() bool {
+	o := l.object
+	if o == nil {
+		return false
+	}
+
+	if _, ended := o.entry.EndLoan(l.stamp); !ended {
+		return false
+	}
+	o.value = l.value
+
+	o.noteLoanEnd()
+	o.core.group.unwatchLoan(o)
+
+	return true
+}
+
 // Return gives the object back. It is validated under TestOnReturn, passivated and reset, and is destroyed if that
 // fails or a limit forbids keeping it. Return does nothing once the lease has ended, so it is safe to defer.
 func (l GzipPoolLease) Return() {
@@ -2277,55 +2326,6 @@ func (c *gzipPoolCore) putBack(o *gzipPoolObject) {
 func (c *gzipPoolCore) dropRefused(o *gzipPoolObject, hook gzipPoolHooks, err error) {
 	o.noteLoanEnd()
 	c.condemnAndDrop(gzipPoolPlainCaller(), o, gzipPoolFateBad, gzipPoolLabelled(hook, o.value, err))
-}
-
-// Invalidate destroys the object, frees its slot, and gives destroy's error,
-// or [ErrGzipPoolReturned] once the lease has ended.
-func (l GzipPoolLease) Invalidate() error {
-	if !l.end() {
-		return ErrGzipPoolReturned
-	}
-
-	o, c := l.object, l.object.core
-	if !c.hasDestroy() {
-		c.condemnAndFree(o, gzipPoolFateInvalidated)
-		return nil
-	}
-
-	c.condemn(o, gzipPoolFateInvalidated)
-	defer c.free(o)
-
-	return c.callDestroy(gzipPoolPlainCaller(), o)
-}
-
-// Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs.
-// It panics once the lease has ended.
-func (l GzipPoolLease) Detach() *gzip.Writer {
-	if !l.end() {
-		panic(ErrGzipPoolReturned)
-	}
-
-	l.object.core.condemnAndFree(l.object, gzipPoolFateDetached)
-
-	return l.value
-}
-
-// end ends the loan, and the caller then holds the object. It reports false, and does nothing, if the lease had ended.
-func (l GzipPoolLease) end() bool {
-	o := l.object
-	if o == nil {
-		return false
-	}
-
-	if _, ended := o.entry.EndLoan(l.stamp); !ended {
-		return false
-	}
-	o.value = l.value
-
-	o.noteLoanEnd()
-	o.core.group.unwatchLoan(o)
-
-	return true
 }
 
 // There is one mutex, and one way to release it. The ways to take it differ in which cores they include.

@@ -2168,6 +2168,55 @@ func (l MessagePoolLease) Value() *Message {
 // Ended reports whether the loan is over.
 func (l MessagePoolLease) Ended() bool { return l.object == nil || l.object.entry.Stamp() != l.stamp }
 
+// Invalidate destroys the object, frees its slot, and gives destroy's error,
+// or [ErrMessagePoolReturned] once the lease has ended.
+func (l MessagePoolLease) Invalidate() error {
+	if !l.end() {
+		return ErrMessagePoolReturned
+	}
+
+	o, c := l.object, l.object.core
+	if !c.hasDestroy() {
+		c.condemnAndFree(o, messagePoolFateInvalidated)
+		return nil
+	}
+
+	c.condemn(o, messagePoolFateInvalidated)
+	defer c.free(o)
+
+	return c.callDestroy(messagePoolPlainCaller(), o)
+}
+
+// Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs.
+// It panics once the lease has ended.
+func (l MessagePoolLease) Detach() *Message {
+	if !l.end() {
+		panic(ErrMessagePoolReturned)
+	}
+
+	l.object.core.condemnAndFree(l.object, messagePoolFateDetached)
+
+	return l.value
+}
+
+// end ends the loan, and the caller then holds the object. It reports false, and does nothing, if the lease had ended.
+func (l MessagePoolLease) end() bool {
+	o := l.object
+	if o == nil {
+		return false
+	}
+
+	if _, ended := o.entry.EndLoan(l.stamp); !ended {
+		return false
+	}
+	o.value = l.value
+
+	o.noteLoanEnd()
+	o.core.group.unwatchLoan(o)
+
+	return true
+}
+
 // Return gives the object back. It is validated under TestOnReturn, passivated and reset, and is destroyed if that
 // fails or a limit forbids keeping it. Return does nothing once the lease has ended, so it is safe to defer.
 func (l MessagePoolLease) Return() {
@@ -2283,55 +2332,6 @@ func (c *messagePoolCore) putBack(o *messagePoolObject) {
 func (c *messagePoolCore) dropRefused(o *messagePoolObject, hook messagePoolHooks, err error) {
 	o.noteLoanEnd()
 	c.condemnAndDrop(messagePoolPlainCaller(), o, messagePoolFateBad, messagePoolLabelled(hook, o.value, err))
-}
-
-// Invalidate destroys the object, frees its slot, and gives destroy's error,
-// or [ErrMessagePoolReturned] once the lease has ended.
-func (l MessagePoolLease) Invalidate() error {
-	if !l.end() {
-		return ErrMessagePoolReturned
-	}
-
-	o, c := l.object, l.object.core
-	if !c.hasDestroy() {
-		c.condemnAndFree(o, messagePoolFateInvalidated)
-		return nil
-	}
-
-	c.condemn(o, messagePoolFateInvalidated)
-	defer c.free(o)
-
-	return c.callDestroy(messagePoolPlainCaller(), o)
-}
-
-// Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs.
-// It panics once the lease has ended.
-func (l MessagePoolLease) Detach() *Message {
-	if !l.end() {
-		panic(ErrMessagePoolReturned)
-	}
-
-	l.object.core.condemnAndFree(l.object, messagePoolFateDetached)
-
-	return l.value
-}
-
-// end ends the loan, and the caller then holds the object. It reports false, and does nothing, if the lease had ended.
-func (l MessagePoolLease) end() bool {
-	o := l.object
-	if o == nil {
-		return false
-	}
-
-	if _, ended := o.entry.EndLoan(l.stamp); !ended {
-		return false
-	}
-	o.value = l.value
-
-	o.noteLoanEnd()
-	o.core.group.unwatchLoan(o)
-
-	return true
 }
 
 // There is one mutex, and one way to release it. The ways to take it differ in which cores they include.

@@ -2165,6 +2165,55 @@ func (l BufferPoolLease) Value() *Buffer {
 // Ended reports whether the loan is over.
 func (l BufferPoolLease) Ended() bool { return l.object == nil || l.object.entry.Stamp() != l.stamp }
 
+// Invalidate destroys the object, frees its slot, and gives destroy's error,
+// or [ErrBufferPoolReturned] once the lease has ended.
+func (l BufferPoolLease) Invalidate() error {
+	if !l.end() {
+		return ErrBufferPoolReturned
+	}
+
+	o, c := l.object, l.object.core
+	if !c.hasDestroy() {
+		c.condemnAndFree(o, bufferPoolFateInvalidated)
+		return nil
+	}
+
+	c.condemn(o, bufferPoolFateInvalidated)
+	defer c.free(o)
+
+	return c.callDestroy(bufferPoolPlainCaller(), o)
+}
+
+// Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs.
+// It panics once the lease has ended.
+func (l BufferPoolLease) Detach() *Buffer {
+	if !l.end() {
+		panic(ErrBufferPoolReturned)
+	}
+
+	l.object.core.condemnAndFree(l.object, bufferPoolFateDetached)
+
+	return l.value
+}
+
+// end ends the loan, and the caller then holds the object. It reports false, and does nothing, if the lease had ended.
+func (l BufferPoolLease) end() bool {
+	o := l.object
+	if o == nil {
+		return false
+	}
+
+	if _, ended := o.entry.EndLoan(l.stamp); !ended {
+		return false
+	}
+	o.value = l.value
+
+	o.noteLoanEnd()
+	o.core.group.unwatchLoan(o)
+
+	return true
+}
+
 // Return gives the object back. It is validated under TestOnReturn, passivated and reset, and is destroyed if that
 // fails or a limit forbids keeping it. Return does nothing once the lease has ended, so it is safe to defer.
 func (l BufferPoolLease) Return() {
@@ -2280,55 +2329,6 @@ func (c *bufferPoolCore) putBack(o *bufferPoolObject) {
 func (c *bufferPoolCore) dropRefused(o *bufferPoolObject, hook bufferPoolHooks, err error) {
 	o.noteLoanEnd()
 	c.condemnAndDrop(bufferPoolPlainCaller(), o, bufferPoolFateBad, bufferPoolLabelled(hook, o.value, err))
-}
-
-// Invalidate destroys the object, frees its slot, and gives destroy's error,
-// or [ErrBufferPoolReturned] once the lease has ended.
-func (l BufferPoolLease) Invalidate() error {
-	if !l.end() {
-		return ErrBufferPoolReturned
-	}
-
-	o, c := l.object, l.object.core
-	if !c.hasDestroy() {
-		c.condemnAndFree(o, bufferPoolFateInvalidated)
-		return nil
-	}
-
-	c.condemn(o, bufferPoolFateInvalidated)
-	defer c.free(o)
-
-	return c.callDestroy(bufferPoolPlainCaller(), o)
-}
-
-// Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs.
-// It panics once the lease has ended.
-func (l BufferPoolLease) Detach() *Buffer {
-	if !l.end() {
-		panic(ErrBufferPoolReturned)
-	}
-
-	l.object.core.condemnAndFree(l.object, bufferPoolFateDetached)
-
-	return l.value
-}
-
-// end ends the loan, and the caller then holds the object. It reports false, and does nothing, if the lease had ended.
-func (l BufferPoolLease) end() bool {
-	o := l.object
-	if o == nil {
-		return false
-	}
-
-	if _, ended := o.entry.EndLoan(l.stamp); !ended {
-		return false
-	}
-	o.value = l.value
-
-	o.noteLoanEnd()
-	o.core.group.unwatchLoan(o)
-
-	return true
 }
 
 // There is one mutex, and one way to release it. The ways to take it differ in which cores they include.

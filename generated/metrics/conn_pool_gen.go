@@ -2161,6 +2161,55 @@ func (l ConnPoolLease) Value() *Conn {
 // Ended reports whether the loan is over.
 func (l ConnPoolLease) Ended() bool { return l.object == nil || l.object.entry.Stamp() != l.stamp }
 
+// Invalidate destroys the object, frees its slot, and gives destroy's error,
+// or [ErrConnPoolReturned] once the lease has ended.
+func (l ConnPoolLease) Invalidate() error {
+	if !l.end() {
+		return ErrConnPoolReturned
+	}
+
+	o, c := l.object, l.object.core
+	if !c.hasDestroy() {
+		c.condemnAndFree(o, connPoolFateInvalidated)
+		return nil
+	}
+
+	c.condemn(o, connPoolFateInvalidated)
+	defer c.free(o)
+
+	return c.callDestroy(connPoolPlainCaller(), o)
+}
+
+// Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs.
+// It panics once the lease has ended.
+func (l ConnPoolLease) Detach() *Conn {
+	if !l.end() {
+		panic(ErrConnPoolReturned)
+	}
+
+	l.object.core.condemnAndFree(l.object, connPoolFateDetached)
+
+	return l.value
+}
+
+// end ends the loan, and the caller then holds the object. It reports false, and does nothing, if the lease had ended.
+func (l ConnPoolLease) end() bool {
+	o := l.object
+	if o == nil {
+		return false
+	}
+
+	if _, ended := o.entry.EndLoan(l.stamp); !ended {
+		return false
+	}
+	o.value = l.value
+
+	o.noteLoanEnd()
+	o.core.group.unwatchLoan(o)
+
+	return true
+}
+
 // Return gives the object back. It is validated under TestOnReturn, passivated and reset, and is destroyed if that
 // fails or a limit forbids keeping it. Return does nothing once the lease has ended, so it is safe to defer.
 func (l ConnPoolLease) Return() {
@@ -2276,55 +2325,6 @@ func (c *connPoolCore) putBack(o *connPoolObject) {
 func (c *connPoolCore) dropRefused(o *connPoolObject, hook connPoolHooks, err error) {
 	o.noteLoanEnd()
 	c.condemnAndDrop(connPoolPlainCaller(), o, connPoolFateBad, connPoolLabelled(hook, o.value, err))
-}
-
-// Invalidate destroys the object, frees its slot, and gives destroy's error,
-// or [ErrConnPoolReturned] once the lease has ended.
-func (l ConnPoolLease) Invalidate() error {
-	if !l.end() {
-		return ErrConnPoolReturned
-	}
-
-	o, c := l.object, l.object.core
-	if !c.hasDestroy() {
-		c.condemnAndFree(o, connPoolFateInvalidated)
-		return nil
-	}
-
-	c.condemn(o, connPoolFateInvalidated)
-	defer c.free(o)
-
-	return c.callDestroy(connPoolPlainCaller(), o)
-}
-
-// Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs.
-// It panics once the lease has ended.
-func (l ConnPoolLease) Detach() *Conn {
-	if !l.end() {
-		panic(ErrConnPoolReturned)
-	}
-
-	l.object.core.condemnAndFree(l.object, connPoolFateDetached)
-
-	return l.value
-}
-
-// end ends the loan, and the caller then holds the object. It reports false, and does nothing, if the lease had ended.
-func (l ConnPoolLease) end() bool {
-	o := l.object
-	if o == nil {
-		return false
-	}
-
-	if _, ended := o.entry.EndLoan(l.stamp); !ended {
-		return false
-	}
-	o.value = l.value
-
-	o.noteLoanEnd()
-	o.core.group.unwatchLoan(o)
-
-	return true
 }
 
 // There is one mutex, and one way to release it. The ways to take it differ in which cores they include.

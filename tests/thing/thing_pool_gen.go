@@ -2164,6 +2164,55 @@ func (l ThingPoolLease) Value() *Thing {
 // Ended reports whether the loan is over.
 func (l ThingPoolLease) Ended() bool { return l.object == nil || l.object.entry.Stamp() != l.stamp }
 
+// Invalidate destroys the object, frees its slot, and gives destroy's error,
+// or [ErrThingPoolReturned] once the lease has ended.
+func (l ThingPoolLease) Invalidate() error {
+	if !l.end() {
+		return ErrThingPoolReturned
+	}
+
+	o, c := l.object, l.object.core
+	if !c.hasDestroy() {
+		c.condemnAndFree(o, thingPoolFateInvalidated)
+		return nil
+	}
+
+	c.condemn(o, thingPoolFateInvalidated)
+	defer c.free(o)
+
+	return c.callDestroy(thingPoolPlainCaller(), o)
+}
+
+// Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs.
+// It panics once the lease has ended.
+func (l ThingPoolLease) Detach() *Thing {
+	if !l.end() {
+		panic(ErrThingPoolReturned)
+	}
+
+	l.object.core.condemnAndFree(l.object, thingPoolFateDetached)
+
+	return l.value
+}
+
+// end ends the loan, and the caller then holds the object. It reports false, and does nothing, if the lease had ended.
+func (l ThingPoolLease) end() bool {
+	o := l.object
+	if o == nil {
+		return false
+	}
+
+	if _, ended := o.entry.EndLoan(l.stamp); !ended {
+		return false
+	}
+	o.value = l.value
+
+	o.noteLoanEnd()
+	o.core.group.unwatchLoan(o)
+
+	return true
+}
+
 // Return gives the object back. It is validated under TestOnReturn, passivated and reset, and is destroyed if that
 // fails or a limit forbids keeping it. Return does nothing once the lease has ended, so it is safe to defer.
 func (l ThingPoolLease) Return() {
@@ -2279,55 +2328,6 @@ func (c *thingPoolCore) putBack(o *thingPoolObject) {
 func (c *thingPoolCore) dropRefused(o *thingPoolObject, hook thingPoolHooks, err error) {
 	o.noteLoanEnd()
 	c.condemnAndDrop(thingPoolPlainCaller(), o, thingPoolFateBad, thingPoolLabelled(hook, o.value, err))
-}
-
-// Invalidate destroys the object, frees its slot, and gives destroy's error,
-// or [ErrThingPoolReturned] once the lease has ended.
-func (l ThingPoolLease) Invalidate() error {
-	if !l.end() {
-		return ErrThingPoolReturned
-	}
-
-	o, c := l.object, l.object.core
-	if !c.hasDestroy() {
-		c.condemnAndFree(o, thingPoolFateInvalidated)
-		return nil
-	}
-
-	c.condemn(o, thingPoolFateInvalidated)
-	defer c.free(o)
-
-	return c.callDestroy(thingPoolPlainCaller(), o)
-}
-
-// Detach ends the loan and frees the slot, and the caller keeps the object. No hook runs.
-// It panics once the lease has ended.
-func (l ThingPoolLease) Detach() *Thing {
-	if !l.end() {
-		panic(ErrThingPoolReturned)
-	}
-
-	l.object.core.condemnAndFree(l.object, thingPoolFateDetached)
-
-	return l.value
-}
-
-// end ends the loan, and the caller then holds the object. It reports false, and does nothing, if the lease had ended.
-func (l ThingPoolLease) end() bool {
-	o := l.object
-	if o == nil {
-		return false
-	}
-
-	if _, ended := o.entry.EndLoan(l.stamp); !ended {
-		return false
-	}
-	o.value = l.value
-
-	o.noteLoanEnd()
-	o.core.group.unwatchLoan(o)
-
-	return true
 }
 
 // There is one mutex, and one way to release it. The ways to take it differ in which cores they include.
