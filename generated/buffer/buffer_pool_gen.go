@@ -7602,7 +7602,7 @@ func (t *bufferPoolTracker) InForeignBubble() bool {
 }
 
 func bufferPoolIsMonotonic(t time.Time) bool {
-	return t != t.Round(0) //nolint:revive // Equal would not see the reading that Round takes off
+	return t != t.Round(0) // Equal would not see the reading that Round takes off
 }
 
 // bufferPoolIsForeign is InForeignBubble for a reading of the clock that is at hand. It misses a bubble that has slept past today.
