@@ -18,6 +18,7 @@ func hasHint(id StackID, number uint16) bool { return hint(id.place().Load()) ==
 func TestOnlyAGoroutineThatAsksAgainAndAgainGetsAHint(t *testing.T) {
 	const first, second StackID = 1, 2
 	p := &processor{number: 7}
+	t.Cleanup(p.forgetAsker)
 
 	for range asksToRetry {
 		askOften(p, first, asksForHint-1)
