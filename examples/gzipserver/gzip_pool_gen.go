@@ -5796,7 +5796,8 @@ func (s *gzipPoolStore) takeNewest(home *gzipPoolCache) (*gzipPoolEntry, gzipPoo
 		return nil, gzipPoolFoundShut
 	}
 
-	for _, other := range s.Homes.list() {
+	for place := range s.Homes.count() {
+		other := s.Homes.at(place)
 		if !other.hasEntry() {
 			continue
 		}
@@ -5876,7 +5877,7 @@ func (s *gzipPoolStore) Open(objects int, popsAreLoans bool) {
 func (s *gzipPoolStore) needsNoChange(objects int, popsAreLoans bool) bool {
 	ringSuits := !s.IsShut() && s.shelf.cursorIsInRing() && !gzipPoolIsOversized(len(s.ring.Load().cells), objects)
 
-	return ringSuits && s.table.Load().suits(objects, popsAreLoans) && int(s.openCaches) == len(s.Homes.list())
+	return ringSuits && s.table.Load().suits(objects, popsAreLoans) && int(s.openCaches) == s.Homes.count()
 }
 
 // Add shuts the store and makes e idle, unless that would pass the limit.
@@ -5948,8 +5949,8 @@ func (s *gzipPoolStore) IsRetired(e *gzipPoolEntry) bool { return e.epoch != s.r
 // Idle returns the number of idle entries. While the store is open, one on the move can be missed or seen twice.
 func (s *gzipPoolStore) Idle() int {
 	idle := s.shelf.idle + s.ring.Load().length()
-	for _, c := range s.Homes.list() {
-		idle += c.load().depth()
+	for place := range s.Homes.count() {
+		idle += s.Homes.at(place).load().depth()
 	}
 
 	return idle
@@ -5960,10 +5961,11 @@ func (s *gzipPoolStore) Loans() uint64 {
 	loans := s.poppedLoans
 	popsAreLoans := s.table.Load().PopsAreLoans
 
-	for i, c := range s.Homes.list() {
+	for place := range s.Homes.count() {
+		c := s.Homes.at(place)
 		loans += c.otherLoans.Load()
 
-		if isOpen := i < int(s.openCaches); isOpen && popsAreLoans {
+		if isOpen := place < int(s.openCaches); isOpen && popsAreLoans {
 			loans += c.pops() - c.popsWhenOpened
 		}
 	}
@@ -6130,7 +6132,8 @@ func (s *gzipPoolStore) shutCaches() {
 	s.voidPasses()
 	t := s.table.Load()
 
-	for _, c := range s.Homes.list()[:s.openCaches] {
+	for place := range int(s.openCaches) {
+		c := s.Homes.at(place)
 		top := c.shut()
 
 		if t.PopsAreLoans {
@@ -6164,8 +6167,8 @@ func (t *gzipPoolTable) reverseStack(top uint16) (oldest uint16) {
 
 // openAllCaches opens the caches that are shut. Those that a collision has added since the last call are among them.
 func (s *gzipPoolStore) openAllCaches() {
-	all := s.Homes.list()
-	if int(s.openCaches) == len(all) {
+	count := s.Homes.count()
+	if int(s.openCaches) == count {
 		return
 	}
 
@@ -6173,13 +6176,14 @@ func (s *gzipPoolStore) openAllCaches() {
 		s.offerPasses(gzipPoolMin(s.limit-s.shelf.idle, gzipPoolMostPasses))
 	}
 
-	for _, c := range all[s.openCaches:] {
+	for place := int(s.openCaches); place < count; place++ {
+		c := s.Homes.at(place)
 		c.popsWhenOpened = c.pops()
 		c.recentPops.Store(c.popsWhenOpened)
 		c.word.Store(uint64(c.load().emptied()))
 	}
 
-	s.openCaches = uint16(len(all))
+	s.openCaches = uint16(count)
 }
 
 // An gzipPoolEntry stands for one object from Enroll to Forget, and may then stand for another. At any time it has one holder:
@@ -6286,13 +6290,22 @@ type gzipPoolPaddedCache struct {
 // init readies one cache, which is shut.
 func (h *gzipPoolHomes) init() { h.first.word.Store(gzipPoolShutTop) }
 
-// list returns every cache. Each keeps its place in the list for good.
-func (h *gzipPoolHomes) list() []*gzipPoolCache {
+// count returns the number of caches, which never falls.
+func (h *gzipPoolHomes) count() int {
 	if all := h.spread.Load(); all != nil {
-		return *all
+		return len(*all)
 	}
 
-	return []*gzipPoolCache{&h.first}
+	return 1
+}
+
+// at returns a cache by its place, which it keeps for good.
+func (h *gzipPoolHomes) at(place int) *gzipPoolCache {
+	if place == 0 {
+		return &h.first
+	}
+
+	return (*h.spread.Load())[place]
 }
 
 // Known returns the home of the caller, whose stack is given, or nil if that takes a call of Find.

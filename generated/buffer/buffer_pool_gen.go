@@ -5802,7 +5802,8 @@ func (s *bufferPoolStore) takeNewest(home *bufferPoolCache) (*bufferPoolEntry, b
 		return nil, bufferPoolFoundShut
 	}
 
-	for _, other := range s.Homes.list() {
+	for place := range s.Homes.count() {
+		other := s.Homes.at(place)
 		if !other.hasEntry() {
 			continue
 		}
@@ -5882,7 +5883,7 @@ func (s *bufferPoolStore) Open(objects int, popsAreLoans bool) {
 func (s *bufferPoolStore) needsNoChange(objects int, popsAreLoans bool) bool {
 	ringSuits := !s.IsShut() && s.shelf.cursorIsInRing() && !bufferPoolIsOversized(len(s.ring.Load().cells), objects)
 
-	return ringSuits && s.table.Load().suits(objects, popsAreLoans) && int(s.openCaches) == len(s.Homes.list())
+	return ringSuits && s.table.Load().suits(objects, popsAreLoans) && int(s.openCaches) == s.Homes.count()
 }
 
 // Add shuts the store and makes e idle, unless that would pass the limit.
@@ -5954,8 +5955,8 @@ func (s *bufferPoolStore) IsRetired(e *bufferPoolEntry) bool { return e.epoch !=
 // Idle returns the number of idle entries. While the store is open, one on the move can be missed or seen twice.
 func (s *bufferPoolStore) Idle() int {
 	idle := s.shelf.idle + s.ring.Load().length()
-	for _, c := range s.Homes.list() {
-		idle += c.load().depth()
+	for place := range s.Homes.count() {
+		idle += s.Homes.at(place).load().depth()
 	}
 
 	return idle
@@ -5966,10 +5967,11 @@ func (s *bufferPoolStore) Loans() uint64 {
 	loans := s.poppedLoans
 	popsAreLoans := s.table.Load().PopsAreLoans
 
-	for i, c := range s.Homes.list() {
+	for place := range s.Homes.count() {
+		c := s.Homes.at(place)
 		loans += c.otherLoans.Load()
 
-		if isOpen := i < int(s.openCaches); isOpen && popsAreLoans {
+		if isOpen := place < int(s.openCaches); isOpen && popsAreLoans {
 			loans += c.pops() - c.popsWhenOpened
 		}
 	}
@@ -6136,7 +6138,8 @@ func (s *bufferPoolStore) shutCaches() {
 	s.voidPasses()
 	t := s.table.Load()
 
-	for _, c := range s.Homes.list()[:s.openCaches] {
+	for place := range int(s.openCaches) {
+		c := s.Homes.at(place)
 		top := c.shut()
 
 		if t.PopsAreLoans {
@@ -6170,8 +6173,8 @@ func (t *bufferPoolTable) reverseStack(top uint16) (oldest uint16) {
 
 // openAllCaches opens the caches that are shut. Those that a collision has added since the last call are among them.
 func (s *bufferPoolStore) openAllCaches() {
-	all := s.Homes.list()
-	if int(s.openCaches) == len(all) {
+	count := s.Homes.count()
+	if int(s.openCaches) == count {
 		return
 	}
 
@@ -6179,13 +6182,14 @@ func (s *bufferPoolStore) openAllCaches() {
 		s.offerPasses(bufferPoolMin(s.limit-s.shelf.idle, bufferPoolMostPasses))
 	}
 
-	for _, c := range all[s.openCaches:] {
+	for place := int(s.openCaches); place < count; place++ {
+		c := s.Homes.at(place)
 		c.popsWhenOpened = c.pops()
 		c.recentPops.Store(c.popsWhenOpened)
 		c.word.Store(uint64(c.load().emptied()))
 	}
 
-	s.openCaches = uint16(len(all))
+	s.openCaches = uint16(count)
 }
 
 // An bufferPoolEntry stands for one object from Enroll to Forget, and may then stand for another. At any time it has one holder:
@@ -6294,13 +6298,22 @@ type bufferPoolPaddedCache struct {
 // init readies one cache, which is shut.
 func (h *bufferPoolHomes) init() { h.first.word.Store(bufferPoolShutTop) }
 
-// list returns every cache. Each keeps its place in the list for good.
-func (h *bufferPoolHomes) list() []*bufferPoolCache {
+// count returns the number of caches, which never falls.
+func (h *bufferPoolHomes) count() int {
 	if all := h.spread.Load(); all != nil {
-		return *all
+		return len(*all)
 	}
 
-	return []*bufferPoolCache{&h.first}
+	return 1
+}
+
+// at returns a cache by its place, which it keeps for good.
+func (h *bufferPoolHomes) at(place int) *bufferPoolCache {
+	if place == 0 {
+		return &h.first
+	}
+
+	return (*h.spread.Load())[place]
 }
 
 // Known returns the home of the caller, whose stack is given, or nil if that takes a call of Find.

@@ -5806,7 +5806,8 @@ func (s *messagePoolStore) takeNewest(home *messagePoolCache) (*messagePoolEntry
 		return nil, messagePoolFoundShut
 	}
 
-	for _, other := range s.Homes.list() {
+	for place := range s.Homes.count() {
+		other := s.Homes.at(place)
 		if !other.hasEntry() {
 			continue
 		}
@@ -5886,7 +5887,7 @@ func (s *messagePoolStore) Open(objects int, popsAreLoans bool) {
 func (s *messagePoolStore) needsNoChange(objects int, popsAreLoans bool) bool {
 	ringSuits := !s.IsShut() && s.shelf.cursorIsInRing() && !messagePoolIsOversized(len(s.ring.Load().cells), objects)
 
-	return ringSuits && s.table.Load().suits(objects, popsAreLoans) && int(s.openCaches) == len(s.Homes.list())
+	return ringSuits && s.table.Load().suits(objects, popsAreLoans) && int(s.openCaches) == s.Homes.count()
 }
 
 // Add shuts the store and makes e idle, unless that would pass the limit.
@@ -5958,8 +5959,8 @@ func (s *messagePoolStore) IsRetired(e *messagePoolEntry) bool { return e.epoch 
 // Idle returns the number of idle entries. While the store is open, one on the move can be missed or seen twice.
 func (s *messagePoolStore) Idle() int {
 	idle := s.shelf.idle + s.ring.Load().length()
-	for _, c := range s.Homes.list() {
-		idle += c.load().depth()
+	for place := range s.Homes.count() {
+		idle += s.Homes.at(place).load().depth()
 	}
 
 	return idle
@@ -5970,10 +5971,11 @@ func (s *messagePoolStore) Loans() uint64 {
 	loans := s.poppedLoans
 	popsAreLoans := s.table.Load().PopsAreLoans
 
-	for i, c := range s.Homes.list() {
+	for place := range s.Homes.count() {
+		c := s.Homes.at(place)
 		loans += c.otherLoans.Load()
 
-		if isOpen := i < int(s.openCaches); isOpen && popsAreLoans {
+		if isOpen := place < int(s.openCaches); isOpen && popsAreLoans {
 			loans += c.pops() - c.popsWhenOpened
 		}
 	}
@@ -6140,7 +6142,8 @@ func (s *messagePoolStore) shutCaches() {
 	s.voidPasses()
 	t := s.table.Load()
 
-	for _, c := range s.Homes.list()[:s.openCaches] {
+	for place := range int(s.openCaches) {
+		c := s.Homes.at(place)
 		top := c.shut()
 
 		if t.PopsAreLoans {
@@ -6174,8 +6177,8 @@ func (t *messagePoolTable) reverseStack(top uint16) (oldest uint16) {
 
 // openAllCaches opens the caches that are shut. Those that a collision has added since the last call are among them.
 func (s *messagePoolStore) openAllCaches() {
-	all := s.Homes.list()
-	if int(s.openCaches) == len(all) {
+	count := s.Homes.count()
+	if int(s.openCaches) == count {
 		return
 	}
 
@@ -6183,13 +6186,14 @@ func (s *messagePoolStore) openAllCaches() {
 		s.offerPasses(messagePoolMin(s.limit-s.shelf.idle, messagePoolMostPasses))
 	}
 
-	for _, c := range all[s.openCaches:] {
+	for place := int(s.openCaches); place < count; place++ {
+		c := s.Homes.at(place)
 		c.popsWhenOpened = c.pops()
 		c.recentPops.Store(c.popsWhenOpened)
 		c.word.Store(uint64(c.load().emptied()))
 	}
 
-	s.openCaches = uint16(len(all))
+	s.openCaches = uint16(count)
 }
 
 // An messagePoolEntry stands for one object from Enroll to Forget, and may then stand for another. At any time it has one holder:
@@ -6298,13 +6302,22 @@ type messagePoolPaddedCache struct {
 // init readies one cache, which is shut.
 func (h *messagePoolHomes) init() { h.first.word.Store(messagePoolShutTop) }
 
-// list returns every cache. Each keeps its place in the list for good.
-func (h *messagePoolHomes) list() []*messagePoolCache {
+// count returns the number of caches, which never falls.
+func (h *messagePoolHomes) count() int {
 	if all := h.spread.Load(); all != nil {
-		return *all
+		return len(*all)
 	}
 
-	return []*messagePoolCache{&h.first}
+	return 1
+}
+
+// at returns a cache by its place, which it keeps for good.
+func (h *messagePoolHomes) at(place int) *messagePoolCache {
+	if place == 0 {
+		return &h.first
+	}
+
+	return (*h.spread.Load())[place]
 }
 
 // Known returns the home of the caller, whose stack is given, or nil if that takes a call of Find.

@@ -5833,7 +5833,8 @@ func (s *thingPoolStore) takeNewest(home *thingPoolCache) (*thingPoolEntry, thin
 		return nil, thingPoolFoundShut
 	}
 
-	for _, other := range s.Homes.list() {
+	for place := range s.Homes.count() {
+		other := s.Homes.at(place)
 		if !other.hasEntry() {
 			continue
 		}
@@ -5913,7 +5914,7 @@ func (s *thingPoolStore) Open(objects int, popsAreLoans bool) {
 func (s *thingPoolStore) needsNoChange(objects int, popsAreLoans bool) bool {
 	ringSuits := !s.IsShut() && s.shelf.cursorIsInRing() && !thingPoolIsOversized(len(s.ring.Load().cells), objects)
 
-	return ringSuits && s.table.Load().suits(objects, popsAreLoans) && int(s.openCaches) == len(s.Homes.list())
+	return ringSuits && s.table.Load().suits(objects, popsAreLoans) && int(s.openCaches) == s.Homes.count()
 }
 
 // Add shuts the store and makes e idle, unless that would pass the limit.
@@ -5985,8 +5986,8 @@ func (s *thingPoolStore) IsRetired(e *thingPoolEntry) bool { return e.epoch != s
 // Idle returns the number of idle entries. While the store is open, one on the move can be missed or seen twice.
 func (s *thingPoolStore) Idle() int {
 	idle := s.shelf.idle + s.ring.Load().length()
-	for _, c := range s.Homes.list() {
-		idle += c.load().depth()
+	for place := range s.Homes.count() {
+		idle += s.Homes.at(place).load().depth()
 	}
 
 	return idle
@@ -5997,10 +5998,11 @@ func (s *thingPoolStore) Loans() uint64 {
 	loans := s.poppedLoans
 	popsAreLoans := s.table.Load().PopsAreLoans
 
-	for i, c := range s.Homes.list() {
+	for place := range s.Homes.count() {
+		c := s.Homes.at(place)
 		loans += c.otherLoans.Load()
 
-		if isOpen := i < int(s.openCaches); isOpen && popsAreLoans {
+		if isOpen := place < int(s.openCaches); isOpen && popsAreLoans {
 			loans += c.pops() - c.popsWhenOpened
 		}
 	}
@@ -6167,7 +6169,8 @@ func (s *thingPoolStore) shutCaches() {
 	s.voidPasses()
 	t := s.table.Load()
 
-	for _, c := range s.Homes.list()[:s.openCaches] {
+	for place := range int(s.openCaches) {
+		c := s.Homes.at(place)
 		top := c.shut()
 
 		if t.PopsAreLoans {
@@ -6201,8 +6204,8 @@ func (t *thingPoolTable) reverseStack(top uint16) (oldest uint16) {
 
 // openAllCaches opens the caches that are shut. Those that a collision has added since the last call are among them.
 func (s *thingPoolStore) openAllCaches() {
-	all := s.Homes.list()
-	if int(s.openCaches) == len(all) {
+	count := s.Homes.count()
+	if int(s.openCaches) == count {
 		return
 	}
 
@@ -6210,13 +6213,14 @@ func (s *thingPoolStore) openAllCaches() {
 		s.offerPasses(thingPoolMin(s.limit-s.shelf.idle, thingPoolMostPasses))
 	}
 
-	for _, c := range all[s.openCaches:] {
+	for place := int(s.openCaches); place < count; place++ {
+		c := s.Homes.at(place)
 		c.popsWhenOpened = c.pops()
 		c.recentPops.Store(c.popsWhenOpened)
 		c.word.Store(uint64(c.load().emptied()))
 	}
 
-	s.openCaches = uint16(len(all))
+	s.openCaches = uint16(count)
 }
 
 // An thingPoolEntry stands for one object from Enroll to Forget, and may then stand for another. At any time it has one holder:
@@ -6325,13 +6329,22 @@ type thingPoolPaddedCache struct {
 // init readies one cache, which is shut.
 func (h *thingPoolHomes) init() { h.first.word.Store(thingPoolShutTop) }
 
-// list returns every cache. Each keeps its place in the list for good.
-func (h *thingPoolHomes) list() []*thingPoolCache {
+// count returns the number of caches, which never falls.
+func (h *thingPoolHomes) count() int {
 	if all := h.spread.Load(); all != nil {
-		return *all
+		return len(*all)
 	}
 
-	return []*thingPoolCache{&h.first}
+	return 1
+}
+
+// at returns a cache by its place, which it keeps for good.
+func (h *thingPoolHomes) at(place int) *thingPoolCache {
+	if place == 0 {
+		return &h.first
+	}
+
+	return (*h.spread.Load())[place]
 }
 
 // Known returns the home of the caller, whose stack is given, or nil if that takes a call of Find.

@@ -158,7 +158,8 @@ func (s *Store) shutCaches() {
 	s.voidPasses()
 	t := s.table.Load()
 
-	for _, c := range s.Homes.list()[:s.openCaches] {
+	for place := range int(s.openCaches) {
+		c := s.Homes.at(place)
 		top := c.shut()
 
 		if t.PopsAreLoans {
@@ -192,8 +193,8 @@ func (t *Table) reverseStack(top uint16) (oldest uint16) {
 
 // openAllCaches opens the caches that are shut. Those that a collision has added since the last call are among them.
 func (s *Store) openAllCaches() {
-	all := s.Homes.list()
-	if int(s.openCaches) == len(all) {
+	count := s.Homes.count()
+	if int(s.openCaches) == count {
 		return
 	}
 
@@ -201,11 +202,12 @@ func (s *Store) openAllCaches() {
 		s.offerPasses(minmax.Min(s.limit-s.shelf.idle, mostPasses))
 	}
 
-	for _, c := range all[s.openCaches:] {
+	for place := int(s.openCaches); place < count; place++ {
+		c := s.Homes.at(place)
 		c.popsWhenOpened = c.pops()
 		c.recentPops.Store(c.popsWhenOpened)
 		c.word.Store(uint64(c.load().emptied()))
 	}
 
-	s.openCaches = uint16(len(all))
+	s.openCaches = uint16(count)
 }

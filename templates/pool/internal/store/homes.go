@@ -32,13 +32,22 @@ type paddedCache struct {
 // init readies one cache, which is shut.
 func (h *Homes) init() { h.first.word.Store(shutTop) }
 
-// list returns every cache. Each keeps its place in the list for good.
-func (h *Homes) list() []*Cache {
+// count returns the number of caches, which never falls.
+func (h *Homes) count() int {
 	if all := h.spread.Load(); all != nil {
-		return *all
+		return len(*all)
 	}
 
-	return []*Cache{&h.first}
+	return 1
+}
+
+// at returns a cache by its place, which it keeps for good.
+func (h *Homes) at(place int) *Cache {
+	if place == 0 {
+		return &h.first
+	}
+
+	return (*h.spread.Load())[place]
 }
 
 // Known returns the home of the caller, whose stack is given, or nil if that takes a call of Find.

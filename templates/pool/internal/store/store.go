@@ -121,7 +121,8 @@ func (s *Store) takeNewest(home *Cache) (*Entry, Outcome) {
 		return nil, FoundShut
 	}
 
-	for _, other := range s.Homes.list() {
+	for place := range s.Homes.count() {
+		other := s.Homes.at(place)
 		if !other.hasEntry() {
 			continue
 		}
@@ -201,7 +202,7 @@ func (s *Store) Open(objects int, popsAreLoans bool) {
 func (s *Store) needsNoChange(objects int, popsAreLoans bool) bool {
 	ringSuits := !s.IsShut() && s.shelf.cursorIsInRing() && !isOversized(len(s.ring.Load().cells), objects)
 
-	return ringSuits && s.table.Load().suits(objects, popsAreLoans) && int(s.openCaches) == len(s.Homes.list())
+	return ringSuits && s.table.Load().suits(objects, popsAreLoans) && int(s.openCaches) == s.Homes.count()
 }
 
 // Add shuts the store and makes e idle, unless that would pass the limit.
@@ -273,8 +274,8 @@ func (s *Store) IsRetired(e *Entry) bool { return e.epoch != s.ring.Load().epoch
 // Idle returns the number of idle entries. While the store is open, one on the move can be missed or seen twice.
 func (s *Store) Idle() int {
 	idle := s.shelf.idle + s.ring.Load().length()
-	for _, c := range s.Homes.list() {
-		idle += c.load().depth()
+	for place := range s.Homes.count() {
+		idle += s.Homes.at(place).load().depth()
 	}
 
 	return idle
@@ -285,10 +286,11 @@ func (s *Store) Loans() uint64 {
 	loans := s.poppedLoans
 	popsAreLoans := s.table.Load().PopsAreLoans
 
-	for i, c := range s.Homes.list() {
+	for place := range s.Homes.count() {
+		c := s.Homes.at(place)
 		loans += c.otherLoans.Load()
 
-		if isOpen := i < int(s.openCaches); isOpen && popsAreLoans {
+		if isOpen := place < int(s.openCaches); isOpen && popsAreLoans {
 			loans += c.pops() - c.popsWhenOpened
 		}
 	}

@@ -336,7 +336,8 @@ func TestShutStoreRefusesAndAnotherCachesObjectIsFound(t *testing.T) {
 	m.fill(1)
 	m.noteCollision()
 	m.open()
-	for _, c := range m.Homes.list() {
+	for place := range m.Homes.count() {
+		c := m.Homes.at(place)
 		m.borrow()
 		m.lent[0].cache.Store(c)
 		m.giveBack(m.lent[0])
@@ -371,7 +372,7 @@ func TestEachCollisionAtMostDoublesTheCachesUpToTheSizeOfTheTable(t *testing.T) 
 	var counts []int
 	for range 4 {
 		m.noteCollision()
-		counts = append(counts, len(m.Homes.list())-1)
+		counts = append(counts, m.Homes.count()-1)
 	}
 	assert.Equal(t, []int{2, 4, 4, 4}, counts)
 }
@@ -403,7 +404,7 @@ func TestCachesFollowARiseOfGOMAXPROCS(t *testing.T) {
 		for range 20 {
 			m.noteCollision()
 		}
-		assert.Equal(t, cachesPerProcessor*processors, len(m.Homes.list())-1)
+		assert.Equal(t, cachesPerProcessor*processors, m.Homes.count()-1)
 	}
 }
 
