@@ -1,0 +1,61 @@
+// Package traps finds the configs that fall into a trap of commons-pool's defaults.
+//
+// It works out the config that each call of a pool's constructor ends with. The defaults and the presets are read from
+// the generated code, like any function of the user's, so they are right for every version of poolgen. What cannot be
+// read is unknown, and no finding rests on an unknown.
+package traps
+
+import (
+	"go/ast"
+	"go/types"
+	"reflect"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+)
+
+// Analyzer reports nothing. Its result is the findings, as a []analysis.Diagnostic in order of position.
+// Test files have none, as tests set odd values on purpose.
+var Analyzer = &analysis.Analyzer{
+	Name:       "pooltraps",
+	Doc:        "find configs of poolgen's pools that fall into a trap of the defaults",
+	FactTypes:  []analysis.Fact{new(reachesPool), new(summary)},
+	ResultType: reflect.TypeFor[[]analysis.Diagnostic](),
+	Run:        run,
+}
+
+// reachesPool marks a package that declares a pool, or depends on one that does.
+type reachesPool struct{}
+
+func (*reachesPool) AFact() {}
+
+func run(pass *analysis.Pass) (any, error) {
+	var findings []analysis.Diagnostic
+
+	isMarked := func(imported *types.Package) bool { return pass.ImportPackageFact(imported, new(reachesPool)) }
+	if !slices.ContainsFunc(pass.Pkg.Imports(), isMarked) && !declaresConfig(pass.Pkg) {
+		return findings, nil
+	}
+	pass.ExportPackageFact(new(reachesPool))
+
+	r := newReader(pass)
+	for at := range r.root.Preorder() {
+		switch node := at.Node().(type) {
+		case *ast.FuncDecl:
+			r.exportSummary(node)
+		case *ast.AssignStmt:
+			findings = append(findings, r.bareInAssignment(node)...)
+		case *ast.CompositeLit:
+			findings = append(findings, r.bareInLiteral(node)...)
+		case *ast.CallExpr:
+			findings = append(findings, r.bareInCall(node)...)
+			if p, ok := r.poolMadeAt(at); ok {
+				findings = append(findings, p.findings()...)
+			}
+		}
+	}
+
+	slices.SortStableFunc(findings, func(a, b analysis.Diagnostic) int { return int(a.Pos - b.Pos) })
+
+	return findings, nil
+}
