@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -90,15 +91,20 @@ func TestTheManualsQueriesNameSeriesThatExist(t *testing.T) {
 }
 
 func TestTheNamesPassPromlintByEitherRoute(t *testing.T) {
-	// Dashboards depend on these, so they stay: two end in _count, and one has buckets and is no histogram.
-	exempt := []string{"poolgen_object_count", "poolgen_waiter_count", "poolgen_wait_ended_total"}
+	// These names are released, so they stay. Nothing may be added here.
+	const countSuffix = `non-histogram and non-summary metrics should not have "_count" suffix`
+	known := map[string][]promlint.Problem{"otel": {
+		{Metric: "poolgen_object_count", Text: countSuffix},
+		{Metric: "poolgen_wait_ended_total", Text: `non-histogram metrics should not have "le" label`},
+		{Metric: "poolgen_waiter_count", Text: countSuffix},
+	}}
 
 	for name, r := range routes(t) {
 		problems, err := promlint.New(strings.NewReader(r.scrape)).Lint()
 		require.NoError(t, err)
-		for _, problem := range problems {
-			assert.Contains(t, exempt, problem.Metric, "%s: %s", name, problem.Text)
-		}
+
+		// promlint objects to a label once for each series.
+		assert.Equal(t, known[name], slices.Compact(problems), name)
 	}
 }
 
