@@ -1,4 +1,4 @@
-// Package docs tests the Go in the manual.
+// Package docs tests the manual: its Go, and its links.
 package docs
 
 import (
@@ -20,7 +20,6 @@ import (
 	// These keep what the snippets use in go.mod.
 	_ "github.com/prometheus/client_golang/prometheus/promhttp"
 	_ "go.opentelemetry.io/otel"
-	_ "go.yaml.in/yaml/v3"
 )
 
 // thirdParty is imported by every snippet that needs it. goimports finds the standard library.
@@ -28,7 +27,6 @@ const thirdParty = `import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"go.opentelemetry.io/otel"
-	"go.yaml.in/yaml/v3"
 )`
 
 var (
@@ -39,8 +37,8 @@ var (
 
 // Each page becomes the package example.com/app/PAGE, with testdata/PAGE.go for what it uses and does not show.
 // A block holds declarations or statements. One with a package clause is a whole file, in a folder of that name.
-// Any page may import example.com/app/db, which is testdata/db.
-func TestTheSnippetsCompile(t *testing.T) {
+// Any page may import example.com/app/db, which is testdata/db. The tests in testdata/PAGE_*_test.go run on it.
+func TestTheSnippetsCompileAndWork(t *testing.T) {
 	root := scratchModule(t)
 	pages, err := filepath.Glob("*.md")
 	require.NoError(t, err)
@@ -67,6 +65,24 @@ func TestTheSnippetsCompile(t *testing.T) {
 			}
 		}
 	}
+
+	runGo(t, root, append([]string{"test"}, addTests(t, root)...)...)
+}
+
+// addTests copies the tests in testdata to their pages, and gives those packages.
+func addTests(t *testing.T, root string) (tested []string) {
+	tests, err := filepath.Glob(filepath.Join("testdata", "*_*_test.go"))
+	require.NoError(t, err)
+	require.NotEmpty(t, tests)
+
+	for _, path := range tests {
+		file := filepath.Base(path)
+		page, _, _ := strings.Cut(file, "_")
+		write(t, filepath.Join(root, page, file), read(t, path))
+		tested = append(tested, "./"+page)
+	}
+
+	return tested
 }
 
 // extract writes a file for each Go block of page, named for its line, and gives those that lack their imports.

@@ -10,15 +10,20 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestTheReadmeExamplePrintsWhatItSays(t *testing.T) {
+func TestTheReadmesTwoWaysInWork(t *testing.T) {
 	t.Parallel()
-	readme := readPage(t, "README.md")
 	params := scripts(t, "readme", nil)
-	// example LANGUAGE FILE saves the first such block of the usage section.
-	params.Cmds["example"] = func(ts *testscript.TestScript, _ bool, args []string) {
-		ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(codeBlock(ts, readme, "Usage", args[0])), 0o600))
-	}
+	params.Cmds["append"] = appendFrom(readPage(t, "README.md"))
 	testscript.Run(t, params)
+}
+
+// appendFrom gives the command "append HEADING LANGUAGE FILE", which adds the first such block of page to a file.
+func appendFrom(page string) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, _ bool, args []string) {
+		heading, language, file := args[0], args[1], args[2]
+		text := ts.ReadFile(file) + codeBlock(ts, page, heading, language)
+		ts.Check(os.WriteFile(ts.MkAbs(file), []byte(text), 0o600))
+	}
 }
 
 // readPage gives a Markdown file, by its path from the root of the module.

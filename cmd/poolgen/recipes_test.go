@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -25,9 +24,6 @@ func TestTheManualsRecipes(t *testing.T) {
 	params.Cmds["manual"] = func(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Check(ts.Exec("sh", "-ec", codeBlock(ts, manual, args[0], "sh")))
 	}
-	// append HEADING LANGUAGE FILE adds the first such block to a file.
-	params.Cmds["append"] = func(ts *testscript.TestScript, _ bool, args []string) {
-		ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(ts.ReadFile(args[2])+codeBlock(ts, manual, args[0], args[1])), 0o600))
-	}
+	params.Cmds["append"] = appendFrom(manual)
 	testscript.Run(t, params)
 }

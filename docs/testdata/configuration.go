@@ -8,4 +8,7 @@ type Conn struct{}
 
 func dial(context.Context) (*Conn, error) { return &Conn{}, nil }
 
-var pool *ConnPool
+var (
+	pool     *ConnPool
+	settings map[string]any
+)

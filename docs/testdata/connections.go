@@ -4,7 +4,6 @@ import "context"
 
 type Conn struct{}
 
-func Dial(context.Context, string) (*Conn, error)          { return &Conn{}, nil }
-func (*Conn) Ping() error                                  { return nil }
-func (*Conn) Echo(context.Context, string) (string, error) { return "", nil }
-func checkInStep(*Conn) error                              { return nil }
+func Dial(context.Context, string) (*Conn, error) { return &Conn{}, nil }
+func (*Conn) Ping() error                         { return nil }
+func checkInStep(*Conn) error                     { return nil }
