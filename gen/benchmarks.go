@@ -34,10 +34,22 @@ func (pkg *loadedPackage) checkBenchUse(p *pool) (err error) {
 		return fmt.Errorf("no file with the clause \"package %s\" declares it; add func %s(%s) to one, or to a test file", pkg.name, p.benchUse, p.value)
 	case err != nil:
 		return err
-	case p.bindings[makeHook] == nil && p.benchFactory == "":
-		return fmt.Errorf("the benchmarks have no way to make a real %s; add -make or -bench-factory", p.value)
 	}
-	return nil
+	return p.checkRealObjects()
+}
+
+// checkRealObjects checks that the benchmarks, whose pools have no keys, can make the objects that -bench-use needs.
+func (p *pool) checkRealObjects() error {
+	switch {
+	case p.benchFactory != "" || p.bindings[makeHook] != nil:
+		return nil
+	case p.bindings[keyedMakeHook] != nil:
+		return fmt.Errorf("-make %s takes a key, and the benchmarks have none to give it; "+
+			"add -bench-factory, with a Make that calls it with a typical key", p.hookFlags[makeHook])
+	case p.hookFlags[makeHook] == "none":
+		return fmt.Errorf("-make none leaves the benchmarks no way to make a real %s; add -bench-factory", p.value)
+	}
+	return fmt.Errorf("the benchmarks have no way to make a real %s; add -make or -bench-factory", p.value)
 }
 
 // withTests type-checks a copy of the package with its hand-written test files,
