@@ -115,7 +115,13 @@ func (b benchmarks) execute(ctx context.Context, args ...string) error {
 }
 
 func (b benchmarks) output(ctx context.Context, args ...string) (string, error) {
-	stdout, err := b.workspace.Run(ctx, measure.Command{Args: args, Env: []string{"POOLGEN_CHECK=", "GOWORK=off"}})
+	goflags, _, err := b.workspace.PlainGoflags(ctx)
+	if err != nil {
+		return "", err
+	}
+
+	env := []string{"POOLGEN_CHECK=", "GOWORK=off", goflags}
+	stdout, err := b.workspace.Run(ctx, measure.Command{Args: args, Env: env})
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", strings.Join(args, " "), err)
 	}

@@ -98,7 +98,8 @@ func (b benchmarks) run(ctx context.Context, c measure.Cell, window time.Duratio
 		binary, impl = earlier, workload.Poolgen
 	}
 	command := measure.Command{Args: append([]string{filepath.Join(b.folder, binary)}, flags...)}
-	result, err := b.workspace.Benchmark(ctx, command, "BenchmarkPools/workload="+c.Workload+"/impl="+impl, window)
+	name := "BenchmarkPools/workload=" + c.Workload + "/impl=" + impl
+	result, err := b.workspace.RunPrinted(ctx, measure.Benchmark{Binary: command, Name: name, Benchtime: window})
 	if err == nil {
 		result.Name = bytes.Replace(result.Name, []byte("/impl="+impl), []byte("/impl="+c.Impl), 1)
 	}

@@ -112,8 +112,9 @@ func crowdTable(r *measure.Results, workloads []workload.Workload) report.Table 
 // costTable has a row for each addition, and a column for each workload.
 func costTable(r *measure.Results, workloads []workload.Workload) report.Table {
 	t := report.Table{
-		Caption: "What each hook or setting adds when it is the only one on. Hooks do nothing, and no limit is reached. A dash is no more than noise.",
-		Header:  []string{"addition"},
+		Caption: "What each hook or setting adds when it is the only one on. " +
+			"Hooks do nothing, and no limit is reached. A dash is level, and a question mark inconclusive.",
+		Header: []string{"addition"},
 	}
 	if len(workloads) == 0 {
 		return t
@@ -137,16 +138,20 @@ func costTable(r *measure.Results, workloads []workload.Workload) report.Table {
 func cost(r *measure.Results, c measure.Cell) string {
 	base := cell(c.Workload, workload.Poolgen)
 	time, ratio := r.Median(base, workload.UnitTime), overPoolgen(r, c)
-	var text string
-	switch {
-	case c == base:
+	if c == base {
 		return report.Time(time)
-	case ratio.Level():
-		text = "–"
-	case ratio.Center > 1:
+	}
+
+	var text string
+	switch ratio.Finding() {
+	case measure.Above:
 		text = "+" + report.Time(time*(ratio.Center-1))
-	default:
+	case measure.Below:
 		text = "−" + report.Time(time*(1-ratio.Center))
+	case measure.Level:
+		text = "–"
+	case measure.Inconclusive:
+		text = "?"
 	}
 	if allocs := r.Median(c, workload.UnitAllocs) - r.Median(base, workload.UnitAllocs); allocs >= 0.5 {
 		text += fmt.Sprintf(", %.0f allocs", allocs)

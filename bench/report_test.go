@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,6 +27,9 @@ func record(t *testing.T, r *measure.Results, c measure.Cell, others string, tim
 		r.Add(c, reader.Result().(*benchfmt.Result))
 	}
 }
+
+// steadily gives the same time for as many rounds as an interval takes.
+func steadily(time float64) []float64 { return slices.Repeat([]float64{time}, measure.FewestRounds) }
 
 func markdownReport(t *testing.T, r *measure.Results, args ...string) string {
 	t.Helper()
@@ -90,9 +94,9 @@ func TestReportGivesGrowthWithinEachSweep(t *testing.T) {
 
 func TestReportGivesTheCostOfAnAdditionAndBytes(t *testing.T) {
 	r := new(measure.Results)
-	record(t, r, cell("cost-borrow", workload.Poolgen), "0 mallocs/op", 20)
-	record(t, r, cell("cost-borrow", "MaxWaiters"), "0 mallocs/op", 20.5)
-	record(t, r, cell("cost-borrow", "LeakAfter"), "2 mallocs/op", 320)
+	record(t, r, cell("cost-borrow", workload.Poolgen), "0 mallocs/op", steadily(20)...)
+	record(t, r, cell("cost-borrow", "MaxWaiters"), "0 mallocs/op", steadily(20.5)...)
+	record(t, r, cell("cost-borrow", "LeakAfter"), "2 mallocs/op", steadily(320)...)
 	record(t, r, cell("footprint", workload.Poolgen), "900.2 B/pool 71.9 B/object", 1)
 
 	got := markdownReport(t, r, "-workloads=cost-borrow,footprint", "-rivals=LeakAfter,MaxWaiters")
@@ -119,16 +123,22 @@ func TestTargetCanCompareTwoWorkloads(t *testing.T) {
 
 func TestReportIsOneTableAndItsMeaningByDefault(t *testing.T) {
 	r := new(measure.Results)
-	for name, times := range map[string][]float64{"serial": {20, 20, 20, 20, 20, 20}, "burst": {9, 11, 9, 11, 9, 11}, "fifo": {5, 5, 5, 5, 5, 5}} {
+	for name, times := range map[string][]float64{
+		"serial":   steadily(20),
+		"parallel": {4, 13, 4, 13, 4, 13},
+		"burst":    {9.5, 10.5, 9.5, 10.5, 9.5, 10.5},
+		"fifo":     steadily(5),
+	} {
 		record(t, r, cell(name, workload.Poolgen), "0 mallocs/op", 10, 10, 10, 10, 10, 10)
 		record(t, r, cell(name, workload.Cond), "0 mallocs/op", times...)
 	}
-	o, err := parseFlags([]string{"-workloads=serial,burst,fifo", "-rivals=cond", "-markdown"})
+	o, err := parseFlags([]string{"-workloads=serial,parallel,burst,fifo", "-rivals=cond", "-markdown"})
 	require.NoError(t, err)
 	got := describe(r, o)
 	assert.Equal(t, 1, strings.Count(got, "| workload |"))
 	assert.Contains(t, got, "- cond is the classic pool")
-	assert.Contains(t, got, "faster than cond in 1 of 3 workloads.\nIt is level in: burst.\nIt is slower in: fifo.\n")
+	assert.Contains(t, got, "faster than cond in 1 of 4 workloads.\nIt is level in: burst.\nIt is slower in: fifo.\n"+
+		"It takes more -rounds to tell in: parallel.\n")
 }
 
 func TestChartLabelsEachBarWithItsMedian(t *testing.T) {

@@ -77,25 +77,22 @@ func summaryTable(r *measure.Results, workloads []workload.Workload, rivals []st
 
 // tally counts the wins against rival, and names the workloads that are not wins.
 func tally(r *measure.Results, workloads []workload.Workload, rival string) string {
-	var wins int
-	var level, losses []string
+	found := map[measure.Finding][]string{}
 	for _, w := range workloads {
-		switch ratio := overPoolgen(r, cell(w.Name, rival)); {
-		case ratio.Level():
-			level = append(level, w.Name)
-		case ratio.Center > 1:
-			wins++
-		default:
-			losses = append(losses, w.Name)
+		finding := overPoolgen(r, cell(w.Name, rival)).Finding()
+		found[finding] = append(found[finding], w.Name)
+	}
+
+	wins := len(found[measure.Above])
+	text := fmt.Sprintf("poolgen is faster than %s in %d of %d workloads.\n", rival, wins, len(workloads))
+	list := func(heading string, finding measure.Finding) {
+		if names := found[finding]; len(names) > 0 {
+			text += heading + ": " + strings.Join(names, ", ") + ".\n"
 		}
 	}
-	text := fmt.Sprintf("poolgen is faster than %s in %d of %d workloads.\n", rival, wins, len(workloads))
-	if len(level) > 0 {
-		text += "It is level in: " + strings.Join(level, ", ") + ".\n"
-	}
-	if len(losses) > 0 {
-		text += "It is slower in: " + strings.Join(losses, ", ") + ".\n"
-	}
+	list("It is level in", measure.Level)
+	list("It is slower in", measure.Below)
+	list("It takes more -rounds to tell in", measure.Inconclusive)
 	return text
 }
 

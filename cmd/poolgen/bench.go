@@ -23,11 +23,11 @@ Generate with -bench-use, so that the benchmarks do your work on real objects.
   -clients N        size the pool instead: N goroutines share it at MaxActive
                     1, 2, 4 ... N
   -pool regexp      only the pools whose names match
-  -rounds N         how often to run each benchmark (default 9); a confidence
-                    interval takes 6
+  -rounds N         how often to run each benchmark (default 9); advice takes
+                    at least 6
   -benchtime D      how long each run is (default 40ms)
   -timeout D        give up on a run that takes longer (default 30s, plus ten
-                    times -benchtime)
+                    times -benchtime, and more if an operation is slow)
   -benchstat file   also write every run, for benchstat -col /impl
   -svg file         also draw a chart
   -tags list        build tags
@@ -92,9 +92,6 @@ func parseBenchArgs(args []string) (worth.Options, error) {
 	})
 	if o.Clients > maxClients {
 		err = fmt.Errorf("-clients %d: the most is %d", o.Clients, maxClients)
-	}
-	if o.Timeout == 0 {
-		o.Timeout = 30*time.Second + 10*o.Benchtime
 	}
 	if o.Packages = flags.Args(); len(o.Packages) == 0 {
 		o.Packages = []string{"."}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/bits"
 	"os"
 	"runtime"
@@ -26,138 +27,153 @@ func BenchmarkBufferPool(b *testing.B) {
 	if bufferPoolBenchCaveat != "" {
 		fmt.Println("# BufferPool:", bufferPoolBenchCaveat)
 	}
-	bufferPoolBenchRun(b, bufferPoolBenchSetup)
+	bufferPoolBenchRun(b, bufferPoolBenchSetup, bufferPoolBenchAsked)
 }
 
 // A bufferPoolBenchSetupFunc gives a new subject its factory, and the bound hooks that it may run.
 type bufferPoolBenchSetupFunc func(*testing.B) (BufferPoolFactory, bufferPoolHooks)
 
 // bufferPoolBenchRun runs a sub-benchmark for each workload and implementation.
-// poolgen bench parses their names.
-func bufferPoolBenchRun(b *testing.B, setup bufferPoolBenchSetupFunc) {
-	if clients, maxActive, ok := bufferPoolBenchRequestedSize(); ok {
-		r := bufferPoolBenchRunner{impl: bufferPoolBenchGeneratedImpl(), setup: setup}
-		name := fmt.Sprintf("workload=clients-%d/impl=%s/maxactive=%d", clients, r.impl.name, maxActive)
-		b.Run(name, func(b *testing.B) { r.sized(b, clients, maxActive) })
+// poolgen bench knows their names.
+func bufferPoolBenchRun(b *testing.B, setup bufferPoolBenchSetupFunc, request bufferPoolBenchRequest) {
+	run := func(name string, impl bufferPoolBenchImpl, workload func(bufferPoolBenchRunner)) {
+		b.Run(name, func(b *testing.B) {
+			meter := newBufferPoolBenchMeter(b, request.resultFile)
+			workload(bufferPoolBenchRunner{meter: meter, impl: impl, setup: setup})
+			meter.publish()
+		})
+	}
+	compare := func(name string, impls []bufferPoolBenchImpl, workload func(bufferPoolBenchRunner)) {
+		for _, impl := range impls {
+			run("workload="+name+"/impl="+impl.name, impl, workload)
+		}
+	}
+
+	if request.trial {
+		run("trial", bufferPoolBenchGeneratedImpl(), bufferPoolBenchRunner.reportTrial)
+		return
+	}
+	if request.clients > 0 {
+		name := fmt.Sprintf("workload=clients-%d/impl=poolgen/maxactive=%d", request.clients, request.maxActive)
+		run(name, bufferPoolBenchGeneratedImpl(), func(r bufferPoolBenchRunner) { r.sized(request) })
 		return
 	}
 
-	var runners []bufferPoolBenchRunner
-	for _, impl := range bufferPoolBenchImpls() {
-		runners = append(runners, bufferPoolBenchRunner{impl: impl, setup: setup})
-	}
+	compare("serial", bufferPoolBenchImpls(), bufferPoolBenchRunner.serial)
+	compare("parallel", bufferPoolBenchImpls(), bufferPoolBenchRunner.parallel)
+	compare("burst", bufferPoolBenchImpls(), bufferPoolBenchRunner.burst)
+	compare("saturated", bufferPoolBenchBoundedImpls(), bufferPoolBenchRunner.saturated)
 
-	for _, r := range runners {
-		b.Run("workload=serial/impl="+r.impl.name, r.serial)
-	}
-	for _, r := range runners {
-		b.Run("workload=parallel/impl="+r.impl.name, r.parallel)
-	}
-	for _, r := range runners {
-		b.Run("workload=burst/impl="+r.impl.name, r.burst)
-	}
-	for _, r := range runners {
-		if r.impl.bounded {
-			b.Run("workload=saturated/impl="+r.impl.name, r.saturated)
+	held := request.held // chosen once, so that every implementation holds as many
+	compare("held", bufferPoolBenchHeldImpls(), func(r bufferPoolBenchRunner) {
+		if held == 0 {
+			held = r.try().objectsToHold()
 		}
-	}
+		r.held(held)
+	})
 }
 
-// bufferPoolBenchRequestedSize gives the size that poolgen bench -clients wants
-// measured, if any. That command starts the benchmark once for each size.
-func bufferPoolBenchRequestedSize() (clients, maxActive int, ok bool) {
-	_, err := fmt.Sscan(os.Getenv("POOLGEN_BENCH_SIZE"), &clients, &maxActive)
-	return clients, maxActive, err == nil
-}
-
-// A bufferPoolBenchRunner runs the workloads on one implementation.
+// A bufferPoolBenchRunner runs one workload on one implementation.
 type bufferPoolBenchRunner struct {
+	meter *bufferPoolBenchMeter
 	impl  bufferPoolBenchImpl
 	setup bufferPoolBenchSetupFunc
 }
 
 // serial has one goroutine reuse one object.
-func (r bufferPoolBenchRunner) serial(b *testing.B) {
+func (r bufferPoolBenchRunner) serial() {
 	const objects = 1
-	subject := r.open(b, objects)
-	bufferPoolBenchWarmUp(b, subject, objects)
+	subject := r.open(objects)
+	r.warmUp(subject, objects)
 
-	if err := subject.cycle(b.N); err != nil {
-		b.Fatal(err)
-	}
+	r.meter.measure(r.meter.b.N, subject.cycle)
 }
 
 // parallel has a goroutine and an object for each processor, so nobody needs to wait.
-func (r bufferPoolBenchRunner) parallel(b *testing.B) {
+func (r bufferPoolBenchRunner) parallel() {
 	objects := runtime.GOMAXPROCS(0)
-	subject := r.open(b, objects)
-	bufferPoolBenchSpread(b, subject, objects)
-	bufferPoolBenchWarmUp(b, subject, objects)
+	subject := r.open(objects)
+	bufferPoolBenchSpread(r.meter, subject, objects)
+	r.warmUp(subject, objects)
 
-	bufferPoolBenchParallel(b, subject)
+	bufferPoolBenchParallel(r.meter, subject, r.wholeTurns(objects))
 }
 
 // burst has one goroutine borrow several objects before it returns any.
-func (r bufferPoolBenchRunner) burst(b *testing.B) {
+func (r bufferPoolBenchRunner) burst() {
 	const objects = 8
-	subject := r.open(b, objects)
-	bufferPoolBenchWarmUp(b, subject, objects)
+	subject := r.open(objects)
+	r.warmUp(subject, objects)
 
-	if err := subject.burst(b.N); err != nil {
-		b.Fatal(err)
-	}
+	r.meter.measure(r.wholeTurns(objects), subject.burst)
+}
+
+// held is a burst of more objects than the default MaxIdle keeps.
+// b.N counts turns here, so that package testing finds it in few tries: each has to make all the objects.
+func (r bufferPoolBenchRunner) held(objects int) {
+	subject := r.open(objects)
+
+	// The system maps memory when it is first written, which for a table may be at its first reset.
+	// A run has too few turns to hide that.
+	const warmUpTurns = 2
+	r.warmUp(subject, warmUpTurns*objects)
+
+	r.meter.measure(r.meter.b.N*objects, subject.burst)
+	r.meter.report(float64(objects), "held-objects")
 }
 
 // saturated has many goroutines compete for a few objects.
-func (r bufferPoolBenchRunner) saturated(b *testing.B) {
+func (r bufferPoolBenchRunner) saturated() {
 	const (
 		objects    = 4
 		goroutines = 64
 	)
-	subject := r.open(b, objects)
-	bufferPoolBenchWarmUp(b, subject, objects)
+	subject := r.open(objects)
+	r.warmUp(subject, objects)
 
-	crowd := bufferPoolBenchCrowd{goroutines: goroutines, ops: b.N, yield: true}
-	crowd.run(b, subject.(bufferPoolBenchBounded))
+	crowd := bufferPoolBenchCrowd{goroutines: goroutines, ops: r.wholeTurns(goroutines), yield: true}
+	crowd.run(r.meter, subject.(bufferPoolBenchBounded))
 }
 
-// sized has a goroutine for each client compete for maxActive objects.
-func (r bufferPoolBenchRunner) sized(b *testing.B, clients, maxActive int) {
-	subject := r.open(b, maxActive)
-	bufferPoolBenchWarmUp(b, subject, maxActive)
+// sized has a goroutine for each client compete for the objects.
+func (r bufferPoolBenchRunner) sized(request bufferPoolBenchRequest) {
+	subject := r.open(request.maxActive)
+	r.warmUp(subject, request.maxActive)
 
-	// A slow use makes b.N small. Whole turns of the queue keep every client busy even then.
-	turns := b.N + 1
-	crowd := bufferPoolBenchCrowd{goroutines: clients, ops: turns * clients}
-	crowd.run(b, subject.(bufferPoolBenchBounded))
+	ops := r.meter.b.N * request.leastOps
 
-	// Package testing would divide by b.N, which is not the number of operations here.
-	b.ReportMetric(float64(b.Elapsed())/float64(crowd.ops), "ns/op")
+	// Clients that would have no operation are not started, as waking them would count against the others.
+	crowd := bufferPoolBenchCrowd{goroutines: bufferPoolMin(request.clients, ops), ops: ops}
+	crowd.run(r.meter, subject.(bufferPoolBenchBounded))
+}
+
+// wholeTurns rounds b.N up to a multiple of turn. A slow use makes b.N so small
+// that it would leave out most of a workload's objects or goroutines.
+func (r bufferPoolBenchRunner) wholeTurns(turn int) (ops int) {
+	turns := (r.meter.b.N + turn - 1) / turn
+	return turns * turn
 }
 
 // open gives a subject that has room for that many objects, and has made none.
-func (r bufferPoolBenchRunner) open(b *testing.B, objects int) bufferPoolBenchSubject {
-	factory, allowed := r.setup(b)
-	return r.impl.open(b, factory, allowed, objects)
+func (r bufferPoolBenchRunner) open(objects int) bufferPoolBenchSubject {
+	factory, allowed := r.setup(r.meter.b)
+	return r.impl.open(r.meter.b, factory, allowed, objects)
 }
 
-// bufferPoolBenchWarmUp has the subject make all its objects, and then starts the clock.
-func bufferPoolBenchWarmUp(b *testing.B, subject bufferPoolBenchSubject, objects int) {
-	if err := subject.burst(objects); err != nil {
-		b.Fatal(err)
+// warmUp has the subject make and use its objects, one for each operation.
+func (r bufferPoolBenchRunner) warmUp(subject bufferPoolBenchSubject, ops int) {
+	if err := subject.burst(ops); err != nil {
+		r.meter.b.Fatal(err)
 	}
-
-	b.ReportAllocs()
-	b.ResetTimer()
 }
 
 // bufferPoolBenchSpread has competing goroutines make the objects, as in a real program.
 // Small objects that one goroutine made would lie side by side, and share cache lines.
-func bufferPoolBenchSpread(b *testing.B, subject bufferPoolBenchSubject, goroutines int) {
+func bufferPoolBenchSpread(m *bufferPoolBenchMeter, subject bufferPoolBenchSubject, goroutines int) {
 	const duration = 5 * time.Millisecond
 
 	began := time.Now()
-	bufferPoolBenchTogether(b, goroutines, func() error {
+	bufferPoolBenchTogether(m, goroutines, func() error {
 		for time.Since(began) < duration {
 			if err := subject.cycle(1); err != nil {
 				return err
@@ -167,29 +183,30 @@ func bufferPoolBenchSpread(b *testing.B, subject bufferPoolBenchSubject, gorouti
 	})
 }
 
-// bufferPoolBenchParallel divides b.N operations among a goroutine for each processor.
+// bufferPoolBenchParallel divides the operations among a goroutine for each processor.
 // They draw them in batches, so that the subject's own loop runs them.
 //
 // b.RunParallel would not do: it sizes its batches by the speed of the run
 // before, and can leave a goroutine without any.
-func bufferPoolBenchParallel(b *testing.B, subject bufferPoolBenchSubject) {
+func bufferPoolBenchParallel(m *bufferPoolBenchMeter, subject bufferPoolBenchSubject, ops int) {
 	const maxBatchSize = 4096
-	batchSize := bufferPoolBenchBatchSize(b.N, maxBatchSize)
+	batchSize := bufferPoolBenchBatchSize(ops, maxBatchSize)
 
 	var opsDrawn atomic.Int64
-	bufferPoolBenchTogether(b, runtime.GOMAXPROCS(0), func() error {
+	bufferPoolBenchTogether(m, runtime.GOMAXPROCS(0), func() error {
 		for {
 			firstOp := int(opsDrawn.Add(int64(batchSize))) - batchSize
-			if firstOp >= b.N {
+			if firstOp >= ops {
 				return nil
 			}
 
-			n := bufferPoolMin(batchSize, b.N-firstOp)
+			n := bufferPoolMin(batchSize, ops-firstOp)
 			if err := subject.cycle(n); err != nil {
 				return err
 			}
 		}
 	})
+	m.stop(ops)
 }
 
 // A bufferPoolBenchCrowd is goroutines that compete for the objects of a bounded pool.
@@ -203,7 +220,7 @@ type bufferPoolBenchCrowd struct {
 //
 // The goroutines draw batches from one supply, so that all compete until the end.
 // Reading the clock costs as much as a borrow, so only the first wait of each batch is timed.
-func (c bufferPoolBenchCrowd) run(b *testing.B, subject bufferPoolBenchBounded) {
+func (c bufferPoolBenchCrowd) run(m *bufferPoolBenchMeter, subject bufferPoolBenchBounded) {
 	const (
 		maxBatchSize = 7       // in a short run
 		maxWaits     = 1 << 20 // a long run has larger batches, so as to keep no more waits than this
@@ -213,7 +230,7 @@ func (c bufferPoolBenchCrowd) run(b *testing.B, subject bufferPoolBenchBounded) 
 	waits := make([]time.Duration, batches)        // each is written by the goroutine that drew its batch
 
 	var batchesDrawn atomic.Int64
-	bufferPoolBenchTogether(b, c.goroutines, func() error {
+	bufferPoolBenchTogether(m, c.goroutines, func() error {
 		for {
 			batch := int(batchesDrawn.Add(1)) - 1
 			if batch >= batches {
@@ -232,20 +249,25 @@ func (c bufferPoolBenchCrowd) run(b *testing.B, subject bufferPoolBenchBounded) 
 			}
 		}
 	})
-	b.StopTimer()
+	m.stop(c.ops)
 
-	bufferPoolBenchReportWaits(b, waits)
+	c.reportWaits(m, waits)
 }
 
-// bufferPoolBenchReportWaits sorts waits, and reports the 99th percentile and the longest.
+// reportWaits sorts waits, and reports the longest and, if they are enough, the 99th percentile.
 // A pool that lets a few goroutines keep every object starves the rest, and only the longest shows it.
-func bufferPoolBenchReportWaits(b *testing.B, waits []time.Duration) {
-	slices.Sort(waits)
-	p99 := waits[len(waits)*99/100]
-	longest := waits[len(waits)-1]
+func (c bufferPoolBenchCrowd) reportWaits(m *bufferPoolBenchMeter, waits []time.Duration) {
+	const (
+		fewestWaits = 500 // so that five lie in the last hundredth
+		fewestTurns = 2   // in the first, the queue is only forming
+	)
 
-	b.ReportMetric(float64(p99), "p99-wait-ns")
-	b.ReportMetric(float64(longest), "max-wait-ns")
+	slices.Sort(waits)
+	m.report(float64(waits[len(waits)-1]), "max-wait-ns")
+
+	if len(waits) >= fewestWaits && c.ops >= fewestTurns*c.goroutines {
+		m.report(float64(waits[len(waits)*99/100]), "p99-wait-ns")
+	}
 }
 
 // bufferPoolBenchBatchSize gives how many of ops a goroutine draws at a time, from one up to limit.
@@ -255,8 +277,8 @@ func bufferPoolBenchBatchSize(ops, limit int) int {
 	return bufferPoolMin(1+ops/wantedBatches, limit)
 }
 
-// bufferPoolBenchTogether starts the clock and the goroutines at once, and waits for them.
-func bufferPoolBenchTogether(b *testing.B, goroutines int, work func() error) {
+// bufferPoolBenchTogether starts the meter and the goroutines at once, and waits for them.
+func bufferPoolBenchTogether(m *bufferPoolBenchMeter, goroutines int, work func() error) {
 	start := make(chan struct{})
 	var finished sync.WaitGroup
 	finished.Add(goroutines)
@@ -265,14 +287,117 @@ func bufferPoolBenchTogether(b *testing.B, goroutines int, work func() error) {
 			defer finished.Done()
 			<-start
 			if err := work(); err != nil {
-				b.Error(err)
+				m.b.Error(err)
 			}
 		}()
 	}
 
-	b.ResetTimer()
+	m.start()
 	close(start)
 	finished.Wait()
+}
+
+// A bufferPoolBenchMeter measures one run of a sub-benchmark. Package testing would
+// divide by b.N, which need not be the number of operations, and would only print the result.
+type bufferPoolBenchMeter struct {
+	b          *testing.B
+	resultFile string           // empty under go test
+	before     runtime.MemStats // at the start
+	result     testing.BenchmarkResult
+}
+
+func newBufferPoolBenchMeter(b *testing.B, resultFile string) *bufferPoolBenchMeter {
+	m := &bufferPoolBenchMeter{b: b, resultFile: resultFile}
+	m.result = testing.BenchmarkResult{N: b.N, Extra: map[string]float64{}}
+
+	// Package testing tries shorter runs first. Their result must not stand for one that ends early.
+	m.write("")
+	return m
+}
+
+// measure times work, which does ops operations.
+func (m *bufferPoolBenchMeter) measure(ops int, work func(ops int) error) {
+	m.start()
+	err := work(ops)
+	m.stop(ops)
+
+	if err != nil {
+		m.b.Fatal(err)
+	}
+}
+
+// start forgets all that went before.
+func (m *bufferPoolBenchMeter) start() {
+	m.b.ReportAllocs()
+	runtime.ReadMemStats(&m.before)
+	m.b.ResetTimer()
+	m.b.StartTimer() // an earlier stop leaves it off
+}
+
+// stop reports the cost of each of the ops operations since the start.
+func (m *bufferPoolBenchMeter) stop(ops int) {
+	m.b.StopTimer()
+	var after runtime.MemStats
+	runtime.ReadMemStats(&after)
+
+	each := func(total float64) float64 { return total / float64(ops) }
+	m.result.N = ops
+	m.report(each(float64(m.b.Elapsed())), "ns/op")
+	m.report(math.Round(each(float64(after.TotalAlloc-m.before.TotalAlloc))), "B/op")
+	m.report(math.Round(each(float64(after.Mallocs-m.before.Mallocs))), "allocs/op")
+}
+
+// report adds a figure to the result. Call it after the stop.
+func (m *bufferPoolBenchMeter) report(value float64, unit string) {
+	m.result.Extra[unit] = value
+	m.b.ReportMetric(value, unit)
+}
+
+// publish gives poolgen bench the result, as go test would print it, unless the run has failed.
+func (m *bufferPoolBenchMeter) publish() {
+	if m.b.Failed() {
+		return
+	}
+
+	name := m.b.Name()
+	if processors := runtime.GOMAXPROCS(0); processors > 1 {
+		name += fmt.Sprint("-", processors)
+	}
+	m.write(name + "\t" + m.result.String() + "\t" + m.result.MemString() + "\n")
+}
+
+func (m *bufferPoolBenchMeter) write(text string) {
+	if m.resultFile == "" {
+		return
+	}
+	if err := os.WriteFile(m.resultFile, []byte(text), 0o600); err != nil {
+		m.b.Fatal(err)
+	}
+}
+
+// A bufferPoolBenchRequest is what poolgen bench asks of one process. Under go test it is zero.
+type bufferPoolBenchRequest struct {
+	resultFile string // takes the result, as standard output is shared with whatever the package prints
+	trial      bool   // run only the trial
+	held       int    // how many objects the workload "held" holds
+
+	// With clients, only one size is measured, in runs of at least leastOps operations.
+	clients, maxActive, leastOps int
+}
+
+// bufferPoolBenchAsked is read before an init or a TestMain can change the environment.
+var bufferPoolBenchAsked = bufferPoolBenchReadRequest()
+
+func bufferPoolBenchReadRequest() bufferPoolBenchRequest {
+	request := bufferPoolBenchRequest{
+		resultFile: os.Getenv("POOLGEN_BENCH_RESULT"),
+		trial:      os.Getenv("POOLGEN_BENCH_TRIAL") != "",
+	}
+
+	// A variable that is not set leaves its fields zero.
+	_, _ = fmt.Sscan(os.Getenv("POOLGEN_BENCH_HELD"), &request.held)
+	_, _ = fmt.Sscan(os.Getenv("POOLGEN_BENCH_SIZE"), &request.clients, &request.maxActive, &request.leastOps)
+	return request
 }
 
 // A bufferPoolBenchSubject is a pool under measurement. An indirect call would be a
@@ -296,8 +421,7 @@ type bufferPoolBenchBounded interface {
 
 // A bufferPoolBenchImpl is one of the implementations that are compared.
 type bufferPoolBenchImpl struct {
-	name    string // follows "impl=" in the name of a sub-benchmark
-	bounded bool   // its subjects implement [bufferPoolBenchBounded]
+	name string // follows "impl=" in the name of a sub-benchmark
 
 	// open gives a subject with room for that many objects. Of the hooks that were bound at
 	// generation time, it runs only the allowed ones. b's cleanup destroys every object.
@@ -306,20 +430,37 @@ type bufferPoolBenchImpl struct {
 
 // bufferPoolBenchImpls lists the generated pool, and then its rivals.
 func bufferPoolBenchImpls() []bufferPoolBenchImpl {
+	unpooled := bufferPoolBenchImpl{name: "new", open: openBufferPoolBenchUnpooled}
+	return append(bufferPoolBenchBoundedImpls(), bufferPoolBenchSyncImpl(), unpooled)
+}
+
+// bufferPoolBenchBoundedImpls lists those whose subjects implement [bufferPoolBenchBounded].
+func bufferPoolBenchBoundedImpls() []bufferPoolBenchImpl {
 	signalling := bufferPoolBenchCondOpener{broadcast: false}
 	broadcasting := bufferPoolBenchCondOpener{broadcast: true}
 
 	return []bufferPoolBenchImpl{
 		bufferPoolBenchGeneratedImpl(),
-		{name: "cond", bounded: true, open: signalling.open},
-		{name: "cond-broadcast", bounded: true, open: broadcasting.open},
-		{name: "syncpool", open: openBufferPoolBenchSync},
-		{name: "new", open: openBufferPoolBenchUnpooled},
+		{name: "cond", open: signalling.open},
+		{name: "cond-broadcast", open: broadcasting.open},
+	}
+}
+
+// bufferPoolBenchHeldImpls lists the generated pool with a preset and without, and sync.Pool.
+func bufferPoolBenchHeldImpls() []bufferPoolBenchImpl {
+	return []bufferPoolBenchImpl{
+		{name: "poolgen", open: openBufferPoolBenchPreset},
+		{name: "poolgen-default", open: openBufferPoolBenchDefault},
+		bufferPoolBenchSyncImpl(),
 	}
 }
 
 func bufferPoolBenchGeneratedImpl() bufferPoolBenchImpl {
-	return bufferPoolBenchImpl{name: "poolgen", bounded: true, open: openBufferPoolBenchGenerated}
+	return bufferPoolBenchImpl{name: "poolgen", open: openBufferPoolBenchGenerated}
+}
+
+func bufferPoolBenchSyncImpl() bufferPoolBenchImpl {
+	return bufferPoolBenchImpl{name: "syncpool", open: openBufferPoolBenchSync}
 }
 
 // bufferPoolBenchCond is the subject for the sync.Cond pool.
@@ -409,14 +550,43 @@ type bufferPoolBenchGenerated struct {
 	held []BufferPoolLease // room for one round of burst
 }
 
+// openBufferPoolBenchGenerated opens a pool that keeps all its objects.
 func openBufferPoolBenchGenerated(
 	b *testing.B, f BufferPoolFactory, allowed bufferPoolHooks, objects int,
 ) bufferPoolBenchSubject {
-	validates := allowed&bufferPoolHookValidate != 0
+	return openBufferPoolBenchConfigured(b, f, allowed, objects, func(c *BufferPoolConfig) { c.MaxIdle = objects })
+}
+
+// openBufferPoolBenchDefault opens a pool that leaves MaxIdle at its default.
+func openBufferPoolBenchDefault(
+	b *testing.B, f BufferPoolFactory, allowed bufferPoolHooks, objects int,
+) bufferPoolBenchSubject {
+	return openBufferPoolBenchConfigured(b, f, allowed, objects, func(*BufferPoolConfig) {})
+}
+
+// openBufferPoolBenchPreset opens a pool for connections if objects have to be destroyed, and otherwise for memory.
+func openBufferPoolBenchPreset(
+	b *testing.B, f BufferPoolFactory, allowed bufferPoolHooks, objects int,
+) bufferPoolBenchSubject {
+	if !newBufferPoolBenchHooks(f, allowed).destroys {
+		return openBufferPoolBenchConfigured(b, f, allowed, objects, (*BufferPoolConfig).ForMemory)
+	}
+
+	return openBufferPoolBenchConfigured(b, f, allowed, objects, func(c *BufferPoolConfig) {
+		c.ForConnections(objects)
+		c.BackgroundDestroys = 0 // Close must destroy every object before the factory's cleanup runs
+	})
+}
+
+// openBufferPoolBenchConfigured opens a pool that can lend that many objects at once.
+// Whatever configure does, the pool validates when its rivals do.
+func openBufferPoolBenchConfigured(
+	b *testing.B, f BufferPoolFactory, allowed bufferPoolHooks, objects int, configure func(*BufferPoolConfig),
+) bufferPoolBenchSubject {
 	p, err := bufferPoolOpen(f, allowed, func(c *BufferPoolConfig) {
 		c.MaxActive = objects
-		c.MaxIdle = objects
-		c.TestOnBorrow = validates
+		configure(c)
+		c.TestOnBorrow = allowed&bufferPoolHookValidate != 0
 	})
 	if err != nil {
 		b.Fatal(err)
@@ -700,6 +870,83 @@ func (s *bufferPoolBenchUnpooled) create() (*bytes.Buffer, error) {
 		}
 	}
 	return v, nil
+}
+
+// A bufferPoolBenchTrial is what a few objects show of the type, before anything asks for many.
+type bufferPoolBenchTrial struct {
+	life     time.Duration // of an object that is made, lent once and destroyed
+	loan     time.Duration // of an object that is there already
+	bytes    float64       // allocated in a life
+	destroys bool          // there is a destroy hook, so an object may be a connection
+}
+
+// try runs the trial, on one object at a time.
+func (r bufferPoolBenchRunner) try() bufferPoolBenchTrial {
+	b := r.meter.b
+	factory, allowed := r.setup(b)
+	trial := bufferPoolBenchTrial{destroys: newBufferPoolBenchHooks(factory, allowed).destroys}
+
+	keepNone := func(c *BufferPoolConfig) { c.MaxIdle = 0 }
+	trial.life = r.quickestCycle(openBufferPoolBenchConfigured(b, factory, allowed, 1, keepNone))
+	trial.bytes = r.meter.result.Extra["B/op"]
+
+	warm := openBufferPoolBenchGenerated(b, factory, allowed, 1)
+	r.warmUp(warm, 1)
+	trial.loan = r.quickestCycle(warm)
+	return trial
+}
+
+// quickestCycle times an operation a few times, as the first may have to start a server or fill a table.
+func (r bufferPoolBenchRunner) quickestCycle(subject bufferPoolBenchSubject) time.Duration {
+	const (
+		tries  = 3
+		budget = time.Second
+	)
+
+	began := time.Now()
+	quickest := time.Duration(math.MaxInt64)
+	for try := 0; try < tries && time.Since(began) < budget; try++ {
+		r.meter.measure(1, subject.cycle)
+		quickest = bufferPoolMin(quickest, r.meter.b.Elapsed())
+	}
+	return quickest
+}
+
+// objectsToHold sizes the workload "held": hundreds of objects, unless they are connections, slow or large.
+func (t bufferPoolBenchTrial) objectsToHold() int {
+	const (
+		most            = 256
+		mostConnections = 32 // well within what a server allows
+		fewest          = 16 // twice the default MaxIdle
+		mostTime        = 250 * time.Millisecond
+		mostBytes       = 256 << 20
+	)
+
+	objects := most
+	if t.destroys {
+		objects = mostConnections
+	}
+
+	for ; objects > fewest; objects /= 2 {
+		quickEnough := t.life*time.Duration(objects) <= mostTime
+		smallEnough := t.bytes*float64(objects) <= mostBytes
+		if quickEnough && smallEnough {
+			break
+		}
+	}
+	return objects
+}
+
+// reportTrial tells poolgen bench what it needs to plan its runs.
+func (r bufferPoolBenchRunner) reportTrial() {
+	trial := r.try()
+
+	r.meter.report(float64(trial.life), "life-ns")
+	r.meter.report(float64(trial.loan), "loan-ns")
+	r.meter.report(float64(trial.objectsToHold()), "held-objects")
+	if trial.destroys {
+		r.meter.report(1, "destroys")
+	}
 }
 
 // bufferPoolCond is the sync.Cond version: the classic bounded pool under one mutex,

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/bits"
 	"os"
 	"runtime"
@@ -25,138 +26,153 @@ func BenchmarkConnPool(b *testing.B) {
 	if connPoolBenchCaveat != "" {
 		fmt.Println("# ConnPool:", connPoolBenchCaveat)
 	}
-	connPoolBenchRun(b, connPoolBenchSetup)
+	connPoolBenchRun(b, connPoolBenchSetup, connPoolBenchAsked)
 }
 
 // A connPoolBenchSetupFunc gives a new subject its factory, and the bound hooks that it may run.
 type connPoolBenchSetupFunc func(*testing.B) (ConnPoolFactory, connPoolHooks)
 
 // connPoolBenchRun runs a sub-benchmark for each workload and implementation.
-// poolgen bench parses their names.
-func connPoolBenchRun(b *testing.B, setup connPoolBenchSetupFunc) {
-	if clients, maxActive, ok := connPoolBenchRequestedSize(); ok {
-		r := connPoolBenchRunner{impl: connPoolBenchGeneratedImpl(), setup: setup}
-		name := fmt.Sprintf("workload=clients-%d/impl=%s/maxactive=%d", clients, r.impl.name, maxActive)
-		b.Run(name, func(b *testing.B) { r.sized(b, clients, maxActive) })
+// poolgen bench knows their names.
+func connPoolBenchRun(b *testing.B, setup connPoolBenchSetupFunc, request connPoolBenchRequest) {
+	run := func(name string, impl connPoolBenchImpl, workload func(connPoolBenchRunner)) {
+		b.Run(name, func(b *testing.B) {
+			meter := newConnPoolBenchMeter(b, request.resultFile)
+			workload(connPoolBenchRunner{meter: meter, impl: impl, setup: setup})
+			meter.publish()
+		})
+	}
+	compare := func(name string, impls []connPoolBenchImpl, workload func(connPoolBenchRunner)) {
+		for _, impl := range impls {
+			run("workload="+name+"/impl="+impl.name, impl, workload)
+		}
+	}
+
+	if request.trial {
+		run("trial", connPoolBenchGeneratedImpl(), connPoolBenchRunner.reportTrial)
+		return
+	}
+	if request.clients > 0 {
+		name := fmt.Sprintf("workload=clients-%d/impl=poolgen/maxactive=%d", request.clients, request.maxActive)
+		run(name, connPoolBenchGeneratedImpl(), func(r connPoolBenchRunner) { r.sized(request) })
 		return
 	}
 
-	var runners []connPoolBenchRunner
-	for _, impl := range connPoolBenchImpls() {
-		runners = append(runners, connPoolBenchRunner{impl: impl, setup: setup})
-	}
+	compare("serial", connPoolBenchImpls(), connPoolBenchRunner.serial)
+	compare("parallel", connPoolBenchImpls(), connPoolBenchRunner.parallel)
+	compare("burst", connPoolBenchImpls(), connPoolBenchRunner.burst)
+	compare("saturated", connPoolBenchBoundedImpls(), connPoolBenchRunner.saturated)
 
-	for _, r := range runners {
-		b.Run("workload=serial/impl="+r.impl.name, r.serial)
-	}
-	for _, r := range runners {
-		b.Run("workload=parallel/impl="+r.impl.name, r.parallel)
-	}
-	for _, r := range runners {
-		b.Run("workload=burst/impl="+r.impl.name, r.burst)
-	}
-	for _, r := range runners {
-		if r.impl.bounded {
-			b.Run("workload=saturated/impl="+r.impl.name, r.saturated)
+	held := request.held // chosen once, so that every implementation holds as many
+	compare("held", connPoolBenchHeldImpls(), func(r connPoolBenchRunner) {
+		if held == 0 {
+			held = r.try().objectsToHold()
 		}
-	}
+		r.held(held)
+	})
 }
 
-// connPoolBenchRequestedSize gives the size that poolgen bench -clients wants
-// measured, if any. That command starts the benchmark once for each size.
-func connPoolBenchRequestedSize() (clients, maxActive int, ok bool) {
-	_, err := fmt.Sscan(os.Getenv("POOLGEN_BENCH_SIZE"), &clients, &maxActive)
-	return clients, maxActive, err == nil
-}
-
-// A connPoolBenchRunner runs the workloads on one implementation.
+// A connPoolBenchRunner runs one workload on one implementation.
 type connPoolBenchRunner struct {
+	meter *connPoolBenchMeter
 	impl  connPoolBenchImpl
 	setup connPoolBenchSetupFunc
 }
 
 // serial has one goroutine reuse one object.
-func (r connPoolBenchRunner) serial(b *testing.B) {
+func (r connPoolBenchRunner) serial() {
 	const objects = 1
-	subject := r.open(b, objects)
-	connPoolBenchWarmUp(b, subject, objects)
+	subject := r.open(objects)
+	r.warmUp(subject, objects)
 
-	if err := subject.cycle(b.N); err != nil {
-		b.Fatal(err)
-	}
+	r.meter.measure(r.meter.b.N, subject.cycle)
 }
 
 // parallel has a goroutine and an object for each processor, so nobody needs to wait.
-func (r connPoolBenchRunner) parallel(b *testing.B) {
+func (r connPoolBenchRunner) parallel() {
 	objects := runtime.GOMAXPROCS(0)
-	subject := r.open(b, objects)
-	connPoolBenchSpread(b, subject, objects)
-	connPoolBenchWarmUp(b, subject, objects)
+	subject := r.open(objects)
+	connPoolBenchSpread(r.meter, subject, objects)
+	r.warmUp(subject, objects)
 
-	connPoolBenchParallel(b, subject)
+	connPoolBenchParallel(r.meter, subject, r.wholeTurns(objects))
 }
 
 // burst has one goroutine borrow several objects before it returns any.
-func (r connPoolBenchRunner) burst(b *testing.B) {
+func (r connPoolBenchRunner) burst() {
 	const objects = 8
-	subject := r.open(b, objects)
-	connPoolBenchWarmUp(b, subject, objects)
+	subject := r.open(objects)
+	r.warmUp(subject, objects)
 
-	if err := subject.burst(b.N); err != nil {
-		b.Fatal(err)
-	}
+	r.meter.measure(r.wholeTurns(objects), subject.burst)
+}
+
+// held is a burst of more objects than the default MaxIdle keeps.
+// b.N counts turns here, so that package testing finds it in few tries: each has to make all the objects.
+func (r connPoolBenchRunner) held(objects int) {
+	subject := r.open(objects)
+
+	// The system maps memory when it is first written, which for a table may be at its first reset.
+	// A run has too few turns to hide that.
+	const warmUpTurns = 2
+	r.warmUp(subject, warmUpTurns*objects)
+
+	r.meter.measure(r.meter.b.N*objects, subject.burst)
+	r.meter.report(float64(objects), "held-objects")
 }
 
 // saturated has many goroutines compete for a few objects.
-func (r connPoolBenchRunner) saturated(b *testing.B) {
+func (r connPoolBenchRunner) saturated() {
 	const (
 		objects    = 4
 		goroutines = 64
 	)
-	subject := r.open(b, objects)
-	connPoolBenchWarmUp(b, subject, objects)
+	subject := r.open(objects)
+	r.warmUp(subject, objects)
 
-	crowd := connPoolBenchCrowd{goroutines: goroutines, ops: b.N, yield: true}
-	crowd.run(b, subject.(connPoolBenchBounded))
+	crowd := connPoolBenchCrowd{goroutines: goroutines, ops: r.wholeTurns(goroutines), yield: true}
+	crowd.run(r.meter, subject.(connPoolBenchBounded))
 }
 
-// sized has a goroutine for each client compete for maxActive objects.
-func (r connPoolBenchRunner) sized(b *testing.B, clients, maxActive int) {
-	subject := r.open(b, maxActive)
-	connPoolBenchWarmUp(b, subject, maxActive)
+// sized has a goroutine for each client compete for the objects.
+func (r connPoolBenchRunner) sized(request connPoolBenchRequest) {
+	subject := r.open(request.maxActive)
+	r.warmUp(subject, request.maxActive)
 
-	// A slow use makes b.N small. Whole turns of the queue keep every client busy even then.
-	turns := b.N + 1
-	crowd := connPoolBenchCrowd{goroutines: clients, ops: turns * clients}
-	crowd.run(b, subject.(connPoolBenchBounded))
+	ops := r.meter.b.N * request.leastOps
 
-	// Package testing would divide by b.N, which is not the number of operations here.
-	b.ReportMetric(float64(b.Elapsed())/float64(crowd.ops), "ns/op")
+	// Clients that would have no operation are not started, as waking them would count against the others.
+	crowd := connPoolBenchCrowd{goroutines: connPoolMin(request.clients, ops), ops: ops}
+	crowd.run(r.meter, subject.(connPoolBenchBounded))
+}
+
+// wholeTurns rounds b.N up to a multiple of turn. A slow use makes b.N so small
+// that it would leave out most of a workload's objects or goroutines.
+func (r connPoolBenchRunner) wholeTurns(turn int) (ops int) {
+	turns := (r.meter.b.N + turn - 1) / turn
+	return turns * turn
 }
 
 // open gives a subject that has room for that many objects, and has made none.
-func (r connPoolBenchRunner) open(b *testing.B, objects int) connPoolBenchSubject {
-	factory, allowed := r.setup(b)
-	return r.impl.open(b, factory, allowed, objects)
+func (r connPoolBenchRunner) open(objects int) connPoolBenchSubject {
+	factory, allowed := r.setup(r.meter.b)
+	return r.impl.open(r.meter.b, factory, allowed, objects)
 }
 
-// connPoolBenchWarmUp has the subject make all its objects, and then starts the clock.
-func connPoolBenchWarmUp(b *testing.B, subject connPoolBenchSubject, objects int) {
-	if err := subject.burst(objects); err != nil {
-		b.Fatal(err)
+// warmUp has the subject make and use its objects, one for each operation.
+func (r connPoolBenchRunner) warmUp(subject connPoolBenchSubject, ops int) {
+	if err := subject.burst(ops); err != nil {
+		r.meter.b.Fatal(err)
 	}
-
-	b.ReportAllocs()
-	b.ResetTimer()
 }
 
 // connPoolBenchSpread has competing goroutines make the objects, as in a real program.
 // Small objects that one goroutine made would lie side by side, and share cache lines.
-func connPoolBenchSpread(b *testing.B, subject connPoolBenchSubject, goroutines int) {
+func connPoolBenchSpread(m *connPoolBenchMeter, subject connPoolBenchSubject, goroutines int) {
 	const duration = 5 * time.Millisecond
 
 	began := time.Now()
-	connPoolBenchTogether(b, goroutines, func() error {
+	connPoolBenchTogether(m, goroutines, func() error {
 		for time.Since(began) < duration {
 			if err := subject.cycle(1); err != nil {
 				return err
@@ -166,29 +182,30 @@ func connPoolBenchSpread(b *testing.B, subject connPoolBenchSubject, goroutines 
 	})
 }
 
-// connPoolBenchParallel divides b.N operations among a goroutine for each processor.
+// connPoolBenchParallel divides the operations among a goroutine for each processor.
 // They draw them in batches, so that the subject's own loop runs them.
 //
 // b.RunParallel would not do: it sizes its batches by the speed of the run
 // before, and can leave a goroutine without any.
-func connPoolBenchParallel(b *testing.B, subject connPoolBenchSubject) {
+func connPoolBenchParallel(m *connPoolBenchMeter, subject connPoolBenchSubject, ops int) {
 	const maxBatchSize = 4096
-	batchSize := connPoolBenchBatchSize(b.N, maxBatchSize)
+	batchSize := connPoolBenchBatchSize(ops, maxBatchSize)
 
 	var opsDrawn atomic.Int64
-	connPoolBenchTogether(b, runtime.GOMAXPROCS(0), func() error {
+	connPoolBenchTogether(m, runtime.GOMAXPROCS(0), func() error {
 		for {
 			firstOp := int(opsDrawn.Add(int64(batchSize))) - batchSize
-			if firstOp >= b.N {
+			if firstOp >= ops {
 				return nil
 			}
 
-			n := connPoolMin(batchSize, b.N-firstOp)
+			n := connPoolMin(batchSize, ops-firstOp)
 			if err := subject.cycle(n); err != nil {
 				return err
 			}
 		}
 	})
+	m.stop(ops)
 }
 
 // A connPoolBenchCrowd is goroutines that compete for the objects of a bounded pool.
@@ -202,7 +219,7 @@ type connPoolBenchCrowd struct {
 //
 // The goroutines draw batches from one supply, so that all compete until the end.
 // Reading the clock costs as much as a borrow, so only the first wait of each batch is timed.
-func (c connPoolBenchCrowd) run(b *testing.B, subject connPoolBenchBounded) {
+func (c connPoolBenchCrowd) run(m *connPoolBenchMeter, subject connPoolBenchBounded) {
 	const (
 		maxBatchSize = 7       // in a short run
 		maxWaits     = 1 << 20 // a long run has larger batches, so as to keep no more waits than this
@@ -212,7 +229,7 @@ func (c connPoolBenchCrowd) run(b *testing.B, subject connPoolBenchBounded) {
 	waits := make([]time.Duration, batches)        // each is written by the goroutine that drew its batch
 
 	var batchesDrawn atomic.Int64
-	connPoolBenchTogether(b, c.goroutines, func() error {
+	connPoolBenchTogether(m, c.goroutines, func() error {
 		for {
 			batch := int(batchesDrawn.Add(1)) - 1
 			if batch >= batches {
@@ -231,20 +248,25 @@ func (c connPoolBenchCrowd) run(b *testing.B, subject connPoolBenchBounded) {
 			}
 		}
 	})
-	b.StopTimer()
+	m.stop(c.ops)
 
-	connPoolBenchReportWaits(b, waits)
+	c.reportWaits(m, waits)
 }
 
-// connPoolBenchReportWaits sorts waits, and reports the 99th percentile and the longest.
+// reportWaits sorts waits, and reports the longest and, if they are enough, the 99th percentile.
 // A pool that lets a few goroutines keep every object starves the rest, and only the longest shows it.
-func connPoolBenchReportWaits(b *testing.B, waits []time.Duration) {
-	slices.Sort(waits)
-	p99 := waits[len(waits)*99/100]
-	longest := waits[len(waits)-1]
+func (c connPoolBenchCrowd) reportWaits(m *connPoolBenchMeter, waits []time.Duration) {
+	const (
+		fewestWaits = 500 // so that five lie in the last hundredth
+		fewestTurns = 2   // in the first, the queue is only forming
+	)
 
-	b.ReportMetric(float64(p99), "p99-wait-ns")
-	b.ReportMetric(float64(longest), "max-wait-ns")
+	slices.Sort(waits)
+	m.report(float64(waits[len(waits)-1]), "max-wait-ns")
+
+	if len(waits) >= fewestWaits && c.ops >= fewestTurns*c.goroutines {
+		m.report(float64(waits[len(waits)*99/100]), "p99-wait-ns")
+	}
 }
 
 // connPoolBenchBatchSize gives how many of ops a goroutine draws at a time, from one up to limit.
@@ -254,8 +276,8 @@ func connPoolBenchBatchSize(ops, limit int) int {
 	return connPoolMin(1+ops/wantedBatches, limit)
 }
 
-// connPoolBenchTogether starts the clock and the goroutines at once, and waits for them.
-func connPoolBenchTogether(b *testing.B, goroutines int, work func() error) {
+// connPoolBenchTogether starts the meter and the goroutines at once, and waits for them.
+func connPoolBenchTogether(m *connPoolBenchMeter, goroutines int, work func() error) {
 	start := make(chan struct{})
 	var finished sync.WaitGroup
 	finished.Add(goroutines)
@@ -264,14 +286,117 @@ func connPoolBenchTogether(b *testing.B, goroutines int, work func() error) {
 			defer finished.Done()
 			<-start
 			if err := work(); err != nil {
-				b.Error(err)
+				m.b.Error(err)
 			}
 		}()
 	}
 
-	b.ResetTimer()
+	m.start()
 	close(start)
 	finished.Wait()
+}
+
+// A connPoolBenchMeter measures one run of a sub-benchmark. Package testing would
+// divide by b.N, which need not be the number of operations, and would only print the result.
+type connPoolBenchMeter struct {
+	b          *testing.B
+	resultFile string           // empty under go test
+	before     runtime.MemStats // at the start
+	result     testing.BenchmarkResult
+}
+
+func newConnPoolBenchMeter(b *testing.B, resultFile string) *connPoolBenchMeter {
+	m := &connPoolBenchMeter{b: b, resultFile: resultFile}
+	m.result = testing.BenchmarkResult{N: b.N, Extra: map[string]float64{}}
+
+	// Package testing tries shorter runs first. Their result must not stand for one that ends early.
+	m.write("")
+	return m
+}
+
+// measure times work, which does ops operations.
+func (m *connPoolBenchMeter) measure(ops int, work func(ops int) error) {
+	m.start()
+	err := work(ops)
+	m.stop(ops)
+
+	if err != nil {
+		m.b.Fatal(err)
+	}
+}
+
+// start forgets all that went before.
+func (m *connPoolBenchMeter) start() {
+	m.b.ReportAllocs()
+	runtime.ReadMemStats(&m.before)
+	m.b.ResetTimer()
+	m.b.StartTimer() // an earlier stop leaves it off
+}
+
+// stop reports the cost of each of the ops operations since the start.
+func (m *connPoolBenchMeter) stop(ops int) {
+	m.b.StopTimer()
+	var after runtime.MemStats
+	runtime.ReadMemStats(&after)
+
+	each := func(total float64) float64 { return total / float64(ops) }
+	m.result.N = ops
+	m.report(each(float64(m.b.Elapsed())), "ns/op")
+	m.report(math.Round(each(float64(after.TotalAlloc-m.before.TotalAlloc))), "B/op")
+	m.report(math.Round(each(float64(after.Mallocs-m.before.Mallocs))), "allocs/op")
+}
+
+// report adds a figure to the result. Call it after the stop.
+func (m *connPoolBenchMeter) report(value float64, unit string) {
+	m.result.Extra[unit] = value
+	m.b.ReportMetric(value, unit)
+}
+
+// publish gives poolgen bench the result, as go test would print it, unless the run has failed.
+func (m *connPoolBenchMeter) publish() {
+	if m.b.Failed() {
+		return
+	}
+
+	name := m.b.Name()
+	if processors := runtime.GOMAXPROCS(0); processors > 1 {
+		name += fmt.Sprint("-", processors)
+	}
+	m.write(name + "\t" + m.result.String() + "\t" + m.result.MemString() + "\n")
+}
+
+func (m *connPoolBenchMeter) write(text string) {
+	if m.resultFile == "" {
+		return
+	}
+	if err := os.WriteFile(m.resultFile, []byte(text), 0o600); err != nil {
+		m.b.Fatal(err)
+	}
+}
+
+// A connPoolBenchRequest is what poolgen bench asks of one process. Under go test it is zero.
+type connPoolBenchRequest struct {
+	resultFile string // takes the result, as standard output is shared with whatever the package prints
+	trial      bool   // run only the trial
+	held       int    // how many objects the workload "held" holds
+
+	// With clients, only one size is measured, in runs of at least leastOps operations.
+	clients, maxActive, leastOps int
+}
+
+// connPoolBenchAsked is read before an init or a TestMain can change the environment.
+var connPoolBenchAsked = connPoolBenchReadRequest()
+
+func connPoolBenchReadRequest() connPoolBenchRequest {
+	request := connPoolBenchRequest{
+		resultFile: os.Getenv("POOLGEN_BENCH_RESULT"),
+		trial:      os.Getenv("POOLGEN_BENCH_TRIAL") != "",
+	}
+
+	// A variable that is not set leaves its fields zero.
+	_, _ = fmt.Sscan(os.Getenv("POOLGEN_BENCH_HELD"), &request.held)
+	_, _ = fmt.Sscan(os.Getenv("POOLGEN_BENCH_SIZE"), &request.clients, &request.maxActive, &request.leastOps)
+	return request
 }
 
 // A connPoolBenchSubject is a pool under measurement. An indirect call would be a
@@ -295,8 +420,7 @@ type connPoolBenchBounded interface {
 
 // A connPoolBenchImpl is one of the implementations that are compared.
 type connPoolBenchImpl struct {
-	name    string // follows "impl=" in the name of a sub-benchmark
-	bounded bool   // its subjects implement [connPoolBenchBounded]
+	name string // follows "impl=" in the name of a sub-benchmark
 
 	// open gives a subject with room for that many objects. Of the hooks that were bound at
 	// generation time, it runs only the allowed ones. b's cleanup destroys every object.
@@ -305,20 +429,37 @@ type connPoolBenchImpl struct {
 
 // connPoolBenchImpls lists the generated pool, and then its rivals.
 func connPoolBenchImpls() []connPoolBenchImpl {
+	unpooled := connPoolBenchImpl{name: "new", open: openConnPoolBenchUnpooled}
+	return append(connPoolBenchBoundedImpls(), connPoolBenchSyncImpl(), unpooled)
+}
+
+// connPoolBenchBoundedImpls lists those whose subjects implement [connPoolBenchBounded].
+func connPoolBenchBoundedImpls() []connPoolBenchImpl {
 	signalling := connPoolBenchCondOpener{broadcast: false}
 	broadcasting := connPoolBenchCondOpener{broadcast: true}
 
 	return []connPoolBenchImpl{
 		connPoolBenchGeneratedImpl(),
-		{name: "cond", bounded: true, open: signalling.open},
-		{name: "cond-broadcast", bounded: true, open: broadcasting.open},
-		{name: "syncpool", open: openConnPoolBenchSync},
-		{name: "new", open: openConnPoolBenchUnpooled},
+		{name: "cond", open: signalling.open},
+		{name: "cond-broadcast", open: broadcasting.open},
+	}
+}
+
+// connPoolBenchHeldImpls lists the generated pool with a preset and without, and sync.Pool.
+func connPoolBenchHeldImpls() []connPoolBenchImpl {
+	return []connPoolBenchImpl{
+		{name: "poolgen", open: openConnPoolBenchPreset},
+		{name: "poolgen-default", open: openConnPoolBenchDefault},
+		connPoolBenchSyncImpl(),
 	}
 }
 
 func connPoolBenchGeneratedImpl() connPoolBenchImpl {
-	return connPoolBenchImpl{name: "poolgen", bounded: true, open: openConnPoolBenchGenerated}
+	return connPoolBenchImpl{name: "poolgen", open: openConnPoolBenchGenerated}
+}
+
+func connPoolBenchSyncImpl() connPoolBenchImpl {
+	return connPoolBenchImpl{name: "syncpool", open: openConnPoolBenchSync}
 }
 
 // connPoolBenchCond is the subject for the sync.Cond pool.
@@ -408,14 +549,43 @@ type connPoolBenchGenerated struct {
 	held []ConnPoolLease // room for one round of burst
 }
 
+// openConnPoolBenchGenerated opens a pool that keeps all its objects.
 func openConnPoolBenchGenerated(
 	b *testing.B, f ConnPoolFactory, allowed connPoolHooks, objects int,
 ) connPoolBenchSubject {
-	validates := allowed&connPoolHookValidate != 0
+	return openConnPoolBenchConfigured(b, f, allowed, objects, func(c *ConnPoolConfig) { c.MaxIdle = objects })
+}
+
+// openConnPoolBenchDefault opens a pool that leaves MaxIdle at its default.
+func openConnPoolBenchDefault(
+	b *testing.B, f ConnPoolFactory, allowed connPoolHooks, objects int,
+) connPoolBenchSubject {
+	return openConnPoolBenchConfigured(b, f, allowed, objects, func(*ConnPoolConfig) {})
+}
+
+// openConnPoolBenchPreset opens a pool for connections if objects have to be destroyed, and otherwise for memory.
+func openConnPoolBenchPreset(
+	b *testing.B, f ConnPoolFactory, allowed connPoolHooks, objects int,
+) connPoolBenchSubject {
+	if !newConnPoolBenchHooks(f, allowed).destroys {
+		return openConnPoolBenchConfigured(b, f, allowed, objects, (*ConnPoolConfig).ForMemory)
+	}
+
+	return openConnPoolBenchConfigured(b, f, allowed, objects, func(c *ConnPoolConfig) {
+		c.ForConnections(objects)
+		c.BackgroundDestroys = 0 // Close must destroy every object before the factory's cleanup runs
+	})
+}
+
+// openConnPoolBenchConfigured opens a pool that can lend that many objects at once.
+// Whatever configure does, the pool validates when its rivals do.
+func openConnPoolBenchConfigured(
+	b *testing.B, f ConnPoolFactory, allowed connPoolHooks, objects int, configure func(*ConnPoolConfig),
+) connPoolBenchSubject {
 	p, err := connPoolOpen(f, allowed, func(c *ConnPoolConfig) {
 		c.MaxActive = objects
-		c.MaxIdle = objects
-		c.TestOnBorrow = validates
+		configure(c)
+		c.TestOnBorrow = allowed&connPoolHookValidate != 0
 	})
 	if err != nil {
 		b.Fatal(err)
@@ -699,6 +869,83 @@ func (s *connPoolBenchUnpooled) create() (*Conn, error) {
 		}
 	}
 	return v, nil
+}
+
+// A connPoolBenchTrial is what a few objects show of the type, before anything asks for many.
+type connPoolBenchTrial struct {
+	life     time.Duration // of an object that is made, lent once and destroyed
+	loan     time.Duration // of an object that is there already
+	bytes    float64       // allocated in a life
+	destroys bool          // there is a destroy hook, so an object may be a connection
+}
+
+// try runs the trial, on one object at a time.
+func (r connPoolBenchRunner) try() connPoolBenchTrial {
+	b := r.meter.b
+	factory, allowed := r.setup(b)
+	trial := connPoolBenchTrial{destroys: newConnPoolBenchHooks(factory, allowed).destroys}
+
+	keepNone := func(c *ConnPoolConfig) { c.MaxIdle = 0 }
+	trial.life = r.quickestCycle(openConnPoolBenchConfigured(b, factory, allowed, 1, keepNone))
+	trial.bytes = r.meter.result.Extra["B/op"]
+
+	warm := openConnPoolBenchGenerated(b, factory, allowed, 1)
+	r.warmUp(warm, 1)
+	trial.loan = r.quickestCycle(warm)
+	return trial
+}
+
+// quickestCycle times an operation a few times, as the first may have to start a server or fill a table.
+func (r connPoolBenchRunner) quickestCycle(subject connPoolBenchSubject) time.Duration {
+	const (
+		tries  = 3
+		budget = time.Second
+	)
+
+	began := time.Now()
+	quickest := time.Duration(math.MaxInt64)
+	for try := 0; try < tries && time.Since(began) < budget; try++ {
+		r.meter.measure(1, subject.cycle)
+		quickest = connPoolMin(quickest, r.meter.b.Elapsed())
+	}
+	return quickest
+}
+
+// objectsToHold sizes the workload "held": hundreds of objects, unless they are connections, slow or large.
+func (t connPoolBenchTrial) objectsToHold() int {
+	const (
+		most            = 256
+		mostConnections = 32 // well within what a server allows
+		fewest          = 16 // twice the default MaxIdle
+		mostTime        = 250 * time.Millisecond
+		mostBytes       = 256 << 20
+	)
+
+	objects := most
+	if t.destroys {
+		objects = mostConnections
+	}
+
+	for ; objects > fewest; objects /= 2 {
+		quickEnough := t.life*time.Duration(objects) <= mostTime
+		smallEnough := t.bytes*float64(objects) <= mostBytes
+		if quickEnough && smallEnough {
+			break
+		}
+	}
+	return objects
+}
+
+// reportTrial tells poolgen bench what it needs to plan its runs.
+func (r connPoolBenchRunner) reportTrial() {
+	trial := r.try()
+
+	r.meter.report(float64(trial.life), "life-ns")
+	r.meter.report(float64(trial.loan), "loan-ns")
+	r.meter.report(float64(trial.objectsToHold()), "held-objects")
+	if trial.destroys {
+		r.meter.report(1, "destroys")
+	}
 }
 
 // connPoolCond is the sync.Cond version: the classic bounded pool under one mutex,

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/bits"
 	"os"
 	"runtime"
@@ -25,138 +26,153 @@ func BenchmarkMessagePool(b *testing.B) {
 	if messagePoolBenchCaveat != "" {
 		fmt.Println("# MessagePool:", messagePoolBenchCaveat)
 	}
-	messagePoolBenchRun(b, messagePoolBenchSetup)
+	messagePoolBenchRun(b, messagePoolBenchSetup, messagePoolBenchAsked)
 }
 
 // A messagePoolBenchSetupFunc gives a new subject its factory, and the bound hooks that it may run.
 type messagePoolBenchSetupFunc func(*testing.B) (MessagePoolFactory, messagePoolHooks)
 
 // messagePoolBenchRun runs a sub-benchmark for each workload and implementation.
-// poolgen bench parses their names.
-func messagePoolBenchRun(b *testing.B, setup messagePoolBenchSetupFunc) {
-	if clients, maxActive, ok := messagePoolBenchRequestedSize(); ok {
-		r := messagePoolBenchRunner{impl: messagePoolBenchGeneratedImpl(), setup: setup}
-		name := fmt.Sprintf("workload=clients-%d/impl=%s/maxactive=%d", clients, r.impl.name, maxActive)
-		b.Run(name, func(b *testing.B) { r.sized(b, clients, maxActive) })
+// poolgen bench knows their names.
+func messagePoolBenchRun(b *testing.B, setup messagePoolBenchSetupFunc, request messagePoolBenchRequest) {
+	run := func(name string, impl messagePoolBenchImpl, workload func(messagePoolBenchRunner)) {
+		b.Run(name, func(b *testing.B) {
+			meter := newMessagePoolBenchMeter(b, request.resultFile)
+			workload(messagePoolBenchRunner{meter: meter, impl: impl, setup: setup})
+			meter.publish()
+		})
+	}
+	compare := func(name string, impls []messagePoolBenchImpl, workload func(messagePoolBenchRunner)) {
+		for _, impl := range impls {
+			run("workload="+name+"/impl="+impl.name, impl, workload)
+		}
+	}
+
+	if request.trial {
+		run("trial", messagePoolBenchGeneratedImpl(), messagePoolBenchRunner.reportTrial)
+		return
+	}
+	if request.clients > 0 {
+		name := fmt.Sprintf("workload=clients-%d/impl=poolgen/maxactive=%d", request.clients, request.maxActive)
+		run(name, messagePoolBenchGeneratedImpl(), func(r messagePoolBenchRunner) { r.sized(request) })
 		return
 	}
 
-	var runners []messagePoolBenchRunner
-	for _, impl := range messagePoolBenchImpls() {
-		runners = append(runners, messagePoolBenchRunner{impl: impl, setup: setup})
-	}
+	compare("serial", messagePoolBenchImpls(), messagePoolBenchRunner.serial)
+	compare("parallel", messagePoolBenchImpls(), messagePoolBenchRunner.parallel)
+	compare("burst", messagePoolBenchImpls(), messagePoolBenchRunner.burst)
+	compare("saturated", messagePoolBenchBoundedImpls(), messagePoolBenchRunner.saturated)
 
-	for _, r := range runners {
-		b.Run("workload=serial/impl="+r.impl.name, r.serial)
-	}
-	for _, r := range runners {
-		b.Run("workload=parallel/impl="+r.impl.name, r.parallel)
-	}
-	for _, r := range runners {
-		b.Run("workload=burst/impl="+r.impl.name, r.burst)
-	}
-	for _, r := range runners {
-		if r.impl.bounded {
-			b.Run("workload=saturated/impl="+r.impl.name, r.saturated)
+	held := request.held // chosen once, so that every implementation holds as many
+	compare("held", messagePoolBenchHeldImpls(), func(r messagePoolBenchRunner) {
+		if held == 0 {
+			held = r.try().objectsToHold()
 		}
-	}
+		r.held(held)
+	})
 }
 
-// messagePoolBenchRequestedSize gives the size that poolgen bench -clients wants
-// measured, if any. That command starts the benchmark once for each size.
-func messagePoolBenchRequestedSize() (clients, maxActive int, ok bool) {
-	_, err := fmt.Sscan(os.Getenv("POOLGEN_BENCH_SIZE"), &clients, &maxActive)
-	return clients, maxActive, err == nil
-}
-
-// A messagePoolBenchRunner runs the workloads on one implementation.
+// A messagePoolBenchRunner runs one workload on one implementation.
 type messagePoolBenchRunner struct {
+	meter *messagePoolBenchMeter
 	impl  messagePoolBenchImpl
 	setup messagePoolBenchSetupFunc
 }
 
 // serial has one goroutine reuse one object.
-func (r messagePoolBenchRunner) serial(b *testing.B) {
+func (r messagePoolBenchRunner) serial() {
 	const objects = 1
-	subject := r.open(b, objects)
-	messagePoolBenchWarmUp(b, subject, objects)
+	subject := r.open(objects)
+	r.warmUp(subject, objects)
 
-	if err := subject.cycle(b.N); err != nil {
-		b.Fatal(err)
-	}
+	r.meter.measure(r.meter.b.N, subject.cycle)
 }
 
 // parallel has a goroutine and an object for each processor, so nobody needs to wait.
-func (r messagePoolBenchRunner) parallel(b *testing.B) {
+func (r messagePoolBenchRunner) parallel() {
 	objects := runtime.GOMAXPROCS(0)
-	subject := r.open(b, objects)
-	messagePoolBenchSpread(b, subject, objects)
-	messagePoolBenchWarmUp(b, subject, objects)
+	subject := r.open(objects)
+	messagePoolBenchSpread(r.meter, subject, objects)
+	r.warmUp(subject, objects)
 
-	messagePoolBenchParallel(b, subject)
+	messagePoolBenchParallel(r.meter, subject, r.wholeTurns(objects))
 }
 
 // burst has one goroutine borrow several objects before it returns any.
-func (r messagePoolBenchRunner) burst(b *testing.B) {
+func (r messagePoolBenchRunner) burst() {
 	const objects = 8
-	subject := r.open(b, objects)
-	messagePoolBenchWarmUp(b, subject, objects)
+	subject := r.open(objects)
+	r.warmUp(subject, objects)
 
-	if err := subject.burst(b.N); err != nil {
-		b.Fatal(err)
-	}
+	r.meter.measure(r.wholeTurns(objects), subject.burst)
+}
+
+// held is a burst of more objects than the default MaxIdle keeps.
+// b.N counts turns here, so that package testing finds it in few tries: each has to make all the objects.
+func (r messagePoolBenchRunner) held(objects int) {
+	subject := r.open(objects)
+
+	// The system maps memory when it is first written, which for a table may be at its first reset.
+	// A run has too few turns to hide that.
+	const warmUpTurns = 2
+	r.warmUp(subject, warmUpTurns*objects)
+
+	r.meter.measure(r.meter.b.N*objects, subject.burst)
+	r.meter.report(float64(objects), "held-objects")
 }
 
 // saturated has many goroutines compete for a few objects.
-func (r messagePoolBenchRunner) saturated(b *testing.B) {
+func (r messagePoolBenchRunner) saturated() {
 	const (
 		objects    = 4
 		goroutines = 64
 	)
-	subject := r.open(b, objects)
-	messagePoolBenchWarmUp(b, subject, objects)
+	subject := r.open(objects)
+	r.warmUp(subject, objects)
 
-	crowd := messagePoolBenchCrowd{goroutines: goroutines, ops: b.N, yield: true}
-	crowd.run(b, subject.(messagePoolBenchBounded))
+	crowd := messagePoolBenchCrowd{goroutines: goroutines, ops: r.wholeTurns(goroutines), yield: true}
+	crowd.run(r.meter, subject.(messagePoolBenchBounded))
 }
 
-// sized has a goroutine for each client compete for maxActive objects.
-func (r messagePoolBenchRunner) sized(b *testing.B, clients, maxActive int) {
-	subject := r.open(b, maxActive)
-	messagePoolBenchWarmUp(b, subject, maxActive)
+// sized has a goroutine for each client compete for the objects.
+func (r messagePoolBenchRunner) sized(request messagePoolBenchRequest) {
+	subject := r.open(request.maxActive)
+	r.warmUp(subject, request.maxActive)
 
-	// A slow use makes b.N small. Whole turns of the queue keep every client busy even then.
-	turns := b.N + 1
-	crowd := messagePoolBenchCrowd{goroutines: clients, ops: turns * clients}
-	crowd.run(b, subject.(messagePoolBenchBounded))
+	ops := r.meter.b.N * request.leastOps
 
-	// Package testing would divide by b.N, which is not the number of operations here.
-	b.ReportMetric(float64(b.Elapsed())/float64(crowd.ops), "ns/op")
+	// Clients that would have no operation are not started, as waking them would count against the others.
+	crowd := messagePoolBenchCrowd{goroutines: messagePoolMin(request.clients, ops), ops: ops}
+	crowd.run(r.meter, subject.(messagePoolBenchBounded))
+}
+
+// wholeTurns rounds b.N up to a multiple of turn. A slow use makes b.N so small
+// that it would leave out most of a workload's objects or goroutines.
+func (r messagePoolBenchRunner) wholeTurns(turn int) (ops int) {
+	turns := (r.meter.b.N + turn - 1) / turn
+	return turns * turn
 }
 
 // open gives a subject that has room for that many objects, and has made none.
-func (r messagePoolBenchRunner) open(b *testing.B, objects int) messagePoolBenchSubject {
-	factory, allowed := r.setup(b)
-	return r.impl.open(b, factory, allowed, objects)
+func (r messagePoolBenchRunner) open(objects int) messagePoolBenchSubject {
+	factory, allowed := r.setup(r.meter.b)
+	return r.impl.open(r.meter.b, factory, allowed, objects)
 }
 
-// messagePoolBenchWarmUp has the subject make all its objects, and then starts the clock.
-func messagePoolBenchWarmUp(b *testing.B, subject messagePoolBenchSubject, objects int) {
-	if err := subject.burst(objects); err != nil {
-		b.Fatal(err)
+// warmUp has the subject make and use its objects, one for each operation.
+func (r messagePoolBenchRunner) warmUp(subject messagePoolBenchSubject, ops int) {
+	if err := subject.burst(ops); err != nil {
+		r.meter.b.Fatal(err)
 	}
-
-	b.ReportAllocs()
-	b.ResetTimer()
 }
 
 // messagePoolBenchSpread has competing goroutines make the objects, as in a real program.
 // Small objects that one goroutine made would lie side by side, and share cache lines.
-func messagePoolBenchSpread(b *testing.B, subject messagePoolBenchSubject, goroutines int) {
+func messagePoolBenchSpread(m *messagePoolBenchMeter, subject messagePoolBenchSubject, goroutines int) {
 	const duration = 5 * time.Millisecond
 
 	began := time.Now()
-	messagePoolBenchTogether(b, goroutines, func() error {
+	messagePoolBenchTogether(m, goroutines, func() error {
 		for time.Since(began) < duration {
 			if err := subject.cycle(1); err != nil {
 				return err
@@ -166,29 +182,30 @@ func messagePoolBenchSpread(b *testing.B, subject messagePoolBenchSubject, gorou
 	})
 }
 
-// messagePoolBenchParallel divides b.N operations among a goroutine for each processor.
+// messagePoolBenchParallel divides the operations among a goroutine for each processor.
 // They draw them in batches, so that the subject's own loop runs them.
 //
 // b.RunParallel would not do: it sizes its batches by the speed of the run
 // before, and can leave a goroutine without any.
-func messagePoolBenchParallel(b *testing.B, subject messagePoolBenchSubject) {
+func messagePoolBenchParallel(m *messagePoolBenchMeter, subject messagePoolBenchSubject, ops int) {
 	const maxBatchSize = 4096
-	batchSize := messagePoolBenchBatchSize(b.N, maxBatchSize)
+	batchSize := messagePoolBenchBatchSize(ops, maxBatchSize)
 
 	var opsDrawn atomic.Int64
-	messagePoolBenchTogether(b, runtime.GOMAXPROCS(0), func() error {
+	messagePoolBenchTogether(m, runtime.GOMAXPROCS(0), func() error {
 		for {
 			firstOp := int(opsDrawn.Add(int64(batchSize))) - batchSize
-			if firstOp >= b.N {
+			if firstOp >= ops {
 				return nil
 			}
 
-			n := messagePoolMin(batchSize, b.N-firstOp)
+			n := messagePoolMin(batchSize, ops-firstOp)
 			if err := subject.cycle(n); err != nil {
 				return err
 			}
 		}
 	})
+	m.stop(ops)
 }
 
 // A messagePoolBenchCrowd is goroutines that compete for the objects of a bounded pool.
@@ -202,7 +219,7 @@ type messagePoolBenchCrowd struct {
 //
 // The goroutines draw batches from one supply, so that all compete until the end.
 // Reading the clock costs as much as a borrow, so only the first wait of each batch is timed.
-func (c messagePoolBenchCrowd) run(b *testing.B, subject messagePoolBenchBounded) {
+func (c messagePoolBenchCrowd) run(m *messagePoolBenchMeter, subject messagePoolBenchBounded) {
 	const (
 		maxBatchSize = 7       // in a short run
 		maxWaits     = 1 << 20 // a long run has larger batches, so as to keep no more waits than this
@@ -212,7 +229,7 @@ func (c messagePoolBenchCrowd) run(b *testing.B, subject messagePoolBenchBounded
 	waits := make([]time.Duration, batches)        // each is written by the goroutine that drew its batch
 
 	var batchesDrawn atomic.Int64
-	messagePoolBenchTogether(b, c.goroutines, func() error {
+	messagePoolBenchTogether(m, c.goroutines, func() error {
 		for {
 			batch := int(batchesDrawn.Add(1)) - 1
 			if batch >= batches {
@@ -231,20 +248,25 @@ func (c messagePoolBenchCrowd) run(b *testing.B, subject messagePoolBenchBounded
 			}
 		}
 	})
-	b.StopTimer()
+	m.stop(c.ops)
 
-	messagePoolBenchReportWaits(b, waits)
+	c.reportWaits(m, waits)
 }
 
-// messagePoolBenchReportWaits sorts waits, and reports the 99th percentile and the longest.
+// reportWaits sorts waits, and reports the longest and, if they are enough, the 99th percentile.
 // A pool that lets a few goroutines keep every object starves the rest, and only the longest shows it.
-func messagePoolBenchReportWaits(b *testing.B, waits []time.Duration) {
-	slices.Sort(waits)
-	p99 := waits[len(waits)*99/100]
-	longest := waits[len(waits)-1]
+func (c messagePoolBenchCrowd) reportWaits(m *messagePoolBenchMeter, waits []time.Duration) {
+	const (
+		fewestWaits = 500 // so that five lie in the last hundredth
+		fewestTurns = 2   // in the first, the queue is only forming
+	)
 
-	b.ReportMetric(float64(p99), "p99-wait-ns")
-	b.ReportMetric(float64(longest), "max-wait-ns")
+	slices.Sort(waits)
+	m.report(float64(waits[len(waits)-1]), "max-wait-ns")
+
+	if len(waits) >= fewestWaits && c.ops >= fewestTurns*c.goroutines {
+		m.report(float64(waits[len(waits)*99/100]), "p99-wait-ns")
+	}
 }
 
 // messagePoolBenchBatchSize gives how many of ops a goroutine draws at a time, from one up to limit.
@@ -254,8 +276,8 @@ func messagePoolBenchBatchSize(ops, limit int) int {
 	return messagePoolMin(1+ops/wantedBatches, limit)
 }
 
-// messagePoolBenchTogether starts the clock and the goroutines at once, and waits for them.
-func messagePoolBenchTogether(b *testing.B, goroutines int, work func() error) {
+// messagePoolBenchTogether starts the meter and the goroutines at once, and waits for them.
+func messagePoolBenchTogether(m *messagePoolBenchMeter, goroutines int, work func() error) {
 	start := make(chan struct{})
 	var finished sync.WaitGroup
 	finished.Add(goroutines)
@@ -264,14 +286,117 @@ func messagePoolBenchTogether(b *testing.B, goroutines int, work func() error) {
 			defer finished.Done()
 			<-start
 			if err := work(); err != nil {
-				b.Error(err)
+				m.b.Error(err)
 			}
 		}()
 	}
 
-	b.ResetTimer()
+	m.start()
 	close(start)
 	finished.Wait()
+}
+
+// A messagePoolBenchMeter measures one run of a sub-benchmark. Package testing would
+// divide by b.N, which need not be the number of operations, and would only print the result.
+type messagePoolBenchMeter struct {
+	b          *testing.B
+	resultFile string           // empty under go test
+	before     runtime.MemStats // at the start
+	result     testing.BenchmarkResult
+}
+
+func newMessagePoolBenchMeter(b *testing.B, resultFile string) *messagePoolBenchMeter {
+	m := &messagePoolBenchMeter{b: b, resultFile: resultFile}
+	m.result = testing.BenchmarkResult{N: b.N, Extra: map[string]float64{}}
+
+	// Package testing tries shorter runs first. Their result must not stand for one that ends early.
+	m.write("")
+	return m
+}
+
+// measure times work, which does ops operations.
+func (m *messagePoolBenchMeter) measure(ops int, work func(ops int) error) {
+	m.start()
+	err := work(ops)
+	m.stop(ops)
+
+	if err != nil {
+		m.b.Fatal(err)
+	}
+}
+
+// start forgets all that went before.
+func (m *messagePoolBenchMeter) start() {
+	m.b.ReportAllocs()
+	runtime.ReadMemStats(&m.before)
+	m.b.ResetTimer()
+	m.b.StartTimer() // an earlier stop leaves it off
+}
+
+// stop reports the cost of each of the ops operations since the start.
+func (m *messagePoolBenchMeter) stop(ops int) {
+	m.b.StopTimer()
+	var after runtime.MemStats
+	runtime.ReadMemStats(&after)
+
+	each := func(total float64) float64 { return total / float64(ops) }
+	m.result.N = ops
+	m.report(each(float64(m.b.Elapsed())), "ns/op")
+	m.report(math.Round(each(float64(after.TotalAlloc-m.before.TotalAlloc))), "B/op")
+	m.report(math.Round(each(float64(after.Mallocs-m.before.Mallocs))), "allocs/op")
+}
+
+// report adds a figure to the result. Call it after the stop.
+func (m *messagePoolBenchMeter) report(value float64, unit string) {
+	m.result.Extra[unit] = value
+	m.b.ReportMetric(value, unit)
+}
+
+// publish gives poolgen bench the result, as go test would print it, unless the run has failed.
+func (m *messagePoolBenchMeter) publish() {
+	if m.b.Failed() {
+		return
+	}
+
+	name := m.b.Name()
+	if processors := runtime.GOMAXPROCS(0); processors > 1 {
+		name += fmt.Sprint("-", processors)
+	}
+	m.write(name + "\t" + m.result.String() + "\t" + m.result.MemString() + "\n")
+}
+
+func (m *messagePoolBenchMeter) write(text string) {
+	if m.resultFile == "" {
+		return
+	}
+	if err := os.WriteFile(m.resultFile, []byte(text), 0o600); err != nil {
+		m.b.Fatal(err)
+	}
+}
+
+// A messagePoolBenchRequest is what poolgen bench asks of one process. Under go test it is zero.
+type messagePoolBenchRequest struct {
+	resultFile string // takes the result, as standard output is shared with whatever the package prints
+	trial      bool   // run only the trial
+	held       int    // how many objects the workload "held" holds
+
+	// With clients, only one size is measured, in runs of at least leastOps operations.
+	clients, maxActive, leastOps int
+}
+
+// messagePoolBenchAsked is read before an init or a TestMain can change the environment.
+var messagePoolBenchAsked = messagePoolBenchReadRequest()
+
+func messagePoolBenchReadRequest() messagePoolBenchRequest {
+	request := messagePoolBenchRequest{
+		resultFile: os.Getenv("POOLGEN_BENCH_RESULT"),
+		trial:      os.Getenv("POOLGEN_BENCH_TRIAL") != "",
+	}
+
+	// A variable that is not set leaves its fields zero.
+	_, _ = fmt.Sscan(os.Getenv("POOLGEN_BENCH_HELD"), &request.held)
+	_, _ = fmt.Sscan(os.Getenv("POOLGEN_BENCH_SIZE"), &request.clients, &request.maxActive, &request.leastOps)
+	return request
 }
 
 // A messagePoolBenchSubject is a pool under measurement. An indirect call would be a
@@ -295,8 +420,7 @@ type messagePoolBenchBounded interface {
 
 // A messagePoolBenchImpl is one of the implementations that are compared.
 type messagePoolBenchImpl struct {
-	name    string // follows "impl=" in the name of a sub-benchmark
-	bounded bool   // its subjects implement [messagePoolBenchBounded]
+	name string // follows "impl=" in the name of a sub-benchmark
 
 	// open gives a subject with room for that many objects. Of the hooks that were bound at
 	// generation time, it runs only the allowed ones. b's cleanup destroys every object.
@@ -305,20 +429,37 @@ type messagePoolBenchImpl struct {
 
 // messagePoolBenchImpls lists the generated pool, and then its rivals.
 func messagePoolBenchImpls() []messagePoolBenchImpl {
+	unpooled := messagePoolBenchImpl{name: "new", open: openMessagePoolBenchUnpooled}
+	return append(messagePoolBenchBoundedImpls(), messagePoolBenchSyncImpl(), unpooled)
+}
+
+// messagePoolBenchBoundedImpls lists those whose subjects implement [messagePoolBenchBounded].
+func messagePoolBenchBoundedImpls() []messagePoolBenchImpl {
 	signalling := messagePoolBenchCondOpener{broadcast: false}
 	broadcasting := messagePoolBenchCondOpener{broadcast: true}
 
 	return []messagePoolBenchImpl{
 		messagePoolBenchGeneratedImpl(),
-		{name: "cond", bounded: true, open: signalling.open},
-		{name: "cond-broadcast", bounded: true, open: broadcasting.open},
-		{name: "syncpool", open: openMessagePoolBenchSync},
-		{name: "new", open: openMessagePoolBenchUnpooled},
+		{name: "cond", open: signalling.open},
+		{name: "cond-broadcast", open: broadcasting.open},
+	}
+}
+
+// messagePoolBenchHeldImpls lists the generated pool with a preset and without, and sync.Pool.
+func messagePoolBenchHeldImpls() []messagePoolBenchImpl {
+	return []messagePoolBenchImpl{
+		{name: "poolgen", open: openMessagePoolBenchPreset},
+		{name: "poolgen-default", open: openMessagePoolBenchDefault},
+		messagePoolBenchSyncImpl(),
 	}
 }
 
 func messagePoolBenchGeneratedImpl() messagePoolBenchImpl {
-	return messagePoolBenchImpl{name: "poolgen", bounded: true, open: openMessagePoolBenchGenerated}
+	return messagePoolBenchImpl{name: "poolgen", open: openMessagePoolBenchGenerated}
+}
+
+func messagePoolBenchSyncImpl() messagePoolBenchImpl {
+	return messagePoolBenchImpl{name: "syncpool", open: openMessagePoolBenchSync}
 }
 
 // messagePoolBenchCond is the subject for the sync.Cond pool.
@@ -408,14 +549,43 @@ type messagePoolBenchGenerated struct {
 	held []MessagePoolLease // room for one round of burst
 }
 
+// openMessagePoolBenchGenerated opens a pool that keeps all its objects.
 func openMessagePoolBenchGenerated(
 	b *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int,
 ) messagePoolBenchSubject {
-	validates := allowed&messagePoolHookValidate != 0
+	return openMessagePoolBenchConfigured(b, f, allowed, objects, func(c *MessagePoolConfig) { c.MaxIdle = objects })
+}
+
+// openMessagePoolBenchDefault opens a pool that leaves MaxIdle at its default.
+func openMessagePoolBenchDefault(
+	b *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int,
+) messagePoolBenchSubject {
+	return openMessagePoolBenchConfigured(b, f, allowed, objects, func(*MessagePoolConfig) {})
+}
+
+// openMessagePoolBenchPreset opens a pool for connections if objects have to be destroyed, and otherwise for memory.
+func openMessagePoolBenchPreset(
+	b *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int,
+) messagePoolBenchSubject {
+	if !newMessagePoolBenchHooks(f, allowed).destroys {
+		return openMessagePoolBenchConfigured(b, f, allowed, objects, (*MessagePoolConfig).ForMemory)
+	}
+
+	return openMessagePoolBenchConfigured(b, f, allowed, objects, func(c *MessagePoolConfig) {
+		c.ForConnections(objects)
+		c.BackgroundDestroys = 0 // Close must destroy every object before the factory's cleanup runs
+	})
+}
+
+// openMessagePoolBenchConfigured opens a pool that can lend that many objects at once.
+// Whatever configure does, the pool validates when its rivals do.
+func openMessagePoolBenchConfigured(
+	b *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int, configure func(*MessagePoolConfig),
+) messagePoolBenchSubject {
 	p, err := messagePoolOpen(f, allowed, func(c *MessagePoolConfig) {
 		c.MaxActive = objects
-		c.MaxIdle = objects
-		c.TestOnBorrow = validates
+		configure(c)
+		c.TestOnBorrow = allowed&messagePoolHookValidate != 0
 	})
 	if err != nil {
 		b.Fatal(err)
@@ -699,6 +869,83 @@ func (s *messagePoolBenchUnpooled) create() (*Message, error) {
 		}
 	}
 	return v, nil
+}
+
+// A messagePoolBenchTrial is what a few objects show of the type, before anything asks for many.
+type messagePoolBenchTrial struct {
+	life     time.Duration // of an object that is made, lent once and destroyed
+	loan     time.Duration // of an object that is there already
+	bytes    float64       // allocated in a life
+	destroys bool          // there is a destroy hook, so an object may be a connection
+}
+
+// try runs the trial, on one object at a time.
+func (r messagePoolBenchRunner) try() messagePoolBenchTrial {
+	b := r.meter.b
+	factory, allowed := r.setup(b)
+	trial := messagePoolBenchTrial{destroys: newMessagePoolBenchHooks(factory, allowed).destroys}
+
+	keepNone := func(c *MessagePoolConfig) { c.MaxIdle = 0 }
+	trial.life = r.quickestCycle(openMessagePoolBenchConfigured(b, factory, allowed, 1, keepNone))
+	trial.bytes = r.meter.result.Extra["B/op"]
+
+	warm := openMessagePoolBenchGenerated(b, factory, allowed, 1)
+	r.warmUp(warm, 1)
+	trial.loan = r.quickestCycle(warm)
+	return trial
+}
+
+// quickestCycle times an operation a few times, as the first may have to start a server or fill a table.
+func (r messagePoolBenchRunner) quickestCycle(subject messagePoolBenchSubject) time.Duration {
+	const (
+		tries  = 3
+		budget = time.Second
+	)
+
+	began := time.Now()
+	quickest := time.Duration(math.MaxInt64)
+	for try := 0; try < tries && time.Since(began) < budget; try++ {
+		r.meter.measure(1, subject.cycle)
+		quickest = messagePoolMin(quickest, r.meter.b.Elapsed())
+	}
+	return quickest
+}
+
+// objectsToHold sizes the workload "held": hundreds of objects, unless they are connections, slow or large.
+func (t messagePoolBenchTrial) objectsToHold() int {
+	const (
+		most            = 256
+		mostConnections = 32 // well within what a server allows
+		fewest          = 16 // twice the default MaxIdle
+		mostTime        = 250 * time.Millisecond
+		mostBytes       = 256 << 20
+	)
+
+	objects := most
+	if t.destroys {
+		objects = mostConnections
+	}
+
+	for ; objects > fewest; objects /= 2 {
+		quickEnough := t.life*time.Duration(objects) <= mostTime
+		smallEnough := t.bytes*float64(objects) <= mostBytes
+		if quickEnough && smallEnough {
+			break
+		}
+	}
+	return objects
+}
+
+// reportTrial tells poolgen bench what it needs to plan its runs.
+func (r messagePoolBenchRunner) reportTrial() {
+	trial := r.try()
+
+	r.meter.report(float64(trial.life), "life-ns")
+	r.meter.report(float64(trial.loan), "loan-ns")
+	r.meter.report(float64(trial.objectsToHold()), "held-objects")
+	if trial.destroys {
+		r.meter.report(1, "destroys")
+	}
 }
 
 // messagePoolCond is the sync.Cond version: the classic bounded pool under one mutex,

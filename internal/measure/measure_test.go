@@ -54,14 +54,70 @@ func TestRatioOfFewRoundsGivesTheirRange(t *testing.T) {
 	assert.Equal(t, Ratio{Center: 3, Lo: 2, Hi: 5, Rough: true}, ratioOf([]float64{1, 1, 1}, []float64{5, 2, 3}))
 }
 
-func TestRatioIsLevelWithinTheNoiseOrTheTie(t *testing.T) {
-	for ratio, level := range map[Ratio]bool{
-		{Center: 1.5, Lo: 0.9, Hi: 2}:      true,
-		{Center: 1.04, Lo: 1.03, Hi: 1.05}: true,
-		{Center: 0.96, Lo: 0.95, Hi: 0.97}: true,
-		{Center: 1.06, Lo: 1.01, Hi: 1.1}:  false,
-		{Center: 0.94, Lo: 0.9, Hi: 0.99}:  false,
+func TestAFindingIsWhatTheWholeIntervalShows(t *testing.T) {
+	for ratio, want := range map[Ratio]Finding{
+		{Center: 1.04, Lo: 1.03, Hi: 1.05}:     Level,
+		{Center: 0.96, Lo: 0.95, Hi: 0.97}:     Level,
+		{Center: 1, Lo: 0.92, Hi: 1.09}:        Level,
+		{Center: 1.06, Lo: 1.01, Hi: 1.1}:      Above,
+		{Center: 8, Lo: 2, Hi: 30}:             Above,
+		{Center: 0.94, Lo: 0.9, Hi: 0.99}:      Below,
+		{Center: 1, Lo: 0.39, Hi: 1.35}:        Inconclusive,
+		{Center: 1.5, Lo: 0.9, Hi: 2}:          Inconclusive,
+		{Center: 1.02, Lo: 1.01, Hi: 1.4}:      Inconclusive,
+		{Center: 1, Lo: 0.9, Hi: 1}:            Inconclusive,
+		{Center: 8, Lo: 8, Hi: 8, Rough: true}: Inconclusive,
+		{Center: 1, Lo: 1, Hi: 1, Rough: true}: Inconclusive,
 	} {
-		assert.Equal(t, level, ratio.Level(), ratio)
+		assert.Equal(t, want, ratio.Finding(), ratio)
 	}
+}
+
+func TestFewestRoundsAreThoseThatAnIntervalTakes(t *testing.T) {
+	var r Results
+	for rounds := 1; rounds <= FewestRounds; rounds++ {
+		r.Add(Cell{}, timed(1))
+		rough := rounds < FewestRounds
+		assert.Equal(t, rough, r.Rough(), rounds)
+		assert.Equal(t, Ratio{Center: 1, Lo: 1, Hi: 1, Rough: rough}, r.Ratio(Cell{}, Cell{}, "ns/op"), rounds)
+	}
+}
+
+func TestAFigureThatSomeRoundLacksIsNotHad(t *testing.T) {
+	var r Results
+	r.Add(Cell{}, timed(1))
+	assert.True(t, r.Has(Cell{}, "ns/op"))
+	r.Add(Cell{}, new(benchfmt.Result))
+	assert.False(t, r.Has(Cell{}, "ns/op"))
+}
+
+func TestMachineGivesTheProcessorsThatTheRunsHad(t *testing.T) {
+	for want, names := range map[string][]string{
+		"1":      {"Pool/impl=cond-broadcast"},
+		"48":     {"Pool/impl=cond-48", "Pool/impl=new-48"},
+		"3 or 1": {"Pool/workload=clients-32/maxactive=4-3", "Pool/workload=clients-32/maxactive=4"},
+	} {
+		var r Results
+		for _, name := range names {
+			run := &benchfmt.Result{Name: benchfmt.Name(name)}
+			run.SetConfig("goos", "plan9")
+			run.SetConfig("goarch", "arm")
+			r.Add(Cell{}, run)
+		}
+		assert.Equal(t, "plan9/arm, GOMAXPROCS "+want, r.Machine())
+	}
+}
+
+func TestOnlyTheFlagsThatSkewTimesAreDropped(t *testing.T) {
+	skewing := []string{
+		"-race", "--race=true", "-msan", "-asan", "-cover", "-covermode=atomic", "-coverpkg=./...", "-coverprofile=c.out",
+		"-gcflags=-N", "-gcflags=all=-l", "'-gcflags=all=-N -l'", `"-gcflags=-B -l"`, "-gcflags=-d=checkptr",
+	}
+	harmless := []string{
+		"-mod=vendor", "-tags=race,cover", "-trimpath", "-gcflags=-l=4", "-gcflags=-lang=go1.22", "'-ldflags=-s -w'",
+		"-gcflags=example.com/a-l=-B",
+	}
+	kept, dropped := splitGoflags(strings.Join(skewing, " ") + "\t" + strings.Join(harmless, "  ") + "\n")
+	assert.Equal(t, skewing, dropped)
+	assert.Equal(t, harmless, kept)
 }

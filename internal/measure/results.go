@@ -3,9 +3,7 @@ package measure
 import (
 	"bytes"
 	"cmp"
-	"fmt"
-	"math"
-	"runtime"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,13 +11,11 @@ import (
 	"golang.org/x/perf/benchmath"
 )
 
-// Confidence is that of every interval. It takes 6 rounds.
-const Confidence = 0.95
-
 // Results holds every run, and answers with medians over the rounds.
 type Results struct {
 	runs    []*benchfmt.Result
-	samples map[series][]float64 // a value for each round
+	rounds  map[Cell]int
+	samples map[series][]float64 // a value for each round that had one
 }
 
 type series struct {
@@ -27,21 +23,40 @@ type series struct {
 	unit string
 }
 
+// Figures gives a run's figures by their units, as the benchmark wrote them.
+func Figures(run *benchfmt.Result) map[string]float64 {
+	figures := map[string]float64{}
+	for _, v := range run.Values {
+		// benchfmt turns nanoseconds into seconds, and then keeps the original beside it.
+		figures[cmp.Or(v.OrigUnit, v.Unit)] = cmp.Or(v.OrigValue, v.Value)
+	}
+	return figures
+}
+
 // Add records c's run in its next round.
 func (r *Results) Add(c Cell, run *benchfmt.Result) {
 	if r.samples == nil {
+		r.rounds = map[Cell]int{}
 		r.samples = map[series][]float64{}
 	}
+
 	r.runs = append(r.runs, run)
-	for _, v := range run.Values {
-		// benchfmt turns nanoseconds into seconds, and then keeps the original beside it.
-		key := series{c, cmp.Or(v.OrigUnit, v.Unit)}
-		r.samples[key] = append(r.samples[key], cmp.Or(v.OrigValue, v.Value))
+	r.rounds[c]++
+	for unit, value := range Figures(run) {
+		key := series{c, unit}
+		r.samples[key] = append(r.samples[key], value)
 	}
 }
 
-// Has reports whether c was measured in unit.
-func (r *Results) Has(c Cell, unit string) bool { return len(r.samples[series{c, unit}]) > 0 }
+// Has reports whether c was measured in unit, in every round.
+func (r *Results) Has(c Cell, unit string) bool {
+	return r.rounds[c] > 0 && len(r.samples[series{c, unit}]) == r.rounds[c]
+}
+
+// Rough reports whether the rounds were too few for a confidence interval.
+func (r *Results) Rough() bool {
+	return slices.Min(slices.Collect(maps.Values(r.rounds))) < FewestRounds
+}
 
 // Median gives c's figure.
 func (r *Results) Median(c Cell, unit string) float64 {
@@ -56,28 +71,11 @@ func (r *Results) Ratio(c, base Cell, unit string) Ratio {
 		ratios[round] /= divisor
 	}
 	summary := summarize(ratios)
-	if math.IsInf(summary.Hi, 0) {
+	if len(ratios) < FewestRounds {
 		return Ratio{Center: summary.Center, Lo: slices.Min(ratios), Hi: slices.Max(ratios), Rough: true}
 	}
 	return Ratio{Center: summary.Center, Lo: summary.Lo, Hi: summary.Hi}
 }
-
-// A Ratio is a median and its confidence interval.
-type Ratio struct {
-	Center, Lo, Hi float64
-	Rough          bool // the rounds were too few for an interval, so Lo and Hi are the least and the greatest
-}
-
-// Tie is the difference that counts as none, however steady it is: the layout
-// of code and memory moves a time that much from one build to the next.
-const Tie = 0.05
-
-// Level reports whether the two figures cannot be told apart.
-func (r Ratio) Level() bool {
-	return r.Lo <= 1 && 1 <= r.Hi || max(r.Center, 1/r.Center) < 1+Tie
-}
-
-func (r Ratio) String() string { return fmt.Sprintf("%.2f× (%.2f–%.2f)", r.Center, r.Lo, r.Hi) }
 
 // summarize sorts values. With too few of them, the interval is infinite.
 func summarize(values []float64) benchmath.Summary {
@@ -87,8 +85,28 @@ func summarize(values []float64) benchmath.Summary {
 // Machine describes where the benchmarks ran.
 func (r *Results) Machine() string {
 	first := r.runs[0]
-	facts := []string{first.GetConfig("goos") + "/" + first.GetConfig("goarch"), first.GetConfig("cpu"), fmt.Sprint("GOMAXPROCS ", runtime.GOMAXPROCS(0))}
+	facts := []string{
+		first.GetConfig("goos") + "/" + first.GetConfig("goarch"),
+		first.GetConfig("cpu"),
+		"GOMAXPROCS " + strings.Join(r.processors(), " or "),
+	}
 	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", ")
+}
+
+// processors lists each GOMAXPROCS that a run had. A name ends in it, as in BenchmarkPool-8, unless it is 1.
+func (r *Results) processors() (counts []string) {
+	for _, run := range r.runs {
+		count := "1"
+		if _, parts := run.Name.Parts(); len(parts) > 0 {
+			if suffix, ok := bytes.CutPrefix(parts[len(parts)-1], []byte("-")); ok {
+				count = string(suffix)
+			}
+		}
+		if !slices.Contains(counts, count) {
+			counts = append(counts, count)
+		}
+	}
+	return counts
 }
 
 // Benchstat gives every run in the format that benchstat reads.

@@ -1,13 +1,9 @@
 package measure
 
 import (
-	"bytes"
-	"context"
 	"fmt"
 	"log"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/perf/benchfmt"
@@ -41,25 +37,4 @@ func Interleave(groups [][]Cell, rounds int, progress *log.Logger, run func(Cell
 		}
 	}
 	return results, nil
-}
-
-// Benchmark runs one benchmark, by its full name, in a new process of a test
-// binary, so that it inherits no other's heap. It runs no test.
-func (w Workspace) Benchmark(ctx context.Context, binary Command, name string, benchtime time.Duration) (*benchfmt.Result, error) {
-	binary.Args = slices.Concat(binary.Args, []string{
-		"-test.run=^$",
-		"-test.bench=^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$",
-		"-test.benchtime=" + benchtime.String(),
-		"-test.v", // keeps what the benchmark prints out of the line of its result
-	})
-	out, err := w.Run(ctx, binary)
-	if err != nil {
-		return nil, fmt.Errorf("%s failed: %w", name, err)
-	}
-	for reader := benchfmt.NewReader(bytes.NewReader(out), ""); reader.Scan(); {
-		if result, ok := reader.Result().(*benchfmt.Result); ok {
-			return result, nil
-		}
-	}
-	return nil, fmt.Errorf("%s gave no result:\n%s", name, bytes.TrimSpace(out))
 }

@@ -73,3 +73,7 @@ func TestLineChartPlacesPointsOnItsAxesAndTheFirstLineOnTop(t *testing.T) {
 	assert.Equal(t, []polyline{{"0,0 620,0 "}, {"0,280 310,140 620,0 "}}, chart.Lines)
 	assert.Equal(t, []string{"</text> & flat", "rising"}, chart.Names)
 }
+
+func TestARateBelowOneHasNoPrefix(t *testing.T) {
+	assert.Equal(t, "0.909 /s", Rate(1/1.1))
+}

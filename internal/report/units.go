@@ -19,7 +19,12 @@ func Bytes(bytes float64) string {
 }
 
 // Rate gives a count for each second, as in "3.71 k/s".
-func Rate(perSecond float64) string { return scaled(perSecond, "/s") }
+func Rate(perSecond float64) string {
+	if perSecond < 1 { // with a prefix it would read as metres
+		return strconv.FormatFloat(perSecond, 'g', 3, 64) + " /s"
+	}
+	return scaled(perSecond, "/s")
+}
 
 // scaled keeps three digits, which is more than a benchmark repeats to.
 func scaled(value float64, unit string) string {

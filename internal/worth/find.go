@@ -25,7 +25,7 @@ type pool struct {
 	name      string // ConnPool
 	benchmark string // BenchmarkConnPool
 	caveat    string // what its benchmarks leave out, if anything
-	old       bool   // they come from before -bench-use and -clients
+	old       bool   // they only print their results
 	pkg       listedPackage
 }
 
@@ -35,11 +35,9 @@ type listedPackage struct {
 	TestGoFiles     []string
 }
 
-const oldCaveat = "These benchmarks are from an older poolgen and never use the objects, which may be stand-ins. Add -bench-use, and run go generate."
-
 // find gives the pools that o picks, or says what to run if there are none.
-func find(ctx context.Context, w measure.Workspace, o Options) ([]pool, error) {
-	out, err := w.Run(ctx, measure.Command{Args: slices.Concat(o.goCommand("list"), []string{"-json=ImportPath,Dir,TestGoFiles", "--"}, o.Packages)})
+func find(ctx context.Context, tool goTool, o Options) ([]pool, error) {
+	out, err := tool.run(ctx, "list", slices.Concat([]string{"-json=ImportPath,Dir,TestGoFiles", "--"}, o.Packages)...)
 	if err != nil {
 		return nil, fmt.Errorf("the go command cannot load the packages: %w", err)
 	}
@@ -72,8 +70,9 @@ func pick(pools []pool, o Options) ([]pool, error) {
 		switch {
 		case !o.Pool.MatchString(p.name):
 			others = append(others, p.name)
-		case p.old && o.Clients > 0:
-			return nil, fmt.Errorf("the benchmarks of %s are too old for -clients; run go generate %s", p.name, p.pkg.ImportPath)
+		case p.old:
+			return nil, fmt.Errorf("the benchmarks of %s are from an older poolgen; regenerate them: run go generate %s",
+				p.name, p.pkg.ImportPath)
 		default:
 			picked = append(picked, p)
 		}
@@ -99,7 +98,7 @@ func readPool(path string) (pool, error) {
 	if err != nil || !ast.IsGenerated(file) {
 		return pool{}, err
 	}
-	p := pool{old: true, caveat: oldCaveat}
+	p := pool{old: !bytes.Contains(text, []byte(measure.ResultVariable))}
 	for node := range ast.Preorder(file) {
 		switch node := node.(type) {
 		case *ast.FuncDecl:
@@ -108,7 +107,6 @@ func readPool(path string) (pool, error) {
 			}
 		case *ast.ValueSpec:
 			if caveatName.MatchString(node.Names[0].Name) && len(node.Values) == 1 {
-				p.old = false
 				p.caveat, _ = strconv.Unquote(types.ExprString(node.Values[0]))
 			}
 		}

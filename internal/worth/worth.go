@@ -9,9 +9,8 @@ import (
 	"io"
 	"log"
 	"os"
-	"path/filepath"
 	"regexp"
-	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -28,38 +27,47 @@ type Options struct {
 	Pool           *regexp.Regexp
 	Rounds         int
 	Benchtime      time.Duration
-	Timeout        time.Duration // for one run of one benchmark
+	Timeout        time.Duration // for one run of one benchmark; 0 has it follow the work
 	Clients        int           // 0 compares the pools, and more sizes the generated one
 	Benchstat, SVG string
 }
 
-func (o Options) goCommand(verb string) []string {
-	if o.Tags == "" {
-		return []string{"go", verb} // an empty flag would override GOFLAGS
+// timeout is the limit of a run whose operations may take slowness, however short Benchtime is.
+func (o Options) timeout(slowness time.Duration) time.Duration {
+	if o.Timeout > 0 {
+		return o.Timeout
 	}
-	return []string{"go", verb, "-tags=" + o.Tags}
+	return 30*time.Second + 10*o.Benchtime + slowness.Round(time.Second)
+}
+
+func (o Options) study(t trial) study {
+	if o.Clients > 0 {
+		return sizing{clients: o.Clients, trial: t}
+	}
+	return comparison{trial: t}
 }
 
 // A Failure is an error of a benchmark, and not of the call.
 type Failure struct{ error }
 
-// The units of the generated benchmarks.
-const (
-	unitTime   = "ns/op"
-	unitBytes  = "B/op"
-	unitAllocs = "allocs/op"
-	unitWait   = "p99-wait-ns"
-)
-
 // A study is one question about a pool.
 type study interface {
 	groups() [][]measure.Cell
-	// locate gives the sub-benchmark of c, and the environment that it needs.
-	locate(c measure.Cell) (name, env string)
+	// locate gives the sub-benchmark of c, and the setting of the environment that it needs.
+	locate(c measure.Cell) (name, setting string)
+	// mostOps bounds the operations of the shortest run, with its warm-ups.
+	mostOps() int
 	table(*measure.Results) report.Table
 	// conclusion is told whether the benchmarks did the user's work on real objects.
 	conclusion(r *measure.Results, realistic bool) string
 	panels(*measure.Results) (caption string, panels []report.Panel)
+}
+
+// An outcome is a study of one pool, with its results.
+type outcome struct {
+	pool    pool
+	study   study
+	results *measure.Results
 }
 
 // Run writes a report for each pool to stdout.
@@ -72,101 +80,103 @@ func Run(ctx context.Context, o Options, stdout io.Writer, progress *log.Logger)
 		return err
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
-	pools, err := find(ctx, w, o)
-	if err != nil {
-		return err
-	}
-	binaries, err := build(ctx, w, o, pools, progress)
+
+	runners, err := prepare(ctx, w, o, progress)
 	if err != nil {
 		return err
 	}
 
-	var s study = comparison{}
-	if o.Clients > 0 {
-		s = sizing{o.Clients}
-	}
-	var all []*measure.Results
-	for i, p := range pools {
-		progress.Print("Measuring ", p.name)
-		results, err := measure.Interleave(s.groups(), o.Rounds, progress, func(c measure.Cell) (*benchfmt.Result, error) {
-			ctx, cancel := context.WithTimeoutCause(ctx, o.Timeout, fmt.Errorf("it still ran after %v; if it is slow and does not hang, raise -timeout", o.Timeout))
-			defer cancel()
-			name, env := s.locate(c)
-			binary := measure.Command{Args: []string{binaries[p.pkg.ImportPath]}, Dir: p.pkg.Dir, Env: []string{env}}
-			result, err := w.Benchmark(ctx, binary, p.benchmark+"/"+name, o.Benchtime)
-			if err != nil && ctx.Err() != nil {
-				err = withoutRuntimeStacks(err)
-			}
-			return result, err
-		})
+	var outcomes []outcome
+	for i, r := range runners {
+		out, err := conduct(ctx, r, progress)
 		if err != nil {
 			return Failure{err}
 		}
-		text := describe(p, s, results, o)
+		outcomes = append(outcomes, out)
+
+		text := out.describe(o)
 		if i > 0 {
 			text = "\n" + text
 		}
 		if _, err := io.WriteString(stdout, text); err != nil {
 			return err
 		}
-		all = append(all, results)
 	}
-	return writeFiles(o, pools, s, all)
+	return writeFiles(o, outcomes)
 }
 
-// withoutRuntimeStacks cuts the dump of a program that hung down to the goroutines of its tests.
-func withoutRuntimeStacks(err error) error {
-	before, dump, _ := strings.Cut(err.Error(), "\nSIGQUIT: quit")
-	stacks := slices.DeleteFunc(strings.Split(dump, "\n\n"), func(stack string) bool { return !strings.Contains(stack, "_test.go:") })
-	return errors.New(strings.Join(append([]string{before}, stacks...), "\n\n"))
-}
+// prepare finds the pools, and compiles the test binary of each package once.
+func prepare(ctx context.Context, w measure.Workspace, o Options, progress *log.Logger) ([]runner, error) {
+	goflags, dropped, err := w.PlainGoflags(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tool := goTool{workspace: w, goflags: goflags, tags: o.Tags}
 
-// build compiles the test binary of each package once, and gives them by import path.
-func build(ctx context.Context, w measure.Workspace, o Options, pools []pool, progress *log.Logger) (map[string]string, error) {
+	pools, err := find(ctx, tool, o)
+	if err != nil {
+		return nil, err
+	}
+	if len(dropped) > 0 {
+		progress.Print("Leaving out of GOFLAGS what would skew the times: ", strings.Join(dropped, " "))
+	}
+	machine, err := tool.machine(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	var runners []runner
 	binaries := map[string]string{}
-	for _, p := range pools {
+	for i, p := range pools {
 		path := p.pkg.ImportPath
-		if binaries[path] != "" {
-			continue
+		if binaries[path] == "" {
+			progress.Print("Building ", path)
+			if binaries[path], err = tool.compile(ctx, path, strconv.Itoa(i)); err != nil {
+				return nil, fmt.Errorf("%s does not build with its tests: %w", path, err)
+			}
 		}
-		progress.Print("Building ", path)
-		binaries[path] = filepath.Join(w.Dir, fmt.Sprint(len(binaries), ".test.exe"))
-		if _, err := w.Run(ctx, measure.Command{Args: append(o.goCommand("test"), "-c", "-vet=off", "-o", binaries[path], path)}); err != nil {
-			return nil, fmt.Errorf("%s does not build with its tests: %w", path, err)
-		}
+		runners = append(runners, runner{workspace: w, pool: p, binary: binaries[path], machine: machine, options: o})
 	}
-	return binaries, nil
+	return runners, nil
 }
 
-func describe(p pool, s study, r *measure.Results, o Options) string {
-	spread := fmt.Sprintf("each ratio's %.0f%% confidence interval", 100*measure.Confidence)
-	if first := s.groups()[0][0]; r.Ratio(first, first, unitTime).Rough {
-		spread = "each ratio's range, as the rounds are too few for a confidence interval"
+// conduct plans a study by a trial, and runs its rounds.
+func conduct(ctx context.Context, r runner, progress *log.Logger) (outcome, error) {
+	progress.Print("Measuring ", r.pool.name)
+	t, err := r.try(ctx)
+	if err != nil {
+		return outcome{}, err
 	}
-	text := fmt.Sprintf("%s in %s\n%s\nMedians of %d rounds of %v, with %s.\n%s\n",
-		p.name, p.pkg.ImportPath, r.Machine(), o.Rounds, o.Benchtime, spread, s.table(r).Render(false))
-	if p.caveat != "" {
-		text += "Warning: " + p.caveat + "\n\n"
+
+	s := r.options.study(t)
+	run := func(c measure.Cell) (*benchfmt.Result, error) {
+		name, setting := s.locate(c)
+		return r.run(ctx, name, setting, r.options.Benchtime, t.slowness(s))
 	}
-	return text + s.conclusion(r, p.caveat == "") + "\n"
+
+	results, err := measure.Interleave(s.groups(), r.options.Rounds, progress, run)
+	return outcome{pool: r.pool, study: s, results: results}, err
 }
 
 // writeFiles lets no file that cannot be written cost the other.
-func writeFiles(o Options, pools []pool, s study, all []*measure.Results) (err error) {
-	if o.Benchstat != "" {
-		err = os.WriteFile(o.Benchstat, measure.Benchstat(all...), 0o666)
-	}
-	if o.SVG == "" {
-		return err
-	}
+func writeFiles(o Options, outcomes []outcome) (err error) {
+	var all []*measure.Results
 	var caption string
 	var panels, own []report.Panel
-	for i, results := range all {
-		caption, own = s.panels(results)
+	for _, out := range outcomes {
+		all = append(all, out.results)
+		caption, own = out.study.panels(out.results)
 		for _, panel := range own {
-			panel.Title = pools[i].name + ", " + panel.Title
+			panel.Title = out.pool.name + ", " + panel.Title
 			panels = append(panels, panel)
 		}
 	}
-	return errors.Join(err, report.WriteChart(o.SVG, caption, panels))
+
+	if o.Benchstat != "" {
+		err = os.WriteFile(o.Benchstat, measure.Benchstat(all...), 0o666)
+	}
+	if o.SVG != "" {
+		err = errors.Join(err, report.WriteChart(o.SVG, caption, panels))
+	}
+	return err
 }

@@ -5,12 +5,12 @@ package benchmark
 
 import (
 	"fmt"
-	"os"
 	"runtime"
 	"testing"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/api"
 	"github.com/poolgen/poolgen/templates/pool/internal/bound"
+	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
 )
 
 // BenchmarkThingPool compares the pool with a sync.Cond pool, with sync.Pool and
@@ -20,127 +20,142 @@ func BenchmarkThingPool(b *testing.B) {
 	if thingPoolBenchCaveat != "" {
 		fmt.Println("# ThingPool:", thingPoolBenchCaveat)
 	}
-	thingPoolBenchRun(b, thingPoolBenchSetup)
+	thingPoolBenchRun(b, thingPoolBenchSetup, thingPoolBenchAsked)
 }
 
 // A thingPoolBenchSetupFunc gives a new subject its factory, and the bound hooks that it may run.
 type thingPoolBenchSetupFunc func(*testing.B) (api.ThingPoolFactory, bound.Hooks)
 
 // thingPoolBenchRun runs a sub-benchmark for each workload and implementation.
-// poolgen bench parses their names.
-func thingPoolBenchRun(b *testing.B, setup thingPoolBenchSetupFunc) {
-	if clients, maxActive, ok := thingPoolBenchRequestedSize(); ok {
-		r := thingPoolBenchRunner{impl: thingPoolBenchGeneratedImpl(), setup: setup}
-		name := fmt.Sprintf("workload=clients-%d/impl=%s/maxactive=%d", clients, r.impl.name, maxActive)
-		b.Run(name, func(b *testing.B) { r.sized(b, clients, maxActive) })
+// poolgen bench knows their names.
+func thingPoolBenchRun(b *testing.B, setup thingPoolBenchSetupFunc, request thingPoolBenchRequest) {
+	run := func(name string, impl thingPoolBenchImpl, workload func(thingPoolBenchRunner)) {
+		b.Run(name, func(b *testing.B) {
+			meter := newThingPoolBenchMeter(b, request.resultFile)
+			workload(thingPoolBenchRunner{meter: meter, impl: impl, setup: setup})
+			meter.publish()
+		})
+	}
+	compare := func(name string, impls []thingPoolBenchImpl, workload func(thingPoolBenchRunner)) {
+		for _, impl := range impls {
+			run("workload="+name+"/impl="+impl.name, impl, workload)
+		}
+	}
+
+	if request.trial {
+		run("trial", thingPoolBenchGeneratedImpl(), thingPoolBenchRunner.reportTrial)
+		return
+	}
+	if request.clients > 0 {
+		name := fmt.Sprintf("workload=clients-%d/impl=poolgen/maxactive=%d", request.clients, request.maxActive)
+		run(name, thingPoolBenchGeneratedImpl(), func(r thingPoolBenchRunner) { r.sized(request) })
 		return
 	}
 
-	var runners []thingPoolBenchRunner
-	for _, impl := range thingPoolBenchImpls() {
-		runners = append(runners, thingPoolBenchRunner{impl: impl, setup: setup})
-	}
+	compare("serial", thingPoolBenchImpls(), thingPoolBenchRunner.serial)
+	compare("parallel", thingPoolBenchImpls(), thingPoolBenchRunner.parallel)
+	compare("burst", thingPoolBenchImpls(), thingPoolBenchRunner.burst)
+	compare("saturated", thingPoolBenchBoundedImpls(), thingPoolBenchRunner.saturated)
 
-	for _, r := range runners {
-		b.Run("workload=serial/impl="+r.impl.name, r.serial)
-	}
-	for _, r := range runners {
-		b.Run("workload=parallel/impl="+r.impl.name, r.parallel)
-	}
-	for _, r := range runners {
-		b.Run("workload=burst/impl="+r.impl.name, r.burst)
-	}
-	for _, r := range runners {
-		if r.impl.bounded {
-			b.Run("workload=saturated/impl="+r.impl.name, r.saturated)
+	held := request.held // chosen once, so that every implementation holds as many
+	compare("held", thingPoolBenchHeldImpls(), func(r thingPoolBenchRunner) {
+		if held == 0 {
+			held = r.try().objectsToHold()
 		}
-	}
+		r.held(held)
+	})
 }
 
-// thingPoolBenchRequestedSize gives the size that poolgen bench -clients wants
-// measured, if any. That command starts the benchmark once for each size.
-func thingPoolBenchRequestedSize() (clients, maxActive int, ok bool) {
-	_, err := fmt.Sscan(os.Getenv("POOLGEN_BENCH_SIZE"), &clients, &maxActive)
-	return clients, maxActive, err == nil
-}
-
-// A thingPoolBenchRunner runs the workloads on one implementation.
+// A thingPoolBenchRunner runs one workload on one implementation.
 type thingPoolBenchRunner struct {
+	meter *thingPoolBenchMeter
 	impl  thingPoolBenchImpl
 	setup thingPoolBenchSetupFunc
 }
 
 // serial has one goroutine reuse one object.
-func (r thingPoolBenchRunner) serial(b *testing.B) {
+func (r thingPoolBenchRunner) serial() {
 	const objects = 1
-	subject := r.open(b, objects)
-	thingPoolBenchWarmUp(b, subject, objects)
+	subject := r.open(objects)
+	r.warmUp(subject, objects)
 
-	if err := subject.cycle(b.N); err != nil {
-		b.Fatal(err)
-	}
+	r.meter.measure(r.meter.b.N, subject.cycle)
 }
 
 // parallel has a goroutine and an object for each processor, so nobody needs to wait.
-func (r thingPoolBenchRunner) parallel(b *testing.B) {
+func (r thingPoolBenchRunner) parallel() {
 	objects := runtime.GOMAXPROCS(0)
-	subject := r.open(b, objects)
-	thingPoolBenchSpread(b, subject, objects)
-	thingPoolBenchWarmUp(b, subject, objects)
+	subject := r.open(objects)
+	thingPoolBenchSpread(r.meter, subject, objects)
+	r.warmUp(subject, objects)
 
-	thingPoolBenchParallel(b, subject)
+	thingPoolBenchParallel(r.meter, subject, r.wholeTurns(objects))
 }
 
 // burst has one goroutine borrow several objects before it returns any.
-func (r thingPoolBenchRunner) burst(b *testing.B) {
+func (r thingPoolBenchRunner) burst() {
 	const objects = 8
-	subject := r.open(b, objects)
-	thingPoolBenchWarmUp(b, subject, objects)
+	subject := r.open(objects)
+	r.warmUp(subject, objects)
 
-	if err := subject.burst(b.N); err != nil {
-		b.Fatal(err)
-	}
+	r.meter.measure(r.wholeTurns(objects), subject.burst)
+}
+
+// held is a burst of more objects than the default MaxIdle keeps.
+// b.N counts turns here, so that package testing finds it in few tries: each has to make all the objects.
+func (r thingPoolBenchRunner) held(objects int) {
+	subject := r.open(objects)
+
+	// The system maps memory when it is first written, which for a table may be at its first reset.
+	// A run has too few turns to hide that.
+	const warmUpTurns = 2
+	r.warmUp(subject, warmUpTurns*objects)
+
+	r.meter.measure(r.meter.b.N*objects, subject.burst)
+	r.meter.report(float64(objects), "held-objects")
 }
 
 // saturated has many goroutines compete for a few objects.
-func (r thingPoolBenchRunner) saturated(b *testing.B) {
+func (r thingPoolBenchRunner) saturated() {
 	const (
 		objects    = 4
 		goroutines = 64
 	)
-	subject := r.open(b, objects)
-	thingPoolBenchWarmUp(b, subject, objects)
+	subject := r.open(objects)
+	r.warmUp(subject, objects)
 
-	crowd := thingPoolBenchCrowd{goroutines: goroutines, ops: b.N, yield: true}
-	crowd.run(b, subject.(thingPoolBenchBounded))
+	crowd := thingPoolBenchCrowd{goroutines: goroutines, ops: r.wholeTurns(goroutines), yield: true}
+	crowd.run(r.meter, subject.(thingPoolBenchBounded))
 }
 
-// sized has a goroutine for each client compete for maxActive objects.
-func (r thingPoolBenchRunner) sized(b *testing.B, clients, maxActive int) {
-	subject := r.open(b, maxActive)
-	thingPoolBenchWarmUp(b, subject, maxActive)
+// sized has a goroutine for each client compete for the objects.
+func (r thingPoolBenchRunner) sized(request thingPoolBenchRequest) {
+	subject := r.open(request.maxActive)
+	r.warmUp(subject, request.maxActive)
 
-	// A slow use makes b.N small. Whole turns of the queue keep every client busy even then.
-	turns := b.N + 1
-	crowd := thingPoolBenchCrowd{goroutines: clients, ops: turns * clients}
-	crowd.run(b, subject.(thingPoolBenchBounded))
+	ops := r.meter.b.N * request.leastOps
 
-	// Package testing would divide by b.N, which is not the number of operations here.
-	b.ReportMetric(float64(b.Elapsed())/float64(crowd.ops), "ns/op")
+	// Clients that would have no operation are not started, as waking them would count against the others.
+	crowd := thingPoolBenchCrowd{goroutines: minmax.Min(request.clients, ops), ops: ops}
+	crowd.run(r.meter, subject.(thingPoolBenchBounded))
+}
+
+// wholeTurns rounds b.N up to a multiple of turn. A slow use makes b.N so small
+// that it would leave out most of a workload's objects or goroutines.
+func (r thingPoolBenchRunner) wholeTurns(turn int) (ops int) {
+	turns := (r.meter.b.N + turn - 1) / turn
+	return turns * turn
 }
 
 // open gives a subject that has room for that many objects, and has made none.
-func (r thingPoolBenchRunner) open(b *testing.B, objects int) thingPoolBenchSubject {
-	factory, allowed := r.setup(b)
-	return r.impl.open(b, factory, allowed, objects)
+func (r thingPoolBenchRunner) open(objects int) thingPoolBenchSubject {
+	factory, allowed := r.setup(r.meter.b)
+	return r.impl.open(r.meter.b, factory, allowed, objects)
 }
 
-// thingPoolBenchWarmUp has the subject make all its objects, and then starts the clock.
-func thingPoolBenchWarmUp(b *testing.B, subject thingPoolBenchSubject, objects int) {
-	if err := subject.burst(objects); err != nil {
-		b.Fatal(err)
+// warmUp has the subject make and use its objects, one for each operation.
+func (r thingPoolBenchRunner) warmUp(subject thingPoolBenchSubject, ops int) {
+	if err := subject.burst(ops); err != nil {
+		r.meter.b.Fatal(err)
 	}
-
-	b.ReportAllocs()
-	b.ResetTimer()
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"testing"
 	"time"
 
 	"github.com/poolgen/poolgen/templates/pool/internal/minmax"
@@ -15,11 +14,11 @@ import (
 
 // thingPoolBenchSpread has competing goroutines make the objects, as in a real program.
 // Small objects that one goroutine made would lie side by side, and share cache lines.
-func thingPoolBenchSpread(b *testing.B, subject thingPoolBenchSubject, goroutines int) {
+func thingPoolBenchSpread(m *thingPoolBenchMeter, subject thingPoolBenchSubject, goroutines int) {
 	const duration = 5 * time.Millisecond
 
 	began := time.Now()
-	thingPoolBenchTogether(b, goroutines, func() error {
+	thingPoolBenchTogether(m, goroutines, func() error {
 		for time.Since(began) < duration {
 			if err := subject.cycle(1); err != nil {
 				return err
@@ -29,29 +28,30 @@ func thingPoolBenchSpread(b *testing.B, subject thingPoolBenchSubject, goroutine
 	})
 }
 
-// thingPoolBenchParallel divides b.N operations among a goroutine for each processor.
+// thingPoolBenchParallel divides the operations among a goroutine for each processor.
 // They draw them in batches, so that the subject's own loop runs them.
 //
 // b.RunParallel would not do: it sizes its batches by the speed of the run
 // before, and can leave a goroutine without any.
-func thingPoolBenchParallel(b *testing.B, subject thingPoolBenchSubject) {
+func thingPoolBenchParallel(m *thingPoolBenchMeter, subject thingPoolBenchSubject, ops int) {
 	const maxBatchSize = 4096
-	batchSize := thingPoolBenchBatchSize(b.N, maxBatchSize)
+	batchSize := thingPoolBenchBatchSize(ops, maxBatchSize)
 
 	var opsDrawn atomic.Int64
-	thingPoolBenchTogether(b, runtime.GOMAXPROCS(0), func() error {
+	thingPoolBenchTogether(m, runtime.GOMAXPROCS(0), func() error {
 		for {
 			firstOp := int(opsDrawn.Add(int64(batchSize))) - batchSize
-			if firstOp >= b.N {
+			if firstOp >= ops {
 				return nil
 			}
 
-			n := minmax.Min(batchSize, b.N-firstOp)
+			n := minmax.Min(batchSize, ops-firstOp)
 			if err := subject.cycle(n); err != nil {
 				return err
 			}
 		}
 	})
+	m.stop(ops)
 }
 
 // A thingPoolBenchCrowd is goroutines that compete for the objects of a bounded pool.
@@ -65,7 +65,7 @@ type thingPoolBenchCrowd struct {
 //
 // The goroutines draw batches from one supply, so that all compete until the end.
 // Reading the clock costs as much as a borrow, so only the first wait of each batch is timed.
-func (c thingPoolBenchCrowd) run(b *testing.B, subject thingPoolBenchBounded) {
+func (c thingPoolBenchCrowd) run(m *thingPoolBenchMeter, subject thingPoolBenchBounded) {
 	const (
 		maxBatchSize = 7       // in a short run
 		maxWaits     = 1 << 20 // a long run has larger batches, so as to keep no more waits than this
@@ -75,7 +75,7 @@ func (c thingPoolBenchCrowd) run(b *testing.B, subject thingPoolBenchBounded) {
 	waits := make([]time.Duration, batches)        // each is written by the goroutine that drew its batch
 
 	var batchesDrawn atomic.Int64
-	thingPoolBenchTogether(b, c.goroutines, func() error {
+	thingPoolBenchTogether(m, c.goroutines, func() error {
 		for {
 			batch := int(batchesDrawn.Add(1)) - 1
 			if batch >= batches {
@@ -94,20 +94,25 @@ func (c thingPoolBenchCrowd) run(b *testing.B, subject thingPoolBenchBounded) {
 			}
 		}
 	})
-	b.StopTimer()
+	m.stop(c.ops)
 
-	thingPoolBenchReportWaits(b, waits)
+	c.reportWaits(m, waits)
 }
 
-// thingPoolBenchReportWaits sorts waits, and reports the 99th percentile and the longest.
+// reportWaits sorts waits, and reports the longest and, if they are enough, the 99th percentile.
 // A pool that lets a few goroutines keep every object starves the rest, and only the longest shows it.
-func thingPoolBenchReportWaits(b *testing.B, waits []time.Duration) {
-	slices.Sort(waits)
-	p99 := waits[len(waits)*99/100]
-	longest := waits[len(waits)-1]
+func (c thingPoolBenchCrowd) reportWaits(m *thingPoolBenchMeter, waits []time.Duration) {
+	const (
+		fewestWaits = 500 // so that five lie in the last hundredth
+		fewestTurns = 2   // in the first, the queue is only forming
+	)
 
-	b.ReportMetric(float64(p99), "p99-wait-ns")
-	b.ReportMetric(float64(longest), "max-wait-ns")
+	slices.Sort(waits)
+	m.report(float64(waits[len(waits)-1]), "max-wait-ns")
+
+	if len(waits) >= fewestWaits && c.ops >= fewestTurns*c.goroutines {
+		m.report(float64(waits[len(waits)*99/100]), "p99-wait-ns")
+	}
 }
 
 // thingPoolBenchBatchSize gives how many of ops a goroutine draws at a time, from one up to limit.
@@ -117,8 +122,8 @@ func thingPoolBenchBatchSize(ops, limit int) int {
 	return minmax.Min(1+ops/wantedBatches, limit)
 }
 
-// thingPoolBenchTogether starts the clock and the goroutines at once, and waits for them.
-func thingPoolBenchTogether(b *testing.B, goroutines int, work func() error) {
+// thingPoolBenchTogether starts the meter and the goroutines at once, and waits for them.
+func thingPoolBenchTogether(m *thingPoolBenchMeter, goroutines int, work func() error) {
 	start := make(chan struct{})
 	var finished sync.WaitGroup
 	finished.Add(goroutines)
@@ -127,12 +132,12 @@ func thingPoolBenchTogether(b *testing.B, goroutines int, work func() error) {
 			defer finished.Done()
 			<-start
 			if err := work(); err != nil {
-				b.Error(err)
+				m.b.Error(err)
 			}
 		}()
 	}
 
-	b.ResetTimer()
+	m.start()
 	close(start)
 	finished.Wait()
 }

@@ -31,8 +31,7 @@ type thingPoolBenchBounded interface {
 
 // A thingPoolBenchImpl is one of the implementations that are compared.
 type thingPoolBenchImpl struct {
-	name    string // follows "impl=" in the name of a sub-benchmark
-	bounded bool   // its subjects implement [thingPoolBenchBounded]
+	name string // follows "impl=" in the name of a sub-benchmark
 
 	// open gives a subject with room for that many objects. Of the hooks that were bound at
 	// generation time, it runs only the allowed ones. b's cleanup destroys every object.
@@ -41,18 +40,35 @@ type thingPoolBenchImpl struct {
 
 // thingPoolBenchImpls lists the generated pool, and then its rivals.
 func thingPoolBenchImpls() []thingPoolBenchImpl {
+	unpooled := thingPoolBenchImpl{name: "new", open: openThingPoolBenchUnpooled}
+	return append(thingPoolBenchBoundedImpls(), thingPoolBenchSyncImpl(), unpooled)
+}
+
+// thingPoolBenchBoundedImpls lists those whose subjects implement [thingPoolBenchBounded].
+func thingPoolBenchBoundedImpls() []thingPoolBenchImpl {
 	signalling := thingPoolBenchCondOpener{broadcast: false}
 	broadcasting := thingPoolBenchCondOpener{broadcast: true}
 
 	return []thingPoolBenchImpl{
 		thingPoolBenchGeneratedImpl(),
-		{name: "cond", bounded: true, open: signalling.open},
-		{name: "cond-broadcast", bounded: true, open: broadcasting.open},
-		{name: "syncpool", open: openThingPoolBenchSync},
-		{name: "new", open: openThingPoolBenchUnpooled},
+		{name: "cond", open: signalling.open},
+		{name: "cond-broadcast", open: broadcasting.open},
+	}
+}
+
+// thingPoolBenchHeldImpls lists the generated pool with a preset and without, and sync.Pool.
+func thingPoolBenchHeldImpls() []thingPoolBenchImpl {
+	return []thingPoolBenchImpl{
+		{name: "poolgen", open: openThingPoolBenchPreset},
+		{name: "poolgen-default", open: openThingPoolBenchDefault},
+		thingPoolBenchSyncImpl(),
 	}
 }
 
 func thingPoolBenchGeneratedImpl() thingPoolBenchImpl {
-	return thingPoolBenchImpl{name: "poolgen", bounded: true, open: openThingPoolBenchGenerated}
+	return thingPoolBenchImpl{name: "poolgen", open: openThingPoolBenchGenerated}
+}
+
+func thingPoolBenchSyncImpl() thingPoolBenchImpl {
+	return thingPoolBenchImpl{name: "syncpool", open: openThingPoolBenchSync}
 }

@@ -20,14 +20,43 @@ type thingPoolBenchGenerated struct {
 	held []pool.ThingPoolLease // room for one round of burst
 }
 
+// openThingPoolBenchGenerated opens a pool that keeps all its objects.
 func openThingPoolBenchGenerated(
 	b *testing.B, f api.ThingPoolFactory, allowed bound.Hooks, objects int,
 ) thingPoolBenchSubject {
-	validates := allowed&bound.HookValidate != 0
+	return openThingPoolBenchConfigured(b, f, allowed, objects, func(c *api.ThingPoolConfig) { c.MaxIdle = objects })
+}
+
+// openThingPoolBenchDefault opens a pool that leaves MaxIdle at its default.
+func openThingPoolBenchDefault(
+	b *testing.B, f api.ThingPoolFactory, allowed bound.Hooks, objects int,
+) thingPoolBenchSubject {
+	return openThingPoolBenchConfigured(b, f, allowed, objects, func(*api.ThingPoolConfig) {})
+}
+
+// openThingPoolBenchPreset opens a pool for connections if objects have to be destroyed, and otherwise for memory.
+func openThingPoolBenchPreset(
+	b *testing.B, f api.ThingPoolFactory, allowed bound.Hooks, objects int,
+) thingPoolBenchSubject {
+	if !newThingPoolBenchHooks(f, allowed).destroys {
+		return openThingPoolBenchConfigured(b, f, allowed, objects, (*api.ThingPoolConfig).ForMemory)
+	}
+
+	return openThingPoolBenchConfigured(b, f, allowed, objects, func(c *api.ThingPoolConfig) {
+		c.ForConnections(objects)
+		c.BackgroundDestroys = 0 // Close must destroy every object before the factory's cleanup runs
+	})
+}
+
+// openThingPoolBenchConfigured opens a pool that can lend that many objects at once.
+// Whatever configure does, the pool validates when its rivals do.
+func openThingPoolBenchConfigured(
+	b *testing.B, f api.ThingPoolFactory, allowed bound.Hooks, objects int, configure func(*api.ThingPoolConfig),
+) thingPoolBenchSubject {
 	p, err := pool.Open(f, allowed, func(c *api.ThingPoolConfig) {
 		c.MaxActive = objects
-		c.MaxIdle = objects
-		c.TestOnBorrow = validates
+		configure(c)
+		c.TestOnBorrow = allowed&bound.HookValidate != 0
 	})
 	if err != nil {
 		b.Fatal(err)

@@ -42,14 +42,18 @@ func TestBenchmarksRunEveryImplInEveryWorkload(t *testing.T) {
 		}
 	}
 	all := []string{"poolgen", "cond", "cond-broadcast", "syncpool", "new"}
-	assert.Equal(t, map[string][]string{"serial": all, "parallel": all, "burst": all, "saturated": all[:3]}, got)
+	held := []string{"poolgen", "poolgen-default", "syncpool"}
+	want := map[string][]string{"serial": all, "parallel": all, "burst": all, "saturated": all[:3], "held": held}
+	assert.Equal(t, want, got)
 }
 
 // benchOnce runs body with b.N at 1 and then at 1003, and says whether it failed.
-func benchOnce(t *testing.T, body func(*testing.B)) (failed bool) {
+func benchOnce(t *testing.T, body func(*testing.B)) (failed bool) { return benchFor(t, "1003x", body) }
+
+func benchFor(t *testing.T, count string, body func(*testing.B)) (failed bool) {
 	benchtime := flag.Lookup("test.benchtime").Value
 	defer func(old string) { require.NoError(t, benchtime.Set(old)) }(benchtime.String())
-	require.NoError(t, benchtime.Set("1003x"))
+	require.NoError(t, benchtime.Set(count))
 	testing.Benchmark(func(b *testing.B) {
 		defer func() { failed = failed || b.Failed() }()
 		body(b)
@@ -57,16 +61,18 @@ func benchOnce(t *testing.T, body func(*testing.B)) (failed bool) {
 	return failed
 }
 
+func meterOf(b *testing.B) *thingPoolBenchMeter { return newThingPoolBenchMeter(b, "") }
+
 func TestBenchmarksDoOneBorrowAndOneUseForEachOperation(t *testing.T) {
 	for _, impl := range thingPoolBenchImpls() {
 		workloads := map[string]func(*testing.B, thingPoolBenchSubject){
 			"serial":   func(b *testing.B, s thingPoolBenchSubject) { assert.NoError(t, s.cycle(b.N)) },
 			"burst":    func(b *testing.B, s thingPoolBenchSubject) { assert.NoError(t, s.burst(b.N)) },
-			"parallel": thingPoolBenchParallel,
+			"parallel": func(b *testing.B, s thingPoolBenchSubject) { thingPoolBenchParallel(meterOf(b), s, b.N) },
 		}
-		if impl.bounded {
+		if impl.name != "syncpool" && impl.name != "new" {
 			workloads["saturated"] = func(b *testing.B, s thingPoolBenchSubject) {
-				thingPoolBenchCrowd{goroutines: 64, ops: b.N, yield: true}.run(b, s.(thingPoolBenchBounded))
+				thingPoolBenchCrowd{goroutines: 64, ops: b.N, yield: true}.run(meterOf(b), s.(thingPoolBenchBounded))
 			}
 		}
 		for name, run := range workloads {
@@ -97,6 +103,7 @@ func TestBenchmarksDestroyEveryObjectBeforeTheFactoryCleansUp(t *testing.T) {
 	failsTheBenchmark := map[string]bool{"nothing": false, "passivate": false, "make": true, "activate": true}
 	for failing, wantFailure := range failsTheBenchmark {
 		var setups int
+		request := thingPoolBenchRequest{held: 16}
 		setup := func(b *testing.B) (api.ThingPoolFactory, bound.Hooks) {
 			setups++
 			var live sync.Map
@@ -130,8 +137,8 @@ func TestBenchmarksDestroyEveryObjectBeforeTheFactoryCleansUp(t *testing.T) {
 				},
 			}, 0
 		}
-		assert.Equal(t, wantFailure, benchOnce(t, func(b *testing.B) { thingPoolBenchRun(b, setup) }), failing)
-		assert.GreaterOrEqual(t, setups, 18, "one for each sub-benchmark")
+		assert.Equal(t, wantFailure, benchOnce(t, func(b *testing.B) { thingPoolBenchRun(b, setup, request) }), failing)
+		assert.GreaterOrEqual(t, setups, 21, "one for each sub-benchmark")
 	}
 }
 
@@ -169,8 +176,110 @@ func TestFewOperationsAreSpreadOverEveryGoroutine(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
 	assert.False(t, benchOnce(t, func(b *testing.B) {
 		if b.N > 1 {
-			thingPoolBenchParallel(b, newMeeting(8))
-			thingPoolBenchCrowd{goroutines: 64, ops: 64}.run(b, newMeeting(64))
+			thingPoolBenchParallel(meterOf(b), newMeeting(8), b.N)
+			thingPoolBenchCrowd{goroutines: 64, ops: 64}.run(meterOf(b), newMeeting(64))
 		}
 	}))
+}
+
+// counted counts the calls of a factory's hooks.
+type counted struct{ made, lent atomic.Int64 }
+
+func (c *counted) setup(*testing.B) (api.ThingPoolFactory, bound.Hooks) {
+	return api.ThingPoolFactory{
+		Make:     func(context.Context) (*bound.Thing, error) { c.made.Add(1); return new(bound.Thing), nil },
+		Activate: func(context.Context, *bound.Thing) error { c.lent.Add(1); return nil },
+	}, 0
+}
+
+// runAtOne runs a workload with b.N at 1, as a slow use has it.
+func runAtOne(
+	t *testing.T, impl thingPoolBenchImpl, workload func(thingPoolBenchRunner),
+) (result testing.BenchmarkResult, calls *counted) {
+	calls = new(counted)
+	assert.False(t, benchFor(t, "1x", func(b *testing.B) {
+		r := thingPoolBenchRunner{meter: meterOf(b), impl: impl, setup: calls.setup}
+		workload(r)
+		result = r.meter.result
+	}))
+	return result, calls
+}
+
+func sizedFor(clients, leastOps int) func(thingPoolBenchRunner) {
+	return func(r thingPoolBenchRunner) {
+		r.sized(thingPoolBenchRequest{clients: clients, maxActive: 2, leastOps: leastOps})
+	}
+}
+
+func TestTheShortestRunHasAWholeTurnOfItsWorkload(t *testing.T) {
+	for _, c := range []struct {
+		workload    func(thingPoolBenchRunner)
+		warmUp, ops int
+	}{
+		{thingPoolBenchRunner.burst, 8, 8},
+		{thingPoolBenchRunner.saturated, 4, 64},
+		{sizedFor(1000, 40), 2, 40},
+	} {
+		result, calls := runAtOne(t, thingPoolBenchGeneratedImpl(), c.workload)
+		assert.Equal(t, c.ops, result.N)
+		assert.EqualValues(t, c.warmUp+c.ops, calls.lent.Load())
+	}
+}
+
+func TestAPercentileTakesEnoughWaits(t *testing.T) {
+	for _, c := range []struct {
+		clients, ops int
+		reported     bool
+	}{{8, 499, false}, {8, 500, true}, {400, 799, false}, {400, 800, true}} {
+		result, _ := runAtOne(t, thingPoolBenchGeneratedImpl(), sizedFor(c.clients, c.ops))
+		_, reported := result.Extra["p99-wait-ns"]
+		assert.Equal(t, c.reported, reported, c)
+		assert.Contains(t, result.Extra, "max-wait-ns", c)
+	}
+}
+
+func TestOnlyTheDefaultConfigMakesHeldObjectsAgain(t *testing.T) {
+	const objects, defaultMaxIdle = 256, 8
+	hold := func(r thingPoolBenchRunner) { r.held(objects) }
+	impls := thingPoolBenchHeldImpls()
+
+	_, preset := runAtOne(t, impls[0], hold)
+	assert.EqualValues(t, objects, preset.made.Load())
+
+	_, unset := runAtOne(t, impls[1], hold)
+	assert.EqualValues(t, objects+2*(objects-defaultMaxIdle), unset.made.Load())
+}
+
+func TestFewerObjectsAreHeldIfTheyAreConnectionsSlowOrLarge(t *testing.T) {
+	for trial, want := range map[thingPoolBenchTrial]int{
+		{life: 500 * time.Microsecond, bytes: 814e3}:  256,
+		{life: time.Microsecond, destroys: true}:      32,
+		{life: 10 * time.Millisecond, destroys: true}: 16,
+		{life: 3 * time.Millisecond}:                  64,
+		{life: time.Minute}:                           16,
+		{life: time.Microsecond, bytes: 8 << 20}:      32,
+	} {
+		assert.Equal(t, want, trial.objectsToHold(), trial)
+	}
+}
+
+func TestTheTrialTimesEveryTry(t *testing.T) {
+	const pause = time.Millisecond
+	slow := func(b *testing.B) (api.ThingPoolFactory, bound.Hooks) {
+		factory, allowed := new(counted).setup(b)
+		factory.Activate = func(context.Context, *bound.Thing) error { time.Sleep(pause); return nil }
+		return factory, allowed
+	}
+	assert.False(t, benchFor(t, "1x", func(b *testing.B) {
+		trial := thingPoolBenchRunner{meter: meterOf(b), setup: slow}.try()
+		assert.GreaterOrEqual(t, trial.life, pause)
+		assert.GreaterOrEqual(t, trial.loan, pause)
+	}))
+}
+
+func TestTheTrialMakesFewObjects(t *testing.T) {
+	result, calls := runAtOne(t, thingPoolBenchGeneratedImpl(), thingPoolBenchRunner.reportTrial)
+	assert.LessOrEqual(t, calls.made.Load(), int64(4))
+	assert.Contains(t, result.Extra, "held-objects")
+	assert.NotContains(t, result.Extra, "destroys")
 }
