@@ -1,85 +1,79 @@
-// Package leasecheck is the analyzer behind poolgen vet. It finds leases that
-// are never ended, and pooled objects that are used after their loan.
-// docs/vet.md is the manual.
+// Package leasecheck is the analyzer behind poolgen vet. It finds leases that are never ended, pooled objects and
+// their memory that outlive the loan, and settings that do not do what they seem to. docs/vet.md is the manual.
 package leasecheck
 
 import (
 	"go/ast"
-	"go/types"
+	"maps"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/analysis/passes/ctrlflow"
-	"golang.org/x/tools/go/ssa"
+
+	"github.com/poolgen/poolgen/leasecheck/internal/loans"
+	"github.com/poolgen/poolgen/leasecheck/internal/traps"
 )
 
-// Analyzer checks the leases of every pool that poolgen has generated.
+// Analyzer checks the use of every pool that poolgen has generated.
 var Analyzer = &analysis.Analyzer{
 	Name: "leasecheck",
-	Doc: `find leaked leases of poolgen's pools, and objects used after Return
+	Doc: `find misuse of poolgen's pools
 
 A lease must be ended, or handed on, on every path from a borrow that succeeded.
-Its object must not be used once Return or Invalidate has ended the loan.
+Neither its object nor the object's memory may be used once the loan has ended.
+A pool's settings must not fall into the traps of the defaults.
 A //poolgen:ignore comment silences a finding.`,
-	Requires: []*analysis.Analyzer{ctrlflow.Analyzer},
+	Requires: []*analysis.Analyzer{loans.Analyzer, traps.Analyzer},
 	Run:      run,
 }
 
+// A line is the findings on one line of source.
+type line []analysis.Diagnostic
+
 func run(pass *analysis.Pass) (any, error) {
-	if !hasLeases(pass.TypesInfo) {
-		return nil, nil
-	}
-	functions := buildFunctions(pass)
+	ofLoans := pass.ResultOf[loans.Analyzer].([]analysis.Diagnostic)
+	ofTraps := pass.ResultOf[traps.Analyzer].([]analysis.Diagnostic)
+
 	for _, file := range pass.Files {
 		if isGenerated(pass, file) {
 			continue
 		}
-		report := newReport(pass, file)
-		for _, fn := range functions {
-			if file.FileStart <= fn.Pos() && fn.Pos() < file.FileEnd {
-				for _, origin := range leaseOrigins(fn) {
-					follow(origin, report)
-				}
+
+		lines := byLine(pass, file, ofLoans)
+		for number, findings := range lines {
+			lines[number] = findings[:1] // many paths reach a fault, and the first tells it
+		}
+
+		for number, findings := range byLine(pass, file, ofTraps) {
+			lines[number] = append(lines[number], findings...)
+		}
+
+		if len(lines) > 0 {
+			silence(pass.Fset, file, lines)
+		}
+
+		for _, number := range slices.Sorted(maps.Keys(lines)) {
+			for _, finding := range lines[number] {
+				pass.Report(finding)
 			}
 		}
-		report.flush()
 	}
+
 	return nil, nil
 }
 
-func hasLeases(info *types.Info) bool {
-	for _, expr := range info.Types {
-		if results, ok := expr.Type.(*types.Tuple); isLease(expr.Type) || ok && results.Len() > 0 && isLease(results.At(0).Type()) {
-			return true
+func byLine(pass *analysis.Pass, file *ast.File, findings []analysis.Diagnostic) map[int]line {
+	lines := map[int]line{}
+	for _, finding := range findings {
+		if file.FileStart <= finding.Pos && finding.Pos < file.FileEnd {
+			number := pass.Fset.Position(finding.Pos).Line
+			lines[number] = append(lines[number], finding)
 		}
 	}
-	return false
+
+	return lines
 }
 
 // isGenerated does not count cgo's copy of a file, whose line directives point at the original.
 func isGenerated(pass *analysis.Pass, file *ast.File) bool {
 	return ast.IsGenerated(file) && pass.Fset.Position(file.Package).Filename == pass.Fset.File(file.Package).Name()
-}
-
-// buildFunctions gives every function of the package in SSA form. The buildssa pass would
-// leave out where variables are mentioned, and the literals in package-level variables.
-func buildFunctions(pass *analysis.Pass) []*ssa.Function {
-	program := ssa.NewProgram(pass.Fset, ssa.GlobalDebug)
-	program.SetNoReturn(pass.ResultOf[ctrlflow.Analyzer].(*ctrlflow.CFGs).NoReturn)
-	for _, imported := range pass.Pkg.Imports() {
-		program.CreatePackage(imported, nil, nil, true)
-	}
-	pkg := program.CreatePackage(pass.Pkg, pass.Files, pass.TypesInfo, false)
-	pkg.Build()
-
-	functions := slices.Clone(pkg.Func("init").AnonFuncs)
-	for _, object := range pass.TypesInfo.Defs {
-		if declared, ok := object.(*types.Func); ok && program.FuncValue(declared) != nil {
-			functions = append(functions, program.FuncValue(declared))
-		}
-	}
-	for i := 0; i < len(functions); i++ {
-		functions = append(functions, functions[i].AnonFuncs...)
-	}
-	return functions
 }

@@ -89,7 +89,7 @@ func TestASecondPutDoesNothing(t *testing.T) {
 				prepare(v)
 
 				p.Put(v)
-				p.Put(v)
+				p.Put(v) //poolgen:ignore the second is what is tested
 				wantActiveAndIdle(t, p, 0, 1)
 
 				assert.Same(t, v, p.Take())

@@ -35,3 +35,6 @@ func (*KeyedConnPool) TryBorrow(context.Context, string) (l ConnPoolLease, err e
 func (*KeyedConnPool) Get(string) (l ConnPoolLease)                                   { return }
 func (*KeyedConnPool) NumActive() int                                                 { return 0 }
 func (*KeyedConnPool) Retire()                                                        {}
+
+func (*ConnPool) Do(context.Context, func(*Conn) error) error              { return nil }
+func (*KeyedConnPool) Do(context.Context, string, func(*Conn) error) error { return nil }

@@ -1,9 +1,11 @@
-package leasecheck
+package loans
 
 import (
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/poolgen/poolgen/leasecheck/internal/alias"
 )
 
 // isPrivate reports whether address is a local variable that only its own function assigns.
@@ -35,8 +37,12 @@ func inside(closure *ssa.MakeClosure, variable ssa.Value) *ssa.FreeVar {
 
 // capturedObjects gives the variables that a closure captures beside a lease, and that hold its object.
 func capturedObjects(lease *ssa.FreeVar) []*ssa.FreeVar {
+	if lease.Parent().Parent() == nil { // it is the receiver of a method value
+		return nil
+	}
+
 	var objects []*ssa.FreeVar
-	for closure := range instructionsOf[*ssa.MakeClosure](lease.Parent().Parent()) {
+	for closure := range alias.Instructions[*ssa.MakeClosure](lease.Parent().Parent()) {
 		if closure.Fn != lease.Parent() {
 			continue
 		}
@@ -55,7 +61,7 @@ func capturedObjects(lease *ssa.FreeVar) []*ssa.FreeVar {
 }
 
 func isDetached(variable ssa.Value) bool {
-	for call := range instructionsOf[*ssa.Call](variable.Parent()) {
+	for call := range alias.Instructions[*ssa.Call](variable.Parent()) {
 		if leaseMethod(call.Common()) == "Detach" {
 			if load, ok := call.Call.Args[0].(*ssa.UnOp); ok && load.X == variable {
 				return true
@@ -81,45 +87,54 @@ func onlyValue(variable ssa.Value) (value ssa.Value) {
 	return value
 }
 
-// defersEnd reports whether closure is deferred, always ends the lease in variable, and never detaches it.
-func defersEnd(closure *ssa.MakeClosure, variable ssa.Value) bool {
-	if !slices.ContainsFunc(*closure.Referrers(), func(user ssa.Instruction) bool {
-		deferred, ok := user.(*ssa.Defer)
-		return ok && deferred.Call.Value == closure
-	}) {
-		return false
+// boundVariable gives the variable of an enclosing function that a closure has captured. Any other value is its own.
+func boundVariable(variable ssa.Value) ssa.Value {
+	free, ok := variable.(*ssa.FreeVar)
+	if !ok || free.Parent().Parent() == nil {
+		return variable
 	}
-	ending := map[*ssa.BasicBlock]bool{}
-	for _, user := range *inside(closure, variable).Referrers() {
-		load, ok := user.(*ssa.UnOp)
-		if !ok {
-			return false
-		}
-		for _, user := range *load.Referrers() {
-			if _, ok := user.(*ssa.DebugRef); ok {
-				continue
-			}
-			call, ok := user.(*ssa.Call)
-			if !ok {
-				return false
-			}
-			switch leaseMethod(call.Common()) {
-			case "Return", "Invalidate":
-				ending[call.Block()] = true
-			case "", "Detach":
-				return false
-			}
+
+	for closure := range alias.Instructions[*ssa.MakeClosure](free.Parent().Parent()) {
+		if closure.Fn == free.Parent() {
+			return boundVariable(closure.Bindings[slices.Index(free.Parent().FreeVars, free)])
 		}
 	}
-	return !returnsAvoiding(closure.Fn.(*ssa.Function).Blocks[0], ending)
+
+	return variable
 }
 
-// returnsAvoiding reports whether a path from block returns without entering avoid, to which it adds.
-func returnsAvoiding(block *ssa.BasicBlock, avoid map[*ssa.BasicBlock]bool) bool {
-	if avoid[block] {
-		return false
+// source gives the value that a variable with one assignment was given. Any other value is its own source.
+func source(value ssa.Value) ssa.Value {
+	if load, ok := value.(*ssa.UnOp); ok {
+		if only := onlyValue(boundVariable(load.X)); only != nil {
+			return only
+		}
 	}
-	avoid[block] = true
-	_, returns := block.Instrs[len(block.Instrs)-1].(*ssa.Return)
-	return returns || slices.ContainsFunc(block.Succs, func(next *ssa.BasicBlock) bool { return returnsAvoiding(next, avoid) })
+
+	return value
+}
+
+// isReadOutside reports whether any function but the one that assigns it uses a captured variable.
+func isReadOutside(variable *ssa.FreeVar) bool {
+	declared, ok := boundVariable(variable).(*ssa.Alloc)
+	if !ok {
+		return true
+	}
+
+	closures := 0
+	for _, user := range *declared.Referrers() {
+		switch user := user.(type) {
+		case *ssa.DebugRef:
+		case *ssa.MakeClosure:
+			closures++
+		case *ssa.Store:
+			if user.Val == declared {
+				return true
+			}
+		default:
+			return true
+		}
+	}
+
+	return closures > 1 || declared.Parent() != variable.Parent().Parent()
 }

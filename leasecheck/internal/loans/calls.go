@@ -1,10 +1,12 @@
-package leasecheck
+package loans
 
 import (
 	"go/types"
 	"regexp"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/poolgen/poolgen/leasecheck/internal/shape"
 )
 
 // The ctrlflow pass knows the functions that never return, but cannot see through an
@@ -15,38 +17,43 @@ var (
 	failsTest      = regexp.MustCompile(`^(Error|Fail)f?$`)
 	assertsSuccess = regexp.MustCompile(`^(NoError|NilError|Nil)f?$`)
 	wrapsError     = regexp.MustCompile(`^(Join|Wrapf?)$`)
-	comparesOnly   = regexp.MustCompile(`^(Not)?Samef?$`)
+	comparesOnly   = regexp.MustCompile(`^(Not)?(Same|Nil)f?$`)
 )
-
-// calleeName is the name by which the source calls a function, a method or a variable.
-func calleeName(call *ssa.CallCommon) string {
-	if call.IsInvoke() {
-		return call.Method.Name()
-	}
-	load, ok := call.Value.(*ssa.UnOp)
-	if !ok {
-		return call.Value.Name()
-	}
-	if field, ok := load.X.(*ssa.FieldAddr); ok {
-		if pointer, ok := field.X.Type().Underlying().(*types.Pointer); ok {
-			if fields, ok := pointer.Elem().Underlying().(*types.Struct); ok {
-				return fields.Field(field.Field).Name()
-			}
-		}
-	}
-	return load.X.Name()
-}
 
 // isOnTest reports whether call's receiver or first argument is a test, as package testing or testify has it.
 func isOnTest(call *ssa.CallCommon) bool {
 	if call.IsInvoke() {
-		return hasMethods(call.Value.Type(), "FailNow")
+		return shape.HasMethods(call.Value.Type(), "FailNow")
 	}
-	return len(call.Args) > 0 && hasMethods(call.Args[0].Type(), "FailNow")
+	return len(call.Args) > 0 && shape.HasMethods(call.Args[0].Type(), "FailNow")
 }
 
 // isFalseOfNil reports whether call is errors.As, or errors.Is with a real error for its target.
 func isFalseOfNil(call *ssa.CallCommon, known knowledge) bool {
 	fn := call.StaticCallee()
 	return fn != nil && (fn.String() == "errors.As" || fn.String() == "errors.Is" && known.isNotNil(call.Args[1]))
+}
+
+// declaredCallee gives the function or method that a call names, or nil.
+func declaredCallee(call *ssa.CallCommon) *types.Func {
+	if call.IsInvoke() {
+		return call.Method
+	}
+
+	if fn := call.StaticCallee(); fn != nil && len(fn.FreeVars) == 0 {
+		declared, _ := fn.Object().(*types.Func)
+
+		return declared
+	}
+
+	return nil
+}
+
+// leaseMethod names the method that call calls on a lease, which is then its first argument.
+func leaseMethod(call *ssa.CallCommon) string {
+	if fn := declaredCallee(call); fn != nil {
+		return shape.LeaseMethod(fn)
+	}
+
+	return ""
 }

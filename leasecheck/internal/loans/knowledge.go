@@ -1,4 +1,4 @@
-package leasecheck
+package loans
 
 import (
 	"go/constant"
@@ -8,6 +8,8 @@ import (
 	"strconv"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/poolgen/poolgen/leasecheck/internal/alias"
 )
 
 // A term stands for a value on one path. Values with equal terms are equal there.
@@ -25,8 +27,6 @@ const (
 	_ role = iota
 	roleNil
 	roleTrue
-	roleLease
-	roleObject
 	roleError
 	roleSuccess
 )
@@ -35,8 +35,6 @@ var (
 	null      = term{role: roleNil}
 	yes       = term{role: roleTrue}
 	no        = yes.not()
-	theLease  = term{role: roleLease}
-	theObject = term{role: roleObject}
 	theError  = term{role: roleError}   // of the borrow: nil, since a failed borrow holds no lease
 	succeeded = term{role: roleSuccess} // a test of theError: true, for the same reason
 )
@@ -63,7 +61,8 @@ const (
 	identity = "is"
 	content  = "holds"    // x is an address
 	captured = "captured" // x is a variable's address
-	element  = "element"  // the address of field or index y in x
+	member   = "member"   // field y of x, or its address
+	element  = "element"  // the address of index y in x
 )
 
 // knowledge is what one path has shown. Its purpose is to rule out branches, so
@@ -143,9 +142,9 @@ func (k knowledge) evaluate(instruction ssa.Instruction) {
 	case *ssa.BinOp:
 		k.compare(v)
 	case *ssa.FieldAddr:
-		k.ask(v, question{element, k.term(v.X), integer(v.Field)}, false)
+		k.ask(v, question{member, k.term(v.X), integer(v.Field)}, false)
 	case *ssa.Field:
-		k.ask(v, question{element, k.term(v.X), integer(v.Field)}, false)
+		k.ask(v, question{member, k.term(v.X), integer(v.Field)}, false)
 	case *ssa.IndexAddr:
 		k.ask(v, question{element, k.term(v.X), k.term(v.Index)}, false)
 	case *ssa.UnOp:
@@ -156,7 +155,7 @@ func (k knowledge) evaluate(instruction ssa.Instruction) {
 			k.ask(v, question{asks: content, x: k.term(v.X)}, false)
 		}
 	case *ssa.MakeInterface, *ssa.ChangeInterface, *ssa.ChangeType:
-		if t := k.term(*v.Operands(nil)[0]); t == theObject || t == theError {
+		if t := k.term(*v.Operands(nil)[0]); t == theError {
 			k.bind(v.(ssa.Value), t)
 		}
 	}
@@ -216,15 +215,34 @@ func isNeverNil(t term) bool {
 	case *ssa.Alloc, *ssa.MakeInterface, *ssa.MakeClosure, *ssa.MakeMap, *ssa.MakeSlice, *ssa.MakeChan:
 		return true
 	case *ssa.Call:
-		name := calleeName(v.Common())
-		return isError(v.Type()) && (name == "New" || name == "Errorf")
+		name := alias.CalleeName(v.Common())
+		return alias.IsError(v.Type()) && (name == "New" || name == "Errorf")
 	case *ssa.UnOp:
 		_, sentinel := v.X.(*ssa.Global)
-		return sentinel && isError(v.Type())
+		return sentinel && alias.IsError(v.Type())
 	}
-	return t == theObject
+	return false
 }
 
-func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
-
 func integer(n int) term { return term{literal: strconv.Itoa(n)} }
+
+// asLiteral gives the text of a constant, or "". A flag that is unknown is taken to say that all went well.
+func (t term) asLiteral(of types.Type) string {
+	if alias.IsBool(of) {
+		return strconv.FormatBool(t != no)
+	}
+
+	return t.literal
+}
+
+// literalTerm undoes asLiteral.
+func literalTerm(text string) term {
+	switch text {
+	case "true":
+		return yes
+	case "false":
+		return no
+	default:
+		return term{literal: text}
+	}
+}

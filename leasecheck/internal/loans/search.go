@@ -1,0 +1,187 @@
+package loans
+
+import (
+	"go/token"
+	"maps"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/poolgen/poolgen/leasecheck/internal/alias"
+)
+
+// A search follows one loan along the paths of its function.
+type search struct {
+	*checker
+	origin origin
+	isTest bool
+	live   *liveness
+	seen   map[arrival]map[any]bool // all that any path has known on arriving
+
+	leaks    []leak
+	harmless map[*ssa.Call]bool // the unknown calls after which this function ends the loan, so that they cannot have
+	outcome  outcome
+
+	keepsPromise   bool // some path ends the loan
+	brokenPromises []token.Pos
+}
+
+type arrival struct {
+	block *ssa.BasicBlock
+	loan  loan
+}
+
+// A path is one way through the function, up to some instruction. Its slices are never changed in place.
+type path struct {
+	*search
+	loan
+	known knowledge
+	refs  *alias.State
+
+	defers  []*ssa.Defer
+	escapes []escape
+	shown   []showing
+}
+
+func (c *checker) follow(start origin) {
+	fn := start.value.Parent()
+	s := &search{
+		checker:  c,
+		origin:   start,
+		isTest:   c.report.isTest(fn),
+		live:     newLiveness(fn),
+		seen:     map[arrival]map[any]bool{},
+		harmless: map[*ssa.Call]bool{},
+	}
+
+	p := path{search: s, known: knowledge{}, refs: c.program.NewState()}
+	if _, ok := start.value.(*ssa.Parameter); ok {
+		p.begin()
+	}
+
+	p.walk(fn.Blocks[0].Instrs)
+
+	s.reportLeak()
+	s.reportBrokenPromises()
+	s.noteGift()
+}
+
+func (p path) fork() path {
+	p.known = maps.Clone(p.known)
+	p.refs = p.refs.Clone()
+
+	return p
+}
+
+// walk runs the rest of a block, and then every block that can follow.
+func (p path) walk(instructions []ssa.Instruction) {
+	for i, instruction := range instructions {
+		if value, _ := instruction.(ssa.Value); value == p.origin.value && p.stage == notBegun {
+			first := p.fork() // in a loop, the loan to follow may be this one or that of a later turn
+			first.known.evaluate(instruction)
+			first.begin()
+			first.walk(instructions[i+1:])
+		}
+
+		if !p.step(instruction) {
+			return
+		}
+	}
+
+	switch last := instructions[len(instructions)-1].(type) {
+	case *ssa.Jump:
+		p.enter(last.Block(), 0)
+	case *ssa.If:
+		p.branch(last)
+	}
+}
+
+func (p path) branch(test *ssa.If) {
+	block, condition := test.Block(), p.known.term(test.Cond)
+
+	if condition.value == nil {
+		if condition.role == roleSuccess {
+			p.evidence = max(p.evidence, tested)
+		}
+
+		if condition.negated {
+			p.enter(block, 1)
+		} else {
+			p.enter(block, 0)
+		}
+
+		return
+	}
+
+	if p.evidence == exposed {
+		p.evidence = doubted
+	}
+
+	for successor := range block.Succs {
+		next := p.fork()
+		next.known.assume(condition.negatedIf(successor == 1))
+		next.excused = next.excused || p.guardsEnd(block, 1-successor) || p.asksIfPresent(condition.value)
+		next.gaveUp = next.gaveUp || p.givesUp(test.Cond, successor)
+
+		if successor == 0 {
+			next.takeArm(test.Cond)
+		}
+
+		next.enter(block, successor)
+	}
+}
+
+type (
+	answered struct {
+		question question
+		answer   term
+	}
+	holding struct {
+		value ssa.Value
+		ref   alias.Ref
+	}
+)
+
+// enter goes on to a successor, if the path knows something that no earlier one knew
+// there. That keeps the search polynomial, where the paths are exponential.
+func (p path) enter(from *ssa.BasicBlock, successor int) {
+	block := from.Succs[successor]
+	edge := slices.Index(block.Preds, from)
+	p.known.enter(block, edge)
+	p.refs.Enter(block, edge)
+	p.live.prune(p.known, block, p.verdictsOfShown())
+
+	seen, visited := p.seen[arrival{block, p.loan}]
+	if !visited {
+		seen = map[any]bool{}
+		p.seen[arrival{block, p.loan}] = seen
+	}
+
+	before := len(seen)
+
+	for question, answer := range p.known {
+		seen[answered{question, answer}] = true
+	}
+
+	for value, refs := range p.refs.All() {
+		if !p.live.isLive(value, block) {
+			continue
+		}
+
+		for _, ref := range refs {
+			seen[holding{value, ref}] = true
+		}
+	}
+
+	for _, deferred := range p.defers {
+		seen[deferred] = true
+	}
+
+	for _, escaped := range p.escapes {
+		seen[escaped] = true
+	}
+
+	if !visited || len(seen) > before {
+		p.walk(block.Instrs)
+	}
+}

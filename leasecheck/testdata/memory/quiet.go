@@ -1,0 +1,232 @@
+package memory
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"example.com/app/pools"
+)
+
+func eachCopy(kind int, into []byte) any {
+	l := messages.Get()
+	defer l.Return()
+	m := l.Value()
+	switch kind {
+	case 0:
+		return bytes.Clone(m.Body)
+	case 1:
+		return slices.Clone(m.Body)
+	case 2:
+		return append(m.Body[:0:0], m.Body...)
+	case 3:
+		return append(into, m.Body...)
+	case 4:
+		return string(m.Body)
+	case 5:
+		return m.Text.String()
+	case 6:
+		return m.Bytes()
+	case 7:
+		return m.Scratch
+	case 8:
+		return *m.Header
+	case 9:
+		return strings.Clone(m.View())
+	case 10:
+		return fmt.Errorf("bad %q: %w", m.Body, work())
+	case 11:
+		return pools.NewRecord(m.Body).Clone()
+	case 12:
+		line, _ := m.Reader.ReadBytes('\n')
+		return line
+	case 13:
+		all, _ := io.ReadAll(&m.Text)
+		return all
+	case 14:
+		var decoded map[string]any
+		return []any{json.Unmarshal(m.Body, &decoded), decoded}
+	case 15:
+		return bytes.Join([][]byte{m.Body, into}, nil)
+	default:
+		return m.Get(true)
+	}
+}
+
+func whatTheObjectOnlyRefersTo(kind int) any {
+	l := messages.Get()
+	defer l.Return()
+	m := l.Value()
+	switch kind {
+	case 0:
+		return m.Settings
+	case 1:
+		return m.Result
+	case 2:
+		return m.Out
+	case 3:
+		return m.Args[0]
+	case 4:
+		return m.Name
+	case 5:
+		return m.Builder.String()
+	case 6:
+		return m.Once.Bytes()
+	case 7:
+		return m.At
+	case 8:
+		return m.Labels["key"]
+	default:
+		return m.Carve(8)
+	}
+}
+
+func takenFromTheObject(kind int) []byte {
+	l := messages.Get()
+	defer l.Return()
+	m := l.Value()
+	body, text := m.Body, m.Text.Bytes()
+	switch kind {
+	case 0:
+		m.Body = nil
+	case 1:
+		m.SetBody(nil)
+	case 2:
+		m.Text = bytes.Buffer{}
+		return text
+	case 3:
+		_ = l.Invalidate()
+	case 4:
+		l.Detach()
+	default:
+		return m.Give()
+	}
+	return body
+}
+
+func copiedInPlace(kind int) (r *pools.Record) {
+	l := messages.Get()
+	defer l.Return()
+	r = &pools.Record{Value: l.Value().Body}
+	if kind == 0 {
+		r.Value = bytes.Clone(r.Value)
+	} else {
+		r.Own()
+	}
+	return r
+}
+
+func copiedUnlessDetached(large bool) []byte {
+	l := messages.Get()
+	defer l.Return()
+	body := l.Value().Body
+	if large {
+		l.Detach()
+	} else {
+		body = bytes.Clone(body)
+	}
+	return body
+}
+
+func otherFieldsOfAWrapping(key []byte) ([]byte, int) {
+	l := messages.Get()
+	body := l.Value().Body
+	r := &pools.Record{Key: key, Value: body}
+	r.Print(out)
+	l.Return()
+	return r.Key, r.Len() + len(body)
+}
+
+func awaited(wg *sync.WaitGroup, c chan []byte, done chan bool) {
+	l := messages.Get()
+	defer l.Return()
+	defer wg.Wait()
+	body := l.Value().Body
+	c <- body
+	<-done
+	pools.WriteNow(out, body)
+	wg.Go(func() { use(body) })
+}
+
+func awaitedByAPipe() {
+	l := messages.Get()
+	defer l.Return()
+	r, w := io.Pipe()
+	go func() {
+		_, _ = w.Write(l.Value().Body)
+		w.Close()
+	}()
+	_, _ = io.Copy(out, r)
+}
+
+func goroutineHasTheLoan() {
+	l := messages.Get()
+	body := l.Value().Body
+	go func() {
+		defer l.Return()
+		use(body)
+	}()
+}
+
+type job struct {
+	body  []byte
+	lease pools.MessagePoolLease
+}
+
+func sentWithItsLease(jobs chan job) {
+	l := messages.Get()
+	select {
+	case jobs <- job{l.Value().Body, l}:
+	default:
+		l.Return()
+	}
+}
+
+func storedForAWhile(a, b, c, d *pools.Record, zip *gzip.Writer) {
+	l := messages.Get()
+	defer l.Return()
+	m := l.Value()
+	a.Value = m.Body
+	defer func() { a.Value = nil }()
+	b.Value = m.Body
+	b.Print(out)
+	c.CopyValue(m.Body)
+	d.Parse(m.Body)
+	zip.Reset(&m.Text)
+	zip.Close()
+}
+
+func copiedOutOfDo() (body []byte, size int) {
+	var scratch []byte
+	_ = messages.Do(ctx, func(m *Message) error {
+		scratch = m.Body
+		body = m.Body
+		body = append([]byte(nil), body...)
+		size = len(scratch)
+		return nil
+	})
+	return body, size
+}
+
+func deferredInTheRightOrder() {
+	l := messages.Get()
+	defer l.Return()
+	m := l.Value()
+	w := bufio.NewWriter(&m.Text)
+	defer w.Flush()
+	defer func() { use(m.Body) }()
+}
+
+func pointedElsewhere() {
+	l := messages.Get()
+	w := bufio.NewWriter(&l.Value().Text)
+	l.Return()
+	w.Reset(out)
+	w.Flush()
+}
