@@ -18,10 +18,10 @@ func silence(fset *token.FileSet, file *ast.File, lines map[int]line) {
 				continue
 			}
 
-			first := fset.Position(comment.Pos()).Line
+			first := lineOf(fset, comment.Pos())
 			last := first
 			if node.Pos() > comment.Pos() && !followsCode(fset, file, comment) {
-				last = fset.Position(node.End()).Line
+				last = lineOf(fset, node.End())
 			}
 
 			maps.DeleteFunc(lines, func(number int, _ line) bool { return first <= number && number <= last })
@@ -36,7 +36,7 @@ func isIgnoreDirective(comment *ast.Comment) bool {
 func followsCode(fset *token.FileSet, file *ast.File, comment *ast.CommentGroup) bool {
 	for node := range ast.Preorder(file) {
 		isBefore := node != ast.Node(comment) && node.Pos() < comment.Pos()
-		if isBefore && fset.Position(node.Pos()).Line == fset.Position(comment.Pos()).Line {
+		if isBefore && lineOf(fset, node.Pos()) == lineOf(fset, comment.Pos()) {
 			return true
 		}
 	}

@@ -4,6 +4,7 @@ package leasecheck
 
 import (
 	"go/ast"
+	"go/token"
 	"maps"
 	"slices"
 
@@ -31,7 +32,7 @@ type line []analysis.Diagnostic
 
 func run(pass *analysis.Pass) (any, error) {
 	ofLoans := pass.ResultOf[loans.Analyzer].([]analysis.Diagnostic)
-	ofTraps := pass.ResultOf[traps.Analyzer].([]analysis.Diagnostic)
+	ofTraps := pass.ResultOf[traps.Analyzer].(*traps.Result).Findings
 
 	for _, file := range pass.Files {
 		if isGenerated(pass, file) {
@@ -65,7 +66,7 @@ func byLine(pass *analysis.Pass, file *ast.File, findings []analysis.Diagnostic)
 	lines := map[int]line{}
 	for _, finding := range findings {
 		if file.FileStart <= finding.Pos && finding.Pos < file.FileEnd {
-			number := pass.Fset.Position(finding.Pos).Line
+			number := lineOf(pass.Fset, finding.Pos)
 			lines[number] = append(lines[number], finding)
 		}
 	}
@@ -77,3 +78,6 @@ func byLine(pass *analysis.Pass, file *ast.File, findings []analysis.Diagnostic)
 func isGenerated(pass *analysis.Pass, file *ast.File) bool {
 	return ast.IsGenerated(file) && pass.Fset.Position(file.Package).Filename == pass.Fset.File(file.Package).Name()
 }
+
+// lineOf ignores line directives, which may give two lines the same number.
+func lineOf(fset *token.FileSet, at token.Pos) int { return fset.PositionFor(at, false).Line }

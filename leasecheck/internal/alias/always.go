@@ -2,6 +2,7 @@ package alias
 
 import (
 	"go/token"
+	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -9,7 +10,8 @@ import (
 	"github.com/poolgen/poolgen/leasecheck/internal/shape"
 )
 
-// settle decides whether an effect happens in every call. Of a Return and an Invalidate of one lease it keeps the first.
+// settle decides whether an effect happens in every call.
+// Where one lease is returned on some paths and invalidated on others, only Returns is kept.
 func (s *sweep) settle(effect Effect) (settled Effect, keep bool) {
 	blocksOf := func(action Action) ([]*ssa.BasicBlock, bool) {
 		blocks, ok := s.blocks[Effect{Action: action, Input: effect.Input, Via: effect.Via}]
@@ -95,11 +97,7 @@ func (c certainty) sideWithValue(condition ssa.Value) (successor int, ok bool) {
 	}
 
 	isNeeded := c.Of(comparison.X).Any(func(r Ref) bool {
-		isOnTheWay := c.effect.Via.startsWith(r.Via) || r.Via.startsWith(c.effect.Via) && c.effect.Via != ""
-		saysPooled := c.isAlsoSet(r) || shape.HasMethods(comparison.X.Type(), "Get")
-		isBeside := c.effect.Action.Ends() && !IsError(comparison.X.Type()) && saysPooled
-
-		return r.IsDirect() && r.Root == c.effect.Input && (isOnTheWay || isBeside)
+		return r.IsDirect() && r.Root == c.effect.Input && (c.isOnTheWay(r) || c.saysIfPooled(r, comparison.X.Type()))
 	})
 
 	if comparison.Op == token.EQL {
@@ -107,6 +105,19 @@ func (c certainty) sideWithValue(condition ssa.Value) (successor int, ok bool) {
 	}
 
 	return 0, isNeeded
+}
+
+// isOnTheWay reports whether ref leads to the effect's subject, or is loaded from it.
+func (c certainty) isOnTheWay(ref Ref) bool {
+	isLoaded := c.effect.Via != "" && ref.Via.startsWith(c.effect.Via)
+
+	return c.effect.Via.startsWith(ref.Via) || isLoaded
+}
+
+// saysIfPooled reports whether a field of type t is nil when there is no loan to end: it holds the pool, or it is
+// cleared as the loan ends.
+func (c certainty) saysIfPooled(ref Ref, t types.Type) bool {
+	return c.effect.Action.Ends() && !IsError(t) && (c.isAlsoSet(ref) || shape.HasMethods(t, "Get"))
 }
 
 // isAlsoSet reports whether the function stores to the field that ref was loaded from.

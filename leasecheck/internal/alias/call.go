@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
-
-	"github.com/poolgen/poolgen/leasecheck/internal/shape"
 )
 
 // A Call is a function with its inputs.
@@ -131,16 +129,6 @@ func (p *Program) Methods(receiver ssa.Value, t types.Type) iter.Seq2[string, Ca
 	}
 }
 
-// mayEndBy reports whether unknown code could end a loan by a value of type t. An io.Writer is only written to.
-func mayEndBy(t types.Type) bool {
-	named, ok := types.Unalias(t).(*types.Named)
-	if ok && types.IsInterface(t) && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == "io" {
-		return shape.HasMethods(t, "Close")
-	}
-
-	return !isCollection(t) && !is[*types.Basic](t)
-}
-
 // Input gives an input of the call, or nil if it is unknown.
 func (c Call) Input(root Root) ssa.Value {
 	if root < 0 || int(root) >= len(c.Inputs) {
@@ -148,114 +136,6 @@ func (c Call) Input(root Root) ssa.Value {
 	}
 
 	return c.Inputs[root]
-}
-
-// Affected gives each effect of a call that is one of the actions, with the Refs of what it is done to, if it has any.
-func (s *State) Affected(call Call, actions ...Action) iter.Seq2[Effect, Refs] {
-	return func(yield func(Effect, Refs) bool) {
-		for _, effect := range call.Effects {
-			if !slices.Contains(actions, effect.Action) {
-				continue
-			}
-
-			input := call.Input(effect.Input)
-
-			refs := s.Of(input).Follow(effect.Via)
-			if len(refs) == 0 || effect.Action == Lends && !mayEndBy(input.Type()) {
-				continue
-			}
-
-			if !yield(effect, refs) {
-				return
-			}
-		}
-	}
-}
-
-// Touched gives what a call reads: the inputs themselves, and those of the things in them that it gets to.
-func (s *State) Touched(call Call) Refs {
-	var touched Refs
-	for _, input := range call.Inputs {
-		touched = touched.With(s.Of(input).Where(Ref.IsDirect))
-	}
-
-	for _, refs := range s.Affected(call, Reads) {
-		touched = touched.With(refs.Where(Ref.IsDirect))
-	}
-
-	for _, refs := range s.Affected(call, Shows, Shares) {
-		touched = touched.With(refs)
-	}
-
-	return touched
-}
-
-// translate turns Refs whose roots are the inputs of a call into the caller's.
-func (s *State) translate(call Call, refs Refs) Refs {
-	var translated Refs
-	for _, ref := range refs {
-		translated = translated.With(s.Of(call.Input(ref.Root)).Follow(ref.Via).heldAt(ref.At))
-	}
-
-	return translated
-}
-
-// Run makes the changes of a call. If it has a value, that is result. It gives the writes to the inputs.
-func (s *State) Run(call Call, result *ssa.Call) []Write {
-	var results Refs
-	for i, refs := range call.Results {
-		results = results.With(s.translate(call, refs).heldAt(resultPlace(i, len(call.Results))))
-	}
-
-	var writes []Write
-	for i, stored := range call.Stored {
-		for _, ref := range stored {
-			if refs := s.translate(call, Refs{ref}); len(refs) > 0 && call.Input(Root(i)) != nil {
-				writes = append(writes, Write{Holder: call.Inputs[i], Refs: refs})
-			}
-		}
-	}
-
-	s.Overwrite(call)
-
-	for _, write := range writes {
-		s.Add(write.Holder, write.Refs)
-	}
-
-	if result != nil {
-		s.Set(result, results)
-	}
-
-	return writes
-}
-
-// Overwrite forgets what a call may store something else over.
-func (s *State) Overwrite(call Call) {
-	for effect, address := range s.Affected(call, Replaces) {
-		if place, ok := effect.Via.seenFromStart(deref); ok {
-			s.clear(call.Input(effect.Input), place)
-		}
-
-		if effect.Always {
-			s.takeAway(address)
-		}
-	}
-}
-
-// resultPlace is where the value of a call holds one of its results.
-func resultPlace(index, results int) Path {
-	if results == 1 {
-		return ""
-	}
-
-	return element(index)
-}
-
-// SetResults gives each result of a call its Refs.
-func (s *State) SetResults(call *ssa.Call, results []Refs) {
-	for i, refs := range results {
-		s.Set(call, s.Of(call).With(refs.heldAt(resultPlace(i, len(results)))))
-	}
 }
 
 // CalleeName is the name by which the source calls a function, a method or a variable.

@@ -64,7 +64,7 @@ func (s *State) writeElement(collection ssa.Value, stored Refs) Write {
 	var memory Refs
 	for _, ref := range stored {
 		if ref.IsObject() {
-			ref.Via = address("")
+			ref.Via = listed
 		}
 
 		if !ref.isOfLoan() || ref.Root == Object {
@@ -103,7 +103,7 @@ func (s *State) takeAway(address Refs) {
 		s.Forget(func(_ ssa.Value, r Ref) bool {
 			rest, ok := r.Via.after(old.Via)
 
-			return ok && r.Root == old.Root && strings.Contains(string(rest), string(loadOwn)) && rest.lastLoad() == loadOwn
+			return ok && r.Root == old.Root && rest.lastLoad() == loadOwn
 		})
 	}
 }
@@ -130,7 +130,7 @@ func isLocal(store *ssa.Store) bool {
 	variable, ok := address.(*ssa.Alloc)
 
 	return ok && !slices.ContainsFunc(*variable.Referrers(), func(user ssa.Instruction) bool {
-		return passesOn(user, variable) && !precedes(store, user)
+		return passesOn(user, variable) && !Precedes(store, user)
 	})
 }
 
@@ -147,8 +147,8 @@ func passesOn(user ssa.Instruction, variable ssa.Value) bool {
 	}
 }
 
-// precedes reports whether every path to later passes through earlier.
-func precedes(earlier, later ssa.Instruction) bool {
+// Precedes reports whether every path to later passes through earlier.
+func Precedes(earlier, later ssa.Instruction) bool {
 	block := earlier.Block()
 	if block != later.Block() {
 		return block.Dominates(later.Block())

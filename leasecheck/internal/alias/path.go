@@ -16,8 +16,9 @@ const (
 	loadForeign Path = "/*foreign" // the object only refers to it
 	loadLease   Path = "/*lease"   // the object's own lease
 
-	wiped      Path = "/wiped" // follows the address of a struct field that is zeroed between loans
-	leaseValue Path = "/value" // from a lease to its object
+	wiped      Path = "/wiped"  // follows the address of a struct field that is zeroed between loans
+	listed     Path = "/listed" // the object, once it has been in a collection
+	leaseValue Path = "/value"  // from a lease to its object
 
 	fieldMark   = "/."
 	addressMark = "/&"

@@ -8,19 +8,13 @@ package alias
 import (
 	"cmp"
 	"go/types"
-	"iter"
-	"maps"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/analysis/passes/ctrlflow"
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/poolgen/poolgen/leasecheck/internal/shape"
 )
-
-// FactTypes are those that an analyzer must declare to use this package. It must also require ctrlflow.
-func FactTypes() []analysis.Fact { return []analysis.Fact{new(Summary), new(Treatment)} }
 
 // A Program is one package in SSA form, with what is known of it and of its imports.
 type Program struct {
@@ -63,144 +57,10 @@ func Build(pass *analysis.Pass, isChecked bool) *Program {
 	return p
 }
 
-func (p *Program) buildSSA(isChecked bool) (initializer *ssa.Function) {
-	var mode ssa.BuilderMode
-	if isChecked {
-		mode = ssa.GlobalDebug
-	}
-
-	p.ssa = ssa.NewProgram(p.pass.Fset, mode)
-	p.ssa.SetNoReturn(p.pass.ResultOf[ctrlflow.Analyzer].(*ctrlflow.CFGs).NoReturn)
-
-	for _, imported := range p.pass.Pkg.Imports() {
-		p.ssa.CreatePackage(imported, nil, nil, true)
-	}
-
-	pkg := p.ssa.CreatePackage(p.pass.Pkg, p.pass.Files, p.pass.TypesInfo, false)
-	pkg.Build()
-
-	initializer = pkg.Func("init")
-	p.Functions = slices.Clone(initializer.AnonFuncs)
-
-	for _, object := range p.pass.TypesInfo.Defs {
-		if declared, ok := object.(*types.Func); ok && p.ssa.FuncValue(declared) != nil {
-			p.Functions = append(p.Functions, p.ssa.FuncValue(declared))
-		}
-	}
-
-	for i := 0; i < len(p.Functions); i++ {
-		p.Functions = append(p.Functions, p.Functions[i].AnonFuncs...)
-	}
-
-	slices.SortFunc(p.Functions, func(a, b *ssa.Function) int { return cmp.Compare(a.Pos(), b.Pos()) })
-
-	return initializer
-}
-
-// functionVariables finds the variables like "var Get = pool.Get".
-func functionVariables(initializer *ssa.Function, others []*ssa.Function) map[*types.Var]*ssa.Function {
-	variables := map[*types.Var]*ssa.Function{}
-	for store := range Instructions[*ssa.Store](initializer) {
-		if variable, fn := globalVariable(store.Addr), FunctionOf(store.Val); variable != nil && fn != nil {
-			variables[variable] = fn
-		}
-	}
-
-	for _, fn := range others {
-		for store := range Instructions[*ssa.Store](fn) {
-			delete(variables, globalVariable(store.Addr))
-		}
-	}
-
-	return variables
-}
-
-func globalVariable(address ssa.Value) *types.Var {
-	global, ok := address.(*ssa.Global)
-	if !ok {
-		return nil
-	}
-
-	variable, _ := global.Object().(*types.Var)
-
-	return variable
-}
-
-// FunctionOf gives the function that a value plainly is, or nil.
-func FunctionOf(value ssa.Value) *ssa.Function {
-	switch value := value.(type) {
-	case *ssa.Function:
-		return value
-	case *ssa.MakeClosure:
-		return FunctionOf(value.Fn)
-	case *ssa.ChangeType:
-		return FunctionOf(value.X)
-	default:
-		return nil
-	}
-}
-
-// Instructions gives the instructions of fn that are of one type.
-func Instructions[T any](fn *ssa.Function) iter.Seq[T] {
-	return func(yield func(T) bool) {
-		for _, block := range fn.Blocks {
-			for _, instruction := range block.Instrs {
-				if match, ok := instruction.(T); ok && !yield(match) {
-					return
-				}
-			}
-		}
-	}
-}
-
 func (p *Program) startRound() {
 	p.earlier = p.summaries
 	p.summaries = map[*ssa.Function]*Summary{}
 	p.methods = map[*types.Func]*Summary{}
-}
-
-func (p *Program) export() {
-	for field, treatment := range p.fields {
-		isNews := field.Exported() || treatment.load() == loadOwn
-		if field.Pkg() == p.pass.Pkg && treatment != untouched && isNews {
-			p.pass.ExportObjectFact(field, &treatment)
-		}
-	}
-
-	for _, object := range p.Callables() {
-		if summary := p.summaryOf(object); summary != nil && (summary.Waits || takesPointers(object)) {
-			p.pass.ExportObjectFact(object, summary)
-		}
-	}
-}
-
-func takesPointers(callable types.Object) bool {
-	signature := callable.Type().Underlying().(*types.Signature)
-	inputs := slices.Collect(signature.Params().Variables())
-
-	if signature.Recv() != nil {
-		inputs = append(inputs, signature.Recv())
-	}
-
-	return slices.ContainsFunc(inputs, func(input *types.Var) bool { return hasPointers(input.Type()) })
-}
-
-// Callables gives the functions, methods and variables of the package that another package can call.
-func (p *Program) Callables() []types.Object {
-	var callables []types.Object
-	for _, object := range p.pass.TypesInfo.Defs {
-		if fn, ok := object.(*types.Func); ok && fn.Exported() {
-			callables = append(callables, fn)
-		}
-	}
-
-	for variable := range maps.Keys(p.variables) {
-		callables = append(callables, variable)
-	}
-
-	slices.SortFunc(callables, func(a, b types.Object) int { return cmp.Compare(a.Pos(), b.Pos()) })
-
-	return callables
 }
 
 // Bodies gives the functions of this package that a call of object may run.
@@ -317,24 +177,4 @@ func (p *Program) summary(fn *ssa.Function) *Summary {
 	p.summaries[fn] = p.sweep(fn).summary()
 
 	return p.summaries[fn]
-}
-
-func (p *Program) treatment(field *types.Var) Treatment {
-	if field.Pkg() == p.pass.Pkg {
-		return p.fields[field]
-	}
-
-	declared := undeclaredTreatment(field)
-	p.pass.ImportObjectFact(field, &declared)
-
-	return max(declared, p.fields[field])
-}
-
-// undeclaredTreatment is that of another package's field that has no fact.
-func undeclaredTreatment(field *types.Var) Treatment {
-	if field.Exported() {
-		return untouched
-	}
-
-	return assigned
 }

@@ -2,10 +2,7 @@ package alias
 
 import (
 	"fmt"
-	"go/types"
 	"slices"
-
-	"github.com/poolgen/poolgen/leasecheck/internal/shape"
 )
 
 // A Summary is what a function does with its inputs. The roots of its Refs are those inputs.
@@ -13,7 +10,7 @@ type Summary struct {
 	Results []Refs // what each result holds
 	Stored  []Refs // what each input holds afterwards, of the others
 	Effects []Effect
-	Waits   bool // it may wait for another goroutine
+	Waits   bool // it, or a function of its package that it calls, may wait for another goroutine
 }
 
 // AFact marks a Summary as a fact about a function.
@@ -39,8 +36,10 @@ const (
 	Shows
 	// Replaces stores something else at the address.
 	Replaces
-	// Shares leaves it with a goroutine, a channel or a package-level variable.
+	// Shares leaves it with a goroutine or a channel.
 	Shares
+	// Publishes leaves it in a package-level variable, or in a container of package sync.
+	Publishes
 	// Lends passes it to unknown code, which may end a lease in it.
 	Lends
 	// Keeps puts it where it cannot be followed.
@@ -51,6 +50,8 @@ const (
 	Invalidates
 	// Detaches calls Detach on it.
 	Detaches
+	// Checks calls Ended on it.
+	Checks
 )
 
 // Ends reports whether the action ends a loan, and the object with it.
@@ -61,42 +62,13 @@ func (s *Summary) MayEnd() bool {
 	return slices.ContainsFunc(s.Effects, func(e Effect) bool { return e.Action.Ends() || e.Action == Detaches })
 }
 
-// unknownSummary is that of code that cannot be seen.
-func unknownSummary(inputs int) *Summary {
-	summary := new(Summary)
-	for input := range Root(inputs) {
-		summary.Effects = append(summary.Effects, Effect{Action: Shows, Input: input}, Effect{Action: Lends, Input: input})
-	}
+// Changes reports whether the function may store to an input, or give it to code that does.
+func (s *Summary) Changes(input Root) bool {
+	return slices.ContainsFunc(s.Effects, func(e Effect) bool {
+		isInInput := e.Input == input && e.Via.depth() == 0
 
-	return summary
-}
-
-// builtinSummary gives the summary of a function whose body would not tell what it does, or nil.
-func builtinSummary(fn *types.Func) *Summary {
-	switch shape.LeaseMethod(fn) {
-	case "Value":
-		return &Summary{Results: []Refs{{{Via: leaseValue}}}}
-	case "Return":
-		return &Summary{Effects: []Effect{{Action: Returns, Always: true}}}
-	case "Invalidate":
-		return &Summary{Effects: []Effect{{Action: Invalidates, Always: true}}}
-	case "Detach":
-		return &Summary{Effects: []Effect{{Action: Detaches}}}
-	case "Ended":
-		return new(Summary)
-	}
-
-	if shape.PoolMethod(fn) == "Put" {
-		lease := shape.OwnLease(fn.Signature().Params().At(0).Type())
-
-		return &Summary{Effects: []Effect{{Action: Returns, Input: 1, Via: address(lease.Name()) + loadLease, Always: true}}}
-	}
-
-	if fn.Name() == "AfterFunc" && fn.FullName() == "time.AfterFunc" {
-		return &Summary{Effects: []Effect{{Action: Shares, Input: 1}, {Action: Keeps, Input: 1}}}
-	}
-
-	return nil
+		return isInInput && (e.Action == Replaces || e.Action == Lends || e.Action == Keeps)
+	})
 }
 
 // merged gives the summary of an interface's method from those of its implementations.
@@ -117,7 +89,8 @@ func merged(summaries []*Summary, results int) *Summary {
 			isMissing := slices.ContainsFunc(summaries, func(other *Summary) bool {
 				return !slices.Contains(other.Effects, effect)
 			})
-			if effect.Input == 0 || effect.Action == Shares && isMissing {
+			escapes := effect.Action == Shares || effect.Action == Publishes
+			if effect.Input == 0 || escapes && isMissing {
 				continue
 			}
 

@@ -24,7 +24,7 @@ type sweep struct {
 	results []Refs
 
 	effects []Effect                     // without Always, and each once
-	blocks  map[Effect][]*ssa.BasicBlock // in which each is sure to happen
+	blocks  map[Effect][]*ssa.BasicBlock // in which each is sure to happen, or Detaches may
 	shared  Refs                         // with a goroutine or a channel, since the last wait
 	waits   bool
 }
@@ -43,7 +43,7 @@ func (p *Program) sweep(fn *ssa.Function) *sweep {
 
 	for i, input := range s.inputs {
 		if hasPointers(input.Type()) {
-			s.Set(input, Itself(Root(i)))
+			s.Set(input, fieldByField(Itself(Root(i)), input.Type()))
 		}
 	}
 
@@ -55,6 +55,22 @@ func (p *Program) sweep(fn *ssa.Function) *sweep {
 	}
 
 	return s
+}
+
+// fieldByField splits up the Refs of a struct, so that one field of the function's copy can be overwritten.
+func fieldByField(whole Refs, t types.Type) Refs {
+	if !isPlainStruct(t) {
+		return whole
+	}
+
+	var parts Refs
+	for part := range shape.StructOf(t).Fields() {
+		if step := field(part.Name()); hasPointers(part.Type()) {
+			parts = parts.With(fieldByField(whole.Follow(step), part.Type()).heldAt(step))
+		}
+	}
+
+	return parts
 }
 
 // reversePostorder puts each block after all that lead to it, other than around a loop.
@@ -95,13 +111,9 @@ func (s *sweep) run(blocks []*ssa.BasicBlock) {
 func (s *sweep) step(instruction ssa.Instruction) {
 	switch instruction := instruction.(type) {
 	case *ssa.Phi:
-		for _, edge := range instruction.Edges {
-			s.Set(instruction, s.Of(instruction).With(s.Of(edge)))
-		}
+		s.merge(instruction)
 	case *ssa.Store:
-		s.note(Replaces, s.replaced(instruction), true)
-		s.note(Replaces, s.wipedLease(instruction), true)
-		s.reachInputs(s.Write(instruction))
+		s.store(instruction)
 	case *ssa.MapUpdate:
 		s.reachInputs(s.Write(instruction))
 	case *ssa.Send:
@@ -118,9 +130,7 @@ func (s *sweep) step(instruction ssa.Instruction) {
 	case *ssa.RunDefers:
 		s.runDefers()
 	case *ssa.Return:
-		for i, result := range instruction.Results {
-			s.results[i] = s.results[i].With(s.Of(result))
-		}
+		s.leave(instruction)
 	case *ssa.Call:
 		s.call(instruction)
 	case *ssa.MakeClosure:
@@ -143,6 +153,44 @@ func (s *sweep) step(instruction ssa.Instruction) {
 	}
 }
 
+func (s *sweep) merge(phi *ssa.Phi) {
+	for i, edge := range phi.Edges {
+		from := s.block.Preds[i]
+		if emptyOn(from, s.block) != edge && !isEmptyIn(edge, from) {
+			s.Set(phi, s.Of(phi).With(s.Of(edge)))
+		}
+	}
+}
+
+func (s *sweep) store(store *ssa.Store) {
+	s.note(Replaces, s.replaced(store), true)
+	s.note(Replaces, s.wipedLease(store), true)
+
+	// A sentinel such as http.NoBody stands in only sometimes, for what a new struct was given.
+	_, isNew := Base(store.Addr).(*ssa.Alloc)
+	if isNew && s.block.Index > 0 && isSentinel(store.Val) {
+		return
+	}
+
+	s.reachInputs(s.Write(store))
+}
+
+func isSentinel(value ssa.Value) bool {
+	if boxed, ok := value.(*ssa.MakeInterface); ok {
+		value = boxed.X
+	}
+
+	return loadedGlobal(value) != nil
+}
+
+func (s *sweep) leave(ret *ssa.Return) {
+	for i, result := range ret.Results {
+		if !isEmptyIn(result, s.block) {
+			s.results[i] = s.results[i].With(s.Of(result))
+		}
+	}
+}
+
 func (s *sweep) unary(instruction *ssa.UnOp) {
 	s.Evaluate(instruction)
 
@@ -150,12 +198,13 @@ func (s *sweep) unary(instruction *ssa.UnOp) {
 		s.wait()
 	}
 
-	if refs := s.Of(instruction); len(refs) > 0 && !isOnlyCompared(instruction) {
+	if refs := s.Of(instruction); len(refs) > 0 && !IsOnlyCompared(instruction) {
 		s.note(Reads, refs.Where(Ref.IsDirect), false)
 	}
 }
 
-func isOnlyCompared(value ssa.Value) bool {
+// IsOnlyCompared reports whether a value is used for nothing but comparisons and its length.
+func IsOnlyCompared(value ssa.Value) bool {
 	return !slices.ContainsFunc(*value.Referrers(), func(user ssa.Instruction) bool {
 		switch user := user.(type) {
 		case *ssa.BinOp, *ssa.DebugRef:
@@ -166,45 +215,6 @@ func isOnlyCompared(value ssa.Value) bool {
 			return true
 		}
 	})
-}
-
-func (s *sweep) choose(choice *ssa.Select) {
-	for _, arm := range choice.States {
-		if arm.Dir == types.SendOnly {
-			s.share(s.Of(arm.Send))
-		}
-	}
-
-	if slices.ContainsFunc(choice.States, IsAwaited) {
-		s.wait()
-	}
-}
-
-func (s *sweep) share(refs Refs) {
-	s.lose(refs)
-	s.shared = s.shared.With(refs)
-}
-
-func (s *sweep) wait() {
-	s.waits = true
-	s.shared = nil
-}
-
-func (s *sweep) call(instruction *ssa.Call) {
-	if builtinName(instruction.Common()) != "" {
-		s.Evaluate(instruction)
-
-		return
-	}
-
-	call := s.program.Resolve(instruction.Common())
-	if call.MayWait() {
-		s.wait()
-	}
-
-	s.inherit(call, true)
-	s.consume(call)
-	s.reachInputs(s.Run(call, instruction)...)
 }
 
 // reachInputs makes each write to the inputs that its holder comes from, however it was got at.
@@ -220,47 +230,10 @@ func (s *sweep) reachInputs(writes ...Write) {
 	}
 }
 
-// consume forgets what was stored in an input that is now passed on. Then the store was for that call's sake.
-func (s *sweep) consume(call Call) {
-	for _, input := range call.Inputs {
-		if refs := s.Of(input); refs.Any(Ref.IsDirect) {
-			for _, held := range refs.Where(func(r Ref) bool { return !r.IsDirect() && r.At != deref }) {
-				s.clear(input, held.At)
-			}
-		}
-	}
-}
-
-func (s *sweep) runDefers() {
-	for _, deferred := range slices.Backward(s.defers) {
-		call := s.program.Resolve(deferred.Common())
-		if call.MayWait() {
-			s.wait()
-		}
-
-		s.inherit(call, false)
-		s.Run(call, nil)
-	}
-}
-
-// inherit takes over the effects of a call, which is sure to be made or not.
-func (s *sweep) inherit(call Call, isSure bool) {
-	for _, refs := range s.Affected(call, Shares) {
-		s.share(refs)
-	}
-
-	for effect, refs := range s.Affected(call, Shows, Lends, Keeps) {
-		s.note(effect.Action, refs, false)
-	}
-
-	for effect, refs := range s.Affected(call, Reads, Replaces, Returns, Invalidates, Detaches) {
-		s.note(effect.Action, refs.Where(Ref.IsDirect), isSure && effect.Always)
-	}
-}
-
 func (s *sweep) note(action Action, refs Refs, isSure bool) {
 	for _, ref := range refs {
-		isTooDeep := action <= Replaces && ref.Via.depth() > maxReadDepth
+		isAccess := action == Reads || action == Shows || action == Replaces
+		isTooDeep := isAccess && ref.Via.depth() > maxReadDepth
 		if !ref.isInput() || isTooDeep {
 			continue
 		}
@@ -278,73 +251,4 @@ func (s *sweep) note(action Action, refs Refs, isSure bool) {
 
 		s.blocks[effect] = blocks
 	}
-}
-
-func (s *sweep) summary() *Summary {
-	summary := &Summary{Waits: s.waits}
-
-	for value, refs := range s.All() {
-		if _, isGlobal := value.(*ssa.Global); isGlobal {
-			s.shared = s.shared.With(refs)
-		}
-	}
-
-	s.note(Shares, s.shared, false)
-
-	// With a flag such as "copy", what comes out may depend on what the caller asks for.
-	dependsOnFlag := slices.ContainsFunc(s.fn.Params, isTestedFlag)
-
-	for _, refs := range s.results {
-		if dependsOnFlag {
-			s.note(Keeps, refs.Where(func(r Ref) bool { return r.Via != "" || !r.IsDirect() }), false)
-			refs = refs.Where(func(r Ref) bool { return r.Via == "" && r.IsDirect() && !isCollection(s.inputs[r.Root].Type()) })
-		}
-
-		summary.Results = append(summary.Results, refs)
-	}
-
-	for _, input := range s.inputs {
-		summary.Stored = append(summary.Stored, s.Of(input).Where(func(r Ref) bool { return !r.IsDirect() && !dependsOnFlag }))
-	}
-
-	for _, effect := range s.effects {
-		if effect.Action == Shares && dependsOnFlag || s.isImplied(effect) {
-			continue
-		}
-
-		if settled, ok := s.settle(effect); ok {
-			summary.Effects = append(summary.Effects, settled)
-		}
-	}
-
-	return summary
-}
-
-// isImplied reports whether an effect adds nothing, as the function passes on something that holds its subject.
-func (s *sweep) isImplied(effect Effect) bool {
-	wider := effect
-	switch effect.Action {
-	case Reads:
-		wider.Action = Shows
-	case Shows, Lends, Keeps:
-	default:
-		return false
-	}
-
-	for wider.Via != "" {
-		wider.Via, _ = wider.Via.cutLast()
-		if _, ok := s.blocks[wider]; ok {
-			return true
-		}
-	}
-
-	return false
-}
-
-func isTestedFlag(parameter *ssa.Parameter) bool {
-	return slices.ContainsFunc(*parameter.Referrers(), func(user ssa.Instruction) bool {
-		_, isTest := user.(*ssa.If)
-
-		return isTest
-	})
 }

@@ -69,20 +69,38 @@ func fieldAt(holder ssa.Value, index int) *types.Var {
 	return fields.Field(index).Origin()
 }
 
+// selectionOf gives the instruction that took the address of a field, if value is that address, converted or not.
+func selectionOf(value ssa.Value) *ssa.FieldAddr {
+	switch value := value.(type) {
+	case *ssa.FieldAddr:
+		return value
+	case *ssa.Convert:
+		return selectionOf(value.X)
+	case *ssa.ChangeType:
+		return selectionOf(value.X)
+	default:
+		return nil
+	}
+}
+
 // addressedField gives the field that value is the address of, or nil.
 func addressedField(value ssa.Value) *types.Var {
-	for {
-		switch v := value.(type) {
-		case *ssa.FieldAddr:
-			return fieldAt(v.X, v.Field)
-		case *ssa.Convert:
-			value = v.X
-		case *ssa.ChangeType:
-			value = v.X
-		default:
-			return nil
-		}
+	selection := selectionOf(value)
+	if selection == nil {
+		return nil
 	}
+
+	return fieldAt(selection.X, selection.Field)
+}
+
+func isBytes(t types.Type) bool {
+	slice, ok := t.Underlying().(*types.Slice)
+
+	return ok && types.Identical(slice.Elem(), types.Typ[types.Byte])
+}
+
+func hasReset(t types.Type) bool {
+	return shape.HasMethods(t, "Reset") || shape.HasMethods(types.NewPointer(t), "Reset")
 }
 
 func isNil(value ssa.Value) bool {
@@ -94,7 +112,7 @@ func isNil(value ssa.Value) bool {
 func isZero(value ssa.Value) bool {
 	constant, ok := value.(*ssa.Const)
 
-	return ok && constant.Value != nil && constant.Int64() == 0
+	return ok && constant.Value != nil && constant.Value.ExactString() == "0"
 }
 
 func builtinName(call *ssa.CallCommon) string {

@@ -10,13 +10,14 @@ import (
 
 // MayWait reports whether a call can be how a function waits for its goroutines.
 func (c Call) MayWait() bool {
-	if c.Waits || c.Callee != nil && strings.HasPrefix(c.Callee.Name(), "Wait") {
-		return true
-	}
-
 	isBareFunction := c.Unknown && c.Callee == nil && len(c.Inputs) == 1
+	isCancel := isBareFunction && isFrom(c.Function.Type(), "context")
 
-	return isBareFunction || slices.ContainsFunc(c.Inputs, isPipe)
+	return c.Waits || c.isNamedWait() || isBareFunction && !isCancel || slices.ContainsFunc(c.Inputs, isPipe)
+}
+
+func (c Call) isNamedWait() bool {
+	return c.Callee != nil && (strings.HasPrefix(c.Callee.Name(), "Wait") || c.Callee.Name() == "Stop")
 }
 
 // isPipe reports whether value is the end of an io.Pipe that reads what a goroutine writes.
@@ -55,4 +56,11 @@ func isNamed(t types.Type, path, name string) bool {
 	named, ok := types.Unalias(t).(*types.Named)
 
 	return ok && named.Obj().Name() == name && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == path
+}
+
+// isFrom reports whether t is a named type of a package.
+func isFrom(t types.Type, path string) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+
+	return ok && isNamed(t, path, named.Obj().Name())
 }

@@ -12,13 +12,20 @@ import (
 
 // A function that is given a loan need not end it. But one whose name says that it does, and that does on some path,
 // must not skip that because a last use failed, or because the object has grown too large.
-var promisesEnd = regexp.MustCompile(`^(?i:close|free|release|put|return|recycle)([A-Z].*)?$`)
+var promisesEnd = regexp.MustCompile(`^(?i:close|free|release|put|return|recycle)(?P<noun>[A-Z].*)?$`)
 
 // isEnder reports whether the loan is a parameter of a function that promises to end it.
 func (s *search) isEnder() bool {
-	_, isParameter := s.origin.value.(*ssa.Parameter)
+	parameter, ok := s.origin.value.(*ssa.Parameter)
+	if !ok || s.origin.kind != found {
+		return false
+	}
 
-	return isParameter && s.origin.kind == found && promisesEnd.MatchString(s.origin.value.Parent().Name())
+	// A name like PutRecord may as well mean a write, which can fail.
+	match := promisesEnd.FindStringSubmatch(parameter.Parent().Name())
+	hasResults := parameter.Parent().Signature.Results().Len() > 0
+
+	return match != nil && (match[promisesEnd.SubexpIndex("noun")] == "" || !hasResults)
 }
 
 // givesUp reports whether a branch is taken because of trouble with the object.

@@ -13,6 +13,7 @@ import (
 // An escape is a place where the object or its memory goes beyond the function's reach.
 // It is a fault if it has not been undone when the loan ends.
 type escape struct {
+	by       ssa.Instruction
 	at       token.Pos
 	route    route
 	isObject bool      // and not only its memory
@@ -23,59 +24,82 @@ type escape struct {
 type route string
 
 const (
-	sent    route = "is sent on a channel"
-	spawned route = "is given to a goroutine that is not awaited"
-	kept    route = "is kept by this call"
-	stored  route = "is stored here"
+	sent      route = "is sent on a channel"
+	spawned   route = "is given to a goroutine that is not awaited"
+	shared    route = "is left with another goroutine by this call"
+	published route = "is kept by this call"
+	stored    route = "is stored here"
 )
 
-// share notes that refs go to another goroutine, which may end the loan.
-func (p *path) share(at token.Pos, how route, refs alias.Refs) {
+// isConcurrent reports whether another goroutine has the memory, and so may be done with it after a wait.
+func (e escape) isConcurrent() bool { return e.route != published && e.route != stored }
+
+// send notes that refs go to another goroutine, which may end the loan.
+func (p *path) send(by ssa.Instruction, at token.Pos, refs alias.Refs) {
 	p.handOn(refs)
-	p.escape(at, how, refs)
+	p.escape(escape{by: by, at: at, route: sent}, refs)
 }
 
-func (p *path) escape(at token.Pos, how route, refs alias.Refs) {
-	if memory := refs.Where(alias.Ref.IsMemory); len(memory) > 0 {
-		p.noteEscape(escape{at: at, route: how, isObject: memory.Any(alias.Ref.IsObject)})
+// escape notes e, if there is memory in refs.
+func (p *path) escape(e escape, refs alias.Refs) {
+	memory := refs.Where(alias.Ref.IsMemory)
+	e.isObject = memory.Any(alias.Ref.IsObject)
+
+	// Tests record which object was lent, and benchmarks keep a result from being optimized away.
+	recordsObject := e.isObject && e.route != spawned
+	if p.isTest && (recordsObject || isGlobal(e.holder)) {
+		return
 	}
-}
 
-func (p *path) noteEscape(e escape) {
-	isRecorded := p.isTest && e.isObject && e.route != spawned // as tests do, to see which object was lent
-	if p.stage == held && !isRecorded && !slices.Contains(p.escapes, e) {
+	if len(memory) > 0 && p.stage == held && !slices.Contains(p.escapes, e) {
 		p.escapes = append(slices.Clip(p.escapes), e)
 	}
 }
 
-// shareBy notes what a call leaves with other goroutines. An object's own goroutines are part of it.
-func (p *path) shareBy(instruction ssa.CallInstruction, call alias.Call) {
-	for effect, refs := range p.refs.Affected(call, alias.Shares) {
-		if !p.isObjectsMethod(call, effect.Input) {
-			p.escape(p.report.callStart(instruction), kept, refs)
+func isGlobal(value ssa.Value) bool {
+	_, ok := value.(*ssa.Global)
+
+	return ok
+}
+
+// isObjectItself is true of the object in any form. One that is put in a registry is taken to be removed from it.
+func isObjectItself(ref alias.Ref) bool { return ref.IsObject() || ref.IsListedObject() }
+
+// escapeBy notes what a call leaves out of the function's reach. An object's own goroutines are part of it.
+func (p *path) escapeBy(instruction ssa.CallInstruction, call alias.Call) {
+	for effect, refs := range p.refs.Affected(call, alias.Shares, alias.Publishes) {
+		at := p.report.callStart(instruction)
+
+		switch {
+		case effect.Action == alias.Publishes:
+			p.escape(escape{by: instruction, at: at, route: published}, refs.Without(isObjectItself))
+		case effect.Input != 0 || !p.isObjectsMethod(call):
+			p.escape(escape{by: instruction, at: at, route: shared}, refs)
 		}
 	}
 }
 
-func (p *path) isObjectsMethod(call alias.Call, input alias.Root) bool {
-	method, ok := call.Callee.(*types.Func)
+// mayRefuse reports whether a call is offered the loan, and says whether it took it. If the caller ends it, it did not.
+func (p *path) mayRefuse(now *ssa.Call, call alias.Call) bool {
+	if now == nil || p.deferredBy != nil {
+		return false
+	}
 
-	return ok && method.Signature().Recv() != nil && input == 0 && p.refs.Of(call.Input(0)).Any(alias.Ref.IsDirect)
+	isOffered := slices.ContainsFunc(call.Inputs, func(input ssa.Value) bool { return p.refs.Of(input).Any(p.carries) })
+
+	return isOffered && len(verdictsOf(now)) > 0
 }
 
-func (p *path) wroteBy(instruction ssa.CallInstruction, call alias.Call, write alias.Write) {
-	if !call.Unknown {
-		p.wrote(p.report.callStart(instruction), write)
-	}
+func (p *path) isObjectsMethod(call alias.Call) bool {
+	method, ok := call.Callee.(*types.Func)
+
+	return ok && method.Signature().Recv() != nil && p.refs.Of(call.Input(0)).Any(alias.Ref.IsDirect)
 }
 
 // wrote notes a write of the object's memory to something that outlives the function.
-func (p *path) wrote(at token.Pos, write alias.Write) {
-	memory := write.Refs.Where(alias.Ref.IsMemory)
-	holder := alias.Base(write.Holder)
-
-	if len(memory) > 0 && outlivesFunction(holder, write.Holder) {
-		p.noteEscape(escape{at: at, route: stored, isObject: memory.Any(alias.Ref.IsObject), holder: holder})
+func (p *path) wrote(by ssa.Instruction, at token.Pos, write alias.Write) {
+	if holder := alias.Base(write.Holder); outlivesFunction(holder, write.Holder) {
+		p.escape(escape{by: by, at: at, route: stored, holder: holder}, write.Refs.Without(alias.Ref.IsListedObject))
 	}
 }
 
@@ -95,21 +119,14 @@ func outlivesFunction(base, written ssa.Value) bool {
 	}
 }
 
-// consume excuses the stores to whatever a call is given, as in "decoder.input = data; decoder.run()".
-// They were for the sake of that call.
+// consume excuses the stores that were made for the sake of a call.
 func (p *path) consume(call alias.Call) {
-	p.dropEscapes(func(e escape) bool {
-		return e.route == stored && slices.ContainsFunc(call.Inputs, func(input ssa.Value) bool {
-			holds := p.refs.Of(input).Any(func(r alias.Ref) bool { return r.IsMemory() && !r.IsDirect() })
-
-			return holds && alias.Base(input) == e.holder
-		})
-	})
-}
-
-// await takes every goroutine to be done with what it was given.
-func (p *path) await() {
-	p.dropEscapes(func(e escape) bool { return e.route != stored })
+	for _, input := range call.Inputs {
+		isConsumed := func(held alias.Ref) bool { return held.IsMemory() && p.refs.Consumes(call, held) }
+		if len(p.escapes) > 0 && p.refs.Of(input).Any(isConsumed) {
+			p.dropEscapes(func(e escape) bool { return e.holder == alias.Base(input) })
+		}
+	}
 }
 
 func (p *path) dropEscapes(matches func(escape) bool) {
@@ -118,37 +135,11 @@ func (p *path) dropEscapes(matches func(escape) bool) {
 	}
 }
 
-// takeArm runs an arm of a select, if condition is the test for it.
-func (p *path) takeArm(condition ssa.Value) {
-	test, ok := condition.(*ssa.BinOp)
-	if !ok {
-		return
-	}
-
-	chosen, ok := test.X.(*ssa.Extract)
-	if !ok || chosen.Index != 0 {
-		return
-	}
-
-	choice, ok := chosen.Tuple.(*ssa.Select)
-	if !ok {
-		return
-	}
-
-	switch arm := choice.States[test.Y.(*ssa.Const).Int64()]; {
-	case arm.Dir == types.SendOnly:
-		p.share(arm.Pos, sent, p.refs.Of(arm.Send))
-	case alias.IsAwaited(arm) && choice.Blocking:
-		p.await()
-	}
-}
-
+// reportEscapes reports those that are still open as the loan ends. Nobody else gets an object that is destroyed.
 func (p *path) reportEscapes(ending string) {
 	for _, e := range p.escapes {
-		isUndone := e.route == stored && !p.refs.Of(e.holder).Any(func(r alias.Ref) bool { return r.IsMemory() && !r.IsDirect() })
-		isSafe := p.mayDetach || p.destroyed && (!e.isObject || e.route == stored)
-
-		if !isUndone && !isSafe {
+		isUndone := e.route == stored && !p.refs.Of(e.holder).Any(alias.Ref.HoldsMemory)
+		if !isUndone && !p.mayDetach && !p.destroyed {
 			p.report.add(e.at, "%s %s, and outlives %s", subject(e.isObject), e.route, ending)
 		}
 	}

@@ -29,8 +29,13 @@ type gift struct {
 	Owed     bool // the caller must end it or hand it on. Not so if there may be none, or no way to end it
 	Optional bool // the caller may get nil, and no error
 	InObject bool // the object holds the lease
-	Blocks   bool // it waits for a slot
-	Keyed    bool // the slots depend on the arguments
+	Keyed    bool // which slots it takes depends on the arguments
+
+	Slots int64 // with this many loans, another hangs. It is 0 if none does
+}
+
+func (g *gift) isLike(other *gift) bool {
+	return g != nil && other != nil && slices.EqualFunc(g.Results, other.Results, slices.Equal)
 }
 
 // A callback is a function argument that is called with a loan, which then ends.
@@ -40,15 +45,19 @@ type callback struct {
 	Refs      alias.Refs
 }
 
-// poolLender describes a method of a pool. It is nil for any other function.
-func poolLender(fn *types.Func) *lender {
+// poolLender describes a method of a pool.
+func (c *checker) poolLender(fn *types.Func) *lender {
 	parameters := fn.Signature().Params().Len()
 	lease := alias.Itself(alias.Lease)
 	object := alias.Itself(alias.Object)
 
-	switch name := shape.PoolMethod(fn); name {
-	case "Borrow", "TryBorrow":
-		return &lender{Gift: &gift{Results: []alias.Refs{lease, nil}, Owed: true, Blocks: name == "Borrow", Keyed: parameters > 1}}
+	switch shape.PoolMethod(fn) {
+	case "Borrow":
+		slots := c.capacities.Of(fn.Signature().Recv().Type())
+
+		return &lender{Gift: &gift{Results: []alias.Refs{lease, nil}, Owed: true, Slots: slots, Keyed: parameters > 1}}
+	case "TryBorrow":
+		return &lender{Gift: &gift{Results: []alias.Refs{lease, nil}, Owed: true}}
 	case "Get":
 		return &lender{Gift: &gift{Results: []alias.Refs{lease}, Owed: true}}
 	case "Take":
@@ -56,7 +65,7 @@ func poolLender(fn *types.Func) *lender {
 	case "Do":
 		return &lender{Callbacks: []callback{{Input: parameters, Refs: object}}}
 	default:
-		return nil
+		return new(lender)
 	}
 }
 
@@ -73,8 +82,8 @@ func (c *checker) lenderOf(call alias.Call) *lender {
 }
 
 func (c *checker) lenderNamed(object types.Object) *lender {
-	if fn, ok := object.(*types.Func); ok && poolLender(fn) != nil {
-		return poolLender(fn)
+	if fn, ok := object.(*types.Func); ok && shape.PoolMethod(fn) != "" {
+		return c.poolLender(fn)
 	}
 
 	agreed := new(lender)
@@ -94,7 +103,7 @@ func (c *checker) lenderNamed(object types.Object) *lender {
 		}
 
 		agreed.Callbacks = nil
-		if own.Gift == nil || agreed.Gift != nil && !slices.EqualFunc(own.Gift.Results, agreed.Gift.Results, slices.Equal) {
+		if !own.Gift.isLike(agreed.Gift) {
 			agreed.Gift = nil
 		}
 	}
@@ -115,17 +124,19 @@ func (c *checker) followCallbacks(instruction *ssa.Call) {
 	call := c.program.Resolve(instruction.Common())
 
 	for _, lent := range c.lenderOf(call).Callbacks {
-		given := call.Input(alias.Root(lent.Input))
-		c.noteCallback(given, lent)
+		argument := call.Input(alias.Root(lent.Input))
+		c.noteCallback(argument, lent)
 
-		fn := alias.FunctionOf(source(given))
+		fn := alias.FunctionOf(source(argument))
 		if fn == nil || lent.Parameter >= len(fn.Params) || c.callbacks[fn.Params[lent.Parameter]] {
 			continue
 		}
 
 		parameter := fn.Params[lent.Parameter]
 		c.callbacks[parameter] = true
-		c.follow(origin{value: parameter, kind: lentToCallback, gift: gift{Results: []alias.Refs{lent.Refs}}})
+
+		given := gift{Results: []alias.Refs{lent.Refs}}
+		c.follow(origin{value: parameter, kind: lentToCallback, gift: given}, functionBudget)
 	}
 }
 

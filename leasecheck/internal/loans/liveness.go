@@ -11,34 +11,41 @@ import (
 
 // A liveness tells what can still matter at a block. Paths that differ in nothing else need to be searched only once.
 type liveness struct {
-	reachable map[*ssa.BasicBlock][]bool // by the index of a block
-	fields    map[fieldIndex][]*ssa.BasicBlock
+	reachable map[*ssa.BasicBlock][]bool     // by the index of a block
+	selectors map[question][]*ssa.BasicBlock // where each field or constant index is selected, of whatever value
 }
 
-// A fieldIndex stands for all the fields that have that index in their struct.
-type fieldIndex = term
-
 func newLiveness(fn *ssa.Function) *liveness {
-	l := &liveness{reachable: map[*ssa.BasicBlock][]bool{}, fields: map[fieldIndex][]*ssa.BasicBlock{}}
+	l := &liveness{reachable: map[*ssa.BasicBlock][]bool{}, selectors: map[question][]*ssa.BasicBlock{}}
 
-	for selection := range alias.Instructions[*ssa.FieldAddr](fn) {
-		l.fields[integer(selection.Field)] = append(l.fields[integer(selection.Field)], selection.Block())
-	}
+	for instruction := range alias.Instructions[ssa.Instruction](fn) {
+		var selector question
 
-	for selection := range alias.Instructions[*ssa.Field](fn) {
-		l.fields[integer(selection.Field)] = append(l.fields[integer(selection.Field)], selection.Block())
+		switch selection := instruction.(type) {
+		case *ssa.FieldAddr:
+			selector = question{asks: member, y: integer(selection.Field)}
+		case *ssa.Field:
+			selector = question{asks: member, y: integer(selection.Field)}
+		case *ssa.IndexAddr:
+			selector = question{asks: element, y: knowledge{}.term(selection.Index)}
+		default:
+			continue
+		}
+
+		l.selectors[selector] = append(l.selectors[selector], instruction.Block())
 	}
 
 	return l
 }
 
-func (l *liveness) reaches(from, to *ssa.BasicBlock) bool {
-	if l.reachable[from] == nil {
-		l.reachable[from] = make([]bool, len(from.Parent().Blocks))
-		markReachable(from, l.reachable[from])
+// ahead tells, by its index, whether each block can be reached from block.
+func (l *liveness) ahead(block *ssa.BasicBlock) []bool {
+	if l.reachable[block] == nil {
+		l.reachable[block] = make([]bool, len(block.Parent().Blocks))
+		markReachable(block, l.reachable[block])
 	}
 
-	return l.reachable[from][to.Index]
+	return l.reachable[block]
 }
 
 func markReachable(block *ssa.BasicBlock, marks []bool) {
@@ -55,13 +62,14 @@ func markReachable(block *ssa.BasicBlock, marks []bool) {
 // isLive reports whether an instruction from block on may use a value.
 func (l *liveness) isLive(value ssa.Value, block *ssa.BasicBlock) bool {
 	instruction, ok := value.(ssa.Instruction)
-	if _, isVariable := value.(*ssa.Alloc); !ok || isVariable {
+	if !ok {
 		return true
 	}
 
-	return instruction.Block().Dominates(block) && slices.ContainsFunc(*value.Referrers(), func(user ssa.Instruction) bool {
-		return l.reaches(block, user.Block())
-	})
+	ahead := l.ahead(block)
+	isAhead := func(user ssa.Instruction) bool { return ahead[user.Block().Index] }
+
+	return instruction.Block().Dominates(block) && slices.ContainsFunc(*value.Referrers(), isAhead)
 }
 
 // prune drops the knowledge that nothing from block on can ask for, other than of the values to keep.
@@ -71,12 +79,12 @@ func (l *liveness) prune(known knowledge, block *ssa.BasicBlock, keep []ssa.Valu
 		return t.value == nil || answers[t.value] || slices.Contains(keep, t.value) || l.isLive(t.value, block)
 	}
 
+	ahead := l.ahead(block)
+	isAhead := func(other *ssa.BasicBlock) bool { return ahead[other.Index] }
 	isAskable := func(q question) bool {
-		if selections := l.fields[q.y]; q.asks == member {
-			return isLive(q.x) && slices.ContainsFunc(selections, func(b *ssa.BasicBlock) bool { return l.reaches(block, b) })
-		}
+		selections, isSelection := l.selectors[question{asks: q.asks, y: q.y}]
 
-		return isLive(q.x) && isLive(q.y)
+		return isLive(q.x) && isLive(q.y) && (!isSelection || slices.ContainsFunc(selections, isAhead))
 	}
 
 	for grows := true; grows; {

@@ -15,13 +15,14 @@ import (
 
 	"github.com/poolgen/poolgen/leasecheck/internal/alias"
 	"github.com/poolgen/poolgen/leasecheck/internal/shape"
+	"github.com/poolgen/poolgen/leasecheck/internal/traps"
 )
 
 // Analyzer reports nothing itself. Its result is a []analysis.Diagnostic, which may hold several for one line.
 var Analyzer = &analysis.Analyzer{
 	Name:       "poolloans",
 	Doc:        "follow the loans of poolgen's pools",
-	Requires:   []*analysis.Analyzer{ctrlflow.Analyzer},
+	Requires:   []*analysis.Analyzer{ctrlflow.Analyzer, traps.Analyzer},
 	FactTypes:  append(alias.FactTypes(), new(lender)),
 	ResultType: reflect.TypeFor[[]analysis.Diagnostic](),
 	Run:        run,
@@ -29,9 +30,10 @@ var Analyzer = &analysis.Analyzer{
 
 // A checker checks one package.
 type checker struct {
-	pass    *analysis.Pass
-	program *alias.Program
-	report  *report
+	pass       *analysis.Pass
+	program    *alias.Program
+	report     *report
+	capacities traps.Capacities
 
 	lenders   map[*ssa.Function]*lender // of the functions that have been checked, or are being
 	callbacks map[*ssa.Parameter]bool   // those that have been followed
@@ -40,11 +42,12 @@ type checker struct {
 func run(pass *analysis.Pass) (any, error) {
 	isChecked := dealsInLoans(pass)
 	c := &checker{
-		pass:      pass,
-		program:   alias.Build(pass, isChecked),
-		report:    &report{pass: pass},
-		lenders:   map[*ssa.Function]*lender{},
-		callbacks: map[*ssa.Parameter]bool{},
+		pass:       pass,
+		program:    alias.Build(pass, isChecked),
+		report:     &report{pass: pass},
+		capacities: pass.ResultOf[traps.Analyzer].(*traps.Result).Capacities,
+		lenders:    map[*ssa.Function]*lender{},
+		callbacks:  map[*ssa.Parameter]bool{},
 	}
 
 	if isChecked {
@@ -96,8 +99,9 @@ func (c *checker) check(fn *ssa.Function) *lender {
 		return c.lenders[fn]
 	}
 
-	for _, start := range c.originsIn(fn) {
-		c.follow(start)
+	origins := c.originsIn(fn)
+	for _, start := range origins {
+		c.follow(start, functionBudget/len(origins))
 	}
 
 	for call := range alias.Instructions[*ssa.Call](fn) {

@@ -49,8 +49,8 @@ func (c *checker) originsIn(fn *ssa.Function) []origin {
 
 	for _, value := range others {
 		if refs := carriedBy(value.Type()); refs != nil {
-			inObject := refs.Is(alias.Object) || shape.IsLease(value.Type())
-			origins = append(origins, origin{value: value, kind: found, gift: gift{Results: []alias.Refs{refs}, InObject: inObject}})
+			given := gift{Results: []alias.Refs{refs}, InObject: refs.Is(alias.Object) || refs.Is(alias.Lease)}
+			origins = append(origins, origin{value: value, kind: found, gift: given})
 		}
 	}
 
@@ -186,5 +186,11 @@ func hasLease(t types.Type) bool {
 		return shape.IsLease(t)
 	}
 
-	return slices.ContainsFunc(slices.Collect(results.Variables()), func(v *types.Var) bool { return shape.IsLease(v.Type()) })
+	for result := range results.Variables() {
+		if shape.IsLease(result.Type()) {
+			return true
+		}
+	}
+
+	return false
 }

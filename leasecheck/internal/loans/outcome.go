@@ -32,7 +32,8 @@ func (p *path) noteOutcome(ret *ssa.Return) {
 }
 
 func (p *path) giftIn(ret *ssa.Return) *gift {
-	given := gift{InObject: p.inObject, Optional: p.origin.Optional, Blocks: p.origin.Blocks, Keyed: p.origin.Keyed}
+	given := gift{InObject: p.inObject, Optional: p.origin.Optional, Slots: p.origin.Slots}
+	given.Keyed = p.origin.Keyed || isLookedUp(p.origin.value.(*ssa.Call))
 
 	for _, result := range ret.Results {
 		given.Results = append(given.Results, p.refs.Of(result))
@@ -41,6 +42,26 @@ func (p *path) giftIn(ret *ssa.Return) *gift {
 	}
 
 	return &given
+}
+
+// isLookedUp reports whether a borrow is from a pool that a map, a list or a function gave.
+func isLookedUp(borrow *ssa.Call) bool {
+	if len(borrow.Call.Args) == 0 {
+		return false
+	}
+
+	switch pool := borrow.Call.Args[0].(type) {
+	case *ssa.Lookup, *ssa.Extract, *ssa.Phi, *ssa.TypeAssert:
+		return true
+	case *ssa.Call:
+		return pool.Call.Signature().Params().Len() > 0
+	case *ssa.UnOp:
+		_, isElement := pool.X.(*ssa.IndexAddr)
+
+		return isElement
+	default:
+		return false
+	}
 }
 
 // canEndBy reports whether a caller that is given result has a plain way to end the loan.
@@ -54,7 +75,7 @@ func (p *path) canEndBy(result ssa.Value) bool {
 		return false
 	}
 
-	isInReach := func(r alias.Ref) bool { return p.carries(r) && r.IsDirect() || r.Root == alias.Lease && r.IsShallow() }
+	isInReach := func(r alias.Ref) bool { return p.carries(r) && r.IsDirect() || r.IsLease() && r.IsShallow() }
 
 	return refs.Any(isInReach) || p.refs.Enders(result, result.Type()) != nil
 }
@@ -63,9 +84,16 @@ func (p *path) noteNoGift(ret *ssa.Return) {
 	fails := slices.ContainsFunc(ret.Results, func(result ssa.Value) bool {
 		t := p.known.term(result)
 
-		return alias.IsError(result.Type()) && t != null && t != theError || alias.IsBool(result.Type()) && t == no
+		if alias.IsError(result.Type()) {
+			return t != null && t != theError
+		}
+
+		return t == no
 	})
-	if fails || p.borrowedToo || p.stage == notBegun && p.origin.value.(*ssa.Call).Block().Dominates(ret.Block()) {
+
+	// The search goes past the borrow without beginning only to get to a later turn of a loop.
+	isPastBorrow := p.stage == notBegun && p.origin.value.(*ssa.Call).Block().Dominates(ret.Block())
+	if fails || p.borrowedToo || isPastBorrow {
 		return
 	}
 
@@ -86,7 +114,7 @@ func (s *search) noteGift() {
 	}
 
 	given.Optional = given.Optional || s.outcome.givesNil
-	given.Owed = given.Owed && !s.outcome.givesAny
+	given.Owed = given.Owed && !s.outcome.givesAny && s.budget > 0
 
 	if owner := s.check(s.origin.value.Parent()); owner.Gift == nil {
 		owner.Gift = given

@@ -16,6 +16,7 @@ type search struct {
 	origin origin
 	isTest bool
 	live   *liveness
+	budget int
 	seen   map[arrival]map[any]bool // all that any path has known on arriving
 
 	leaks    []leak
@@ -27,26 +28,33 @@ type search struct {
 }
 
 type arrival struct {
-	block *ssa.BasicBlock
-	loan  loan
+	block   *ssa.BasicBlock
+	loan    loan
+	isAgain bool
 }
 
 // A path is one way through the function, up to some instruction. Its slices are never changed in place.
 type path struct {
 	*search
 	loan
-	known knowledge
-	refs  *alias.State
+	known   knowledge
+	refs    *alias.State
+	isAgain bool // the path has come round a loop to its block
 
 	defers  []*ssa.Defer
 	escapes []escape
 	shown   []showing
 }
 
-func (c *checker) follow(start origin) {
+// functionBudget bounds the searches of one function together, in instructions and facts that they go through.
+// It is a few seconds of work. What lies beyond is not checked.
+const functionBudget = 1_000_000
+
+func (c *checker) follow(start origin, budget int) {
 	fn := start.value.Parent()
 	s := &search{
 		checker:  c,
+		budget:   budget,
 		origin:   start,
 		isTest:   c.report.isTest(fn),
 		live:     newLiveness(fn),
@@ -118,6 +126,10 @@ func (p path) branch(test *ssa.If) {
 	}
 
 	for successor := range block.Succs {
+		if successor == 1 && p.skipsLoop(test) {
+			continue
+		}
+
 		next := p.fork()
 		next.known.assume(condition.negatedIf(successor == 1))
 		next.excused = next.excused || p.guardsEnd(block, 1-successor) || p.asksIfPresent(condition.value)
@@ -151,20 +163,34 @@ func (p path) enter(from *ssa.BasicBlock, successor int) {
 	p.refs.Enter(block, edge)
 	p.live.prune(p.known, block, p.verdictsOfShown())
 
-	seen, visited := p.seen[arrival{block, p.loan}]
+	p.isAgain = block.Dominates(from)
+	p.budget -= len(block.Instrs) + len(p.known)
+
+	here := arrival{block, p.loan, p.isAgain}
+	seen, visited := p.seen[here]
 	if !visited {
 		seen = map[any]bool{}
-		p.seen[arrival{block, p.loan}] = seen
+		p.seen[here] = seen
 	}
 
 	before := len(seen)
+	p.tell(seen, block)
 
+	isNews := !visited || len(seen) > before
+	if isNews && p.budget > 0 {
+		p.walk(block.Instrs)
+	}
+}
+
+// tell adds to seen all that the path knows, and that can matter from block on.
+func (p path) tell(seen map[any]bool, block *ssa.BasicBlock) {
 	for question, answer := range p.known {
 		seen[answered{question, answer}] = true
 	}
 
 	for value, refs := range p.refs.All() {
-		if !p.live.isLive(value, block) {
+		_, isVariable := value.(*ssa.Alloc) // a deferred closure may read it
+		if !isVariable && !p.live.isLive(value, block) {
 			continue
 		}
 
@@ -179,9 +205,5 @@ func (p path) enter(from *ssa.BasicBlock, successor int) {
 
 	for _, escaped := range p.escapes {
 		seen[escaped] = true
-	}
-
-	if !visited || len(seen) > before {
-		p.walk(block.Instrs)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -75,29 +76,56 @@ func (p *path) reportUseBy(instruction ssa.CallInstruction, call alias.Call) {
 	}
 
 	touched := p.stale(p.refs.Touched(call))
+	what := subject(touched.Any(alias.Ref.IsObject))
 
 	switch {
-	case len(touched) == 0:
+	case len(touched) == 0 || p.checksLease(call):
 	case isDeferred(instruction):
 		if !p.destroyed && !p.mayDetach {
-			p.report.add(instruction.Pos(), "this deferred call uses %s, and runs after %s", subject(touched.Any(alias.Ref.IsObject)), p.ending())
+			p.report.add(instruction.Pos(), "this deferred call uses %s, and runs after %s", what, p.ending())
 		}
 	case call.Literal == nil && p.isWrapped(call):
-		p.report.add(p.report.callStart(instruction), "this call uses %s after %s", subject(touched.Any(alias.Ref.IsObject)), p.ending())
+		p.report.add(p.report.callStart(instruction), "this call uses %s after %s", what, p.ending())
 	}
 }
 
-// isWrapped reports whether a call gets the memory only inside other values, none of which guards it by a lease.
-func (p *path) isWrapped(call alias.Call) bool {
-	for _, input := range call.Inputs {
-		refs := p.refs.Of(input)
-		isObjectInList := refs.Any(func(r alias.Ref) bool { return r.IsElement() })
-		if refs.Any(alias.Ref.IsDirect) || isObjectInList || p.origin.kind == found && refs.Any(p.carries) {
-			return false
+// checksLease reports whether a call asks if the loan has ended, or starts another in its place.
+func (p *path) checksLease(call alias.Call) bool {
+	for _, refs := range p.refs.Affected(call, alias.Checks, alias.Replaces) {
+		if refs.Any(func(r alias.Ref) bool { return r.IsLease() || r.IsObject() && !r.IsDirect() }) {
+			return true
 		}
 	}
 
-	return true
+	return false
+}
+
+// isWrapped reports whether a call gets the memory only inside other values, or as an embedded field.
+func (p *path) isWrapped(call alias.Call) bool {
+	_, wasLoaded := p.origin.value.(*ssa.UnOp)
+
+	return !slices.ContainsFunc(call.Inputs, func(input ssa.Value) bool {
+		refs := p.refs.Of(input)
+		isOwner := wasLoaded && refs.Any(p.carries) // its other fields may say that the loan is over
+
+		return isOwner || refs.Any(alias.Ref.IsDirect) && isMentioned(input) || refs.Any(alias.Ref.IsListedObject)
+	})
+}
+
+// isMentioned is false only of a field that the source does not name.
+func isMentioned(value ssa.Value) bool {
+	switch value.(type) {
+	case *ssa.UnOp, *ssa.FieldAddr, *ssa.Field:
+		return slices.ContainsFunc(*value.Referrers(), isMention)
+	default:
+		return true
+	}
+}
+
+func isMention(instruction ssa.Instruction) bool {
+	_, ok := instruction.(*ssa.DebugRef)
+
+	return ok
 }
 
 func isDeferred(instruction ssa.CallInstruction) bool {
@@ -152,7 +180,7 @@ func (p *path) reportReturned(at token.Pos, results alias.Refs) {
 // ending names the call that ended the loan.
 func (p *path) ending() string {
 	name := alias.CalleeName(p.endedBy.Common())
-	if _, isNamed := p.program.Resolve(p.endedBy.Common()).Callee.(types.Object); !isNamed {
+	if p.program.Resolve(p.endedBy.Common()).Callee == nil {
 		name = "the end of the loan"
 	} else if isDeferred(p.endedBy) {
 		name = "the deferred " + name

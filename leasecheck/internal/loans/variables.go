@@ -52,11 +52,16 @@ func capturedObjects(lease *ssa.FreeVar) []*ssa.FreeVar {
 				continue
 			}
 			load, ok := call.Call.Args[0].(*ssa.UnOp)
-			if ok && onlyValue(load.X) != nil && !isDetached(load.X) && slices.Contains(closure.Bindings, load.X) && inside(closure, load.X) == lease {
+			if !ok || onlyValue(load.X) == nil || isDetached(load.X) {
+				continue
+			}
+
+			if slices.Contains(closure.Bindings, load.X) && inside(closure, load.X) == lease {
 				objects = append(objects, inside(closure, variable))
 			}
 		}
 	}
+
 	return objects
 }
 
@@ -127,6 +132,10 @@ func isReadOutside(variable *ssa.FreeVar) bool {
 		case *ssa.DebugRef:
 		case *ssa.MakeClosure:
 			closures++
+		case *ssa.UnOp:
+			if !alias.IsOnlyCompared(user) {
+				return true
+			}
 		case *ssa.Store:
 			if user.Val == declared {
 				return true

@@ -56,18 +56,20 @@ func PoolMethod(fn *types.Func) string {
 	}
 
 	pool := signature.Recv().Type()
-	givesLease := signature.Results().Len() > 0 && IsLease(signature.Results().At(0).Type())
+	results := signature.Results()
+	givesLease := results.Len() > 0 && IsLease(results.At(0).Type())
 
 	matches := false
 	switch fn.Name() {
 	case "Borrow", "TryBorrow":
-		matches = givesLease && (types.IsInterface(pool) || IsPool(pool))
+		matches = givesLease && results.Len() == 2 && (types.IsInterface(pool) || isGeneratedPool(pool))
 	case "Get":
-		matches = givesLease && (types.IsInterface(pool) && HasMethods(pool, "Borrow") || IsPool(pool))
+		isPoolInterface := types.IsInterface(pool) && HasMethods(pool, "Borrow")
+		matches = givesLease && results.Len() == 1 && (isPoolInterface || isGeneratedPool(pool))
 	case "Do":
-		matches = IsPool(pool)
+		matches = isGeneratedPool(pool)
 	case "Take", "Put":
-		matches = IsPool(pool) && lendsByPointer(fn, pool)
+		matches = isGeneratedPool(pool) && lendsByPointer(fn, pool)
 	}
 
 	if !matches {
@@ -86,6 +88,13 @@ func IsPool(t types.Type) bool {
 	results := method(t, "Get").Signature().Results()
 
 	return results.Len() == 1 && IsLease(results.At(0).Type())
+}
+
+// isGeneratedPool is false of a type that embeds a pool, whose own methods may do anything.
+func isGeneratedPool(t types.Type) bool {
+	_, path, _ := types.LookupFieldOrMethod(t, false, nil, "Retire")
+
+	return len(path) == 1 && IsPool(t)
 }
 
 // lendsByPointer tells poolgen's Take and Put from methods of another shape that a user has added to the pool.

@@ -11,6 +11,7 @@ import (
 
 // A pool is what is known of the result of one call of a constructor.
 type pool struct {
+	typ        types.Type
 	config     settings // without the fields that a Reconfigure may change
 	configName string   // the config's type, as the package writes it
 	isKeyed    bool
@@ -31,6 +32,7 @@ func (r *reader) poolMadeAt(at inspector.Cursor) (pool, bool) {
 
 	config := configOfConstructor(fn)
 	p := pool{
+		typ:        fn.Signature().Results().At(0).Type(),
 		config:     slices.Clone(defaults),
 		configName: types.TypeString(config, r.qualifier),
 		isKeyed:    isKeyedConfig(config),
@@ -40,9 +42,9 @@ func (r *reader) poolMadeAt(at inspector.Cursor) (pool, bool) {
 		p.config = append(p.config, r.optionOf(option, config)...)
 	}
 
-	trail := r.trailOf(at, fn.Signature().Results().At(0).Type())
+	trail := r.trailOf(at, p.typ)
 	p.mayPrepare = trail.isLost || len(trail.methods["Prepare"]) > 0
-	p.mayEvict = trail.isLost || len(trail.methods["Evict"]) > 0
+	p.mayEvict = trail.isHandedOver || len(trail.methods["Evict"]) > 0 // few programs do, so being lost is no sign
 	for _, method := range trail.methods["Reconfigure"] {
 		p.config = append(p.config, r.reconfigurationAt(method, config).uncertain()...)
 	}

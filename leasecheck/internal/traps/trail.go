@@ -17,6 +17,8 @@ type trail struct {
 	seen     map[types.Object]bool
 	methods  map[string][]inspector.Cursor // the selectors, by name
 	isLost   bool                          // it goes where it cannot be followed, as to another package
+
+	isHandedOver bool // it is lost as the argument of a call
 }
 
 // trailOf follows the result of a call of a constructor. A pool that is lost may be any pool of its type.
@@ -143,7 +145,7 @@ func (t *trail) followElement(element inspector.Cursor) {
 func (t *trail) followArgument(call *ast.CallExpr, index int) {
 	fn, operands := t.callee(call)
 	if t.declarationOf(fn) == nil {
-		t.isLost = true
+		t.isLost, t.isHandedOver = true, true
 		return
 	}
 

@@ -14,14 +14,20 @@ import (
 	"golang.org/x/tools/go/analysis"
 )
 
-// Analyzer reports nothing. Its result is the findings, as a []analysis.Diagnostic in order of position.
-// Test files have none, as tests set odd values on purpose.
+// Analyzer reports nothing. Its result is a *Result.
 var Analyzer = &analysis.Analyzer{
 	Name:       "pooltraps",
 	Doc:        "find configs of poolgen's pools that fall into a trap of the defaults",
-	FactTypes:  []analysis.Fact{new(reachesPool), new(summary)},
-	ResultType: reflect.TypeFor[[]analysis.Diagnostic](),
+	FactTypes:  []analysis.Fact{new(reachesPool), new(summary), new(capacity)},
+	ResultType: reflect.TypeFor[*Result](),
 	Run:        run,
+}
+
+// A Result is what the configs in a package show.
+type Result struct {
+	// Findings are in order of position. Test files have none, as tests set odd values on purpose.
+	Findings   []analysis.Diagnostic
+	Capacities Capacities
 }
 
 // reachesPool marks a package that declares a pool, or depends on one that does.
@@ -34,11 +40,12 @@ func run(pass *analysis.Pass) (any, error) {
 
 	isMarked := func(imported *types.Package) bool { return pass.ImportPackageFact(imported, new(reachesPool)) }
 	if !slices.ContainsFunc(pass.Pkg.Imports(), isMarked) && !declaresConfig(pass.Pkg) {
-		return findings, nil
+		return new(Result), nil
 	}
 	pass.ExportPackageFact(new(reachesPool))
 
 	r := newReader(pass)
+	capacities := importCapacities(pass)
 	for at := range r.root.Preorder() {
 		switch node := at.Node().(type) {
 		case *ast.FuncDecl:
@@ -51,11 +58,14 @@ func run(pass *analysis.Pass) (any, error) {
 			findings = append(findings, r.bareInCall(node)...)
 			if p, ok := r.poolMadeAt(at); ok {
 				findings = append(findings, p.findings()...)
+				capacities.note(p)
 			}
 		}
 	}
 
 	slices.SortStableFunc(findings, func(a, b analysis.Diagnostic) int { return int(a.Pos - b.Pos) })
 
-	return findings, nil
+	capacities.export(pass)
+
+	return &Result{Findings: findings, Capacities: capacities}, nil
 }

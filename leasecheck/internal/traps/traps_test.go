@@ -19,7 +19,7 @@ var reporter = &analysis.Analyzer{
 	Doc:      "report the findings of traps.Analyzer",
 	Requires: []*analysis.Analyzer{traps.Analyzer},
 	Run: func(pass *analysis.Pass) (any, error) {
-		for _, finding := range pass.ResultOf[traps.Analyzer].([]analysis.Diagnostic) {
+		for _, finding := range pass.ResultOf[traps.Analyzer].(*traps.Result).Findings {
 			pass.Report(finding)
 		}
 

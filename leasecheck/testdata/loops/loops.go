@@ -105,3 +105,43 @@ func inAFunctionOfItsOwn() {
 		}()
 	}
 }
+
+var pauses = []int{1, 2, 4}
+
+func retries() {
+	for range pauses {
+		l, _ := conns.Borrow(ctx)
+		defer l.Return()
+	}
+	for attempt := 0; ; attempt++ {
+		l, _ := conns.Borrow(ctx)
+		defer l.Return()
+		if maybe() || attempt >= 2 {
+			return
+		}
+	}
+}
+
+func keyOfAnOuterLoop(hosts []string) {
+	for _, host := range hosts {
+		for range 2 {
+			l, _ := pools.AcquireFrom(ctx, host)
+			defer l.Return()
+		}
+		for maybe() {
+			l, _ := pools.AcquireFrom(ctx, host)
+			defer l.Return() // want `hangs`
+		}
+	}
+}
+
+var byHost map[string]*pools.ConnPool
+
+func borrowFrom(host string) (pools.ConnPoolLease, error) { return byHost[host].Borrow(ctx) }
+
+func poolOfAWrappersChoice(hosts []string) {
+	for _, host := range hosts {
+		l, _ := borrowFrom(host)
+		defer l.Return()
+	}
+}

@@ -4,12 +4,15 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"example.com/app/pools"
 )
@@ -229,4 +232,112 @@ func pointedElsewhere() {
 	l.Return()
 	w.Reset(out)
 	w.Flush()
+}
+
+func collectedByCount(writers []io.Writer) {
+	l := messages.Get()
+	defer l.Return()
+	done := make(chan error)
+	for _, w := range writers {
+		go func() {
+			_, err := w.Write(l.Value().Body)
+			done <- err
+		}()
+	}
+	for range len(writers) {
+		<-done
+	}
+}
+
+func abandonedAndDestroyed(done chan bool) {
+	l := messages.Get()
+	defer l.Return()
+	m := l.Value()
+	go func() { use(m) }()
+	select {
+	case <-done:
+	case <-ctx.Done():
+		_ = l.Invalidate()
+	}
+}
+
+func abandonedInDo(done chan error) error {
+	return messages.Do(ctx, func(m *Message) error {
+		go func() { use(m) }()
+		select {
+		case err := <-done:
+			return err
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	})
+}
+
+func watchdogIsStopped() {
+	l := messages.Get()
+	defer l.Return()
+	m := l.Value()
+	watchdog := time.AfterFunc(time.Second, func() { m.Socket.Close() })
+	defer watchdog.Stop()
+}
+
+func duplicate(data []byte) []byte {
+	if len(data) == 0 {
+		return data
+	}
+	return append([]byte(nil), data...)
+}
+
+func own(r pools.Record) pools.Record {
+	r.Value = bytes.Clone(r.Value)
+	return r
+}
+
+func copiedTheLongWay(kind int) any {
+	l := messages.Get()
+	defer l.Return()
+	body := l.Value().Body
+	switch kind {
+	case 0:
+		return duplicate(body)
+	case 1:
+		return own(pools.Record{Value: body})
+	case 2:
+		if len(body) > 0 {
+			body = bytes.Clone(body)
+		}
+		return body
+	default:
+		parts := bytes.Fields(body)
+		for i := range parts {
+			parts[i] = bytes.Clone(parts[i])
+		}
+		return parts
+	}
+}
+
+func posted(client *http.Client) (*http.Response, error) {
+	l := messages.Get()
+	defer l.Return()
+	return client.Post("/", "text/plain", &l.Value().Text)
+}
+
+func learnedByAConnection() []string {
+	l := conns.Get()
+	defer l.Return()
+	return l.Value().Features
+}
+
+func inAContext() error {
+	l := messages.Get()
+	inner := context.WithValue(ctx, Message{}.Name, l.Value())
+	l.Return()
+	return inner.Err()
+}
+
+func inARegistry(active map[int]*Message) {
+	l := messages.Get()
+	defer l.Return()
+	active[0] = l.Value()
+	defer delete(active, 0)
 }

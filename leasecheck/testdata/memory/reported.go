@@ -3,8 +3,11 @@ package memory
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
+	"fmt"
 	"io"
+	"net/http"
 	"strconv"
 	"sync"
 	"time"
@@ -131,9 +134,9 @@ func spawned(wg *sync.WaitGroup) {
 	go out.Write(body)                                // want `^memory of the pooled object is given to a goroutine that is not awaited, and outlives Return`
 	go func() { m.Reset() }()                         // want `^the pooled object is given to a goroutine`
 	go func() { use(l.Value().Body) }()               // want `given to a goroutine`
-	wg.Go(func() { use(body) })                       // want `is kept by this call`
-	time.AfterFunc(time.Second, func() { use(body) }) // want `is kept by this call`
-	pools.WriteLater(out, body)                       // want `is kept by this call`
+	wg.Go(func() { use(body) })                       // want `left with another goroutine by this call`
+	time.AfterFunc(time.Second, func() { use(body) }) // want `left with another goroutine by this call`
+	pools.WriteLater(out, body)                       // want `left with another goroutine by this call`
 	l.Return()
 }
 
@@ -198,4 +201,47 @@ func deferredInTheWrongOrder() {
 	defer w.Flush()                // want `this deferred call uses memory`
 	defer out.Write(m.Body)        // want `this deferred call uses memory`
 	defer l.Return()
+}
+
+func notAwaitedByWhatFollows(in chan int, c chan []byte) {
+	_, cancel := context.WithCancel(ctx)
+	l := messages.Get()
+	defer l.Return()
+	defer cancel()
+	for range in {
+		c <- l.Value().Body // want `sent on a channel`
+	}
+	fmt.Println("sent")
+}
+
+func asTheBodyOfARequest() (*http.Request, error) {
+	l := messages.Get()
+	defer l.Return()
+	return http.NewRequest(http.MethodPost, "/", &l.Value().Text) // want `returned`
+}
+
+type cache struct{ items map[string][]byte }
+
+func (c *cache) set(key string, value []byte) { c.items[key] = value }
+func (c *cache) size() int                    { return len(c.items) }
+
+func cached(c *cache, all *sync.Map) int {
+	l := messages.Get()
+	defer l.Return()
+	all.Store("key", l.Value().Body) // want `kept by this call`
+	c.set("key", l.Value().Body)     // want `stored here`
+	return c.size()
+}
+
+func line(m *Message, newline bool) []byte {
+	if newline {
+		m.Text.WriteByte('\n')
+	}
+	return m.Text.Bytes()
+}
+
+func whateverTheFlag() []byte {
+	l := messages.Get()
+	defer l.Return()
+	return line(l.Value(), true) // want `returned`
 }

@@ -8,7 +8,12 @@ import (
 
 var ErrExhausted = errors.New("exhausted")
 
-type Conn struct{ N int }
+type Conn struct {
+	N        int
+	Features []string
+}
+
+func (c *Conn) Greet(feature string) { c.Features = append(c.Features, feature) }
 
 func (*Conn) Ping() error { return nil }
 

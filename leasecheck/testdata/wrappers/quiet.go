@@ -1,8 +1,10 @@
 package wrappers
 
 import (
+	"context"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"example.com/app/pools"
 )
@@ -192,4 +194,69 @@ func (w *writer) Release() error {
 	w.message = nil
 	w.lease.Return()
 	return nil
+}
+
+func offer(queue chan *pools.Event, e *pools.Event) bool {
+	select {
+	case queue <- e:
+		return true
+	default:
+		return false
+	}
+}
+
+func refusedByAQueue(queue chan *pools.Event) {
+	if e := pools.NewEvent(); !offer(queue, e) {
+		e.Free()
+	}
+}
+
+func keptInAContainer(all *sync.Map, latest *atomic.Pointer[pools.Event]) {
+	all.Store(0, pools.NewEvent())
+	latest.Store(pools.NewEvent())
+}
+
+func closedByItsReader(post func(io.Reader)) {
+	if body, err := pools.OpenReader(ctx); err == nil {
+		post(body)
+	}
+}
+
+type client struct{ *pools.ConnPool }
+
+func (client) Do(_ context.Context, onReply func([]byte) error) error { return onReply(nil) }
+
+func notThePoolsDo(c client) (kept []byte) {
+	_ = c.Do(ctx, func(reply []byte) error {
+		kept = reply
+		return nil
+	})
+	return kept
+}
+
+func putRecord(e *pools.Event) error {
+	if _, err := out.Write(e.Line); err != nil {
+		return err
+	}
+	e.Free()
+	return nil
+}
+
+type guarded struct {
+	*Message
+	lease pools.MessagePoolLease
+}
+
+func (g *guarded) Free() { g.lease.Return() }
+
+func (g *guarded) size() int {
+	if g.lease.Ended() {
+		return 0
+	}
+	return len(g.Body)
+}
+
+func asksItsLease(g *guarded) int {
+	g.Free()
+	return g.size()
 }

@@ -184,3 +184,10 @@ func putEvent(e *pools.Event) {
 	}
 	e.Free()
 }
+
+func wrapperAfterItsFree() []byte {
+	m, l := pools.GetMessage()
+	g := &guarded{m, l}
+	g.Free()
+	return g.Bytes() // want `this call uses the pooled object after Free`
+}

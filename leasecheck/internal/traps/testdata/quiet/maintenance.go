@@ -48,7 +48,9 @@ func runByTheProgram(ctx context.Context) {
 
 var Shared = pools.MustNewConnPool(plain, warm)
 
-func Open() (*pools.ConnPool, error) { return pools.NewConnPool(plain, warm, tested) }
+func Open() (*pools.ConnPool, error) { return pools.NewConnPool(plain, warm) }
+
+func scheduled(schedule func(*pools.ConnPool)) { schedule(pools.MustNewConnPool(plain, warm, tested)) }
 
 type embedder struct{ *pools.ConnPool }
 
