@@ -109,7 +109,7 @@ func bufferPoolOpen(f BufferPoolFactory, allowed bufferPoolHooks, options ...fun
 	existing := allowed | bufferPoolHooksOf(f)
 	if !existing.Has(bufferPoolHookMake) {
 		return nil, errors.New("BufferPool: no way to make an object: " +
-			"set BufferPoolFactory.Make, or generate the pool with -make")
+			"set BufferPoolFactory.Make, or generate the pool with -make and a function that takes no key")
 	}
 
 	p := &BufferPool{}

@@ -106,7 +106,7 @@ func gzipPoolOpen(f GzipPoolFactory, allowed gzipPoolHooks, options ...func(*Gzi
 	existing := allowed | gzipPoolHooksOf(f)
 	if !existing.Has(gzipPoolHookMake) {
 		return nil, errors.New("GzipPool: no way to make an object: " +
-			"set GzipPoolFactory.Make, or generate the pool with -make")
+			"set GzipPoolFactory.Make, or generate the pool with -make and a function that takes no key")
 	}
 
 	p := &GzipPool{}

@@ -109,7 +109,7 @@ func connPoolOpen(f ConnPoolFactory, allowed connPoolHooks, options ...func(*Con
 	existing := allowed | connPoolHooksOf(f)
 	if !existing.Has(connPoolHookMake) {
 		return nil, errors.New("ConnPool: no way to make an object: " +
-			"set ConnPoolFactory.Make, or generate the pool with -make")
+			"set ConnPoolFactory.Make, or generate the pool with -make and a function that takes no key")
 	}
 
 	p := &ConnPool{}

@@ -106,7 +106,7 @@ func messagePoolOpen(f MessagePoolFactory, allowed messagePoolHooks, options ...
 	existing := allowed | messagePoolHooksOf(f)
 	if !existing.Has(messagePoolHookMake) {
 		return nil, errors.New("MessagePool: no way to make an object: " +
-			"set MessagePoolFactory.Make, or generate the pool with -make")
+			"set MessagePoolFactory.Make, or generate the pool with -make and a function that takes no key")
 	}
 
 	p := &MessagePool{}

@@ -106,7 +106,7 @@ func thingPoolOpen(f ThingPoolFactory, allowed thingPoolHooks, options ...func(*
 	existing := allowed | thingPoolHooksOf(f)
 	if !existing.Has(thingPoolHookMake) {
 		return nil, errors.New("ThingPool: no way to make an object: " +
-			"set ThingPoolFactory.Make, or generate the pool with -make")
+			"set ThingPoolFactory.Make, or generate the pool with -make and a function that takes no key")
 	}
 
 	p := &ThingPool{}

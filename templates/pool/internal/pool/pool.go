@@ -90,7 +90,7 @@ func Open(f api.ThingPoolFactory, allowed bound.Hooks, options ...func(*api.Thin
 	existing := allowed | hooks.HooksOf(f)
 	if !existing.Has(bound.HookMake) {
 		return nil, errors.New("ThingPool: no way to make an object: " +
-			"set ThingPoolFactory.Make, or generate the pool with -make")
+			"set ThingPoolFactory.Make, or generate the pool with -make and a function that takes no key")
 	}
 
 	p := &ThingPool{}
