@@ -91,6 +91,10 @@ func (c certainty) decide(block *ssa.BasicBlock) bool {
 // sideWithValue gives the branch that is taken if there is something to act on, when condition compares with nil the
 // effect's input, a value on the way from it, or the pool that it keeps.
 func (c certainty) sideWithValue(condition ssa.Value) (successor int, ok bool) {
+	if c.assertsInput(condition) {
+		return 0, true
+	}
+
 	comparison, ok := condition.(*ssa.BinOp)
 	if !ok || !isNil(comparison.Y) {
 		return 0, false
@@ -105,6 +109,18 @@ func (c certainty) sideWithValue(condition ssa.Value) (successor int, ok bool) {
 	}
 
 	return 0, isNeeded
+}
+
+// assertsInput reports whether a condition is the "ok" of an assertion that the effect's input carries a lease.
+func (c certainty) assertsInput(condition ssa.Value) bool {
+	result, ok := condition.(*ssa.Extract)
+	if !ok {
+		return false
+	}
+
+	assertion, ok := result.Tuple.(*ssa.TypeAssert)
+
+	return ok && shape.Carries(assertion.AssertedType) && c.Of(assertion.X).Is(c.effect.Input)
 }
 
 // isOnTheWay reports whether ref leads to the effect's subject, or is loaded from it.

@@ -47,6 +47,8 @@ func librarySummary(fn *types.Func) *Summary {
 		return doing(last, Shares, Keeps)
 	case path == "context" && fn.Name() == "WithValue": // few users of the context will ask for the value
 		return doing(last, Lends)
+	case path == "sync" && fn.Name() == "Put": // whoever gets it next overwrites what it holds
+		return doing(1, Keeps)
 	case (path == "sync" || path == "sync/atomic") && isMethod && isStore:
 		return doing(last+1, Publishes, Keeps)
 	default:

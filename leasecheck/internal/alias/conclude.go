@@ -6,6 +6,10 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
+// maxSimpleBlocks is the size up to which a function's stores and errors count. In a larger one they are likely to
+// depend on a mode, which its caller knows.
+const maxSimpleBlocks = 12
+
 // summary draws the conclusions of a sweep.
 func (s *sweep) summary() *Summary {
 	summary := &Summary{Waits: s.waits}
@@ -13,12 +17,22 @@ func (s *sweep) summary() *Summary {
 	// With a flag such as "copy", what the function shares may depend on what the caller asks for.
 	hasFlag := slices.ContainsFunc(s.fn.Params, isTestedFlag)
 	if !hasFlag {
-		s.noteEscapes()
+		s.note(Shares, s.shared, false)
+	}
+
+	if !hasFlag && len(s.fn.Blocks) <= maxSimpleBlocks {
+		s.notePublished()
 		summary.Stored = s.stored()
 	}
 
 	for i, refs := range s.results {
-		if hasFlag && !s.alwaysShares(i) {
+		// Of the many errors that a function may give, few hold what it was given.
+		isError := IsError(s.fn.Signature.Results().At(i).Type())
+
+		switch {
+		case isError && len(s.fn.Blocks) > maxSimpleBlocks:
+			refs = nil
+		case hasFlag && !s.alwaysShares(i):
 			s.note(Keeps, refs, false)
 			refs = nil
 		}
@@ -43,8 +57,8 @@ func isTestedFlag(parameter *ssa.Parameter) bool {
 	})
 }
 
-func (s *sweep) noteEscapes() {
-	s.note(Shares, s.shared, false)
+func (s *sweep) notePublished() {
+	s.note(Publishes, s.published, false)
 
 	for instruction := range Instructions[ssa.Instruction](s.fn) {
 		for _, operand := range instruction.Operands(nil) {

@@ -229,6 +229,13 @@ func Base(holder ssa.Value) ssa.Value {
 	}
 }
 
+// IsBehindPointer reports whether holder was reached from its Base through a load.
+func IsBehindPointer(holder ssa.Value) bool {
+	outer, step := reachedFrom(holder)
+
+	return outer != nil && (step.isLoad() || IsBehindPointer(outer))
+}
+
 func reachedFrom(value ssa.Value) (outer ssa.Value, step Path) {
 	switch v := value.(type) {
 	case *ssa.FieldAddr:
@@ -243,7 +250,11 @@ func reachedFrom(value ssa.Value) (outer ssa.Value, step Path) {
 		if v.Op == token.MUL {
 			return v.X, loadForeign
 		}
-	case *ssa.IndexAddr, *ssa.Slice, *ssa.ChangeType, *ssa.MakeInterface:
+	case *ssa.Extract:
+		if assertion, ok := v.Tuple.(*ssa.TypeAssert); ok {
+			return assertion.X, ""
+		}
+	case *ssa.IndexAddr, *ssa.Slice, *ssa.ChangeType, *ssa.MakeInterface, *ssa.TypeAssert:
 		return *v.(ssa.Instruction).Operands(nil)[0], ""
 	}
 

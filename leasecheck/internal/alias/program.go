@@ -75,7 +75,7 @@ func (p *Program) Bodies(object types.Object) []*ssa.Function {
 		return nil
 	}
 
-	if isAbstract(fn) {
+	if isAbstract(fn) && passesLoans(fn) {
 		return p.implementations(fn)
 	}
 
@@ -92,14 +92,16 @@ func isAbstract(fn *types.Func) bool {
 	return receiver != nil && types.IsInterface(receiver.Type())
 }
 
-func (p *Program) implementations(method *types.Func) []*ssa.Function {
+func passesLoans(method *types.Func) bool {
 	signature := method.Signature()
 	variables := slices.AppendSeq(slices.Collect(signature.Params().Variables()), signature.Results().Variables())
-	if !slices.ContainsFunc(variables, func(v *types.Var) bool { return shape.Carries(v.Type()) }) {
-		return nil
-	}
 
-	methods := signature.Recv().Type().Underlying().(*types.Interface)
+	return slices.ContainsFunc(variables, func(v *types.Var) bool { return shape.Carries(v.Type()) })
+}
+
+// implementations gives the methods of this package that implement an interface's.
+func (p *Program) implementations(method *types.Func) []*ssa.Function {
+	methods := method.Signature().Recv().Type().Underlying().(*types.Interface)
 
 	var bodies []*ssa.Function
 	for _, fn := range p.Functions {
@@ -156,12 +158,31 @@ func (p *Program) methodSummary(method *types.Func) *Summary {
 		summaries = append(summaries, p.summary(body))
 	}
 
-	p.methods[method] = nil
 	if summaries != nil {
 		p.methods[method] = merged(summaries, method.Signature().Results().Len())
+	} else {
+		p.methods[method] = p.viewSummary(method)
 	}
 
 	return p.methods[method]
+}
+
+// viewSummary is for an interface that one type implements whose values carry a lease, and otherwise nil.
+// If a loan is behind the interface, then it is of that type. So the results are known, though nothing else is.
+func (p *Program) viewSummary(method *types.Func) *Summary {
+	carriers := slices.DeleteFunc(p.implementations(method), func(fn *ssa.Function) bool {
+		return !shape.Carries(fn.Signature.Recv().Type())
+	})
+	if len(carriers) != 1 {
+		return nil
+	}
+
+	summary := unknownSummary(method.Signature().Params().Len() + 1)
+	for _, refs := range p.summary(carriers[0]).Results {
+		summary.Results = append(summary.Results, refs.Where(func(r Ref) bool { return r.Root == 0 }))
+	}
+
+	return summary
 }
 
 func (p *Program) summary(fn *ssa.Function) *Summary {

@@ -59,8 +59,8 @@ func (r Ref) isTooDeep() bool { return r.At.depth() > maxDepth || r.At.steps() >
 func (r Ref) isInput() bool   { return r.Root >= 0 }
 func (r Ref) isOfLoan() bool  { return r.Root < 0 }
 
-// IsElement reports whether the thing is in a collection or a variable, and not in a field.
-func (r Ref) IsElement() bool { return strings.HasSuffix(string(r.At), string(deref)) }
+// isElement reports whether the thing is in a collection or a variable, and not in a field.
+func (r Ref) isElement() bool { return strings.HasSuffix(string(r.At), string(deref)) }
 
 // IsListedObject reports whether the thing is the object, after it has been in a collection. See writeElement.
 func (r Ref) IsListedObject() bool { return r.Root == Object && r.Via == listed }

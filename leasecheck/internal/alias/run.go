@@ -129,9 +129,10 @@ func (s *State) Touched(call Call) Refs {
 }
 
 // Consumes reports whether a call may be what a store to one of its inputs was for, as in "d.input = data; d.run()".
-// What is put in a collection is meant to stay, unless the call reads it.
+// It is if the call reads it, or if it lies deeper than reads are recorded.
 func (s *State) Consumes(call Call, held Ref) bool {
 	isHeld := func(r Ref) bool { return r.Root == held.Root && r.Via == held.Via }
+	isOutOfSight := held.At.depth() > maxReadDepth && !held.isElement()
 
-	return !held.IsDirect() && (!held.IsElement() || s.Touched(call).Any(isHeld))
+	return !held.IsDirect() && (isOutOfSight || s.Touched(call).Any(isHeld))
 }

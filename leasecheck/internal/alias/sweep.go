@@ -23,10 +23,11 @@ type sweep struct {
 	defers  []*ssa.Defer
 	results []Refs
 
-	effects []Effect                     // without Always, and each once
-	blocks  map[Effect][]*ssa.BasicBlock // in which each is sure to happen, or Detaches may
-	shared  Refs                         // with a goroutine or a channel, since the last wait
-	waits   bool
+	effects   []Effect                     // without Always, and each once
+	blocks    map[Effect][]*ssa.BasicBlock // in which each is sure to happen, or Detaches may
+	shared    Refs                         // with a goroutine or a channel, since the last wait
+	published Refs                         // by calls
+	waits     bool
 }
 
 func (p *Program) sweep(fn *ssa.Function) *sweep {

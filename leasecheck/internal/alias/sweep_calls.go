@@ -37,7 +37,11 @@ func (s *sweep) inherit(call Call, isSure bool) {
 		s.share(refs)
 	}
 
-	for effect, refs := range s.Affected(call, Shows, Publishes, Lends, Keeps) {
+	for _, refs := range s.Affected(call, Publishes) {
+		s.published = s.published.With(refs)
+	}
+
+	for effect, refs := range s.Affected(call, Shows, Lends, Keeps) {
 		s.note(effect.Action, refs, false)
 	}
 

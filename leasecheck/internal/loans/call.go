@@ -10,9 +10,13 @@ import (
 )
 
 func (p *path) call(instruction *ssa.Call) (goesOn bool) {
-	comesBack := instruction == p.origin.value && p.stage == held
-	if comesBack && !p.borrowAgain() {
+	comesBack := instruction == p.origin.value
+	if comesBack && p.stage == held && !p.borrowAgain() {
 		return false
+	}
+
+	if comesBack && p.stage == ended {
+		p.reportStores()
 	}
 
 	if !p.leaseCall(instruction) {
@@ -125,7 +129,7 @@ func (p *path) forgetHolders(call alias.Call, result *ssa.Call) {
 
 	for i, input := range call.Inputs {
 		isWrapper := call.Literal == nil && !p.refs.Of(input).Any(alias.Ref.IsDirect)
-		if isWrapper && (call.Unknown || call.Changes(alias.Root(i))) {
+		if isWrapper && call.Changes(alias.Root(i)) {
 			p.refs.Clear(input)
 		}
 	}
@@ -134,7 +138,8 @@ func (p *path) forgetHolders(call alias.Call, result *ssa.Call) {
 // forgetRenewable drops what a call may have replaced with a new loan, by a way that the search cannot see.
 func (p *path) forgetRenewable() {
 	p.refs.Forget(func(value ssa.Value, ref alias.Ref) bool {
-		if ref.IsDirect() {
+		isEscape := slices.ContainsFunc(p.escapes, func(e escape) bool { return e.holder == value })
+		if ref.IsDirect() || isEscape {
 			return false
 		}
 

@@ -77,7 +77,7 @@ func (p *path) end(by ssa.CallInstruction, how ending) {
 	p.keepsPromise = true
 
 	p.vouchForShown()
-	p.reportEscapes(p.ending())
+	p.reportEscapes()
 }
 
 // endAgain handles a call that would end the loan, had it not ended. By a lease or a wrapper, that does nothing.

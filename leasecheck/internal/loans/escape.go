@@ -65,15 +65,17 @@ func isGlobal(value ssa.Value) bool {
 // isObjectItself is true of the object in any form. One that is put in a registry is taken to be removed from it.
 func isObjectItself(ref alias.Ref) bool { return ref.IsObject() || ref.IsListedObject() }
 
-// escapeBy notes what a call leaves out of the function's reach. An object's own goroutines are part of it.
+// escapeBy notes what a call leaves out of the function's reach.
+// What an object's methods do with it is its own affair.
 func (p *path) escapeBy(instruction ssa.CallInstruction, call alias.Call) {
 	for effect, refs := range p.refs.Affected(call, alias.Shares, alias.Publishes) {
 		at := p.report.callStart(instruction)
 
 		switch {
+		case effect.Input == 0 && p.isObjectsMethod(call):
 		case effect.Action == alias.Publishes:
 			p.escape(escape{by: instruction, at: at, route: published}, refs.Without(isObjectItself))
-		case effect.Input != 0 || !p.isObjectsMethod(call):
+		default:
 			p.escape(escape{by: instruction, at: at, route: shared}, refs)
 		}
 	}
@@ -92,8 +94,10 @@ func (p *path) mayRefuse(now *ssa.Call, call alias.Call) bool {
 
 func (p *path) isObjectsMethod(call alias.Call) bool {
 	method, ok := call.Callee.(*types.Func)
+	receiver := p.refs.Of(call.Input(0))
+	isObjectOrWrapper := receiver.Any(alias.Ref.IsDirect) || receiver.Any(alias.Ref.IsObject)
 
-	return ok && method.Signature().Recv() != nil && p.refs.Of(call.Input(0)).Any(alias.Ref.IsDirect)
+	return ok && method.Signature().Recv() != nil && isObjectOrWrapper
 }
 
 // wrote notes a write of the object's memory to something that outlives the function.
@@ -110,20 +114,28 @@ func outlivesFunction(base, written ssa.Value) bool {
 		return true
 	case *ssa.FreeVar:
 		return base != written || isReadOutside(base)
-	case *ssa.Alloc: // a parameter that a closure has captured
-		_, isParameter := onlyValue(base).(*ssa.Parameter)
-
-		return isParameter && base != written
+	case *ssa.Alloc:
+		return holdsParameter(base) && alias.IsBehindPointer(written)
 	default:
 		return false
 	}
 }
 
+// holdsParameter reports whether a variable is a parameter, which SSA keeps in memory if it is a struct or captured.
+func holdsParameter(variable *ssa.Alloc) bool {
+	return slices.ContainsFunc(variable.Parent().Params, func(p *ssa.Parameter) bool { return p.Pos() == variable.Pos() })
+}
+
 // consume excuses the stores that were made for the sake of a call.
 func (p *path) consume(call alias.Call) {
+	if p.stage != held || len(p.escapes) == 0 {
+		return
+	}
+
+	isConsumed := func(held alias.Ref) bool { return held.IsMemory() && p.refs.Consumes(call, held) }
+
 	for _, input := range call.Inputs {
-		isConsumed := func(held alias.Ref) bool { return held.IsMemory() && p.refs.Consumes(call, held) }
-		if len(p.escapes) > 0 && p.refs.Of(input).Any(isConsumed) {
+		if p.refs.Of(input).Any(isConsumed) {
 			p.dropEscapes(func(e escape) bool { return e.holder == alias.Base(input) })
 		}
 	}
@@ -135,16 +147,35 @@ func (p *path) dropEscapes(matches func(escape) bool) {
 	}
 }
 
-// reportEscapes reports those that are still open as the loan ends. Nobody else gets an object that is destroyed.
-func (p *path) reportEscapes(ending string) {
+// reportEscapes reports those that are open as the loan ends. Nobody else gets an object that is destroyed.
+// A store is left to reportStores, as the function may yet undo it.
+func (p *path) reportEscapes() {
+	if p.mayDetach || p.destroyed {
+		p.escapes = nil
+	}
+
 	for _, e := range p.escapes {
-		isUndone := e.route == stored && !p.refs.Of(e.holder).Any(alias.Ref.HoldsMemory)
-		if !isUndone && !p.mayDetach && !p.destroyed {
-			p.report.add(e.at, "%s %s, and outlives %s", subject(e.isObject), e.route, ending)
+		if e.route != stored {
+			p.reportEscape(e)
+		}
+	}
+
+	p.dropEscapes(func(e escape) bool { return e.route != stored })
+}
+
+// reportStores reports those that have not been undone, as the function returns or borrows again.
+func (p *path) reportStores() {
+	for _, e := range p.escapes {
+		if p.refs.Of(e.holder).Any(alias.Ref.HoldsMemory) {
+			p.reportEscape(e)
 		}
 	}
 
 	p.escapes = nil
+}
+
+func (p *path) reportEscape(e escape) {
+	p.report.add(e.at, "%s %s, and outlives %s", subject(e.isObject), e.route, p.ending())
 }
 
 func subject(isObject bool) string {

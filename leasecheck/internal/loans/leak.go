@@ -30,7 +30,11 @@ func (p *path) isOwing() bool {
 }
 
 func (p *path) noteLeak(at token.Pos) {
-	if p.isOwing() {
+	switch {
+	case !p.isOwing():
+	case p.wipedAt.IsValid() && !p.inObject && !p.isShown:
+		p.report.add(p.wipedAt, "this wipes the lease in the pooled object, so nothing can give it back")
+	default:
 		p.leaks = append(p.leaks, leak{at: at, shown: p.shown})
 	}
 }
@@ -54,7 +58,7 @@ func (p *path) borrowAgain() (goesOn bool) {
 
 func (s *search) reportLeak() {
 	certain := slices.DeleteFunc(s.leaks, func(l leak) bool {
-		return slices.ContainsFunc(l.shown, func(shown showing) bool { return shown.mayEnd && !s.harmless[shown.call] })
+		return slices.ContainsFunc(l.shown, func(shown showing) bool { return !s.isHarmless(shown) })
 	})
 	if len(certain) == 0 {
 		return

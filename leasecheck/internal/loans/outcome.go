@@ -116,7 +116,11 @@ func (s *search) noteGift() {
 	given.Optional = given.Optional || s.outcome.givesNil
 	given.Owed = given.Owed && !s.outcome.givesAny && s.budget > 0
 
-	if owner := s.check(s.origin.value.Parent()); owner.Gift == nil {
+	// Of a function that tries first and then waits, it is the wait that matters.
+	owner := s.check(s.origin.value.Parent())
+	waitsInstead := given.isLike(owner.Gift) && owner.Gift.Slots == 0 && given.Slots > 0
+
+	if owner.Gift == nil || waitsInstead {
 		owner.Gift = given
 	}
 }

@@ -19,9 +19,9 @@ type search struct {
 	budget int
 	seen   map[arrival]map[any]bool // all that any path has known on arriving
 
-	leaks    []leak
-	harmless map[*ssa.Call]bool // the unknown calls after which this function ends the loan, so that they cannot have
-	outcome  outcome
+	leaks   []leak
+	vouched map[showing]bool // see vouchForShown
+	outcome outcome
 
 	keepsPromise   bool // some path ends the loan
 	brokenPromises []token.Pos
@@ -53,13 +53,13 @@ const functionBudget = 1_000_000
 func (c *checker) follow(start origin, budget int) {
 	fn := start.value.Parent()
 	s := &search{
-		checker:  c,
-		budget:   budget,
-		origin:   start,
-		isTest:   c.report.isTest(fn),
-		live:     newLiveness(fn),
-		seen:     map[arrival]map[any]bool{},
-		harmless: map[*ssa.Call]bool{},
+		checker: c,
+		budget:  budget,
+		origin:  start,
+		isTest:  c.report.isTest(fn),
+		live:    newLiveness(fn),
+		seen:    map[arrival]map[any]bool{},
+		vouched: map[showing]bool{},
 	}
 
 	p := path{search: s, known: knowledge{}, refs: c.program.NewState()}

@@ -1,6 +1,7 @@
 package loans
 
 import (
+	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -11,8 +12,10 @@ import (
 // A showing is a call that gives the object to unknown code.
 type showing struct {
 	call      *ssa.Call
-	mayEnd    bool // the object holds its lease
-	parameter int  // by which the called function gets the object or its memory, or -1
+	mayEnd    bool       // the object holds its lease
+	as        types.Type // of the argument
+	isView    bool       // that is an interface, and has no method that ends the loan
+	parameter int        // by which the called function gets the object or its memory, or -1
 	ref       alias.Ref
 }
 
@@ -20,7 +23,8 @@ type showing struct {
 // If it is made now, and only the object goes to unknown code, the rest of the function can tell: see vouchForShown.
 func (p *path) lend(now *ssa.Call, call alias.Call) {
 	for effect, refs := range p.refs.Affected(call, alias.Lends, alias.Keeps) {
-		if call.Unknown && call.Input(effect.Input) == call.Function { // if that ends the loan, it is known to
+		input := call.Input(effect.Input)
+		if input == call.Function { // if that ends the loan, it is known to
 			continue
 		}
 
@@ -31,7 +35,8 @@ func (p *path) lend(now *ssa.Call, call alias.Call) {
 			p.handOn(refs)
 		case refs.Any(p.carries):
 			p.isShown = true
-			p.show(showing{call: now, mayEnd: true, parameter: -1})
+			isView := alias.HasMethodSet(input.Type()) && !refs.Any(alias.Ref.IsEnder)
+			p.show(showing{call: now, mayEnd: true, as: input.Type(), isView: isView, parameter: -1})
 		}
 	}
 
@@ -61,9 +66,25 @@ func (p *path) vouchForShown() {
 		}
 
 		if !p.mayHaveRefused(shown.call) {
-			p.harmless[shown.call] = true
+			p.vouched[shown] = true
 		}
 	}
+}
+
+// isHarmless reports whether the function has vouched for a showing. An interface that cannot end the loan is a mere
+// view of the object, once the function has vouched for any use of it.
+func (s *search) isHarmless(shown showing) bool {
+	if !shown.mayEnd || s.vouched[shown] {
+		return true
+	}
+
+	for other := range s.vouched {
+		if shown.isView && other.isView && types.Identical(other.as, shown.as) {
+			return true
+		}
+	}
+
+	return false
 }
 
 func (p *path) mayHaveRefused(call *ssa.Call) bool {

@@ -114,21 +114,30 @@ func (p *path) leave(ret *ssa.Return) {
 	p.exposeError(ret)
 	p.noteOutcome(ret)
 
-	var results alias.Refs
+	// Beside a failure, the other results are not meant to be used.
+	fails := slices.ContainsFunc(ret.Results, p.isFailure)
+
+	var results, meant alias.Refs
 	for _, result := range ret.Results {
 		results = results.With(p.refs.Of(result))
+
+		if !fails || alias.IsError(result.Type()) {
+			meant = meant.With(p.refs.Of(result))
+		}
 	}
 
 	switch {
 	case p.stage == ended:
-		p.reportReturned(at, results)
+		p.reportReturned(at, meant)
+		p.reportStores()
 	case p.origin.kind == lentToCallback:
 		p.vouchForShown()
-		p.reportReturned(at, results)
+		p.reportReturned(at, meant)
 
 		// Do destroys an object whose use was cut short, and its caller discards what a failure leaves.
-		p.destroyed = slices.ContainsFunc(ret.Results, p.isFailure)
-		p.reportEscapes("the end of the callback")
+		p.destroyed = fails
+		p.reportEscapes()
+		p.reportStores()
 	case !results.Any(p.carries):
 		p.noteLeak(at)
 		p.noteBrokenPromise(at)

@@ -179,6 +179,10 @@ func (p *path) reportReturned(at token.Pos, results alias.Refs) {
 
 // ending names the call that ended the loan.
 func (p *path) ending() string {
+	if p.endedBy == nil {
+		return "the end of the callback"
+	}
+
 	name := alias.CalleeName(p.endedBy.Common())
 	if p.program.Resolve(p.endedBy.Common()).Callee == nil {
 		name = "the end of the loan"

@@ -145,3 +145,10 @@ func poolOfAWrappersChoice(hosts []string) {
 		defer l.Return()
 	}
 }
+
+func triesAndThenWaits() {
+	for maybe() {
+		l, _ := pools.AcquirePatiently(ctx)
+		defer l.Return() // want `hangs`
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -340,4 +341,26 @@ func inARegistry(active map[int]*Message) {
 	defer l.Return()
 	active[0] = l.Value()
 	defer delete(active, 0)
+}
+
+func clearedJustAfterTheLoan(a, b *pools.Record) {
+	l := messages.Get()
+	a.Value = l.Value().Body
+	b.Value = l.Value().Body
+	defer func() { b.Value = nil }()
+	l.Return()
+	a.Value = nil
+}
+
+func storedInItsOwnCopy(r pools.Record) int {
+	l := messages.Get()
+	defer l.Return()
+	r.Value = l.Value().Body
+	return r.Size
+}
+
+func readByCodeWithItsOwnPool(pattern *regexp.Regexp) []byte {
+	l := messages.Get()
+	defer l.Return()
+	return pattern.ReplaceAll(l.Value().Body, nil)
 }

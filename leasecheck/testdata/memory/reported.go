@@ -245,3 +245,32 @@ func whateverTheFlag() []byte {
 	defer l.Return()
 	return line(l.Value(), true) // want `returned`
 }
+
+type target struct{ into any }
+
+func (t target) storedThroughAnInterface() {
+	l := messages.Get()
+	if into, ok := t.into.(*[]byte); ok {
+		*into = l.Value().Body // want `stored here`
+	}
+	l.Return()
+}
+
+func storedBesideOtherCalls(r *pools.Record) {
+	for {
+		l := messages.Get()
+		r.Value = l.Value().Body // want `stored here`
+		r.Len()
+		l.Return()
+	}
+}
+
+type syntaxError struct{ line []byte }
+
+func (e *syntaxError) Error() string { return string(e.line) }
+
+func inAnError() (int, error) {
+	l := messages.Get()
+	defer l.Return()
+	return 0, &syntaxError{l.Value().Body} // want `returned`
+}

@@ -231,3 +231,24 @@ func WriteNow(w io.Writer, data []byte) {
 	}()
 	<-done
 }
+
+// A View is all that callers see of an event.
+type View interface{ Text() []byte }
+
+func (e *Event) Text() []byte { return e.Line }
+
+func AcquireView() View { return NewEvent() }
+
+func ReleaseView(v View) {
+	if e, ok := v.(*Event); ok {
+		e.Free()
+	}
+}
+
+func AcquirePatiently(ctx context.Context) (ConnPoolLease, error) {
+	if l, err := conns.TryBorrow(ctx); err == nil {
+		return l, nil
+	}
+
+	return conns.Borrow(ctx)
+}

@@ -260,3 +260,12 @@ func asksItsLease(g *guarded) int {
 	g.Free()
 	return g.size()
 }
+
+func leftInAResultBesideAnError() (e *pools.Event, err error) {
+	e = pools.NewEvent()
+	if err = work(); err != nil {
+		e.Free()
+		return
+	}
+	return
+}

@@ -191,3 +191,24 @@ func wrapperAfterItsFree() []byte {
 	g.Free()
 	return g.Bytes() // want `this call uses the pooled object after Free`
 }
+
+func behindAnInterface() []byte {
+	v := pools.AcquireView()
+	defer pools.ReleaseView(v)
+	return v.Text() // want `memory of the pooled object is returned`
+}
+
+func shownAsAView(handle func(pools.View) error, complain func(pools.View)) {
+	e := pools.NewEvent() // want `not given back`
+	if handle(e) != nil {
+		complain(e)
+		return
+	}
+	e.Free()
+}
+
+func wipedByItsConstructor() *pools.Event {
+	e := pools.NewEvent()
+	*e = pools.Event{} // want `^this wipes the lease in the pooled object, so nothing can give it back$`
+	return e
+}
