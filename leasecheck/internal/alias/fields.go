@@ -17,7 +17,7 @@ const (
 	untouched      Treatment = iota
 	given                    // a constructor sets it to something that was made elsewhere
 	grown                    // it is appended to, or a constructor sets it to an empty struct or map
-	filled                   // a constructor sets it to a buffer or a stream, or Close closes it
+	filled                   // a constructor sets it to a buffer or a stream, Close closes it, or a borrower writes to it
 	assigned                 // it is set to something that was made elsewhere, after construction
 	madeOnce                 // it is set to blank memory if it has none, or too little
 	dropped                  // it is set to nil, or to new memory
@@ -66,6 +66,7 @@ func (all treatments) learn(fn *ssa.Function) {
 		for _, instruction := range block.Instrs {
 			note(emptiedField(instruction, isReset), emptied)
 			note(closedField(instruction), filled)
+			note(fieldWrittenThrough(instruction), filled)
 
 			store, ok := instruction.(*ssa.Store)
 			if !ok {
@@ -131,6 +132,31 @@ func closedField(instruction ssa.Instruction) *types.Var {
 	}
 
 	return loadedField(call.Call.Args[0])
+}
+
+// fieldWrittenThrough gives the field f of "x.f.g = v" or "x.f[k] = v", or nil.
+// A constructor does not count, nor does a method of x, which may be part of making it.
+func fieldWrittenThrough(instruction ssa.Instruction) *types.Var {
+	var written ssa.Value
+
+	switch instruction := instruction.(type) {
+	case *ssa.MapUpdate:
+		written = instruction.Map
+	case *ssa.Store:
+		written, _ = reachedFrom(instruction.Addr)
+	}
+
+	if loadedField(written) == nil {
+		return nil
+	}
+
+	fn := instruction.Parent()
+	isInMethod := fn.Signature.Recv() != nil && Base(written) == fn.Params[0]
+	if isInMethod || isUnderConstruction(written.(*ssa.UnOp).X) {
+		return nil
+	}
+
+	return loadedField(written)
 }
 
 func loadedField(value ssa.Value) *types.Var {

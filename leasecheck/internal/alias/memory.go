@@ -22,6 +22,10 @@ func (s *State) Write(instruction ssa.Instruction) Write {
 	if update, ok := instruction.(*ssa.MapUpdate); ok {
 		s.lose(s.Of(update.Key))
 
+		if isFromRange(update.Key) { // the loop replaces every element
+			s.clear(update.Map, deref)
+		}
+
 		return s.writeElement(update.Map, s.Of(update.Value))
 	}
 
@@ -48,6 +52,17 @@ func (s *State) Write(instruction ssa.Instruction) Write {
 	s.Add(write.Holder, write.Refs)
 
 	return write
+}
+
+func isFromRange(key ssa.Value) bool {
+	extract, ok := key.(*ssa.Extract)
+	if !ok {
+		return false
+	}
+
+	_, ok = extract.Tuple.(*ssa.Next)
+
+	return ok
 }
 
 func isConstant(value ssa.Value) bool {

@@ -53,7 +53,7 @@ func (c *checker) poolLender(fn *types.Func) *lender {
 
 	switch shape.PoolMethod(fn) {
 	case "Borrow":
-		slots := c.capacities.Of(fn.Signature().Recv().Type())
+		slots := c.capacities.OfType(fn.Signature().Recv().Type())
 
 		return &lender{Gift: &gift{Results: []alias.Refs{lease, nil}, Owed: true, Slots: slots, Keyed: parameters > 1}}
 	case "TryBorrow":

@@ -34,7 +34,8 @@ func (p *path) reportDeferInLoop() {
 
 	if turns > p.origin.Slots {
 		p.report.add(p.deferredBy.Pos(), "this runs only when the function returns, so the loop holds an object "+
-			"for each turn, and the borrow at line %d hangs once the pool is exhausted", p.report.line(borrow.Pos()))
+			"for each turn, and the borrow at line %d hangs or fails once the pool is exhausted",
+			p.report.line(borrow.Pos()))
 	}
 }
 

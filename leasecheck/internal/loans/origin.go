@@ -63,7 +63,32 @@ func (c *checker) giftOf(value ssa.Value) *gift {
 		return nil
 	}
 
-	return c.lenderOf(c.program.Resolve(call.Common())).Gift
+	resolved := c.program.Resolve(call.Common())
+	given := c.lenderOf(resolved).Gift
+
+	if fn, ok := resolved.Callee.(*types.Func); ok && shape.PoolMethod(fn) == "Borrow" {
+		if limit, ok := c.capacityOf(resolved.Input(0)); ok {
+			given.Slots = limit
+		}
+	}
+
+	return given
+}
+
+// capacityOf gives the MaxActive of a pool that is in a package-level variable, or was made in this function.
+func (c *checker) capacityOf(pool ssa.Value) (limit int64, ok bool) {
+	switch pool := source(pool).(type) {
+	case *ssa.Extract:
+		return c.capacityOf(pool.Tuple)
+	case *ssa.Call:
+		return c.capacities.OfCall(pool.Pos())
+	case *ssa.UnOp:
+		if variable, ok := pool.X.(*ssa.Global); ok {
+			return c.capacities.OfVariable(variable.Object())
+		}
+	}
+
+	return 0, false
 }
 
 // isCopy reports whether a value is followed already, as part of another origin's loan.

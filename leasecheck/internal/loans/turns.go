@@ -55,6 +55,26 @@ func (c *checker) length(ranged ast.Expr) int64 {
 		return array.Len()
 	}
 
+	return c.guardedLength(ranged)
+}
+
+// guardedLength takes a test such as "len(items) > 4", anywhere before a loop in its function, to limit the loop.
+func (c *checker) guardedLength(ranged ast.Expr) int64 {
+	length := "len(" + types.ExprString(ranged) + ")"
+	enclosing := c.report.enclosing(ranged.Pos())
+	declaration := enclosing[len(enclosing)-2] // the last is the file
+
+	for node := range ast.Preorder(declaration) {
+		test, ok := node.(*ast.BinaryExpr)
+		if !ok || test.Pos() > ranged.Pos() || test.Op != token.GTR || types.ExprString(test.X) != length {
+			continue
+		}
+
+		if limit, ok := c.integer(test.Y); ok && limit > 1 {
+			return limit
+		}
+	}
+
 	return unbounded
 }
 
@@ -141,10 +161,19 @@ func (c *checker) boundIn(condition ast.Expr, start int64) int64 {
 	}
 }
 
-// integer gives the value of a constant. A pool's MaxActive counts as 1, since a loop up to it fits in the pool.
+// integer gives the value of a constant, or of one that a call of min has.
+// A pool's MaxActive counts as 1, since a loop up to it fits in the pool.
 func (c *checker) integer(expr ast.Expr) (int64, bool) {
 	if field, ok := c.definition(expr).(*ast.SelectorExpr); ok && field.Sel.Name == "MaxActive" {
 		return 1, true
+	}
+
+	if call, ok := c.definition(expr).(*ast.CallExpr); ok && types.ExprString(call.Fun) == "min" {
+		for _, argument := range call.Args {
+			if limit, ok := c.integer(argument); ok {
+				return limit, true
+			}
+		}
 	}
 
 	value := c.pass.TypesInfo.Types[expr].Value

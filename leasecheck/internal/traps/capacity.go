@@ -1,10 +1,13 @@
 package traps
 
 import (
+	"go/ast"
+	"go/token"
 	"go/types"
 	"math"
 
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/inspector"
 )
 
 const (
@@ -12,24 +15,42 @@ const (
 	noLimit          = math.MaxInt64
 )
 
-// A capacity is the fact of the least MaxActive that a pool's own package gives one of that type.
+// A capacity is the fact of how many loans the pool in a variable allows, or the pools of a type.
 type capacity struct{ MaxActive int64 }
 
 func (*capacity) AFact() {}
 
-// Capacities hold the least MaxActive that each type of pool is seen to be given.
-type Capacities map[*types.TypeName]int64
+// Capacities hold the MaxActive of the pools whose constructors have been seen.
+type Capacities struct {
+	byObject map[types.Object]int64 // a package-level variable, or a pool's type
+	byCall   map[token.Pos]int64    // the opening parenthesis of a constructor's call
+}
 
-// Of gives how many loans a pool of some type is sure to allow. What is unknown counts as the default.
-func (all Capacities) Of(pool types.Type) int64 {
-	if known, ok := all[typeName(pool)]; ok {
+// OfType gives the largest limit that a pool of some type is given, or else the default.
+// It is unlimited only if they all are.
+func (all Capacities) OfType(pool types.Type) int64 {
+	if known, ok := all.byObject[typeName(pool)]; ok {
 		return known
 	}
 
 	return defaultMaxActive
 }
 
-func typeName(pool types.Type) *types.TypeName {
+// OfVariable gives the limit of the pool that a package-level variable is declared with.
+func (all Capacities) OfVariable(variable types.Object) (limit int64, ok bool) {
+	limit, ok = all.byObject[variable]
+
+	return limit, ok
+}
+
+// OfCall gives the limit of the pool that a call makes, if it is one of a constructor.
+func (all Capacities) OfCall(parenthesis token.Pos) (limit int64, ok bool) {
+	limit, ok = all.byCall[parenthesis]
+
+	return limit, ok
+}
+
+func typeName(pool types.Type) types.Object {
 	named, ok := pointee(pool).(*types.Named)
 	if !ok {
 		return nil
@@ -39,35 +60,52 @@ func typeName(pool types.Type) *types.TypeName {
 }
 
 func importCapacities(pass *analysis.Pass) Capacities {
-	all := Capacities{}
+	all := Capacities{byObject: map[types.Object]int64{}, byCall: map[token.Pos]int64{}}
 	for _, fact := range pass.AllObjectFacts() {
 		if known, ok := fact.Fact.(*capacity); ok {
-			all[fact.Object.(*types.TypeName)] = known.MaxActive
+			all.byObject[fact.Object] = known.MaxActive
 		}
 	}
 
 	return all
 }
 
-func (all Capacities) note(p pool) {
-	limit := int64(defaultMaxActive)
+func (r *reader) noteCapacity(all Capacities, call inspector.Cursor, p pool) {
+	active := p.config.get(maxActive).Value
+	isKnown := active.Kind == exact && active.Number != 0
 
-	switch active := p.config.get(maxActive).Value; {
-	case active.Kind == exact && active.Number < 0:
+	limit := int64(defaultMaxActive)
+	switch {
+	case isKnown && active.Number < 0:
 		limit = noLimit
-	case active.Kind == exact && active.Number > 0:
+	case isKnown:
 		limit = active.Number
 	}
 
-	if known, ok := all[typeName(p.typ)]; !ok || limit < known {
-		all[typeName(p.typ)] = limit
+	other, isSeen := all.byObject[typeName(p.typ)]
+	isLargestLimit := limit != noLimit && (other == noLimit || limit > other)
+	if !isSeen || isLargestLimit {
+		all.byObject[typeName(p.typ)] = limit
 	}
+
+	if declaration, ok := call.Parent().Node().(*ast.ValueSpec); ok {
+		variable, _ := r.info.Defs[declaration.Names[call.ParentEdgeIndex()]].(*types.Var)
+		if variable != nil && isGlobal(variable) {
+			all.byObject[variable] = limit
+		}
+	}
+
+	if !isKnown { // a function that works out its pool's size is taken to have done so for its own loops
+		limit = noLimit
+	}
+
+	all.byCall[call.Node().(*ast.CallExpr).Lparen] = limit
 }
 
 func (all Capacities) export(pass *analysis.Pass) {
-	for name, limit := range all {
-		if name.Pkg() == pass.Pkg {
-			pass.ExportObjectFact(name, &capacity{MaxActive: limit})
+	for object, limit := range all.byObject {
+		if object.Pkg() == pass.Pkg {
+			pass.ExportObjectFact(object, &capacity{MaxActive: limit})
 		}
 	}
 }

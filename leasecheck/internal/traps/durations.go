@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/inspector"
 )
 
 // leastMeantAsNanoseconds is the number from which a bare one is taken at its word. As milliseconds it is over a day.
@@ -22,12 +23,26 @@ func (r *reader) bareInAssignment(assignment *ast.AssignStmt) []analysis.Diagnos
 	var findings []analysis.Diagnostic
 	for i, target := range assignment.Lhs {
 		if selector, ok := ast.Unparen(target).(*ast.SelectorExpr); ok && r.selectsFromConfig(selector) {
+			if r.isScaled(selector) {
+				continue
+			}
+
 			lead := types.ExprString(selector) + " = "
 			findings = append(findings, r.bareDuration(selector.Sel.Name, lead, assignment.Rhs[i])...)
 		}
 	}
 
 	return findings
+}
+
+// isScaled reports whether a field of a variable gets its unit in a later statement, by "*=".
+func (r *reader) isScaled(field *ast.SelectorExpr) bool {
+	return slices.ContainsFunc(r.uses[r.objectOf(field)], func(use inspector.Cursor) bool {
+		other, ok := use.Parent().Node().(*ast.SelectorExpr)
+		scaling, isAssignment := use.Parent().Parent().Node().(*ast.AssignStmt)
+
+		return ok && isAssignment && scaling.Tok == token.MUL_ASSIGN && r.objectOf(other.X) == r.objectOf(field.X)
+	})
 }
 
 // selectsFromConfig reports whether selector is a field of a config, which may be embedded.

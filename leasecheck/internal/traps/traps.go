@@ -58,7 +58,7 @@ func run(pass *analysis.Pass) (any, error) {
 			findings = append(findings, r.bareInCall(node)...)
 			if p, ok := r.poolMadeAt(at); ok {
 				findings = append(findings, p.findings()...)
-				capacities.note(p)
+				r.noteCapacity(capacities, at, p)
 			}
 		}
 	}

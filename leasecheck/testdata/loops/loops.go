@@ -12,7 +12,7 @@ func unbounded(items []string) {
 		if err != nil {
 			return
 		}
-		defer l.Return() // want `^this runs only when the function returns, so the loop holds an object for each turn, and the borrow at line 11 hangs once the pool is exhausted$`
+		defer l.Return() // want `^this runs only when the function returns, so the loop holds an object for each turn, and the borrow at line 11 hangs or fails once the pool is exhausted$`
 	}
 }
 
@@ -150,5 +150,19 @@ func triesAndThenWaits() {
 	for maybe() {
 		l, _ := pools.AcquirePatiently(ctx)
 		defer l.Return() // want `hangs`
+	}
+}
+
+func limitedBeforehand(items []string) {
+	for range min(len(items), 4) {
+		l, _ := conns.Borrow(ctx)
+		defer l.Return()
+	}
+	if len(items) > 4 {
+		return
+	}
+	for range items {
+		l, _ := conns.Borrow(ctx)
+		defer l.Return()
 	}
 }

@@ -364,3 +364,13 @@ func readByCodeWithItsOwnPool(pattern *regexp.Regexp) []byte {
 	defer l.Return()
 	return pattern.ReplaceAll(l.Value().Body, nil)
 }
+
+func mapCopiedInPlace() map[string][]byte {
+	l := messages.Get()
+	defer l.Return()
+	parts := map[string][]byte{"body": l.Value().Body}
+	for name, part := range parts {
+		parts[name] = bytes.Clone(part)
+	}
+	return parts
+}

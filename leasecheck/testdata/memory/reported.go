@@ -274,3 +274,10 @@ func inAnError() (int, error) {
 	defer l.Return()
 	return 0, &syntaxError{l.Value().Body} // want `returned`
 }
+
+func writtenByEachBorrower() map[string]int {
+	l := conns.Get()
+	defer l.Return()
+	l.Value().Counts["calls"]++
+	return l.Value().Counts // want `returned`
+}

@@ -11,6 +11,7 @@ var ErrExhausted = errors.New("exhausted")
 type Conn struct {
 	N        int
 	Features []string
+	Counts   map[string]int
 }
 
 func (c *Conn) Greet(feature string) { c.Features = append(c.Features, feature) }

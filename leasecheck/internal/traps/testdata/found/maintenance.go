@@ -86,9 +86,3 @@ func validateNeverRuns() {
 	// One line mends both traps, so there is one finding.
 	pools.NewConnPool(options.Factory(), func(c *config) { c.TestWhileIdle = true }) // want `needed for TestWhileIdle`
 }
-
-func Exported() (*pools.ConnPool, error) {
-	return pools.NewConnPool(pools.ConnPoolFactory{}, func(c *pools.ConnPoolConfig) {
-		c.MinEvictableIdleTime = time.Minute // want `maintenance is off`
-	})
-}

@@ -27,3 +27,8 @@ func durations(c *config, n int, other *struct{ MaxWait time.Duration }) {
 	other.MaxWait = 500
 	_ = options.WithWaitMillis(500)
 }
+
+func scaledLater(c *config) {
+	c.MaxWait = 500
+	c.MaxWait *= time.Millisecond
+}
