@@ -579,14 +579,14 @@ func openBufferPoolBenchPreset(
 }
 
 // openBufferPoolBenchConfigured opens a pool that can lend that many objects at once.
-// Whatever configure does, the pool validates when its rivals do.
+// It validates when its rivals do, unless configure says otherwise, as ForConnections does.
 func openBufferPoolBenchConfigured(
 	b *testing.B, f BufferPoolFactory, allowed bufferPoolHooks, objects int, configure func(*BufferPoolConfig),
 ) bufferPoolBenchSubject {
 	p, err := bufferPoolOpen(f, allowed, func(c *BufferPoolConfig) {
 		c.MaxActive = objects
-		configure(c)
 		c.TestOnBorrow = allowed&bufferPoolHookValidate != 0
+		configure(c)
 	})
 	if err != nil {
 		b.Fatal(err)

@@ -578,14 +578,14 @@ func openConnPoolBenchPreset(
 }
 
 // openConnPoolBenchConfigured opens a pool that can lend that many objects at once.
-// Whatever configure does, the pool validates when its rivals do.
+// It validates when its rivals do, unless configure says otherwise, as ForConnections does.
 func openConnPoolBenchConfigured(
 	b *testing.B, f ConnPoolFactory, allowed connPoolHooks, objects int, configure func(*ConnPoolConfig),
 ) connPoolBenchSubject {
 	p, err := connPoolOpen(f, allowed, func(c *ConnPoolConfig) {
 		c.MaxActive = objects
-		configure(c)
 		c.TestOnBorrow = allowed&connPoolHookValidate != 0
+		configure(c)
 	})
 	if err != nil {
 		b.Fatal(err)

@@ -578,14 +578,14 @@ func openMessagePoolBenchPreset(
 }
 
 // openMessagePoolBenchConfigured opens a pool that can lend that many objects at once.
-// Whatever configure does, the pool validates when its rivals do.
+// It validates when its rivals do, unless configure says otherwise, as ForConnections does.
 func openMessagePoolBenchConfigured(
 	b *testing.B, f MessagePoolFactory, allowed messagePoolHooks, objects int, configure func(*MessagePoolConfig),
 ) messagePoolBenchSubject {
 	p, err := messagePoolOpen(f, allowed, func(c *MessagePoolConfig) {
 		c.MaxActive = objects
-		configure(c)
 		c.TestOnBorrow = allowed&messagePoolHookValidate != 0
+		configure(c)
 	})
 	if err != nil {
 		b.Fatal(err)

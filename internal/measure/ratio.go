@@ -20,10 +20,17 @@ const (
 // A Ratio is a median and its confidence interval.
 type Ratio struct {
 	Center, Lo, Hi float64
-	Rough          bool // the rounds were too few for an interval, so Lo and Hi are the least and the greatest
+	Rough          bool // there is no interval, so Lo and Hi are the least and the greatest
 }
 
-func (r Ratio) String() string { return fmt.Sprintf("%.2f× (%.2f–%.2f)", r.Center, r.Lo, r.Hi) }
+func (r Ratio) String() string {
+	const leastInHundredths = 0.01
+	if r.Center > 0 && r.Center < leastInHundredths {
+		return fmt.Sprintf("%.2g× (%.2g–%.2g)", r.Center, r.Lo, r.Hi)
+	}
+
+	return fmt.Sprintf("%.2f× (%.2f–%.2f)", r.Center, r.Lo, r.Hi)
+}
 
 // A Finding is what a ratio's interval shows of it, beside 1.
 type Finding int

@@ -16,6 +16,9 @@ type Results struct {
 	runs    []*benchfmt.Result
 	rounds  map[Cell]int
 	samples map[series][]float64 // a value for each round that had one
+
+	// AreBrief says that the runs were too short to time the work, however well they agree.
+	AreBrief bool
 }
 
 type series struct {
@@ -53,9 +56,9 @@ func (r *Results) Has(c Cell, unit string) bool {
 	return r.rounds[c] > 0 && len(r.samples[series{c, unit}]) == r.rounds[c]
 }
 
-// Rough reports whether the rounds were too few for a confidence interval.
+// Rough reports whether the rounds were too few or too short for a confidence interval.
 func (r *Results) Rough() bool {
-	return slices.Min(slices.Collect(maps.Values(r.rounds))) < FewestRounds
+	return r.AreBrief || slices.Min(slices.Collect(maps.Values(r.rounds))) < FewestRounds
 }
 
 // Median gives c's figure.
@@ -71,7 +74,7 @@ func (r *Results) Ratio(c, base Cell, unit string) Ratio {
 		ratios[round] /= divisor
 	}
 	summary := summarize(ratios)
-	if len(ratios) < FewestRounds {
+	if r.AreBrief || len(ratios) < FewestRounds {
 		return Ratio{Center: summary.Center, Lo: slices.Min(ratios), Hi: slices.Max(ratios), Rough: true}
 	}
 	return Ratio{Center: summary.Center, Lo: summary.Lo, Hi: summary.Hi}

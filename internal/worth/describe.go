@@ -21,10 +21,14 @@ func (out outcome) describe(o Options) string {
 
 	spread := fmt.Sprintf("each ratio's %.0f%% confidence interval", 100*measure.Confidence)
 	if r.Rough() {
-		spread = "each ratio's range, as the rounds are too few for a confidence interval"
+		spread = "each ratio's range in place of a confidence interval"
 	}
-	heading := fmt.Sprintf("%s in %s\n%s\nMedians of %d rounds of %v, with %s.\n",
-		out.pool.name, out.pool.pkg.ImportPath, r.Machine(), o.Rounds, o.Benchtime, spread)
+	figures := fmt.Sprintf("Medians of %d rounds", o.Rounds)
+	if o.Rounds == 1 {
+		figures = "One round"
+	}
+	heading := fmt.Sprintf("%s in %s\n%s\n%s of %v, with %s.\n",
+		out.pool.name, out.pool.pkg.ImportPath, r.Machine(), figures, o.Benchtime, spread)
 
 	var notes []string
 	if out.lacksPercentiles() {
@@ -47,6 +51,10 @@ func (out outcome) describe(o Options) string {
 }
 
 func (out outcome) conclusion() string {
+	if out.results.AreBrief {
+		return fmt.Sprintf("No advice: so short a run times a cold start. Run again with -benchtime %v or more.",
+			shortestBenchtime)
+	}
 	if out.results.Rough() {
 		return fmt.Sprintf("No advice: it takes at least %d rounds to tell a difference from noise. "+
 			"Run again with -rounds %[1]d or more.", measure.FewestRounds)

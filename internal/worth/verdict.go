@@ -129,6 +129,8 @@ func (v verdict) advice() string {
 	switch {
 	case savesNothing(overNew) && savesNothing(syncPoolOverNew):
 		return "Use no pool" + unless
+	case v.savesLittle() && overSyncPool == wins:
+		return "One small allocation is little to save: use no pool" + unless
 	case v.savesLittle():
 		return "One small allocation is little to save: use no pool or sync.Pool" + unless
 	case syncPoolOverNew == wins && (savesNothing(overNew) || syncPoolIsFaster):
@@ -149,7 +151,8 @@ func (v verdict) churn() string {
 
 	switch ratio := speed(v.results, held("poolgen-default")); ratio.Finding() {
 	case wins:
-		return when + fmt.Sprintf("the default config takes %.1f times as long, as it keeps only 8: call %s.",
+		return when + fmt.Sprintf("the default config takes %.1f times as long, as it keeps only 8. "+
+			"If you use this pool, call %s.",
 			ratio.Center, v.preset())
 	case level:
 		return when + "the default config is level with " + v.preset() + ", though it keeps only 8."

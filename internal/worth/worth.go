@@ -32,6 +32,9 @@ type Options struct {
 	Benchstat, SVG string
 }
 
+// shortestBenchtime is the least that gives advice. In a shorter run, cold caches can outweigh the work.
+const shortestBenchtime = time.Millisecond
+
 // timeout is the limit of a run whose operations may take slowness, however short Benchtime is.
 func (o Options) timeout(slowness time.Duration) time.Duration {
 	if o.Timeout > 0 {
@@ -155,7 +158,12 @@ func conduct(ctx context.Context, r runner, progress *log.Logger) (outcome, erro
 	}
 
 	results, err := measure.Interleave(s.groups(), r.options.Rounds, progress, run)
-	return outcome{pool: r.pool, study: s, results: results}, err
+	if err != nil {
+		return outcome{}, err
+	}
+	results.AreBrief = r.options.Benchtime < shortestBenchtime
+
+	return outcome{pool: r.pool, study: s, results: results}, nil
 }
 
 // writeFiles lets no file that cannot be written cost the other.

@@ -81,6 +81,10 @@ A pool is worth it.`: costly(),
 It loses to sync.Pool, which is 2.00 times as fast, and is 1.25 times as fast as the sync.Cond version.
 One small allocation is little to save: use no pool or sync.Pool` + unless: alike(20, 25, 10, figures{30, 64, 1, 0}),
 
+		`A pool saves 10.0 ns and 64 B for each use, if the object could not stay on the stack.
+It is 1.25 times as fast as sync.Pool, and is level with the sync.Cond version.
+One small allocation is little to save: use no pool` + unless: alike(20, 20, 25, figures{30, 64, 1, 0}),
+
 		`A pool saves 880 ns and 4.10 kB for each use.
 It loses to sync.Pool, which is 2.00 times as fast, and is level with the sync.Cond version.
 Use sync.Pool` + unless: alike(20, 20, 10, figures{900, 4096, 1, 0}),
@@ -144,9 +148,9 @@ func TestVerdictNamesThePresetThatWasMeasured(t *testing.T) {
 		want  string
 	}{
 		{memory, figures{time: 400e3},
-			"the default config takes 10.0 times as long, as it keeps only 8: call ForMemory."},
+			"the default config takes 10.0 times as long, as it keeps only 8. If you use this pool, call ForMemory."},
 		{connections, figures{time: 80e3},
-			"the default config takes 2.0 times as long, as it keeps only 8: call ForConnections."},
+			"the default config takes 2.0 times as long, as it keeps only 8. If you use this pool, call ForConnections."},
 		{memory, figures{time: 41e3}, "the default config is level with ForMemory, though it keeps only 8."},
 		{memory, figures{time: 20e3}, "ForMemory takes 2.0 times as long as the default config, which keeps only 8."},
 		{memory, figures{time: 50e3, noise: 0.5},
@@ -229,4 +233,14 @@ func TestTheDefaultTimeoutAllowsForSlowWorkAndAGivenOneDoesNot(t *testing.T) {
 
 	assert.Equal(t, 100*time.Second, Options{Benchtime: time.Second}.timeout(time.Minute))
 	assert.Equal(t, time.Second, Options{Timeout: time.Second}.timeout(time.Minute))
+}
+
+func TestRunsThatAreTooShortGiveNoFindingAndNoAdvice(t *testing.T) {
+	results := costly().results(measure.FewestRounds)
+	results.AreBrief = true
+
+	text := outcome{study: comparison{}, results: results}.describe(Options{Rounds: measure.FewestRounds})
+
+	assert.NotContains(t, text, "wins")
+	assert.Contains(t, text, "No advice: so short a run times a cold start. Run again with -benchtime 1ms or more.")
 }

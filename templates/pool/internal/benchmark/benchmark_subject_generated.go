@@ -49,14 +49,14 @@ func openThingPoolBenchPreset(
 }
 
 // openThingPoolBenchConfigured opens a pool that can lend that many objects at once.
-// Whatever configure does, the pool validates when its rivals do.
+// It validates when its rivals do, unless configure says otherwise, as ForConnections does.
 func openThingPoolBenchConfigured(
 	b *testing.B, f api.ThingPoolFactory, allowed bound.Hooks, objects int, configure func(*api.ThingPoolConfig),
 ) thingPoolBenchSubject {
 	p, err := pool.Open(f, allowed, func(c *api.ThingPoolConfig) {
 		c.MaxActive = objects
-		configure(c)
 		c.TestOnBorrow = allowed&bound.HookValidate != 0
+		configure(c)
 	})
 	if err != nil {
 		b.Fatal(err)

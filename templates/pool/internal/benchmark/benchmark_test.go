@@ -250,6 +250,23 @@ func TestOnlyTheDefaultConfigMakesHeldObjectsAgain(t *testing.T) {
 	assert.EqualValues(t, objects+2*(objects-defaultMaxIdle), unset.made.Load())
 }
 
+func TestThePresetForConnectionsIsMeasuredWithItsOwnValidation(t *testing.T) {
+	f := api.ThingPoolFactory{
+		Validate: func(context.Context, *bound.Thing) error { return nil },
+		Destroy:  func(context.Context, *bound.Thing) error { return nil },
+	}
+
+	assert.False(t, benchOnce(t, func(b *testing.B) {
+		const allowed = bound.HookMake | bound.HookValidate
+
+		preset := openThingPoolBenchPreset(b, f, allowed, 32).(*thingPoolBenchGenerated)
+		assert.False(t, preset.pool.Config().TestOnBorrow)
+
+		unset := openThingPoolBenchDefault(b, f, allowed, 32).(*thingPoolBenchGenerated)
+		assert.True(t, unset.pool.Config().TestOnBorrow)
+	}))
+}
+
 func TestFewerObjectsAreHeldIfTheyAreConnectionsSlowOrLarge(t *testing.T) {
 	for trial, want := range map[thingPoolBenchTrial]int{
 		{life: 500 * time.Microsecond, bytes: 814e3}:  256,
