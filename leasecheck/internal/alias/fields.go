@@ -14,15 +14,24 @@ import (
 type Treatment int
 
 const (
-	untouched      Treatment = iota
-	given                    // a constructor sets it to something that was made elsewhere
-	grown                    // it is appended to, or a constructor sets it to an empty struct or map
-	filled                   // a constructor sets it to a buffer or a stream, Close closes it, or a borrower writes to it
-	assigned                 // it is set to something that was made elsewhere, after construction
-	madeOnce                 // it is set to blank memory if it has none, or too little
-	dropped                  // it is set to nil, or to new memory
-	emptied                  // it is cut to length 0, or cleared
-	droppedByReset           // as dropped, whenever Reset runs
+	untouched Treatment = iota
+
+	// given: a constructor sets it to something that was made elsewhere.
+	given
+	// grown: it is appended to, or a constructor sets it to an empty struct or map.
+	grown
+	// filled: a constructor sets it to a buffer or a stream, Close closes it, or a borrower writes to it.
+	filled
+	// assigned: after construction, it is set to something that was made elsewhere.
+	assigned
+	// madeOnce: it is set to blank memory if it has none, or too little.
+	madeOnce
+	// dropped: it is set to nil, or to new memory.
+	dropped
+	// emptied: it is cut to length 0, or cleared.
+	emptied
+
+	droppedByReset // whenever Reset runs
 	emptiedByReset
 )
 

@@ -123,7 +123,9 @@ func outlivesFunction(base, written ssa.Value) bool {
 
 // holdsParameter reports whether a variable is a parameter, which SSA keeps in memory if it is a struct or captured.
 func holdsParameter(variable *ssa.Alloc) bool {
-	return slices.ContainsFunc(variable.Parent().Params, func(p *ssa.Parameter) bool { return p.Pos() == variable.Pos() })
+	isDeclaredThere := func(parameter *ssa.Parameter) bool { return parameter.Pos() == variable.Pos() }
+
+	return slices.ContainsFunc(variable.Parent().Params, isDeclaredThere)
 }
 
 // consume excuses the stores that were made for the sake of a call.

@@ -106,6 +106,10 @@ func (r *reader) bareDuration(field, lead string, expr ast.Expr) []analysis.Diag
 		return nil
 	}
 
+	if field == testAfterIdle && duration == time.Nanosecond { // a way to say "after any pause"
+		return nil
+	}
+
 	number := types.ExprString(expr)
 	if operation, ok := expr.(*ast.BinaryExpr); ok && operation.Op != token.MUL {
 		number = "(" + number + ")"

@@ -15,6 +15,7 @@ const (
 func durations(c *config, n int, other *struct{ MaxWait time.Duration }) {
 	c.MaxWait = 0
 	c.MaxWait = -1
+	c.TestAfterIdle = 1
 	c.MaxWait = 500 * time.Nanosecond
 	c.MaxWait = short / 2
 	c.MaxWait = options.Short
