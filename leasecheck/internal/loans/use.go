@@ -141,22 +141,30 @@ func (p *path) reportCapturedUse(closure *ssa.MakeClosure, call alias.Call) {
 	}
 
 	for _, variable := range closure.Bindings {
-		one := call
-		one.Inputs = make([]ssa.Value, len(call.Inputs))
-
-		for i, input := range call.Inputs {
-			if input == variable {
-				one.Inputs[i] = input
-			}
+		if p.refs.Of(variable).Any(alias.Ref.IsLease) { // a lease guards its object, and may be shown to panic
+			continue
 		}
 
-		stale := p.stale(p.refs.Touched(one))
-		if uses := *inside(closure, variable).Referrers(); len(stale) > 0 && len(uses) > 0 {
-			if _, isAssigned := uses[0].(*ssa.Store); !isAssigned {
-				p.reportUse(uses[0].Pos(), inside(closure, variable).Name(), stale)
-			}
+		stale := p.stale(p.refs.Touched(withOnly(variable, call)))
+		uses := *inside(closure, variable).Referrers()
+		if len(stale) == 0 || len(uses) == 0 {
+			continue
+		}
+
+		if _, isAssigned := uses[0].(*ssa.Store); !isAssigned {
+			p.reportUse(uses[0].Pos(), inside(closure, variable).Name(), stale)
 		}
 	}
+}
+
+// withOnly gives call, with all its other inputs unknown.
+func withOnly(input ssa.Value, call alias.Call) alias.Call {
+	index := slices.Index(call.Inputs, input)
+
+	call.Inputs = make([]ssa.Value, len(call.Inputs))
+	call.Inputs[index] = input
+
+	return call
 }
 
 func (p *path) reportReturned(at token.Pos, results alias.Refs) {

@@ -186,3 +186,9 @@ func replacedInAClosure() {
 		c.N++
 	}()
 }
+
+func shownToPanic(panics func(func())) {
+	l := p.Get()
+	l.Return()
+	panics(func() { l.Value() })
+}
