@@ -108,7 +108,12 @@ func (p *path) isWrapped(call alias.Call) bool {
 		refs := p.refs.Of(input)
 		isOwner := wasLoaded && refs.Any(p.carries) // its other fields may say that the loan is over
 
-		return isOwner || refs.Any(alias.Ref.IsDirect) && isMentioned(input) || refs.Any(alias.Ref.IsListedObject)
+		isNamed := refs.Any(alias.Ref.IsDirect) && isMentioned(input) || refs.Any(alias.Ref.IsListedObject)
+
+		_, isClosure := input.(*ssa.MakeClosure)
+		goesByLease := isClosure && refs.Any(alias.Ref.IsLease)
+
+		return isOwner || isNamed || goesByLease
 	})
 }
 
