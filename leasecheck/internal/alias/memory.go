@@ -132,17 +132,7 @@ func (s *State) isWithin(address ssa.Value, ref Ref) bool {
 
 // isLocal reports whether a store is to a variable or a struct that nothing outside its function can have reached yet.
 func isLocal(store *ssa.Store) bool {
-	address := store.Addr
-	for {
-		inner, ok := address.(*ssa.FieldAddr)
-		if !ok {
-			break
-		}
-
-		address = inner.X
-	}
-
-	variable, ok := address.(*ssa.Alloc)
+	variable, ok := allocationOf(store.Addr)
 
 	return ok && !slices.ContainsFunc(*variable.Referrers(), func(user ssa.Instruction) bool {
 		return passesOn(user, variable) && !Precedes(store, user)

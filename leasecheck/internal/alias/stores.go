@@ -122,16 +122,7 @@ func isNewStream(value ssa.Value) bool {
 // isUnderConstruction reports whether address is in a struct that its function has just created.
 // A literal that is then copied over another struct does not count.
 func isUnderConstruction(address ssa.Value) bool {
-	for {
-		inner, ok := address.(*ssa.FieldAddr)
-		if !ok {
-			break
-		}
-
-		address = inner.X
-	}
-
-	created, ok := address.(*ssa.Alloc)
+	created, ok := allocationOf(address)
 
 	return ok && !slices.ContainsFunc(*created.Referrers(), func(user ssa.Instruction) bool {
 		load, ok := user.(*ssa.UnOp)

@@ -83,6 +83,17 @@ func selectionOf(value ssa.Value) *ssa.FieldAddr {
 	}
 }
 
+// allocationOf gives the variable that address is, or is a field of at any depth.
+func allocationOf(address ssa.Value) (variable *ssa.Alloc, ok bool) {
+	if selection, ok := address.(*ssa.FieldAddr); ok {
+		return allocationOf(selection.X)
+	}
+
+	variable, ok = address.(*ssa.Alloc)
+
+	return variable, ok
+}
+
 // addressedField gives the field that value is the address of, or nil.
 func addressedField(value ssa.Value) *types.Var {
 	selection := selectionOf(value)

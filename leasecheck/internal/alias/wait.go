@@ -53,14 +53,12 @@ func IsAwaited(arm *ssa.SelectState) bool {
 const contextDone = "(context.Context).Done"
 
 func isNamed(t types.Type, path, name string) bool {
-	named, ok := types.Unalias(t).(*types.Named)
-
-	return ok && named.Obj().Name() == name && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == path
+	return isFrom(t, path) && types.Unalias(t).(*types.Named).Obj().Name() == name
 }
 
 // isFrom reports whether t is a named type of a package.
 func isFrom(t types.Type, path string) bool {
 	named, ok := types.Unalias(t).(*types.Named)
 
-	return ok && isNamed(t, path, named.Obj().Name())
+	return ok && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == path
 }

@@ -34,26 +34,17 @@ func isFalseOfNil(call *ssa.CallCommon, known knowledge) bool {
 	return fn != nil && (fn.String() == "errors.As" || fn.String() == "errors.Is" && known.isNotNil(call.Args[1]))
 }
 
-// declaredCallee gives the function or method that a call names, or nil.
-func declaredCallee(call *ssa.CallCommon) *types.Func {
-	if call.IsInvoke() {
-		return call.Method
-	}
-
-	if fn := call.StaticCallee(); fn != nil && len(fn.FreeVars) == 0 {
-		declared, _ := fn.Object().(*types.Func)
-
-		return declared
-	}
-
-	return nil
-}
-
 // leaseMethod names the method that call calls on a lease, which is then its first argument.
 func leaseMethod(call *ssa.CallCommon) string {
-	if fn := declaredCallee(call); fn != nil {
-		return shape.LeaseMethod(fn)
+	fn := call.StaticCallee()
+	if fn == nil || len(fn.FreeVars) > 0 { // a method value has captured its lease
+		return ""
 	}
 
-	return ""
+	declared, ok := fn.Object().(*types.Func)
+	if !ok {
+		return ""
+	}
+
+	return shape.LeaseMethod(declared)
 }
