@@ -108,11 +108,25 @@ func (s *State) appended(list, more ssa.Value) Refs {
 	}
 
 	refs := s.Of(list)
-	if slice, ok := list.(*ssa.Slice); ok && slice.Max != nil { // it is full, so append copies it
+	if isFull(list) {
 		elements, refs = elements.With(refs), nil
 	}
 
 	return refs.With(elements.Follow(loadForeign).heldAt(deref))
+}
+
+// isFull reports whether a slice has been cut to have no room, so that append copies it.
+func isFull(list ssa.Value) bool {
+	switch list := list.(type) {
+	case *ssa.Slice:
+		return list.Max != nil
+	case *ssa.Call:
+		fn := list.Call.StaticCallee()
+
+		return fn != nil && fn.Origin() != nil && fn.Origin().String() == "slices.Clip"
+	default:
+		return false
+	}
 }
 
 // Enders gives a Ref for each method by which receiver, as a value of type t, can end the loan.

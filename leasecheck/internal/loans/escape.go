@@ -92,6 +92,19 @@ func (p *path) mayRefuse(now *ssa.Call, call alias.Call) bool {
 	return isOffered && len(verdictsOf(now)) > 0
 }
 
+// dropRefused undoes the escapes by calls that are known to have failed, such as an offer to a full queue.
+func (p *path) dropRefused() {
+	isRefusal := func(verdict ssa.Value) bool {
+		return p.known.term(verdict) == no || alias.IsError(verdict.Type()) && p.known.isNotNil(verdict)
+	}
+
+	p.dropEscapes(func(e escape) bool {
+		call, ok := e.by.(*ssa.Call)
+
+		return ok && e.route == shared && slices.ContainsFunc(verdictsOf(call), isRefusal)
+	})
+}
+
 func (p *path) isObjectsMethod(call alias.Call) bool {
 	method, ok := call.Callee.(*types.Func)
 	receiver := p.refs.Of(call.Input(0))

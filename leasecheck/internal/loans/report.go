@@ -3,8 +3,10 @@ package loans
 import (
 	"fmt"
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -92,11 +94,41 @@ func (r *report) isRead(expr ast.Expr) bool {
 	case *ast.AssignStmt:
 		return !slices.Contains(parent.Lhs, expr)
 	case *ast.CallExpr:
-		function, _ := parent.Fun.(*ast.SelectorExpr)
+		function, isSelected := parent.Fun.(*ast.SelectorExpr)
 		name := types.ExprString(parent.Fun)
 
-		return name != "len" && name != "cap" && (function == nil || !comparesOnly.MatchString(function.Sel.Name))
+		isMeasured := name == "len" || name == "cap"
+		isCompared := isSelected && comparesOnly.MatchString(function.Sel.Name)
+
+		return !isMeasured && !isCompared && !r.printsAddress(parent, expr)
 	default:
 		return true
 	}
+}
+
+// operandMark matches each part of a format that takes an operand, once its "%%" are gone. Its last byte is the verb.
+var operandMark = regexp.MustCompile(`%[-+# .0-9]*.`)
+
+// printsAddress reports whether a call like Printf has the verb %p for an argument.
+func (r *report) printsAddress(call *ast.CallExpr, argument ast.Expr) bool {
+	signature, ok := r.pass.TypesInfo.TypeOf(call.Fun).(*types.Signature)
+	if !ok || !signature.Variadic() || signature.Params().Len() < 2 {
+		return false
+	}
+
+	firstOperand := signature.Params().Len() - 1
+
+	operand := slices.Index(call.Args, argument) - firstOperand
+	if operand < 0 {
+		return false
+	}
+
+	format := r.pass.TypesInfo.Types[call.Args[firstOperand-1]].Value
+	if format == nil || format.Kind() != constant.String {
+		return false
+	}
+
+	marks := operandMark.FindAllString(strings.ReplaceAll(constant.StringVal(format), "%%", ""), -1)
+
+	return operand < len(marks) && strings.HasSuffix(marks[operand], "p")
 }

@@ -132,6 +132,7 @@ func (p path) branch(test *ssa.If) {
 
 		next := p.fork()
 		next.known.assume(condition.negatedIf(successor == 1))
+		next.dropRefused()
 		next.excused = next.excused || p.guardsEnd(block, 1-successor) || p.asksIfPresent(condition.value)
 		next.gaveUp = next.gaveUp || p.givesUp(test.Cond, successor)
 

@@ -58,6 +58,8 @@ func eachCopy(kind int, into []byte) any {
 		return []any{json.Unmarshal(m.Body, &decoded), decoded}
 	case 15:
 		return bytes.Join([][]byte{m.Body, into}, nil)
+	case 16:
+		return append(slices.Clip(m.Body), '\n')
 	default:
 		return m.Get(true)
 	}
@@ -373,4 +375,41 @@ func mapCopiedInPlace() map[string][]byte {
 		parts[name] = bytes.Clone(part)
 	}
 	return parts
+}
+
+func offer(queue chan []byte, data []byte) bool {
+	select {
+	case queue <- data:
+		return true
+	default:
+		return false
+	}
+}
+
+func enqueue(queue chan []byte, data []byte) error {
+	if len(queue) == cap(queue) {
+		return io.ErrShortWrite
+	}
+	queue <- data
+	return nil
+}
+
+func returnedOnlyIfRefused(queue chan []byte) {
+	l := messages.Get()
+	if offer(queue, l.Value().Body) {
+		l.Detach()
+		return
+	}
+	if err := enqueue(queue, l.Value().Body); err == nil {
+		l.Detach()
+		return
+	}
+	l.Return()
+}
+
+func addressIsPrinted() {
+	l := messages.Get()
+	m := l.Value()
+	l.Return()
+	fmt.Fprintf(out, "%3d%% at %p", 100, m)
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -280,4 +281,25 @@ func writtenByEachBorrower() map[string]int {
 	defer l.Return()
 	l.Value().Counts["calls"]++
 	return l.Value().Counts // want `returned`
+}
+
+func returnedThoughAccepted(queue chan []byte) {
+	l := messages.Get()
+	defer l.Return()
+	if !offer(queue, l.Value().Body) { // want `is left with another goroutine`
+		use("full")
+	}
+}
+
+func clippedOnly() []byte {
+	l := messages.Get()
+	defer l.Return()
+	return slices.Clip(l.Value().Body) // want `is returned from a function that defers`
+}
+
+func printedBesideAnAddress() {
+	l := messages.Get()
+	m := l.Value()
+	l.Return()
+	fmt.Fprintf(out, "%p has %v", &out, m) // want `m is used after Return`
 }
