@@ -44,7 +44,7 @@ func (r *reader) poolMadeAt(at inspector.Cursor) (pool, bool) {
 
 	trail := r.trailOf(at, p.typ)
 	p.mayPrepare = trail.isLost || len(trail.methods["Prepare"]) > 0
-	p.mayEvict = trail.isHandedOver || len(trail.methods["Evict"]) > 0 // few programs do, so being lost is no sign
+	p.mayEvict = trail.mayBeEvicted || len(trail.methods[evict]) > 0 // few programs do, so being lost is no sign
 	for _, method := range trail.methods["Reconfigure"] {
 		p.config = append(p.config, r.reconfigurationAt(method, config).uncertain()...)
 	}

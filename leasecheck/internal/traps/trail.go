@@ -18,7 +18,7 @@ type trail struct {
 	methods  map[string][]inspector.Cursor // the selectors, by name
 	isLost   bool                          // it goes where it cannot be followed, as to another package
 
-	isHandedOver bool // it is lost as the argument of a call
+	mayBeEvicted bool // it is lost as the argument of a call that could run Evict
 }
 
 // trailOf follows the result of a call of a constructor. A pool that is lost may be any pool of its type.
@@ -145,7 +145,9 @@ func (t *trail) followElement(element inspector.Cursor) {
 func (t *trail) followArgument(call *ast.CallExpr, index int) {
 	fn, operands := t.callee(call)
 	if t.declarationOf(fn) == nil {
-		t.isLost, t.isHandedOver = true, true
+		t.isLost = true
+		t.mayBeEvicted = t.mayBeEvicted || fn == nil || importsEvict(t.pass)
+
 		return
 	}
 

@@ -18,7 +18,7 @@ import (
 var Analyzer = &analysis.Analyzer{
 	Name:       "pooltraps",
 	Doc:        "find configs of poolgen's pools that fall into a trap of the defaults",
-	FactTypes:  []analysis.Fact{new(reachesPool), new(summary), new(capacity)},
+	FactTypes:  []analysis.Fact{new(reachesPool), new(reachesEvict), new(summary), new(capacity)},
 	ResultType: reflect.TypeFor[*Result](),
 	Run:        run,
 }
@@ -36,13 +36,15 @@ type reachesPool struct{}
 func (*reachesPool) AFact() {}
 
 func run(pass *analysis.Pass) (any, error) {
-	var findings []analysis.Diagnostic
+	exportReachesEvict(pass)
 
 	isMarked := func(imported *types.Package) bool { return pass.ImportPackageFact(imported, new(reachesPool)) }
 	if !slices.ContainsFunc(pass.Pkg.Imports(), isMarked) && !declaresConfig(pass.Pkg) {
 		return new(Result), nil
 	}
 	pass.ExportPackageFact(new(reachesPool))
+
+	var findings []analysis.Diagnostic
 
 	r := newReader(pass)
 	capacities := importCapacities(pass)
