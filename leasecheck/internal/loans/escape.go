@@ -94,9 +94,7 @@ func (p *path) mayRefuse(now *ssa.Call, call alias.Call) bool {
 
 // dropRefused undoes the escapes by calls that are known to have failed, such as an offer to a full queue.
 func (p *path) dropRefused() {
-	isRefusal := func(verdict ssa.Value) bool {
-		return p.known.term(verdict) == no || alias.IsError(verdict.Type()) && p.known.isNotNil(verdict)
-	}
+	isRefusal := func(verdict ssa.Value) bool { return p.known.term(verdict) == no || p.isFailure(verdict) }
 
 	p.dropEscapes(func(e escape) bool {
 		call, ok := e.by.(*ssa.Call)

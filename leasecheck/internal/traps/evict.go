@@ -2,7 +2,6 @@ package traps
 
 import (
 	"go/ast"
-	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
@@ -22,11 +21,7 @@ func exportReachesEvict(pass *analysis.Pass) {
 }
 
 // importsEvict reports whether a function of another package could run Evict on a pool that it is given.
-func importsEvict(pass *analysis.Pass) bool {
-	return slices.ContainsFunc(pass.Pkg.Imports(), func(imported *types.Package) bool {
-		return pass.ImportPackageFact(imported, new(reachesEvict))
-	})
-}
+func importsEvict(pass *analysis.Pass) bool { return importsMarked(pass, new(reachesEvict)) }
 
 // namesEvict passes over generated files, as each pool's own code names the method.
 func namesEvict(file *ast.File) bool {

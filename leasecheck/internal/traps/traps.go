@@ -38,8 +38,7 @@ func (*reachesPool) AFact() {}
 func run(pass *analysis.Pass) (any, error) {
 	exportReachesEvict(pass)
 
-	isMarked := func(imported *types.Package) bool { return pass.ImportPackageFact(imported, new(reachesPool)) }
-	if !slices.ContainsFunc(pass.Pkg.Imports(), isMarked) && !declaresConfig(pass.Pkg) {
+	if !importsMarked(pass, new(reachesPool)) && !declaresConfig(pass.Pkg) {
 		return new(Result), nil
 	}
 	pass.ExportPackageFact(new(reachesPool))
@@ -70,4 +69,11 @@ func run(pass *analysis.Pass) (any, error) {
 	capacities.export(pass)
 
 	return &Result{Findings: findings, Capacities: capacities}, nil
+}
+
+// importsMarked reports whether a package that is imported directly has a fact of mark's type.
+func importsMarked(pass *analysis.Pass, mark analysis.Fact) bool {
+	return slices.ContainsFunc(pass.Pkg.Imports(), func(imported *types.Package) bool {
+		return pass.ImportPackageFact(imported, mark)
+	})
 }
